@@ -1,0 +1,1 @@
+"""The answerers, one a file, and the router that chooses among them."""

@@ -1,0 +1,68 @@
+"""The file format. `PRAGMA user_version` is the number of migrations that a file has had."""
+
+APPLICATION_ID = 0x456E5141  # "EnQA"
+
+_VERSION_1 = """
+CREATE TABLE episodes (
+    id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
+    task TEXT NOT NULL DEFAULT '', label TEXT NOT NULL DEFAULT '',
+    scene TEXT NOT NULL DEFAULT '', renderer TEXT NOT NULL DEFAULT '',
+    -- 0 while the episode is known only from the steps that name it
+    announced INTEGER NOT NULL,
+    -- what "latest" goes by: the start or, without a clock, the time of import
+    recency INTEGER NOT NULL
+);
+CREATE INDEX episodes_by_start ON episodes (start);
+CREATE INDEX episodes_by_recency ON episodes (recency);
+CREATE INDEX episodes_by_label ON episodes (label, recency);
+
+-- Robots repeat themselves, so names are matched once in this small table and not on every step.
+CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
+CREATE TABLE deed_args (
+    name TEXT NOT NULL, position INTEGER NOT NULL, deed INTEGER NOT NULL REFERENCES deeds,
+    PRIMARY KEY (name, position, deed)
+) WITHOUT ROWID;
+CREATE TABLE names (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (kind, name));
+
+CREATE TABLE steps (
+    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, deed INTEGER NOT NULL REFERENCES deeds,
+    start INTEGER NOT NULL, "end" INTEGER, outcome TEXT NOT NULL, reason TEXT NOT NULL,
+    episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL
+);
+CREATE INDEX steps_by_start ON steps (start);
+CREATE INDEX steps_by_deed ON steps (deed, start);
+CREATE INDEX steps_by_episode ON steps (episode, start);
+CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
+CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
+
+CREATE TABLE sightings (
+    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
+    object_id TEXT NOT NULL, place TEXT NOT NULL, states TEXT NOT NULL, attributes TEXT NOT NULL,
+    episode TEXT NOT NULL, image_id TEXT NOT NULL, box TEXT
+);
+CREATE INDEX sightings_by_stamp ON sightings (stamp);
+CREATE INDEX sightings_by_type ON sightings (type, stamp);
+CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
+
+CREATE TABLE frames (
+    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
+    episode TEXT NOT NULL, jpeg BLOB NOT NULL
+);
+CREATE INDEX frames_by_stamp ON frames (stamp);
+CREATE INDEX frames_by_episode ON frames (episode, stamp);
+
+CREATE TABLE poses (
+    serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
+    yaw REAL NOT NULL, frame_id TEXT NOT NULL, episode TEXT NOT NULL, UNIQUE (stamp, frame_id, x, y, yaw)
+);
+CREATE INDEX poses_by_episode ON poses (episode, stamp);
+
+CREATE TABLE notes (
+    serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, text TEXT NOT NULL, level TEXT NOT NULL,
+    source TEXT NOT NULL, UNIQUE (stamp, source, text)
+);
+"""
+
+# A released migration never changes; a new format appends one.
+MIGRATIONS = (_VERSION_1,)
+FORMAT_VERSION = len(MIGRATIONS)

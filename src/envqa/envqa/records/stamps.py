@@ -1,0 +1,45 @@
+"""Stamps: whole nanoseconds since the Unix epoch.
+
+Records that have an order but no clock, such as ALFRED's, carry negative stamps. They sort like any others, and no
+period of real time contains them.
+"""
+
+from datetime import UTC, datetime
+
+from envqa.records.errors import InputError
+
+SECOND = 1_000_000_000
+
+
+def has_clock(stamp: int) -> bool:
+    return stamp >= 0
+
+
+def from_seconds(seconds: float) -> int:
+    return round(seconds * SECOND)
+
+
+def from_datetime(moment: datetime) -> int:
+    """A moment without a zone is local."""
+    return int(moment.replace(microsecond=0).timestamp()) * SECOND + moment.microsecond * 1000
+
+
+def to_datetime(stamp: int) -> datetime:
+    """The moment in the local zone."""
+    seconds, nanoseconds = divmod(stamp, SECOND)
+    return datetime.fromtimestamp(seconds, UTC).replace(microsecond=nanoseconds // 1000).astimezone()
+
+
+def to_iso(stamp: int | None, timespec: str = "auto") -> str:
+    """ISO 8601 in the local zone; empty where there is no clock."""
+    return to_datetime(stamp).isoformat(timespec=timespec) if stamp is not None and has_clock(stamp) else ""
+
+
+def from_iso(text: str) -> int:
+    try:
+        stamp = from_datetime(datetime.fromisoformat(text.strip().upper()))
+    except (ValueError, OverflowError):
+        raise InputError(f"{text!r} is not an ISO 8601 time such as 2026-03-02T14:02:11") from None
+    if not 0 <= stamp < 2**63:
+        raise InputError(f"{text!r} is outside the years 1970 to 2261")
+    return stamp

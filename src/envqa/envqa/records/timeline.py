@@ -1,0 +1,102 @@
+"""How records are read and written, whatever holds them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Span:
+    """Part of a timeline: `since <= stamp < until` within an episode. None leaves that side open."""
+
+    episode: str | None = None
+    since: int | None = None
+    until: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StepFilter:
+    """Steps that start in `span` and meet every other condition. Names match exactly; None allows anything."""
+
+    span: Span = Span()
+    actions: Collection[str] | None = None
+    args: Sequence[Collection[str] | None] = ()  # the names allowed at each position
+    mentions: Sequence[Collection[str]] = ()  # one name of each group occurs, at any position
+    outcomes: Collection[Outcome] | None = None
+    top_level: bool | None = None
+    parent_id: str | None = None
+    # Strictly later or earlier than a stored step. Unlike `span`, this tells apart steps that share a stamp.
+    after: Step | None = None
+    before: Step | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SightingFilter:
+    span: Span = Span()
+    types: Collection[str] | None = None
+    places: Collection[str] | None = None
+    object_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """Every name in a timeline, as it was spelled."""
+
+    actions: frozenset[str]
+    objects: frozenset[str]  # arguments of steps, and types and places of sightings
+
+
+class Footage(Protocol):
+    """What the camera-only answerers may read."""
+
+    def frames(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Frame]: ...
+
+    def frame_ids(self, span: Span) -> list[str]:
+        """In order of time, without loading any pixels."""
+
+    def frame(self, frame_id: str) -> Frame | None: ...
+
+
+class Timeline(Footage, Protocol):
+    """Records in order of time, and in order of writing where times are equal."""
+
+    def vocabulary(self) -> Vocabulary: ...
+
+    def episodes(self) -> list[Episode]: ...
+
+    def episode(self, name: str) -> Episode | None:
+        """The episode with this id, else the latest run with this label, else for "latest" the latest of all."""
+
+    def step(self, step_id: str) -> Step | None: ...
+
+    def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]: ...
+
+    def count_steps(self, where: StepFilter) -> int: ...
+
+    def sightings(
+        self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None
+    ) -> Iterator[Sighting]: ...
+
+    def poses(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Pose]: ...
+
+    def notes(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Note]: ...
+
+    def frame_id_at(self, episode: str, stamp: int) -> str:
+        """The key frame that shows that moment: the last one at or before it. Empty if there is none."""
+
+    def pose_at(self, episode: str, stamp: int) -> Pose | None:
+        """The last pose at or before that moment."""
+
+
+class RecordSink(Protocol):
+    def transaction(self) -> AbstractContextManager[None]:
+        """Makes the writes inside it appear together or not at all."""
+
+    def write(self, records: Iterable[Record]) -> list[Record]:
+        """Store the records, all or none. Returns those that were new, as opposed to repeats and updates."""
+
+    def unclocked_origin(self, episode: str) -> int:
+        """The negative stamp at which an episode without a clock starts. Call it in the transaction that writes it."""

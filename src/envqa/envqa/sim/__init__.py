@@ -1,0 +1,1 @@
+"""Simulators, and the scripts that are played on them."""

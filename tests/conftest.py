@@ -1,0 +1,71 @@
+"""Fixtures for the public data sets, which are not part of the repository."""
+
+import os
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "envqa" / "test-data"
+
+
+def unpacked(archive):
+    """The archive's one top folder, unpacked once into a cache outside the checkout."""
+    name = archive.name.removesuffix(".tar.xz")
+    target = CACHE / f"{name}-{archive.stat().st_size}"
+    if not target.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = Path(tempfile.mkdtemp(dir=CACHE))
+        with tarfile.open(archive) as tar:
+            tar.extractall(partial, filter="data")
+        try:
+            partial.rename(target)
+        except OSError:  # another test run was quicker
+            shutil.rmtree(partial)
+    return target / name
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("ENVQA_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        reason = f"the public data sets are not in {folder}; set ENVQA_TEST_DATA"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def valid_seen(data):
+    return unpacked(data / "alfred" / "valid_seen.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def valid_unseen(data):
+    return unpacked(data / "alfred" / "valid_unseen.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def tests_seen(data):
+    return unpacked(data / "alfred" / "tests_seen.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def layouts(data):
+    return unpacked(data / "alfred" / "layouts.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def scenes(data):
+    return unpacked(data / "scenes" / "ithor.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def instructions(data):
+    return data / "env-qa" / "all_instructions.json"
