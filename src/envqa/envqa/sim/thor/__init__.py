@@ -1,0 +1,1 @@
+"""AI2-THOR 5.0.0 behind the simulator interface."""
