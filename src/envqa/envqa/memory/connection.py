@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from envqa.memory.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
-from envqa.records import InputError
+from envqa.records.errors import StorageError
 
 LOCK_WAIT_SECONDS = 10.0
 
@@ -20,10 +20,6 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "cannot open the memory file; check the permissions on it and on its folder",
     sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
 }
-
-
-class StorageError(InputError):
-    """The file, not the record, is at fault, so writing the same record later may work."""
 
 
 @contextmanager

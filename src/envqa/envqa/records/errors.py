@@ -5,6 +5,10 @@ class InputError(Exception):
     """Input, or a set-up, that cannot be used. The message is one line: the file, the place and the cause."""
 
 
+class StorageError(InputError):
+    """The memory file, not the record, is at fault, so writing the same record later may work."""
+
+
 class MissingExtraError(InputError):
     """An optional dependency is not installed."""
 

@@ -1,0 +1,1 @@
+"""The `envqa` command. Each subcommand's module parses, calls and prints."""

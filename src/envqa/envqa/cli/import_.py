@@ -1,0 +1,56 @@
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from envqa.cli import options
+from envqa.records import InputError
+
+if TYPE_CHECKING:
+    from envqa.ingest.importer import ImportReport
+    from envqa.memory import Memory
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", type=options.path, metavar="PATH", help="a traj_data.json, a bag, or a folder to search"
+    )
+    options.add_memory(parser)
+    parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from envqa.ingest.importer import find_inputs
+    from envqa.memory import Memory, default_memory_path
+
+    find_inputs(arguments.paths)  # so that a mistyped path leaves no empty memory behind
+    with Memory(arguments.memory or default_memory_path()) as memory:
+        report = import_with_progress(arguments.paths, memory)
+    skipped = [{"what": what, "why": why, "count": total} for what, why, total in report.skipped]
+    if arguments.json:
+        print(json.dumps(vars(report) | {"skipped": skipped}))
+    else:
+        print(
+            f"Read {report.inputs} and skipped {len(skipped)}. New in {memory.path}: "
+            f"episodes {report.episodes}, steps {report.steps}, frames {report.frames}."
+        )
+    return 0
+
+
+def import_with_progress(paths: list[Path], memory: "Memory") -> "ImportReport":
+    from tqdm import tqdm
+
+    from envqa.ingest.importer import import_paths
+
+    def progress(inputs: list[Path]) -> Iterable[Path]:
+        return tqdm(inputs, desc="Importing", unit="file", delay=1, leave=False, disable=None)
+
+    report = import_paths(paths, memory, progress)
+    if not report.inputs:
+        first, *others = report.skipped
+        raise InputError(f"{first.what}: {first.why}" + (f"; nor could {len(others)} more be read" if others else ""))
+    for what, why, total in report.skipped:
+        print(f"Skipped {what}: {why}" + (f" ({total} times)" if total > 1 else ""), file=sys.stderr)
+    return report

@@ -1,0 +1,55 @@
+"""Dispatch. Only the chosen subcommand's module is imported, so that the others cost nothing."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from envqa import __version__
+from envqa.records.errors import InputError
+
+COMMANDS = {
+    "up": "run the simulator, recorder and QA nodes until interrupted",
+    "ask": "ask the running system, a memory file or a recording",
+    "import": "read ALFRED trajectories and bags into a memory",
+    "export": "write an episode as a PDDL plan",
+    "collect": "play scripts in a simulator, and write one bag an episode",
+    "data": "download ALFRED, the rooms or Env-QA's instructions",
+    "questions": "generate a benchmark's questions, with their true answers",
+    "eval": "replay bags, ask and score",
+    "score": "score a file of predictions",
+}
+_MODULES = {"import": "import_"}  # a Python keyword
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="envqa", description="Ask a robot what it did and saw.")
+    parser.add_argument("--version", action="version", version=f"envqa {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if words[:1] == [name]:
+            command = importlib.import_module(f"envqa.cli.{_MODULES.get(name, name)}")
+            command.add_arguments(subparser)
+    arguments = parser.parse_args(words)
+    try:
+        status: int = command.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        return _refuse(words[0], str(error))
+    except BrokenPipeError:  # as in `envqa ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        return _refuse(words[0], f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status
+
+
+def _refuse(command: str, cause: str) -> int:
+    print(f"envqa {command}: {' '.join(cause.splitlines())}", file=sys.stderr)
+    return 2

@@ -1,0 +1,108 @@
+"""An ALFRED trajectory as records.
+
+ALFRED has an order but no clock: low-level action i takes the ticks from i * 1000, counted from a negative origin.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from envqa.household.alfred import LowAction, Trajectory
+from envqa.household.axes import ros_pose
+from envqa.ingest import jpeg
+from envqa.ingest.skipped import Skipped
+from envqa.ingest.thinning import KeyFrames
+from envqa.records import Episode, Frame, InputError, Pose, Record, Step
+from envqa.records.pddl import Deed
+
+IMAGE_FOLDER = "raw_images"
+_TICKS = 1000
+_TURNS = {"RotateRight": 90, "RotateLeft": -90}
+_STRIDE = 0.25
+
+
+def episode_id(trajectory: Trajectory) -> str:
+    """Not the bare task_id: that is the label, which stands for the latest run of the trajectory."""
+    return f"alfred-{trajectory.task_id}"
+
+
+def read_key_frames(trajectory: Trajectory, folder: Path, skipped: Skipped) -> list[tuple[int, Path, bytes]]:
+    """The tick, file and JPEG of each. An image shows the view before its low-level action ends."""
+    files = sorted(f for f in folder.glob("[!.]*") if f.suffix.lower() in (".jpg", ".jpeg", ".png"))
+    key_frames, counts, kept = KeyFrames(), Counter[int](), []
+    for file in files:
+        action = trajectory.images.get(file.stem, _length(trajectory))  # the closing frames are not listed
+        tick = action * _TICKS + min(counts[action], _TICKS - 1)
+        counts[action] += 1
+        try:
+            image = jpeg.as_jpeg(file.read_bytes())
+            if key_frames.keeps(image):
+                kept.append((tick, file, image))
+        except (InputError, OSError) as error:
+            skipped.add(str(file), str(error))
+    return kept
+
+
+def trajectory_records(trajectory: Trajectory, frames: list[tuple[int, Path, bytes]], origin: int) -> Iterator[Record]:
+    episode = episode_id(trajectory)
+    yield Episode(
+        id=episode,
+        start=origin,
+        end=origin + (_length(trajectory) + 1) * _TICKS,
+        task=trajectory.task,
+        label=trajectory.task_id,
+        scene=trajectory.floor_plan,
+        renderer="unity",
+    )
+    yield from _steps(trajectory, episode, origin)
+    yield from _poses(trajectory, episode, origin)
+    for tick, file, image in frames:
+        frame_id = f"{trajectory.task_id}/{IMAGE_FOLDER}/{file.name}"
+        yield Frame(id=frame_id, stamp=origin + tick, camera=IMAGE_FOLDER, jpeg=image, episode=episode)
+
+
+def _low_actions(trajectory: Trajectory) -> list[LowAction]:
+    return [low for step in trajectory.steps for low in step.low_actions]
+
+
+def _length(trajectory: Trajectory) -> int:
+    return max((low.index + 1 for low in _low_actions(trajectory)), default=0)
+
+
+def _steps(trajectory: Trajectory, episode: str, origin: int) -> Iterator[Step]:
+    def step(step_id: str, deed: Deed, first: int, last: int, parent_id: str = "") -> Step:
+        start, end = origin + first * _TICKS, origin + last * _TICKS
+        return Step(
+            id=step_id, action=deed.action, args=deed.args, start=start, end=end, episode=episode, parent_id=parent_id
+        )
+
+    done = 0
+    for number, planned in enumerate(trajectory.steps):
+        first, done = done, max((low.index + 1 for low in planned.low_actions), default=done)
+        step_id = f"{episode}/{number}"
+        yield step(step_id, planned.deed, first, done)
+        for low in planned.children:
+            if low.deed:
+                yield step(f"{step_id}/{low.index}", low.deed, low.index, low.index + 1, step_id)
+
+
+def _poses(trajectory: Trajectory, episode: str, origin: int) -> Iterator[Pose]:
+    """By dead reckoning, which is exact on ALFRED's grid. A trajectory without a usable start has no poses."""
+    try:
+        x, z, heading = (float(trajectory.scene["init_action"][key]) for key in ("x", "z", "rotation"))
+    except (KeyError, TypeError, ValueError):
+        return
+    if not math.isfinite(x + z + heading):
+        return
+    yield ros_pose(x, z, heading, stamp=origin, episode=episode)
+    for low in _low_actions(trajectory):
+        action = low.command["action"]
+        if action == "MoveAhead":
+            x = round(x + _STRIDE * math.sin(math.radians(heading)), 6)
+            z = round(z + _STRIDE * math.cos(math.radians(heading)), 6)
+        elif action in _TURNS:
+            heading += _TURNS[action]
+        else:
+            continue
+        yield ros_pose(x, z, heading, stamp=origin + (low.index + 1) * _TICKS, episode=episode)

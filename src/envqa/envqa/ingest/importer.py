@@ -1,0 +1,98 @@
+"""Files and folders into a memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from envqa.household.alfred import FILE_NAME, read_trajectory
+from envqa.ingest import alfred
+from envqa.ingest.bag_records import SalvagedBag
+from envqa.ingest.bags import is_bag
+from envqa.ingest.search import search
+from envqa.ingest.skipped import Skipped
+from envqa.records import Episode, Frame, InputError, Record, Step
+from envqa.records.errors import StorageError
+from envqa.records.timeline import RecordSink
+
+# Transactions stay this short so that a recorder can share the file.
+_BATCH_RECORDS = 2000
+_BATCH_BYTES = 8 * 2**20
+
+
+@dataclass
+class ImportReport:
+    """Counts what was new to the memory."""
+
+    episodes: int = 0
+    steps: int = 0  # top-level
+    child_steps: int = 0
+    frames: int = 0
+    messages: int = 0  # read from bags, used or not
+    inputs: int = 0  # files and bags that could be read
+    skipped: Skipped = field(default_factory=Skipped)
+
+    def count(self, new: Iterable[Record]) -> None:
+        for record in new:
+            match record:
+                case Episode():
+                    self.episodes += 1
+                case Step(parent_id=""):
+                    self.steps += 1
+                case Step():
+                    self.child_steps += 1
+                case Frame():
+                    self.frames += 1
+
+
+def import_paths(
+    paths: Iterable[Path], memory: RecordSink, progress: Callable[[list[Path]], Iterable[Path]] = iter
+) -> ImportReport:
+    """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
+    paths = list(paths)
+    report = ImportReport()
+    for path in progress(find_inputs(paths)):
+        try:
+            (_import_bag if is_bag(path) else _import_trajectory)(path, memory, report)
+            report.inputs += 1
+        except InputError as error:
+            if path in paths or isinstance(error, StorageError):
+                raise
+            report.skipped.add(str(path), str(error).removeprefix(str(path)).lstrip(":, "))
+    return report
+
+
+def find_inputs(paths: Iterable[Path]) -> list[Path]:
+    inputs = []
+    for path in paths:
+        found = [path] if path.is_file() else list(search(path, lambda p: p.name == FILE_NAME or is_bag(p)))
+        if not found:
+            raise InputError(f"{path}: the folder holds no bag and no {FILE_NAME}")
+        inputs += found
+    return list(dict.fromkeys(inputs))
+
+
+def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> None:
+    trajectory = read_trajectory(path)
+    frames = alfred.read_key_frames(trajectory, path.parent / alfred.IMAGE_FOLDER, report.skipped)
+    with memory.transaction():
+        origin = memory.unclocked_origin(alfred.episode_id(trajectory))
+        report.count(memory.write(alfred.trajectory_records(trajectory, frames, origin)))
+
+
+def _import_bag(path: Path, memory: RecordSink, report: ImportReport) -> None:
+    bag = SalvagedBag(path, report.skipped)
+    for batch in _batches(bag):
+        report.count(memory.write(batch))
+    report.messages += bag.messages
+
+
+def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    size = 0
+    for record in records:
+        batch.append(record)
+        size += len(record.jpeg) if isinstance(record, Frame) else 0
+        if len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch

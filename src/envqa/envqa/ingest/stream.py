@@ -1,0 +1,103 @@
+"""The one way from messages to records. Live topics and bags both take it, so both give the same memory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from envqa.ingest import decoding, jpeg, raw_images, topics
+from envqa.ingest.thinning import KeyFrames, KeyPoses, Pace
+from envqa.records import Episode, Frame, Note, Outcome, Record, Step
+from envqa.records.stamps import SECOND
+from envqa.records.types import image_id
+
+FRAME_INTERVAL = SECOND // 5
+POSE_INTERVAL = SECOND // 10
+_MAX_RUNNING = 10_000
+
+Timed = TypeVar("Timed", Step, Episode)
+
+
+class RecordStream:
+    """Converts one robot's messages, in the order of their arrival."""
+
+    def __init__(
+        self, *, frame_interval: int = FRAME_INTERVAL, last_sequence: Callable[[str], int] = lambda source: 0
+    ) -> None:
+        """`last_sequence` tells how far a source of steps had been recorded before this stream began."""
+        self._stored_sequence = last_sequence
+        self._sequences: dict[str, int] = {}
+        self._running: dict[tuple[type, str], int] = {}
+        self._episode: Episode | None = None
+        self._cameras = defaultdict[str, tuple[Pace, KeyFrames]](lambda: (Pace(frame_interval), KeyFrames()))
+        pose_interval = min(frame_interval, POSE_INTERVAL)
+        self._odometers = defaultdict[str, tuple[Pace, KeyPoses]](lambda: (Pace(pose_interval), KeyPoses()))
+        self._converters: dict[str, Callable[[str, Any, int], Iterator[Record]]] = {
+            topics.EPISODES.type: self._from_episode,
+            topics.STEPS.type: self._from_step,
+            topics.SIGHTINGS.type: self._from_sighting,
+            topics.ODOMETRY.type: self._from_odometry,
+            topics.IMAGE.type: self._from_image,
+            topics.COMPRESSED_IMAGE.type: self._from_image,
+        }
+
+    def reads(self, message_type: str) -> bool:
+        return message_type in self._converters
+
+    def convert(self, topic: str, message_type: str, message: Any, received: int) -> list[Record]:
+        """Raises InputError for a malformed message, after which the stream can go on."""
+        return list(self._converters[message_type](topic, message, received))
+
+    def _from_episode(self, topic: str, message: Any, received: int) -> Iterator[Record]:
+        episode = decoding.episode_from(message, received)
+        self._episode = self._keeping_start(episode, message, running=episode.end is None)
+        yield self._episode
+
+    def _from_step(self, topic: str, message: Any, received: int) -> Iterator[Record]:
+        step = decoding.step_from(message, received)
+        if step.sequence:
+            last = self._sequences.get(step.source) or self._stored_sequence(step.source)
+            self._sequences[step.source] = max(last, step.sequence)
+            if step.sequence > last + 1:
+                text = f"step messages {last + 1} to {step.sequence - 1} from {step.source!r} never arrived"
+                yield Note(stamp=step.start, level="warn", source="recorder", text=text)
+        yield self._keeping_start(step, message, running=step.outcome is Outcome.RUNNING)
+
+    def _from_sighting(self, topic: str, message: Any, received: int) -> Iterator[Record]:
+        yield decoding.sighting_from(message, received)
+
+    def _from_odometry(self, topic: str, message: Any, received: int) -> Iterator[Record]:
+        pose = decoding.pose_from(message.header, message.pose.pose, received)
+        pace, key_poses = self._odometers[topic]
+        if pace.admits(pose.stamp) and key_poses.keeps(pose, afresh=pace.resumed):
+            yield replace(pose, episode=self._episode_at(pose.stamp))
+
+    def _from_image(self, topic: str, message: Any, received: int) -> Iterator[Record]:
+        camera = topic.strip("/").removesuffix("/compressed")
+        stamp = decoding.stamp_of(message.header.stamp) or received
+        pace, key_frames = self._cameras[camera]
+        if not pace.admits(stamp):
+            return
+        # A raw image is judged as the JPEG that a bag would hold, so that both keep the same frames.
+        is_raw = hasattr(message, "encoding")
+        image = jpeg.encode(raw_images.to_rgb(message)) if is_raw else jpeg.as_jpeg(bytes(message.data))
+        if key_frames.keeps(image, afresh=pace.resumed):
+            frame_id = image_id(message.header.frame_id or camera, stamp)
+            yield Frame(id=frame_id, stamp=stamp, camera=camera, jpeg=image, episode=self._episode_at(stamp))
+
+    def _episode_at(self, stamp: int) -> str:
+        """This stream's own episode: a memory may hold others, from other bags, that cover the same time."""
+        episode = self._episode
+        return episode.id if episode and episode.start <= stamp <= (episode.end or stamp) else ""
+
+    def _keeping_start(self, record: Timed, message: Any, *, running: bool) -> Timed:
+        """An update that gives no start keeps the one that the record already has."""
+        key = (type(record), record.id)
+        earlier = self._running.pop(key, None)
+        if earlier is not None and decoding.stamp_of(message.start) is None:
+            record = replace(record, start=earlier)
+        if running:
+            self._running[key] = record.start
+            if len(self._running) > _MAX_RUNNING:
+                del self._running[next(iter(self._running))]
+        return record

@@ -1,0 +1,24 @@
+"""The project's topics. Names are relative, so that a namespace moves them all."""
+
+from typing import NamedTuple
+
+STEPS_KEPT = 10_000
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str
+    depth: int
+    latched: bool = False  # kept for subscribers that join late
+
+
+IMAGE = Topic("camera/image_raw", "sensor_msgs/msg/Image", 30)
+COMPRESSED_IMAGE = Topic("camera/image_raw/compressed", "sensor_msgs/msg/CompressedImage", 300)
+CAMERA_INFO = Topic("camera/camera_info", "sensor_msgs/msg/CameraInfo", 30)
+ODOMETRY = Topic("odom", "nav_msgs/msg/Odometry", 300)
+STEPS = Topic("steps", "envqa_interfaces/msg/Step", 2 * STEPS_KEPT, latched=True)  # a step starts, and ends
+SIGHTINGS = Topic("sightings", "envqa_interfaces/msg/Sighting", STEPS_KEPT, latched=True)
+EPISODES = Topic("episodes", "envqa_interfaces/msg/Episode", 2 * STEPS_KEPT, latched=True)
+TRUTH = Topic("truth", "envqa_interfaces/msg/RoomState", 100, latched=True)
+
+RECORDED = (EPISODES, STEPS, SIGHTINGS, ODOMETRY, IMAGE, COMPRESSED_IMAGE)

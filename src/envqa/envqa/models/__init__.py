@@ -1,0 +1,1 @@
+"""Neural networks. With `training`, the only package that imports torch."""

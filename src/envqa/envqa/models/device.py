@@ -1,0 +1,26 @@
+"""Where a model runs, and in what precision."""
+
+import torch
+
+from envqa.records import InputError
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """`auto` is the GPU where there is one."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise InputError(f"{name!r} is not a device; use auto, cpu, cuda or cuda:N") from None
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"there is no device {name!r}: torch finds {torch.cuda.device_count()} GPUs")
+    return device
+
+
+def fast_precision(device: torch.device) -> torch.dtype:
+    """Half precision where the hardware has it. A CPU that has to emulate bfloat16 is quicker in float32."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+    native = device.type == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+    return torch.bfloat16 if native else torch.float32
