@@ -1,0 +1,1 @@
+"""Public data sets, fetched so that a result is either whole or absent."""

@@ -1,0 +1,44 @@
+"""A result is made in a hidden folder beside its place, and renamed when it is whole."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from envqa.records import InputError
+
+
+def produce(target: Path, make: Callable[[Path], Path]) -> bool:
+    """Move to `target` what `make` builds in a work folder. Returns False, with nothing done, if it is there already.
+
+    The work folder outlives a failure, so that `make` can carry on from what it finds there.
+    """
+    work = target.with_name(f".{target.name}.partial")
+    try:
+        if _is_there(target):
+            return False
+        work.mkdir(parents=True, exist_ok=True)
+        lock = os.open(work, os.O_RDONLY)
+        try:
+            _take(lock, target)
+            make(work).replace(target)
+            shutil.rmtree(work)
+        finally:
+            os.close(lock)
+    except OSError as error:
+        raise InputError(f"{error.filename or target}: {error.strerror or error}") from None
+    return True
+
+
+def _is_there(target: Path) -> bool:
+    return any(target.iterdir()) if target.is_dir() else target.exists()
+
+
+def _take(lock: int, target: Path) -> None:
+    with suppress(OSError):  # some network file systems cannot lock a folder
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{target}: another 'envqa data' is already fetching it") from None
