@@ -1,6 +1,8 @@
-"""Fixtures for the public data sets, which are not part of the repository."""
+"""Fixtures for ROS, and for the public data sets, which are not part of the repository."""
 
+import fcntl
 import os
+import random
 import shutil
 import tarfile
 import tempfile
@@ -69,3 +71,20 @@ def scenes(data):
 @pytest.fixture(scope="session")
 def instructions(data):
     return data / "env-qa" / "all_instructions.json"
+
+
+@pytest.fixture
+def ros_domain(monkeypatch, tmp_path):
+    """Confines the test's ROS processes to this machine, and to a domain that no other test run is using."""
+    for domain in random.sample(range(20, 101), 81):
+        with (Path(tempfile.gettempdir()) / f"envqa-test-domain-{os.getuid()}-{domain}").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
+            monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+            monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
+            yield domain
+            return
+    pytest.fail("every test domain is in use")

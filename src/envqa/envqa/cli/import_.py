@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     find_inputs(arguments.paths)  # so that a mistyped path leaves no empty memory behind
     with Memory(arguments.memory or default_memory_path()) as memory:
         report = import_with_progress(arguments.paths, memory)
-    skipped = [{"what": what, "why": why, "count": total} for what, why, total in report.skipped]
+    skipped = report.skipped.as_json()
     if arguments.json:
         print(json.dumps(vars(report) | {"skipped": skipped}))
     else:

@@ -7,7 +7,7 @@ from envqa.records import InputError
 
 
 def search(path: Path, wanted: Callable[[Path], bool]) -> Iterator[Path]:
-    """The wanted files and folders at or under a path, by name. Hidden ones are passed over, and links followed once."""
+    """The wanted files and folders at or under a path, by name. Hidden ones are passed over."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     visited: set[Path] = set()

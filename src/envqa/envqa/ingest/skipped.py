@@ -23,6 +23,9 @@ class Skipped:
     def __bool__(self) -> bool:
         return bool(self._reasons)
 
+    def as_json(self) -> list[dict[str, str | int]]:
+        return [{"what": what, "why": why, "count": total} for what, why, total in self]
+
     def add(self, what: str, why: str, total: int = 1) -> bool:
         """Whether this is the first time for that reason."""
         reasons = self._reasons.setdefault(what, Counter())

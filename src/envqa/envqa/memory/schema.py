@@ -14,6 +14,7 @@ CREATE TABLE episodes (
 );
 CREATE INDEX episodes_by_start ON episodes (start);
 CREATE INDEX episodes_by_recency ON episodes (recency);
+CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
 
 -- Robots repeat themselves, so names are matched once in this small table and not on every step.
@@ -33,6 +34,7 @@ CREATE INDEX steps_by_start ON steps (start);
 CREATE INDEX steps_by_deed ON steps (deed, start);
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
+CREATE INDEX steps_by_outcome ON steps (outcome, start) WHERE outcome != 'succeeded';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
 
 CREATE TABLE sightings (
@@ -42,7 +44,10 @@ CREATE TABLE sightings (
 );
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
 CREATE INDEX sightings_by_type ON sightings (type, stamp);
+CREATE INDEX sightings_by_place ON sightings (place, stamp);
+CREATE INDEX sightings_by_object ON sightings (object_id, stamp);
 CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
+CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
 
 CREATE TABLE frames (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,

@@ -89,6 +89,7 @@ class RecordWriter:
         )
 
     def _episode(self, episode: Episode) -> bool:
+        self._name("task", episode.task)
         row = _columns(episode) | {"announced": 1, "recency": _recency(episode.start)}
         known = self._db.execute("SELECT announced FROM episodes WHERE id = ?", (episode.id,)).fetchone()
         if known is None:

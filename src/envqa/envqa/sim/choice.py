@@ -28,6 +28,11 @@ def open_simulator(choice: str, scenes: Path | None, frame_size: int = FRAME_SIZ
     return thor, f"using AI2-THOR, {why}: {build}"
 
 
+def rooms_for_generated_scripts(simulator: Simulator) -> list[str] | None:
+    """None stands for generated rooms, which AI2-THOR does not have."""
+    return list(simulator.rooms) if isinstance(simulator, ThorSimulator) else None
+
+
 def _embedded(scenes: Path | None, frame_size: int) -> Simulator:
     from envqa.sim.embedded.simulator import EmbeddedSimulator
 

@@ -1,0 +1,40 @@
+"""The recorder and QA nodes, beside a robot that is already running."""
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.substitutions import FindPackageShare
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = [
+        DeclareLaunchArgument("namespace", default_value="", description="Moves all topics and services"),
+        DeclareLaunchArgument(
+            "memory", default_value="", description="The memory file; empty: envqa/memory.db in ROS_HOME (~/.ros)"
+        ),
+        DeclareLaunchArgument(
+            "params_file",
+            default_value=PathJoinSubstitution([FindPackageShare("envqa"), "config", "envqa.yaml"]),
+            description="The parameters that are not launch arguments",
+        ),
+        DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock, as in a bag replay"),
+        DeclareLaunchArgument("log_level", default_value="info", description="debug, info, warn, error or fatal"),
+    ]
+    parameters = {
+        "memory": ParameterValue(LaunchConfiguration("memory"), value_type=str),
+        "use_sim_time": ParameterValue(LaunchConfiguration("use_sim_time"), value_type=bool),
+    }
+    nodes = [
+        Node(
+            package="envqa",
+            executable=name,
+            namespace=LaunchConfiguration("namespace"),
+            parameters=[LaunchConfiguration("params_file"), parameters],
+            ros_arguments=["--log-level", LaunchConfiguration("log_level")],
+            output="screen",
+        )
+        for name in ("recorder", "qa")
+    ]
+    return LaunchDescription([*arguments, *nodes])

@@ -1,0 +1,55 @@
+import argparse
+import contextlib
+import re
+import signal
+import sys
+import time
+
+from envqa.cli import options
+from envqa.cli.supervisor import Nodes, Parameters
+from envqa.nodes.requirements import require_ros
+from envqa.records import InputError
+
+_REFUSED = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_simulator(parser, "none")
+    parser.add_argument(
+        "--script",
+        default="generated",
+        metavar="PATH",
+        help="what the simulator plays: a file, a folder, generated[:KIND[:COUNT]] (the default), or none",
+    )
+    options.add_memory(parser)
+    parser.add_argument("--namespace", default="", help="moves all topics and services")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_ros("Running the nodes")
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", arguments.namespace, re.ASCII):
+        raise InputError(f"{arguments.namespace!r} is not a ROS namespace such as /robot1")
+    memory = {"memory": str(arguments.memory or "")}
+    nodes: dict[str, Parameters] = {"recorder": memory, "qa": memory}
+    if arguments.sim != "none":
+        scenes = str(arguments.scenes or "")
+        nodes = {
+            "sim": {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
+        } | nodes
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with Nodes(nodes, namespace=arguments.namespace) as running, contextlib.suppress(KeyboardInterrupt):
+        return _watch(running)
+    return 0
+
+
+def _watch(nodes: Nodes) -> int:
+    """A node that refuses its set-up has said why, and ends the run. If one dies, the others carry on."""
+    alive = dict(nodes.processes)
+    while alive:
+        time.sleep(0.1)
+        for name in [name for name, process in alive.items() if process.poll() is not None]:
+            status = alive.pop(name).returncode
+            if status == _REFUSED:
+                return _REFUSED
+            print(f"envqa up: the {name} node ended with status {status}", file=sys.stderr)
+    return 1

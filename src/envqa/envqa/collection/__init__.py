@@ -1,0 +1,1 @@
+"""Playing scripts in bulk, into bags."""

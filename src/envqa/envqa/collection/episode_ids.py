@@ -1,0 +1,17 @@
+"""Names for runs."""
+
+import hashlib
+import re
+import secrets
+
+_MAX_NAME = 100
+
+
+def new_episode_id(label: str) -> str:
+    return f"{label}-{secrets.token_hex(4)}"
+
+
+def bag_name(label: str) -> str:
+    """A folder name for a label, which comes from a file and may hold anything. Different labels get different names."""
+    name = re.sub(r"[^\w-]", "_", label, flags=re.ASCII)[:_MAX_NAME]
+    return name if name == label and name else f"{name}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"

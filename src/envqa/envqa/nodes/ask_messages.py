@@ -1,0 +1,78 @@
+"""Questions and answers to and from `envqa_interfaces/srv/Ask`."""
+
+import math
+from typing import Any
+
+from envqa_interfaces.msg import Evidence as EvidenceMessage
+from envqa_interfaces.srv import Ask
+
+from envqa.ingest.decoding import pose_from, stamp_of
+from envqa.records import stamps
+from envqa.records.answers import Answer, Evidence, Question, Status
+
+_TEXT_FIELDS = ("answer", "sentence", "answerer", "understood_as")
+
+
+def request_from(question: Question) -> Any:
+    return Ask.Request(
+        question=question.text,
+        episode=question.episode,
+        now=stamps.to_iso(question.now),
+        conversation=question.conversation,
+        answerer=question.answerer,
+    )
+
+
+def question_from(request: Any, clock: int) -> Question:
+    now = stamps.from_iso(request.now) if request.now else clock
+    return Question(request.question, request.episode, now, request.conversation, request.answerer)
+
+
+def response_from(answer: Answer) -> Any:
+    return Ask.Response(
+        status=answer.status.value,
+        roles=list(answer.roles),
+        confidence=float(answer.confidence),
+        evidence=[_evidence_message(evidence) for evidence in answer.evidence],
+        **{name: getattr(answer, name) for name in _TEXT_FIELDS},
+    )
+
+
+def answer_from(response: Any) -> Answer:
+    return Answer(
+        status=Status(response.status),
+        roles=tuple(response.roles),
+        confidence=round(response.confidence, 6),  # what float32 holds
+        evidence=tuple(_evidence(message) for message in response.evidence),
+        **{name: getattr(response, name) for name in _TEXT_FIELDS},
+    )
+
+
+def _evidence_message(evidence: Evidence) -> Any:
+    message = EvidenceMessage(episode=evidence.episode, text=evidence.text, image_id=evidence.image_id)
+    _set_time(message.start, evidence.start)
+    _set_time(message.end, evidence.end)
+    if pose := evidence.pose:
+        _set_time(message.pose.header.stamp, pose.stamp)
+        message.pose.header.frame_id = pose.frame_id or "odom"
+        position, orientation = message.pose.pose.position, message.pose.pose.orientation
+        position.x, position.y, position.z = pose.x, pose.y, pose.z
+        orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return message
+
+
+def _set_time(time: Any, stamp: int | None) -> None:
+    if stamp is not None and stamps.has_clock(stamp):
+        time.sec, time.nanosec = divmod(stamp, stamps.SECOND)
+
+
+def _evidence(message: Any) -> Evidence:
+    header = message.pose.header
+    return Evidence(
+        text=message.text,
+        episode=message.episode,
+        start=stamp_of(message.start),
+        end=stamp_of(message.end),
+        image_id=message.image_id,
+        pose=pose_from(header, message.pose.pose, 0) if header.frame_id else None,
+    )

@@ -1,0 +1,95 @@
+"""What the three nodes have in common: described parameters, diagnostics and a clean stop."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from envqa.memory import default_memory_path
+from envqa.records import InputError
+
+Value = TypeVar("Value", str, float, int, bool)
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+Health = tuple[bytes, str, dict[str, object]]  # level, message and values
+
+REFUSED = 2  # the exit status for a set-up that cannot work
+
+
+class EnvqaNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(1.0, self._report_health)
+
+    def health(self) -> Health:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        """Called once spinning has ended, while the node can still publish."""
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+        """In real time, which goes on when a simulated clock is paused or has not started."""
+        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def setting(self, name: str, default: Value, description: str, limits: tuple[Value, Value] | None = None) -> Value:
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        if limits and isinstance(default, float):
+            descriptor.floating_point_range = [FloatingPointRange(from_value=limits[0], to_value=limits[1])]
+        elif limits:
+            descriptor.integer_range = [IntegerRange(from_value=limits[0], to_value=limits[1])]
+        try:
+            value: Value = self.declare_parameter(name, default, descriptor).value
+        except ParameterException as error:
+            raise InputError(f"parameter '{name}': {' '.join(map(str, error.args))}") from None
+        return value
+
+    def memory_setting(self) -> Path:
+        path = self.setting("memory", "", "The memory file; empty: envqa/memory.db in ROS_HOME (~/.ros)")
+        return Path(path).expanduser() if path else default_memory_path()
+
+    def _report_health(self) -> None:
+        level, message, values = self.health()
+        pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+        report = DiagnosticArray()
+        report.header.stamp = self.get_clock().now().to_msg()
+        name = f"envqa: {self.get_fully_qualified_name()}"
+        report.status = [DiagnosticStatus(level=level, name=name, message=message, values=pairs)]
+        self._diagnostics.publish(report)
+
+
+def run(node_type: Callable[[], EnvqaNode]) -> None:
+    """Spin a node until SIGINT or SIGTERM, and end the process."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    # rclpy's own handlers would shut the context down before a node could publish its last messages.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    status = 0
+    try:
+        node = node_type()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            while not stopping.is_set():
+                executor.spin_once(timeout_sec=0.1)
+        finally:
+            node.stop()
+            node.destroy_node()
+    except InputError as error:
+        rclpy.logging.get_logger("envqa").fatal(str(error))
+        status = REFUSED
+    rclpy.shutdown()
+    sys.stdout.flush()
+    os._exit(status)  # a model may be thinking or loading, and torch aborts if Python exits under it

@@ -1,0 +1,86 @@
+"""A blocking client of the running system, for programs that have no node of their own."""
+
+import os
+from typing import Any, Self
+
+import rclpy
+from envqa_interfaces.srv import Ask, Perform, Play
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+
+from envqa.nodes import ask_messages
+from envqa.records import InputError
+from envqa.records.answers import Answer, Question
+
+START_UP_SECONDS = 60.0
+
+
+class Client:
+    def __init__(self, namespace: str = "") -> None:
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            self.node = rclpy.create_node(
+                f"envqa_client_{os.getpid()}",
+                namespace=namespace,
+                context=self._context,
+                start_parameter_services=False,
+            )
+        except InvalidNamespaceException:
+            self._context.try_shutdown()
+            raise InputError(f"{namespace!r} is not a ROS namespace such as /robot1") from None
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._ask = self.node.create_client(Ask, "ask")
+        self._flush = self.node.create_client(Trigger, "recorder/flush")
+        self._play = self.node.create_client(Play, "sim/play")
+        self._perform = self.node.create_client(Perform, "sim/perform")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    def spin_once(self, seconds: float) -> None:
+        """Run a callback of a subscription or timer that was added to `node`."""
+        self._executor.spin_once(seconds)
+
+    def wait_for_qa(self, seconds: float) -> None:
+        self._wait_for(self._ask, seconds)
+
+    def ask(self, question: Question) -> Answer:
+        return ask_messages.answer_from(self._call(self._ask, ask_messages.request_from(question)))
+
+    def flush_recorder(self) -> None:
+        """Returns once everything that has been delivered to the recorder can be asked about."""
+        response = self._call(self._flush, Trigger.Request())
+        if not response.success:
+            raise InputError(response.message)
+
+    def play(self, script: str) -> Any:
+        return self._call(self._play, Play.Request(script=script))
+
+    def perform(self, step: str) -> Any:
+        return self._call(self._perform, Perform.Request(step=step))
+
+    def _wait_for(self, service: Any, seconds: float) -> None:
+        if not service.wait_for_service(seconds):
+            name = self.node.resolve_service_name(service.srv_name)
+            raise InputError(
+                f"nothing serves {name} in ROS domain {self._context.get_domain_id()}; "
+                "start it with `envqa up`, or give --memory or --from"
+            )
+
+    def _call(self, service: Any, request: Any) -> Any:
+        self._wait_for(service, START_UP_SECONDS)
+        future = service.call_async(request)
+        while not future.done():
+            self._executor.spin_until_future_complete(future, timeout_sec=0.5)
+            if not future.done() and not service.service_is_ready():
+                raise InputError(f"{self.node.resolve_service_name(service.srv_name)} went away before it replied")
+        return future.result()

@@ -1,0 +1,134 @@
+"""The recorder node: writes what it hears to the memory."""
+
+import time
+from collections import Counter
+from functools import partial
+from typing import Any
+
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from std_srvs.srv import Trigger
+
+from envqa.ingest import topics
+from envqa.ingest.skipped import Skipped
+from envqa.ingest.stream import FRAME_INTERVAL, RecordStream
+from envqa.ingest.topics import Topic
+from envqa.memory import Memory
+from envqa.memory.backlog import Backlog
+from envqa.nodes import qos
+from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
+from envqa.records import InputError, Note, stamps
+
+COMMIT_SECONDS = 0.03
+LINGER_SECONDS = 1.0
+
+
+class RecorderNode(EnvqaNode):
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        default_rate = stamps.SECOND / FRAME_INTERVAL
+        rate = self.setting("max_frame_rate", default_rate, "Key frames kept a second, at most", (0.001, 1000.0))
+        self._memory = Memory(self.memory_setting())
+        self._backlog = Backlog(self._memory)
+        self._stream = RecordStream(
+            frame_interval=stamps.from_seconds(1 / rate), last_sequence=self._memory.last_sequence
+        )
+        self._skipped = Skipped()
+        self._heard = Counter[str]()
+        self._warning = ""
+        self._inputs: list[tuple[Topic, Subscription]] = []
+        for topic in topics.RECORDED:
+            self._subscribe(topic, qos.profile(topic))
+        self._matched: set[tuple[Topic, ReliabilityPolicy]] = set()
+        self.every(0.2, self._match_publishers)
+        self.every(COMMIT_SECONDS, self._commit)
+        self.create_service(Trigger, "~/flush", self._flush)
+        self.get_logger().info(f"Recording to {self._memory.path}")
+
+    def health(self) -> Health:
+        values: dict[str, object] = {"memory": self._memory.path, **self._heard}
+        values["skipped"] = sum(skip.total for skip in self._skipped)
+        if self._backlog.error:
+            return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
+        return (WARN, self._warning, values) if self._warning else (OK, "Recording", values)
+
+    def stop(self) -> None:
+        """Ctrl-C reaches all nodes at once, and the others have last words, such as that a step was cancelled."""
+        deadline = time.monotonic() + LINGER_SECONDS
+        while self.count_publishers(self.resolve_topic_name(topics.STEPS.name)) and time.monotonic() < deadline:
+            time.sleep(COMMIT_SECONDS)
+        self._take_delivered()
+        self._commit()
+        if self._backlog.error:
+            self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
+        self._memory.close()
+
+    def _subscribe(self, topic: Topic, profile: QoSProfile) -> None:
+        callback = partial(self._hear, topic, self.resolve_topic_name(topic.name))
+        # Without this, rclpy warns of each publisher that only another of the subscriptions can hear.
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        kind = qos.message_class(topic)
+        self._inputs.append(
+            (topic, self.create_subscription(kind, topic.name, callback, profile, event_callbacks=quiet))
+        )
+
+    def _match_publishers(self) -> None:
+        """DDS connects nothing to a publisher that offers less than a subscription asks, so ask for less as well."""
+        for topic in topics.RECORDED:
+            for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic.name)):
+                offered = publisher.qos_profile
+                forgetful = topic.latched and offered.durability == DurabilityPolicy.VOLATILE
+                weaker = forgetful or offered.reliability == ReliabilityPolicy.BEST_EFFORT
+                if weaker and (topic, offered.reliability) not in self._matched:
+                    self._matched.add((topic, offered.reliability))
+                    self._subscribe(topic, QoSProfile(depth=topic.depth, reliability=offered.reliability))
+
+    def _hear(self, topic: Topic, name: str, message: Any) -> None:
+        self._heard[name] += 1
+        # A simulated clock reads zero until its first tick.
+        received = self.get_clock().now().nanoseconds or time.time_ns()
+        try:
+            records = self._stream.convert(name, topic.type, message, received)
+        except InputError as error:
+            if self._skipped.add(name, str(error)):
+                self._warn(f"Skipping messages on {name}: {error}")
+            return
+        for record in records:
+            if isinstance(record, Note):
+                self._warn(record.text)
+        self._backlog.add(records)
+
+    def _warn(self, text: str) -> None:
+        self._warning = text
+        self.get_logger().warning(text)
+
+    def _commit(self) -> None:
+        earlier_error = self._backlog.error
+        self._backlog.commit()
+        if self._backlog.error and not earlier_error:
+            self.get_logger().error(f"Cannot write, and will keep trying: {self._backlog.error}")
+
+    def _take_delivered(self) -> None:
+        """The executor takes one message a topic at a time, so a service call would overtake a queue of them."""
+        for topic, subscription in self._inputs:
+            with subscription.handle:
+                for _ in range(topic.depth):
+                    taken = subscription.handle.take_message(subscription.msg_type, False)
+                    if taken is None:
+                        break
+                    subscription.callback(taken[0])
+
+    def _flush(self, request: Any, response: Any) -> Any:
+        self._take_delivered()
+        self._commit()
+        response.success, response.message = not self._backlog.error, self._backlog.error
+        return response
+
+
+def main() -> None:
+    run(RecorderNode)
+
+
+if __name__ == "__main__":
+    main()
