@@ -1,0 +1,25 @@
+"""Rooms made from their names alone."""
+
+import itertools
+import random
+
+from envqa.household.rooms import room_kind
+from envqa.sim.embedded.generation.bathroom import bathroom
+from envqa.sim.embedded.generation.kitchen import kitchen
+from envqa.sim.embedded.generation.living import bedroom, living_room
+from envqa.sim.embedded.generation.plan import CrowdedError
+from envqa.sim.embedded.room import Room, furnished_room
+
+_DESIGNERS = {"kitchen": kitchen, "living_room": living_room, "bedroom": bedroom, "bathroom": bathroom}
+
+
+def generate_room(scene: str) -> Room:
+    """The same room every time for a name such as `kitchen-7`."""
+    design = _DESIGNERS[room_kind(scene)]
+    for attempt in itertools.count():
+        try:
+            plan = design(random.Random(f"{scene}/{attempt}"))
+        except CrowdedError:
+            continue
+        return furnished_room(scene, plan.walls, plan.things)
+    raise AssertionError("unreachable")

@@ -1,0 +1,149 @@
+"""What a real room's metadata leaves out: its walls, the outline of its counters and the way that fixtures face."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from statistics import median
+
+import numpy as np
+
+from envqa.sim.embedded.catalogue import WALL_HUNG
+from envqa.sim.embedded.floor import Floor
+from envqa.sim.embedded.geometry import Array, Bounds, Thing, ahead, point, stacked, xyz
+from envqa.sim.embedded.interiors import HANGERS, facing
+from envqa.sim.embedded.room import Room, furnished_room
+
+_LOWEST_CEILING = 2.5
+_COUNTER_DEPTH = 0.64
+_WIDEST_STRAIGHT_COUNTER = 1.25
+_AGAINST_A_WALL = (
+    WALL_HUNG | HANGERS | {"Cabinet", "CounterTop", "Fridge", "Toilet", "Bathtub", "Sink", "Dresser", "Bed"}
+)
+_FRONTED = frozenset({"Cabinet", "Drawer", "Shelf", "Fridge"})
+_UNEVEN = frozenset(
+    {"ArmChair", "Bed", "Desk", "DiningTable", "Dresser", "SideTable", "Sofa", "TVStand", "CoffeeTable"}
+)
+_HEADINGS = (0.0, 90.0, 180.0, 270.0)
+
+
+def surveyed_room(name: str, things: Sequence[Thing]) -> Room:
+    walls = _walls(things)
+    things = [_with_outline(thing, things) if thing["objectType"] == "CounterTop" else thing for thing in things]
+    free = Floor(walls, things).points
+    things = [_with_support_height(_facing_the_room(thing, walls, free), things) for thing in things]
+    return furnished_room(name, walls, things)
+
+
+def _walls(things: Sequence[Thing]) -> Bounds:
+    """The floor's box often runs on past the walls, so a side is drawn in to whatever hangs or stands against it."""
+    floor = next(Bounds.of(thing) for thing in things if thing["objectType"] == "Floor")
+    others = [thing for thing in things if thing["objectType"] != "Floor"]
+    standing = [Bounds.of(thing).y0 for thing in others if thing["moveable"] or thing["objectType"] == "Fridge"]
+    level = floor.y1 if not standing or abs(min(standing) - floor.y1) < 0.15 else min(standing)
+    top = max([level + _LOWEST_CEILING, *(min(Bounds.of(thing).y1, level + 4) + 0.05 for thing in others)])
+    x0, z0, x1, z1 = (_wall(others, floor, side) for side in (0, 2, 3, 5))
+    return Bounds(x0, level, z0, x1, top, z1)
+
+
+def _wall(things: Sequence[Thing], floor: Bounds, side: int) -> float:
+    """`side` indexes a Bounds. Distances are counted outwards, so that one rule serves all four."""
+    outwards, axis = (1 if side > 2 else -1), side % 3
+    reaches, anchors = [], []
+    for thing in things:
+        box, kind = Bounds.of(thing), thing["objectType"]
+        is_flat_on_it = kind in WALL_HUNG and box.size[axis] < box.size[2 - axis]
+        if kind in WALL_HUNG and not is_flat_on_it:
+            reaches.append(outwards * box.centre[axis])
+            continue
+        # A window is set into its wall, and shows only if the wall is no nearer than its inner face.
+        reaches.append(outwards * box[(side + 3) % 6] + 0.03 if kind == "Window" else outwards * box[side])
+        if kind in _AGAINST_A_WALL:
+            anchors.append(reaches[-1])
+    edge, farthest = outwards * floor[side], max(reaches, default=-np.inf)
+    is_anchored = any(anchor > farthest - 0.3 for anchor in anchors) and farthest > edge - 2.0
+    return outwards * (min(farthest, edge + 0.3) if is_anchored else edge)
+
+
+def _with_outline(counter: Thing, things: Sequence[Thing]) -> Thing:
+    """The box of an L or a U takes in the floor between its arms. Keep the arms that have things on or under them."""
+    box = Bounds.of(counter)
+    parts = [box]
+    if min(box.size[0], box.size[2]) > _WIDEST_STRAIGHT_COUNTER:
+        signs = _signs_of_counter(box, things)
+        arms = (
+            box._replace(x1=box.x0 + _COUNTER_DEPTH),
+            box._replace(z1=box.z0 + _COUNTER_DEPTH),
+            box._replace(x0=box.x1 - _COUNTER_DEPTH),
+            box._replace(z0=box.z1 - _COUNTER_DEPTH),
+        )
+
+        def missed(chosen: Sequence[Bounds]) -> list[Bounds]:
+            return [sign for sign in signs if not any(arm.covers(*sign.centre[::2], 0.03) for arm in chosen)]
+
+        shapes = [(arms[index - 1], arms[index]) for index in range(4)]
+        parts = list(min([*shapes, *combinations(arms, 3)], key=lambda shape: len(missed(shape)) + 1.5 * len(shape)))
+        for sign in sorted(missed(parts), key=lambda sign: -sign.area):
+            if not any(part.covers(*sign.centre[::2]) for part in parts):
+                parts.append(_clipped(sign.grown(0.03 if sign.area > 0.1 else 0.12), box))
+    return {**counter, "slabs": [[part.x0, part.z0, part.x1, part.z1] for part in parts]}
+
+
+def _signs_of_counter(counter: Bounds, things: Sequence[Thing]) -> list[Bounds]:
+    boxes = [(thing["objectType"], Bounds.of(thing)) for thing in things]
+    smaller = [box for kind, box in boxes if kind == "CounterTop" and box.area < counter.area]
+    return [
+        box
+        for kind, box in boxes
+        if counter.covers(*box.centre[::2])
+        and not any(other.covers(*box.centre[::2]) for other in smaller)
+        and kind not in WALL_HUNG | {"CounterTop", "StoveKnob"}
+        and (abs(box.y0 - counter.y1) < 0.05 or (kind in ("Cabinet", "Drawer", "SinkBasin") and box.y0 < counter.y0))
+    ]
+
+
+def _clipped(box: Bounds, limit: Bounds) -> Bounds:
+    return Bounds(*np.maximum(box[:3], limit[:3]).tolist(), *np.minimum(box[3:], limit[3:]).tolist())
+
+
+def _facing_the_room(thing: Thing, walls: Bounds, free: Array) -> Thing:
+    """Built-in fixtures often have no rotation, whichever way they face."""
+    kind, box = thing["objectType"], Bounds.of(thing)
+    if kind in WALL_HUNG or kind in HANGERS:
+        headings = (90.0, 270.0) if box.size[0] < box.size[2] else (0.0, 180.0)
+        yaw = max(
+            headings, key=lambda heading: float(np.dot(ahead(heading), np.subtract(walls.centre, box.centre)[::2]))
+        )
+    elif kind in _FRONTED and len(free):
+        yaw = min(_HEADINGS, key=lambda heading: _doubt(thing, heading, free))
+    else:
+        return thing
+    return thing if thing["objectOrientedBoundingBox"] else {**thing, "rotation": xyz((0.0, yaw, 0.0))}
+
+
+def _doubt(thing: Thing, heading: float, free: Array) -> float:
+    """How unlikely it is that this side is the front: roughly, metres from it to the free floor."""
+    box, (x, z) = Bounds.of(thing), ahead(heading)
+    half = abs(x) * box.size[0] / 2 + abs(z) * box.size[2] / 2
+    offsets = free - box.centre[::2]
+    forward, sideways = offsets @ (x, z) - half, np.abs(offsets @ (z, -x))
+    doubt = float(np.where(forward > 0, forward + 3 * np.maximum(sideways - 0.13, 0), 5.0).min())
+    if thing["objectType"] == "Cabinet":  # its pivot is the hinge of its door
+        pivot = float(np.dot(np.subtract(point(thing["position"]), box.centre)[::2], (x, z)))
+        doubt += 1.5 * (abs(half - pivot) > 0.1)
+    if facing(thing) == heading:
+        doubt -= 1.0 if heading else 0.3
+    return doubt
+
+
+def _with_support_height(thing: Thing, things: Sequence[Thing]) -> Thing:
+    """A box takes in headboards, backs and hutches, so the surface is where the room's own objects stand."""
+    if thing["objectType"] not in _UNEVEN:
+        return thing
+    box = Bounds.of(thing)
+    shelved = stacked(Bounds.of(other) for other in things if other["objectType"] in ("Drawer", "Shelf", "Cabinet"))
+    heights = [
+        item.y0 - box.y0
+        for item in (Bounds.of(other) for other in things if thing["objectId"] in (other["parentReceptacles"] or ()))
+        if 0.3 * box.size[1] < item.y0 - box.y0 < box.size[1] + 0.02
+        and not ((shelved[:, :3] < item.centre) & (item.centre < shelved[:, 3:])).all(axis=1).any()
+    ]
+    return {**thing, "supportHeight": median(sorted(heights)[: len(heights) // 2 + 1])} if heights else thing
