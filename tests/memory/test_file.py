@@ -1,0 +1,97 @@
+import multiprocessing
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from envqa.memory import Memory, connection
+from envqa.memory.backlog import Backlog
+from envqa.memory.schema import FORMAT_VERSION
+from envqa.records import InputError, Step
+from envqa.records.timeline import StepFilter
+from tests.memory.sample import RECORDS, everything_in
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_format_opens_whole(version, tmp_path):
+    run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{version}.sql").read_text())
+    with Memory(tmp_path / "m.db") as memory:
+        assert everything_in(memory) == RECORDS
+        assert memory.write([Step(id="new", action="Dock", start=1)])
+
+
+def test_the_latest_sample_has_todays_schema(tmp_path):
+    """A change of schema needs a migration and a new sample."""
+    run_sql(tmp_path / "sample.db", (SAMPLES / f"memory-v{FORMAT_VERSION}.sql").read_text())
+    Memory(tmp_path / "new.db").close()
+    sample, new = (
+        sqlite3.connect(tmp_path / name).execute("SELECT sql FROM sqlite_master ORDER BY name").fetchall()
+        for name in ("sample.db", "new.db")
+    )
+    assert sample == new
+
+
+def later_format(path):
+    Memory(path).close()
+    run_sql(path, "PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize("writable", [True, False])
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: path.write_text("a shopping list\n" * 20), "not a SQLite file"),
+        (lambda path: run_sql(path, "CREATE TABLE recipes (name)"), "another program's SQLite file"),
+        (later_format, "has format 99"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_refused_untouched(make, cause, writable, tmp_path):
+    path = tmp_path / "m.db"
+    make(path)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match=f"m.db: .*{cause}"):
+        Memory(path, writable=writable)
+    assert path.read_bytes() == before
+
+
+def test_a_reader_does_not_create_the_file(tmp_path):
+    with pytest.raises(InputError, match="no such memory file"):
+        Memory(tmp_path / "typo.db", writable=False)
+    assert list(tmp_path.iterdir()) == []
+
+
+def write_one_step(path, barrier, number):
+    barrier.wait()
+    with Memory(path) as memory:
+        memory.write([Step(id=str(number), action="Dock", start=number)])
+
+
+def test_processes_that_create_one_file_together_all_succeed(tmp_path):
+    context = multiprocessing.get_context("fork")
+    barrier = context.Barrier(4)
+    writers = [context.Process(target=write_one_step, args=(tmp_path / "m.db", barrier, n)) for n in range(4)]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert Memory(tmp_path / "m.db").count_steps(StepFilter()) == 4
+
+
+def test_a_backlog_outlasts_a_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "LOCK_WAIT_SECONDS", 0.01)
+    memory = Memory(tmp_path / "m.db")
+    backlog = Backlog(memory)
+    backlog.add(RECORDS)
+    with Memory(tmp_path / "m.db").transaction():
+        backlog.commit()
+        assert "locked" in backlog.error
+    backlog.commit()
+    assert (backlog.error, len(backlog), everything_in(memory)) == ("", 0, RECORDS)
