@@ -1,0 +1,1 @@
+"""Draws a room with MuJoCo from AI2-THOR metadata alone."""
