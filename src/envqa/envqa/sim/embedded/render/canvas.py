@@ -181,7 +181,8 @@ def _geom_table(mujoco: Any, scene: Any) -> dict[str, NDArray[Any]]:
     """
     geoms = scene.geoms
     for geom in geoms:
-        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_MESH, np.ones(3), None, None, None)
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_MESH, np.ones(3), np.zeros(3), np.zeros(9), np.ones(4, "f"))
+        geom.texcoord = geom.texuniform = 0
         geom.category, geom.objtype, geom.objid = mujoco.mjtCatBit.mjCAT_DYNAMIC, mujoco.mjtObj.mjOBJ_GEOM, 0
     first = geoms[0]
     stride = geoms[1].pos.ctypes.data - first.pos.ctypes.data
