@@ -36,7 +36,8 @@ class Agent:
     def off_centre(self, places: Array) -> Array:
         """For each of n x 3 places: 0 in the middle of the frame, 1 at its edge, and more outside it."""
         local = (places - self.eye) @ self.axes
-        return np.asarray(np.abs(local[:, :2]).max(axis=1) / (SPREAD * np.maximum(local[:, 2], 1e-6)))
+        sideways = np.abs(local[:, :2]).max(axis=1) / (SPREAD * np.maximum(local[:, 2], 1e-6))
+        return np.where(local[:, 2] > 0, sideways, np.inf)
 
     def can_reach(self, boxes: Array) -> Mask:
         """For each of n x 6 boxes: whether some of it is in the frame, and some of it within reach."""

@@ -11,11 +11,11 @@ from envqa.sim.embedded.interiors import drawer_travel, facing, slabs
 from envqa.sim.embedded.things import local_bounds, shifted
 from envqa.sim.interface import GRID
 
-AGENT_RADIUS = 0.2
+AGENT_RADIUS = 0.17  # Unity's is 0.2, but a box is larger than the furniture in it
 AGENT_HEIGHT = 0.901  # of its position above the floor
 _WALL_CLEARANCE = 0.24
 _HEADROOM = 1.3  # what hangs higher is above a counter, or too shallow to matter
-_NO_OBSTACLE = WALL_HUNG | {"Floor", "ShowerCurtain", "ShowerDoor", "ShowerGlass", "ShowerHead", "Faucet"}
+_NO_OBSTACLE = frozenset({"Floor", "Curtains", "DogBed", "ShowerCurtain", "ShowerDoor", "ShowerHead", "Faucet"})
 
 Cell = tuple[int, int]
 
@@ -28,7 +28,7 @@ class Floor:
         self._square: list[tuple[str, Bounds]] = []
         self._askew: list[Thing] = []
         for thing in things:
-            if thing["pickupable"] or thing["objectType"] in _NO_OBSTACLE or Bounds.of(thing).y0 > walls.y0 + _HEADROOM:
+            if not _is_obstacle(thing, walls):
                 continue
             if thing["objectOrientedBoundingBox"] and _is_level_and_askew(thing):
                 self._askew.append(thing)
@@ -62,6 +62,15 @@ class Floor:
         while free:
             regions.append(_take_region(free))
         return np.array(sorted(max(regions, key=len, default=[])), dtype=np.float64).reshape(-1, 2) * GRID
+
+
+def _is_obstacle(thing: Thing, walls: Bounds) -> bool:
+    if thing["pickupable"] or thing["objectType"] in _NO_OBSTACLE:
+        return False
+    box = Bounds.of(thing)
+    if thing["objectType"] in WALL_HUNG:  # it marks an inner wall, unless one box takes in several windows
+        return min(box.size[::2]) < 0.3
+    return box.y0 < walls.y0 + _HEADROOM
 
 
 def _lines(low: float, high: float) -> range:

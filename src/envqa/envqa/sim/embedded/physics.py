@@ -18,7 +18,7 @@ _PUSH_TIME = 0.02  # Unity applies a force for one of its fixed steps
 _FRICTION = 3.0  # metres a second lost each second
 _BREAKING_SPEED = 2.5
 _BREAKING_FALL = 0.6  # metres
-_THROWING_SPEEDS = (3.0, 8.0)
+_THROWING_SPEEDS = (2.0, 8.0)
 _LONGEST_SLIDE = 0.4
 _AIRY = frozenset({"Floor", "Curtains", "ShelvingUnit", "Shelf", "Sink", "SinkBasin", "BathtubBasin", "Bathtub"})
 _BUILT_IN = frozenset({"Drawer", "Shelf", "Cabinet"})
@@ -60,11 +60,11 @@ def flight(world: World, object_id: str, force: float) -> Iterator[None]:
     speed = float(np.clip(force * _PUSH_TIME / max(world.things[object_id]["mass"], 1e-3), *_THROWING_SPEEDS))
     duration = max(float(np.linalg.norm(aim - origin)) / speed, TICK)
     velocity = (aim - origin) / duration + (0.0, GRAVITY * duration / 2, 0.0)
-    return _fly(world, object_id, origin, velocity, (ids, boxes))
+    return _fly(world, object_id, origin, velocity, (ids, boxes), is_hard=speed > _BREAKING_SPEED)
 
 
 def _fly(
-    world: World, object_id: str, origin: Array, velocity: Array, solids: tuple[list[str], Array]
+    world: World, object_id: str, origin: Array, velocity: Array, solids: tuple[list[str], Array], is_hard: bool
 ) -> Iterator[None]:
     (ids, boxes), here, elapsed = solids, origin, 0.0
     while True:
@@ -81,7 +81,6 @@ def _fly(
     direction = velocity * (1, 0, 1) / max(float(np.linalg.norm(velocity[::2])), 1e-6)
     rebound = here - direction * (0.03 + max(world.bounds(object_id).size) / 2)
     world.move(shifted(world.things[object_id], (rebound - world.bounds(object_id).centre).tolist()))
-    is_hard = float(np.linalg.norm(there - here)) / TICK > _BREAKING_SPEED
     if struck in world.things:
         _strike(world, str(struck), direction, is_hard)
         is_hard = is_hard and world.things[str(struck)]["objectType"] not in _SOFT

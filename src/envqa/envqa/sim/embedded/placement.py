@@ -16,6 +16,7 @@ _LIE_FLAT = ("Sliced", "Towel", "BaseballBat", "TennisRacket")  # endings of typ
 _ONE_SEAT = VESSELS | {"CoffeeMachine", "StoveBurner", "Toaster"}  # things may overhang these
 _KEPT_CLEAR = frozenset({"Sink", "SinkBasin", "BathtubBasin", "StoveBurner"})  # though they lie flush with a counter
 _NOT_IN_THE_WAY = WALL_HUNG | {"Floor", "ShowerCurtain", "ShowerDoor", "ShowerGlass", "ShowerHead"}
+_SHORTLIST = 160  # spots whose line of sight is tested
 _SPACING = 0.04
 _MOST_ACROSS = 28  # candidates along one side of a surface
 
@@ -35,7 +36,11 @@ def placed(world: World, thing: Thing, receptacle: Thing) -> tuple[Thing, bool]:
     for preference, attitude in enumerate(_attitudes(thing, receptacle, world.agent.yaw)):
         size = Bounds.of(attitude).size
         bases, crowding = spots(receptacle, size, in_the_way)
-        costs = 100 * (crowding > 0) + 200 * crowding + _viewing_costs(world, receptacle, bases, size, hiding)
+        costs = 100 * (crowding > 0) + 200 * crowding + _viewing_costs(world, receptacle, bases, size)
+        shortlist = np.argsort(costs, kind="stable")[:_SHORTLIST]
+        bases, crowding, costs = bases[shortlist], crowding[shortlist], costs[shortlist]
+        if receptacle["objectType"] not in _ONE_SEAT:
+            costs += 6 * ~clear_lines(world.agent.eye, _middles(bases, size), hiding)
         best = int(costs.argmin())
         choices.append((costs[best] + preference, preference, stood_at(attitude, bases[best]), not crowding[best]))
         if costs[best] < 3:
@@ -125,12 +130,14 @@ def _attitudes(thing: Thing, receptacle: Thing, agent_yaw: float) -> Iterator[Th
         yield from (turned(thing, yaw + turn, int(np.argmin(size))) for turn in (0, 90))
 
 
-def _viewing_costs(world: World, receptacle: Thing, bases: Array, size: Point, hiding: Array) -> Array:
-    """Under 3 for a spot that is in the frame, within reach and not hidden."""
-    agent, middles = world.agent, bases + np.array((0.0, 0.6 * size[1] + 0.005, 0.0))
-    off_centre = np.minimum(agent.off_centre(middles), 6.0)
-    distances = np.linalg.norm((bases - agent.eye)[:, ::2], axis=1)
-    costs = 0.7 * off_centre + 0.7 * distances + 8 * (off_centre > 0.9) + 8 * (distances > REACH - 0.05)
+def _viewing_costs(world: World, receptacle: Thing, bases: Array, size: Point) -> Array:
+    """Under 3 for a spot that is in the frame and within reach. A receptacle for one thing takes it in the middle."""
     if receptacle["objectType"] in _ONE_SEAT:
         return np.asarray(np.linalg.norm((bases - bases.mean(axis=0))[:, ::2], axis=1))
-    return np.asarray(costs + 6 * ~clear_lines(agent.eye, middles, hiding))
+    off_centre = np.minimum(world.agent.off_centre(_middles(bases, size)), 6.0)
+    distances = np.linalg.norm((bases - world.agent.eye)[:, ::2], axis=1)
+    return np.asarray(0.7 * (off_centre + distances) + 8 * (off_centre > 0.9) + 8 * (distances > REACH - 0.05))
+
+
+def _middles(bases: Array, size: Point) -> Array:
+    return bases + np.array((0.0, 0.6 * size[1] + 0.005, 0.0))

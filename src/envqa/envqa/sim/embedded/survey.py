@@ -8,16 +8,15 @@ import numpy as np
 
 from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.floor import Floor
-from envqa.sim.embedded.geometry import Array, Bounds, Thing, ahead, point, stacked, xyz
+from envqa.sim.embedded.geometry import Array, Bounds, Thing, ahead, floor_distances, point, stacked, xyz
 from envqa.sim.embedded.interiors import HANGERS, facing
 from envqa.sim.embedded.room import Room, furnished_room
 
 _LOWEST_CEILING = 2.5
 _COUNTER_DEPTH = 0.64
 _WIDEST_STRAIGHT_COUNTER = 1.25
-_AGAINST_A_WALL = (
-    WALL_HUNG | HANGERS | {"Cabinet", "CounterTop", "Fridge", "Toilet", "Bathtub", "Sink", "Dresser", "Bed"}
-)
+_BACKED_BY_A_WALL = frozenset({"Bed", "Dresser", "Fridge", "Toilet", "Television", "ShelvingUnit"})
+_OPEN_FLOOR = 1.0  # metres beyond the last object, on a side where nothing shows the wall
 _FRONTED = frozenset({"Cabinet", "Drawer", "Shelf", "Fridge"})
 _UNEVEN = frozenset(
     {"ArmChair", "Bed", "Desk", "DiningTable", "Dresser", "SideTable", "Sofa", "TVStand", "CoffeeTable"}
@@ -26,8 +25,9 @@ _HEADINGS = (0.0, 90.0, 180.0, 270.0)
 
 
 def surveyed_room(name: str, things: Sequence[Thing]) -> Room:
+    mend = {"CounterTop": _with_outline, "Desk": _with_outline, "BathtubBasin": _within_its_tub}
+    things = [mend[kind](thing, things) if (kind := thing["objectType"]) in mend else thing for thing in things]
     walls = _walls(things)
-    things = [_with_outline(thing, things) if thing["objectType"] == "CounterTop" else thing for thing in things]
     free = Floor(walls, things).points
     things = [_with_support_height(_facing_the_room(thing, walls, free), things) for thing in things]
     return furnished_room(name, walls, things)
@@ -56,47 +56,78 @@ def _wall(things: Sequence[Thing], floor: Bounds, side: int) -> float:
             continue
         # A window is set into its wall, and shows only if the wall is no nearer than its inner face.
         reaches.append(outwards * box[(side + 3) % 6] + 0.03 if kind == "Window" else outwards * box[side])
-        if kind in _AGAINST_A_WALL:
+        backs_on_it = kind in _BACKED_BY_A_WALL and ahead(facing(thing))[axis // 2] == -outwards
+        runs_along_it = kind in ("CounterTop", "Bathtub", "Sink") and box.size[axis] < box.size[2 - axis]
+        if is_flat_on_it or backs_on_it or runs_along_it or kind in HANGERS or kind == "Cabinet":
             anchors.append(reaches[-1])
-    edge, farthest = outwards * floor[side], max(reaches, default=-np.inf)
-    is_anchored = any(anchor > farthest - 0.3 for anchor in anchors) and farthest > edge - 2.0
-    return outwards * (min(farthest, edge + 0.3) if is_anchored else edge)
+    edge = outwards * floor[side]
+    farthest = max(reaches, default=edge)
+    if any(anchor > farthest - 0.3 for anchor in anchors):
+        return outwards * min(farthest, edge + 0.3)
+    return outwards * min(edge, farthest + _OPEN_FLOOR)
+
+
+def _within_its_tub(basin: Thing, things: Sequence[Thing]) -> Thing:
+    """A basin's box can run on far past its tub."""
+    box = Bounds.of(basin)
+    for tub in (Bounds.of(thing) for thing in things if basin["objectId"] == f"{thing['objectId']}|BathtubBasin"):
+        if box.area > tub.area and box.overlaps(tub):
+            return {**basin, "axisAlignedBoundingBox": _clipped(box, tub.grown(-0.1)).as_metadata()}
+    return basin
 
 
 def _with_outline(counter: Thing, things: Sequence[Thing]) -> Thing:
     """The box of an L or a U takes in the floor between its arms. Keep the arms that have things on or under them."""
     box = Bounds.of(counter)
-    parts = [box]
-    if min(box.size[0], box.size[2]) > _WIDEST_STRAIGHT_COUNTER:
-        signs = _signs_of_counter(box, things)
-        arms = (
-            box._replace(x1=box.x0 + _COUNTER_DEPTH),
-            box._replace(z1=box.z0 + _COUNTER_DEPTH),
-            box._replace(x0=box.x1 - _COUNTER_DEPTH),
-            box._replace(z0=box.z1 - _COUNTER_DEPTH),
-        )
-
-        def missed(chosen: Sequence[Bounds]) -> list[Bounds]:
-            return [sign for sign in signs if not any(arm.covers(*sign.centre[::2], 0.03) for arm in chosen)]
-
-        shapes = [(arms[index - 1], arms[index]) for index in range(4)]
-        parts = list(min([*shapes, *combinations(arms, 3)], key=lambda shape: len(missed(shape)) + 1.5 * len(shape)))
-        for sign in sorted(missed(parts), key=lambda sign: -sign.area):
-            if not any(part.covers(*sign.centre[::2]) for part in parts):
-                parts.append(_clipped(sign.grown(0.03 if sign.area > 0.1 else 0.12), box))
+    if min(box.size[0], box.size[2]) > _WIDEST_STRAIGHT_COUNTER and (signs := _signs_of_top(counter, things)):
+        parts = _arms(box, signs)
+    elif counter["objectType"] == "CounterTop":
+        parts = [box]
+    else:
+        return counter
     return {**counter, "slabs": [[part.x0, part.z0, part.x1, part.z1] for part in parts]}
 
 
-def _signs_of_counter(counter: Bounds, things: Sequence[Thing]) -> list[Bounds]:
-    boxes = [(thing["objectType"], Bounds.of(thing)) for thing in things]
-    smaller = [box for kind, box in boxes if kind == "CounterTop" and box.area < counter.area]
+def _arms(box: Bounds, signs: Sequence[Bounds]) -> list[Bounds]:
+    sides = (
+        box._replace(x1=box.x0 + _COUNTER_DEPTH),
+        box._replace(z1=box.z0 + _COUNTER_DEPTH),
+        box._replace(x0=box.x1 - _COUNTER_DEPTH),
+        box._replace(z0=box.z1 - _COUNTER_DEPTH),
+    )
+
+    def missed(arms: Sequence[Bounds]) -> list[Bounds]:
+        return [sign for sign in signs if not any(arm.covers(*sign.centre[::2], 0.03) for arm in arms)]
+
+    def bare_length(arm: Bounds) -> float:
+        inset = arm.grown(-_COUNTER_DEPTH / 2)
+        middle_line = np.linspace(inset[:3:2], inset[3::2], 12)
+        return float((floor_distances(middle_line, stacked(signs)).min(axis=1) > 0.25).mean()) * max(arm.size[::2])
+
+    shapes = [arms for count in (2, 3) for arms in combinations(sides, count)]
+    parts = list(min(shapes, key=lambda arms: len(missed(arms)) + sum(1 + 3 * bare_length(arm) for arm in arms)))
+    for sign in sorted(missed(parts), key=lambda sign: -sign.area):
+        if not any(part.covers(*sign.centre[::2]) for part in parts):
+            parts.append(_clipped(sign.grown(0.03 if sign.area > 0.1 else 0.12), box))
+    return parts
+
+
+def _signs_of_top(counter: Thing, things: Sequence[Thing]) -> list[Bounds]:
+    """The boxes of what stands on it or is built in under it."""
+    top = Bounds.of(counter)
+    boxes = [(thing, Bounds.of(thing)) for thing in things if thing is not counter]
+    smaller = [box for thing, box in boxes if thing["objectType"] == "CounterTop" and box.area < top.area]
     return [
         box
-        for kind, box in boxes
-        if counter.covers(*box.centre[::2])
+        for thing, box in boxes
+        if top.covers(*box.centre[::2])
         and not any(other.covers(*box.centre[::2]) for other in smaller)
-        and kind not in WALL_HUNG | {"CounterTop", "StoveKnob"}
-        and (abs(box.y0 - counter.y1) < 0.05 or (kind in ("Cabinet", "Drawer", "SinkBasin") and box.y0 < counter.y0))
+        and thing["objectType"] not in WALL_HUNG | {"CounterTop", "StoveKnob", "Chair"}
+        and (
+            abs(box.y0 - top.y1) < 0.05
+            or counter["objectId"] in (thing["parentReceptacles"] or ())
+            or (thing["objectType"] in ("Cabinet", "Drawer", "SinkBasin") and box.y1 < top.y1 + 0.05)
+        )
     ]
 
 

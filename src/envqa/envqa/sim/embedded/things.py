@@ -59,7 +59,8 @@ def local_bounds(thing: Thing) -> Bounds:
 def posed(thing: Thing, position: Sequence[float], rotation: Sequence[float]) -> Thing:
     if np.allclose(rotation, point(thing["rotation"]), atol=0.5):  # a real box is tighter than one worked out
         return shifted(thing, np.subtract(position, point(thing["position"])).tolist())
-    return {**thing, **_pose_fields(thing, local_bounds(thing), position, rotation)}
+    unshaped = {key: value for key, value in thing.items() if key != "slabs"}
+    return {**unshaped, **_pose_fields(thing, local_bounds(thing), position, rotation)}
 
 
 def shifted(thing: Thing, offset: Sequence[float]) -> Thing:
@@ -68,6 +69,8 @@ def shifted(thing: Thing, offset: Sequence[float]) -> Thing:
     moved = Bounds(box.x0 + dx, box.y0 + dy, box.z0 + dz, box.x1 + dx, box.y1 + dy, box.z1 + dz)
     if oriented:
         oriented = {"cornerPoints": [[a + dx, b + dy, c + dz] for a, b, c in oriented["cornerPoints"]]}
+    if "slabs" in thing:
+        thing = {**thing, "slabs": [[x0 + dx, z0 + dz, x1 + dx, z1 + dz] for x0, z0, x1, z1 in thing["slabs"]]}
     return {
         **thing,
         "position": xyz((x + dx, y + dy, z + dz)),

@@ -82,8 +82,8 @@ class World:
             position = new + rotation_matrix((0.0, turn, 0.0)) @ (point(child["position"]) - old)
             about_x, yaw, about_z = point(child["rotation"])
             self._store(posed(child, position.tolist(), (about_x, (yaw + turn) % 360, about_z)))
-        pose = ("position", "rotation", "axisAlignedBoundingBox", "objectOrientedBoundingBox")
-        self._store({**before, **{key: moved[key] for key in pose}})
+        pose = ("position", "rotation", "axisAlignedBoundingBox", "objectOrientedBoundingBox", "slabs")
+        self._store({**before, **{key: moved[key] for key in pose if key in moved}})
         if before["moveable"]:
             self._floor = None
 

@@ -16,7 +16,8 @@ from envqa.sim.embedded.world import RefusedError, World
 
 _FLAG_OF_ABILITY = {
     "openable": "isOpen", "toggleable": "isToggled", "breakable": "isBroken", "sliceable": "isSliced",
-    "canFillWithLiquid": "isFilledWithLiquid", "dirtyable": "isDirty", "cookable": "isCooked", "canBeUsedUp": "isUsedUp",
+    "canFillWithLiquid": "isFilledWithLiquid", "dirtyable": "isDirty", "cookable": "isCooked",
+    "canBeUsedUp": "isUsedUp",
 }  # fmt: skip
 
 

@@ -52,7 +52,8 @@ def _place(plan: Plan, kind: str, places: list[str], standing: Array) -> bool:
             yaw = facing(receptacle) if is_square else plan.chance.uniform(0, 360)
             extent = Bounds.of(new_thing(kind, name, (0.0, 0.0, 0.0), yaw, size)).grown(0.015).size
             bases, crowding = spots(receptacle, extent, obstacles(receptacle, plan.things))
-            bases = bases[(crowding == 0) & (bases[:, 1] < _HIGHEST_SURFACE)]
+            is_indoors = (np.abs(bases[:, ::2]) + np.divide(extent[::2], 2) <= plan.walls[3::2]).all(axis=1)
+            bases = bases[(crowding == 0) & is_indoors & (bases[:, 1] < _HIGHEST_SURFACE)]
             if base := _choose(plan, bases, receptacle, standing):
                 thing = stood_at(new_thing(kind, name, base, yaw, size), base)
                 opened = {"isOpen": True, "openness": 1.0} if kind in OPEN_WHEN_NEW else {}
