@@ -70,7 +70,8 @@ def obstacles(receptacle: Thing, things: Iterable[Thing]) -> Array:
             continue
         box = Bounds.of(thing)
         if is_enclosed and receptacle["objectType"] != "Toilet":
-            if receptacle["objectId"] in (thing["parentReceptacles"] or ()):
+            may_be_next_to_it = receptacle["objectType"] == "StoveBurner" and thing["pickupable"]
+            if may_be_next_to_it or receptacle["objectId"] in (thing["parentReceptacles"] or ()):
                 boxes.append(box)
         elif kind in _KEPT_CLEAR:
             boxes.append(box._replace(y1=box.y1 + 0.15))

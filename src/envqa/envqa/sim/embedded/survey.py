@@ -14,7 +14,8 @@ from envqa.sim.embedded.room import Room, furnished_room
 
 _LOWEST_CEILING = 2.5
 _COUNTER_DEPTH = 0.64
-_WIDEST_STRAIGHT_COUNTER = 1.25
+_DEEPEST_WORKTOP = 0.95  # a deeper box may hold a corner
+_DEEPEST_TABLE = 1.25
 _BACKED_BY_A_WALL = frozenset({"Bed", "Dresser", "Fridge", "Toilet", "Television", "ShelvingUnit"})
 _OPEN_FLOOR = 1.0  # metres beyond the last object, on a side where nothing shows the wall
 _FRONTED = frozenset({"Cabinet", "Drawer", "Shelf", "Fridge"})
@@ -79,7 +80,10 @@ def _within_its_tub(basin: Thing, things: Sequence[Thing]) -> Thing:
 def _with_outline(counter: Thing, things: Sequence[Thing]) -> Thing:
     """The box of an L or a U takes in the floor between its arms. Keep the arms that have things on or under them."""
     box = Bounds.of(counter)
-    if min(box.size[0], box.size[2]) > _WIDEST_STRAIGHT_COUNTER and (signs := _signs_of_top(counter, things)):
+    depth = min(box.size[::2])
+    signs = _signs_of_top(counter, things) if depth > _DEEPEST_WORKTOP else []
+    is_built_in = counter["objectType"] == "CounterTop" and sum(sign.y0 < box.y0 - 0.1 for sign in signs) > 2
+    if signs and (depth > _DEEPEST_TABLE or is_built_in):
         parts = _arms(box, signs)
     elif counter["objectType"] == "CounterTop":
         parts = [box]

@@ -15,6 +15,7 @@ from envqa.sim.embedded.world import RefusedError, World
 from envqa.sim.interface import CAMERA_HEIGHT
 
 _FRONTED = FRONT_OPENING | WALL_HUNG | {"Drawer"}
+_SEATS = frozenset({"ArmChair", "Chair", "Sofa"})
 _SPAWN_SIZE = (0.04, 0.04, 0.04)
 _SPAWN_HEIGHT = 0.02  # above the surface
 
@@ -75,10 +76,11 @@ def _marks(thing: Thing, eyes: Array) -> Array:
 
 
 def _is_in_front(thing: Thing, eyes: Array) -> Mask:
-    if thing["objectType"] not in _FRONTED:
+    if thing["objectType"] not in _FRONTED | _SEATS:
         return np.ones(len(eyes), dtype=bool)
+    least = -0.1 if thing["objectType"] in _SEATS else 0.5  # a seat also shows from the side
     offsets = (eyes - _marks(thing, eyes))[:, ::2]
-    return np.asarray(offsets @ ahead(facing(thing)) > 0.5 * np.linalg.norm(offsets, axis=1))
+    return np.asarray(offsets @ ahead(facing(thing)) > least * np.linalg.norm(offsets, axis=1))
 
 
 @action("GetSpawnCoordinatesAboveReceptacle", takes_time=False)

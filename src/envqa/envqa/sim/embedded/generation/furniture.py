@@ -32,7 +32,7 @@ def windows(plan: Plan, most: int, dressing: str | None = None) -> None:
             return
         plan.add("Window", site, (width, height, depth), 1.0)
         if dressing == "Blinds":  # drawn up
-            plan.add("Blinds", site.moved(forward=depth), (width, 0.25, 0.04), 0.8 + height)
+            plan.add("Blinds", site.moved(forward=depth), (width, 0.25, 0.04), 0.8 + height, isOpen=True, openness=1.0)
 
 
 def light_switch(plan: Plan) -> None:

@@ -5,14 +5,14 @@ import numpy as np
 from envqa.sim.embedded.catalogue import OPEN_WHEN_NEW, WALL_HUNG
 from envqa.sim.embedded.floor import Floor
 from envqa.sim.embedded.generation.plan import CrowdedError, Plan
-from envqa.sim.embedded.geometry import Array, Bounds, Thing, ahead, floor_distances, stacked
+from envqa.sim.embedded.geometry import Array, Bounds, Point, Thing, ahead, floor_distances, stacked
 from envqa.sim.embedded.interiors import FRONT_OPENING, facing
 from envqa.sim.embedded.placement import obstacles, spots
 from envqa.sim.embedded.things import new_thing, stood_at
 
 _EASY_REACH = 1.05  # metres from where the agent can stand
 _HIGHEST_SURFACE = 1.7
-_HAS_A_FRONT = frozenset({"AlarmClock", "DeskLamp", "Laptop", "Statue", "TeddyBear"})
+_HAS_A_FRONT = frozenset({"AlarmClock", "DeskLamp", "Laptop", "Pillow", "Statue", "TeddyBear"})
 
 
 def scatter(plan: Plan, wishes: str) -> None:
@@ -54,7 +54,7 @@ def _place(plan: Plan, kind: str, places: list[str], standing: Array) -> bool:
             bases, crowding = spots(receptacle, extent, obstacles(receptacle, plan.things))
             is_indoors = (np.abs(bases[:, ::2]) + np.divide(extent[::2], 2) <= plan.walls[3::2]).all(axis=1)
             bases = bases[(crowding == 0) & is_indoors & (bases[:, 1] < _HIGHEST_SURFACE)]
-            if base := _choose(plan, bases, receptacle, standing):
+            if base := _choose(plan, kind, bases, receptacle, standing):
                 thing = stood_at(new_thing(kind, name, base, yaw, size), base)
                 opened = {"isOpen": True, "openness": 1.0} if kind in OPEN_WHEN_NEW else {}
                 plan.things.append({**thing, **opened, "parentReceptacles": [receptacle["objectId"]]})
@@ -62,12 +62,15 @@ def _place(plan: Plan, kind: str, places: list[str], standing: Array) -> bool:
     return False
 
 
-def _choose(plan: Plan, bases: Array, receptacle: Thing, standing: Array) -> tuple[float, float, float] | None:
+def _choose(plan: Plan, kind: str, bases: Array, receptacle: Thing, standing: Array) -> Point | None:
     if receptacle["objectType"] == "Floor":  # out of the way, by a wall
         bases = bases[(np.abs(bases[:, ::2]) > np.subtract(plan.walls[3::2], 0.33)).any(axis=1)]
     elif receptacle["objectType"] in FRONT_OPENING | {"Shelf"} and len(bases):  # near the front, where it shows
         forward = bases[:, ::2] @ ahead(facing(receptacle))
         bases = bases[forward > forward.max() - 0.1]
+    elif receptacle["objectType"] == "Bed" and kind == "Pillow" and len(bases):
+        forward = bases[:, ::2] @ ahead(facing(receptacle))
+        bases = bases[forward < forward.min() + 0.15]
     for index in plan.chance.sample(range(len(bases)), min(len(bases), 12)):
         if np.linalg.norm(standing - bases[index, ::2], axis=1).min() < _EASY_REACH:
             x, y, z = bases[index].tolist()

@@ -13,18 +13,18 @@ _ITEMS = """
 Pan Pot: StoveBurner StoveBurner CounterTop Cabinet
 Kettle?: StoveBurner CounterTop
 Bread Knife: CounterTop DiningTable
-Plate+ Bowl+ Mug+ Cup+: CounterTop CounterTop DiningTable DiningTable Cabinet Shelf
-Apple+ Tomato+ Potato+ Lettuce: CounterTop CounterTop DiningTable DiningTable Fridge
+Plate+ Bowl+ Mug+ Cup+: CounterTop CounterTop CounterTop DiningTable Cabinet Shelf
+Apple+ Tomato+ Potato+ Lettuce: CounterTop CounterTop DiningTable Fridge
 Egg+: Fridge Fridge CounterTop
 DishSponge SoapBottle: CounterTop CounterTop Cabinet
-ButterKnife Fork+ Spoon+ Spatula Ladle?: CounterTop DiningTable Drawer
+ButterKnife Fork+ Spoon+ Spatula Ladle?: CounterTop CounterTop DiningTable Drawer
 SaltShaker PepperShaker PaperTowelRoll? WineBottle? Bottle? AluminumFoil?: CounterTop DiningTable Shelf Cabinet
 Vase? Statue? HousePlant? Book? CellPhone? CreditCard? Pen? SprayBottle?: DiningTable Shelf CounterTop
 """
 
 
 def kitchen(chance: random.Random) -> Plan:
-    plan = Plan(chance, (4.4, 5.8), (4.4, 5.8))
+    plan = Plan(chance, (4.0, 5.4), (4.0, 5.4))
     top, module = chance.uniform(0.88, 0.94), chance.uniform(0.5, 0.6)
     appliances = chance.sample(("Microwave", "CoffeeMachine", "Toaster"), 3)
     first, second = chance.sample(("sink", "stove"), 2)
@@ -35,8 +35,13 @@ def kitchen(chance: random.Random) -> Plan:
     turns_corner = plan.maybe(0.65)
     _run(plan, yaw, hand, ["corner"] * turns_corner + runs[0], (top, module), gap=0.0)
     other_wall = yaw + 90 * hand if turns_corner else yaw + 180
-    _run(plan, other_wall, -hand, runs[1], (top, module), gap=_DEPTH * turns_corner)
-    needed(furniture.stand(plan, "Fridge", aisle=1.0))
+    end = _run(plan, other_wall, -hand, runs[1], (top, module), gap=_DEPTH * turns_corner)
+    fridge = plan.size("Fridge")
+    beside = end.moved(-hand * (fridge[0] / 2 + 0.04), 0.03)
+    if plan.claim(beside, fridge, aisle=1.0):
+        plan.add("Fridge", beside, fridge)
+    else:
+        needed(furniture.stand(plan, "Fridge", aisle=1.0))
     needed(furniture.dining_set(plan))
     needed(furniture.stand(plan, "GarbageCan"))
     furniture.light_switch(plan)
@@ -48,8 +53,8 @@ def kitchen(chance: random.Random) -> Plan:
     return plan
 
 
-def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float, float], gap: float) -> None:
-    """Along the wall that faces `yaw`, starting `gap` from its left end, or its right if `hand` is -1."""
+def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float, float], gap: float) -> Site:
+    """Along the wall that faces `yaw`, starting `gap` from its left end, or its right if `hand` is -1. Returns its end."""
     (middle, wall_length), (top, module) = plan.wall(yaw), sizes
     widths = [_DEPTH + 0.04 if unit == "corner" else _WIDTHS.get(unit, module) for unit in units]
     start = gap - wall_length / 2
@@ -65,6 +70,7 @@ def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float
             _stove(plan, site, width, top)
         elif unit != "corner":
             _worktop(plan, site, unit, width, top)
+    return middle.moved(hand * (start + sum(widths)))
 
 
 def _worktop(plan: Plan, site: Site, unit: str, width: float, top: float) -> None:

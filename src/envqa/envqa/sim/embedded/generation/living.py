@@ -29,7 +29,7 @@ Box BasketBall? BaseballBat? TennisRacket? Dumbbell? Boots?: Floor
 
 
 def living_room(chance: random.Random) -> Plan:
-    plan = Plan(chance, (4.8, 6.8), (4.8, 6.4))
+    plan = Plan(chance, (4.4, 6.2), (4.4, 5.8))
     _seating(plan)
     for index in range(chance.randint(1, 2)):
         site = furniture.stand(plan, "ArmChair", aisle=0.8)
