@@ -1,0 +1,1 @@
+"""The nine question types of DeChant, Akinola and Bauer (2022)."""

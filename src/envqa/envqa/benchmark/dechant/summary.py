@@ -1,0 +1,51 @@
+"""The little that DeChant's questions need of an episode, so that training can keep every episode's in memory."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from envqa.benchmark.observation import Observation, is_clear
+from envqa.benchmark.wording import LIQUIDS
+from envqa.household.actions import Action
+from envqa.household.alfred import Trajectory
+from envqa.records.pddl import Deed, parse_step
+
+_SPELLINGS = {action.lower(): action.value for action in Action}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EpisodeSummary:
+    deeds: tuple[Deed, ...]  # the top-level steps that succeeded, in order
+    child_deeds: frozenset[Deed] = frozenset()
+    seen: frozenset[str] | None = None  # clearly in view or handled; None where that is not known
+    glimpsed: frozenset[str] = frozenset()  # neither clearly there nor clearly absent
+
+
+def summarise_trajectory(trajectory: Trajectory, seen: Collection[str] | None = None) -> EpisodeSummary:
+    """ALFRED's files do not say what was in view. Without `seen`, no object question is asked."""
+    deeds = tuple(step.deed for step in trajectory.steps)
+    children = frozenset(low.deed for step in trajectory.steps for low in step.children if low.deed)
+    return EpisodeSummary(
+        deeds=deeds,
+        child_deeds=children,
+        seen=None if seen is None else frozenset(seen) | _objects(deeds),
+        glimpsed=_objects(children),
+    )
+
+
+def summarise_observation(observation: Observation) -> EpisodeSummary:
+    steps = observation.states[1:]
+    deeds = tuple(Deed(step.action, step.args) for step in steps if step.succeeded)
+    children = frozenset(_child_deed(child) for step in steps for child in step.child_steps)
+    seen = _objects(deeds) | {sighting.type for sighting in observation.sightings if is_clear(sighting)}
+    mentioned = _objects(children) | {arg for step in steps for arg in step.args}
+    mentioned |= {name for sighting in observation.sightings for name in (sighting.type, sighting.place) if name}
+    return EpisodeSummary(deeds=deeds, child_deeds=children, seen=seen, glimpsed=mentioned - seen)
+
+
+def _objects(deeds: Collection[Deed]) -> frozenset[str]:
+    return frozenset(arg for deed in deeds for arg in deed.args if arg not in LIQUIDS)
+
+
+def _child_deed(text: str) -> Deed:
+    action, args = parse_step(text)
+    return Deed(_SPELLINGS.get(action, action), args)

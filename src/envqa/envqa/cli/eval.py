@@ -1,0 +1,86 @@
+"""`envqa eval`"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from envqa.cli import options, suite_options
+from envqa.records.errors import InputError, MissingExtraError
+
+if TYPE_CHECKING:
+    from envqa.evaluation.examinee import Examinee
+
+_NO_DEADLINE = 86400.0  # as in one process
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    suite_options.add_generation(parser)
+    parser.add_argument("--questions", type=options.path, metavar="FILE", help="ask these instead of generating any")
+    parser.add_argument("--answerer", default="log", metavar="NAME", help="who answers (default: %(default)s)")
+    parser.add_argument("--live", action="store_true", help="publish the bags to a real recorder, and ask through /ask")
+    parser.add_argument(
+        "--namespace", help="with --live: use the recorder and QA nodes that are running there instead of starting any"
+    )
+    parser.add_argument(
+        "--out", type=options.path, metavar="DIR", help="write the reports here; an interrupted run resumes from it"
+    )
+    suite_options.add_scoring(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from envqa.answerers.router import Router
+    from envqa.benchmark.suites import SUITES
+    from envqa.evaluation.examinee import InProcess
+    from envqa.evaluation.run import PAGE, Settings, evaluate
+    from envqa.evaluation.table import format_report
+    from envqa.records.answers import Question
+
+    router = Router()
+    if refusal := router.refusal(Question("what did you do?", answerer=arguments.answerer)):
+        raise InputError(refusal.sentence)
+    if arguments.namespace is not None and not arguments.live:
+        raise InputError("--namespace needs --live")
+    settings = Settings(
+        paths=arguments.bags,
+        suite=SUITES[arguments.suite],
+        answerer=arguments.answerer,
+        questions=arguments.questions,
+        seed=arguments.seed,
+        per_type=arguments.per_type,
+        baseline=arguments.baseline,
+        live=arguments.live,
+        out=arguments.out,
+    )
+    examinee = _live(arguments.namespace) if arguments.live else closing(InProcess(router))
+    report = evaluate(settings, examinee, suite_options.progress)
+    print(json.dumps(report) if arguments.json else format_report(report))
+    if arguments.out:
+        print(f"Wrote {arguments.out / PAGE}", file=sys.stderr)
+    return 0
+
+
+@contextmanager
+def _live(namespace: str | None) -> Iterator["Examinee"]:
+    from envqa.cli.supervisor import Nodes, Parameters
+
+    try:
+        from envqa.nodes.client import Client
+        from envqa.nodes.replay import LiveSystem
+    except ImportError as error:
+        raise MissingExtraError("--live", "ros", error) from None
+    with ExitStack() as stack:
+        if namespace is None:
+            namespace = f"envqa_eval_{os.getpid()}"  # or a robot's own recorder would remember the replay
+            memory = str(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="envqa-eval-"))) / "memory.db")
+            nodes: dict[str, Parameters] = {
+                "recorder": {"memory": memory},
+                "qa": {"memory": memory, "deadline": _NO_DEADLINE},
+            }
+            stack.enter_context(Nodes(nodes, namespace=namespace, output=sys.__stderr__))
+        yield LiveSystem(stack.enter_context(Client(namespace)))

@@ -1,0 +1,35 @@
+"""`envqa questions`"""
+
+import argparse
+import sys
+
+from envqa.cli import options, suite_options
+from envqa.records import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    suite_options.add_generation(parser)
+    parser.add_argument("--out", type=options.path, required=True, metavar="FILE", help="JSON, in Env-QA's format")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from envqa.benchmark.files import write_questions
+    from envqa.benchmark.suites import SUITES
+    from envqa.evaluation.recordings import distinct_bags, generate_questions
+
+    suite = SUITES[arguments.suite]
+    bags = distinct_bags(arguments.bags)
+    if arguments.out.is_dir() or any(arguments.out.resolve().is_relative_to(bag.resolve()) for bag in bags):
+        raise InputError(f"{arguments.out}: --out should name a file, outside the bags")
+    questions, faults = generate_questions(
+        suite_options.progress(bags), suite, seed=arguments.seed, per_type=arguments.per_type
+    )
+    if not questions:
+        raise InputError(faults[0] if faults else f"{bags[0]}: nothing in these bags can be asked about")
+    for fault in faults:
+        print(f"Unreadable bag: {fault}", file=sys.stderr)
+    write_questions(arguments.out, questions, suite)
+    episodes = len({question.episode for question in questions})
+    unreadable = f"; {len(faults)} of {len(bags)} bags could not be read" if faults else ""
+    print(f"Wrote {len(questions)} questions on {episodes} episodes to {arguments.out}{unreadable}")
+    return 0

@@ -1,0 +1,1 @@
+"""Replay bags, ask, score and report."""

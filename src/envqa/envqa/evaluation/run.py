@@ -1,0 +1,88 @@
+"""One evaluation, from folders of bags to a report and its files."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from envqa.benchmark.baseline import QuestionOnlyBaseline
+from envqa.benchmark.dechant.scores import bleu
+from envqa.benchmark.files import read_questions, write_predictions, write_questions, write_whole
+from envqa.benchmark.questions import DEFAULT_PER_TYPE
+from envqa.benchmark.suites import DECHANT, Suite
+from envqa.evaluation.examination import Examination
+from envqa.evaluation.examinee import Examinee
+from envqa.evaluation.journal import Journal
+from envqa.evaluation.page import load_template, render_page
+from envqa.evaluation.recordings import FiledQuestions, GeneratedQuestions, distinct_bags
+from envqa.evaluation.report import build_report
+from envqa.records import InputError
+
+QUESTIONS, PREDICTIONS, REPORT, PAGE = "questions.json", "predictions.json", "report.json", "report.html"
+OUTPUTS = (QUESTIONS, PREDICTIONS, REPORT, PAGE)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    paths: Sequence[Path]  # bags, or folders of them
+    suite: Suite
+    answerer: str
+    questions: Path | None = None  # None: generate them
+    seed: int = 0
+    per_type: int = DEFAULT_PER_TYPE
+    baseline: Path | None = None  # training questions; None: the shipped baseline
+    live: bool = False  # whether the examinee is reached through ROS
+    out: Path | None = None  # None: nothing is written, and an interrupted run starts again
+
+
+def evaluate(
+    settings: Settings,
+    examinee: AbstractContextManager[Examinee],
+    progress: Callable[[list[Path]], Iterable[Path]] = iter,
+) -> dict[str, Any]:
+    """Whatever can be refused is refused before `examinee` is entered."""
+    suite, out = settings.suite, settings.out
+    bags = distinct_bags(settings.paths)
+    filed = read_questions(settings.questions, suite) if settings.questions else None
+    baseline = fitted_baseline(settings.baseline, suite) if settings.baseline else QuestionOnlyBaseline.shipped(suite)
+    if suite is DECHANT:
+        bleu([""], [""])  # a missing extra should not wait for the end of the run
+    template = load_template() if out else None
+    _protect_inputs(settings)
+    generation = {"seed": settings.seed, "per_type": settings.per_type}
+    asked = hashlib.sha256(repr(filed).encode()).hexdigest() if filed else generation
+    journal = Journal(out, [suite.name, settings.answerer, settings.live, asked]) if out else None
+    source = FiledQuestions(filed) if filed else GeneratedQuestions(suite, **generation)
+    examination = Examination(suite, source, settings.answerer)
+    with examinee as ready:
+        results = list(examination.run(progress(bags), ready, journal))
+    report = build_report(examination, results, baseline) | {
+        "live": settings.live,
+        "bags": list(map(str, settings.paths)),
+        "questions": str(settings.questions) if filed else generation,
+    }
+    if out and template and journal:
+        attempts = [attempt for result in results for attempt in result.attempts]
+        if not filed:
+            write_questions(out / QUESTIONS, (attempt.question for attempt in attempts), suite)
+        write_predictions(out / PREDICTIONS, {attempt.question.id: attempt.prediction for attempt in attempts})
+        write_whole(out / REPORT, json.dumps(report, indent=1) + "\n")
+        write_whole(out / PAGE, render_page(template, report))
+        journal.discard()
+    return report
+
+
+def fitted_baseline(questions: Path, suite: Suite) -> QuestionOnlyBaseline:
+    return QuestionOnlyBaseline.fit(suite, read_questions(questions, suite), str(questions))
+
+
+def _protect_inputs(settings: Settings) -> None:
+    written = [
+        settings.out / name for name in OUTPUTS if settings.out and not (name == QUESTIONS and settings.questions)
+    ]
+    for source in filter(None, (settings.questions, settings.baseline)):
+        if any(source.resolve() == path.resolve() for path in written):
+            raise InputError(f"{source}: the report would overwrite it; choose another --out")
