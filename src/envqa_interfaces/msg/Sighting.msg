@@ -1,6 +1,6 @@
 # An object in the camera's view. Publishing an id again updates its record.
 string id                           # unique among all sightings; empty: made from the stamp and the object
-builtin_interfaces/Time stamp       # zero: when the message is received
+builtin_interfaces/Time stamp       # zero: when the message was published
 string episode
 string object_id                    # tells objects of one type apart
 string type                         # spelled like a step's arguments, such as "mug"

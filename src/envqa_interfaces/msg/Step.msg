@@ -12,7 +12,7 @@ string episode
 string parent_id                 # the step that this one is part of; empty at the top level
 string action                    # such as "PutObject"
 string[] args                    # such as ["mug", "fridge"]
-builtin_interfaces/Time start    # zero: when the message is received
+builtin_interfaces/Time start    # zero: when the message was published
 builtin_interfaces/Time end      # zero while it runs
 string outcome                   # one of the constants above; empty: succeeded
 string reason                    # why it did not succeed

@@ -58,7 +58,6 @@ class RecorderNode(EnvqaNode):
         deadline = time.monotonic() + LINGER_SECONDS
         while self.count_publishers(self.resolve_topic_name(topics.STEPS.name)) and time.monotonic() < deadline:
             time.sleep(COMMIT_SECONDS)
-        self._take_delivered()
         self._commit()
         if self._backlog.error:
             self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
@@ -84,12 +83,10 @@ class RecorderNode(EnvqaNode):
                     self._matched.add((topic, offered.reliability))
                     self._subscribe(topic, QoSProfile(depth=topic.depth, reliability=offered.reliability))
 
-    def _hear(self, topic: Topic, name: str, message: Any) -> None:
+    def _hear(self, topic: Topic, name: str, message: Any, info: dict[str, Any]) -> None:
         self._heard[name] += 1
-        # A simulated clock reads zero until its first tick.
-        received = self.get_clock().now().nanoseconds or time.time_ns()
         try:
-            records = self._stream.convert(name, topic.type, message, received)
+            records = self._stream.convert(name, topic.type, message, self._time_of(info))
         except InputError as error:
             if self._skipped.add(name, str(error)):
                 self._warn(f"Skipping messages on {name}: {error}")
@@ -99,28 +96,34 @@ class RecorderNode(EnvqaNode):
                 self._warn(record.text)
         self._backlog.add(records)
 
+    def _time_of(self, info: dict[str, Any]) -> int:
+        """For a message without a stamp. The time of publishing holds for a history too, however often it is heard."""
+        clock = self.get_clock()
+        simulated = clock.now().nanoseconds if clock.ros_time_is_active else 0  # zero until its first tick
+        return int(simulated or info["source_timestamp"] or time.time_ns())
+
     def _warn(self, text: str) -> None:
         self._warning = text
         self.get_logger().warning(text)
 
     def _commit(self) -> None:
+        self._take_delivered()
         earlier_error = self._backlog.error
         self._backlog.commit()
         if self._backlog.error and not earlier_error:
             self.get_logger().error(f"Cannot write, and will keep trying: {self._backlog.error}")
 
     def _take_delivered(self) -> None:
-        """The executor takes one message a topic at a time, so a service call would overtake a queue of them."""
+        """The executor takes one message a topic a round: slow for a long queue, which a flush would overtake."""
         for topic, subscription in self._inputs:
             with subscription.handle:
                 for _ in range(topic.depth):
                     taken = subscription.handle.take_message(subscription.msg_type, False)
                     if taken is None:
                         break
-                    subscription.callback(taken[0])
+                    subscription.callback(*taken)
 
     def _flush(self, request: Any, response: Any) -> Any:
-        self._take_delivered()
         self._commit()
         response.success, response.message = not self._backlog.error, self._backlog.error
         return response

@@ -1,0 +1,63 @@
+import pytest
+
+from envqa.answerers.router import ModelSettings, Router
+from envqa.ingest.importer import import_paths
+from envqa.memory import Memory
+from envqa.records.answers import Answer, Question, Status
+from tests.ingest.sample import write_bag
+
+
+class Camera:
+    def answer(self, question, timeline):
+        return Answer(status=Status.ANSWERED, answer=question.episode, sentence="I saw it.")
+
+
+class Broken:
+    def answer(self, question, timeline):
+        raise MemoryError("no room for the weights")
+
+
+@pytest.fixture
+def memory(tmp_path):
+    memory = Memory()
+    import_paths([write_bag(tmp_path / "bag")], memory)
+    return memory
+
+
+@pytest.mark.parametrize(
+    ("text", "answerer", "status"),
+    [
+        ("Did you pick up the mug?", "log", Status.ANSWERED),
+        ("What kind of room is this?", "vlm", Status.ANSWERED),
+        ("Did you see a giraffe?", "vlm", Status.ANSWERED),
+        ("Flibber the jabberwock?", "log", Status.NOT_UNDERSTOOD),
+        ("What kind of room did you see before the zeppelin?", "log", Status.NOT_UNDERSTOOD),
+    ],
+)
+def test_auto_gives_the_camera_only_what_the_log_cannot_tell_and_a_frame_could(text, answerer, status, memory):
+    answer = Router(extra={"vlm": Camera()}).ask(Question(text), memory)
+    assert (answer.answerer, answer.status) == (answerer, status)
+
+
+def test_answerers_are_handed_an_episodes_id(memory):
+    router = Router(extra={"mine": Camera()})
+    assert [router.ask(Question("?", name, answerer="mine"), memory).answer for name in ("fetch", "latest")] == [
+        "e1"
+    ] * 2
+    missing = router.ask(Question("?", "e2", answerer="mine"), memory)
+    assert missing.status is Status.UNKNOWN and "'e2'" in missing.sentence
+
+
+def test_an_answerer_that_raises_gives_an_error(memory):
+    answer = Router(extra={"mine": Broken()}).ask(Question("?", answerer="mine"), memory)
+    assert answer.status is Status.ERROR and "no room for the weights" in answer.sentence
+
+
+def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch(memory, tmp_path):
+    router = Router(ModelSettings(vlm_model=str(tmp_path)))
+    named, automatic = (
+        router.ask(Question("What kind of room is this?", answerer=name), memory) for name in ("vlm", "")
+    )
+    assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.NOT_UNDERSTOOD, "log")
+    assert "hf download" in named.sentence and "hf download" in automatic.sentence
+    assert router.ask(Question("Did you pick up the mug?"), memory).answer == "yes"

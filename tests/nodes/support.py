@@ -1,0 +1,47 @@
+"""Waiting on, publishing to and listening to real nodes."""
+
+import time
+
+from envqa.nodes import qos
+
+
+def until(condition, client=None, seconds=120):
+    """The limit only ends a hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        client.spin_once(0.02) if client else time.sleep(0.02)
+    return result
+
+
+def publisher(client, topic, profile=None):
+    return client.node.create_publisher(qos.message_class(topic), topic.name, profile or qos.profile(topic))
+
+
+def listen(client, topic):
+    heard = []
+    client.node.create_subscription(qos.message_class(topic), topic.name, heard.append, qos.profile(topic))
+    return heard
+
+
+def deliver(client, *publishers):
+    """Returns once the recorder has stored everything that these have published."""
+    from rclpy.duration import Duration
+
+    for sender in publishers:
+        until(sender.get_subscription_count)
+        until(lambda sender=sender: sender.wait_for_all_acked(Duration(seconds=1)))
+    client.flush_recorder()
+
+
+def health(client, node):
+    """A list that holds that node's diagnostics as they come."""
+    from diagnostic_msgs.msg import DiagnosticArray
+
+    statuses = []
+
+    def hear(report):
+        statuses.extend(status for status in report.status if status.name.endswith(f"/{node}"))
+
+    client.node.create_subscription(DiagnosticArray, "/diagnostics", hear, 10)
+    return statuses

@@ -1,0 +1,42 @@
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import envqa
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def test_a_missing_prerequisite_is_named_with_its_package():
+    environment = os.environ | {"CXX": "no-such-compiler"}
+    done = subprocess.run(
+        [sys.executable, ROOT / "tools/prerequisites.py"], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "a C++ compiler (package g++)" in done.stderr
+
+
+def test_every_file_gives_the_same_version():
+    for name in ("pyproject.toml", "src/envqa/setup.py", "src/envqa_interfaces/pyproject.toml"):
+        assert re.search(r'version ?= ?"(.*?)"', (ROOT / name).read_text())[1] == envqa.__version__, name
+    for manifest in ROOT.glob("src/*/package.xml"):
+        assert f"<version>{envqa.__version__}</version>" in manifest.read_text()
+
+
+def test_every_dependency_is_pinned():
+    def name_of(requirement):
+        return re.match(r"[\w.-]*", requirement)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = {
+        name_of(r) for group in (project["dependencies"], *project["optional-dependencies"].values()) for r in group
+    }
+    assert wanted - set(map(name_of, (ROOT / "requirements.lock").read_text().splitlines())) == {"envqa"}
+
+
+def test_the_demo_answers_from_the_log_and_from_the_camera(ros_domain):
+    environment = os.environ | {"ENVQA_DEMO_DOMAIN_ID": str(ros_domain)}
+    output = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], env=environment, text=True)
+    assert output.count("[answered by log") == 5 and "[answered by vlm" in output and "kitchen" in output.lower()
