@@ -56,12 +56,12 @@ class Floor:
     def _largest_region(self) -> Array:
         inner = self._walls.grown(-_WALL_CLEARANCE)
         cells = [(i, k) for i in _lines(inner.x0, inner.x1) for k in _lines(inner.z0, inner.z1)]
-        blocked = self._touching(np.array(cells).reshape(-1, 2) * GRID).any(axis=1)
-        free = {cell for cell, is_blocked in zip(cells, blocked, strict=True) if not is_blocked}
-        regions = []
+        touching = self._touching(np.array(cells).reshape(-1, 2) * GRID)
+        free = {cells[index] for index in np.flatnonzero(~touching.any(axis=1))}
+        largest: list[Cell] = []
         while free:
-            regions.append(_take_region(free))
-        return np.array(sorted(max(regions, key=len, default=[])), dtype=np.float64).reshape(-1, 2) * GRID
+            largest = max(largest, _take_region(free), key=len)
+        return np.array(sorted(largest), dtype=np.float64).reshape(-1, 2) * GRID
 
 
 def _is_obstacle(thing: Thing, walls: Bounds) -> bool:

@@ -52,7 +52,7 @@ def flight(world: World, object_id: str, force: float) -> Iterator[None]:
     ids, boxes = _solids(world, object_id)
     eye, forward, origin = world.agent.eye, world.agent.axes[:, 2], np.array(world.bounds(object_id).centre)
     outside = ~((boxes[:, :3] < eye) & (eye < boxes[:, 3:])).all(axis=1)
-    ids, boxes = [i for i, keep in zip(ids, outside, strict=True) if keep], boxes[outside]
+    ids, boxes = [ids[index] for index in np.flatnonzero(outside)], boxes[outside]
     reach = 4.0 * float(entry_fractions(eye, eye + 4.0 * forward, boxes).min(initial=1.0))
     if reach < np.linalg.norm(origin - eye) + 0.1:  # the hand is already at it, or past it
         origin = eye + 0.5 * reach * forward

@@ -141,4 +141,4 @@ def _viewing_costs(world: World, receptacle: Thing, bases: Array, size: Point) -
 
 
 def _middles(bases: Array, size: Point) -> Array:
-    return bases + np.array((0.0, 0.6 * size[1] + 0.005, 0.0))
+    return np.asarray(bases + np.array((0.0, 0.6 * size[1] + 0.005, 0.0)))

@@ -15,6 +15,8 @@ from envqa.sim.embedded.room import Room, furnished_room
 _LOWEST_CEILING = 2.5
 _COUNTER_DEPTH = 0.64
 _DEEPEST_WORKTOP = 0.95  # a deeper box may hold a corner
+_DEEPEST_ARM = 1.05
+_SIDES = (0, 2, 3, 5)  # of a Bounds, by index
 _DEEPEST_TABLE = 1.25
 _BACKED_BY_A_WALL = frozenset({"Bed", "Dresser", "Fridge", "Toilet", "Television", "ShelvingUnit"})
 _OPEN_FLOOR = 1.0  # metres beyond the last object, on a side where nothing shows the wall
@@ -41,7 +43,7 @@ def _walls(things: Sequence[Thing]) -> Bounds:
     standing = [Bounds.of(thing).y0 for thing in others if thing["moveable"] or thing["objectType"] == "Fridge"]
     level = floor.y1 if not standing or abs(min(standing) - floor.y1) < 0.15 else min(standing)
     top = max([level + _LOWEST_CEILING, *(min(Bounds.of(thing).y1, level + 4) + 0.05 for thing in others)])
-    x0, z0, x1, z1 = (_wall(others, floor, side) for side in (0, 2, 3, 5))
+    x0, z0, x1, z1 = (_wall(others, floor, side) for side in _SIDES)
     return Bounds(x0, level, z0, x1, top, z1)
 
 
@@ -93,27 +95,35 @@ def _with_outline(counter: Thing, things: Sequence[Thing]) -> Thing:
 
 
 def _arms(box: Bounds, signs: Sequence[Bounds]) -> list[Bounds]:
-    sides = (
-        box._replace(x1=box.x0 + _COUNTER_DEPTH),
-        box._replace(z1=box.z0 + _COUNTER_DEPTH),
-        box._replace(x0=box.x1 - _COUNTER_DEPTH),
-        box._replace(z0=box.z1 - _COUNTER_DEPTH),
-    )
+    def is_beside(sign: Bounds, side: int) -> bool:
+        return abs(sign.centre[side % 3] - box[side]) < _DEEPEST_ARM - 0.2
 
-    def missed(arms: Sequence[Bounds]) -> list[Bounds]:
-        return [sign for sign in signs if not any(arm.covers(*sign.centre[::2], 0.03) for arm in arms)]
+    def cost(sides: Sequence[int]) -> float:
+        missed = sum(not any(is_beside(sign, side) for side in sides) for sign in signs)
+        return missed + sum(1 + 3 * _bare_length(_arm(box, side, _COUNTER_DEPTH), signs) for side in sides)
 
-    def bare_length(arm: Bounds) -> float:
-        inset = arm.grown(-_COUNTER_DEPTH / 2)
-        middle_line = np.linspace(inset[:3:2], inset[3::2], 12)
-        return float((floor_distances(middle_line, stacked(signs)).min(axis=1) > 0.25).mean()) * max(arm.size[::2])
-
-    shapes = [arms for count in (2, 3) for arms in combinations(sides, count)]
-    parts = list(min(shapes, key=lambda arms: len(missed(arms)) + sum(1 + 3 * bare_length(arm) for arm in arms)))
-    for sign in sorted(missed(parts), key=lambda sign: -sign.area):
+    chosen = min((sides for count in (2, 3) for sides in combinations(_SIDES, count)), key=cost)
+    parts = []
+    for side in chosen:
+        own = [sign for sign in signs if [other for other in chosen if is_beside(sign, other)] == [side]]
+        depth = max([_COUNTER_DEPTH, *(abs(sign[(side + 3) % 6] - box[side]) for sign in own)])
+        parts.append(_arm(box, side, min(depth, _DEEPEST_ARM)))
+    for sign in sorted(signs, key=lambda sign: -sign.area):
         if not any(part.covers(*sign.centre[::2]) for part in parts):
             parts.append(_clipped(sign.grown(0.03 if sign.area > 0.1 else 0.12), box))
     return parts
+
+
+def _arm(box: Bounds, side: int, depth: float) -> Bounds:
+    limits = list(box)
+    limits[(side + 3) % 6] = box[side] + (-depth if side > 2 else depth)
+    return _clipped(Bounds(*limits), box)
+
+
+def _bare_length(arm: Bounds, signs: Sequence[Bounds]) -> float:
+    inset = arm.grown(-_COUNTER_DEPTH / 2)
+    middle_line = np.linspace(inset[:3:2], inset[3::2], 12)
+    return float((floor_distances(middle_line, stacked(signs)).min(axis=1) > 0.25).mean()) * max(arm.size[::2])
 
 
 def _signs_of_top(counter: Thing, things: Sequence[Thing]) -> list[Bounds]:

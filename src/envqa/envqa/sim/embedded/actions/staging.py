@@ -9,7 +9,7 @@ from envqa.sim.embedded.actions import states
 from envqa.sim.embedded.actions.handling import check_hand_is_empty, pick_up
 from envqa.sim.embedded.actions.registry import action, vector
 from envqa.sim.embedded.catalogue import CATALOGUE, OPEN_WHEN_NEW
-from envqa.sim.embedded.geometry import Point, Thing
+from envqa.sim.embedded.geometry import Point
 from envqa.sim.embedded.room import linked
 from envqa.sim.embedded.things import is_loose, new_thing, object_id, posed
 from envqa.sim.embedded.world import RefusedError, World
@@ -25,14 +25,15 @@ _FLAG_OF_ABILITY = {
 def set_poses(world: World, *, object_poses: list[Any], place_stationary: bool = True) -> None:
     """Loose objects that are not listed vanish, a repeated name makes a copy, and all get new ids."""
     poses = [_pose(entry) for entry in object_poses]
-    loose = {thing["name"]: thing for thing in world.things.values() if is_loose(thing)}
-    for thing in [thing for thing in world.things.values() if is_loose(thing)]:
+    removed = list(filter(is_loose, world.things.values()))
+    loose = {thing["name"]: thing for thing in removed}
+    for thing in removed:
         world.remove(thing["objectId"])
     if unknown := [name for name, _, _ in poses if name not in loose]:
         raise RefusedError(f"no pickupable or moveable object is named {unknown[0]}")  # Unity too has removed them all
     uses: Counter[str] = Counter()
     for index, (name, position, rotation) in enumerate(poses):
-        thing: Thing = {
+        thing = {
             **posed(loose[name], position, rotation),
             "name": f"{name}_copy_{index}" if uses[name] else name,
             "objectId": world.unused_id(object_id(loose[name]["objectType"], position)),

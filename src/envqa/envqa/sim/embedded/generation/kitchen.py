@@ -54,7 +54,7 @@ def kitchen(chance: random.Random) -> Plan:
 
 
 def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float, float], gap: float) -> Site:
-    """Along the wall that faces `yaw`, starting `gap` from its left end, or its right if `hand` is -1. Returns its end."""
+    """Along the wall that faces `yaw`, from `gap` past its left end (its right if `hand` is -1). Returns its end."""
     (middle, wall_length), (top, module) = plan.wall(yaw), sizes
     widths = [_DEPTH + 0.04 if unit == "corner" else _WIDTHS.get(unit, module) for unit in units]
     start = gap - wall_length / 2
