@@ -10,7 +10,7 @@
     item - thing)  ; can be carried
 
   (:constants
-    somewhere microwave fridge sinkbasin faucet - thing  ; somewhere is a place that the record does not name
+    somewhere microwave fridge sink sinkbasin faucet - thing  ; somewhere is a place that the record does not name
     knife butterknife - item
     water coffee wine - liquid)
 
@@ -89,7 +89,7 @@
   (:action MoveObjectOutOf
     :parameters (?i - item ?r - thing)
     :precondition (and (or (hand-empty) (holding ?i)) (within-reach ?i)
-      (or (in ?i ?r) (exists (?dish - item) (and (in ?i ?dish) (in ?dish ?r)))))
+      (or (in ?i ?r) (exists (?dish - thing) (and (in ?i ?dish) (in ?dish ?r)))))
     :effect (and (in ?i somewhere) (hand-empty) (not (holding ?i))
       (forall (?p - thing) (when (not (several ?i)) (and (not (in ?i ?p)) (not (near ?i ?p)))))))
 
@@ -143,15 +143,18 @@
 
   (:action ToggleObject
     :parameters (?t - thing)
-    :precondition (and (within-reach ?t) (off ?t))
-    :effect (and (on ?t) (when (not (several ?t)) (not (off ?t)))))
+    :precondition (and (within-reach ?t) (or (on ?t) (off ?t)))
+    :effect (and
+      (when (off ?t) (on ?t)) (when (and (off ?t) (not (several ?t))) (not (off ?t)))
+      (when (on ?t) (off ?t)) (when (and (on ?t) (not (several ?t))) (not (on ?t)))))
 
   (:action ToggleObjectOn
     :parameters (?t - thing)
     :precondition (and (within-reach ?t) (off ?t))
     :effect (and (on ?t) (when (not (several ?t)) (not (off ?t)))
-      (forall (?dish - item) (when (and (= ?t faucet) (in ?dish sinkbasin) (dirty ?dish) (not (several ?dish)))
-        (and (clean ?dish) (not (dirty ?dish)))))))
+      (forall (?dish - thing)
+        (when (and (= ?t faucet) (or (in ?dish sink) (in ?dish sinkbasin)) (dirty ?dish) (not (several ?dish)))
+          (and (clean ?dish) (not (dirty ?dish)))))))
 
   (:action ToggleObjectOff
     :parameters (?t - thing)

@@ -11,7 +11,7 @@ from envqa.records import Episode, InputError, Outcome, Sighting, Step
 from envqa.records.pddl import comment, format_step, pddl_name
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
-_CONSTANTS = {SOMEWHERE, "microwave", "fridge", "sinkbasin", "faucet", *KNIVES}
+_CONSTANTS = {SOMEWHERE, "microwave", "fridge", "sink", "sinkbasin", "faucet", *KNIVES}
 _ACTIONS = {pddl_name(action): action for action in Action}
 _HANDLING = {Action.PICK_UP, *NEEDS_IT_HELD, *CARRYING}  # their first argument is an item
 _ARGUMENT_COUNTS = {Action.WAIT: 0} | dict.fromkeys({Action.PUT, Action.FILL, *CARRYING} - {Action.THROW}, 2)
@@ -40,13 +40,15 @@ def format_problem(episode: Episode, timeline: Timeline) -> str:
     held = _held_at_first(plan)
     placed = {
         ("in", kind, place)
-        for kind, place in ((pddl_name(seen.type), pddl_name(seen.place)) for seen in untouched if seen.place)
+        for kind, place in ((pddl_name(seen.type), _place(seen, named)) for seen in untouched if seen.place)
         if (kind in named or place in tidied) and kind != held
     }
     things = sorted(named | {name for fact in placed for name in fact[1:]} | _CONSTANTS)
     several = _plural_kinds(sightings, plan).intersection(things)
+    toggled = {move.args[0] for move in plan if move.action is Action.TOGGLE}
+    switches = {fact for fact in _sighted_states(untouched, toggled, ()) if fact[0] in ("on", "off")}
 
-    rehearsal = Rehearsal(things, placed | {("several", kind) for kind in several}, held)
+    rehearsal = Rehearsal(things, placed | switches | {("several", kind) for kind in several}, held)
     for move in plan:
         rehearsal.perform(*move)
     goal = rehearsal.finish()
@@ -84,6 +86,12 @@ def _before_any_handling(sightings: Iterable[Sighting], steps: Iterable[Step]) -
             kind, end = pddl_name(step.args[0]), step.start if step.end is None else step.end
             handled[kind] = min(end, handled.get(kind, end))
     return [seen for seen in sightings if seen.stamp < handled.get(pddl_name(seen.type), seen.stamp + 1)]
+
+
+def _place(sighting: Sighting, named: Collection[str]) -> str:
+    """Things are sighted in the basin of what Env-QA's steps call a sink or a bathtub."""
+    place = pddl_name(sighting.place)
+    return whole if place not in named and (whole := place.removesuffix("basin")) in named else place
 
 
 def _held_at_first(plan: Iterable[_Move]) -> str | None:

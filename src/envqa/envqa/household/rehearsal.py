@@ -21,7 +21,6 @@ NEEDS_IT_HELD = frozenset({Action.PUT, Action.HEAT, Action.COOL})
 _STATE_CHANGES = {
     Action.OPEN: ("closed", "open"),
     Action.CLOSE: ("open", "closed"),
-    Action.TOGGLE: ("off", "on"),
     Action.TURN_ON: ("off", "on"),
     Action.TURN_OFF: ("on", "off"),
     Action.CLEAN: ("dirty", "clean"),
@@ -37,7 +36,7 @@ _MARKS = {Action.FIND: "found", Action.PUSH: "pushed", Action.TIDY: "tidied"}
 
 class Rehearsal:
     def __init__(self, things: Collection[str], known: Iterable[Fact], held: str | None) -> None:
-        """`known` has the `several` and `in` facts of the start, and `held` is what the hand starts with."""
+        """`known` has the facts of the start that steer the effects, and `held` is what the hand starts with."""
         self.initial = {*known, ("holding", held) if held else ("hand-empty",)}
         self._now = dict.fromkeys(sorted(self.initial), True)
         self._made: set[Fact] = set()
@@ -143,6 +142,10 @@ class Rehearsal:
                 self._pour(thing, liquid if action is Action.FILL else None)
             case Action.TIDY:
                 self._clear(thing)
+            case Action.TOGGLE if self._holds("on", thing) and not self._holds("off", thing):
+                self._turn(thing, "on", "off")
+            case Action.TOGGLE:
+                self._turn(thing, "off", "on")
             case Action.TURN_ON if thing == "faucet":
                 self._rinse()
 
@@ -164,7 +167,8 @@ class Rehearsal:
 
     def _rinse(self) -> None:
         for dish in self._things:
-            if self._holds("in", dish, "sinkbasin") and self._holds("dirty", dish) and not self._holds("several", dish):
+            in_the_sink = self._holds("in", dish, "sink") or self._holds("in", dish, "sinkbasin")
+            if in_the_sink and self._holds("dirty", dish) and not self._holds("several", dish):
                 self._turn(dish, "dirty", "clean")
 
     def _turn(self, thing: str, before: str, after: str) -> None:
