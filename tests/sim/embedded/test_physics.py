@@ -94,3 +94,15 @@ def test_pushed_furniture_takes_its_load_along_and_blocks_its_new_place(robot_in
     assert 0.2 < travelled[0] == pytest.approx(travelled[1])
     assert robot.do("GetReachablePositions") != free
     assert "neither" in robot.attempt("PushObject", robot.one("Window"), moveMagnitude=100, forceAction=True)
+
+
+@pytest.mark.parametrize("action", ["DropHandObject", "ThrowObject"])
+@pytest.mark.parametrize("yaw", [0, 90, 180, 270])
+def test_a_long_object_let_go_against_a_wall_stays_indoors(robot_in, action, yaw):
+    robot = robot_in("bathroom-0")
+    bat = robot.create("BaseballBat")
+    forward = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+    place = max(robot.do("GetReachablePositions"), key=lambda p: p["x"] * forward[0] + p["z"] * forward[1])
+    robot.do("TeleportFull", **place, rotation=yaw, horizon=0, standing=True)
+    robot.do(action, **({"moveMagnitude": 200} if action == "ThrowObject" else {}))
+    assert_rests(robot, bat)

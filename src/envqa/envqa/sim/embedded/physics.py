@@ -8,7 +8,7 @@ from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.damage import shatter
 from envqa.sim.embedded.geometry import Array, Bounds, entry_fractions, stacked
 from envqa.sim.embedded.interiors import HANGERS, slabs, spaces, support_levels
-from envqa.sim.embedded.placement import obstacles, spots
+from envqa.sim.embedded.placement import floor_patch, obstacles, spots
 from envqa.sim.embedded.things import base_of, is_shut, shifted, stood_at
 from envqa.sim.embedded.world import World
 
@@ -98,15 +98,15 @@ def _strike(world: World, object_id: str, direction: Array, is_hard: bool) -> No
 
 def fall(world: World, object_id: str, breaks: bool = False) -> Iterator[None]:
     """Straight down, and then aside to the nearest free spot of the surface that it meets."""
-    x, top, z = base_of(world.things[object_id])
+    walls, (x, top, z) = world.room.walls, base_of(world.things[object_id])
+    x, top, z = np.clip((x, top, z), walls[:3], walls[3:]).tolist()  # a long object is held through a wall
+    world.move(stood_at(world.things[object_id], (x, top, z)))
     receptacle = world.things[_surface_below(world, object_id)]
     ignored = {object_id, *world.contents(object_id), *world.in_hand()}
     in_the_way = obstacles(receptacle, (thing for i, thing in world.things.items() if i not in ignored))
-    size, walls = world.bounds(object_id).size, world.room.walls
-    if receptacle["objectType"] == "Floor":  # only the patch below, and only inside the walls
-        patch = [max(x - 0.8, walls.x0), max(z - 0.8, walls.z0), min(x + 0.8, walls.x1), min(z + 0.8, walls.z1)]
-        receptacle = {**receptacle, "slabs": [patch], "supportHeight": walls.y0 - Bounds.of(receptacle).y0}
-    bases, crowding = spots(receptacle, size, in_the_way)
+    if receptacle["objectType"] == "Floor":
+        receptacle = floor_patch(receptacle, walls, (x, z), 0.8)
+    bases, crowding = spots(receptacle, world.bounds(object_id).size, in_the_way)
     rest = bases[(np.linalg.norm(bases - (x, top, z), axis=1) + 2 * (crowding > 0) + crowding).argmin()]
     ticks = max(1, round((2 * max(top - rest[1], 0.0) / GRAVITY) ** 0.5 / TICK))
     for tick in range(1, ticks + 1):

@@ -1,6 +1,6 @@
 """Choosing how and where an object stands in or on a receptacle."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -25,6 +25,8 @@ def placed(world: World, thing: Thing, receptacle: Thing) -> tuple[Thing, bool]:
     """The object at the best spot for the agent to see it, and whether it fits there without touching anything."""
     if receptacle["objectType"] in HANGERS:
         return hung(thing, receptacle), not receptacle["receptacleObjectIds"]
+    if receptacle["objectType"] == "Floor":
+        receptacle = floor_patch(receptacle, world.room.walls, world.agent.position[::2], REACH)
     ignored = {thing["objectId"], *world.contents(thing["objectId"]), *world.holders(receptacle["objectId"])}
     others = [other for i, other in world.things.items() if i not in ignored]
     in_the_way = obstacles(receptacle, others)
@@ -46,6 +48,16 @@ def placed(world: World, thing: Thing, receptacle: Thing) -> tuple[Thing, bool]:
         if costs[best] < 3:
             break
     return min(choices)[2:]
+
+
+def floor_patch(floor: Thing, walls: Bounds, middle: Sequence[float], radius: float) -> Thing:
+    """The floor cut down to a square that lies inside the walls, as near to `middle` (x, z) as it can."""
+    low, high = walls[:3:2], walls[3::2]
+    centre = np.clip(middle, low, high)
+    return {
+        **floor,
+        "slabs": [[*np.maximum(centre - radius, low).tolist(), *np.minimum(centre + radius, high).tolist()]],
+    }
 
 
 def hung(thing: Thing, hanger: Thing) -> Thing:

@@ -31,6 +31,7 @@ def surveyed_room(name: str, things: Sequence[Thing]) -> Room:
     mend = {"CounterTop": _with_outline, "Desk": _with_outline, "BathtubBasin": _within_its_tub}
     things = [mend[kind](thing, things) if (kind := thing["objectType"]) in mend else thing for thing in things]
     walls = _walls(things)
+    things = [_with_floor_level(thing, walls) for thing in things]
     free = Floor(walls, things).points
     things = [_with_support_height(_facing_the_room(thing, walls, free), things) for thing in things]
     return furnished_room(name, walls, things)
@@ -68,6 +69,11 @@ def _wall(things: Sequence[Thing], floor: Bounds, side: int) -> float:
     if any(anchor > farthest - 0.3 for anchor in anchors):
         return outwards * min(farthest, edge + 0.3)
     return outwards * min(edge, farthest + _OPEN_FLOOR)
+
+
+def _with_floor_level(thing: Thing, walls: Bounds) -> Thing:
+    """The floor's box can take in a step or a platform."""
+    return {**thing, "supportHeight": walls.y0 - Bounds.of(thing).y0} if thing["objectType"] == "Floor" else thing
 
 
 def _within_its_tub(basin: Thing, things: Sequence[Thing]) -> Thing:

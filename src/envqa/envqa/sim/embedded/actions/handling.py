@@ -58,19 +58,10 @@ def put(
     allowed = _MADE_FOR.get(receptacle["objectType"])
     if allowed and thing["objectType"] not in allowed and not force_action:
         raise RefusedError(f"{object_id} takes only {' or '.join(allowed)}, not {thing['objectType']}")
-    if receptacle["objectType"] == "Floor":
-        _put_on_floor(world, thing, receptacle)
-        return
     at_rest, fits = placed(world, thing, receptacle)
     if not fits and not force_action:
         raise RefusedError(f"there is no room for {thing['objectId']} in or on {object_id}")
     _set_down(world, at_rest, object_id)
-
-
-def _put_on_floor(world: World, thing: Thing, floor: Thing) -> None:
-    (x, _, z), walls = world.agent.position, world.room.walls
-    patch = [max(x - 1.3, walls.x0), max(z - 1.3, walls.z0), min(x + 1.3, walls.x1), min(z + 1.3, walls.z1)]
-    _set_down(world, placed(world, thing, {**floor, "slabs": [patch]})[0], floor["objectId"])
 
 
 def _set_down(world: World, thing: Thing, receptacle_id: str) -> None:

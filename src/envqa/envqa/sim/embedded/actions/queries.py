@@ -9,7 +9,7 @@ from envqa.sim.embedded.agent import REACH, Agent
 from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.geometry import Array, Mask, Thing, ahead, floor_distances, stacked, xyz
 from envqa.sim.embedded.interiors import FRONT_OPENING, facing, slabs
-from envqa.sim.embedded.placement import obstacles, spots
+from envqa.sim.embedded.placement import floor_patch, obstacles, spots
 from envqa.sim.embedded.sight import clear_lines, occluders
 from envqa.sim.embedded.world import RefusedError, World
 from envqa.sim.interface import CAMERA_HEIGHT
@@ -90,8 +90,7 @@ def spawn_coordinates(world: World, *, object_id: str, anywhere: bool = False) -
     if not receptacle["receptacle"]:
         raise RefusedError(f"{object_id} is not a receptacle")
     if receptacle["objectType"] == "Floor":
-        walls = world.room.walls
-        receptacle = {**receptacle, "slabs": [[walls.x0, walls.z0, walls.x1, walls.z1]]}
+        receptacle = floor_patch(receptacle, world.room.walls, world.agent.position[::2], np.inf)
     in_hand = world.in_hand()
     in_the_way = obstacles(receptacle, (thing for i, thing in world.things.items() if i not in in_hand))
     bases, crowding = spots(receptacle, _SPAWN_SIZE, in_the_way)
