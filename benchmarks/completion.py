@@ -102,6 +102,13 @@ def main() -> None:
     parser.add_argument("--causes", type=int, default=30, help="how many causes of failure to list")
     arguments = parser.parse_args()
 
+    try:
+        measure(arguments)
+    except InputError as error:
+        parser.error(str(error))
+
+
+def measure(arguments: argparse.Namespace) -> None:
     scripts, blind = choose_scripts(arguments), BlindSimulator(arguments.scenes)
     cpu, wall = time.process_time(), time.perf_counter()
     runs = {script.label: play(blind, script) for script in tqdm(scripts, disable=None)}

@@ -1,7 +1,6 @@
 """Where to stand to see a thing, and how to get there on the grid. Pure geometry: nothing here moves the agent."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,20 +8,16 @@ from envqa.sim.interface import CAMERA_HEIGHT, GRID
 from envqa.sim.room import Extent, Point
 
 Cell = tuple[int, int]
+Stance = tuple[Cell, float]  # with a heading
 
 HIGHEST_LOOK, LOWEST_LOOK = -30.0, 60.0  # AI2-THOR's limits, in degrees below level
 LOOK_STEP = 15.0  # degrees, as in ALFRED
 WELL_IN_VIEW = 23.0  # degrees from the camera's axis; the frame ends at 30
 REACH = 1.5  # metres: AI2-THOR's visibility distance
 
-_AHEAD = {0: (0, 1), 90: (1, 0), 180: (0, -1), 270: (-1, 0)}
+_AHEAD: dict[float, Cell] = {0: (0, 1), 90: (1, 0), 180: (0, -1), 270: (-1, 0)}
 # What a viewpoint costs, in metres away from the best distance.
 _COST_OF_A_STEP, _COST_OF_A_DEGREE, _COST_OF_LEAVING, _COST_OF_AN_ODD_HEADING = 0.03, 0.012, 0.25, 0.7
-
-
-class Stance(NamedTuple):
-    cell: Cell
-    heading: float
 
 
 class Viewpoint(NamedTuple):
@@ -72,32 +67,29 @@ class FloorGrid:
         point = self.points[cell]
         return point._replace(y=point.y + CAMERA_HEIGHT)
 
-    def block(self, cell: Cell) -> None:
-        self.points.pop(cell, None)
-
 
 class Routes:
     """The ways with the fewest moves and quarter turns from one stance to every other."""
 
     def __init__(self, grid: FloorGrid, start: Stance) -> None:
-        self._grid, self._start = grid, start
+        self._grid, self.start = grid, start
         self._previous: dict[Stance, Stance] = {start: start}
-        self.steps_to: dict[Cell, int] = {start.cell: 0}
-        queue = deque([(start, 0)])
-        while queue:
-            stance, steps = queue.popleft()
-            for following in self._following(stance):
-                if following not in self._previous:
-                    self._previous[following] = stance
-                    self.steps_to.setdefault(following.cell, steps + 1)
-                    queue.append((following, steps + 1))
+        self.steps_to: dict[Cell, int] = {}
+        frontier, steps = [start], 0
+        while frontier:
+            reached, frontier = frontier, []
+            for stance in reached:
+                self.steps_to.setdefault(stance[0], steps)
+                for following in self._following(stance):
+                    if following not in self._previous:
+                        self._previous[following] = stance
+                        frontier.append(following)
+            steps += 1
 
     def to(self, cell: Cell, heading: float) -> list[Stance]:
-        """The stances on the way, which end on the cell and at most a quarter turn from the heading."""
-        facing = (Stance(cell, quarter) for quarter in _AHEAD if abs(turn_between(quarter, heading)) <= 90)
-        if cell == self._start.cell and abs(turn_between(self._start.heading, heading)) <= 90:
-            return []
-        return min(map(self._trace, facing), key=lambda route: len(route) + (route[-1].heading != heading))
+        """The way to another cell from which the fewest turns then lead to the heading."""
+        routes = (self._trace((cell, quarter)) for quarter in _AHEAD)
+        return min(routes, key=lambda route: len(route) + abs(turn_between(route[-1][1], heading)) / 90)
 
     def viewpoints(self, extent: Extent, reach: float = REACH) -> list[Viewpoint]:
         """Poses that would frame the box if nothing stood in the way, the best first."""
@@ -123,21 +115,18 @@ class Routes:
         if (odd := round(heading / LOOK_STEP) * LOOK_STEP % 360) != quarter:
             yield cost + _COST_OF_AN_ODD_HEADING, Viewpoint(cell, odd, look)
 
-    def _following(self, stance: Stance) -> Iterator[Stance]:
+    def _following(self, stance: Stance) -> list[Stance]:
         cell, heading = stance
-        if heading % 90 == 0:
-            dx, dz = _AHEAD[int(heading)]
-            if (ahead := (cell[0] + dx, cell[1] + dz)) in self._grid.points:
-                yield Stance(ahead, heading)
-            yield Stance(cell, (heading + 90) % 360)
-            yield Stance(cell, (heading - 90) % 360)
-        else:
-            yield Stance(cell, heading // 90 * 90)
-            yield Stance(cell, (heading // 90 + 1) * 90 % 360)
+        if heading not in _AHEAD:
+            return [(cell, heading // 90 * 90), (cell, (heading // 90 + 1) * 90 % 360)]
+        dx, dz = _AHEAD[heading]
+        ahead = cell[0] + dx, cell[1] + dz
+        turns = [(cell, (heading + 90) % 360), (cell, (heading - 90) % 360)]
+        return [(ahead, heading), *turns] if ahead in self._grid.points else turns
 
     def _trace(self, stance: Stance) -> list[Stance]:
         route = []
-        while stance != self._start:
+        while stance != self.start:
             route.append(stance)
             stance = self._previous[stance]
         return route[::-1]

@@ -43,8 +43,20 @@ class Extent(NamedTuple):
 
     def gaps(self, other: "Extent") -> Point:
         """The free space between the two along each axis."""
-        axes = zip(self.centre, self.size, other.centre, other.size, strict=True)
-        return Point(*(max(0.0, abs(a - b) - (a_size + b_size) / 2) for a, a_size, b, b_size in axes))
+        (a, a_size), (b, b_size) = self, other
+        return Point(
+            max(0.0, abs(a.x - b.x) - (a_size.x + b_size.x) / 2),
+            max(0.0, abs(a.y - b.y) - (a_size.y + b_size.y) / 2),
+            max(0.0, abs(a.z - b.z) - (a_size.z + b_size.z) / 2),
+        )
+
+    def entry(self, start: Point, end: Point) -> float:
+        """The share of the way from `start` to `end` at which the line enters the box; infinite if it does not."""
+        enters, leaves = 0.0, 1.0
+        for a, b, centre, size in zip(start, end, self.centre, self.size, strict=True):
+            near, far = sorted((centre + side * size / 2 - a) / ((b - a) or 1e-9) for side in (-1, 1))
+            enters, leaves = max(enters, near), min(leaves, far)
+        return enters if enters <= leaves else math.inf
 
     def gap(self, other: "Extent") -> float:
         return math.hypot(*self.gaps(other))

@@ -1,22 +1,25 @@
 """Sets a room up so that a list of instructions can be carried out, as Env-QA's annotators did before recording."""
 
-from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
 from envqa.household.actions import Action
 from envqa.records.pddl import Deed
-from envqa.sim.room import ENCLOSURES, name_of
+from envqa.sim.room import name_of
 from envqa.sim.scripts import habits
 from envqa.sim.scripts.carrying import surfaces
 from envqa.sim.scripts.cast import Cast, instances
+from envqa.sim.scripts.placing import NEAR_IN_HEIGHT
 from envqa.sim.scripts.props import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa.sim.scripts.robot import Robot
 from envqa.sim.scripts.states import CHANGES, LIQUIDS, is_able
+from envqa.sim.scripts.throwing import has_clear_throw
 
 SHARE_SCATTERED = 0.5  # of the named objects start somewhere other than where the room has them
 MOST_CLUTTER = 3  # things on a receptacle that is to be tidied
 
+_THROWS = (Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
+_NEEDING_IT_INTACT = (Action.BREAK, Action.SLICE, Action.USE_UP, Action.TURN_ON, Action.TURN_OFF)
 # States that are drawn by lot, so that a question about one cannot be answered without looking.
 _VARIED = {
     Action.DIRTY: ("bowl", "cloth", "cup", "mug", "pan", "plate", "pot"),
@@ -65,6 +68,8 @@ class _Arranger:
             if not add(robot, name, self._random) or len(suitable()) == before:
                 break
         candidates = shuffled(suitable() or instances(robot.room, name), self._random)
+        if any(deed.action == Action.PUT_NEAR and deed.args[1] == name for deed in self._deeds):
+            candidates.sort(key=lambda key: robot.room.extent(key).centre.y > NEAR_IN_HEIGHT)  # the floor is near these
         if name == "faucet" and candidates and (sinks := instances(robot.room, "sink")):
             candidates.insert(0, robot.room.nearest(candidates, self._roles.get("sink", sinks[0])))
         usable = (key for key in candidates if robot.room[key]["pickupable"] or self._is_usable(key))
@@ -73,19 +78,29 @@ class _Arranger:
 
     def _is_usable(self, fixture_id: str) -> bool:
         room = self._robot.room
-        return all(is_accessible(self._robot, key) for key in {room.basin(fixture_id), room.switch(fixture_id)})
+        if self._is_target(name_of(room[fixture_id])) and not has_clear_throw(self._robot, fixture_id):
+            return False
+        return all(is_accessible(self._robot, key) for key in (room.basin(fixture_id), room.switch(fixture_id)))
+
+    def _is_target(self, name: str) -> bool:
+        return any(deed.action in _THROWS and name in deed.args[1:] for deed in self._deeds)
 
     def _count_needed(self, name: str) -> int:
         """What is broken, sliced or used up cannot be so again, and nothing can be put near itself."""
-        spent: Counter[Action] = Counter()
-        needed = 1 + any(object_names(deed) == (name, name) for deed in self._deeds)
+        needed, spoilers = 1 + any(object_names(deed) == (name, name) for deed in self._deeds), 0
+        has_flown = False  # and so it may have broken
         for deed in self._deeds:
             for action in (action for action, subject in _needs(deed) if subject == name):
-                spoilt_by = [Action.BREAK] if action in (Action.TURN_ON, Action.TURN_OFF) else [action]
-                spoilt_by = [Action.BREAK, Action.SLICE] if name == "egg" else spoilt_by
-                needed = max(needed, 1 + sum(spent[cause] for cause in spoilt_by))
-                spent[action] += CHANGES[action].undo is None
+                if action in _NEEDING_IT_INTACT:
+                    needed = max(needed, 1 + spoilers + has_flown)
+                if CHANGES[action].undo is None:
+                    spoilers, has_flown = spoilers + 1 + has_flown, False
+            has_flown |= deed.action in _THROWS and deed.args[0] == name and self._is_fragile(name)
         return needed
+
+    def _is_fragile(self, name: str) -> bool:
+        room = self._robot.room
+        return any(room[key]["breakable"] for key in room.named(name)) or not room.named(name)
 
     def _position(self, name: str) -> None:
         """Somewhere that the agent can get at it, and that is not where it is about to be moved."""
@@ -93,13 +108,19 @@ class _Arranger:
         first = next(deed for deed in self._deeds if name in object_names(deed))
         excluded = {*first.args[1:], *(place + "basin" for place in first.args[1:])}
         excluded |= {deed.args[0] + end for deed in self._deeds if deed.action == Action.TIDY for end in ("", "basin")}
-        if any(name in deed.args[1:] or deed == (Action.PUSH, (name,)) for deed in self._deeds):
-            excluded |= {*map(str.lower, ENCLOSURES), "garbagecan", "sinkbasin", "bathtubbasin", "shelf", "floor"}
-        misplaced = any(name_of(robot.room[key]) in excluded for key in robot.room.ancestors(object_id)[:1])
+        # A target, a landmark or something to push stands free on a table.
+        in_the_open = any(name in deed.args[1:] or deed == (Action.PUSH, (name,)) for deed in self._deeds)
+        tables = shuffled(surfaces(robot.room), self._random)
+        usual = [] if in_the_open else [key for place in habits.places_for(name) for key in robot.room.named(place)[:2]]
+        places = [key for key in (*shuffled(usual, self._random), *tables) if name_of(robot.room[key]) not in excluded]
+        parent = robot.room.parent(object_id)
+        misplaced = parent not in places if in_the_open else parent and name_of(robot.room[parent]) in excluded
         if self._random.random() < SHARE_SCATTERED or misplaced or not is_accessible(robot, object_id):
-            usual = [key for place in habits.places_for(name) for key in robot.room.named(place)[:2]]
-            places = [*shuffled(usual, self._random), *shuffled(surfaces(robot.room), self._random)]
-            relocate(robot, object_id, (key for key in places if name_of(robot.room[key]) not in excluded))
+            relocate(robot, object_id, places)
+        for place in places if self._is_target(name) else ():
+            if has_clear_throw(robot, object_id):
+                break
+            relocate(robot, object_id, [place])
 
     def _provide_for(self, deed: Deed, earlier: Sequence[Deed]) -> None:
         if deed.action == Action.TIDY:

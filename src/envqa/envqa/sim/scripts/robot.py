@@ -8,7 +8,7 @@ from envqa.household.actions import Action
 from envqa.household.names import english
 from envqa.records.pddl import Deed
 from envqa.sim.interface import Simulator
-from envqa.sim.navigation import FloorGrid, Routes, Stance, within_limits
+from envqa.sim.navigation import Cell, FloorGrid, Routes, within_limits
 from envqa.sim.room import Point, Room, name_of
 from envqa.sim.scripts.cues import Cues, Shot, StepFailedError, as_step
 
@@ -21,6 +21,7 @@ class Robot:
         self.room = Room(simulator.reset(scene, seed))
         self._goal: Deed | None = None  # the top-level deed, until the step has an interaction of another kind
         self._is_physics_paused = False
+        self._routes: Routes | None = None
         self.send("DisableTemperatureDecay")  # so that a heated or cooled thing stays so, as in ALFRED
 
     @cached_property
@@ -28,7 +29,15 @@ class Robot:
         return FloorGrid(map(Point.of, self.send("GetReachablePositions")), self.room.position)
 
     def routes(self) -> Routes:
-        return Routes(self.grid, Stance(self.grid.cell_at(self.room.position), self.room.heading))
+        start = self.grid.cell_at(self.room.position), self.room.heading
+        if self._routes is None or self._routes.start != start:
+            self._routes = Routes(self.grid, start)
+        return self._routes
+
+    def avoid(self, cell: Cell) -> None:
+        """Something, such as an open door, has come to stand on the cell."""
+        self.grid.points.pop(cell, None)
+        self._routes = None
 
     def send(self, action: str, **arguments: Any) -> Any:
         """Act off camera, and return the action's `actionReturn`. Raises StepFailedError if it is refused."""

@@ -70,9 +70,9 @@ def command_arguments(room: Room, action: Action, object_id: str, liquid: str = 
 def change(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> Cues:
     """Walk up to the object, open what hides it, and change it."""
     result = CHANGES[action].result
-    require(not is_done(robot.room, action, object_id), f"{robot.the(object_id)} is already {result}")
     obstacle = "is broken" if robot.room[object_id]["isBroken"] else f"cannot be {_participle(result)}"
     require(is_able(robot.room, action, object_id), f"{robot.the(object_id)} {obstacle}")
+    require(not is_done(robot.room, action, object_id), f"{robot.the(object_id)} is already {result}")
     target = control(robot.room, action, object_id)
     yield from within_reach(robot, target, _change_here(robot, action, target, liquid))
     if target != object_id:

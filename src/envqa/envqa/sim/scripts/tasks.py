@@ -99,6 +99,8 @@ class TaskPlanner:
     def _draw_move(self, names: Iterable[str], but: str = "") -> tuple[str, str]:
         """An object, and a place for it that has been tried out."""
         names = shuffled(names, self._random)
+        if not any(map(self._robot.room.named, names)):
+            add(self._robot, names[0], self._random)
         for name in filter(self._robot.room.named, names):
             item = self._draw([name])
             if relocate(self._robot, item, self._places_for(item, [but])):

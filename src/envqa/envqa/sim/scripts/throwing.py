@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Collection, Generator
+from itertools import product
 
 from envqa.household.actions import Action
 from envqa.sim.interface import GRID
-from envqa.sim.navigation import Cell, Viewpoint, bearing, focus, turn_between, within_limits
-from envqa.sim.room import Room
+from envqa.sim.navigation import Cell, Viewpoint, bearing, turn_between, within_limits
+from envqa.sim.room import Point, Room
 from envqa.sim.scripts.carrying import fetch, free_hand, take_out
 from envqa.sim.scripts.cues import Cue, Cues, Shot, StepFailedError
 from envqa.sim.scripts.robot import Robot, require
 from envqa.sim.scripts.states import change, within_reach
-from envqa.sim.scripts.walking import first_with_view, go, is_carried, show
+from envqa.sim.scripts.walking import go, is_carried, show
 
 # Newtons for each kilogram. Unity applies a force for 0.02 s, so these give 1, 2 and 8 m/s.
 PUSH, TOSS, HURL = 50.0, 100.0, 400.0
 THROWING_RANGE = 3.0  # metres
 TOUCHING = 0.02  # metres between two boxes
 MOVED = 0.01  # metres
-AIMS = (0.0, 0.3, -0.3, 0.15)  # above the target's centre, as a share of its height: one for each attempt
+MOST_THROWS = 4
+MOST_SPOTS = 60  # from which a throw is considered
+# From the target's centre, as shares of its size.
+AIMS = ((0.0, 0.0, 0.0), (0.0, 0.35, 0.0), (0.35, 0.0, 0.35), (-0.35, 0.0, -0.35), (0.0, -0.4, 0.0))
 PUSH_ANGLES = (0.0, 90.0, 270.0, 180.0)  # degrees from straight ahead
 
 _TICK = 0.02  # seconds
@@ -46,16 +50,16 @@ def throw_to_hit(robot: Robot, object_id: str, target_id: str, force: float = TO
     for hider in robot.room.hiders(target_id):
         yield from change(robot, Action.OPEN, hider)
     missed_from: list[Cell] = []
-    for aim in AIMS:
+    for _ in range(MOST_THROWS):
         object_id = _remains(robot.room, object_id)
         yield from fetch(robot, object_id)
-        viewpoint = _throwing_spot(robot, target_id, aim, missed_from)
+        viewpoint = _throwing_spot(robot, target_id, missed_from)
         yield from go(robot, viewpoint, robot.deed(Action.GOTO, target_id))
         if (yield from _let_fly(robot, object_id, force, target_id)):
             yield from show(robot, _remains(robot.room, object_id))
             return
         missed_from.append(viewpoint.cell)
-    raise StepFailedError(f"{len(AIMS)} throws missed {robot.the(target_id)}")
+    raise StepFailedError(f"{MOST_THROWS} throws missed {robot.the(target_id)}")
 
 
 def throw_to_break(robot: Robot, object_id: str, target_id: str) -> Cues:
@@ -63,6 +67,10 @@ def throw_to_break(robot: Robot, object_id: str, target_id: str) -> Cues:
     require(not robot.room[target_id]["isBroken"], f"{robot.the(target_id)} is already broken")
     yield from throw_to_hit(robot, object_id, target_id, HURL)
     require(robot.room[target_id]["isBroken"], f"{robot.the(target_id)} was hit, but did not break")
+
+
+def has_clear_throw(robot: Robot, target_id: str) -> bool:
+    return any(not in_the_way for in_the_way, _ in _lines_of_fire(robot, target_id, ()))
 
 
 def push(robot: Robot, object_id: str) -> Cues:
@@ -118,23 +126,32 @@ def _film_flight(robot: Robot, force: float, flight: list[Room]) -> Cues:
     require(not robot.room.held_id, "the object is still held")
 
 
-def _throwing_spot(robot: Robot, target_id: str, aim: float, excluded: Collection[Cell]) -> Viewpoint:
-    """A pose with the target exactly on the camera's axis. Beyond reach, the simulator cannot vouch for the view."""
-    extent = robot.room.extent(target_id)
+def _throwing_spot(robot: Robot, target_id: str, missed_from: Collection[Cell]) -> Viewpoint:
+    choices = _lines_of_fire(robot, target_id, missed_from)
+    require(choices, f"there is no clear throw at {robot.the(target_id)}")
+    return min(choices, key=lambda choice: choice[0])[1]
 
-    def aimed(cell: Cell) -> Viewpoint:
+
+def _lines_of_fire(robot: Robot, target_id: str, missed_from: Collection[Cell]) -> list[tuple[int, Viewpoint]]:
+    """Poses with the target on the camera's axis, each with the number of things in the way, up to the first clear."""
+    room, extent = robot.room, robot.room.extent(target_id)
+    harmless = {target_id, room.held_id, *room.ancestors(target_id)}
+    nearby = (room.extent(key) for key in room.things if key not in harmless)
+    obstacles = [box for box in nearby if box.gap(extent) < THROWING_RANGE]
+    cells = dict.fromkeys(view.cell for view in robot.routes().viewpoints(extent, THROWING_RANGE))
+    fresh = [cell for cell in cells if all(math.dist(cell, missed) >= 2 for missed in missed_from)]
+    choices: list[tuple[int, Viewpoint]] = []
+    for cell, aim in product(fresh[:MOST_SPOTS], AIMS):
         eye = robot.grid.eye(cell)
-        mark = focus(extent, eye)
-        heading, horizon = bearing(eye, mark._replace(y=mark.y + aim * extent.size.y))
-        return Viewpoint(cell, round(heading, 2) % 360, round(horizon, 2))
-
-    def is_usable(cell: Cell) -> bool:
-        horizon = aimed(cell).horizon
-        return horizon == within_limits(horizon) and all(math.dist(cell, missed) >= 2 for missed in excluded)
-
-    viewpoints = [view for view in robot.routes().viewpoints(extent, THROWING_RANGE) if is_usable(view.cell)]
-    require(viewpoints, f"there is no clear throw at {robot.the(target_id)}")
-    return aimed((first_with_view(robot, target_id, viewpoints) or viewpoints[0]).cell)
+        mark = Point(*(at + share * size for at, share, size in zip(extent.centre, aim, extent.size, strict=True)))
+        heading, horizon = bearing(eye, mark)
+        if horizon == within_limits(horizon):
+            reached = min(extent.entry(eye, mark), 1.0)
+            in_the_way = sum(box.entry(eye, mark) < reached for box in obstacles)
+            choices.append((in_the_way, Viewpoint(cell, round(heading, 2) % 360, round(horizon, 2))))
+            if not in_the_way:
+                break
+    return choices
 
 
 def _free_run(robot: Robot, heading: float) -> float:

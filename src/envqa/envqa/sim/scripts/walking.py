@@ -1,12 +1,12 @@
 """Walking up to things and looking at them: an image for each move, turn and look."""
 
-from collections.abc import Sequence
+import math
 from contextlib import suppress
 
 from envqa.household.actions import Action
 from envqa.records.pddl import Deed
 from envqa.sim.interface import GRID
-from envqa.sim.navigation import Cell, Viewpoint, is_well_in_view
+from envqa.sim.navigation import Cell, Viewpoint, is_well_in_view, turn_between
 from envqa.sim.room import Extent, Point, Room
 from envqa.sim.scripts.cues import Cues, Shot, StepFailedError
 from envqa.sim.scripts.robot import Robot, require
@@ -49,11 +49,8 @@ def has_in_view(room: Room, object_id: str) -> bool:
 
 
 def best_viewpoint(robot: Robot, object_id: str) -> Viewpoint | None:
-    return first_with_view(robot, object_id, robot.routes().viewpoints(_sight(robot.room, object_id)))
-
-
-def first_with_view(robot: Robot, object_id: str, viewpoints: Sequence[Viewpoint]) -> Viewpoint | None:
-    """Only the simulator knows what stands in the way."""
+    """Geometry ranks the poses, but only the simulator knows what stands in the way."""
+    viewpoints = robot.routes().viewpoints(_sight(robot.room, object_id))
     for start in range(0, len(viewpoints), POSES_A_QUERY):
         batch = viewpoints[start : start + POSES_A_QUERY]
         cells, headings, horizons = (sorted(set(values)) for values in zip(*batch, strict=True))
@@ -68,8 +65,9 @@ def first_with_view(robot: Robot, object_id: str, viewpoints: Sequence[Viewpoint
         clear = {
             (robot.grid.cell_at(Point.of(pose)), round(pose["rotation"]), round(pose["horizon"])) for pose in poses
         }
-        if best := next((viewpoint for viewpoint in batch if viewpoint in clear), None):
-            return best
+        for viewpoint in batch:
+            if (viewpoint.cell, viewpoint.heading, viewpoint.horizon) in clear:
+                return viewpoint
     return None
 
 
@@ -89,8 +87,8 @@ def _travel(robot: Robot, viewpoint: Viewpoint) -> Cues:
             break
         yield from _walk(robot, viewpoint)
     require(robot.grid.cell_at(robot.room.position) == viewpoint.cell, "the way is blocked")
-    for stance in robot.routes().to(viewpoint.cell, viewpoint.heading):
-        yield from robot.face(stance.heading, viewpoint.horizon)
+    while abs(turn := turn_between(robot.room.heading, viewpoint.heading)) > 90:
+        yield from robot.face(robot.room.heading + math.copysign(90, turn), viewpoint.horizon)
     if (robot.room.heading, robot.room.horizon) != (viewpoint.heading, viewpoint.horizon):
         yield from robot.face(viewpoint.heading, viewpoint.horizon)
 
@@ -109,6 +107,6 @@ def _walk(robot: Robot, viewpoint: Viewpoint) -> Cues:
             yield from robot.face(heading, horizon)
         if cell != here:
             if not robot.tries("MoveAhead", moveMagnitude=GRID, forceAction=True):
-                robot.grid.block(cell)
+                robot.avoid(cell)
                 return
             yield Shot()
