@@ -7,7 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from envqa.records import Box, Episode, Frame, Note, Outcome, Pose, Sighting, Step
-from envqa.records.timeline import SightingFilter, Span, StepFilter, Vocabulary
+from envqa.records.pddl import Deed
+from envqa.records.timeline import SightingFilter, Span, StepFilter, Tally, Vocabulary
+
+_MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
 
 
 class _Conditions:
@@ -31,7 +34,9 @@ class _Conditions:
 
     def one_of(self, clause: str, names: Collection[str] | None) -> None:
         """`{}` in the clause stands for the names."""
-        if names is not None:
+        if names is not None and len(names) > _MOST_PARAMETERS:
+            self.add(clause.format("SELECT value FROM json_each(?)"), json.dumps(list(names)))
+        elif names is not None:
             self.add(clause.format(", ".join("?" * len(names))), *names)
 
 
@@ -40,6 +45,32 @@ def _within(span: Span, column: str = "stamp") -> _Conditions:
     conditions.add("episode = ?", span.episode)
     conditions.add(f"{column} >= ?", span.since)
     conditions.add(f"{column} < ?", span.until)
+    return conditions
+
+
+_IDS_OF_DEEDS = (
+    "SELECT deeds.id FROM json_each(?) AS wanted CROSS JOIN deeds "
+    "ON action = json_extract(wanted.value, '$[0]') AND args = json_extract(wanted.value, '$[1]')"
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def _deed_as_json(deed: Deed) -> str:
+    return json.dumps((deed.action, json.dumps(deed.args)), ensure_ascii=False)
+
+
+def _sighting_conditions(where: SightingFilter) -> _Conditions:
+    conditions = _within(where.span)
+    conditions.one_of("type IN ({})", where.types)
+    conditions.one_of("place IN ({})", where.places)
+    conditions.add("object_id = ?", where.object_id)
+    return conditions
+
+
+def _run_conditions(span: Span, tasks: Collection[str] | None) -> _Conditions:
+    conditions = _within(Span(since=span.since, until=span.until), "start")
+    conditions.add("id = ?", span.episode)
+    conditions.one_of("task IN ({})", tasks)
     return conditions
 
 
@@ -54,7 +85,11 @@ def _step_conditions(where: StepFilter) -> _Conditions:
     conditions = _within(where.span, "start")
     if deeds:
         conditions.add(f"deed IN (SELECT id FROM deeds WHERE {deeds})", *deeds.values)
+    if where.deeds is not None:
+        conditions.add(f"deed IN ({_IDS_OF_DEEDS})", f"[{','.join(map(_deed_as_json, where.deeds))}]")
     conditions.one_of("outcome IN ({})", where.outcomes)
+    if where.outcomes is not None and Outcome.SUCCEEDED not in where.outcomes:
+        conditions.add("outcome != 'succeeded'")  # selects the partial index
     if where.top_level is not None:
         conditions.add("parent_id = ''" if where.top_level else "+parent_id != ''")
     conditions.add("parent_id != '' AND parent_id = ?", where.parent_id)  # the first half selects the partial index
@@ -74,11 +109,11 @@ class SqliteTimeline:
 
     def vocabulary(self) -> Vocabulary:
         """The same object until a name is added or removed, so callers can cache what they derive from it."""
-        version = tuple(self._db.execute("SELECT max(id), count(*) FROM names").fetchone())
+        version = tuple(self._db.execute("SELECT (SELECT max(id) FROM names), (SELECT count(*) FROM names)").fetchone())
         if version != self._vocabulary_version:
             rows = self._db.execute("SELECT kind, name FROM names").fetchall()
-            actions, objects = (frozenset(name for kind, name in rows if kind == k) for k in ("action", "object"))
-            self._vocabulary, self._vocabulary_version = Vocabulary(actions, objects), version
+            names = (frozenset(name for kind, name in rows if kind == k) for k in ("action", "object", "task"))
+            self._vocabulary, self._vocabulary_version = Vocabulary(*names), version
         return self._vocabulary
 
     def episodes(self) -> list[Episode]:
@@ -91,6 +126,23 @@ class SqliteTimeline:
                 return _episode(row)
         return None
 
+    def runs(self, span: Span, tasks: Collection[str] | None, *, newest_first: bool = False) -> Iterator[Episode]:
+        where, way = _run_conditions(span, tasks), "DESC" if newest_first else "ASC"
+        statement = f"SELECT * FROM episodes WHERE {where} ORDER BY start {way}, rowid {way}"
+        return map(_episode, self._db.execute(statement, where.values))
+
+    def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
+        where = _run_conditions(span, tasks)
+        statement = f"SELECT task, count(*) FROM episodes WHERE {where} GROUP BY task ORDER BY min(start)"
+        return {task: count for task, count in self._db.execute(statement, where.values)}  # noqa: C416
+
+    def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
+        where = _Conditions()
+        where.one_of("id IN (SELECT deed FROM deed_args WHERE name IN ({}))", mentioning)
+        where.one_of("+action IN ({})" if where else "action IN ({})", actions)  # a name narrows more than an action
+        rows = self._db.execute(f"SELECT action, args FROM deeds WHERE {where}", where.values)
+        return [Deed(action, _words(args)) for action, args in rows]
+
     def step(self, step_id: str) -> Step | None:
         row = self._db.execute(f"SELECT {_STEP_COLUMNS} FROM steps WHERE id = ?", (step_id,)).fetchone()
         return _step(row) if row else None
@@ -102,14 +154,34 @@ class SqliteTimeline:
         conditions = _step_conditions(where)
         return int(self._db.execute(f"SELECT count(*) FROM steps WHERE {conditions}", conditions.values).fetchone()[0])
 
+    def tally(self, where: StepFilter) -> list[Tally]:
+        conditions = _step_conditions(where)
+        length = 'CASE WHEN start >= 0 THEN "end" - start END'
+        rows = self._db.execute(
+            f"SELECT {_DEED_COLUMNS}, outcome, count(*), count({length}), total({length}) FROM steps "
+            f"WHERE {conditions} GROUP BY +deed, +outcome ORDER BY min(start), min(serial)",
+            conditions.values,
+        )
+        return [
+            Tally(Deed(action, _words(args)), Outcome(outcome), count, timed, round(duration))
+            for action, args, outcome, count, timed, duration in rows
+        ]
+
+    def episodes_with(self, where: StepFilter) -> list[str]:
+        conditions = _step_conditions(where)
+        statement = f"SELECT episode FROM steps WHERE {conditions} GROUP BY +episode ORDER BY min(start)"
+        return [episode for (episode,) in self._db.execute(statement, conditions.values) if episode]
+
+    def last_sightings(self, where: SightingFilter) -> list[Sighting]:
+        conditions = _sighting_conditions(where)
+        # With max(), SQLite takes the other columns from the row that has it.
+        statement = f"SELECT *, max(stamp) FROM sightings WHERE {conditions} GROUP BY +type, +object_id ORDER BY stamp"
+        return [_sighting(row) for row in self._db.execute(statement, conditions.values)]
+
     def sightings(
         self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None
     ) -> Iterator[Sighting]:
-        conditions = _within(where.span)
-        conditions.one_of("type IN ({})", where.types)
-        conditions.one_of("place IN ({})", where.places)
-        conditions.add("object_id = ?", where.object_id)
-        return map(_sighting, self._rows("*", "sightings", conditions, newest_first, limit))
+        return map(_sighting, self._rows("*", "sightings", _sighting_conditions(where), newest_first, limit))
 
     def frames(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Frame]:
         return (Frame(**row) for row in self._rows(_FRAME_COLUMNS, "frames", _within(span), newest_first, limit))
@@ -150,9 +222,8 @@ class SqliteTimeline:
 
 
 _FRAME_COLUMNS = "id, stamp, camera, episode, jpeg"
-_STEP_COLUMNS = (
-    "*, (SELECT action FROM deeds WHERE id = deed) AS action, (SELECT args FROM deeds WHERE id = deed) AS args"
-)
+_DEED_COLUMNS = "(SELECT action FROM deeds WHERE id = deed) AS action, (SELECT args FROM deeds WHERE id = deed) AS args"
+_STEP_COLUMNS = f"*, {_DEED_COLUMNS}"
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from envqa.records.pddl import Deed
 from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step
 
 
@@ -25,6 +26,7 @@ class StepFilter:
     actions: Collection[str] | None = None
     args: Sequence[Collection[str] | None] = ()  # the names allowed at each position
     mentions: Sequence[Collection[str]] = ()  # one name of each group occurs, at any position
+    deeds: Collection[Deed] | None = None
     outcomes: Collection[Outcome] | None = None
     top_level: bool | None = None
     parent_id: str | None = None
@@ -47,6 +49,18 @@ class Vocabulary:
 
     actions: frozenset[str]
     objects: frozenset[str]  # arguments of steps, and types and places of sightings
+    tasks: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """The steps of one deed with one outcome."""
+
+    deed: Deed
+    outcome: Outcome
+    count: int
+    timed: int  # how many of them have a clock and an end
+    duration: int  # of those together, in nanoseconds
 
 
 class Footage(Protocol):
@@ -70,11 +84,29 @@ class Timeline(Footage, Protocol):
     def episode(self, name: str) -> Episode | None:
         """The episode with this id, else the latest run with this label, else for "latest" the latest of all."""
 
+    def runs(self, span: Span, tasks: Collection[str] | None, *, newest_first: bool = False) -> Iterator[Episode]:
+        """The episodes that start in the span, with one of these tasks."""
+
+    def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
+        """How many of those runs each task has, in order of its first."""
+
+    def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
+        """Every distinct deed that was ever attempted with one of these actions and one of these arguments."""
+
     def step(self, step_id: str) -> Step | None: ...
 
     def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]: ...
 
     def count_steps(self, where: StepFilter) -> int: ...
+
+    def tally(self, where: StepFilter) -> list[Tally]:
+        """In order of each one's first step."""
+
+    def episodes_with(self, where: StepFilter) -> list[str]:
+        """The ids of the episodes that have such a step, in order of time."""
+
+    def last_sightings(self, where: SightingFilter) -> list[Sighting]:
+        """The last one of each object, or of each type where objects have no ids."""
 
     def sightings(
         self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None

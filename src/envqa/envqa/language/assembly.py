@@ -1,0 +1,140 @@
+"""From a rule and its slots to a query."""
+
+from dataclasses import replace
+from typing import Any
+
+from envqa.language.clauses import THAT
+from envqa.language.complements import ASKED
+from envqa.language.grammar import Rule
+from envqa.language.patterns import Slots
+from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Link, Query, Scope, Thing
+from envqa.language.senses import Relation
+from envqa.language.slots import SAME_VERB, is_any
+
+_ABOUT_THINGS = (Ask.WHAT, Ask.COUNT_THINGS, Ask.COMMONEST)
+_MAY_BE_BARE = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT, Ask.DURATION)
+_MAY_BE_NEGATED = (Ask.WHY, Ask.WHAT, Ask.COUNT_THINGS)
+
+
+def assembled(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> Query | None:
+    """None if the parts, each sound by itself, make no question together."""
+    if "during" in slots:
+        if scope.during:
+            return None
+        scope = replace(scope, during=slots["during"])
+    if rule.adjacent and bool(scope.after) != bool(scope.before) and not scope.open_ended:
+        scope = replace(scope, adjacent=True)
+    events = _events(rule, slots, scope, words_said)
+    if events is None:
+        return None
+    query = Query(
+        ask=rule.ask,
+        events=events,
+        things=_present(slots, "thing", "other"),
+        place=slots.get("place"),
+        states=_present(slots, "state", "other_state"),
+        scope=scope,
+        position=None if events else slots.get("position"),
+        limit=slots.get("limit"),
+        ordered="sequence" in slots and slots["sequence"].ordered,
+        **rule.query,
+    )
+    if query.ask is Ask.CONTENTS and "kind" in slots:
+        query = replace(query, things=(slots["kind"],))
+    completed = _with_gap(query, slots.get("kind")) if query.ask in _ABOUT_THINGS else query
+    return completed if completed and _is_sound(completed) else None
+
+
+def _present(slots: Slots, *labels: str) -> tuple[Any, ...]:
+    return tuple(slots[label] for label in labels if label in slots)
+
+
+def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Event, ...] | None:
+    if "sequence" in slots:
+        return tuple(slots["sequence"].events)
+    if "nominal" in slots:
+        return _joined(slots["nominal"], slots["rest"])
+    event = slots.get("event") or slots.get("part")
+    if event is None and rule.ask in _MAY_BE_BARE and words_said <= 2 and not (scope.after and scope.before):
+        event = THAT
+    if event is None and not (rule.event or ("position" in slots and "thing" not in slots)):
+        return ()
+    fixed = dict(rule.event)
+    if event and event.outcomes != DONE:
+        fixed.pop("outcomes", None)
+    event = replace(event or Event(), **fixed)
+    if "position" in slots:
+        event = replace(event, position=slots["position"])
+    if "option" in slots:
+        return tuple(_filled(event, slots[label], as_target=False) for label in ("option", "other_option"))
+    return (event, *_present(slots, "second"))
+
+
+def _joined(nominal: Event, rest: Event) -> tuple[Event, ...] | None:
+    """ "How many deliveries to ward 3" and "did you make"."""
+    is_light = rest.verb is None or rest.verb.words in ("make", "take")
+    if not (nominal.verb and is_light and rest.thing is None) or rest.negated:
+        return None
+    outcomes = nominal.outcomes if rest.outcomes == DONE else rest.outcomes
+    return (replace(nominal, links=nominal.links + rest.links, outcomes=outcomes),)
+
+
+def _with_gap(query: Query, kind: Thing | None) -> Query | None:
+    """Settles which part of the event "what" or "which valve" stands for."""
+    event = query.event
+    stranded = [link for link in event.links if link.thing == ASKED]
+    event = replace(event, links=tuple(link for link in event.links if link.thing != ASKED))
+    if event.verb is None and not (event.thing and is_any(event.thing)):
+        if (kind and not is_any(kind)) or query.wants_target or query.ask is Ask.COUNT_THINGS:
+            return None
+        return replace(query, ask=Ask.STEPS if query.ask is Ask.WHAT else query.ask, events=(event,))
+    if event.thing and is_any(event.thing):
+        event = replace(event, thing=None)
+    goes = event.verb is not None and event.verb.family == "go"
+    if kind is None and query.ask is Ask.WHAT and event.outcomes != DONE and (event.thing or goes) and not stranded:
+        return replace(query, ask=Ask.STEPS, events=(event,))
+    as_target = bool(query.wants_target or stranded or goes or event.thing)
+    if kind and not is_any(kind):
+        if kind.known or not as_target:
+            event = _filled(
+                event, kind, as_target=as_target, relation=stranded[0].relation if stranded else Relation.TO
+            )
+        else:
+            event = replace(event, aside=(*event.aside, kind.words))
+    return replace(query, events=(event,), wants_target=as_target)
+
+
+def _filled(event: Event, thing: Thing, *, as_target: bool, relation: Relation = Relation.TO) -> Event:
+    links = tuple(link for link in event.links if link.thing != ASKED)
+    if as_target or event.thing or (event.verb and event.verb.family == "go"):
+        return replace(event, links=(*links, Link(relation, thing, relation.value)))
+    return replace(event, thing=thing)
+
+
+def _is_sound(query: Query) -> bool:
+    """Nothing that was said may go unused."""
+    scope = query.scope
+    anchors = [event for event in (scope.after, scope.before, scope.during) if event]
+    if any(event.negated or event.times or _is_empty(event) for event in anchors):
+        return False
+    if query.ask not in _MAY_BE_NEGATED and any(event.negated for event in query.events):
+        return False
+    if (
+        query.event.negated
+        and query.ask is not Ask.WHY
+        and (query.event.outcomes not in (DONE, ATTEMPTED) or not query.event.things)
+    ):
+        return False
+    if query.ask is not Ask.WHETHER and any(event.times for event in query.events):
+        return False
+    if query.ask in (Ask.COUNT, Ask.COUNT_THINGS) and query.event.position and query.event.outcomes != ATTEMPTED:
+        return False
+    if len(query.events) == 2 and query.ask is not Ask.WHETHER and any(map(_is_empty, query.events)):
+        return False
+    if query.event.verb == SAME_VERB and query.ask not in (Ask.TASKS, Ask.COUNT_TASKS):
+        return False
+    return not (query.ask is Ask.WHERE_IS and is_any(query.things[0]))
+
+
+def _is_empty(event: Event) -> bool:
+    return event == Event()

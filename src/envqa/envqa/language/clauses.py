@@ -1,0 +1,146 @@
+"""One clause as an event, in any tense or voice: "did you put the mug in the fridge", "the mug was put away"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from envqa.language.complements import read_complements
+from envqa.language.lexicon import Lexicon
+from envqa.language.marks import Marks, leading_marks, read_marks
+from envqa.language.phrases import read_thing
+from envqa.language.query import ANYTHING, RUNNING, Event, Link, Thing, Verb
+from envqa.language.senses import Relation
+from envqa.language.words import AUXILIARIES, DETERMINERS, Words, participles, starts_with, trimmed, word_set
+
+LONGEST_TAIL = 6  # words of marks that may end a clause: "for the very first time"
+THAT = Event(aside=("that",))  # the step of the last answer, until the conversation is consulted
+
+_ANY_VERB = word_set("touch touched touching handle handled handling use used using interact interacted manipulate")
+_LIGHT_ENDINGS = word_set("make made take took")
+_NOT_A_TAIL = word_set("to of for by that the a an your any anything something everything can")
+_PARTICLE_ONLY = word_set("up down back away out off over dirty")
+CLAUSE_WORDS = _ANY_VERB
+
+
+def read_event(words: Words, lexicon: Lexicon) -> Event | None:
+    words = trimmed(words)
+    found = None
+    for length in range(min(LONGEST_TAIL, len(words)), -1, -1):
+        body, tail = words[: len(words) - length], words[len(words) - length :]
+        if tail and (tail[-1] in _NOT_A_TAIL or read_marks(tail, Marks()) is None):
+            continue
+        for marks, at in reversed(leading_marks(body)):
+            all_marks = read_marks(tail, marks)
+            event = None if all_marks is None else _event(body[:at], body[at:], all_marks, lexicon)
+            if event and (event.tasks or all(thing.known for thing in event.things)):
+                return event
+            found = found or event
+    return found
+
+
+def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event | None:
+    if not words:
+        return marks.on(Event())
+    if words in (("it",), ("this",)):
+        return marks.on(THAT)
+    event = _active(words, lexicon) or _without_verb(lead, words, lexicon)
+    if event is None and words[0] == "it" and "did" in lead:
+        return read_event((*lead, *words[1:]), lexicon)  # "it" is the robot
+    if event is None and (passive := _passive(words, marks, lexicon)):
+        event, marks = passive
+    if tasks := lexicon.tasks_called(words):
+        event = replace(event, tasks=tasks) if event else Event(tasks=tasks, is_task=True)
+    if event is None:
+        return None
+    if words[0].endswith("ing") and {"are", "is", "am"} & set(lead) and marks.outcomes is None:
+        marks = replace(marks, outcomes=RUNNING)
+    return marks.on(event)
+
+
+def _active(words: Words, lexicon: Lexicon) -> Event | None:
+    if verb := lexicon.verbs.action_named(words[0]):
+        return _in_pddl(verb, words[1:], lexicon) or _with_complements(verb, words[1:], lexicon)
+    if words[0] in _ANY_VERB and "up" not in words and not lexicon.verbs.is_recorded(words[:1]):
+        thing = (
+            read_thing(words[1 + (words[1:2] == ("with",)) :], lexicon)
+            if words[1:] not in ((), ("with",))
+            else ANYTHING
+        )
+        return Event(thing=thing) if thing else None
+    for verb, rest in _verbs(words, lexicon):
+        if event := _with_complements(verb, rest, lexicon):
+            return event
+    return None
+
+
+def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
+    """Each verb that the words may begin with, and the other words. A particle may stand after the object."""
+    head, rest = lexicon.verbs.forms.get(words[0]), words[1:]
+    if head is None:
+        return
+    if head in ("get", "move", "return", "make") and rest[:1] in (("to",), ("into",), ("back",)):
+        yield lexicon.verbs.verb("go"), rest
+    for ending in lexicon.verbs.endings(head):
+        verb = lexicon.verbs.verb(" ".join((head, *ending)))
+        is_out_of = ending == ("out",) and "of" in rest and rest[rest.index("of") - 1] == "out"
+        if starts_with(rest, ending) and not (is_out_of and rest[1:2] == ("of",)):
+            yield verb, rest[len(ending) :]
+        elif len(ending) == 1 and not is_out_of:
+            for at in range(len(rest) - 1, 0, -1):
+                if rest[at] == ending[0] and (
+                    ending[0] in _PARTICLE_ONLY - {"off"} or not _starts_a_thing(rest[at + 1 :], lexicon)
+                ):
+                    yield verb, rest[:at] + rest[at + 1 :]
+    if head == "pick" and "up" in rest:
+        yield lexicon.verbs.verb("pick up"), tuple(word for word in rest if word != "up")
+
+
+def _starts_a_thing(words: Words, lexicon: Lexicon) -> bool:
+    return bool(words) and (words[0] in DETERMINERS | {"of", "top"} or lexicon.nouns.knows(words[:1]))
+
+
+def _with_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing | None = None) -> Event | None:
+    if words[:1] == ("of",):  # "the inspection of valve 3"
+        words = words[1:]
+    if words[-1:] and words[-1] in _LIGHT_ENDINGS and read_marks(words[:-1], Marks()) == Marks():
+        words = ()  # "how many deliveries did you make"
+    return read_complements(verb, words, lexicon, subject)
+
+
+def _in_pddl(verb: Verb, words: Words, lexicon: Lexicon) -> Event | None:
+    """`putobject mug fridge`"""
+    if len(words) < 2 or not all(lexicon.nouns.knows((word,)) for word in words):
+        return None
+    first, *others = (lexicon.nouns.thing((word,)) for word in words)
+    relation = next((lexicon.verbs.senses[action].relation for action in verb.actions), Relation.TO)
+    return Event(verb=verb, thing=first, links=tuple(Link(relation, thing, relation.value) for thing in others))
+
+
+def _without_verb(lead: Words, words: Words, lexicon: Lexicon) -> Event | None:
+    """What follows "do" or "happen": "with the mug", "in the kitchen"."""
+    if not {"do", "did", "done", "doing", "happen", "fail", "failed", "steps", "step"} & set(lead):
+        return None
+    if words[0] == "with" or lead[-1] == "to":
+        thing = read_thing(words[words[0] == "with" :], lexicon)
+        return Event(thing=thing) if thing and (thing.known or words[0] == "with" or words[0] in DETERMINERS) else None
+    place = read_thing(words[1:], lexicon) if words[0] in ("in", "at", "on") else None
+    return Event(links=(Link(Relation.TO, place, words[0]),)) if place and place.known else None
+
+
+def _passive(words: Words, marks: Marks, lexicon: Lexicon) -> tuple[Event, Marks] | None:
+    for at in range(1, len(words)):
+        head = lexicon.verbs.forms.get(words[at])
+        if head is None or words[at] in AUXILIARIES:
+            continue
+        is_noun = words[at - 1] not in AUXILIARIES and at == len(words) - 1  # "the towel delivery"
+        if not (is_noun or words[at] in participles(head)) or (
+            words[at] == head and words[at] not in participles(head) and marks.outcomes is None
+        ):
+            continue
+        for end in range(1, at + 1):
+            subject, all_marks = read_thing(words[:end], lexicon), read_marks(words[end:at], marks)
+            if subject is None or all_marks is None:
+                continue
+            for verb, rest in _verbs(words[at:], lexicon):
+                if event := _with_complements(verb, rest, lexicon, subject if subject != ANYTHING else None):
+                    return event, all_marks
+    return None

@@ -1,0 +1,129 @@
+"""What follows a verb: its object, the places, and descriptions that no record can check."""
+
+from dataclasses import dataclass, replace
+
+from envqa.language.lexicon import Lexicon
+from envqa.language.phrases import is_direction, preposition_at, read_thing
+from envqa.language.query import ANYTHING, IT, THERE, Event, Link, Thing, Verb
+from envqa.language.senses import Relation
+from envqa.language.words import DETERMINERS, GUARDED, Words, ordinal, singular, trimmed, word_set
+
+ASKED = Thing("what")  # stands after a preposition that ends the clause: "what did you put the mug in"
+
+_FILLERS = word_set("""
+    , up down back away out that which is are located sitting lying laying resting standing placed slightly directly
+    gently carefully just
+""")
+_PIECES = word_set("slice piece half chunk part wedge 2")
+COMPLEMENT_WORDS = _FILLERS | _PIECES
+
+
+@dataclass(frozen=True, slots=True)
+class _Segment:
+    preposition: Words
+    relation: Relation | None  # None for the object
+    words: Words
+
+    @property
+    def text(self) -> str:
+        return " ".join((*self.preposition, *self.words))
+
+
+def read_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing | None) -> Event | None:
+    first, *others = _segments(words, verb)
+    event = _with_object(Event(verb=verb, thing=subject), first.words, lexicon)
+    for at, segment in enumerate(others):
+        if event is None:
+            return None
+        describes_contents = at > 0 and others[at - 1].relation is Relation.WITH and segment.words in ((), ("it",))
+        if not describes_contents:  # "with the knife in it"
+            event = _with_link(event, segment, lexicon, is_last=at == len(others) - 1)
+    if event is None:
+        return None
+    plain_links = len(event.links) < 2 and all(link.relation is not Relation.OTHER for link in event.links)
+    literal = verb.literal and plain_links and not event.aside and all(thing.literal for thing in event.things)
+    return replace(event, literal=literal)
+
+
+def _segments(words: Words, verb: Verb) -> list[_Segment]:
+    starts: list[tuple[int, Words, Relation | None]] = [(0, (), None)]
+    at = 0
+    while at < len(words):
+        found = preposition_at(words, at)
+        is_noun = at > 0 and words[at - 1] in DETERMINERS - {"that"}  # "the inside of", "the left of"
+        if found and not is_noun:
+            relation = found[1]
+            if verb.family == "throw" and found[0] == ("at",):
+                relation = Relation.HIT
+            elif verb.family == "go" and found[0][0] in ("toward", "towards"):
+                relation = Relation.TO
+            starts.append((at, found[0], relation))
+        at += len(found[0]) if found and not is_noun else 1
+    ends = [start for start, _, _ in starts[1:]] + [len(words)]
+    return [
+        _Segment(preposition, relation, _without_fillers(words[start + len(preposition) : end]))
+        for (start, preposition, relation), end in zip(starts, ends, strict=True)
+    ]
+
+
+def _without_fillers(words: Words) -> Words:
+    if words == ("that",):
+        return words
+    while words and words[-1] in _FILLERS and not (len(words) > 1 and words[-2] in ("the", "far")):
+        words = words[:-1]
+    while words and words[0] in ("up", "down", "back", "out", ","):
+        words = words[1:]
+    return trimmed(words)
+
+
+def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
+    family = event.verb.family if event.verb else ""
+    if len(words) > 1 and words[-1] == "there":
+        event, words = replace(event, links=(Link(Relation.TO, THERE, "at"),)), words[:-1]
+    if words[:1] == ("me",):
+        return None
+    if not words:
+        return event
+    thing = read_thing(words, lexicon)
+    if thing is None and family in ("give", "deliver") and len(words) > 1:  # "hand Alice the cup"
+        receiver, thing = read_thing(words[:1], lexicon), read_thing(words[1:], lexicon)
+        if receiver is None or not receiver.names:
+            return None
+        event = replace(event, links=(Link(Relation.TO, receiver, "to"),))
+    if thing is None or event.thing:
+        return None
+    if family == "go" or thing == THERE:
+        return replace(event, links=(Link(Relation.TO, thing, "to"),)) if thing.words != ANYTHING.words else event
+    return event if thing.words == ANYTHING.words else replace(event, thing=thing)
+
+
+def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bool) -> Event | None:
+    relation, words = segment.relation or Relation.TO, segment.words
+    if not words:
+        if not is_last or relation not in (Relation.TO, Relation.WITH) or event.links:
+            return event
+        return replace(event, links=(Link(relation, ASKED, segment.text),))
+    if words == ("you",) and segment.preposition == ("by",):
+        return event
+    thing = read_thing(words, lexicon)
+    if thing and thing.words == ANYTHING.words:
+        return event
+    is_manner = event.verb and event.verb.family == "slice" and singular(words[-1]) in _PIECES
+    if thing is None or is_manner or is_direction(thing):
+        return replace(event, aside=(*event.aside, segment.text)) if _may_set_aside(segment, lexicon) else None
+    if not thing.known and words[0] not in DETERMINERS and relation is Relation.TO and segment.preposition[-1] != "to":
+        return None  # "at dinner" and "on purpose" are not places
+    if thing == IT and relation is Relation.TO:
+        thing = THERE
+    return replace(event, links=(*event.links, Link(relation, thing, " ".join(segment.preposition))))
+
+
+def _may_set_aside(segment: _Segment, lexicon: Lexicon) -> bool:
+    """Only a description of where or with what, and never the place that a step is about."""
+    words = segment.words
+    allowed = {"you"} if segment.relation is Relation.OTHER else set()
+    if any(word in GUARDED - allowed or ordinal(word) for word in words):
+        return False
+    if words[0] in lexicon.verbs.forms and words[0].endswith("ing"):
+        return False
+    return segment.relation is not Relation.TO or not any(lexicon.nouns.knows((word,)) for word in words)

@@ -1,0 +1,185 @@
+"""A question, as typed, becomes a query."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+from envqa.household.truth import COLOURS
+from envqa.language import grammar, normal_form, scopes
+from envqa.language.assembly import assembled
+from envqa.language.clauses import CLAUSE_WORDS
+from envqa.language.complements import ASKED, COMPLEMENT_WORDS
+from envqa.language.lexicon import Lexicon
+from envqa.language.marks import MARK_WORDS
+from envqa.language.nouns import GENERAL, GENERAL_PLACES, PORTIONS
+from envqa.language.phrases import PREPOSITION_WORDS
+from envqa.language.query import Ask, Event, NotUnderstoodError, Period, Query, Scope, Thing, Total
+from envqa.language.references import Context, resolved
+from envqa.language.sequences import SEQUENCE_WORDS
+from envqa.language.slots import Slots
+from envqa.language.spelling import is_english
+from envqa.language.verbs import STATE_WORDS
+from envqa.language.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, Words, phrases, starts_with, trimmed, word_set
+
+MAX_CHARACTERS = 2000
+MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster than the length
+
+_EPISODE = re.compile(
+    r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
+)
+_TIME_WORDS = word_set("""
+    today yesterday tonight overnight morning afternoon evening night noon midday midnight lunchtime ago am pm oclock day
+    seconds sec secs minute minutes min mins hour hours hr hrs h days week weeks weekend fortnight month months year years
+    monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun january february march april may
+    june july august september october november december jan feb mar apr jun jul aug sep oct nov dec
+""")
+_EVERY = phrases("every time that, every time, each time, list every time")
+_FOLLOWS = {"then": ("just", "after", "that"), "next": ("just", "after", "that")}
+_MEASURED = (Ask.DURATION, Ask.COUNT, Ask.COUNT_THINGS, Ask.COUNT_TASKS, Ask.COUNT_PRESENT, Ask.DISTANCE)
+
+
+@cache
+def _grammar_words() -> frozenset[str]:
+    texts = [rule.pattern.text for rule in grammar.RULES] + [pattern.text for pattern, _ in scopes.RULES]
+    in_rules = re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join((*texts, *STATE_WORDS.values()))))
+    return frozenset(in_rules).union(
+        normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
+        GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, _TIME_WORDS,
+        ("them", "past", "couple", "previous", "other", "same"),
+    )  # fmt: skip
+
+
+def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
+    """Raises NotUnderstoodError unless every word has a place in the reading."""
+    if len(text) > MAX_CHARACTERS:
+        raise NotUnderstoodError(f"it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
+    episode = _EPISODE.search(text)
+    words = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
+    if len(words) > MAX_WORDS:
+        raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
+    words, period = _take_period(words, now)
+    words, total, every = _take_manner(words)
+    scope, read = Scope(period=period, episode=episode[1] if episode else ""), Slots(lexicon)
+    query = _read(words, scope, read) or _follow_up(words, scope, read, context)
+    if (
+        query is None
+        or (total and query.ask not in _MEASURED)
+        or (total is Total.MEAN and query.ask is not Ask.DURATION)
+    ):
+        raise NotUnderstoodError(_what_is_strange(words, lexicon))
+    query = resolved(replace(query, total=total or query.total, every=every or query.every), context)
+    _check_things(query)
+    return _as_sight(query)
+
+
+def _take_period(words: Words, now: int) -> tuple[Words, Period | None]:
+    if _TIME_WORDS.isdisjoint(words) and not any(word[0].isdigit() for word in words):
+        return words, None
+    from envqa.language.periods import take_period  # the date library is slow to import
+
+    words, period = take_period(words, now)
+    return trimmed(words), period
+
+
+def _take_manner(words: Words) -> tuple[Words, Total | None, bool]:
+    """ "In total", "on average" and "every time" may stand anywhere."""
+    total, every, rest, at = None, False, [], 0
+    while at < len(words):
+        if " ".join(words[at : at + 2]) in ("in total", "on average"):
+            total, at = Total(" ".join(words[at : at + 2])), at + 2
+        elif phrase := next((phrase for phrase in _EVERY if starts_with(words, phrase, at)), None):
+            rest += ["when"] if at == 0 else []
+            every, at = True, at + len(phrase)
+        else:
+            rest.append(words[at])
+            at += 1
+    return trimmed(tuple(rest)), total, every
+
+
+def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
+    if words[:1] == ("then",) and len(words) > 1:
+        words = (*words[1:], "then")
+    if words and words[-1] in _FOLLOWS and words[-2:-1] not in (("since",), ("before",), ("until",)):
+        asks_for_a_step = (
+            (words[0] in ("what", "which", "then", "next")
+            and "doing" not in words)
+            or words[-1] == "next"
+            or "go" in words
+        )
+        main = words[:-1] if words[:-1] not in ((), ("what",)) else ("what", "happen")
+        words = (*main, *(_FOLLOWS[words[-1]] if asks_for_a_step else ("during", "that")))
+    elif words[-1:] in (("before",), ("after",)):
+        words = (*words, "that")
+    if words[:1] in (("before",), ("after",)) and words[1:] == ("that",):
+        words = ("what", "happen", *words)
+    for main, narrowed in scopes.splits(words, scope, read):
+        for rule in grammar.RULES:
+            slots = rule.pattern.match(main, read)
+            if slots is not None and (query := assembled(rule, slots, narrowed, len(main))):
+                return query
+    return None
+
+
+def _follow_up(words: Words, scope: Scope, read: Slots, context: Context) -> Query | None:
+    """ "What about the apple?" and "and yesterday?" ask the last question again, with one part changed."""
+    last = context.query
+    words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
+    if last is None or not (words or scope.period):
+        return None
+    last = replace(last, scope=replace(last.scope, period=scope.period or last.scope.period))
+    if not words:
+        return last
+    thing: Thing | None = read("thing", words)
+    if thing is None or not thing.known:
+        event: Event | None = read("event", words)
+        if event and last.event.verb and event.verb is None and event.position and not event.things:
+            return replace(last, events=(replace(last.event, position=event.position),))
+        return (
+            replace(last, events=(event,))
+            if event and event.verb and len(last.events) == 1 and words[0].endswith("ing")
+            else None
+        )
+    if len(last.things) == 1 or (last.place and not last.things):
+        return replace(last, things=(thing,)) if last.things else replace(last, place=thing)
+    event = last.event
+    if len(last.events) != 1 or not event.things:
+        return None
+    changed = (
+        replace(event, thing=thing) if event.thing else replace(event, links=(replace(event.links[0], thing=thing),))
+    )
+    return replace(last, events=(changed,))
+
+
+def _check_things(query: Query) -> None:
+    scope = query.scope
+    events = (*query.events, *filter(None, (scope.after, scope.before, scope.during)))
+    named = [thing for event in events if not event.tasks for thing in event.things[:2]]
+    for thing in (*query.things, *filter(None, [query.place]), *named):
+        if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
+            raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
+
+
+def _as_sight(query: Query) -> Query:
+    """Where no step is a search, to find something is to see it."""
+    events = tuple(replace(e, links=tuple(link for link in e.links if link.thing != ASKED)) for e in query.events)
+    query, event = replace(query, events=events), query.event
+    asks = {Ask.WHETHER: Ask.PRESENT, Ask.WHERE_DONE: Ask.WHERE_SEEN, Ask.WHEN: Ask.WHEN_SEEN}
+    if event.verb and event.verb.family == "find" and not event.verb.actions and event.thing and query.ask in asks:
+        place = event.links[0].thing if event.links else None
+        position = event.position or 1
+        return Query(ask=asks[query.ask], things=(event.thing,), place=place, scope=query.scope, position=position)
+    return query
+
+
+def _what_is_strange(words: Words, lexicon: Lexicon) -> str:
+    known = _grammar_words()
+    strange = [
+        word
+        for word in words
+        if word.isalpha() and word not in known and word not in lexicon.verbs.forms and not lexicon.nouns.knows((word,))
+    ]
+    if strange:
+        return f'I do not know the word "{strange[0][:40]}" here'
+    if {"not", "never", "no", "without", "except"} & set(words):
+        return "I cannot tell what the negation covers"
+    return "I know its words, but not how they go together" if words else "it asks nothing"

@@ -1,0 +1,96 @@
+"""The notation of the grammar's rules.
+
+    how (many times|often) [in all] <clause>
+
+Brackets hold alternatives, square brackets are optional, and `<name>` is any run of words that the reader of that name
+accepts. `<name:label>` stores its value under another label.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from envqa.language.words import Words
+
+SlotReader = Callable[[str, Words], Any]  # returns None for words that are not of that kind
+Slots = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class _Slot:
+    kind: str
+    label: str
+
+
+_Element = str | _Slot | tuple[tuple["_Element", ...], ...]
+_Sequence = tuple[_Element, ...]
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _elements(self) -> _Sequence:
+        return (_alternatives(iter(re.findall(r"<[^>]+>|[][()|]|[^][()|\s]+", self.text))),)
+
+    @cached_property
+    def _first_words(self) -> frozenset[str] | None:
+        return _first_words(self._elements)
+
+    def match(self, words: Words, read: SlotReader) -> Slots | None:
+        """The slots' values, if the pattern covers all the words."""
+        if words and self._first_words is not None and words[0] not in self._first_words:
+            return None
+        return next(_matches(self._elements, words, read), None)
+
+
+def _alternatives(tokens: Iterator[str]) -> tuple[_Sequence, ...]:
+    options: list[list[_Element]] = [[]]
+    for token in tokens:
+        if token in ")]":
+            break
+        if token == "|":
+            options.append([])
+        elif token in "([":
+            options[-1].append(_alternatives(tokens) + ((),) * (token == "["))
+        elif token.startswith("<"):
+            kind, _, label = token[1:-1].partition(":")
+            options[-1].append(_Slot(kind, label or kind))
+        else:
+            options[-1].append(token)
+    return tuple(map(tuple, options))
+
+
+def _first_words(elements: _Sequence) -> frozenset[str] | None:
+    """None if any word may come first."""
+    if not elements or isinstance(elements[0], _Slot):
+        return None
+    if isinstance(elements[0], str):
+        return frozenset({elements[0]})
+    firsts = [_first_words(option + elements[1:]) for option in elements[0]]
+    return None if None in firsts else frozenset(word for words in firsts for word in words or ())
+
+
+def _matches(elements: _Sequence, words: Words, read: SlotReader) -> Iterator[Slots]:
+    if not elements:
+        if not words:
+            yield {}
+        return
+    first, rest = elements[0], elements[1:]
+    if isinstance(first, str):
+        if words and words[0] == first:
+            yield from _matches(rest, words[1:], read)
+    elif isinstance(first, _Slot):
+        for end in range(1 if rest else max(len(words), 1), len(words) + 1):
+            # What follows is tried first: it usually starts with a plain word, which costs less than reading a slot.
+            slots = next(_matches(rest, words[end:], read), None)
+            if slots is not None and (value := read(first.kind, words[:end])) is not None:
+                yield {first.label: value, **slots}
+    else:
+        for option in first:
+            if option and isinstance(option[0], str) and (not words or words[0] != option[0]):
+                continue
+            yield from _matches(option + rest, words, read)

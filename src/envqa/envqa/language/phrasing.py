@@ -1,0 +1,144 @@
+"""Names, steps, events and times in English."""
+
+from collections.abc import Sequence
+
+from envqa.household.names import object_type
+from envqa.language.noun_lexicon import name_words
+from envqa.language.nouns import CONTAINERS, SURFACES
+from envqa.language.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, Event, Thing
+from envqa.language.results import HAND, TaskRun
+from envqa.language.senses import Effect, Relation, Senses, meaning_of
+from envqa.language.verb_lexicon import sense_of
+from envqa.language.words import gerund, ordinal, past
+from envqa.records import Outcome, Step
+from envqa.records.stamps import has_clock, to_datetime
+
+_LIQUIDS = ("water", "coffee", "wine")
+_WITH_A_GOAL = ("put",)
+_POSITIONS = {ordinal(word): word for word in ("first", "second", "third", "last")}
+
+
+def bare(name: str) -> str:
+    return " ".join(name_words(name)) or name
+
+
+def the(name: str) -> str:
+    """ "the butter knife", but "valve 3"."""
+    words = bare(name)
+    last = words.rpartition(" ")[2]
+    return words if last.isdecimal() or len(last) == 1 or name in _LIQUIDS else f"the {words}"
+
+
+def preposition(place: str) -> str:
+    if object_type(place) or place == "cart":
+        return "in" if place.lower() in CONTAINERS else "on"
+    return "in" if SURFACES.isdisjoint(name_words(place)) else "on"
+
+
+def at_place(place: str) -> str:
+    return "in my hand" if place == HAND else f"{preposition(place)} {the(place)}"
+
+
+def joined(parts: Sequence[str], most: int = 12) -> str:
+    if len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number) or counted(number, "time")
+
+
+def deed(step: Step, senses: Senses) -> str:
+    """In the base form: "put the mug in the fridge"."""
+    if isinstance(step, TaskRun):
+        return f'do the task "{step.action}"'
+    sense = senses.get(step.action) or sense_of(step.action)
+    meaning = meaning_of(sense, step.args)
+    thing = the(meaning.thing) if meaning.thing else ""
+    if sense.verb == "make dirty":
+        return f"make {thing or 'something'} dirty"
+    verb = "pick up" if sense.verb in ("pick", "pickup") else "go" if sense.verb in ("goto", "nav") else sense.verb
+    source = (
+        f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}" if meaning.source else ""
+    )
+    target = ""
+    if meaning.target and sense.relation is not Relation.TO:
+        target = f"{sense.relation} {the(meaning.target)}"
+    elif meaning.target and sense.family in _WITH_A_GOAL:
+        target = at_place(meaning.target)
+    elif meaning.target:
+        moves = meaning.effect in (Effect.PUT, Effect.GO)
+        target = f"{'' if verb in ('visit', 'enter', 'approach', 'reach') else 'to ' if moves else 'at '}{the(meaning.target)}"
+    return " ".join(filter(None, (verb, thing, source, target)))
+
+
+def told(step: Step, senses: Senses) -> str:
+    """What follows "I": "put the mug in the fridge", "tried to open the door and failed (it is locked)"."""
+    words = deed(step, senses)
+    reason = f" ({step.reason})" if step.reason else ""
+    return {
+        Outcome.SUCCEEDED: past(words),
+        Outcome.RUNNING: f"am {gerund(words)}",
+        Outcome.FAILED: f"tried to {words} and failed{reason}",
+        Outcome.CANCELLED: f"began to {words}, which was cancelled{reason}",
+        Outcome.UNKNOWN: f"tried to {words}, with no recorded outcome",
+    }[step.outcome]
+
+
+def thing_asked(thing: Thing) -> str:
+    if len(thing.names) == 1:
+        return the(min(thing.names))
+    return thing.words if thing.words in ("anything", "it") else the(thing.words)
+
+
+def event_asked(event: Event, senses: Senses) -> str:
+    """In the base form, as it was understood."""
+    position = f"{_POSITIONS.get(event.position) or f'number {event.position}'}" if event.position else ""
+    if event.step:
+        words = deed(event.step, senses)
+    elif event.is_task:
+        names = joined([f'"{task}"' for task in sorted(event.tasks)], 3).replace(" and ", " or ")
+        words, position = (
+            " ".join(filter(None, ("do", "the" if position or names else "a", position, "task", names))),
+            "",
+        )
+    else:
+        verb = event.verb.words if event.verb else "do something with" if event.thing else "do anything"
+        links = (f"{link.words} {thing_asked(link.thing)}" for link in event.links)
+        words = " ".join((verb, *([thing_asked(event.thing)] if event.thing else []), *links))
+    lead = {FAILED: "fail to ", CANCELLED: "cancel a step to ", ATTEMPTED: "try to ", RUNNING: "still work to "}
+    limits = ""
+    if event.times:
+        least, most = event.times
+        limits = (
+            f" {times(least)}"
+            if least == most
+            else f" at most {times(most)}"
+            if most is not None
+            else f" at least {times(least)}"
+        )
+    return "not " * event.negated + lead.get(event.outcomes, "") + words + limits + f" ({position})" * bool(position)
+
+
+def moment(stamp: int, now: int) -> str:
+    """ "at 14:02", with the day unless it is today. Empty where there is no clock."""
+    if not has_clock(stamp):
+        return ""
+    then, today = to_datetime(stamp), to_datetime(now).date()
+    days = (today - then.date()).days
+    year = f" {then.year}" if then.year != today.year else ""
+    day = {0: "", 1: "yesterday "}.get(days, f"on {then.day} {then:%B}{year} ")
+    return f"{day}at {then:%H:%M}"
+
+
+def length_of_time(seconds: float) -> str:
+    if abs(seconds) < 60:
+        return f"{seconds:.3g} second{'' if seconds == 1 else 's'}"
+    minutes, rest = divmod(round(abs(seconds)), 60)
+    parts = ((minutes // 1440, "day"), (minutes // 60 % 24, "hour"), (minutes % 60, "minute"), (rest, "second"))
+    return " ".join([counted(number, unit) for number, unit in parts if number][:2])

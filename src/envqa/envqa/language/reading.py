@@ -1,0 +1,48 @@
+"""A query in plain words, so that a person can see how the question was taken."""
+
+from envqa.language.phrasing import event_asked, thing_asked
+from envqa.language.query import Ask, Edge, Event, Query, Scope
+from envqa.language.senses import Senses
+from envqa.language.words import gerund
+from envqa.records.stamps import to_iso
+
+
+def reading(query: Query, senses: Senses) -> str:
+    joint = ", then " if query.ordered else " and " if query.ask is Ask.WHETHER else " or "
+    subject = [
+        joint.join(event_asked(event, senses) for event in query.events if event != Event()),
+        " or ".join(map(thing_asked, query.things)),
+        f"in or on {thing_asked(query.place)}" if query.place else "",
+        " or ".join(query.states),
+    ]
+    manner = [
+        {1: "first", -1: "last"}.get(query.position or 0, ""),
+        f"{query.limit} of them" if query.limit else "",
+        "all of them" if query.every else "",
+        query.total.value if query.total else "",
+    ]
+    head = ": ".join(filter(None, (query.ask.value, " ".join(filter(None, subject)))))
+    return "; ".join(filter(None, (head, *manner, *scope_words(query.scope, senses, exact=True))))
+
+
+def scope_words(scope: Scope, senses: Senses, *, exact: bool = False) -> list[str]:
+    just = "just " * scope.adjacent
+    anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
+    words = [f"{word} {gerund(event_asked(event, senses))}" for word, event in anchors if event]
+    if period := scope.period:
+        since, until = (to_iso(stamp, "seconds") if stamp else "" for stamp in (period.since, period.until))
+        bounds = " ".join(filter(None, (since and f"from {since}", until and f"until {until}")))
+        words.append(f"{period.words} ({bounds})" if exact else period.words)
+    if scope.episode:
+        words.append(f"in episode {scope.episode}")
+    if scope.edge:
+        words.append("at the beginning" if scope.edge is Edge.BEGINNING else "at the end")
+    return words
+
+
+def set_aside(query: Query) -> list[str]:
+    """The descriptions in the question that no record can check."""
+    scope = query.scope
+    events = (*query.events, *filter(None, (scope.after, scope.before, scope.during)))
+    things = (*query.things, *filter(None, [query.place]), *(thing for event in events for thing in event.things))
+    return [*(thing.aside for thing in things if thing.aside), *(words for event in events for words in event.aside)]

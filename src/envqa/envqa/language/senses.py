@@ -1,0 +1,89 @@
+"""What a recorded action means: its verb, the part that each argument plays, and what it changes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from envqa.household.truth import STATE_GROUPS
+
+_STATE_GROUPS = (*STATE_GROUPS, ("locked", "unlocked"), ("docked", "undocked"), ("charged", "flat"))
+# PDDL domains often name the actor first and its hand last. Neither is what the step was about.
+_ACTOR = re.compile(r"(robot|agent|rover|bot)[_-]?\d*", re.IGNORECASE)
+_HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)
+
+
+class Effect(StrEnum):
+    NONE = "none"
+    TAKE = "take"  # the thing is in the hand
+    PUT = "put"  # the thing is at the target, or without one somewhere unrecorded
+    GO = "go"  # the robot is at the target
+    CLEAR = "clear"  # nothing is in or on the thing
+    FILL = "fill"  # the thing holds the target, a liquid
+
+
+class Relation(StrEnum):
+    """How a second thing takes part in an event."""
+
+    TO = "to"
+    FROM = "out of"
+    NEAR = "near"
+    WITH = "with"
+    HIT = "to hit"
+    BREAK = "to break"
+    OTHER = "by"  # behind, under, left of: nothing that a step records
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sense:
+    verb: str  # as the action spells it: "grasp", "hand over"
+    family: str  # the verb that stands for all its synonyms: "pick up"
+    implied: str = ""  # the object that is part of the name, such as the dishwasher in LoadDishwasher
+    relation: Relation = Relation.TO  # of the last argument
+    effect: Effect = Effect.NONE
+    state: str = ""  # that the thing is left in
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A step's arguments, by the part that they play."""
+
+    sense: Sense
+    effect: Effect
+    thing: str = ""
+    target: str = ""
+    source: str = ""
+    names: tuple[str, ...] = ()  # everything that takes part
+
+    @property
+    def destination(self) -> str:
+        """Where the thing, or the robot, is afterwards. Empty if that is not recorded."""
+        moves = self.effect in (Effect.PUT, Effect.GO) and self.sense.relation is Relation.TO
+        return self.target if moves else ""
+
+
+Senses = Mapping[str, Sense]
+
+
+def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
+    has_actor = len(args) > 1 and bool(_ACTOR.fullmatch(args[0]))
+    names = args[has_actor:]
+    if len(names) > 1 and sense.effect in (Effect.TAKE, Effect.PUT) and _HAND.fullmatch(names[-1]):
+        names = names[:-1]
+    if sense.effect is Effect.GO or (
+        sense.verb == "move" and not sense.implied and (len(names) < 2 or (has_actor and len(names) == 2))
+    ):
+        source = names[0] if len(names) == 2 else ""
+        names = names or ((sense.implied,) if sense.implied else ())
+        return Meaning(sense, Effect.GO, "", names[-1] if names else "", source, names)
+    if sense.implied and not (names and sense.implied.replace("_", "") in names[0].lower().replace("_", "")):
+        names = (sense.implied, *names)
+    thing, others = (names[0] if names else ""), names[1:]
+    if sense.effect is Effect.TAKE or sense.relation is Relation.FROM:
+        return Meaning(sense, sense.effect, thing, "", others[0] if others else "", names)
+    return Meaning(sense, sense.effect, thing, others[-1] if others else "", others[0] if others[1:] else "", names)
+
+
+def state_group(state: str) -> tuple[str, ...]:
+    """The states that exclude one another, this one among them."""
+    return next((group for group in _STATE_GROUPS if state in group), (state,))

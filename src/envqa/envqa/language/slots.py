@@ -1,0 +1,132 @@
+"""What each `<slot>` of the grammar accepts."""
+
+from dataclasses import replace
+from typing import Any
+
+from envqa.language.clauses import THAT, read_event
+from envqa.language.lexicon import Lexicon
+from envqa.language.marks import Marks, leading_marks, read_marks
+from envqa.language.patterns import Pattern
+from envqa.language.phrases import preposition_at, read_thing
+from envqa.language.query import ANYTHING, Event, Thing, Verb
+from envqa.language.senses import Relation
+from envqa.language.sequences import Sequence, read_sequence
+from envqa.language.words import AUXILIARIES, GUARDED, Words, ordinal, trimmed
+
+SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
+
+_TASK = Pattern(
+    "[the|your|a|each|every] [<position>] (task|tasks) [[of|to|called|named] <task_name>]"
+    "|[the|your] [<position>] <task_name> (task|tasks|run)|(the|your) <position> run"
+)
+_NEAR_TASKS = {("the", "previous", "task"): -1, ("the", "current", "task"): -1, ("this", "task"): -1}
+_PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
+
+
+class Slots:
+    """Reads the slots of one question, each run of words once."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._read: dict[tuple[str, Words], Any] = {}
+
+    def __call__(self, kind: str, words: Words) -> Any:
+        if (kind, words) not in self._read:
+            inner = trimmed(words)
+            self._read[kind, words] = getattr(self, kind)(inner) if inner else None
+        return self._read[kind, words]
+
+    def event(self, words: Words) -> Event | None:
+        if words[-1] == "that" and (marks := read_marks(words, Marks())):
+            return marks.on(THAT)
+        if "that" in words and (marks := read_marks(words, Marks())) and marks.outcomes and "you" not in words:
+            return marks.on(THAT)
+        return self._task_in_clause(words) or read_event(words, self._lexicon)
+
+    def sequence(self, words: Words) -> Sequence | None:
+        if {"that", "task", "tasks"} & set(words) and (event := self.event(words)):
+            return Sequence((event,))
+        return read_sequence(words, self._lexicon)
+
+    def statement(self, words: Words) -> Sequence | None:
+        """A question by its tone, or by "be", whose tense the clause needs to see."""
+        return self.sequence(words) if words[0] in ("you", "was", "were", "is", "are") and len(words) > 1 else None
+
+    def anchor(self, words: Words) -> Event | None:
+        """An event, a task, or a bare thing that borrows its verb."""
+        if words in (("that",), ("then",), ("it",)):
+            return THAT
+        found: Event | None = self("task", words) or self("event", words)
+        if found:
+            return found
+        if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) else None:
+            thing = self("thing", words)
+            if not (thing and thing.names):
+                return Event(tasks=tasks, is_task=True)
+        thing = self("thing", words[1:] if words[0] in ("in", "on", "to") else words)
+        return Event(verb=SAME_VERB, thing=thing) if thing and thing.known else None
+
+    def task(self, words: Words) -> Event | None:
+        """With the word "task" in it."""
+        if words == ("that", "task"):
+            return replace(THAT, is_task=True)
+        if words in _NEAR_TASKS:
+            return Event(is_task=True, position=_NEAR_TASKS[words])
+        slots = _TASK.match(words, self) if not {"task", "tasks", "run"}.isdisjoint(words) else None
+        if slots is None:
+            return None
+        return Event(is_task=True, tasks=slots.get("task_name", frozenset()), position=slots.get("position"))
+
+    def named_task(self, words: Words) -> Event | None:
+        tasks = self.task_name(words)
+        return self.task(words) or (Event(is_task=True, tasks=tasks) if tasks else None)
+
+    def task_name(self, words: Words) -> frozenset[str] | None:
+        return self._lexicon.tasks_about(words) or None
+
+    def _task_in_clause(self, words: Words) -> Event | None:
+        """ "You did the laundry task", "the last task failed"."""
+        if "task" not in words and "tasks" not in words:
+            return None
+        for marks, start in leading_marks(words):
+            for end in range(len(words), start, -1):
+                task, all_marks = self("task", words[start:end]), read_marks(words[end:], marks)
+                if task and all_marks:
+                    return replace(all_marks.on(task), position=task.position or all_marks.position)
+        return None
+
+    def thing(self, words: Words) -> Thing | None:
+        """With any description of where it is, which is set aside."""
+        if thing := read_thing(words, self._lexicon):
+            return None if not thing.known and read_event(words, self._lexicon) else thing
+        for at in range(1, len(words) - 1):
+            found = preposition_at(words, at)
+            if found and found[1] in (Relation.NEAR, Relation.OTHER) and words[at] != "between":
+                thing, other = (read_thing(part, self._lexicon) for part in (words[:at], words[at + len(found[0]) :]))
+                if thing and other and thing.names and not thing.aside.endswith("ed"):
+                    return replace(thing, literal=False, aside=" ".join((*thing.aside.split(), *words[at:])))
+        return None
+
+    def kind(self, words: Words) -> Thing | None:
+        """The noun after "which" or "how many"."""
+        thing = read_thing(words[words[0] == "of" :], self._lexicon) if words[0] not in AUXILIARIES else None
+        return thing if thing and (thing.known or len(words) == 1) and thing.words not in ("it", "there") else None
+
+    def state(self, words: Words) -> str | None:
+        return self._lexicon.verbs.states.get(words)
+
+    def adjective(self, words: Words) -> str | None:
+        """After "was", a participle is a passive: "was the door opened" asks about a step."""
+        return None if words[0].endswith(_PARTICIPLES) and words[0] != "closed" else self.state(words)
+
+    def position(self, words: Words) -> int | None:
+        return ordinal(words[0]) if len(words) == 1 else -2 if words == ("second", "to", "last") else None
+
+    def number(self, words: Words) -> int | None:
+        if words == ("few",):
+            return 3
+        return int(words[0]) or None if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 7 else None
+
+
+def is_any(thing: Thing) -> bool:
+    return thing.words == ANYTHING.words

@@ -1,0 +1,197 @@
+"""Finding the steps that an event describes, through the timeline's indexes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from envqa.household.actions import Action
+from envqa.language.query import ATTEMPTED, Event, Link, Thing
+from envqa.language.senses import Effect, Relation
+from envqa.reasoning.deeds import fit
+from envqa.reasoning.places import Places
+from envqa.reasoning.record import Record
+from envqa.reasoning.windows import Instant, Window
+from envqa.records import Outcome, Step
+from envqa.records.pddl import Deed
+from envqa.records.stamps import has_clock
+from envqa.records.timeline import Span, StepFilter, Tally
+
+_HOUSEHOLD = frozenset(action.lower() for action in Action)
+_LOCATES = (Relation.TO, Relation.FROM)
+
+
+class Matches:
+    """The steps of one event within one window."""
+
+    def __init__(self, record: Record, event: Event, window: Window, *, with_children: bool = False) -> None:
+        """Children count where asked for, and where no top-level step matches."""
+        self._record, self._window = record, window
+        self._timeline = record.timeline
+        self.event = _widened(event, record, window.base)
+        self._needs_context = False
+        self._where = self._choose(with_children)
+
+    def steps(self, *, newest_first: bool = False, limit: int | None = None) -> list[Step]:
+        return list(islice(self._iterate(self._where, newest_first, limit), limit))
+
+    def chosen(self) -> Step | None:
+        """The one that the event's position names, else the latest."""
+        position = self.event.position or -1
+        steps = self.steps(newest_first=position < 0, limit=abs(position))
+        return steps[-1] if len(steps) == abs(position) else None
+
+    def count(self) -> int:
+        return len(self.steps()) if self._by_hand else self._timeline.count_steps(self._window.holding(self._where))
+
+    def tally(self) -> list[Tally]:
+        if not self._by_hand:
+            return self._timeline.tally(self._window.holding(self._where))
+        steps = self.steps()
+        counts = Counter((Deed(step.action, step.args), step.outcome) for step in steps)
+        lengths: dict[tuple[Deed, Outcome], list[int]] = {key: [] for key in counts}
+        for step in steps:
+            if step.end is not None and has_clock(step.start):
+                lengths[Deed(step.action, step.args), step.outcome].append(step.end - step.start)
+        return [Tally(*key, count, len(lengths[key]), sum(lengths[key])) for key, count in counts.items()]
+
+    def episodes(self) -> list[str]:
+        if self._by_hand:
+            return list(dict.fromkeys(step.episode for step in self.steps() if step.episode))
+        return self._timeline.episodes_with(self._window.holding(self._where))
+
+    def other_attempts(self, limit: int = 3) -> tuple[Step, ...]:
+        """The latest with any other outcome."""
+        others = replace(self._where, outcomes=ATTEMPTED - self.event.outcomes)
+        return tuple(islice(self._iterate(others, True, limit), limit))
+
+    def unchecked(self, step: Step) -> tuple[str, ...]:
+        """What the question says of this step, and no record shows."""
+        found = fit(self.event, self._record.meaning(step))
+        links = found.unchecked if found else ()
+        places = self._places_of(step)[0] if any(link.relation in _LOCATES for link in links) else set()
+        return tuple(f"{link.words} the {link.thing.words}" for link in links if link.thing.names.isdisjoint(places))
+
+    @property
+    def _by_hand(self) -> bool:
+        return self._needs_context or self.event.step is not None
+
+    def _iterate(self, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[Step]:
+        if self.event.step:
+            is_wanted = where.outcomes is None or self.event.step.outcome in where.outcomes
+            return iter([self.event.step] * (is_wanted or where is self._where))
+        if where.deeds is not None and not where.deeds:
+            return iter(())
+        where = self._window.holding(where)
+        if not self._needs_context:
+            return self._timeline.steps(where, newest_first=newest_first, limit=limit)
+        return filter(self._agrees_with_context, self._timeline.steps(where, newest_first=newest_first))
+
+    def _choose(self, with_children: bool) -> StepFilter:
+        event = self.event
+        outcomes = None if event.outcomes == ATTEMPTED else event.outcomes
+        if event.step:
+            return StepFilter(outcomes=outcomes)
+        own, wide = self._selections()
+        wide = replace(wide, outcomes=outcomes)
+        if with_children:
+            return wide
+        tiers = [replace(where, outcomes=outcomes, top_level=True) for where in ((own, wide) if own else (wide,))]
+        for where in tiers:
+            if where.deeds != [] and next(self._timeline.steps(replace(where, span=self._window.base), limit=1), None):
+                return where
+        return wide
+
+    def _selections(self) -> tuple[StepFilter | None, StepFilter]:
+        """The steps that the very verb names, where those are fewer, and all that do what it says."""
+        event, senses = self.event, self._record.senses
+        actions = self._actions()
+        is_plain = not event.things and not (event.verb and event.verb.family == "go" and event.verb.implying)
+        if is_plain:
+            own_actions = self._own_actions(actions)
+            return (StepFilter(actions=own_actions) if own_actions != actions else None), StepFilter(actions=actions)
+        if event.verb is None and event.thing is None and self._is_a_stop(event.links[0]):
+            self._needs_context = True
+            return None, StepFilter(actions=[a for a, sense in senses.items() if sense.effect is not Effect.GO])
+        fits = {deed: fit(event, self._record.meaning(deed)) for deed in self._candidates(actions)}
+        deeds = [deed for deed, found in fits.items() if found]
+        self._needs_context = any(
+            link.relation in _LOCATES for found in fits.values() if found for link in found.unchecked
+        )
+        own_actions = self._own_actions(actions)
+        own = [deed for deed in deeds if own_actions is None or deed.action in own_actions]
+        return (StepFilter(deeds=own) if len(own) < len(deeds) else None), StepFilter(deeds=deeds)
+
+    def _actions(self) -> frozenset[str] | None:
+        verb = self.event.verb
+        if verb is None:
+            return None
+        actions = verb.actions | verb.implying
+        relations = {link.relation for link in self.event.links}
+        if Relation.NEAR in relations and Relation.TO not in relations:  # where nearness is recorded, it is checked
+            return frozenset(a for a in actions if self._record.senses[a].relation is Relation.NEAR) or actions
+        return actions
+
+    def _own_actions(self, actions: frozenset[str] | None) -> frozenset[str] | None:
+        """Throwing to hit is throwing, but it is its own event where the question leaves the target out."""
+        if actions is None or self.event.verb is None:
+            return None
+        relations = {Relation.TO, Relation.WITH, *(link.relation for link in self.event.links)}
+        return frozenset(a for a in actions & self.event.verb.actions if self._record.senses[a].relation in relations)
+
+    def _candidates(self, actions: frozenset[str] | None) -> list[Deed]:
+        event, senses = self.event, self._record.senses
+        goals = [link.thing for link in event.links if link.relation is Relation.TO]
+        has_goal = actions is None or all(senses[action].effect in (Effect.PUT, Effect.GO) for action in actions)
+        things = [event.thing] if event.thing else goals if has_goal else []
+        if not things:
+            return self._timeline.deeds(actions, None)
+        return self._record.deeds_about(frozenset(name for thing in things for name in thing.names), actions)
+
+    def _is_a_stop(self, link: Link) -> bool:
+        deeds = self._record.deeds_about(link.thing.names, self._record.actions_with(Effect.GO))
+        return any(deed.action.lower() not in _HOUSEHOLD for deed in deeds)
+
+    def _agrees_with_context(self, step: Step) -> bool:
+        """ "From the fridge" is no argument of a pick-up, but other records may show where the thing was."""
+        meaning = self._record.meaning(step)
+        found = fit(self.event, meaning)
+        if self.event.verb is None and self.event.thing is None:
+            return not self.event.links[0].thing.names.isdisjoint({*meaning.names, *self._places_of(step)[0]})
+        links = [link for link in (found.unchecked if found else ()) if link.relation in _LOCATES]
+        if not links or len(links) < sum(link.relation in _LOCATES for link in self.event.links):
+            return True
+        places, is_certain = self._places_of(step)
+        if any(not link.thing.names.isdisjoint(places) for link in links):
+            return True
+        if meaning.effect is Effect.TAKE and is_certain:
+            return False
+        return not (places and any(map(self._is_a_stop, links))) and (bool(self.event.thing) or not places)
+
+    def _places_of(self, step: Step) -> tuple[set[str], bool]:
+        """Where the robot and the thing were, and what the step's children name; whether the thing's place is known."""
+        places, meaning = Places(self._record), self._record.meaning(step)
+        instant = Instant(step.episode or None, step.start, step)
+        robot = places.of_robot(instant)
+        names = set(robot.places if robot else ())
+        names.update(arg for child in self._timeline.steps(StepFilter(parent_id=step.id)) for arg in child.args)
+        thing = places.just_before(step) if meaning.thing else None
+        return names | set(thing.places if thing else ()), bool(thing and thing.places)
+
+
+def is_household(action: str) -> bool:
+    return action.lower() in _HOUSEHOLD
+
+
+def _widened(event: Event, record: Record, span: Span) -> Event:
+    """A paraphrase may call a mug a cup, so long as no step in the span is about a cup."""
+
+    def widened(thing: Thing) -> Thing:
+        if not thing.similar or (thing.names and record.mentions(thing.names, span)):
+            return thing
+        return replace(thing, names=thing.names | thing.similar)
+
+    if event.literal:
+        return event
+    links = tuple(replace(link, thing=widened(link.thing)) for link in event.links)
+    return replace(event, thing=event.thing and widened(event.thing), links=links)

@@ -1,0 +1,135 @@
+"""When, how often, how long and how far."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Total
+from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown
+from envqa.reasoning.finder import Matches
+from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
+from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED
+from envqa.reasoning.runs import Runs
+from envqa.reasoning.windows import UnanswerableError, Window, end_of, unknown
+from envqa.records import Outcome, Step
+from envqa.records.stamps import SECOND, has_clock, to_datetime
+from envqa.records.timeline import Span
+
+_NO_END = "Its end was not recorded."
+
+
+def _the_step(inquiry: Inquiry, event: Event) -> tuple[Matches | Runs, Step]:
+    """The one that the question takes for granted, with its clock."""
+    matches = inquiry.matches(event)
+    step = matches.chosen()
+    if step is None and event.literal and not all(thing.names for thing in event.things):
+        matches = inquiry.matches(replace(event, literal=False))
+        step = matches.chosen()
+    if step is None:
+        raise UnanswerableError(Unknown(missing=event, attempts=matches.other_attempts()))
+    if not has_clock(step.start):
+        raise UnanswerableError(Unknown(reason=NO_CLOCK, basis=(step,)))
+    return matches, step
+
+
+def _among(matches: Matches | Runs) -> int:
+    return 1 if matches.event.position else len(matches.steps(limit=2))
+
+
+def when(inquiry: Inquiry) -> Result:
+    query = inquiry.query
+    matches, step = _the_step(inquiry, query.event)
+    steps = [s for s in matches.steps(limit=MOST_LISTED) if has_clock(s.start)] if query.every else [step]
+    if query.ask is Ask.WHEN_ENDED and any(step.end is None for step in steps):
+        return Unknown(reason=_NO_END, basis=tuple(steps))
+    stamps = tuple(end_of(step) if query.ask is Ask.WHEN_ENDED else step.start for step in steps)
+    among = matches.count() if query.every else _among(matches)
+    return Times(stamps=stamps, basis=tuple(steps), among=among, aside=matches.unchecked(step))
+
+
+def ago(inquiry: Inquiry) -> Result:
+    matches, step = _the_step(inquiry, inquiry.query.event)
+    if inquiry.query.ask is Ask.DAYS_AGO:
+        days = (to_datetime(inquiry.now).date() - to_datetime(step.start).date()).days
+        return Count(count=days, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
+    seconds = (inquiry.now - step.start) / SECOND
+    return Duration(seconds=seconds, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
+
+
+def count(inquiry: Inquiry) -> Result:
+    event = inquiry.query.event
+    if event.outcomes == ATTEMPTED and event.position:
+        return _attempts_it_took(inquiry, event)
+    matches = inquiry.matches(event)
+    steps = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]
+    return Count(
+        count=matches.count() if len(steps) == MOST_CITED else len(steps),
+        basis=steps,
+        attempts=matches.other_attempts() if event.outcomes == DONE else (),
+        aside=matches.unchecked(steps[-1]) if steps else (),
+    )
+
+
+def _attempts_it_took(inquiry: Inquiry, event: Event) -> Result:
+    """The latest attempt, and those before it in its episode since the last success."""
+    attempts = inquiry.matches(event).steps(newest_first=True, limit=MOST_LISTED)
+    if not attempts:
+        return Unknown(missing=event)
+    streak = attempts[:1]
+    for step in attempts[1:]:
+        if step.outcome is Outcome.SUCCEEDED or (step.episode != streak[0].episode and step.id != step.episode):
+            break
+        streak.append(step)
+    return Count(count=len(streak), basis=tuple(reversed(streak)))
+
+
+def duration(inquiry: Inquiry) -> Result:
+    query = inquiry.query
+    if not query.events and inquiry.after and inquiry.before:
+        if not has_clock(inquiry.after.start):
+            raise unknown(NO_CLOCK)
+        seconds = (inquiry.before.start - end_of(inquiry.after)) / SECOND
+        return Duration(seconds=seconds, basis=(inquiry.after, inquiry.before))
+    event = query.event if query.events or query.total else Event(is_task=True)
+    matches, step = _the_step(inquiry, event)
+    if query.total and not event.position:
+        tallies = matches.tally()
+        timed, total = sum(tally.timed for tally in tallies), sum(tally.duration for tally in tallies) / SECOND
+        if not timed:
+            return Unknown(reason=_NO_END, basis=(step,))
+        seconds = total / timed if query.total is Total.MEAN else total
+        return Duration(seconds=seconds, basis=(step,), among=timed, aside=matches.unchecked(step))
+    end = inquiry.now if step.outcome is Outcome.RUNNING else step.end
+    if end is None:
+        return Unknown(reason=_NO_END, basis=(step,))
+    seconds = (end - step.start) / SECOND
+    return Duration(seconds=seconds, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
+
+
+def extreme(inquiry: Inquiry) -> Result:
+    matches, latest = _the_step(inquiry, inquiry.query.event)
+    timed = [step for step in matches.steps() if step.end is not None and has_clock(step.start)]
+    if not timed:
+        return Unknown(reason=_NO_END, basis=(latest,))
+    choose = max if inquiry.query.ask is Ask.LONGEST else min
+    return Steps(basis=(choose(timed, key=lambda step: end_of(step) - step.start),))
+
+
+def distance(inquiry: Inquiry) -> Result:
+    """Along the recorded poses. Nothing is counted between episodes or frames, where a pose may jump."""
+    window: Window = inquiry.window
+    span, basis = window.span, tuple(filter(None, (inquiry.after, inquiry.before, inquiry.during)))
+    if inquiry.query.events:
+        step = inquiry.matches(inquiry.query.event).chosen()
+        if step is None:
+            return Unknown(missing=inquiry.query.event)
+        span, basis = Span(episode=step.episode or None, since=step.start, until=end_of(step) + 1), (step,)
+    elif window.before:
+        span = window.narrowed(until=window.before.start + 1).span
+    metres, legs = 0.0, 0
+    for one, other in pairwise(inquiry.timeline.poses(span)):
+        if (one.episode, one.frame_id) == (other.episode, other.frame_id):
+            metres, legs = metres + math.dist((one.x, one.y, one.z), (other.x, other.y, other.z)), legs + 1
+    if not legs:
+        return Unknown(reason="I have no record of my position then.")
+    return Distance(metres=metres, basis=basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1)))

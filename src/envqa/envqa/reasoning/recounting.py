@@ -1,0 +1,233 @@
+"""What was done, to what, and where: narration, lists and summaries."""
+
+from collections import Counter
+from dataclasses import replace
+
+from envqa.language.query import DONE, FAILED, RUNNING, Ask, Event, Scope
+from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, TaskRun, Unknown, Whereabouts
+from envqa.language.senses import Effect, Meaning
+from envqa.reasoning.inquiry import Inquiry
+from envqa.reasoning.places import Places
+from envqa.reasoning.runs import run_of
+from envqa.reasoning.windows import Instant, Window, end_of
+from envqa.records import Outcome, Step
+from envqa.records.timeline import Span, StepFilter
+
+MOST_LISTED = 1000
+MOST_CITED = 20
+_MOST_IN_A_SUMMARY = 5
+
+
+def steps(inquiry: Inquiry) -> Result:
+    query, event = inquiry.query, inquiry.query.event
+    window = _latest_episode_if_bare(inquiry) if not event.position else inquiry.window
+    anchor = inquiry.after or inquiry.before
+    if query.scope.adjacent and anchor and event == Event():
+        return Steps(basis=tuple(filter(None, [inquiry.neighbour(anchor, window)])))
+    if anchor and not (isinstance(anchor, TaskRun) or query.scope.open_ended or query.scope.period):
+        both = inquiry.after and inquiry.before
+        window = window if both or event != Event(position=event.position) else window.narrowed(episode=anchor.episode)
+    if inquiry.during and not isinstance(inquiry.during, TaskRun) and event == Event():
+        children = tuple(inquiry.timeline.steps(StepFilter(parent_id=inquiry.during.id, outcomes=DONE)))
+        if children:
+            return Steps(basis=children)
+    return _listed(inquiry, window)
+
+
+def _listed(inquiry: Inquiry, window: Window) -> Steps:
+    query, event = inquiry.query, inquiry.query.event
+    matches = inquiry.matches(event, window)
+    if query.limit:
+        newest_first = (event.position or -1) < 0
+        found = matches.steps(newest_first=newest_first, limit=min(query.limit, MOST_LISTED))
+        return Steps(basis=tuple(reversed(found) if newest_first else found))
+    if event.position or event.step:
+        return Steps(basis=tuple(filter(None, [matches.chosen()])))
+    found = matches.steps(limit=MOST_LISTED)
+    among = matches.count() if len(found) == MOST_LISTED else len(found)
+    period = query.scope.period
+    if not found and period and period.point and event == Event():
+        found = _under_way(inquiry, period.point)
+    return Steps(basis=tuple(found), among=among, attempts=matches.other_attempts() if event.outcomes == DONE else ())
+
+
+def _latest_episode_if_bare(inquiry: Inquiry) -> Window:
+    is_bare = inquiry.query.scope == Scope() and inquiry.query.event == Event() and inquiry.base.episode is None
+    latest = inquiry.timeline.episode("latest") if is_bare else None
+    if latest is None:
+        return inquiry.window
+    last = next(inquiry.timeline.steps(StepFilter(), newest_first=True, limit=1), None)
+    if last and not last.episode and last.start > max(latest.start, latest.end or 0):
+        return Window.of(Span(since=max(latest.start, latest.end or 0) + 1))  # steps outside any episode came since
+    return Window.of(Span(episode=latest.id))
+
+
+def tasks(inquiry: Inquiry) -> Result:
+    query, event = inquiry.query, inquiry.query.event
+    if not event.is_task:
+        episodes = inquiry.matches(event, with_children=True).episodes()
+        if query.ask is Ask.COUNT_TASKS:
+            return Count(count=len(episodes), basis=tuple(inquiry.matches(event).steps(limit=MOST_CITED)))
+        chosen = inquiry.matches(event).chosen() if event.position else None
+        found = map(inquiry.timeline.episode, [chosen.episode] if chosen else episodes[:MOST_LISTED])
+        runs = tuple(run_of(episode, inquiry.timeline) for episode in found if episode)
+        return Names(names=tuple(dict.fromkeys(run.action for run in runs)), basis=runs, among=len(episodes))
+    matches = inquiry.matches(event)
+    if query.ask is Ask.COUNT_TASKS:
+        return Count(count=matches.count(), basis=tuple(matches.steps(newest_first=True, limit=MOST_CITED)))
+    if inquiry.during and (episode := inquiry.timeline.episode(inquiry.during.episode)):
+        return Steps(basis=(run_of(episode, inquiry.timeline),))
+    period = query.scope.period
+    if period and period.point and not query.every and (running := _runs_under_way(inquiry, period.point)):
+        return Steps(basis=running)
+    if not (query.every or query.limit or event.position or (period and not period.point)):
+        step = inquiry.matches(replace(event, position=1 if inquiry.after else -1)).chosen()
+        return Steps(basis=(step,) if step else ())
+    return _listed(inquiry, inquiry.window)
+
+
+def current(inquiry: Inquiry) -> Result:
+    query = inquiry.query
+    period = query.scope.period
+    if query.event.is_task:
+        return Steps(basis=_runs_under_way(inquiry, period.point if period else None))
+    if period and period.point and (found := _under_way(inquiry, period.point)):
+        return Steps(basis=tuple(found))
+    if query.scope != Scope(episode=query.scope.episode):
+        return steps(inquiry)
+    running = inquiry.matches(Event(outcomes=RUNNING)).steps(newest_first=True, limit=MOST_CITED)
+    last = inquiry.timeline.steps(StepFilter(span=inquiry.base, top_level=True), newest_first=True, limit=1)
+    latest = tuple(last)
+    # A step that a crash left open is not going on, once another episode has begun.
+    running = [step for step in running if step.episode == latest[0].episode] if latest else running
+    found = running[::-1] or _under_way(inquiry, inquiry.now)
+    return Steps(basis=tuple(found), attempts=() if found else latest)
+
+
+def _under_way(inquiry: Inquiry, stamp: int) -> list[Step]:
+    where = StepFilter(span=Span(episode=inquiry.base.episode, since=0, until=stamp + 1), top_level=True)
+    found = inquiry.timeline.steps(where, newest_first=True, limit=1)
+    return [step for step in found if end_of(step) > stamp or step.outcome is Outcome.RUNNING]
+
+
+def _runs_under_way(inquiry: Inquiry, stamp: int | None) -> tuple[TaskRun, ...]:
+    span = Span(episode=inquiry.base.episode, until=(inquiry.now if stamp is None else stamp) + 1)
+    episode = next(inquiry.timeline.runs(span, None, newest_first=True), None)
+    if episode is None:
+        return ()
+    run = run_of(episode, inquiry.timeline)
+    is_open = run.end is None or (stamp is None and episode.end is None)
+    return (run,) if is_open or end_of(run) >= (inquiry.now if stamp is None else stamp) else ()
+
+
+def what(inquiry: Inquiry) -> Result:
+    query, event = inquiry.query, inquiry.query.event
+    matches = inquiry.matches(replace(event, negated=False))
+    if event.position:
+        chosen = matches.chosen()
+        basis, deeds = ((chosen,), [chosen]) if chosen else ((), [])
+        meanings = [inquiry.record.meaning(deed) for deed in deeds]
+    else:
+        basis = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]  # type: ignore[assignment]
+        meanings = [inquiry.record.meaning(tally.deed) for tally in matches.tally()]
+    names = tuple(dict.fromkeys(filter(None, (part(m, event, query.wants_target) for m in meanings))))
+    if event.negated:
+        kind = event.links[-1].thing if query.wants_target and event.links else event.thing
+        if kind is None or not kind.names:
+            return Unknown(reason="I can only say which things were left out of a kind that I have met.")
+        names = tuple(sorted(kind.names - set(names)))
+    elif basis and not names:
+        return Unknown(reason="That was not recorded with the step.", basis=basis)
+    aside = matches.unchecked(basis[-1]) if basis else ()
+    if query.ask is Ask.COUNT_THINGS:
+        return Count(count=len(names) if _counts_names(inquiry, names) else matches.count(), basis=basis, aside=aside)
+    return Names(names=names, basis=basis, aside=aside, attempts=() if names else matches.other_attempts())
+
+
+def _counts_names(inquiry: Inquiry, names: tuple[str, ...]) -> bool:
+    """valve_3 is one valve however often it is inspected, while each "apple" that is put away is another."""
+    query = inquiry.query
+    is_individual = all(name[-1].isdigit() for name in names)
+    return query.every or query.wants_target or query.event.negated or is_individual or query.event.thing is None
+
+
+def part(meaning: Meaning, event: Event, wants_target: bool) -> str:
+    if not wants_target:
+        named = [name for name in meaning.names if event.thing and name in event.thing.names]
+        return named[0] if named else meaning.thing or meaning.target
+    wanted = [name for name in meaning.names if event.links and name in event.links[-1].thing.names]
+    return meaning.target or meaning.source or next(iter(wanted), "")
+
+
+def where_done(inquiry: Inquiry) -> Result:
+    query, event = inquiry.query, inquiry.query.event
+    matches = inquiry.matches(event)
+    goes = event.verb is not None and event.verb.family == "go"
+    if query.every or (goes and not event.position and not query.scope.adjacent and not event.links):
+        found = matches.steps(limit=MOST_LISTED)
+        names = (name for step in found if (where := _place_of(inquiry, step)) for name in where.places[:1])
+        return Names(names=tuple(dict.fromkeys(names)), basis=tuple(found))
+    step = matches.chosen()
+    if step is None and event.literal and event.thing and not event.thing.names:
+        step = inquiry.matches(replace(event, literal=False)).chosen()
+    if step is None and event.thing and event.verb and event.verb.words == "leave":
+        if seen := Places(inquiry.record).of(event.thing.names, inquiry.instant):
+            return seen
+    if step is None:
+        return Unknown(missing=event, attempts=matches.other_attempts())
+    where = _place_of(inquiry, step)
+    if where is None:
+        return Unknown(reason="Where was not recorded.", basis=(step,))
+    return replace(where, basis=(step,), among=len(matches.steps(limit=2)) if not event.position else 1)
+
+
+def _place_of(inquiry: Inquiry, step: Step) -> Whereabouts | None:
+    """Where the step took something, or took it from; else where the robot stood."""
+    meaning, places = inquiry.record.meaning(step), Places(inquiry.record)
+    if place := meaning.source if meaning.effect is Effect.TAKE else meaning.destination:
+        return Whereabouts(thing=meaning.thing, places=(place,))
+    if meaning.effect is Effect.TAKE and (found := places.just_before(step)) and found.places:
+        return found
+    if meaning.effect is Effect.PUT:
+        found = places.of(frozenset({meaning.thing}), Instant(step.episode or None, end_of(step)))
+        if found and found.places and found.places[0] != HAND:
+            return found
+    elif meaning.effect is Effect.NONE and meaning.target:
+        return Whereabouts(thing=meaning.thing, places=(meaning.target,))
+    robot = places.of_robot(Instant(step.episode or None, step.start, step))
+    return robot if robot and robot.places[0] != meaning.thing else None
+
+
+def commonest(inquiry: Inquiry) -> Result:
+    query, event = inquiry.query, inquiry.query.event
+    matches, counts = inquiry.matches(event), Counter[str]()
+    for tally in matches.tally():
+        meaning = inquiry.record.meaning(tally.deed)
+        name = part(meaning, event, query.wants_target) if event.verb else tally.deed.action
+        counts[name] += tally.count * bool(name)
+    most = max(counts.values(), default=0)
+    names = tuple(name for name, count in counts.items() if count == most and name)
+    return Names(names=names, among=most, basis=tuple(matches.steps(newest_first=True, limit=1)))
+
+
+def summary(inquiry: Inquiry) -> Result:
+    window = _latest_episode_if_bare(inquiry)
+    where = window.holding(StepFilter(top_level=True))
+    ends = [step for way in (False, True) for step in inquiry.timeline.steps(where, newest_first=way, limit=1)]
+    if not ends:
+        return Steps()
+    actions, failed = Counter[str](), 0
+    for tally in inquiry.timeline.tally(where):
+        actions[tally.deed.action] += tally.count * (tally.outcome in DONE)
+        failed += tally.count * (tally.outcome in FAILED)
+    runs = Counter(inquiry.timeline.task_counts(window.span, None))
+    return Summary(
+        done=actions.total(),
+        failed=failed,
+        actions=tuple((+actions).most_common(_MOST_IN_A_SUMMARY)),
+        tasks=tuple((task, count) for task, count in runs.most_common(_MOST_IN_A_SUMMARY) if task),
+        task_count=runs.total(),
+        first=ends[0].start,
+        last=end_of(ends[1]),
+        basis=tuple(dict.fromkeys(ends)),
+    )
