@@ -87,6 +87,11 @@ _MATCHING = {
     *_SUITES.values(), "Apple", "Blinds", "Bread", "Chair", "CounterTop", "Curtains", "Egg", "Floor", "Lettuce",
     "Potato", "StoveBurner", "StoveKnob", "Tomato", "Window",
 }  # fmt: skip
+# Only a frame, a pot or a rind of these takes the look's colour, so nobody would call them by it.
+_MANY_COLOURED = {
+    "AppleSliced", "BreadSliced", "Desktop", "EggCracked", "HousePlant", "Mirror", "Painting", "Poster", "PotatoSliced",
+    "RoomDecor", "StoveBurner", "TableTopDecor", "Television", "Window",
+}  # fmt: skip
 
 
 class Look(NamedTuple):
@@ -98,9 +103,9 @@ class Look(NamedTuple):
 
 
 def appearance(scene: str, seed: int, object_metadata: Metadata) -> tuple[str | None, tuple[str, ...]]:
-    """The colour of most of the object, and its material as `salientMaterials` spells it."""
+    """The colour of most of the object, if it has one, and its material as `salientMaterials` spells it."""
     look = look_of(scene, seed, object_metadata["objectType"], object_metadata["name"])
-    return look.colour, (look.material,)
+    return None if object_metadata["objectType"] in _MANY_COLOURED else look.colour, (look.material,)
 
 
 @lru_cache(maxsize=1024)
@@ -113,11 +118,13 @@ def look_of(scene: str, seed: int, object_type: str, name: str = "") -> Look:
     variant = chance.randrange(VARIANTS - 1)
     if is_unseen(scene) and chance.random() < _UNSEEN_VARIANT_SHARE:
         variant = VARIANTS - 1
-    return Look(colour, material, _paint(material, colour, chance), variant, chance.getrandbits(32))
+    return Look(colour, material, _paint(family, material, colour, chance), variant, chance.getrandbits(32))
 
 
-def _paint(material: str, colour: str, chance: random.Random) -> Paint:
+def _paint(family: str, material: str, colour: str, chance: random.Random) -> Paint:
     """One of many shades that would all be called by the colour's name."""
     brightness = chance.uniform(0.7, 1.35) if colour == "brown" else chance.uniform(0.9, 1.08)
     red, green, blue = (channel * chance.uniform(0.975, 1.025) for channel in RGB[colour])
+    if family in ("Bread", "Potato"):  # earthy, whatever their colour
+        red, green, blue = 0.65 * red + 0.22, 0.65 * green + 0.16, 0.65 * blue + 0.09
     return finish(material, (red, green, blue)).shaded(brightness)

@@ -41,6 +41,7 @@ class Canvas:
         model = _compile(mujoco, size)
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        _filter_cheaply(self._context.texture[: model.ntex].tolist())
         self._viewport = mujoco.MjrRect(0, 0, size, size)
         self._scene = mujoco.MjvScene(model, MAX_PARTS)
         self._scene.flags[:] = 0
@@ -51,6 +52,7 @@ class Canvas:
             eye.frustum_near, eye.frustum_far = _NEAR, _FAR
             eye.frustum_top = _NEAR * math.tan(math.radians(FIELD_OF_VIEW / 2))
             eye.frustum_bottom = -eye.frustum_top
+        _release_gl()
 
     def draw(
         self, parts: Floats, owners: NDArray[np.int64], camera: Camera, lights: Sequence[Light]
@@ -71,18 +73,19 @@ class Canvas:
     def _draw_both(
         self, parts: Floats, owners: NDArray[np.int64], camera: Camera
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-        self._write(parts, owners, camera)
+        is_effect = parts[:, columns.ROLE] == columns.Role.EFFECT
+        effects_last = np.argsort(is_effect, kind="stable")
+        self._write(parts[effects_last], owners[effects_last], camera)
         rgb = self._pixels(len(parts), segment=False)
-        solid = parts[:, columns.ROLE] != columns.Role.EFFECT
-        self._write(parts[solid], owners[solid], camera)
-        colours = self._pixels(int(solid.sum()), segment=True)
-        labels = colours[..., 0] | colours[..., 1].astype(np.uint16) << 8
-        # OpenGL's rows run upwards, and Unity's left-handed room has been drawn as its mirror image.
-        return np.take(rgb[::-1], np.arange(self._size)[::-1], axis=1), np.maximum(labels[::-1, ::-1], 1) - 1
+        colours = self._pixels(len(parts) - int(is_effect.sum()), segment=True)
+        # MuJoCo spells one more than the `segid` in red and green, and leaves the background at 0.
+        labels = np.ndarray(colours.shape[:2], "<u2", colours, strides=colours.strides[:2]).copy()
+        return rgb, labels - (labels > 0)
 
     def _aim(self, camera: Camera, lights: Sequence[Light]) -> None:
+        # Unity's left-handed room comes out mirrored, and OpenGL's rows run upwards: upside down undoes both.
         for eye in self._eyes:
-            eye.pos, eye.forward, eye.up = camera.position, camera.axes[:, 2], camera.axes[:, 1]
+            eye.pos, eye.forward, eye.up = camera.position, camera.axes[:, 2], -camera.axes[:, 1]
         self._scene.nlight = len(lights)
         for slot, light in zip(self._lights, lights, strict=False):
             slot.type, slot.cutoff, slot.dir = self._mujoco.mjtLightType.mjLIGHT_SPOT, 180, (0, -1, 0)
@@ -102,7 +105,7 @@ class Canvas:
             "camdist": np.linalg.norm(parts[:, columns.CENTRE] - camera.position, axis=1),
             "matid": texture,
             "texid": texture,
-            "texrepeat": np.divide(sides, period, out=np.ones_like(sides), where=period > 0),
+            "texrepeat": 2 * np.divide(sides, period, out=np.ones_like(sides), where=period > 0),  # in two units
             "specular": parts[:, columns.SPECULAR],
             "shininess": parts[:, columns.SHININESS],
             "emission": parts[:, columns.EMISSION],
@@ -147,6 +150,15 @@ def _release_gl() -> None:
     from OpenGL import EGL
 
     EGL.eglReleaseThread()
+
+
+def _filter_cheaply(texture_names: Sequence[int]) -> None:
+    """One mipmap instead of a blend of two, which saves Mesa a sixth of the picture's cost."""
+    from OpenGL import GL
+
+    for name in texture_names:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, name)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST)
 
 
 def _compile(mujoco: Any, size: int) -> Any:
@@ -196,7 +208,7 @@ def _geom_table(mujoco: Any, scene: Any) -> dict[str, NDArray[Any]]:
         setattr(geoms[1], name, 1)
         offset = int(np.flatnonzero(window != before)[0]) // kind.itemsize * kind.itemsize
         address = first.pos.ctypes.data + offset - stride
-        field = np.frombuffer((ctypes.c_char * kind.itemsize).from_address(address), kind)
+        field = np.ctypeslib.as_array((ctypes.c_uint8 * kind.itemsize).from_address(address)).view(kind)
         table[name] = _column(field, stride)[:, 0]
     return table
 

@@ -14,7 +14,7 @@ _LAMPS = frozenset({"DeskLamp", "FloorLamp"})
 
 class Lighting:
     def __init__(self, room: Placement, chance: random.Random) -> None:
-        warmth, self._brightness = chance.uniform(-0.03, 0.09), chance.uniform(0.88, 1.1)
+        warmth, self._brightness = chance.uniform(-0.03, 0.09), chance.uniform(0.92, 1.08)
         self._tint = (1 + warmth / 2, 1.0, 1 - warmth)
         self._ceiling = room.centre + room.size * (chance.uniform(-0.2, 0.2), 0.42, chance.uniform(-0.2, 0.2))
 
@@ -22,10 +22,10 @@ class Lighting:
         """Always three: Mesa compiles its shaders anew for each number of lights."""
         switches = [thing["isToggled"] for thing in metadata["objects"] if thing["objectType"] == "LightSwitch"]
         brightness = self._brightness * (1 if not switches or any(switches) else _SWITCHED_OFF)
-        fill = camera.position + camera.axes @ (-0.5, 0.3, -0.3)
+        fill = camera.position + camera.axes @ (-0.12, 0.08, -0.3)
         return [
-            Light(self._ceiling.tolist(), self._white(0.5 * brightness), 0.03, self._white(0.4 * brightness)),
-            Light(fill.tolist(), self._white(0.36 * brightness), 0.04),
+            Light(self._ceiling.tolist(), self._white(0.42 * brightness), 0.03, self._white(0.45 * brightness)),
+            Light(fill.tolist(), self._white(0.36 * brightness), 0.02),
             _lamplight(metadata, camera),
         ]
 

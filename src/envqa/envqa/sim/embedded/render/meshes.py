@@ -58,7 +58,7 @@ _SQUARE = {
     "bin": _points("0,0 .8,0 1,1 .93,1 .75,.05 0,.05"),
     "tub": _points("0,0 .92,0 1,1 .93,1 .84,.06 0,.04"),
 }
-_FLAT = ("box", "sheet", "blade", "rod", "disc", "shard")
+_FLAT = ("box", "sheet", "blade", "rod", "disc", "shard", "fillet")
 MESH_INDEX = {name: index for index, name in enumerate((*_FLAT, *_ROUND, *_SQUARE))}
 
 
@@ -72,6 +72,7 @@ def build_meshes() -> list[Mesh]:
         "rod": _lathe(_ROUND["cylinder"], *_circle(6)),
         "disc": _lathe(_points("1,1 0,1"), *circle),
         "shard": _prism([(1, -0.5), (-0.2, 1), (-1, -1)]),
+        "fillet": _prism([(-1, -1), (1, -1), (-0.05, -0.72), (-0.72, -0.05), (-1, 1)]),
     }
     return [
         *(flat[name] for name in _FLAT),
@@ -115,11 +116,12 @@ def _lathe(profile: Profile, section: Floats, outwards: Floats) -> Mesh:
 
 
 def _prism(outline: Profile) -> Mesh:
-    """A convex outline in x and z, drawn out along y."""
+    """An outline in x and z, all of which is in sight of its first point, drawn out along y."""
     top, bottom = ([(x, y, z) for x, z in outline] for y in (1, -1))
     sides = [[bottom[a], top[a], top[b], bottom[b]] for a, b in pairwise([*range(len(outline)), 0])]
     triangles = np.array(
-        [(face[0], *pair) for face in (top[::-1], bottom, *sides) for pair in pairwise(face[1:])], dtype=float
+        [(face[0], *pair) for face in ([top[0], *top[:0:-1]], bottom, *sides) for pair in pairwise(face[1:])],
+        dtype=float,
     )
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]).repeat(3, axis=0)
     return _fitted(triangles.reshape(-1, 3), normals, np.arange(len(normals)).reshape(-1, 3))

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from envqa.sim.embedded.render.blocks import Block
-from envqa.sim.embedded.render.camera import vector
+from envqa.sim.embedded.render.camera import Camera, vector
 from envqa.sim.embedded.render.meshes import Floats
 from envqa.sim.embedded.render.parts import rotation
 from envqa.sim.interface import Metadata
 
 _THINNEST = 0.006  # metres; anything less would vanish between pixels
 _CEILING = 2.6
+_ACROSS_THE_VIEW = rotation(x=-55) @ rotation(y=-70)
 # iTHOR's models of these have no common axes. Their shapes lie flat, with the longest side along z.
-_LYING = frozenset(
+LYING = frozenset(
     """AluminumFoil AppleSliced BaseballBat Bread BreadSliced ButterKnife CellPhone CreditCard DishSponge Dumbbell Fork
     KeyChain Knife LettuceSliced Pen Pencil Potato PotatoSliced RemoteControl SoapBar Spatula Spoon TennisRacket
     TomatoSliced""".split()  # noqa: SIM905
@@ -73,7 +74,12 @@ def place(thing: Metadata, room: Placement) -> Placement:
         placement = Placement(axes @ (low + high) / 2, axes, np.maximum(high - low, _THINNEST))
     else:
         placement = _squared(thing, 0 if kind in _UNTURNED else round(angles["y"] / 90) * 90)
-    return _laid_flat(placement) if kind in _LYING else placement
+    return _laid_flat(placement) if kind in LYING else placement
+
+
+def shown_in_hand(placement: Placement, camera: Camera) -> Placement:
+    """A flat thing, held across the view with its face to the camera. End on, a knife would be a hairline."""
+    return placement._replace(axes=camera.axes @ _ACROSS_THE_VIEW)
 
 
 def _squared(thing: Metadata, yaw: float) -> Placement:

@@ -11,7 +11,7 @@ from envqa.sim.embedded.render import parts, surroundings
 from envqa.sim.embedded.render.appearance import look_of
 from envqa.sim.embedded.render.camera import Camera, vector
 from envqa.sim.embedded.render.meshes import Floats
-from envqa.sim.embedded.render.placement import Placement, filling, place, room_block
+from envqa.sim.embedded.render.placement import LYING, Placement, filling, place, room_block, shown_in_hand
 from envqa.sim.embedded.render.shapes import draw
 from envqa.sim.embedded.render.sketch import Sketch
 from envqa.sim.interface import Metadata
@@ -45,8 +45,8 @@ class Stage:
 
     def in_view(self, metadata: Metadata, camera: Camera) -> tuple[Floats, NDArray[np.int64], list[str]]:
         """The parts that the camera may see, each one's owner (0 for none), and the objectIds of owners 1, 2, ..."""
-        things = [thing for thing in (*metadata["objects"], *self._scenery) if not _is_replaced(thing)]
-        by_id = {thing["objectId"]: thing for thing in things}
+        # What has been sliced stays listed beside its pieces.
+        by_id = {t["objectId"]: t for t in (*metadata["objects"], *self._scenery) if not t.get("isSliced")}
         self._props = {object_id: self._prop(thing) for object_id, thing in by_id.items()}
         centres = np.array([prop.placement.centre for prop in self._props.values()])
         seen = camera.may_see(centres, np.array([prop.edges for prop in self._props.values()]))
@@ -90,8 +90,12 @@ class Stage:
         if prop.sketched is None:
             prop.sketched = self._sketch(thing, prop.placement, list(by_id.values()))
         if prop.placed is None:
-            prop.placed = parts.moved(prop.sketched, prop.placement.axes, prop.placement.centre)
-        if any(carried.get("isPickedUp") for carried in (thing, *_holders(thing, by_id))):
+            is_shown = thing.get("isPickedUp") and thing["objectType"] in LYING
+            centre, axes, _ = shown_in_hand(prop.placement, camera) if is_shown else prop.placement
+            holder = next(_holders(thing, by_id), None) if thing.get("pickupable") else None
+            rise = surroundings.sunk_by(thing, holder) if holder else 0.0
+            prop.placed = parts.moved(prop.sketched, axes, centre + np.array((0, rise, 0)))
+        if thing.get("pickupable") and any(held.get("isPickedUp") for held in (thing, *_holders(thing, by_id))):
             return parts.moved(prop.placed, np.eye(3) * _HELD_SCALE, camera.position * (1 - _HELD_SCALE))
         return prop.placed
 
@@ -108,11 +112,6 @@ class Stage:
         sketch.hollows = [placement.local(block) for block in surroundings.hollows(thing, things, self._floor)]
         draw(sketch)
         return sketch.finished()
-
-
-def _is_replaced(thing: Metadata) -> bool:
-    """AI2-THOR goes on listing what has been sliced, and an egg that has been broken, beside its pieces."""
-    return bool(thing.get("isSliced") or (thing.get("isBroken") and thing["objectType"] == "Egg"))
 
 
 def _holders(thing: Metadata, by_id: Mapping[str, Metadata], depth: int = 3) -> Iterator[Metadata]:

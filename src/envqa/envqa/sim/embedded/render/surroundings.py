@@ -22,6 +22,7 @@ _GUESTS = {
     "Bathtub": frozenset({"BathtubBasin"}),
     STOVE: _FITTED | {"StoveKnob"},
 } | dict.fromkeys(_FURNITURE, _FITTED)
+_MOST_SUNK = 0.06  # metres
 _SOFT = frozenset({"ArmChair", "Bed", "Chair", "DogBed", "Ottoman", "Sofa"})
 
 
@@ -61,6 +62,13 @@ def levels(host: Metadata, things: Sequence[Metadata]) -> list[float]:
         )
         return [min([heights[0], *(bottom for bottom in resting if bottom > heights[0] - 0.25)])]
     return heights
+
+
+def sunk_by(thing: Metadata, holder: Metadata) -> float:
+    """How far a thin thing would have to rise to show. ALFRED's poses were made for slightly different furniture."""
+    bottom, top = _block(thing)[1]
+    depths = (level - bottom for level in support_levels(holder) if level > (bottom + top) / 2)
+    return min((depth for depth in depths if depth < _MOST_SUNK), default=0.0)
 
 
 def _block(thing: Metadata) -> Block:

@@ -15,10 +15,10 @@ def fridge(s: Sketch) -> None:
     x, y, z = s.fractions(0.06)
     front = 1 - 1.6 * z
     if s.openness:
-        carcass(s, 0.03, front, WHITE.glowing(0.25))
+        carcass(s, 0.03, front, WHITE.shaded(0.74))
         for level in s.levels:
             with s.drawing(Role.EFFECT):
-                s.box(1 - x, (level - y / 6, level), (z, front - z), GLASS)
+                s.box(1 - x, (level - y / 6, level), (z, front - z), GLASS._replace(alpha=0.12))
             s.box(1 - x, (level - y / 3, level), (front - z, front - 0.8 * z), STEEL)
     else:
         s.box(1, 1, (0, front), s.paint.shaded(0.8))
@@ -37,7 +37,7 @@ def fridge(s: Sketch) -> None:
 def microwave(s: Sketch) -> None:
     panel, front = s.pick(0.24, 0.2, 0.27, 0.16), 0.93
     if s.openness:
-        carcass(s, 0.015, front, WHITE.shaded(0.85))
+        carcass(s, 0.015, front, WHITE.shaded(0.66))
         s.put("cylinder", (panel + 0.1, 0.9), (0.04, s.level(0.08)), 0.65, STEEL)
     s.box((0, panel if s.openness else 1), 1, (0, front))
     s.box((0, panel), 1, (front, 0.98))

@@ -12,8 +12,8 @@ def pot(s: Sketch) -> None:
     x, z = body / s.width, body / s.depth
     s.put(s.pick("can", "basin", "barrel", "beaker"), x, 1, z)
     for end in (0.1, 0.9):
-        ear = (at(end, 0.2), (0.76, 0.86), 0.34) if s.width > s.depth else (0.34, (0.76, 0.86), at(end, 0.2))
-        s.put("slab", *ear, s.pick(BLACK, s.paint, BLACK, TIMBER))
+        across, along = (at(end, 0.2), at(0.5, 0.34))[:: 1 if s.width > s.depth else -1]
+        s.put("slab", across, (0.76, 0.86), along, s.pick(BLACK, s.paint, BLACK, TIMBER))
     s.liquid(0.86 * x, 0.85, 0.86 * z)
     stains(s, 0.1, 0.16)
     smears(s, 0.42 * min(x, z))
@@ -23,12 +23,12 @@ def pot(s: Sketch) -> None:
 def pan(s: Sketch) -> None:
     with s.turned((0.5, 0.5, 0.5), y=180 if s.pivot[2] < 0.45 else 0):
         back = max(0.3, 1 - s.width / s.depth)
-        s.put(s.pick("basin", "dish", "can", "bowl"), 1, (0, 0.85), (back, 1))
-        s.put("disc", 0.62, (0.28, 0.3), at((back + 1) / 2, 0.62 * (1 - back)), s.paint.shaded(0.6))
+        s.put(s.pick("basin", "beaker", "can", "bowl"), 1, (0, 0.85), (back, 1))
+        s.put("disc", 0.62, (0.16, 0.18), at((back + 1) / 2, 0.62 * (1 - back)), s.paint.shaded(0.6))
         grip = s.pick(BLACK, TIMBER, BLACK, STEEL)
         s.line((0.5, 0.7, back + 0.03), (0.5, 0.88, 0), thick=0.016, wide=0.03, paint=grip)
         with s.turned((0.5, 0.5, 0.5 + back / 4), y=180):
-            stains(s, 0.34, 0.15, 0.17)
+            stains(s, 0.22, 0.15, 0.17)
 
 
 @shape("Kettle")
@@ -85,7 +85,7 @@ def sponge(s: Sketch) -> None:
 def foil(s: Sketch) -> None:
     s.put("cylinder", (0, 0.68), 1, 0.96, top="z")
     s.put("cylinder", (0.2, 0.48), 0.42, 1, TIMBER, "z")
-    s.box((0.35, s.pick(1, 1.2, 0.9, 1.4)), (0, 0.06), 0.94)
+    s.box((0.35, s.pick(1.6, 1.9, 1.4, 2.2)), (0.1, 0.16), 0.94)
 
 
 @shape("PaperTowelRoll")

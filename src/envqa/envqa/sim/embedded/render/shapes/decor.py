@@ -5,6 +5,8 @@ from envqa.sim.embedded.render.shapes.marks import GRIME
 from envqa.sim.embedded.render.shapes.registry import shape
 from envqa.sim.embedded.render.sketch import Sketch, around, at, spread
 
+_DRY_SOIL = SOIL.shaded(2.2)
+
 
 @shape("Vase")
 def vase(s: Sketch) -> None:
@@ -47,7 +49,7 @@ def statue(s: Sketch) -> None:
 def plant(s: Sketch) -> None:
     rim = s.pick(0.4, 0.36, 0.44, 0.34)
     s.put(s.pick("beaker", "barrel", "bin", "can"), 0.7, (0, rim), 0.7)
-    s.put("disc", 0.6, at(0.9 * rim, 0.01), 0.6, s.liquid_paint if s.state.get("isFilledWithLiquid") else SOIL)
+    s.put("disc", 0.6, at(0.9 * rim, 0.01), 0.6, s.liquid_paint if s.state.get("isFilledWithLiquid") else _DRY_SOIL)
     for index, (x, z) in enumerate(around(s.pick(7, 9, 6, 8), 0.46, s.chance.random())):
         reach = 1 - index % 3 * 0.32
         tip = (0.5 + (x - 0.5) * reach, 1.15 - 0.45 * reach, 0.5 + (z - 0.5) * reach)

@@ -1,6 +1,6 @@
 """Screens, gadgets and lamps."""
 
-from envqa.sim.embedded.render.paints import BLACK, DARK, FLAME, KEYS, LAMPLIGHT, RED, STEEL, WHITE, Paint
+from envqa.sim.embedded.render.paints import BLACK, CRACKS, DARK, FLAME, KEYS, LAMPLIGHT, LIT_SCREEN, RED, STEEL, WHITE
 from envqa.sim.embedded.render.shapes.marks import screen
 from envqa.sim.embedded.render.shapes.registry import shape
 from envqa.sim.embedded.render.sketch import Sketch, at, spread
@@ -16,6 +16,10 @@ def laptop(s: Sketch) -> None:
     if not s.openness:
         s.put(mesh, 1, (1.1 * thick, 1.8 * thick), (hinge, 1))
         s.put("cylinder", 0.12, (thick, 1.9 * thick), at((hinge + 1) / 2, 0.12), WHITE)
+        if s.state.get("isBroken"):
+            s.box(0.8, (thick, 2 * thick), at((hinge + 1) / 2, 0.8 * (1 - hinge)), CRACKS)
+        elif s.on:
+            s.box(1.02, (0.6 * thick, 1.3 * thick), (hinge, 1.02), LIT_SCREEN)  # light leaks from under the lid
         return
     s.box(0.86, (0, 1.1 * thick), (hinge + 0.06, hinge + 0.6 * (1 - hinge)), KEYS)
     s.box(0.26, (0, 1.1 * thick), (0.78, 0.95), s.paint.shaded(0.7))
@@ -93,7 +97,7 @@ def lamp(s: Sketch) -> None:
         s.put(s.pick("shade", "tube", "", "ball"), 1, (shade, 1), 1, lit)
     if s.variant == 0 and s.height < 1:
         s.put("flask", 0.5, (0, shade), 0.5)
-    bulb: Paint = WHITE.glowing() if s.on else WHITE.shaded(0.7)
+    bulb = WHITE.glowing() if s.on else WHITE.shaded(0.7)
     s.put("ball", 0.28, at(shade + 0.35 * (1 - shade), 0.45 * (1 - shade)), 0.28, bulb)
 
 

@@ -32,7 +32,7 @@ def potato(s: Sketch) -> None:
     cooked = s.state.get("isCooked")
     skin = s.paint.shaded(0.6) if cooked else s.paint
     s.put("ball", 1, 1, (0, s.pick(0.85, 1, 0.75, 0.65)), skin)
-    s.put("ball", s.pick((0.1, 0.95), 0.8, (0, 0.8), 0.95), (0, 0.88), (0.35, 1), skin)
+    s.put("ball", at(s.pick(0.55, 0.5, 0.42, 0.5), 0.85), (0, 0.88), (0.35, 1), skin)
     for x, y, z in ((0.3, 0.88, 0.35), (0.72, 0.85, 0.45), (0.5, 0.86, 0.72), (0.04, 0.55, 0.4), (0.95, 0.6, 0.4)):
         s.put("ball", at(x, 0.11), at(y, 0.11), at(z, 0.08), SOIL)
     if cooked:
@@ -72,7 +72,7 @@ def cracked_egg(s: Sketch) -> None:
     if cooked:
         s.put("cylinder", 1.06, (0, top / 2), 0.96, _TOASTED)
     s.put("dome", 1, (0, top * 1.5), 0.85, white)
-    s.put("dome", s.pick((0.1, 0.7), (0.3, 0.9), 0.6, (0, 0.55)), (0, top), 1, white)
+    s.put("dome", at(s.pick(0.4, 0.6, 0.5, 0.3), 0.6), (0, top), 1, white)
     s.put("dome", 0.4, (top, 3 * top), 0.4, _YOLK)
     if not cooked:
         s.put("bowl", (0.7, 1.1), (0, 3 * top), (0, 0.4))

@@ -4,7 +4,7 @@ from envqa.sim.embedded.render.paints import BLACK, CRACKS, LIT_SCREEN, SOIL, Pa
 from envqa.sim.embedded.render.parts import Role
 from envqa.sim.embedded.render.sketch import Extent, Sketch, around, at
 
-SHATTERING = frozenset({"Bottle", "Bowl", "Cup", "Mug", "Plate", "Statue", "Vase", "WineBottle"})
+SHATTERING = frozenset({"Bottle", "Bowl", "Cup", "Egg", "Mug", "Plate", "Statue", "Vase", "WineBottle"})
 GRIME = SOIL._replace(red=0.36, green=0.25, blue=0.07)
 _SHADOW = Paint(0, 0, 0, 0.22, specular=0)
 _CAST_NO_SHADOW = frozenset({"HandTowel", "Towel", "Television"})  # they hang

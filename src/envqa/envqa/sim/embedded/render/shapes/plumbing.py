@@ -1,11 +1,12 @@
 """Sinks, baths, taps, showers and toilets."""
 
-from envqa.sim.embedded.render.blocks import Block, carve
+from envqa.sim.embedded.render.blocks import Block, carve, overlap
 from envqa.sim.embedded.render.paints import CRACKS, DARK, RUNNING_WATER, STEEL, Paint
 from envqa.sim.embedded.render.parts import Role
 from envqa.sim.embedded.render.shapes.registry import shape
 from envqa.sim.embedded.render.sketch import Point, Sketch, around, at, spread
 
+_CORNERS = ((0, 0, "y"), (0, 1, "y, sideways"), (1, 1, "y, backwards"), (1, 0, "y, leftwards"))
 _STILL_WATER = Paint(0.6, 0.8, 0.92, specular=0.6)
 
 
@@ -14,11 +15,20 @@ def _drain(s: Sketch, y: float) -> None:
     s.put("cylinder", x, (y, y + rise / 30), z, DARK)
 
 
+def _twin(s: Sketch) -> list[Block]:
+    """iTHOR lists only one basin of some double sinks."""
+    if len(s.hollows) != 1:
+        return []
+    x, y, z = s.hollows[0]
+    mirrored = ((1 - x[1], 1 - x[0]), y, z) if s.width > s.depth else (x, y, (1 - z[1], 1 - z[0]))
+    return [] if overlap(mirrored, s.hollows[0]) else [mirrored]
+
+
 @shape("Sink", "Bathtub")
 def surround(s: Sketch) -> None:
     x, y, z = s.fractions(s.pick(0.06, 0.05, 0.07, 0.09))
     own_basin: Block = ((x, 1 - x), (min(s.level(y), 0.5), 2), (z, 1 - z))
-    for block in carve(((0, 1), (0, 1), (0, 1)), s.hollows or [own_basin]):
+    for block in carve(((0, 1), (0, 1), (0, 1)), [*s.hollows, *_twin(s)] or [own_basin]):
         s.box(*block)
     if not s.hollows:
         _drain(s, own_basin[1][0])
@@ -36,6 +46,10 @@ def basin(s: Sketch) -> None:
         s.box(at(edge, x), 1, 1, s.paint.shaded(0.74))
         s.box(1, 1, at(edge, z), s.paint.shaded(0.8))
     _drain(s, bottom)
+    round_x, _, round_z = s.fractions(s.pick(0.25, 0.15, 0.32, 0.42) * min(s.width, s.depth))
+    for corner_x, corner_z, top in _CORNERS:
+        span_x, span_z = (abs(corner_x - round_x), corner_x), (abs(corner_z - round_z), corner_z)
+        s.put("fillet", span_x, (bottom, 1), span_z, s.paint.shaded(0.9), top)
 
 
 def _outlet(s: Sketch) -> tuple[Point, Point]:
@@ -76,7 +90,7 @@ def shower_head(s: Sketch) -> None:
     wide, drop, deep = (s.pick(0.12, 0.16, 0.1, 0.2) / side for side in s.size)
     s.line((x, 0, z), (x, 0.98, z), (tip_x, 0.98, tip_z), thick=0.022)
     s.put("ball", at(x, wide / 2), (0, drop / 2), at(z, deep / 2))
-    s.put(s.pick("cone", "dome", "taper", "slab"), at(tip_x, wide), (1 - drop / 2, 1), at(tip_z, deep))
+    s.put(s.pick("cone", "dome", "taper", "slab"), at(tip_x, wide), (1 - drop / s.pick(2, 2, 2, 8), 1), at(tip_z, deep))
     with s.drawing(Role.EFFECT):
         for dx, dz in around(6 if s.on else 0, 0.4):
             top = (tip_x + (dx - 0.5) * wide, 1 - drop / 2, tip_z + (dz - 0.5) * deep)

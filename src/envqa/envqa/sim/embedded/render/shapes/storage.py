@@ -81,12 +81,10 @@ def shelf(s: Sketch) -> None:
 
 @shape("ShelvingUnit")
 def shelving_unit(s: Sketch) -> None:
-    x, y, z = s.fractions(0.025)
-    if s.variant % 2:
-        s.legs(1, s.pick(0, 0.04, 0, 0.025), 0)
-    else:
-        for side in ((0, x), (1 - x, 1)):
-            s.box(side)
+    _, y, z = s.fractions(0.025)
+    s.legs(1, s.pick(0.03, 0.045, 0.035, 0.025), 0, mesh=s.pick("box", "box", "rod", "rod"))  # open, to be seen into
+    if s.variant == 3:
+        s.line((0, 0.05, z), (1, 0.95, z), (0, 0.95, z), (1, 0.05, z), thick=0.015)
     if s.variant == 0:
         s.box(1, 1, (0, z / 2), s.paint.shaded(0.7))
     for top in (1,) if s.hollows else (0.06, 0.37, 0.68, 1):
@@ -123,8 +121,9 @@ def cardboard_box(s: Sketch) -> None:
 
 @shape("GarbageCan")
 def garbage_can(s: Sketch) -> None:
-    s.put(s.pick("beaker", "bin", "can", "tub"))
-    s.put("disc", 0.66, (0.08, 0.09), 0.66, DARK)
+    inside = min(s.level(0.04), 0.07)
+    s.put(s.pick("beaker", "bin", "can", "tub"), 1, (inside - 0.08, 1), 1)
+    s.put("disc", 0.66, at(inside - 0.003, 0.001), 0.66, DARK)
     if s.variant % 2 == 0:
         s.put("tube", 1.03, (0.9, 1.005), 1.03, s.pick(WHITE, WHITE, BLACK, WHITE))
     if s.variant >= 2:
@@ -143,7 +142,13 @@ def garbage_bag(s: Sketch) -> None:
 
 @shape("LaundryHamper")
 def hamper(s: Sketch) -> None:
-    s.put(s.pick("bin", "beaker", "tub", "barrel"), 1, (0, 0.94), 1, textured(s.paint[:3], "bricks", 0.14))
+    s.put(
+        s.pick("bin", "beaker", "tub", "barrel"),
+        1,
+        (s.level(0.04) - 0.08, 0.94),
+        1,
+        textured(s.paint[:3], "bricks", 0.14),
+    )
     s.box(0.3, (0.76, 0.82), 0.99, DARK)
     if s.state.get("openable"):
         with s.turned((0.5, 0.94, 0), x=-85 * s.openness):

@@ -8,29 +8,26 @@ from envqa.sim.embedded.render.sketch import Sketch, around, at, spread
 
 @shape("Bowl")
 def bowl(s: Sketch) -> None:
-    foot = s.pick(0, 0.12, 0, 0.22)
-    s.put(s.pick("bowl", "bowl", "basin", "dish"), 1, (foot, 1), 1)
-    s.put("taper", 0.5, (0, foot), 0.5)
+    s.put(s.pick("bowl", "bowl", "basin", "beaker"))
+    if s.variant % 2:
+        s.put("tube", 1.02, (0.9, 1.01), 1.02, s.paint.shaded(0.8))
     s.liquid(0.84, 0.82, 0.84)
-    stains(s, s.pick(0.2, 0.3, 0.1, 0.48), 0.18)
+    stains(s, 0.16, 0.18)
     smears(s, 0.37)
 
 
 @shape("Plate")
 def plate(s: Sketch) -> None:
     s.put("dish")
-    s.put(
-        s.pick("disc", "tube", "ring", "slab"),
-        *s.pick((0.5, (0.3, 0.4), 0.5), (1, (0.8, 1.05), 1), (0.66, 0.5, 0.66), (0.9, (0.3, 0.6), 0.9)),
-        s.paint.shaded(0.85),
-    )
+    mesh, size = s.pick(("disc", 0.5), ("tube", 1.0), ("ring", 0.66), ("slab", 0.9))
+    s.put(mesh, size, (0.8, 1.05) if mesh == "tube" else (0.3, 0.5), size, s.paint.shaded(0.85))
     stains(s, 0.6)
 
 
 @shape("Cup")
 def cup(s: Sketch) -> None:
-    stem = s.pick(0, 0, 0.4, 0)
-    s.put(s.pick("beaker", "can", "basin", "waisted"), 1, (stem, 1), 1)
+    stem = s.pick(0, 0, 0.28, 0)
+    s.put(s.pick("beaker", "can", "basin", "barrel"), 1, (stem, 1), 1)
     if stem:
         s.put("rod", 0.16, (0, stem), 0.16)
         s.put("cone", 0.8, (0, 0.12), 0.8)
@@ -49,9 +46,10 @@ def mug(s: Sketch) -> None:
 
 
 def _bottled(s: Sketch, mesh: str) -> None:
-    s.put(mesh, 1, (0, 0.96), 1, s.paint._replace(alpha=0.62))
-    if s.state.get("isFilledWithLiquid"):
-        s.put("cylinder", 0.78, (0.04, 0.5), 0.78, s.liquid_paint.glowing(0.3))
+    filled = s.state.get("isFilledWithLiquid")
+    s.put(mesh, 1, (0, 0.96), 1, s.paint._replace(alpha=0.22 if filled else 0.45))
+    if filled:
+        s.put(mesh, 0.9, (0.02, 0.8), 0.9, s.liquid_paint)
 
 
 @shape("Bottle")
