@@ -9,8 +9,9 @@ from envqa.household.names import OBJECT_TYPES
 from envqa.household.rooms import ROOM_KINDS
 from envqa.sim.embedded.catalogue import CATALOGUE
 from envqa.sim.embedded.generation import generate_room
-from envqa.sim.embedded.geometry import Bounds
-from envqa.sim.embedded.interiors import HANGERS, support_levels
+from envqa.sim.embedded.geometry import Bounds, rotation_matrix
+from envqa.sim.embedded.interiors import HANGERS, spaces, support_levels
+from envqa.sim.embedded.things import new_thing
 
 ROOMS = [f"{kind}-{number}" for kind in ROOM_KINDS for number in (0, 1, 2, 1000)]
 ALWAYS = {
@@ -55,3 +56,10 @@ def test_rooms_differ_by_name_and_not_by_process():
         for seed in "12"
     ]
     assert runs[0] == runs[1] != f"{generate_room('kitchen-8').things}\n"
+
+
+@pytest.mark.parametrize("yaw", [0, 90, 180, 270])
+def test_a_microwave_keeps_the_same_room_inside_whichever_way_it_faces(yaw):
+    (space,) = spaces(new_thing("Microwave", "microwave", (0.0, 0.0, 0.0), yaw))
+    right, _, forward = space.centre @ rotation_matrix((0, yaw, 0))
+    assert (right, forward) == pytest.approx((0.054, -0.0325))

@@ -1,6 +1,6 @@
 """Where things stand on and in a receptacle. The world places by these rules and the renderer draws by them."""
 
-from envqa.sim.embedded.geometry import Bounds, Thing, ahead
+from envqa.sim.embedded.geometry import Bounds, Thing
 
 BOARD = 0.02  # metres: the thickness of a wall, floor or shelf of a container
 
@@ -12,9 +12,9 @@ HANGERS = frozenset({"HandTowelHolder", "TowelHolder", "ToiletPaperHanger"})
 # The height of the supporting surface as a share of the box's, for types that do not carry things on top.
 _LEVEL_SHARE = {
     "ArmChair": 0.48, "Bed": 0.65, "Chair": 0.52, "CoffeeMachine": 0.1, "DogBed": 0.4, "Sofa": 0.48, "Toaster": 0.55,
-    "Bowl": 0.15, "Cup": 0.1, "Mug": 0.1, "Pan": 0.25, "Plate": 0.6, "Pot": 0.08, "Microwave": 0.12, "Safe": 0.12,
+    "Bowl": 0.15, "Cup": 0.1, "Mug": 0.1, "Pan": 0.25, "Plate": 0.6, "Pot": 0.08, "Microwave": 0.29, "Safe": 0.12,
 }  # fmt: skip
-_FRIDGE_SHARES = (0.2, 0.4, 0.58, 0.76)
+_FRIDGE_SHARES = (0.22, 0.41, 0.59, 0.76)
 _SHELF_SPACING = 0.42  # a cabinet gets a shelf for each such height
 
 
@@ -99,14 +99,16 @@ def _usable(thing: Thing, box: Bounds) -> Bounds:
         "Chair": (0.04, 0.02, 0.2 * long),
         "Bed": (0.12, 0.12, 0.15),
         "Toilet": (0.04, 0.76 * long, 0.01),  # the top of the tank
-        "Fridge": (0.08, 0.12, 0.08),
-        "Microwave": (0.2 * wide, 0.04, 0.03),
+        "Fridge": (0.18 * wide, 0.33 * long, 0.06),
+        "Microwave": (0.15 * wide, 0.25 * long, 0.03),
         "CoffeeMachine": (0.2 * wide, 0.08 * long, 0.45 * long),
         "Drawer": (BOARD, BOARD, long - drawer_travel(thing)),  # the part that comes out
     }.get(kind, (BOARD, BOARD, BOARD))
-    x, z = ahead(facing(thing))
-    x0, x1 = _trimmed(box.x0, box.x1, {1: (back, front), -1: (front, back), 0: (side, side)}[round(x)])
-    z0, z1 = _trimmed(box.z0, box.z1, {1: (back, front), -1: (front, back), 0: (side, side)}[round(z)])
+    left = 0.33 * wide if kind == "Microwave" else side  # its controls are on the viewer's right
+    margins = [(back, front), (left, side), (front, back), (side, left)]  # along an axis, as it turns
+    quarter = int(facing(thing) // 90)
+    x0, x1 = _trimmed(box.x0, box.x1, margins[(1 - quarter) % 4])
+    z0, z1 = _trimmed(box.z0, box.z1, margins[-quarter])
     return box._replace(x0=x0, x1=x1, z0=z0, z1=z1)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from envqa.sim.embedded.agent import REACH
 from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.geometry import Array, Bounds, Point, Thing, ahead, stacked
-from envqa.sim.embedded.interiors import HANGERS, TOP_OPENING, VESSELS, facing, screens, spaces
+from envqa.sim.embedded.interiors import FRONT_OPENING, HANGERS, TOP_OPENING, VESSELS, facing, screens, spaces
 from envqa.sim.embedded.sight import clear_lines, occluders
 from envqa.sim.embedded.things import local_bounds, stood_at, turned
 from envqa.sim.embedded.world import World
 
 _LIE_FLAT = ("Sliced", "Towel", "BaseballBat", "TennisRacket")  # endings of type names
 _ONE_SEAT = VESSELS | {"CoffeeMachine", "StoveBurner", "Toaster"}  # things may overhang these
+_NEAREST_FIRST = frozenset({"Fridge", "Microwave", "SinkBasin"})  # as Unity does, to judge by ALFRED's boxes
 _KEPT_CLEAR = frozenset({"Sink", "SinkBasin", "BathtubBasin", "StoveBurner"})  # though they lie flush with a counter
 _NOT_IN_THE_WAY = WALL_HUNG | {"Floor", "ShowerCurtain", "ShowerDoor", "ShowerGlass", "ShowerHead"}
 _SHORTLIST = 160  # spots whose line of sight is tested
@@ -128,12 +129,12 @@ def _across(low: float, high: float, width: float) -> Array:
 def _attitudes(thing: Thing, receptacle: Thing, agent_yaw: float) -> Iterator[Thing]:
     """Ways to hold it as it is set down, the most natural first."""
     size, kind = local_bounds(thing).size, receptacle["objectType"]
-    yaw = round(agent_yaw / 90) * 90 + 180.0
+    yaw = facing(receptacle) if kind in FRONT_OPENING else round(agent_yaw / 90) * 90 + 180.0
     axis = None
     is_long = max(size) > 2.5 * sorted(size)[1]
     if kind in ("Cup", "Mug") and is_long:
         axis = int(np.argmax(size))
-    elif kind == "Toaster":
+    elif kind in ("Toaster", "Microwave", "Fridge") and thing["objectType"].endswith("Sliced"):
         axis = 1
     elif thing["objectType"].endswith(_LIE_FLAT) or (is_long and max(size) < 0.4 and min(size) < 0.03):
         axis = int(np.argmin(size))
@@ -149,7 +150,10 @@ def _viewing_costs(world: World, receptacle: Thing, bases: Array, size: Point) -
         return np.asarray(np.linalg.norm((bases - bases.mean(axis=0))[:, ::2], axis=1))
     off_centre = np.minimum(world.agent.off_centre(_middles(bases, size)), 6.0)
     distances = np.linalg.norm((bases - world.agent.eye)[:, ::2], axis=1)
-    return np.asarray(0.7 * (off_centre + distances) + 8 * (off_centre > 0.9) + 8 * (distances > REACH - 0.05))
+    taste = 0.7 * (off_centre + distances)
+    if receptacle["objectType"] in _NEAREST_FIRST:
+        taste = np.linalg.norm(bases - world.agent.position, axis=1)
+    return np.asarray(taste + 8 * (off_centre > 0.9) + 8 * (distances > REACH - 0.05))
 
 
 def _middles(bases: Array, size: Point) -> Array:

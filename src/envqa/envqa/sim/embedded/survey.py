@@ -15,6 +15,7 @@ from envqa.sim.embedded.room import Room, furnished_room
 _LOWEST_CEILING = 2.5
 _COUNTER_DEPTH = 0.64
 _DEEPEST_WORKTOP = 0.95  # a deeper box may hold a corner
+_DEEPEST_DRAWER = 0.55  # unless it is about as wide
 _DEEPEST_ARM = 1.05
 _SIDES = (0, 2, 3, 5)  # of a Bounds, by index
 _DEEPEST_TABLE = 1.25
@@ -180,6 +181,8 @@ def _doubt(thing: Thing, heading: float, free: Array) -> float:
     if thing["objectType"] == "Cabinet":  # its pivot is the hinge of its door
         pivot = float(np.dot(np.subtract(point(thing["position"]), box.centre)[::2], (x, z)))
         doubt += 1.5 * (abs(half - pivot) > 0.1)
+    if thing["objectType"] == "Drawer" and 2 * half > max(_DEEPEST_DRAWER, 1.5 * box.area / max(2 * half, 1e-6)):
+        doubt += 1.5
     if facing(thing) == heading:
         doubt -= 1.0 if heading else 0.3
     return doubt
