@@ -100,6 +100,7 @@ def test_a_missing_unpacker_is_named_before_anything_is_downloaded(mirror, out, 
     with pytest.raises(InputError, match="'data' extra"):
         envqa_data("alfred", "--out", out, "--url", mirror.url("alfred.7z"))
     assert mirror.requests == []
+    assert list(out.iterdir()) == []
 
 
 def test_rooms_appear_together_and_an_interrupted_run_is_carried_on(mirror, out, scenes):

@@ -23,13 +23,21 @@ def produce(target: Path, make: Callable[[Path], Path]) -> bool:
         lock = os.open(work, os.O_RDONLY)
         try:
             _take(lock, target)
-            make(work).replace(target)
-            shutil.rmtree(work)
+            _build(target, make, work)
         finally:
             os.close(lock)
     except OSError as error:
         raise InputError(f"{error.filename or target}: {error.strerror or error}") from None
     return True
+
+
+def _build(target: Path, make: Callable[[Path], Path], work: Path) -> None:
+    try:
+        make(work).replace(target)
+        shutil.rmtree(work)
+    finally:
+        with suppress(OSError):
+            work.rmdir()  # only if there is nothing to carry on from
 
 
 def _is_there(target: Path) -> bool:
