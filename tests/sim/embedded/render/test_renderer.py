@@ -14,7 +14,7 @@ from benchmarks.box_agreement import TargetWatcher, iou, is_item, replay
 from benchmarks.contact_sheet import showroom, tour
 from envqa.records import Box
 from envqa.sim.embedded.catalogue import CATALOGUE
-from envqa.sim.embedded.geometry import xyz
+from envqa.sim.embedded.geometry import Bounds, xyz
 from envqa.sim.embedded.interiors import HANGERS, support_levels
 from envqa.sim.embedded.render.renderer import RoomRenderer, label_boxes
 from envqa.sim.embedded.simulator import EmbeddedSimulator
@@ -92,6 +92,16 @@ def test_a_thin_thing_that_has_sunk_into_its_table_is_lifted(renderer):
     assert knife["objectId"] in view_of(renderer, room_with(table, knife, eye=(0, 1.4, -0.4), horizon=60)).boxes
 
 
+def test_a_table_gives_way_to_what_starts_inside_it_and_later_things_come_down_too(renderer):
+    table = new_thing("DiningTable", "Table", (0.0, 0.0, 0.0))
+    top, on_it = support_levels(table)[0], {"parentReceptacles": [table["objectId"]]}
+    sunk = new_thing("Plate", "Plate", (-0.2, top - 0.12, 0.0)) | on_it
+    put = new_thing("Plate", "Plate", (0.2, top, 0.0)) | on_it
+    view_of(renderer, room_with(table, sunk, eye=(0, 1.4, -0.8), horizon=40))
+    boxes = renderer.render(room_with(table, sunk, put, eye=(0, 1.4, -0.8), horizon=40)).boxes
+    assert boxes[sunk["objectId"]][1::2] == boxes[put["objectId"]][1::2]
+
+
 def test_an_l_shaped_counter_leaves_the_floor_in_its_corner_clear(renderer):
     counter = new_thing("CounterTop", "Counter", (0.0, 0.9, 0.0), size=(3.0, 0.03, 3.0))
     counter["slabs"] = [[-1.5, 0.9, 1.5, 1.5], [0.9, -1.5, 1.5, 1.5]]
@@ -119,6 +129,13 @@ def test_a_light_that_is_out_of_the_frame_still_brightens_the_room(renderer, kin
     light = new_thing(kind, kind, (0.0, 0.0, 3.9))
     off, on = (view_of(renderer, room_with(light | {"isToggled": lit}, eye=(0, 1, 4.5))) for lit in (False, True))
     assert on.rgb.mean() > off.rgb.mean() + 3
+
+
+def test_a_room_without_a_lit_lamp_has_no_bright_spot_at_its_origin(renderer):
+    metadata = room_with(eye=(0.0, 1.0, -0.1), horizon=85) | {"sceneBounds": Bounds(-2, 0, -2, 2, 3, 2).as_metadata()}
+    for seed in range(4):
+        rgb = view_of(renderer, metadata, seed).rgb
+        assert rgb[36:60, 36:60].mean() < 1.25 * rgb.mean()
 
 
 def test_the_same_seed_gives_the_same_pixels_whatever_came_before():

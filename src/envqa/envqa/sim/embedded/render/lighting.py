@@ -39,5 +39,5 @@ def _lamplight(metadata: Metadata, camera: Camera) -> Light:
     lit = [t["axisAlignedBoundingBox"] for t in metadata["objects"] if t["objectType"] in _LAMPS and t["isToggled"]]
     bulbs = [(box["center"]["x"], box["center"]["y"] + 0.4 * box["size"]["y"], box["center"]["z"]) for box in lit]
     if not bulbs:
-        return Light((0, 0, 0), (0, 0, 0), 0.6)
+        return Light((0, 100, 0), (0, 0, 0), 0.6)  # far off: even a black light turns a vertex at its place white
     return Light(min(bulbs, key=lambda bulb: ((camera.position - bulb) ** 2).sum()), (0.6, 0.48, 0.25), 0.6)

@@ -1,10 +1,10 @@
-"""What a fixture has to leave room for: the drawers in a dresser, the basin in a counter, the things on a sofa."""
+"""What a fixture has to leave room for: the drawers in a dresser, the basin in a counter."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from envqa.sim.embedded.interiors import drawer_travel, support_levels
+from envqa.sim.embedded.interiors import drawer_travel
 from envqa.sim.embedded.render.blocks import Block, overlap, with_span
 from envqa.sim.embedded.render.parts import rotation
 from envqa.sim.embedded.render.placement import block_of
@@ -22,8 +22,6 @@ _GUESTS = {
     "Bathtub": frozenset({"BathtubBasin"}),
     STOVE: _FITTED | {"StoveKnob"},
 } | dict.fromkeys(_FURNITURE, _FITTED)
-_MOST_SUNK = 0.06  # metres
-_SOFT = frozenset({"ArmChair", "Bed", "Chair", "DogBed", "Ottoman", "Sofa"})
 
 
 def stove(things: Sequence[Metadata], floor: float) -> list[Metadata]:
@@ -49,26 +47,6 @@ def hollows(host: Metadata, things: Sequence[Metadata], floor: float) -> Iterato
     for thing in things:
         if thing["objectType"] in guests and overlap(hollow := _hollow(thing), reach):
             yield hollow
-
-
-def levels(host: Metadata, things: Sequence[Metadata]) -> list[float]:
-    """The heights of its surfaces. Upholstery gives way to what is already lying on it."""
-    if not host.get("receptacle"):
-        return []
-    heights = sorted(support_levels(host))
-    if heights and host["objectType"] in _SOFT:
-        resting = (
-            _block(thing)[1][0] for thing in things if host["objectId"] in (thing.get("parentReceptacles") or ())
-        )
-        return [min([heights[0], *(bottom for bottom in resting if bottom > heights[0] - 0.25)])]
-    return heights
-
-
-def sunk_by(thing: Metadata, holder: Metadata) -> float:
-    """How far a thin thing would have to rise to show. ALFRED's poses were made for slightly different furniture."""
-    bottom, top = _block(thing)[1]
-    depths = (level - bottom for level in support_levels(holder) if level > (bottom + top) / 2)
-    return min((depth for depth in depths if depth < _MOST_SUNK), default=0.0)
 
 
 def _block(thing: Metadata) -> Block:

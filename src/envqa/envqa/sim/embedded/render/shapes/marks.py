@@ -15,7 +15,8 @@ def shadow(s: Sketch) -> None:
     loose = s.state.get("pickupable") or s.state.get("moveable")
     if loose and s.upright and not s.state.get("isPickedUp") and s.state["objectType"] not in _CAST_NO_SHADOW:
         with s.drawing(Role.EFFECT):
-            s.put("disc", 1.12, at(s.fractions(0.002)[1], 0.01), 1.12, _SHADOW)
+            mesh, spill = ("slab", 1.0) if max(s.width, s.depth) > 0.6 else ("disc", 1.12)
+            s.put(mesh, spill, at(s.fractions(0.002)[1], 0.001 / s.height), spill, _SHADOW)
 
 
 def shards(s: Sketch) -> None:

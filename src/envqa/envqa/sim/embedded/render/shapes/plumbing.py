@@ -27,14 +27,17 @@ def _twin(s: Sketch) -> list[Block]:
 @shape("Sink", "Bathtub")
 def surround(s: Sketch) -> None:
     x, y, z = s.fractions(s.pick(0.06, 0.05, 0.07, 0.09))
-    own_basin: Block = ((x, 1 - x), (min(s.level(y), 0.5), 2), (z, 1 - z))
-    for block in carve(((0, 1), (0, 1), (0, 1)), [*s.hollows, *_twin(s)] or [own_basin]):
+    is_sink = s.state["objectType"] == "Sink"
+    under = max(0.0, 1 - 0.26 / s.height) if is_sink and s.height > 0.5 else 0.0  # such a box includes the pedestal
+    own_basin: Block = ((x, 1 - x), (under + y / 3, 2), (z, 1 - z))
+    for block in carve(((0, 1), (under, 1), (0, 1)), [*s.hollows, *_twin(s)] or [own_basin]):
         s.box(*block)
     if not s.hollows:
         _drain(s, own_basin[1][0])
-    if s.floor * s.height < -0.3:
-        with s.drawing(Role.SCENERY):
-            s.put(s.pick("waisted", "cylinder", "slab", "taper"), 0.3, (s.floor, 0), 0.3)
+    if is_sink:
+        with s.drawing(Role.OWN if under else Role.SCENERY):
+            top = min([under, *(hollow[1][0] for hollow in s.hollows)])
+            s.put(s.pick("waisted", "cylinder", "slab", "taper"), 0.4, (min(s.floor, top), top), 0.4)
 
 
 @shape("SinkBasin", "BathtubBasin")
