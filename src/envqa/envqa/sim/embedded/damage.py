@@ -14,7 +14,7 @@ _SPREAD = 1.25  # the row of pieces is this much longer than the whole, so that 
 def cut(world: World, object_id: str) -> None:
     """The whole stays listed, unseen. Its pieces stand in a row where it was, thin along their own z."""
     whole = world.things[object_id]
-    kind, count = whole["objectType"], PIECES.get(whole["objectType"], 2)
+    kind, count = whole["objectType"], PIECES[whole["objectType"]]
     piece_type = "EggCracked" if kind == "Egg" else f"{kind}Sliced"
     width, height, length = Bounds.of(turned(whole, 0.0)).size
     yaw = whole["rotation"]["y"] + 90 * (width > length)

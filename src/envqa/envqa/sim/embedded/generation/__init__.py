@@ -1,5 +1,6 @@
 """Rooms made from their names alone."""
 
+import contextlib
 import itertools
 import random
 
@@ -15,11 +16,8 @@ _DESIGNERS = {"kitchen": kitchen, "living_room": living_room, "bedroom": bedroom
 
 def generate_room(scene: str) -> Room:
     """The same room every time for a name such as `kitchen-7`."""
-    design = _DESIGNERS[room_kind(scene)]
-    for attempt in itertools.count():
-        try:
-            plan = design(random.Random(f"{scene}/{attempt}"))
-        except CrowdedError:
-            continue
-        return furnished_room(scene, plan.walls, plan.things)
-    raise AssertionError("unreachable")
+    design, attempts = _DESIGNERS[room_kind(scene)], itertools.count()
+    while True:
+        with contextlib.suppress(CrowdedError):
+            plan = design(random.Random(f"{scene}/{next(attempts)}"))
+            return furnished_room(scene, plan.walls, plan.things)
