@@ -87,7 +87,7 @@ def _object_state(room: Room, object_id: str) -> ObjectState:
 
 def _fate_of_whole(whole: Thing | None) -> dict[str, bool]:
     """AI2-THOR marks the vanished whole as sliced or broken, and not its pieces."""
-    if whole and whole["isBroken"] and not whole["isSliced"]:
+    if whole and whole["isBroken"]:
         return {"breakable": True, "isBroken": True}
     return {"sliceable": True, "isSliced": True}
 

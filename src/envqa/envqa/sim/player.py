@@ -64,8 +64,8 @@ class Player:
         """End any open episode, set the room up, and open a new one with its first image."""
         yield from self.finish()
         self._last_take = None
-        robot = Robot(self._simulator, script.scene, script.seed)
         try:
+            robot = Robot(self._simulator, script.scene, script.seed)
             plan = script.prepare(robot)
         except StepFailedError as failure:
             raise InputError(f"{script.label}: {script.scene} could not be set up: {failure}") from None

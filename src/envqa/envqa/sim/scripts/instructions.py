@@ -94,13 +94,14 @@ def has_instructions(document: Any) -> bool:
 
 
 def instruction_scripts(path: Path, document: Mapping[str, Any], seed: int = 0) -> list[Script]:
-    return [_script(f"{path}, {key:.60}", key, texts, seed) for key, texts in document.items()]
+    return [_script(path, key, texts, seed) for key, texts in document.items()]
 
 
-def _script(place: str, key: str, texts: Any, seed: int) -> Script:
+def _script(path: Path, key: str, texts: Any, seed: int) -> Script:
     match = _KEY.fullmatch(key)
     if not match:
-        raise InputError(f"{place!r}: a key is a room and a number, such as FloorPlan10_physics_01")
+        raise InputError(f"{path}: the key {key!r:.60} is not a room and a number, such as FloorPlan10_physics_01")
+    place = f"{path}, {key:.60}"
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: should be a list of instructions, not {texts!r:.40}")
     try:

@@ -22,6 +22,7 @@ _ONE_WAY = (Action.SLICE, Action.BREAK, Action.USE_UP)
 _THROWS = (Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
 _VERBS = (*_PAIRS, *_ONE_WAY, *_THROWS, Action.MOVE, Action.PUT_NEAR, Action.PUSH, Action.TIDY)
 _THEMES = ((Action.MOVE,), (Action.MOVE, Action.PUT_NEAR), _THROWS)  # of action-centric videos
+_WEIGHTIEST = 8  # a verb that suits more types than this is no more frequent
 _TIDIED = ("bathtub", "bed", "sink", "sofa", "toilet", "tvstand")
 _NEVER_NAMED = ("floor", "sinkbasin", "bathtubbasin", "stoveknob", "shelvingunit")
 
@@ -49,8 +50,12 @@ class ListWriter:
         self._draw(self._length(), _VERBS, lambda deed: True)
 
     def object_centric(self) -> None:
-        stars = self._random.sample(self._portable, min(self._random.randint(1, 2), len(self._portable)))
-        self._draw(self._length(), _VERBS, lambda deed: deed.args[0] in stars)
+        """About one or two objects. Those with more states to change are chosen more often."""
+        weights = [1 + 2 * sum(name in able for able in self._able.values()) for name in self._portable]
+        stars = self._random.choices(self._portable, weights, k=self._random.randint(1, 2))
+        endings = [Deed(Action.SLICE, ("egg",)), *(Deed(Action.BREAK, (star,)) for star in stars)]  # nothing can follow
+        self._draw(self._length() - 1, _VERBS, lambda deed: deed.args[0] in stars and deed not in endings)
+        self._draw(1, _VERBS, lambda deed: deed.args[0] in stars)
 
     def action_centric(self) -> None:
         objects = self._random.sample(self._portable, min(self._random.randint(2, 4), len(self._portable)))
@@ -107,11 +112,16 @@ class ListWriter:
         """Each draw takes one of the verbs that have been used least, and then any of its events."""
         uses = dict.fromkeys(verbs, 0.0)
         for _ in range(count):
-            for verb in sorted(verbs, key=lambda verb: (int(uses[verb]), self._random.random())):
+            for verb in sorted(verbs, key=lambda verb: (int(uses[verb]), self._random.expovariate(self._weight(verb)))):
                 if events := [deed for deed in self._events(verb) if allowed(deed) and deed not in self._deeds[-2:]]:
                     self._deeds.append(self._random.choice(events))
                     uses[verb] += 0.5 if verb in _PAIRS else 1
                     break
+
+    def _weight(self, verb: Action) -> int:
+        """A verb that suits few objects is rarer, or each of its events would be far more frequent than any other."""
+        suited = set(_TIDIED).intersection(self._names) if verb is Action.TIDY else self._able.get(verb, self._portable)
+        return min(max(len(suited), 1), _WEIGHTIEST)
 
     def _events(self, verb: Action) -> list[Deed]:
         broken = self._subjects(Action.BREAK) | self._subjects(Action.THROW_TO_BREAK, position=1)
