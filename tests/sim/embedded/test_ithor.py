@@ -112,3 +112,10 @@ def test_a_missing_folder_or_room_says_what_is_needed(tmp_path):
     (tmp_path / NAME).touch()
     with pytest.raises(InputError, match=r"no FloorPlan2_physics\.json"):
         EmbeddedSimulator(tmp_path).reset("FloorPlan2")
+
+
+def test_a_fridge_cools_even_where_its_metadata_says_that_it_does_not(robot_in, scenes):
+    robot = robot_in("FloorPlan28", scenes)
+    robot.force("OpenObject", robot.one("Fridge"))
+    apple = robot.create("Apple", into=robot.one("Fridge"))
+    assert robot[apple]["temperature"] == "Cold"

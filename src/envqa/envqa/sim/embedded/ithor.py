@@ -13,6 +13,8 @@ from envqa.sim.embedded.things import BLANK
 
 MAX_OBJECTS = 1000  # the fullest iTHOR room has about a hundred
 MAX_EXTENT = 50.0  # metres from the origin
+# The published metadata has the first false for every object, and the others for a few appliances.
+_UNDERSTATED = frozenset({"canBeUsedUp", "isColdSource", "isHeatSource"})
 
 
 def scene_files(folder: Path) -> dict[str, Path]:
@@ -90,13 +92,13 @@ def _completed(entry: dict[str, Any]) -> Thing:
     abilities = kind.abilities if kind else frozenset()
     return {
         **BLANK,
-        **dict.fromkeys(abilities, True),
+        **dict.fromkeys(sorted(abilities), True),
         **{
             key: entry[key]
             for key in (*BLANK, "objectId", "objectType", "name", "position", "rotation")
             if key in entry
         },
         "axisAlignedBoundingBox": Bounds.of(entry).as_metadata(),
-        "canBeUsedUp": "canBeUsedUp" in abilities,  # false for every object in the published metadata
+        **dict.fromkeys(abilities & _UNDERSTATED, True),
         "isMoving": False,
     }
