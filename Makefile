@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
-EXTRAS := ros,sim,thor,models,data,eval,dev
+EXTRAS := ros,sim,thor,data,train,dev
 INTERFACES := $(wildcard src/envqa_interfaces/*.* src/envqa_interfaces/*/*.msg src/envqa_interfaces/*/*.srv)
 
 export PATH := $(BIN):$(PATH)

@@ -17,4 +17,7 @@
   ros__parameters:
     deadline: 60.0
     device: auto
+    vocabulary: ""
+    t5_checkpoint: ""
+    encode_ahead: true
     vlm_model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct

@@ -1,6 +1,7 @@
 import pytest
 
-from envqa.answerers.router import ModelSettings, Router
+from envqa.answerers.loading import Models
+from envqa.answerers.router import Router
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.records.answers import Answer, Question, Status
@@ -54,7 +55,7 @@ def test_an_answerer_that_raises_gives_an_error(memory):
 
 
 def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch(memory, tmp_path):
-    router = Router(ModelSettings(vlm_model=str(tmp_path)))
+    router = Router(Models(vlm_model=str(tmp_path)))
     named, automatic = (
         router.ask(Question("What kind of room is this?", answerer=name), memory) for name in ("vlm", "")
     )

@@ -8,7 +8,7 @@ import pytest
 import torch
 from PIL import Image
 
-from envqa.answerers.router import ModelSettings
+from envqa.answerers.loading import Models
 from envqa.answerers.vlm import VlmAnswerer
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
@@ -21,7 +21,7 @@ GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(
 
 @pytest.fixture(scope="module", params=["cpu", GPU])
 def model(request):
-    return VisionLanguageModel(ModelSettings().vlm_model, request.param)
+    return VisionLanguageModel(Models().vlm_model, request.param)
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,9 @@
-"""What the router asks of an answerer."""
+"""What the answerers have in common."""
 
 from typing import Protocol
 
-from envqa.records.answers import Answer, Question
+from envqa.records import Frame
+from envqa.records.answers import Answer, Evidence, Question
 from envqa.records.timeline import Timeline
 
 
@@ -12,3 +13,14 @@ class Answerer(Protocol):
 
         Raises InputError for a set-up that the user can mend. The router fills in `Answer.answerer`.
         """
+
+
+def frame_evidence(frame: Frame, timeline: Timeline) -> Evidence:
+    return Evidence(
+        text=f"a frame from {frame.camera}",
+        episode=frame.episode,
+        start=frame.stamp,
+        end=frame.stamp,
+        image_id=frame.id,
+        pose=timeline.pose_at(frame.episode, frame.stamp),
+    )

@@ -3,32 +3,37 @@
 import logging
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 
 from envqa.answerers.base import Answerer
+from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
-from envqa.answerers.vlm import FrameReader, VlmAnswerer, is_about_sight
+from envqa.answerers.t5 import T5Answerer, has_known_shape
+from envqa.answerers.vlm import VlmAnswerer, is_about_sight
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import MissingExtraError
 from envqa.records.timeline import Timeline
 
 MAX_QUESTION_CHARACTERS = 2000
-
-
-@dataclass(frozen=True)
-class ModelSettings:
-    device: str = "auto"
-    vlm_model: str = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+_AUTOMATIC = ("", "auto")
 
 
 class Router:
     """Different answerers may be consulted from different threads, each from one at a time."""
 
-    def __init__(self, settings: ModelSettings | None = None, extra: Mapping[str, Answerer] | None = None) -> None:
-        self._settings = settings or ModelSettings()
-        self._answerers: dict[str, Answerer] = {"log": LogAnswerer(), "vlm": VlmAnswerer(self._load_vlm)}
-        self._answerers.update(extra or {})
+    def __init__(
+        self, models: Models | None = None, vocabulary: Path | None = None, extra: Mapping[str, Answerer] | None = None
+    ) -> None:
+        self._models = models or Models()
+        self.t5 = T5Answerer(lambda: self._models.t5_training, self._models.t5)
+        self._answerers: dict[str, Answerer] = {
+            "log": LogAnswerer(vocabulary),
+            "t5": self.t5,
+            "vlm": VlmAnswerer(self._models.vlm),
+            **(extra or {}),
+        }
 
     @property
     def names(self) -> list[str]:
@@ -36,55 +41,58 @@ class Router:
 
     def ask(self, question: Question, timeline: Timeline) -> Answer:
         answer = self.refusal(question)
-        while name := self.next_answerer(question, answer):
-            answer = self.consult(name, question, timeline, answer)
+        for name in self.route(question):
+            if not is_final(answer):
+                answer = self.consult(name, question, timeline, answer)
         assert answer is not None
         return answer
 
     def refusal(self, question: Question) -> Answer | None:
         """The answer to a question that no answerer should see."""
-        if question.answerer not in ("", "auto", *self._answerers):
+        if question.answerer not in (*_AUTOMATIC, *self._answerers):
             return failure(f"There is no answerer {question.answerer!r:.60}. Use auto, {', '.join(self._answerers)}.")
-        if len(question.text) > MAX_QUESTION_CHARACTERS:
-            return failure(
-                f"A question may have {MAX_QUESTION_CHARACTERS} characters, and this has {len(question.text)}."
-            )
-        if not question.text.strip():
-            return Answer(status=Status.NOT_UNDERSTOOD, sentence='The question is empty. Try "what did you do?"')
+        if (length := len(question.text)) > MAX_QUESTION_CHARACTERS:
+            return failure(f"A question may have {MAX_QUESTION_CHARACTERS} characters, and this has {length}.")
         return None
 
-    def next_answerer(self, question: Question, so_far: Answer | None) -> str | None:
-        """Who is to be consulted, given the answer so far; None when that answer stands."""
-        automatic = question.answerer in ("", "auto")
-        if so_far is None:
-            return "log" if automatic else question.answerer
-        unsettled = so_far.answerer == "log" and so_far.status in (Status.UNKNOWN, Status.NOT_UNDERSTOOD)
-        return "vlm" if automatic and unsettled and is_about_sight(question.text) else None
+    def route(self, question: Question) -> list[str]:
+        """Who is to be consulted, in turn, until an answer is final."""
+        if question.answerer not in _AUTOMATIC:
+            return [question.answerer]
+        text = question.text[:MAX_QUESTION_CHARACTERS]
+        return [
+            name for name, fits in (("log", True), ("t5", has_known_shape(text)), ("vlm", is_about_sight(text))) if fits
+        ]
 
     def consult(self, name: str, question: Question, timeline: Timeline, so_far: Answer | None = None) -> Answer:
+        """`so_far` is why those before had no answer. It stands if this answerer has none either."""
         try:
             episode = timeline.episode(question.episode) if question.episode else None
             if question.episode and episode is None:
-                return _no_such_episode(question.episode)
+                return replace(_no_such_episode(question.episode), answerer=so_far.answerer if so_far else name)
             now = time.time_ns() if question.now is None else question.now
-            answer = self._answerers[name].answer(
-                replace(question, episode=episode.id if episode else "", now=now), timeline
-            )
+            question = replace(question, episode=episode.id if episode else "", now=now)
+            if so_far and name == "t5" and not self._t5_suits(question, timeline):
+                return so_far
+            answer = self._answerers[name].answer(question, timeline)
         except InputError as error:
             answer = failure(str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("The %s answerer failed", name)
             answer = failure(f"The {name} answerer failed: {type(error).__name__}: {error}")
         if so_far and answer.status is not Status.ANSWERED:
-            answer = replace(so_far, sentence=f"{so_far.sentence} As for the camera: {answer.sentence}")
+            return replace(so_far, sentence=f"{so_far.sentence} As for the camera: {answer.sentence}")
         return replace(answer, answerer=name)
 
-    def _load_vlm(self) -> FrameReader:
+    def _t5_suits(self, question: Question, timeline: Timeline) -> bool:
         try:
-            from envqa.models.vision_language import VisionLanguageModel
-        except ImportError as error:
-            raise MissingExtraError("Looking at frames", "models", error) from None
-        return VisionLanguageModel(self._settings.vlm_model, self._settings.device)
+            return self.t5.suits(question, timeline)
+        except MissingExtraError:  # nobody asked for t5, so its absence is not worth a remark
+            return False
+
+
+def is_final(answer: Answer | None) -> bool:
+    return answer is not None and answer.status in (Status.ANSWERED, Status.ERROR)
 
 
 def failure(sentence: str, answerer: str = "") -> Answer:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Protocol
 
+from envqa.answerers.base import frame_evidence
 from envqa.records import Frame
-from envqa.records.answers import Answer, Evidence, Question, Status
+from envqa.records.answers import Answer, Question, Status
 from envqa.records.stamps import has_clock, to_datetime
 from envqa.records.timeline import Span, Timeline
 
@@ -103,19 +104,11 @@ def _answered(short: str, confidence: float, understood_as: str, frame: Frame, t
     if not short:
         return Answer(status=Status.UNKNOWN, sentence="The frames told me nothing.", understood_as=understood_as)
     seen = f"what I saw at {to_datetime(frame.stamp):%H:%M:%S}" if has_clock(frame.stamp) else f"frame {frame.id}"
-    evidence = Evidence(
-        text=f"a frame from {frame.camera}",
-        episode=frame.episode,
-        start=frame.stamp,
-        end=frame.stamp,
-        image_id=frame.id,
-        pose=timeline.pose_at(frame.episode, frame.stamp),
-    )
     return Answer(
         status=Status.ANSWERED,
         answer=short,
         sentence=f"{short[0].upper()}{short[1:]}, judging by {seen}.",
         confidence=confidence,
         understood_as=understood_as,
-        evidence=(evidence,),
+        evidence=(frame_evidence(frame, timeline),),
     )

@@ -25,9 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag or a trajectory")
     source.add_argument("--namespace", default="", help="the running system's namespace")
     parser.add_argument("--episode", default="", metavar="ID", help="latest, an id or a label (default: all of memory)")
-    parser.add_argument("--answerer", default="", metavar="NAME", help="auto (the default), or one such as log or vlm")
+    parser.add_argument("--answerer", default="", metavar="NAME", help="auto (the default), or one of log, t5 and vlm")
     parser.add_argument("--now", metavar="TIME", help='ISO 8601: the time that "yesterday" counts from')
     parser.add_argument("--json", action="store_true", help="print each answer as one JSON object")
+    options.add_answerer_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -63,6 +64,8 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
     if not (arguments.memory or arguments.recording):
         from envqa.nodes.requirements import require_ros
 
+        if given := options.answerer_settings(arguments):
+            raise InputError(f"the running QA node has its own {min(given)}; set it there, or give --memory or --from")
         require_ros("Without --memory or --from, asking")
         from envqa.nodes.client import Client
 
@@ -71,10 +74,9 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
             yield client.ask
         return
 
-    from envqa.answerers.router import Router
     from envqa.memory import Memory
 
-    router = Router()
+    router = options.router(arguments)
     with Memory(arguments.memory, writable=arguments.memory is None) as memory:
         if arguments.recording:
             from envqa.cli.import_ import import_with_progress

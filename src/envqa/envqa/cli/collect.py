@@ -2,9 +2,10 @@ import argparse
 import json
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
+from random import Random
 from typing import TYPE_CHECKING
 
 from envqa.cli import options
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rooms", nargs="+", metavar="ROOM", help="for generated scripts, such as FloorPlan10 kitchen-3"
     )
     parser.add_argument("--limit", type=options.positive, metavar="N", help="play only the first N scripts")
+    parser.add_argument("--shuffle", action="store_true", help="play in a seeded order, so that --limit is a sample")
     parser.add_argument("--workers", type=options.positive, default=1, metavar="N", help="processes (default: 1)")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
@@ -45,7 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
     simulator, why = open_simulator(arguments.sim, arguments.scenes)
     with closing(simulator):
         rooms = arguments.rooms or rooms_for_generated_scripts(simulator)
-        scripts = list(islice(_scripts(arguments, rooms, skipped), arguments.limit))
+        found: Iterable[Script] = _scripts(arguments, rooms, skipped)
+        if arguments.shuffle:
+            found = sorted(found, key=lambda script: Random(f"{arguments.seed} {script.label}").random())
+        scripts = list(islice(found, arguments.limit))
         if arguments.workers == 1:
             results = collect(simulator, scripts, arguments.out)
         else:

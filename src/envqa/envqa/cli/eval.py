@@ -31,17 +31,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=options.path, metavar="DIR", help="write the reports here; an interrupted run resumes from it"
     )
     suite_options.add_scoring(parser)
+    options.add_answerer_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.answerers.router import Router
     from envqa.benchmark.suites import SUITES
     from envqa.evaluation.examinee import InProcess
     from envqa.evaluation.run import PAGE, Settings, evaluate
     from envqa.evaluation.table import format_report
     from envqa.records.answers import Question
 
-    router = Router()
+    router = options.router(arguments)
     if refusal := router.refusal(Question("what did you do?", answerer=arguments.answerer)):
         raise InputError(refusal.sentence)
     if arguments.namespace is not None and not arguments.live:
@@ -57,7 +57,11 @@ def run(arguments: argparse.Namespace) -> int:
         live=arguments.live,
         out=arguments.out,
     )
-    examinee = _live(arguments.namespace) if arguments.live else closing(InProcess(router))
+    examinee = (
+        _live(arguments.namespace, options.answerer_settings(arguments))
+        if arguments.live
+        else closing(InProcess(router))
+    )
     report = evaluate(settings, examinee, suite_options.progress)
     print(json.dumps(report) if arguments.json else format_report(report))
     if arguments.out:
@@ -66,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _live(namespace: str | None) -> Iterator["Examinee"]:
+def _live(namespace: str | None, answerer_settings: dict[str, str]) -> Iterator["Examinee"]:
     from envqa.cli.supervisor import Nodes, Parameters
 
     try:
@@ -80,7 +84,7 @@ def _live(namespace: str | None) -> Iterator["Examinee"]:
             memory = str(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="envqa-eval-"))) / "memory.db")
             nodes: dict[str, Parameters] = {
                 "recorder": {"memory": memory},
-                "qa": {"memory": memory, "deadline": _NO_DEADLINE},
+                "qa": {"memory": memory, "deadline": _NO_DEADLINE, "encode_ahead": False, **answerer_settings},
             }
             stack.enter_context(Nodes(nodes, namespace=namespace, output=sys.__stderr__))
         yield LiveSystem(stack.enter_context(Client(namespace)))

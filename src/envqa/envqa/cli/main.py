@@ -20,6 +20,7 @@ COMMANDS = {
     "questions": "generate a benchmark's questions, with their true answers",
     "eval": "replay bags, ask and score",
     "score": "score a file of predictions",
+    "train": "train a model on bags or on ALFRED's download",
 }
 _MODULES = {"import": "import_"}  # a Python keyword
 

@@ -2,6 +2,10 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from envqa.answerers.router import Router
 
 
 def positive(text: str) -> int:
@@ -28,3 +32,29 @@ def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:
     )
     parser.add_argument("--scenes", type=path, metavar="DIR", help="iTHOR room metadata, from `envqa data rooms`")
     parser.add_argument("--seed", type=int, default=0, help="varies generated episodes and the look of rooms")
+
+
+def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
+    """Each has the name of the QA node's parameter."""
+    group = parser.add_argument_group("answerers")
+    group.add_argument("--vocabulary", type=path, metavar="FILE", help="a site's own synonyms and effects, in YAML")
+    group.add_argument(
+        "--t5-checkpoint", type=path, metavar="FILE", help="from `envqa train t5` (default: the shipped one)"
+    )
+    group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, or a folder")
+    group.add_argument("--device", help="where models run: auto (the default), cpu, cuda or cuda:N")
+
+
+def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
+    """Those that were given."""
+    names = ("vocabulary", "t5_checkpoint", "vlm_model", "device")
+    return {name: str(value) for name in names if (value := getattr(arguments, name))}
+
+
+def router(arguments: argparse.Namespace) -> "Router":
+    from envqa.answerers.loading import Models
+    from envqa.answerers.router import Router
+
+    settings = answerer_settings(arguments)
+    settings.pop("vocabulary", None)
+    return Router(Models(**settings), arguments.vocabulary)

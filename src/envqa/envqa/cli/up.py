@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_memory(parser)
     parser.add_argument("--namespace", default="", help="moves all topics and services")
+    options.add_answerer_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", arguments.namespace, re.ASCII):
         raise InputError(f"{arguments.namespace!r} is not a ROS namespace such as /robot1")
     memory = {"memory": str(arguments.memory or "")}
-    nodes: dict[str, Parameters] = {"recorder": memory, "qa": memory}
+    nodes: dict[str, Parameters] = {"recorder": memory, "qa": memory | options.answerer_settings(arguments)}
     if arguments.sim != "none":
         scenes = str(arguments.scenes or "")
         nodes = {

@@ -1,10 +1,9 @@
 """An ALFRED trajectory as records.
 
-ALFRED has an order but no clock: low-level action i takes the ticks from i * 1000, counted from a negative origin.
+ALFRED has an order but no clock: low-level action i runs from tick i to tick i + 1, counted from a negative origin.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from envqa.records import Episode, Frame, InputError, Pose, Record, Step
 from envqa.records.pddl import Deed
 
 IMAGE_FOLDER = "raw_images"
-_TICKS = 1000
 _TURNS = {"RotateRight": 90, "RotateLeft": -90}
 _STRIDE = 0.25
 
@@ -28,17 +26,22 @@ def episode_id(trajectory: Trajectory) -> str:
 
 
 def read_key_frames(trajectory: Trajectory, folder: Path, skipped: Skipped) -> list[tuple[int, Path, bytes]]:
-    """The tick, file and JPEG of each. An image shows the view before its low-level action ends."""
+    """The tick, file and JPEG of each.
+
+    ALFRED's download animates each low-level action over several images. The view before each action and the last
+    view are taken, which is the rate at which the simulators film.
+    """
     files = sorted(f for f in folder.glob("[!.]*") if f.suffix.lower() in (".jpg", ".jpeg", ".png"))
-    key_frames, counts, kept = KeyFrames(), Counter[int](), []
-    for file in files:
-        action = trajectory.images.get(file.stem, _length(trajectory))  # the closing frames are not listed
-        tick = action * _TICKS + min(counts[action], _TICKS - 1)
-        counts[action] += 1
+    listed = {trajectory.images[file.stem]: file for file in reversed(files) if file.stem in trajectory.images}
+    views = listed or dict(enumerate(files[: _length(trajectory)]))
+    if files and files[-1] not in views.values():
+        views[_length(trajectory)] = files[-1]
+    key_frames, kept = KeyFrames(), []
+    for action, file in sorted(views.items()):
         try:
             image = jpeg.as_jpeg(file.read_bytes())
-            if key_frames.keeps(image):
-                kept.append((tick, file, image))
+            if 0 <= action <= _length(trajectory) and key_frames.keeps(image):
+                kept.append((action, file, image))
         except (InputError, OSError) as error:
             skipped.add(str(file), str(error))
     return kept
@@ -49,7 +52,7 @@ def trajectory_records(trajectory: Trajectory, frames: list[tuple[int, Path, byt
     yield Episode(
         id=episode,
         start=origin,
-        end=origin + (_length(trajectory) + 1) * _TICKS,
+        end=origin + _length(trajectory),
         task=trajectory.task,
         label=trajectory.task_id,
         scene=trajectory.floor_plan,
@@ -72,7 +75,7 @@ def _length(trajectory: Trajectory) -> int:
 
 def _steps(trajectory: Trajectory, episode: str, origin: int) -> Iterator[Step]:
     def step(step_id: str, deed: Deed, first: int, last: int, parent_id: str = "") -> Step:
-        start, end = origin + first * _TICKS, origin + last * _TICKS
+        start, end = origin + first, origin + last
         return Step(
             id=step_id, action=deed.action, args=deed.args, start=start, end=end, episode=episode, parent_id=parent_id
         )
@@ -105,4 +108,4 @@ def _poses(trajectory: Trajectory, episode: str, origin: int) -> Iterator[Pose]:
             heading += _TURNS[action]
         else:
             continue
-        yield ros_pose(x, z, heading, stamp=origin + (low.index + 1) * _TICKS, episode=episode)
+        yield ros_pose(x, z, heading, stamp=origin + low.index + 1, episode=episode)

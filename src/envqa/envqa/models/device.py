@@ -24,3 +24,8 @@ def fast_precision(device: torch.device) -> torch.dtype:
         return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
     native = device.type == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
     return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where it is fast. Never float16, in which T5's activations overflow."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_precision(device) is torch.bfloat16)

@@ -6,10 +6,9 @@ from typing import Any
 import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
-from transformers.utils import logging
 
 from envqa.models.device import choose_device, fast_precision
-from envqa.records import InputError
+from envqa.models.hub import loading
 
 MAX_ANSWER_TOKENS = 40
 
@@ -18,16 +17,11 @@ class VisionLanguageModel:
     def __init__(self, name: str, device: str = "auto") -> None:
         """`name` is a Hugging Face model or a folder. Only safetensors are loaded, and no code of the model's own."""
         self.device = choose_device(device)
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
+        with loading(name):
             self._processor = AutoProcessor.from_pretrained(name, trust_remote_code=False)
             self._model = AutoModelForImageTextToText.from_pretrained(
                 name, dtype=fast_precision(self.device), use_safetensors=True, trust_remote_code=False
             ).to(self.device)
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"cannot load the model {name!r} ({cause}); fetch it with: hf download {name}") from None
         # Tiling would cost seventeen passes through the vision encoder, for frames that are smaller than one tile.
         self._processor.image_processor.do_image_splitting = False
         self._yes, self._no = (self._first_tokens(word) for word in ("yes", "no"))

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from envqa_interfaces.srv import Ask
@@ -9,13 +10,15 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
-from envqa.answerers.router import ModelSettings, Router, failure
+from envqa.answerers.loading import Models
+from envqa.answerers.router import Router, failure, is_final
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
 from envqa.nodes.base import OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
+from envqa.records.errors import StorageError
 
 MAX_WAITING = 1000
 
@@ -25,18 +28,23 @@ class QaNode(EnvqaNode):
         super().__init__("qa")
         self._path = self.memory_setting()
         self._deadline = self.setting("deadline", 60.0, "Seconds that a question may take", (0.01, 86400.0))
-        defaults = ModelSettings()
-        settings = ModelSettings(
+        defaults = Models()
+        models = Models(
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
+            t5_checkpoint=self.setting("t5_checkpoint", "", "The t5 answerer's checkpoint; empty: the shipped one"),
         )
-        self._router = Router(settings)
+        vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
+        self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None)
         self._workers = {name: Worker(self, name) for name in self._router.names}
         self._memories: dict[str, Memory] = {}
         self._waiting: dict[Future, tuple[float, str]] = {}
         self._counts = Counter[str]()
         self._last_error = ""
         self.every(0.05, self._expire)
+        self._encoding: Future | None = None
+        if self.setting("encode_ahead", True, "Encode frames for t5 as they arrive, if it was trained on their kind"):
+            self.every(0.5, self._encode_ahead)
         self.create_service(
             Ask, "ask", self._ask, callback_group=ReentrantCallbackGroup(), qos_profile=QoSProfile(depth=MAX_WAITING)
         )
@@ -58,19 +66,17 @@ class QaNode(EnvqaNode):
     async def _answer(self, question: Question) -> Answer:
         due = time.monotonic() + self._deadline
         answer = self._router.refusal(question)
-        while name := self._router.next_answerer(question, answer):
-            answer = await self._consult(name, question, answer, due)
+        for name in self._router.route(question):
+            if not is_final(answer):
+                answer = await self._consult(name, question, answer, due)
         assert answer is not None
         return answer
 
     async def _consult(self, name: str, question: Question, so_far: Answer | None, due: float) -> Answer:
         def job() -> Answer:
-            if name not in self._memories:
-                if not self._path.exists():  # the recorder may not have started yet
-                    return self._router.consult(name, question, Memory(), so_far)
-                self._memories[name] = Memory(self._path, writable=False)
-            with self._memories[name].snapshot():
-                return self._router.consult(name, question, self._memories[name], so_far)
+            memory = self._memory_of(name)
+            with memory.snapshot():
+                return self._router.consult(name, question, memory, so_far)
 
         if sum(waiting == name for _, waiting in self._waiting.values()) >= MAX_WAITING:
             return failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name)
@@ -79,6 +85,28 @@ class QaNode(EnvqaNode):
         result = await future
         del self._waiting[future]
         return result if isinstance(result, Answer) else failure(str(result), name)
+
+    def _memory_of(self, worker: str) -> Memory:
+        """On that worker's thread."""
+        if worker not in self._memories:
+            if not self._path.exists() or not self._path.stat().st_size:  # the recorder has yet to create it
+                return Memory()
+            self._memories[worker] = Memory(self._path, writable=False)
+        return self._memories[worker]
+
+    def _encode_ahead(self) -> None:
+        """Stops for good if the model cannot be loaded; a question to it then gets the cause."""
+        if self._encoding is None or (self._encoding.done() and self._encoding.result() is None):
+            self._encoding = self._workers["t5"].submit(self._keep_up)
+
+    def _keep_up(self) -> None:
+        try:
+            self._router.t5.keep_up(self._memory_of("t5"))
+        except StorageError:
+            pass  # it may be readable next time
+        except Exception as error:
+            self.get_logger().info(f"Not encoding frames for the t5 answerer: {error}")
+            raise
 
     def _expire(self) -> None:
         now = time.monotonic()

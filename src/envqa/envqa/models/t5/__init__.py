@@ -1,0 +1,1 @@
+"""DeChant, Akinola and Bauer's model: a frozen image encoder, a bridge, and T5."""

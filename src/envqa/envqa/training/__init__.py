@@ -1,0 +1,1 @@
+"""Data sets, the feature cache and the training loop."""

@@ -1,0 +1,36 @@
+"""Work that the processes of a run divide among themselves."""
+
+import json
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import TypeVar
+
+import torch
+from accelerate import Accelerator, PartialState
+from accelerate.utils import gather, pad_across_processes
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+def join_processes() -> Accelerator:
+    """Precision is left to `mixed_precision`, which serving shares."""
+    # Accelerate joins processes on the CPU only when it is told that there is no GPU.
+    return Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
+
+
+def own_share(items: Sequence[T], title: str = "") -> Iterable[T]:
+    """With a title, the first process shows its progress."""
+    state = PartialState()
+    share = items[state.process_index :: state.num_processes]
+    return tqdm(share, title, leave=False, delay=1, disable=None if title and state.is_main_process else True)
+
+
+def pooled(items: list[T]) -> list[T]:
+    """Every process's items, which are JSON data. They travel as bytes, since torch's own gathering would pickle."""
+    state = PartialState()
+    if state.num_processes == 1:
+        return items
+    data = torch.frombuffer(bytearray(json.dumps(items).encode()), dtype=torch.uint8).to(state.device)
+    parts = gather(pad_across_processes(data, pad_index=ord(" "))).cpu().chunk(state.num_processes)
+    return list(chain.from_iterable(json.loads(part.numpy().tobytes()) for part in parts))

@@ -1,0 +1,67 @@
+"""The paper's objective: answer one fresh question of each type about each episode, every epoch."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from random import Random
+
+import torch
+from torch import Tensor
+
+from envqa.benchmark.dechant.frequencies import Frequencies
+from envqa.benchmark.dechant.generator import generate
+from envqa.benchmark.questions import Draft
+from envqa.models.t5.network import Network
+from envqa.training.feature_cache import CachedEpisode
+from envqa.training.loop import Phase
+from envqa.training.t5.preset import Preset
+from envqa.training.t5.scoring import accuracies, answers
+
+Example = tuple[CachedEpisode, Draft]
+
+
+class AnsweringPhase(Phase):
+    name = "answering"
+
+    def __init__(
+        self, network: Network, preset: Preset, episodes: Sequence[CachedEpisode], held_out: Sequence[CachedEpisode]
+    ) -> None:
+        super().__init__()
+        self.network, self.schedule = network, preset.answering
+        self._preset, self._episodes, self._held_out = preset, episodes, held_out
+        self._frequencies = Frequencies.count(episode.summary for episode in episodes)
+
+    def begin(self) -> None:
+        if self._preset.grounding:
+            self.network.bridge.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> "AnsweringPhase":
+        """A frozen bridge keeps its dropout, so that T5 meets doubtful beliefs, but not its changing statistics."""
+        super().train(mode)
+        for module in self.network.bridge.modules() if self._preset.grounding else ():
+            if isinstance(module, torch.nn.BatchNorm1d):
+                module.eval()
+        return self
+
+    def examples(self, rng: Random) -> Sequence[Example]:
+        episodes = rng.sample(self._episodes, len(self._episodes))
+        examples = [(e, draft) for e in episodes for draft in generate(e.summary, self._frequencies, rng)]
+        return examples if self._preset.episodes_together else rng.sample(examples, len(examples))
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        episodes = list(dict.fromkeys(episode for episode, _ in batch))
+        tokens = dict(zip(episodes, self.network.tokens([episode.maps() for episode in episodes]), strict=True))
+        parts = []
+        for _, group in groupby(sorted(batch, key=_length_class), _length_class):  # so as not to pad "no" to a story
+            asked, drafts = zip(*group, strict=True)
+            questions, answers = [draft.text for draft in drafts], [draft.answer for draft in drafts]
+            parts.append(self.network.answer_losses(questions, [tokens[episode] for episode in asked], answers))
+        losses, lengths = (torch.cat(column) for column in zip(*parts, strict=True))
+        weights = lengths.float() ** -self._preset.length_balance
+        return (losses * weights).sum() / (lengths * weights).sum()
+
+    def held_out_figures(self) -> dict[str, float]:
+        return accuracies(answers(self.network, self._held_out, per_type=1))
+
+
+def _length_class(example: Example) -> int:
+    return 2 if example[1].type == "narration" else int(" " in example[1].answer)

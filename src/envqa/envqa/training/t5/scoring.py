@@ -1,0 +1,66 @@
+"""Scores from cached features, in batches. The questions are the ones that `envqa eval` would ask."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from envqa.benchmark.baseline import QuestionOnlyBaseline
+from envqa.benchmark.dechant.frequencies import alfred_frequencies
+from envqa.benchmark.dechant.generator import TYPES, generate
+from envqa.benchmark.dechant.scores import exact_match
+from envqa.benchmark.questions import DEFAULT_PER_TYPE, GoldQuestion, numbered
+from envqa.benchmark.suites import DECHANT
+from envqa.evaluation.scorecard import scorecard
+from envqa.models.t5.network import Network
+from envqa.training.feature_cache import CachedEpisode
+from envqa.training.sharing import own_share, pooled
+
+_EPISODES_AT_ONCE = 32
+_BATCH = 96
+
+Answered = tuple[GoldQuestion, str]
+
+
+def questions_about(episode: CachedEpisode, per_type: int, seed: int = 0) -> list[GoldQuestion]:
+    drafts = generate(episode.summary, alfred_frequencies(), Random(f"{seed} {episode.label}"), per_type)
+    return numbered(drafts, episode.label)
+
+
+def answers(
+    network: Network, episodes: Sequence[CachedEpisode], per_type: int, shown: Sequence[CachedEpisode] | None = None
+) -> list[Answered]:
+    """`shown` gives, for each episode, the one whose frames the model gets."""
+    pairs = list(own_share(list(zip(episodes, shown or episodes, strict=True))))
+    rows: list[tuple[Any, str]] = []
+    for start in range(0, len(pairs), _EPISODES_AT_ONCE):
+        asked = []
+        for episode, seen in pairs[start : start + _EPISODES_AT_ONCE]:
+            (tokens,) = network.tokens([seen.maps()])
+            asked += [(question, tokens) for question in questions_about(episode, per_type)]
+        for kind in TYPES:  # answers of one type are about as long
+            alike = [pair for pair in asked if pair[0].type == kind]
+            for batch in (alike[first : first + _BATCH] for first in range(0, len(alike), _BATCH)):
+                replies = network.reply([question.text for question, _ in batch], [tokens for _, tokens in batch])
+                rows += [(asdict(question), reply.text) for (question, _), reply in zip(batch, replies, strict=True)]
+    return [(GoldQuestion(**fields), text) for fields, text in pooled(rows)]
+
+
+def accuracies(answered: Sequence[Answered]) -> dict[str, float]:
+    marks = {kind: [exact_match(q.answer, text) for q, text in answered if q.type == kind] for kind in TYPES}
+    by_type = {kind: fmean(values) for kind, values in marks.items() if values}
+    return {"score": fmean(by_type.values())} | by_type
+
+
+def report(network: Network, episodes: Sequence[CachedEpisode]) -> dict[str, Any]:
+    """The model beside its two controls: the question alone, and the frames of another episode of the same set."""
+    order = Random(0).sample(range(len(episodes)), len(episodes))
+    partner = dict(zip(order, order[1:] + order[:1], strict=True))
+    others = [episodes[partner[index]] for index in range(len(episodes))]
+    card = scorecard(DECHANT, answers(network, episodes, DEFAULT_PER_TYPE), QuestionOnlyBaseline.shipped(DECHANT))
+    control = accuracies(answers(network, episodes, DEFAULT_PER_TYPE, others))
+    card["overall"]["other_frames"] = control["score"]
+    for kind, row in card["types"].items():
+        row["other_frames"] = control[kind]
+    return card | {"episodes": len(episodes), "renderers": sorted({episode.renderer for episode in episodes})}
