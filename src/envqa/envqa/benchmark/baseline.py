@@ -5,14 +5,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from envqa.benchmark.env_qa.roles import VOCABULARY
+from envqa.benchmark.files import read_questions
 from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import Suite
 from envqa.share import CONFIG
 
-MAX_CUES = 2500  # the commonest are kept, so that a fitted baseline is a small file
+MAX_CUES = 2500  # the most telling are kept, so that a fitted baseline is a small file
 _ANSWERS_PER_CUE = 2
 _HALF_TRUST = 10  # a cue that was seen this often gets half a vote
 _CLAUSE_BREAK = re.compile(r", | or | and (?=before )| before (?=\w+ing )")
@@ -37,12 +39,15 @@ class QuestionOnlyBaseline:
             label = f"#{offered.index(question.answer)}" if question.answer in offered else question.answer
             for cue in _cues(question.type, question.text):
                 counts[cue][label] += 1
-        commonest = sorted(counts, key=lambda cue: -counts[cue].total())[:max_cues]
-        tallies = {cue: (counts[cue].total(), dict(counts[cue].most_common(_ANSWERS_PER_CUE))) for cue in commonest}
+        kept = sorted(counts, key=lambda cue: -_worth(counts[cue]))[:max_cues]
+        tallies = {cue: (counts[cue].total(), dict(counts[cue].most_common(_ANSWERS_PER_CUE))) for cue in kept}
         return cls(suite, source, tallies)
 
     @classmethod
-    def shipped(cls, suite: Suite) -> Self:
+    def load(cls, suite: Suite, training: Path | None = None) -> Self:
+        """Fitted on a file of questions, or without one the suite's shipped baseline."""
+        if training:
+            return cls.fit(suite, read_questions(training, suite), str(training))
         document = json.loads((CONFIG / f"{suite.name}_baseline.json").read_text(encoding="utf-8"))
         return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]})
 
@@ -59,6 +64,12 @@ class QuestionOnlyBaseline:
         offered = {f"#{index}": option for index, option in enumerate(self.suite.offered(text))}
         best = max(offered or votes, key=votes.__getitem__, default="")
         return offered.get(best, best)
+
+
+def _worth(answers: Counter[str]) -> float:
+    """How far the commonest answer is ahead of the next. Very common cues stay too, as a last resort."""
+    first, second, *_ = *sorted(answers.values(), reverse=True), 0
+    return first - second + answers.total() / 20
 
 
 def _cues(kind: str, text: str) -> list[str]:

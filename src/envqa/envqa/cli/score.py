@@ -14,15 +14,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from envqa.benchmark.baseline import QuestionOnlyBaseline
     from envqa.benchmark.files import read_predictions, read_questions
     from envqa.benchmark.suites import SUITES
-    from envqa.evaluation.run import fitted_baseline
     from envqa.evaluation.scorecard import scorecard
     from envqa.evaluation.table import format_table
 
     suite = SUITES[arguments.suite]
     questions, predictions = read_questions(arguments.gold, suite), read_predictions(arguments.predictions)
-    baseline = fitted_baseline(arguments.baseline, suite) if arguments.baseline else None
+    baseline = QuestionOnlyBaseline.load(suite, arguments.baseline) if arguments.baseline else None
     card = scorecard(suite, [(question, predictions.get(question.id, "")) for question in questions], baseline)
     ids = {question.id for question in questions}
     missing, unmatched = len(ids - predictions.keys()), len(predictions.keys() - ids)

@@ -18,8 +18,7 @@ from envqa.household.rooms import is_unseen
 from envqa.records import Episode, InputError
 from envqa.records.answers import Status
 
-LOG = "the log"
-_GIVEN = {"log": LOG, "t5": "frames alone", "tsea": "frames alone", "perceived": "frames alone"}
+_GIVEN = {"log": "the log", "t5": "frames alone", "tsea": "frames alone", "perceived": "frames alone"}
 _BOTH = "the log and frames"
 
 

@@ -47,7 +47,7 @@ def evaluate(
     suite, out = settings.suite, settings.out
     bags = distinct_bags(settings.paths)
     filed = read_questions(settings.questions, suite) if settings.questions else None
-    baseline = fitted_baseline(settings.baseline, suite) if settings.baseline else QuestionOnlyBaseline.shipped(suite)
+    baseline = QuestionOnlyBaseline.load(suite, settings.baseline)
     if suite is DECHANT:
         bleu([""], [""])  # a missing extra should not wait for the end of the run
     template = load_template() if out else None
@@ -73,10 +73,6 @@ def evaluate(
         write_whole(out / PAGE, render_page(template, report))
         journal.discard()
     return report
-
-
-def fitted_baseline(questions: Path, suite: Suite) -> QuestionOnlyBaseline:
-    return QuestionOnlyBaseline.fit(suite, read_questions(questions, suite), str(questions))
 
 
 def _protect_inputs(settings: Settings) -> None:

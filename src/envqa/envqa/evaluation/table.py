@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from envqa.evaluation.report import LOG
 from envqa.records.answers import Status
 
 MAX_NAMED = 10  # failures of each kind; the JSON names them all
@@ -69,7 +68,7 @@ def notes(report: Mapping[str, Any]) -> Iterator[str]:
     )
     yield f"The question-only baseline was fitted on {report['baseline_fitted_on']}."
     yield f"* Measured on other frames. {report['published']['note']}"
-    if report["given"] == LOG:
+    if report["answerer"] == "log":
         yield "The log answerer's figures test its correctness. They are no result to set against the papers."
     elif "embedded" in report["renderers"]:
         yield "Frames from the embedded simulator are easier than Unity's."

@@ -21,7 +21,7 @@ _LEAST_WEIGHT = 1e-3  # for what every training episode has
 def object_contrasts(summary: EpisodeSummary, frequencies: Frequencies, rng: Random) -> Iterator[tuple[str, str]]:
     if summary.seen is None:
         return iter(())
-    present = summary.seen | summary.glimpsed
+    present = summary.seen | summary.glimpsed | {"floor"}  # which has no sightings
     absent = {
         name: share
         for name, share in frequencies.objects.items()

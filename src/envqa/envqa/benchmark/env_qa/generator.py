@@ -23,8 +23,8 @@ TYPES = tuple(_SOURCES)
 TYPES_OF_KIND = {
     "exploring": ("attribute",),
     "random": ("state", "event", "order", "number"),
-    "object_centric": ("state", "event", "order"),
-    "action_centric": ("event", "order", "number"),
+    "object-centric": ("state", "event", "order"),
+    "action-centric": ("state", "event", "order", "number"),
     "comprehensive": ("state", "event", "order"),
 }
 
@@ -33,7 +33,7 @@ def generate(observation: Observation, rng: Random, per_type: int = 1) -> list[D
     """Up to `per_type` different questions of each type that suits the kind of video."""
     things, events = Things(observation), Events(observation.states)
     drafts = []
-    for kind in TYPES_OF_KIND.get(observation.states[0].kind.replace("-", "_"), TYPES):
+    for kind in TYPES_OF_KIND.get(observation.states[0].kind, TYPES):
         candidates = (candidate for source in _SOURCES[kind] for candidate in source(things, events))
         drafts += [Draft(kind, chosen.text, chosen.answer) for chosen in balanced(candidates, per_type, rng)]
     return drafts

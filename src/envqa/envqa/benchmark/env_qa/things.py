@@ -122,10 +122,8 @@ def place_of(look: Look) -> str | None:
 
 
 def _states(object_id: str, states: Iterable[str]) -> frozenset[str]:
-    """A piece shows that the whole has been cut up, whatever its own state is."""
-    if not _is_piece(object_id):
-        return frozenset(states)
-    return frozenset(states) - {"whole", "intact"} | {"piece", "sliced" if "Sliced" in object_id else "broken"}
+    """A slice is not complete, though nobody has broken it."""
+    return frozenset(states) - {"whole", "intact"} | {"piece"} if _is_piece(object_id) else frozenset(states)
 
 
 def _is_piece(object_id: str) -> bool:
