@@ -5,11 +5,11 @@ from typing import Any
 
 from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
-from envqa.language.grammar import Rule
 from envqa.language.patterns import Slots
 from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Link, Query, Scope, Thing
+from envqa.language.rules import Rule
 from envqa.language.senses import Relation
-from envqa.language.slots import SAME_VERB, is_any
+from envqa.language.slots import SAME_VERB
 
 _ABOUT_THINGS = (Ask.WHAT, Ask.COUNT_THINGS, Ask.COMMONEST)
 _MAY_BE_BARE = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT, Ask.DURATION)
@@ -18,10 +18,10 @@ _MAY_BE_NEGATED = (Ask.WHY, Ask.WHAT, Ask.COUNT_THINGS)
 
 def assembled(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> Query | None:
     """None if the parts, each sound by itself, make no question together."""
-    if "during" in slots:
-        if scope.during:
-            return None
-        scope = replace(scope, during=slots["during"])
+    anchors = {label: slots[label] for label in ("after", "before", "during") if label in slots}
+    if any(getattr(scope, label) for label in anchors):
+        return None
+    scope = replace(scope, **anchors)
     if rule.adjacent and bool(scope.after) != bool(scope.before) and not scope.open_ended:
         scope = replace(scope, adjacent=True)
     events = _events(rule, slots, scope, words_said)
@@ -65,6 +65,8 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     event = replace(event or Event(), **fixed)
     if "position" in slots:
         event = replace(event, position=slots["position"])
+    if rule.ask is Ask.DURATION and event.verb and event.verb.words == "be":  # the time spent there, not on the way
+        event = replace(event, verb=None)
     if "option" in slots:
         return tuple(_filled(event, slots[label], as_target=False) for label in ("option", "other_option"))
     return (event, *_present(slots, "second"))
@@ -84,17 +86,23 @@ def _with_gap(query: Query, kind: Thing | None) -> Query | None:
     event = query.event
     stranded = [link for link in event.links if link.thing == ASKED]
     event = replace(event, links=tuple(link for link in event.links if link.thing != ASKED))
-    if event.verb is None and not (event.thing and is_any(event.thing)):
-        if (kind and not is_any(kind)) or query.wants_target or query.ask is Ask.COUNT_THINGS:
+    if event.verb is None and not (event.thing and event.thing.is_any):
+        if (kind and not kind.is_any) or query.wants_target or query.ask is Ask.COUNT_THINGS:
             return None
         return replace(query, ask=Ask.STEPS if query.ask is Ask.WHAT else query.ask, events=(event,))
-    if event.thing and is_any(event.thing):
-        event = replace(event, thing=None)
+    if event.verb and event.verb.with_object and event.links and not query.wants_target:
+        event = replace(event, verb=event.verb.with_object)
     goes = event.verb is not None and event.verb.family == "go"
-    if kind is None and query.ask is Ask.WHAT and event.outcomes != DONE and (event.thing or goes) and not stranded:
+    if (
+        kind is None
+        and query.ask is Ask.WHAT
+        and event.outcomes != DONE
+        and ((event.thing and not event.thing.is_any) or goes)
+        and not stranded
+    ):
         return replace(query, ask=Ask.STEPS, events=(event,))
-    as_target = bool(query.wants_target or stranded or goes or event.thing)
-    if kind and not is_any(kind):
+    as_target = bool(query.wants_target or stranded or goes or (event.thing and not event.thing.is_any))
+    if kind and not kind.is_any:
         if kind.known or not as_target:
             event = _filled(
                 event, kind, as_target=as_target, relation=stranded[0].relation if stranded else Relation.TO
@@ -106,7 +114,7 @@ def _with_gap(query: Query, kind: Thing | None) -> Query | None:
 
 def _filled(event: Event, thing: Thing, *, as_target: bool, relation: Relation = Relation.TO) -> Event:
     links = tuple(link for link in event.links if link.thing != ASKED)
-    if as_target or event.thing or (event.verb and event.verb.family == "go"):
+    if as_target or (event.thing and not event.thing.is_any) or (event.verb and event.verb.family == "go"):
         return replace(event, links=(*links, Link(relation, thing, relation.value)))
     return replace(event, thing=thing)
 
@@ -117,6 +125,8 @@ def _is_sound(query: Query) -> bool:
     anchors = [event for event in (scope.after, scope.before, scope.during) if event]
     if any(event.negated or event.times or _is_empty(event) for event in anchors):
         return False
+    if scope.after and scope.before and SAME_VERB in (scope.after.verb, scope.before.verb):
+        return False  # "between the fork and the spoon" is a place
     if query.ask not in _MAY_BE_NEGATED and any(event.negated for event in query.events):
         return False
     if (
@@ -133,7 +143,7 @@ def _is_sound(query: Query) -> bool:
         return False
     if query.event.verb == SAME_VERB and query.ask not in (Ask.TASKS, Ask.COUNT_TASKS):
         return False
-    return not (query.ask is Ask.WHERE_IS and is_any(query.things[0]))
+    return not (query.ask is Ask.WHERE_IS and query.things[0].is_any)
 
 
 def _is_empty(event: Event) -> bool:

@@ -41,11 +41,14 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
     if not words:
         return marks.on(Event())
     if words in (("it",), ("this",)):
-        return marks.on(THAT)
+        return replace(marks.on(THAT), literal=marks.outcomes is None)
     event = _active(words, lexicon) or _without_verb(lead, words, lexicon)
     if event is None and words[0] == "it" and "did" in lead:
         return read_event((*lead, *words[1:]), lexicon)  # "it" is the robot
-    if event is None and (passive := _passive(words, marks, lexicon)):
+    is_active = (
+        "you" in lead and marks.outcomes is None and not {"get", "got", "have", "had"} & set(lead[lead.index("you") :])
+    )
+    if event is None and not is_active and (passive := _passive(words, marks, lexicon)):
         event, marks = passive
     if tasks := lexicon.tasks_called(words):
         event = replace(event, tasks=tasks) if event else Event(tasks=tasks, is_task=True)
@@ -60,6 +63,8 @@ def _active(words: Words, lexicon: Lexicon) -> Event | None:
     if verb := lexicon.verbs.action_named(words[0]):
         return _in_pddl(verb, words[1:], lexicon) or _with_complements(verb, words[1:], lexicon)
     if words[0] in _ANY_VERB and "up" not in words and not lexicon.verbs.is_recorded(words[:1]):
+        if "to" in words and (event := _with_tool(words, lexicon)):
+            return event
         thing = (
             read_thing(words[1 + (words[1:2] == ("with",)) :], lexicon)
             if words[1:] not in ((), ("with",))
@@ -72,13 +77,22 @@ def _active(words: Words, lexicon: Lexicon) -> Event | None:
     return None
 
 
+def _with_tool(words: Words, lexicon: Lexicon) -> Event | None:
+    """ "Use the knife to slice the bread" is "slice the bread with the knife"."""
+    at = words.index("to")
+    is_use = words[0].startswith("us") and words[at + 1 :] and words[at + 1] not in _ANY_VERB
+    return _active((*words[at + 1 :], "with", *words[1:at]), lexicon) if is_use else None
+
+
 def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
     """Each verb that the words may begin with, and the other words. A particle may stand after the object."""
     head, rest = lexicon.verbs.forms.get(words[0]), words[1:]
     if head is None:
         return
-    if head in ("get", "move", "return", "make") and rest[:1] in (("to",), ("into",), ("back",)):
-        yield lexicon.verbs.verb("go"), rest
+    if head == "take" and "to" in rest[1:] and not {"left", "right", "next", "from", "out", "off"} & set(rest):
+        yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
+    if head in ("get", "move", "return") and rest[:1] in (("to",), ("into",), ("back",)):
+        yield replace(lexicon.verbs.verb("go"), with_object=lexicon.verbs.verb(head)), rest
     for ending in lexicon.verbs.endings(head):
         verb = lexicon.verbs.verb(" ".join((head, *ending)))
         is_out_of = ending == ("out",) and "of" in rest and rest[rest.index("of") - 1] == "out"
@@ -103,7 +117,14 @@ def _with_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing
         words = words[1:]
     if words[-1:] and words[-1] in _LIGHT_ENDINGS and read_marks(words[:-1], Marks()) == Marks():
         words = ()  # "how many deliveries did you make"
-    return read_complements(verb, words, lexicon, subject)
+    event = read_complements(verb, words, lexicon, subject)
+    if event is None or verb.actions:
+        return event
+    has_goal = any(link.relation is Relation.TO for link in event.links)
+    if verb.family == "discard" or (verb.family == "throw" and has_goal):  # with no such step, it is a way of putting
+        links = event.links if has_goal else (Link(Relation.TO, lexicon.nouns.thing(("trash",)), "in"), *event.links)
+        return replace(event, verb=lexicon.verbs.verb("put"), links=links, literal=False)
+    return event
 
 
 def _in_pddl(verb: Verb, words: Words, lexicon: Lexicon) -> Event | None:
@@ -112,11 +133,17 @@ def _in_pddl(verb: Verb, words: Words, lexicon: Lexicon) -> Event | None:
         return None
     first, *others = (lexicon.nouns.thing((word,)) for word in words)
     relation = next((lexicon.verbs.senses[action].relation for action in verb.actions), Relation.TO)
-    return Event(verb=verb, thing=first, links=tuple(Link(relation, thing, relation.value) for thing in others))
+    return Event(
+        verb=verb,
+        thing=first,
+        links=tuple(Link(relation, thing, "at" if relation is Relation.TO else relation.value) for thing in others),
+    )
 
 
 def _without_verb(lead: Words, words: Words, lexicon: Lexicon) -> Event | None:
     """What follows "do" or "happen": "with the mug", "in the kitchen"."""
+    if "you" in lead and {"were", "been", "are"} & set(lead) and "doing" not in lead and words[0] in ("in", "at", "to"):
+        return read_complements(replace(lexicon.verbs.verb("go"), words="be"), words, lexicon, None)
     if not {"do", "did", "done", "doing", "happen", "fail", "failed", "steps", "step"} & set(lead):
         return None
     if words[0] == "with" or lead[-1] == "to":
@@ -127,20 +154,21 @@ def _without_verb(lead: Words, words: Words, lexicon: Lexicon) -> Event | None:
 
 
 def _passive(words: Words, marks: Marks, lexicon: Lexicon) -> tuple[Event, Marks] | None:
+    """The thing comes first: "the door was opened", "the door did not open", "the towel delivery"."""
     for at in range(1, len(words)):
         head = lexicon.verbs.forms.get(words[at])
         if head is None or words[at] in AUXILIARIES:
             continue
-        is_noun = words[at - 1] not in AUXILIARIES and at == len(words) - 1  # "the towel delivery"
-        if not (is_noun or words[at] in participles(head)) or (
-            words[at] == head and words[at] not in participles(head) and marks.outcomes is None
-        ):
+        is_last = at == len(words) - 1
+        stands_alone = is_last and (words[at] != head or marks.outcomes or words[0] in ("the", "it"))
+        if not (stands_alone or words[at] in participles(head)):
             continue
         for end in range(1, at + 1):
             subject, all_marks = read_thing(words[:end], lexicon), read_marks(words[end:at], marks)
-            if subject is None or all_marks is None:
+            if subject is None or all_marks is None or "you" in words[end:at]:
                 continue
             for verb, rest in _verbs(words[at:], lexicon):
-                if event := _with_complements(verb, rest, lexicon, subject if subject != ANYTHING else None):
+                thing = None if subject.is_any else subject
+                if event := _with_complements(verb.with_object or verb, rest, lexicon, thing):
                     return event, all_marks
     return None

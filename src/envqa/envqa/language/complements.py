@@ -1,10 +1,11 @@
 """What follows a verb: its object, the places, and descriptions that no record can check."""
 
+import re
 from dataclasses import dataclass, replace
 
 from envqa.language.lexicon import Lexicon
-from envqa.language.phrases import is_direction, preposition_at, read_thing
-from envqa.language.query import ANYTHING, IT, THERE, Event, Link, Thing, Verb
+from envqa.language.phrases import is_direction, is_spatial, preposition_at, read_thing
+from envqa.language.query import IT, THERE, Event, Link, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.words import DETERMINERS, GUARDED, Words, ordinal, singular, trimmed, word_set
 
@@ -12,9 +13,18 @@ ASKED = Thing("what")  # stands after a preposition that ends the clause: "what 
 
 _FILLERS = word_set("""
     , up down back away out that which is are located sitting lying laying resting standing placed slightly directly
-    gently carefully just
+    gently carefully just right together
 """)
 _PIECES = word_set("slice piece half chunk part wedge 2")
+_WITH_A_GOAL = word_set("go put move deliver give throw fill")
+_HOLDING = re.compile(r" (?:that|which) (?:has|have|contains|holds) ")
+_ASIDES = (
+    re.compile(
+        r" for (?:a while|a moment|a bit|a short time|(?:a few|a couple(?: of)?|several) (?:seconds|moments))(?= )"
+    ),
+    re.compile(r" (?:where|that) the \w+ (?:is|are)(?: on| in)?(?= )"),
+    re.compile(r" (?:all the way|upright|straight up|(?:that is )?(?:closer|closest|nearest) to (?:you|the \w+))(?= )"),
+)
 COMPLEMENT_WORDS = _FILLERS | _PIECES
 
 
@@ -30,8 +40,11 @@ class _Segment:
 
 
 def read_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing | None) -> Event | None:
+    words, aside = _without_asides(words)
     first, *others = _segments(words, verb)
-    event = _with_object(Event(verb=verb, thing=subject), first.words, lexicon)
+    if subject and verb.family == "go":  # "was the kitchen visited"
+        return None if words else Event(verb=verb, links=(Link(Relation.TO, subject, "to"),), literal=subject.literal)
+    event = _with_object(Event(verb=verb, thing=subject, aside=aside), first.words, lexicon)
     for at, segment in enumerate(others):
         if event is None:
             return None
@@ -40,9 +53,20 @@ def read_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing 
             event = _with_link(event, segment, lexicon, is_last=at == len(others) - 1)
     if event is None:
         return None
-    plain_links = len(event.links) < 2 and all(link.relation is not Relation.OTHER for link in event.links)
+    plain_links = len(event.links) <= (verb.family in _WITH_A_GOAL)
+    plain_links &= all(link.relation is not Relation.OTHER for link in event.links)
     literal = verb.literal and plain_links and not event.aside and all(thing.literal for thing in event.things)
     return replace(event, literal=literal)
+
+
+def _without_asides(words: Words) -> tuple[Words, tuple[str, ...]]:
+    """Takes out relative clauses about where a thing stands or what it holds, and "for a while"."""
+    text = f" {' '.join(word.replace(' ', '_') for word in words)} "
+    text = _HOLDING.sub(" with ", text)
+    aside = [match[0].strip() for pattern in _ASIDES for match in pattern.finditer(text)]
+    for pattern in _ASIDES:
+        text = pattern.sub(" ", text)
+    return tuple(word.replace("_", " ") for word in text.split()), tuple(words.replace("_", " ") for words in aside)
 
 
 def _segments(words: Words, verb: Verb) -> list[_Segment]:
@@ -69,7 +93,7 @@ def _segments(words: Words, verb: Verb) -> list[_Segment]:
 def _without_fillers(words: Words) -> Words:
     if words == ("that",):
         return words
-    while words and words[-1] in _FILLERS and not (len(words) > 1 and words[-2] in ("the", "far")):
+    while words and words[-1] in _FILLERS and not (len(words) > 1 and words[-2] in ("the", "far", "your")):
         words = words[:-1]
     while words and words[0] in ("up", "down", "back", "out", ","):
         words = words[1:]
@@ -93,8 +117,10 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
     if thing is None or event.thing:
         return None
     if family == "go" or thing == THERE:
-        return replace(event, links=(Link(Relation.TO, thing, "to"),)) if thing.words != ANYTHING.words else event
-    return event if thing.words == ANYTHING.words else replace(event, thing=thing)
+        return replace(event, links=(Link(Relation.TO, thing, "to"),)) if not thing.is_any else event
+    if thing.is_any:
+        return replace(event, aside=(*event.aside, *filter(None, [thing.aside])))
+    return replace(event, thing=thing)
 
 
 def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bool) -> Event | None:
@@ -106,7 +132,7 @@ def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bo
     if words == ("you",) and segment.preposition == ("by",):
         return event
     thing = read_thing(words, lexicon)
-    if thing and thing.words == ANYTHING.words:
+    if thing and thing.is_any:
         return event
     is_manner = event.verb and event.verb.family == "slice" and singular(words[-1]) in _PIECES
     if thing is None or is_manner or is_direction(thing):
@@ -121,9 +147,15 @@ def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bo
 def _may_set_aside(segment: _Segment, lexicon: Lexicon) -> bool:
     """Only a description of where or with what, and never the place that a step is about."""
     words = segment.words
-    allowed = {"you"} if segment.relation is Relation.OTHER else set()
-    if any(word in GUARDED - allowed or ordinal(word) for word in words):
-        return False
-    if words[0] in lexicon.verbs.forms and words[0].endswith("ing"):
-        return False
+    is_landmark = segment.relation in (Relation.OTHER, Relation.NEAR)  # "behind the first book", "near you"
+    for at, word in enumerate(words):
+        names_a_landmark = is_landmark and (
+            word == "you"
+            or (word in ("first", "second") and words[at + 1 :] != ("time",) and at > 0 and words[at - 1] == "the")
+        )
+        if (word in GUARDED or ordinal(word)) and not (names_a_landmark or is_spatial(words, at)):
+            return False
+        is_verb = word in lexicon.verbs.forms and not lexicon.nouns.knows((word,))
+        if is_verb and (word.endswith("ing") if at == 0 else words[at - 1] in ("and", ",") and word != "left"):
+            return False
     return segment.relation is not Relation.TO or not any(lexicon.nouns.knows((word,)) for word in words)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from envqa.language.noun_lexicon import NounLexicon
 from envqa.language.site import Site
 from envqa.language.verb_lexicon import VerbLexicon
-from envqa.language.words import AUXILIARIES, DETERMINERS, Words, singular, split_name, word_set
+from envqa.language.words import AUXILIARIES, DETERMINERS, TIME_WORDS, Words, singular, split_name, word_set
 from envqa.records.timeline import Vocabulary
 
 _EMPTY_WORDS = DETERMINERS | AUXILIARIES | word_set(", you i to of in on into onto at for up")
@@ -22,6 +22,12 @@ class Lexicon:
     @cached_property
     def task_words(self) -> frozenset[str]:
         return frozenset(word for task in self._tasks for word in split_name(task))
+
+    @cached_property
+    def task_names_with_times(self) -> frozenset[Words]:
+        """Such as "morning round", which must not be taken apart."""
+        names = map(split_name, self._tasks)
+        return frozenset(words for words in names if not TIME_WORDS.isdisjoint(words))
 
     def tasks_called(self, words: Words) -> frozenset[str]:
         """The tasks whose names have just these words, in any tense."""

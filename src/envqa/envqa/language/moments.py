@@ -15,6 +15,7 @@ from envqa.records.stamps import SECOND, from_datetime, to_datetime
 MINUTE = 60 * SECOND
 _SECONDS = {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600, "h": 3600}
 _HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 30), "lunchtime": (11, 14)}
+_PART = "|".join(_HOURS)
 _NAMES = parserinfo()
 _MONTH = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
 _WEEKDAY = "|".join(name.lower() for names in _NAMES.WEEKDAYS for name in reversed(names))
@@ -217,9 +218,12 @@ _PIECES: tuple[tuple[str, _Reader], ...] = (
     (rf"{_ON}(?:the )?day before yesterday", lambda _, now: _calendar("day", 2, now)),
     (rf"{_ON}yesterday", lambda _, now: _calendar("day", 1, now)),
     (rf"(?:earlier |so far )?{_ON}today|(?:of )?your day", lambda _, now: _calendar("day", 0, now)),
+    (r"(?:of )?(?:your|the) (?P<unit>week|month)(?= $)", lambda match, now: _calendar(match["unit"], 0, now)),
+    (rf"(?:of )?your (?P<which>)(?P<part>{_PART})", _part_of_day),
     (r"tonight", lambda _, now: replace(_calendar("day", 0, now), hours=_HOURS["night"])),
     (r"overnight", lambda _, now: replace(_calendar("day", 1, now), hours=_HOURS["night"])),
-    (rf"(?:earlier )?{_IN}(?P<which>this|last|the|at) (?P<part>{'|'.join(_HOURS)})", _part_of_day),
+    (rf"(?:earlier )?{_IN}(?P<which>this|last) (?P<part>{_PART})", _part_of_day),
+    (rf"(?P<which>in the|during the|at) (?P<part>{_PART})", _part_of_day),
     (rf"{_IN}(?:the last|(?:the |this )?past) (?:{_AMOUNT} )?{_UNIT}", _rolling),
     (rf"{_IN}the (?:last|past) (?P<n>half) (?P<unit>hour)", _rolling),
     (rf"{_IN}last {_AMOUNT} {_UNIT}", _rolling),
@@ -250,7 +254,7 @@ _PIECES: tuple[tuple[str, _Reader], ...] = (
 )
 # These are times only where one is expected: after a day, or after "since" or "between".
 _DEPENDENT_PIECES: tuple[tuple[str, _Reader], ...] = (
-    (rf"(?P<which>)(?P<part>{'|'.join(_HOURS)})", _part_of_day),
+    (rf"(?P<which>)(?P<part>{_PART})", _part_of_day),
     (rf"(?P<time>\d\d?)(?= {_ENDS_A_TIME})", _clock),
     (r"now", lambda _, now: Moment(stamps=(now, now + 1, now + 1))),
 )

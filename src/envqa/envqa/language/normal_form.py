@@ -11,20 +11,20 @@ from envqa.language.words import AUXILIARIES, DETERMINERS, Words, phrases, singu
 LONGEST_NAME = 6  # in words
 
 _OPENINGS = phrases("""
-    hey there, hi there, hey, hi, hello, ok, okay, so, well, um, uh, oh, sorry, excuse me, good morning, good afternoon,
-    good evening, robot, buddy, quick question, just curious, just wondering, out of curiosity, by the way, btw, also,
-    can you, could you, would you mind, would you be so kind as to, would you, will you, do you mind, tell me, telling me,
-    tell us, let me know, letting me know, remind me, show me, give me, do you know, do you remember, do you recall,
-    do you happen to know, do you happen to remember, did you happen to notice, i wonder, i was wondering,
-    i am wondering, i would like to know, i had like to know, i want to know, i need to know, i am curious, i forgot,
-    may i ask, can i ask, any idea, any chance, remember, recall, confirm, explain, is it true that, i would like,
-    i had like, i want, i need, and, but, now
+    hey there, hi there, hey, hi, hello, ok, okay, so, well, um, uh, oh, sorry, excuse me, good morning, good
+    afternoon, good evening, robot, buddy, quick question, just curious, just wondering, out of curiosity, by the way,
+    btw, also, can you, could you, would you mind, would you be so kind as to, would you, will you, do you mind, tell
+    me, telling me, tell us, let me know, letting me know, remind me, show me, give me, do you know, do you remember,
+    do you recall, do you happen to know, do you happen to remember, did you happen to notice, i wonder, i was
+    wondering, i am wondering, i would like to know, i had like to know, i want to know, i need to know, i am curious,
+    i forgot, may i ask, can i ask, any idea, any chance, remember, recall, confirm, explain, is it true that, i would
+    like, i had like, i want, i need, and, but, now
 """)
 _PADDING = phrases("""
     please, kindly, thanks a lot, thanks, thank you, cheers, for me, by any chance, if you do not mind, if possible,
-    if you can, if you remember, exactly, actually, really, perhaps, maybe, briefly, again please, at all, at some point,
-    at any point, at any time, so far, to date, right now, currently, at the moment, at present, these days, or not,
-    in the video, in this video, during the video, in order, in chronological order, step by step, on earth
+    if you can, if you remember, exactly, actually, really, perhaps, maybe, briefly, again please, at all, at some
+    point, at any point, at any time, so far, to date, right now, currently, at the moment, at present, these days, or
+    not, in the video, in this video, during the video, in order, in chronological order, step by step, on earth
 """)
 _VARIANTS = {
     "you": "the robot, the agent, our robot, my robot, we, ya",
@@ -35,11 +35,12 @@ _VARIANTS = {
     "after that": "afterwards, afterward, after this, after doing that, after doing so",
     "before that": "beforehand, before this, before doing that",
     "whether": "whether or not",
-    "why": "how come, for what reason, what is the reason, what was the reason, what was the reason that",
+    "why": "how come, for what reason, what is the reason, what was the reason, what was the reason that, "
+    "what was the reason for, what is the reason for",
     "when": "at what time, what time, on what day, on which day, what day, which day, on what date, what date",
     "where": "whereabouts, in which place, in what place, at what place, at which place, to which place, to what place",
     "how often": "how many times, how frequently, on how many occasions, the number of times, number of times",
-    "how long": "how much time, for how long, how many seconds",
+    "how long": "how much time, for how long, how many seconds, how many minutes, how many hours",
     "how far": "what distance, how many meters, how many metres, how much distance, how much ground",
     "last": "most recently, most recent, latest, final, very last, newest",
     "first": "very first, earliest",
@@ -53,13 +54,14 @@ _VARIANTS = {
     "step": "action, activity, event, operation",
     "steps": "actions, activities, events, operations",
     "attempts": "tries, goes",
-    "summarize": "summarise, sum up, recap, summary of, a summary of, a summary, summary, an overview of, an overview, "
-    "overview of, a recap of, a rundown of, a short summary of, a quick summary of, a brief summary of, a short summary, "
-    "a quick summary, a brief summary, a quick recap of",
+    "summarize": "summarise, sum up, recap, recap of, summary, summary of, overview, overview of, rundown, rundown of",
+    "narrate": "walk me through, take me through, talk me through, recount",
+    "how many": "number of, the number of",
+    "get to": "make it to, made it to",
+    "where have you gone": "where have you been",
     "see": "saw, seen, spot, spotted, notice, noticed, observe, observed, sight, sighted, come across, came across, "
     "encounter, encountered, detect, detected",
     "hand": "gripper, hands, grippers",
-    "you visit": "you been to, you been in, you been at, you ever been to, you ever been in",
 }
 _Rewrites = dict[str, list[tuple[Words, Words]]]
 
@@ -121,7 +123,7 @@ def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
 
 def _is_name(words: Words, following: Words, lexicon: Lexicon) -> bool:
     counts_something = words[-1].isdecimal() and following[:1] in (("times",), ("days",), ("minutes",), ("hours",))
-    return not counts_something and lexicon.nouns.knows(words)
+    return not counts_something and (lexicon.nouns.knows(words) or words in lexicon.task_names_with_times)
 
 
 def _rewritten(words: Words, lexicon: Lexicon) -> Words:

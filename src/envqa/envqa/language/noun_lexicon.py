@@ -38,6 +38,7 @@ class NounLexicon:
     def __init__(self, names: Iterable[str], site: Site) -> None:
         self._exact: dict[str, set[str]] = defaultdict(set)
         self._kinds: dict[str, set[str]] = defaultdict(set)  # "valve": valve_3; "mug": red_mug
+        self._vessels: dict[str, set[str]] = defaultdict(set)  # "water": water_bottle
         self._own_keys, self._household_keys, household_words = _household()
         self.words = set(household_words)
         for name in names:
@@ -61,6 +62,8 @@ class NounLexicon:
             kinds &= self._household_keys
         elif stem[1:] and stem[0] in ("room", "ward", "zone", "area", "station", "shelf", "dock"):
             kinds.add(stem[0])
+        if len(stem) > 1 and not object_type(name):
+            self._vessels[noun_key(stem[:-1])].add(name)
         for kind in kinds - {noun_key(words), ""}:
             self._kinds[kind].add(name)
 
@@ -84,6 +87,7 @@ class NounLexicon:
             said = {*map(singular, modifiers), *map(singular, text.split())}
             kinds = {n for n in kinds if all(singular(w) in said or _is_identifier(w) for w in name_words(n)[:-1])}
         similar = self._named(self._exact, _SIMILAR_TO.get(key) or _SIMILAR_TO.get(same, ()))
+        similar |= self._named(self._vessels, keys)
         is_own_name = key in self._exact or key in self._own_keys
         if is_own_name or same != key:
             similar |= household_kinds
@@ -91,6 +95,7 @@ class NounLexicon:
             names |= household_kinds  # "the table", "the lamp"
         numbered = {name for name in kinds if _is_identifier(name_words(name)[-1])}
         names |= numbered if key in self._exact else kinds
+        is_own_name = is_own_name and (key in self._exact or key not in _PART_OF)
         plural = singular(text) != text or singular(text.split()[-1]) != text.split()[-1]
         return Thing(
             text,

@@ -14,6 +14,7 @@ SYNONYMS = {
     "box": "carton",
     "bread": "loaf",
     "cabinet": "cupboard, closet",
+    "candle": "candlestick, candle holder",
     "cd": "disc, disk, dvd, compact disc",
     "cell phone": "phone, mobile, mobile phone, smartphone, telephone, iphone",
     "cloth": "rag, washcloth, wash rag, dishcloth",
@@ -75,7 +76,7 @@ PARTS = {"sink": "sink basin", "bathtub": "bathtub basin"}
 SIMILAR = {
     "cup": "mug",
     "mug": "cup",
-    "glass": "cup, mug, glass bottle",
+    "glass": "cup, mug, glass bottle, vase",
     "pot": "pan, kettle",
     "pan": "pot",
     "pen": "pencil",
@@ -86,7 +87,7 @@ SIMILAR = {
     "dish": "plate, bowl",
     "saucer": "plate",
     "platter": "plate",
-    "container": "bowl, box, cup, pot",
+    "container": "bowl, box, cup, pot, vase, garbage can",
     "towel": "cloth",
     "cloth": "hand towel, towel",
     "napkin": "cloth",
@@ -97,7 +98,7 @@ SIMILAR = {
     "tube": "toilet paper",
     "holder": "toilet paper hanger",
     "jar": "glass bottle, vase",
-    "vase": "glass bottle, statue",
+    "vase": "glass bottle, statue, cup",
     "wine bottle": "glass bottle",
     "glass bottle": "bottle, wine bottle",
     "light": "desk lamp, floor lamp, light switch",
@@ -105,7 +106,7 @@ SIMILAR = {
     "floor lamp": "desk lamp",
     "water": "faucet",
     "sink": "faucet",
-    "table": "desk, dresser, counter top, shelf, tv stand",
+    "table": "desk, dresser, tv stand",
     "desk": "side table, dining table, dresser",
     "side table": "dresser, coffee table, dining table",
     "coffee table": "side table, dining table",
@@ -127,6 +128,19 @@ SIMILAR = {
     "vegetable": "tomato, potato, lettuce",
     "food": "apple, bread, egg, lettuce, potato, tomato",
     "toast": "bread",
+    "slice": "apple, bread, lettuce, potato, tomato",
+    "pear": "apple",
+    "bar": "soap bar",
+    "carafe": "glass bottle",
+    "flask": "glass bottle",
+    "bottle": "vase",
+    "bowl": "cup",
+    "bench": "shelf, side table",
+    "towel holder": "hand towel holder",
+    "salt shaker": "pepper shaker",
+    "pepper shaker": "salt shaker",
+    "basket": "garbage can",
+    "tray": "plate",
 }
 
 # Names that ALFRED or Env-QA use, and iTHOR's list of types lacks.
@@ -134,7 +148,8 @@ EXTRA_NAMES = ("glassbottle", "cart", "water", "coffee", "wine")
 # "A slice of apple" and "the top of the table" are about the apple and the table.
 PORTIONS = word_set("""
     slice piece half chunk wedge part bit head loaf roll bar set pair top side edge corner middle center centre back
-    front bottom end inside interior surface door lid tank basin seat arm cushion shelf rack section area rim 1
+    front bottom end inside interior surface door lid tank basin seat arm cushion shelf rack section area rim level
+    tier 1
 """)
 # Nouns that stand for anything at all.
 GENERAL = word_set("anything something thing object item stuff everything anywhere somewhere anyone anybody someone")

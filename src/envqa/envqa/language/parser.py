@@ -19,7 +19,17 @@ from envqa.language.sequences import SEQUENCE_WORDS
 from envqa.language.slots import Slots
 from envqa.language.spelling import is_english
 from envqa.language.verbs import STATE_WORDS
-from envqa.language.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, Words, phrases, starts_with, trimmed, word_set
+from envqa.language.words import (
+    DETERMINERS,
+    GUARDED,
+    NUMBERS,
+    ORDINALS,
+    TIME_WORDS,
+    Words,
+    phrases,
+    starts_with,
+    trimmed,
+)
 
 MAX_CHARACTERS = 2000
 MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster than the length
@@ -27,12 +37,6 @@ MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster t
 _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
-_TIME_WORDS = word_set("""
-    today yesterday tonight overnight morning afternoon evening night noon midday midnight lunchtime ago am pm oclock day
-    seconds sec secs minute minutes min mins hour hours hr hrs h days week weeks weekend fortnight month months year years
-    monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun january february march april may
-    june july august september october november december jan feb mar apr jun jul aug sep oct nov dec
-""")
 _EVERY = phrases("every time that, every time, each time, list every time")
 _FOLLOWS = {"then": ("just", "after", "that"), "next": ("just", "after", "that")}
 _MEASURED = (Ask.DURATION, Ask.COUNT, Ask.COUNT_THINGS, Ask.COUNT_TASKS, Ask.COUNT_PRESENT, Ask.DISTANCE)
@@ -44,7 +48,7 @@ def _grammar_words() -> frozenset[str]:
     in_rules = re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join((*texts, *STATE_WORDS.values()))))
     return frozenset(in_rules).union(
         normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
-        GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, _TIME_WORDS,
+        GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, TIME_WORDS,
         ("them", "past", "couple", "previous", "other", "same"),
     )  # fmt: skip
 
@@ -73,7 +77,7 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
 
 
 def _take_period(words: Words, now: int) -> tuple[Words, Period | None]:
-    if _TIME_WORDS.isdisjoint(words) and not any(word[0].isdigit() for word in words):
+    if TIME_WORDS.isdisjoint(words) and not any(word[0].isdigit() for word in words):
         return words, None
     from envqa.language.periods import take_period  # the date library is slow to import
 
@@ -101,8 +105,7 @@ def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
         words = (*words[1:], "then")
     if words and words[-1] in _FOLLOWS and words[-2:-1] not in (("since",), ("before",), ("until",)):
         asks_for_a_step = (
-            (words[0] in ("what", "which", "then", "next")
-            and "doing" not in words)
+            (words[0] in ("what", "which", "then", "next") and "doing" not in words)
             or words[-1] == "next"
             or "go" in words
         )

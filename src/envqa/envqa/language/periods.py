@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from envqa.language.moments import Moment, read_moment
 from envqa.language.query import NotUnderstoodError, Period
 from envqa.language.words import Words
+from envqa.records.stamps import to_datetime
 
 _LAST_STAMP = 2**63 - 1
-_BOUND = re.compile(r"(since|after|before|until|by|up to|between|from) ")
+_BOUND = re.compile(r"(since|after|before|until|by|between|from) ")
 _RANGE = re.compile(r"(and|to|until|through) ")
 
 
@@ -70,24 +72,23 @@ def _bounds(phrase: _Phrase, plain: Moment, now: int) -> tuple[int, int]:
     if phrase.second:
         second = _completed(_completed(phrase.second, phrase.first), plain)
         first = _completed(_with_half_of(first, second), second)
-        if not first.days and not first.stamps:  # "between 9 and 11" at ten o'clock is today, to its end
-            first, second = (_completed(moment, _day_of(first, now)) for moment in (first, second))
-        return _start(first, now), _end(second, now)
-    if phrase.bound in ("since", "after"):
-        return (_start if phrase.bound == "since" else _end)(first, now), _LAST_STAMP
-    limit = (_start if phrase.bound == "before" else _end)(first, now)
-    # "Before noon" is about that day, and "before Tuesday" about all the days before.
-    of_one_day = first.clock and not phrase.first.days
-    return Moment(days=first.days or _day_of(first, now).days).bounds(now)[0] if of_one_day else 0, limit
+        day = _day_of(first, now)  # "between 9 and 11", asked at ten o'clock, is today to its end
+        return _start(_completed(first, day), now), _end(_completed(second, day), now)
+    # "Before noon" is about one day, and "before Tuesday" about all the days before.
+    since, until, _ = _day_of(first, now).bounds(now) if first.clock else (0, _LAST_STAMP, None)
+    match phrase.bound:
+        case "since":
+            return _start(first, now), _LAST_STAMP
+        case "after":
+            return _end(first, now), until if first.days else _LAST_STAMP
+        case "before":
+            return since, _start(first, now)
+    return since, _end(first, now)
 
 
 def _day_of(moment: Moment, now: int) -> Moment:
-    found = read_moment("today " if _is_today(moment, now) else "yesterday ", 0, now)
-    return found[0] if found else Moment()
-
-
-def _is_today(moment: Moment, now: int) -> bool:
-    return _start(moment, now) >= Moment(hours=(0, 24)).bounds(now)[0]
+    day = to_datetime(_start(moment, now)).date()
+    return Moment(days=(day, day + timedelta(1)))
 
 
 def _completed(moment: Moment, other: Moment) -> Moment:

@@ -12,7 +12,8 @@ from envqa.language.words import DETERMINERS, GUARDED, Words, ordinal, phrases, 
 _PREPOSITIONS = {
     Relation.TO: "on top of, in to, on to, inside of, in side, into, onto, inside, within, atop, upon, in, on, to, at",
     Relation.FROM: "out of, off of, out from, from inside of, from inside, from within, from on, from in, from, off",
-    Relation.NEAR: "next to, close to, closest to, nearest to, near to, adjacent to, near, nearest, beside, by, alongside",
+    Relation.NEAR: "next to, close to, closest to, nearest to, near to, adjacent to, near, nearest, beside, by, "
+    "alongside",
     Relation.WITH: "with, using, containing, holding, along with",
     Relation.HIT: "to hit",
     Relation.BREAK: "to break",
@@ -29,7 +30,11 @@ PREPOSITION_WORDS = frozenset(word for phrase, _ in _BY_LENGTH for word in phras
 _PRONOUNS = word_set("it them that this those these")
 _SILENT = DETERMINERS | word_set("object ,")
 _NOT_IN_A_NAME = GUARDED | word_set("is are be been there it them i me to with from into step steps happen")
-_SAME_AS_A_DESCRIPTION = word_set("1 left right middle center centre front back top bottom side corner edge end rear")
+_NO_NOUNS = word_set("well wrong right fine ok okay fast slow long longer far alone together else other same too")
+_IN_ROWS = word_set("shelf level rack tier row drawer cabinet cupboard")
+_SAME_AS_A_DESCRIPTION = word_set(
+    "1 left right middle center centre front back top bottom side corner edge end rear level"
+)
 
 
 def preposition_at(words: Words, at: int) -> tuple[Words, Relation] | None:
@@ -41,6 +46,8 @@ def preposition_at(words: Words, at: int) -> tuple[Words, Relation] | None:
 def read_thing(words: Words, lexicon: Lexicon) -> Thing | None:
     """A noun with what goes before it: "the two red apples", "a slice of bread", "valve 3"."""
     words = trimmed(words)
+    words = words[1:] if words[:1] == ("1",) and words[1:] else words  # "one slice", "one of the apples"
+    words = words[1:] if words[:1] == ("of",) else words
     if words[:2] in (("all", "the"), ("all", "of")):
         return None
     if len(words) == 1 and words[0] in _PRONOUNS:
@@ -50,10 +57,12 @@ def read_thing(words: Words, lexicon: Lexicon) -> Thing | None:
     if "of" in words[1:-1]:
         return _portion(words, lexicon)
     bare = tuple(word for word in words[:-1] if word not in _SILENT) + words[-1:]
-    if not bare or bare[-1] in DETERMINERS or not DETERMINERS.isdisjoint(words[2:-1]):
+    if not bare or bare[-1] in DETERMINERS or not DETERMINERS.isdisjoint(words[1 + (words[0] in DETERMINERS) : -1]):
         return None
     if len(bare) == 1 and singular(bare[0]) in GENERAL | GENERAL_PLACES and not lexicon.nouns.knows(bare):
         return replace(ANYTHING, plural=singular(bare[0]) != bare[0])
+    if singular(bare[-1]) in ("object", "item", "thing") and _may_describe(bare[:-1], lexicon):
+        return replace(ANYTHING, literal=False, aside=" ".join(bare[:-1]))
     if not _may_describe(bare, lexicon) or (words[0] == bare[0] and _is_gerund(words, lexicon)):
         return None
     return _named(bare, lexicon)
@@ -62,16 +71,22 @@ def read_thing(words: Words, lexicon: Lexicon) -> Thing | None:
 def _may_describe(words: Words, lexicon: Lexicon) -> bool:
     """Whether the words could be a name and its description, with nothing of time, order or number among them."""
     for at, word in enumerate(words):
-        if lexicon.nouns.is_recorded((word,)):
+        if lexicon.nouns.is_recorded((word,)) or is_spatial(words, at):
             continue
-        is_last = at == len(words) - 1
         if word in _NOT_IN_A_NAME or word in ("and", "of") or ordinal(word):
             return False
-        if (word in _STARTS and word not in ("left", "right", "inside")) or (
-            word.isdecimal() and at == 0 and not is_last
-        ):
+        if word in _STARTS and word not in ("left", "right", "inside", "closest", "nearest"):
+            return False
+        if word.isdecimal() and at == 0 and len(words) > 1:
             return False
     return True
+
+
+def is_spatial(words: Words, at: int) -> bool:
+    """ "The second shelf" and "the left most pot" count places, not times."""
+    if words[at] == "most":
+        return at > 0 and words[at - 1] in _SAME_AS_A_DESCRIPTION
+    return bool(ordinal(words[at])) and not _IN_ROWS.isdisjoint(words[at + 1 : at + 3])
 
 
 def _is_gerund(words: Words, lexicon: Lexicon) -> bool:
@@ -90,6 +105,8 @@ def _named(words: Words, lexicon: Lexicon) -> Thing | None:
         if not (thing.names or thing.similar) and (named := [word for word in modifiers if nouns.is_recorded((word,))]):
             thing = replace(thing, similar=nouns.thing((named[-1],)).names)  # "the lotion container"
         return _as_described(thing, modifiers) if modifiers else thing
+    if head in _NO_NOUNS or head.endswith(("ly", "est")):
+        return None
     is_identifier = head.isdecimal() or len(head) == 1
     if modifiers and not is_identifier and any(nouns.knows((word,)) for word in modifiers):
         # "The mug handle" is about the mug, or not; "the mug quickly" is no name at all.

@@ -7,14 +7,23 @@ from envqa.language.noun_lexicon import name_words
 from envqa.language.nouns import CONTAINERS, SURFACES
 from envqa.language.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, Event, Thing
 from envqa.language.results import HAND, TaskRun
-from envqa.language.senses import Effect, Relation, Senses, meaning_of
+from envqa.language.senses import Effect, Meaning, Relation, Senses, meaning_of
 from envqa.language.verb_lexicon import sense_of
+from envqa.language.verbs import FAMILIES, Family
 from envqa.language.words import gerund, ordinal, past
 from envqa.records import Outcome, Step
 from envqa.records.stamps import has_clock, to_datetime
 
 _LIQUIDS = ("water", "coffee", "wine")
-_WITH_A_GOAL = ("put",)
+_SPOKEN = {
+    "pick": "pick up",
+    "pickup": "pick up",
+    "putdown": "put down",
+    "goto": "go",
+    "nav": "go",
+    "handover": "hand over",
+}
+_GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
 _POSITIONS = {ordinal(word): word for word in ("first", "second", "third", "last")}
 
 
@@ -62,19 +71,22 @@ def deed(step: Step, senses: Senses) -> str:
     thing = the(meaning.thing) if meaning.thing else ""
     if sense.verb == "make dirty":
         return f"make {thing or 'something'} dirty"
-    verb = "pick up" if sense.verb in ("pick", "pickup") else "go" if sense.verb in ("goto", "nav") else sense.verb
-    source = (
-        f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}" if meaning.source else ""
-    )
-    target = ""
-    if meaning.target and sense.relation is not Relation.TO:
-        target = f"{sense.relation} {the(meaning.target)}"
-    elif meaning.target and sense.family in _WITH_A_GOAL:
-        target = at_place(meaning.target)
-    elif meaning.target:
-        moves = meaning.effect in (Effect.PUT, Effect.GO)
-        target = f"{'' if verb in ('visit', 'enter', 'approach', 'reach') else 'to ' if moves else 'at '}{the(meaning.target)}"
-    return " ".join(filter(None, (verb, thing, source, target)))
+    verb = _SPOKEN.get(sense.verb, sense.verb)
+    source = meaning.source and f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}"
+    return " ".join(filter(None, (verb, thing, source, meaning.target and _target(meaning))))
+
+
+def _target(meaning: Meaning) -> str:
+    sense, name = meaning.sense, meaning.target
+    if sense.relation is not Relation.TO:
+        return f"{sense.relation} {the(name)}"
+    if sense.family == "put":
+        return at_place(name)
+    if sense.family == "give":
+        return f"to {bare(name)}"
+    if sense.verb in _GO_WITHOUT_TO:
+        return the(name)
+    return f"{'to' if meaning.effect in (Effect.PUT, Effect.GO) else 'at'} {the(name)}"
 
 
 def told(step: Step, senses: Senses) -> str:
@@ -91,7 +103,7 @@ def told(step: Step, senses: Senses) -> str:
 
 
 def thing_asked(thing: Thing) -> str:
-    if len(thing.names) == 1:
+    if len(thing.names) == 1 and thing.words + "basin" not in thing.names:
         return the(min(thing.names))
     return thing.words if thing.words in ("anything", "it") else the(thing.words)
 
@@ -109,8 +121,11 @@ def event_asked(event: Event, senses: Senses) -> str:
         )
     else:
         verb = event.verb.words if event.verb else "do something with" if event.thing else "do anything"
+        verb = "go" if verb in _GO_WITHOUT_TO else verb
         links = (f"{link.words} {thing_asked(link.thing)}" for link in event.links)
-        words = " ".join((verb, *([thing_asked(event.thing)] if event.thing else []), *links))
+        is_transitive = event.verb and FAMILIES.get(event.verb.family, Family()).effect in (Effect.TAKE, Effect.PUT)
+        thing = thing_asked(event.thing) if event.thing else "anything" if is_transitive else ""
+        words = " ".join(filter(None, (verb, thing, *links)))
     lead = {FAILED: "fail to ", CANCELLED: "cancel a step to ", ATTEMPTED: "try to ", RUNNING: "still work to "}
     limits = ""
     if event.times:

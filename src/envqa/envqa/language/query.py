@@ -20,6 +20,9 @@ class Ask(Enum):
     WHICH_HAPPENED = "which happened"
     WHICH_FIRST = "which came first"
     WHICH_LATER = "which came later"
+    WHICH_MORE = "which happened more often"
+    WHICH_LONGER = "which took longer"
+    FIRST_TRY = "whether the first attempt worked"
     STEPS = "which steps"
     WHAT = "what"
     WHERE_DONE = "where it happened"
@@ -46,6 +49,7 @@ class Ask(Enum):
     WHERE_SEEN = "where it was seen"
     WHERE_IS = "the place of"
     WHERE_ROBOT = "the robot's place"
+    ROBOT_IS_AT = "whether the robot is there"
     IS_AT = "whether it is there"
     CONTENTS = "the contents of"
     COUNT_PRESENT = "how many there are"
@@ -70,6 +74,10 @@ class Thing:
     literal: bool = True  # whether it was called by its own name, without description
     aside: str = ""  # description that no record can check
 
+    @property
+    def is_any(self) -> bool:
+        return self.words == "anything"
+
 
 ANYTHING = Thing("anything")
 IT = Thing("it")
@@ -90,6 +98,7 @@ class Verb:
     actions: frozenset[str]  # the recorded actions that it names
     implying: frozenset[str] = frozenset()  # those that do it by the way: delivering is one way to put
     literal: bool = True  # whether it is the action's own word
+    with_object: "Verb | None" = None  # to move to the sink is to go, unless the question asks what was moved
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -146,6 +155,8 @@ class Scope:
 class Total(Enum):
     SUM = "in total"
     MEAN = "on average"
+    MOST = "at the longest"
+    LEAST = "at the shortest"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

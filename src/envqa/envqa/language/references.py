@@ -77,6 +77,8 @@ class _Resolver:
         return replace(event, thing=event.thing and self.thing(event.thing), links=links)
 
     def _that(self, event: Event) -> Event:
+        if not event.literal and self.query.event.verb:  # "how often did you fail to open it before it worked"
+            return replace(self.query.event, outcomes=event.outcomes, position=event.position)
         step, last = self.context.step, self.context.query
         repeats = self.query.ask in (Ask.COUNT, Ask.WHY) or event.position or event.times or self.query.every
         if last and last.events and last.event.verb and (repeats or not step) and event in self.query.events:
@@ -103,8 +105,7 @@ def _within_sequence(event: Event, earlier: tuple[Event, ...]) -> Event:
     things = [thing for other in earlier for thing in other.things if _is_named(thing)]
     if not things and not all(map(_is_named, event.things)):
         raise NotUnderstoodError('I do not know what "it" refers to')
-    names = frozenset(name for thing in things for name in thing.names)
-    similar = frozenset(name for thing in things for name in thing.similar)
-    any_of_them = Thing("it", names, similar - names, literal=False)
+    names = frozenset(name for thing in things for name in thing.names | thing.similar)
+    any_of_them = Thing("it", names, literal=False)
     links = tuple(link if _is_named(link.thing) else replace(link, thing=any_of_them) for link in event.links)
     return replace(event, thing=any_of_them if event.thing == IT else event.thing, links=links)

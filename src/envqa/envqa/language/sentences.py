@@ -1,5 +1,7 @@
 """A result for people."""
 
+from dataclasses import replace
+
 from envqa.language.phrasing import (
     at_place,
     bare,
@@ -34,10 +36,18 @@ from envqa.language.results import (
     Whereabouts,
 )
 from envqa.language.senses import Senses
-from envqa.language.words import gerund, past
+from envqa.language.words import gerund, past, singular
 from envqa.records import Outcome, Sighting, Step
 
-_ABOUT_THE_WORLD = (Ask.PRESENT, Ask.WHICH_PRESENT, Ask.IS_AT, Ask.IS_HELD, Ask.IS_STATE)
+_ABOUT_THE_WORLD = (
+    Ask.PRESENT,
+    Ask.WHICH_PRESENT,
+    Ask.IS_AT,
+    Ask.IS_HELD,
+    Ask.IS_STATE,
+    Ask.ROBOT_IS_AT,
+    Ask.FIRST_TRY,
+)
 _LATEST = "That is the latest of several times."
 
 
@@ -64,13 +74,13 @@ class Narrator:
 
     def fact(self, basis: Basis) -> str:
         """ "I put the mug in the fridge at 14:02", without a full stop."""
-        if isinstance(basis, Step):
-            when = moment(basis.start, self._now)
-            if basis.outcome is Outcome.SUCCEEDED or not when:
-                return f"I {told(basis, self._senses)} {when}".strip()
-            return f"{'Since' if basis.outcome is Outcome.RUNNING else ''} {when.removeprefix('at ') if basis.outcome is Outcome.RUNNING else when[0].upper() + when[1:]} I {told(basis, self._senses)}".strip()
-        place = "in my hand" if "held" in basis.states else basis.place and at_place(basis.place)
-        return " ".join(filter(None, (f"I saw {the(basis.type)}", place, moment(basis.stamp, self._now))))
+        if isinstance(basis, Sighting):
+            place = "in my hand" if "held" in basis.states else basis.place and at_place(basis.place)
+            return " ".join(filter(None, (f"I saw {the(basis.type)}", place, moment(basis.stamp, self._now))))
+        what, when = f"I {told(basis, self._senses)}", moment(basis.start, self._now)
+        if basis.outcome is Outcome.SUCCEEDED or not when:
+            return f"{what} {when}".strip()
+        return f"{what} (started {when})" if basis.outcome is Outcome.RUNNING else f"{_capital(when)} {what}"
 
     def _facts(self, records: tuple[Basis, ...]) -> str:
         return " ".join(f"{self.fact(record)}." for record in records[:4])
@@ -98,7 +108,8 @@ class Narrator:
                 when = joined([moment(stamp, self._now) for stamp in result.stamps])
                 return f"I {past(self._event())} {times(result.among)}: {when}."
             case Times() if self._query.ask is Ask.WHEN_ENDED:
-                return f"I finished {gerund(deed(result.steps[0], self._senses))} {moment(result.stamps[0], self._now)}.{latest}"
+                doing = gerund(deed(result.steps[0], self._senses))
+                return f"I finished {doing} {moment(result.stamps[0], self._now)}.{latest}"
             case Times() | Reasons():
                 return self._facts(result.basis) + (latest if len(result.basis) == 1 else "")
             case Duration():
@@ -109,12 +120,14 @@ class Narrator:
                 return self._whereabouts(result) + latest
             case Condition():
                 states = joined([self._state(state) for state in result.states])
-                return (
-                    f"{_capital(the(result.thing))} {self._is} {states}{self._scope}. {self._facts(result.basis[:1])}"
-                )
+                return f"{self._it_is(result.thing)} {states}{self._scope}. {self._facts(result.basis[:1])}"
             case Summary():
                 return self._summary(result)
         raise TypeError(f"no sentence for {result}")
+
+    def _it_is(self, name: str) -> str:
+        is_plural = singular(bare(name)) != bare(name)
+        return f"{_capital(the(name))} {('were' if self._scope else 'are') if is_plural else self._is}"
 
     def _state(self, state: str) -> str:
         is_liquid = state in ("water", "coffee", "wine")
@@ -129,7 +142,7 @@ class Narrator:
     def _verdict(self, result: Verdict) -> str:
         query, word = self._query, "Yes" if result.holds else "No"
         if result.count is not None:
-            return f"{word}. I did that {times(result.count)}{self._scope}."
+            return f"{word}. {self._tally(replace(query.event, times=None), result.count)}"
         if result.holds:
             return f"Yes. {self._facts(result.basis)}".strip()
         if query.ask in (Ask.PRESENT, Ask.WHICH_PRESENT):
@@ -138,6 +151,8 @@ class Narrator:
             return f"No. {self._facts(result.basis)}".strip()
         if result.missing is None:
             return f"No, I did neither{self._scope}."
+        if result.missing == Event(outcomes=FAILED):
+            return f"No, nothing failed{self._scope}."
         is_anchor = result.missing not in query.events
         strange = [thing.words for thing in result.missing.things if not thing.known]
         note = f' Nothing in my record is called "{strange[0]}".' if strange else ""
@@ -154,7 +169,10 @@ class Narrator:
         if query.ask in (Ask.WHICH_FIRST, Ask.WHICH_LATER):
             order = "before" if query.ask is Ask.WHICH_FIRST else "after"
             return f"I {told(steps[0], self._senses)} {order} I {told(result.attempts[0], self._senses)}."
-        if query.ask in (Ask.LONGEST, Ask.SHORTEST):
+        if query.ask is Ask.WHICH_MORE:
+            deeds = joined([gerund(deed(step, self._senses)) for step in steps])
+            return f"{'Both equally often: ' * (len(steps) > 1)}{_capital(deeds)}."
+        if query.ask in (Ask.LONGEST, Ask.SHORTEST, Ask.WHICH_LONGER):
             seconds = ((steps[0].end or 0) - steps[0].start) / 1e9
             return f"{self.fact(steps[0])}, which took {length_of_time(seconds)}."
         if len(steps) == 1:
@@ -188,7 +206,7 @@ class Narrator:
         if len(result.basis) == 1 and not query.event.negated:
             return self._facts(result.basis)
         if not result.names and not query.event.negated:
-            return f"I did not {self._event()}{' anything' * (not query.event.things)}{self._scope}. {self._facts(result.attempts)}".strip()
+            return f"I did not {self._event()}{self._scope}. {self._facts(result.attempts)}".strip()
         return f"{_capital(names)}. {self._facts(result.basis[-1:])}".strip()
 
     def _count(self, result: Count) -> str:
@@ -201,25 +219,24 @@ class Narrator:
             return f"{number:,}{self._scope}. {self._facts(result.basis[-1:] if number else ())}".strip()
         if query.event.outcomes == ATTEMPTED and result.basis:
             return f"{counted(number, 'attempt')}{self._scope}. {self._facts(result.basis[-1:])}"
-        if query.event == Event():
-            return f"I did {counted(number, 'step')}{self._scope}."
-        others = (
-            f" Not counted: {self.fact(result.attempts[0])}."
-            if result.attempts and query.event.outcomes == DONE
-            else ""
-        )
+        others = f" Not counted: {self.fact(result.attempts[0])}." if result.attempts else ""
+        return self._tally(query.event, number) + others
+
+    def _tally(self, event: Event, number: int) -> str:
+        if event == Event(outcomes=event.outcomes) and event.outcomes in (DONE, FAILED):
+            steps = counted(number, "step") if number else "no step"
+            return _capital(f"I did {steps}" if event.outcomes == DONE else f"{steps} failed") + f"{self._scope}."
         if number == 0:
-            return f"I did not {self._event()}{self._scope}.{others}"
-        return (
-            f"I {past(self._event()).replace('failed to do anything', 'failed')} {times(number)}{self._scope}.{others}"
-        )
+            return f"I did not {self._event(event)}{self._scope}."
+        return f"I {past(self._event(event))} {times(number)}{self._scope}."
 
     def _duration(self, result: Duration, latest: str) -> str:
         query, length = self._query, length_of_time(result.seconds)
         if query.ask is Ask.TIME_AGO:
             return f"{length} ago. {self._facts(result.basis)}{latest}"
-        if query.total and not query.event.position:
-            return f"{length} {Total(query.total).value}{self._scope}, over {counted(result.among, 'occasion')}."
+        if query.total in (Total.SUM, Total.MEAN) and query.total and not query.event.position:
+            over = counted(result.among, "task" if isinstance(result.basis[0], TaskRun) else "step")
+            return f"{length} {query.total.value}{self._scope}, over {over}."
         return f"{length}. {self._facts(result.basis)}{latest}"
 
     def _whereabouts(self, result: Whereabouts) -> str:
@@ -227,15 +244,11 @@ class Narrator:
             return self._facts(result.basis)
         places = ", which is ".join(map(at_place, result.places))
         if self._query.ask is Ask.WHERE_DONE and isinstance(result.basis[0], Step):
-            fact = self.fact(result.basis[0])
-            return (
-                f"{fact}."
-                if bare(result.places[0]) in fact
-                else f"{_capital(places if result.thing else 'at ' + the(result.places[0]))}. {fact}."
-            )
+            fact, where = self.fact(result.basis[0]), places if result.thing else f"at {the(result.places[0])}"
+            return f"{fact}." if bare(result.places[0]) in fact else f"{_capital(where)}. {fact}."
         if not result.thing:
             return f"I {'was' if self._scope else 'am'} at {the(result.places[0])}{self._scope}. {self._facts(result.basis)}"
-        return f"{_capital(the(result.thing))} {self._is} {places}{self._scope}. {self._facts(result.basis[:1])}"
+        return f"{self._it_is(result.thing)} {places}{self._scope}. {self._facts(result.basis[:1])}"
 
     def _summary(self, result: Summary) -> str:
         first, last = (moment(stamp, self._now) for stamp in (result.first, result.last))

@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from envqa.language.clauses import read_event
 from envqa.language.lexicon import Lexicon
 from envqa.language.phrases import read_thing
-from envqa.language.query import Event
-from envqa.language.words import GUARDED, Words, trimmed, word_set
+from envqa.language.query import Event, Link
+from envqa.language.senses import Relation
+from envqa.language.words import DETERMINERS, GUARDED, Words, trimmed, word_set
 
 _JOINTS = word_set(", and then")
 # Bearing and pauses, which a person mentions on the way to a step, and a robot does not log.
-_UNLOGGED = word_set("turn face look wait let allow step bend stand back hold keep continue")
-_OF_A_PAUSE = word_set("while seconds second minute minutes you then")
+_UNLOGGED = word_set("turn face look wait let allow step bend stand stop pause hold keep continue")
+_OF_A_PAUSE = word_set("while seconds second minute minutes you then time until")
+_PLAIN_VERBS = word_set("put place pick take close turn remove wait")
+_FITTINGS = word_set("shelf tray rack plate it there what")
 SEQUENCE_WORDS = _UNLOGGED
 
 
@@ -29,7 +32,8 @@ def read_sequence(words: Words, lexicon: Lexicon) -> Sequence | None:
     found: list[Event] = []
     aside = []
     for part in parts:
-        events = _with_each_object(part, lexicon)
+        # In "put it in and take it out again", "again" counts nothing.
+        events = _with_each_object(part[:-1] if found and part[-1] == "again" else part, lexicon)
         if _is_unlogged(part, events):
             aside.append(" ".join(part))
         elif events and all(event.verb or event.is_task for event in events):
@@ -39,22 +43,50 @@ def read_sequence(words: Words, lexicon: Lexicon) -> Sequence | None:
     if not found or any(event.outcomes != found[-1].outcomes or event.negated for event in found):
         return None  # how far "fail to" or "not" reaches would be a guess
     found[0] = replace(found[0], aside=(*found[0].aside, *aside))
-    return Sequence(
-        tuple(replace(event, literal=event.literal and len(parts) < 3 and not aside) for event in found),
-        "then" in words,
-    )
+    is_plain = len(parts) < 3 and not aside
+    events = tuple(replace(_within(event, found), literal=event.literal and is_plain) for event in found)
+    return Sequence(events, "then" in words)
+
+
+def _within(event: Event, events: list[Event]) -> Event:
+    """In "open the fridge and put the egg on the shelf", the shelf is the fridge's."""
+    opened = [e.thing for e in events if e.thing and e.thing.names and e.verb and e.verb.family in ("open", "close")]
+    goals = [link.thing.words for link in event.links if link.relation is Relation.TO]
+    if opened and event.verb and event.verb.family == "put" and all(word in _FITTINGS for word in goals):
+        links = tuple(link for link in event.links if link.relation is not Relation.TO)
+        return replace(event, links=(Link(Relation.TO, opened[0], "in"), *links))
+    return event
 
 
 def _clauses(words: Words, lexicon: Lexicon) -> list[Words]:
     parts, start = [], 0
     for at in range(2, len(words)):
-        word = words[at]
-        is_verb = word in lexicon.verbs.forms or word in _UNLOGGED or lexicon.verbs.action_named(word)
-        is_noun = lexicon.nouns.knows((word,)) and words[at + 1 : at + 2] not in (("the",), ("it",))
-        if words[at - 1] in _JOINTS and is_verb and not is_noun:
+        if _starts_a_clause(words, at, lexicon) and at > start + (words[start] == "you"):
             parts.append(trimmed(words[start:at], _JOINTS))
             start = at
     return [part for part in (*parts, words[start:]) if part] or [()]
+
+
+def _starts_a_clause(words: Words, at: int, lexicon: Lexicon) -> bool:
+    word, previous = words[at], words[at - 1]
+    has_object = words[at + 1 : at + 2] in (("the",), ("it",))
+    if previous in _JOINTS:
+        is_verb = word in lexicon.verbs.forms or word in _UNLOGGED or bool(lexicon.verbs.action_named(word))
+        is_other = lexicon.nouns.knows((word,)) or word in ("left", "back", "located", "placed", "sitting", "laying")
+        return is_verb and (has_object or not is_other)
+    # Without punctuation: "open the fridge put the egg in".
+    follows_a_thing = (lexicon.nouns.knows((previous,)) and words[at - 2] in DETERMINERS) or previous in (
+        "inside",
+        "in",
+        "on",
+        "off",
+    )
+    return (
+        word in _PLAIN_VERBS
+        and follows_a_thing
+        and (has_object or words[at + 1 : at + 2] in (("in",), ("up",)))
+        and words[0] == "you"
+    )
 
 
 def _is_unlogged(words: Words, events: tuple[Event, ...]) -> bool:
@@ -68,10 +100,23 @@ def _is_unlogged(words: Words, events: tuple[Event, ...]) -> bool:
     return is_motion or (words[0] in _UNLOGGED and not is_recorded and not {"on", "off"} & set(words[1:3]))
 
 
+def _with_particle(event: Event, words: Words) -> Event:
+    """A yes-or-no question leaves no gap, so in "did you put in the egg" the egg is what was put."""
+    is_put = event.verb and event.verb.family == "put" and event.verb.words in words
+    if (
+        is_put
+        and event.thing is None
+        and event.links
+        and words[words.index(event.verb.words if event.verb else "") + 1] in ("in", "inside")
+    ):
+        return replace(event, thing=event.links[0].thing, links=event.links[1:], literal=False)
+    return event
+
+
 def _with_each_object(words: Words, lexicon: Lexicon) -> tuple[Event, ...]:
     """ "Pick up the mug and the apple" is two events."""
     if event := read_event(words, lexicon):
-        return (event,)
+        return (_with_particle(event, words),)
     if "and" not in words:
         return ()
     at = words.index("and")

@@ -6,20 +6,21 @@ from typing import Any
 from envqa.language.clauses import THAT, read_event
 from envqa.language.lexicon import Lexicon
 from envqa.language.marks import Marks, leading_marks, read_marks
+from envqa.language.nouns import GENERAL_PLACES
 from envqa.language.patterns import Pattern
 from envqa.language.phrases import preposition_at, read_thing
-from envqa.language.query import ANYTHING, Event, Thing, Verb
+from envqa.language.query import ANYTHING, ATTEMPTED, RUNNING, Event, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.sequences import Sequence, read_sequence
-from envqa.language.words import AUXILIARIES, GUARDED, Words, ordinal, trimmed
+from envqa.language.words import AUXILIARIES, GUARDED, Words, ordinal, singular, trimmed
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
 
 _TASK = Pattern(
-    "[the|your|a|each|every] [<position>] (task|tasks) [[of|to|called|named] <task_name>]"
-    "|[the|your] [<position>] <task_name> (task|tasks|run)|(the|your) <position> run"
+    "[the|your|a|each|every] [whole|entire|<position>] (task|tasks) [[of|to|called|named] <task_name>]"
+    "|[the|your] [<position>] <task_name> (task|tasks|run)"
+    "|(the|your) <position> run|(the|your) [<position>] <exact_task:task_name>"
 )
-_NEAR_TASKS = {("the", "previous", "task"): -1, ("the", "current", "task"): -1, ("this", "task"): -1}
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
 
 
@@ -56,10 +57,12 @@ class Slots:
         """An event, a task, or a bare thing that borrows its verb."""
         if words in (("that",), ("then",), ("it",)):
             return THAT
+        if self.position(words):  # "the week before last" names no step
+            return None
         found: Event | None = self("task", words) or self("event", words)
         if found:
             return found
-        if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) else None:
+        if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) and "," not in words else None:
             thing = self("thing", words)
             if not (thing and thing.names):
                 return Event(tasks=tasks, is_task=True)
@@ -67,15 +70,20 @@ class Slots:
         return Event(verb=SAME_VERB, thing=thing) if thing and thing.known else None
 
     def task(self, words: Words) -> Event | None:
-        """With the word "task" in it."""
+        """With the word "task" in it, or with "the" before its very name."""
         if words == ("that", "task"):
             return replace(THAT, is_task=True)
-        if words in _NEAR_TASKS:
-            return Event(is_task=True, position=_NEAR_TASKS[words])
-        slots = _TASK.match(words, self) if not {"task", "tasks", "run"}.isdisjoint(words) else None
-        if slots is None:
+        if words in (("this", "task"), ("the", "current", "task"), ("your", "current", "task")):
+            return Event(is_task=True, position=-1)
+        if words[1:] == ("previous", "task"):
+            return Event(is_task=True, position=-1, outcomes=ATTEMPTED - RUNNING)
+        if (slots := _TASK.match(words, self)) is None:
             return None
         return Event(is_task=True, tasks=slots.get("task_name", frozenset()), position=slots.get("position"))
+
+    def exact_task(self, words: Words) -> frozenset[str] | None:
+        is_a_deed = words[0] in self._lexicon.verbs.forms and self("event", words) and self("event", words).things
+        return None if is_a_deed or self._lexicon.nouns.knows(words) else self._lexicon.tasks_called(words) or None
 
     def named_task(self, words: Words) -> Event | None:
         tasks = self.task_name(words)
@@ -109,8 +117,14 @@ class Slots:
 
     def kind(self, words: Words) -> Thing | None:
         """The noun after "which" or "how many"."""
+        if len(words) == 1 and singular(words[0]) in GENERAL_PLACES:
+            return ANYTHING
         thing = read_thing(words[words[0] == "of" :], self._lexicon) if words[0] not in AUXILIARIES else None
         return thing if thing and (thing.known or len(words) == 1) and thing.words not in ("it", "there") else None
+
+    def known_kind(self, words: Words) -> Thing | None:
+        thing: Thing | None = self("kind", words)
+        return thing if thing and thing.known else None
 
     def state(self, words: Words) -> str | None:
         return self._lexicon.verbs.states.get(words)
@@ -126,7 +140,3 @@ class Slots:
         if words == ("few",):
             return 3
         return int(words[0]) or None if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 7 else None
-
-
-def is_any(thing: Thing) -> bool:
-    return thing.words == ANYTHING.words

@@ -22,7 +22,7 @@ FAMILIES = {
     ),
     "pick up": Family(
         "pickup, pick, grab, take, grasp, grip, lift, lift up, collect, retrieve, get, remove, gather, take out, "
-        "pull out, get out, take up, obtain, snatch, acquire, scoop up, hold",
+        "take down, pull out, get out, take up, obtain, snatch, acquire, scoop up, hold",
         Effect.TAKE,
         implied_by="fetch",
     ),
@@ -36,7 +36,7 @@ FAMILIES = {
     "move": Family("transfer, relocate, shift, pick and place", Effect.PUT, implied_by="put, deliver"),
     "deliver": Family("bring, carry, transport, drop off, dropoff, serve", Effect.PUT, implied_by="put, move, give"),
     "give": Family("hand over, hand, handover, pass, hand off", Effect.PUT, implied_by="deliver"),
-    "discard": Family("throw away, throw out, dispose of, dispose, toss out", Effect.PUT),
+    "discard": Family("trash, throw away, throw out, dispose of, dispose, toss out", Effect.PUT),
     "throw": Family("toss, hurl, fling, chuck", Effect.PUT),
     "slice": Family("cut, chop, dice, carve, cut up, halve, split", state="sliced"),
     "clean": Family(
@@ -47,7 +47,7 @@ FAMILIES = {
     "open": Family("pull open", state="open"),
     "close": Family("shut", state="closed"),
     "turn on": Family(
-        "switch on, power on, toggle on, activate, light, start up, enable", state="on", implied_by="toggle"
+        "switch on, power on, toggle on, activate, light, start up, start, enable", state="on", implied_by="toggle"
     ),
     "turn off": Family("switch off, power off, toggle off, shut off, shut down, deactivate, disable", state="off"),
     "toggle": Family("flip", implied_by="turn on, turn off"),

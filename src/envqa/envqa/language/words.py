@@ -34,6 +34,13 @@ NUMBERS = {
     )
 } | {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90", "hundred": "100"}
 
+TIME_WORDS = word_set("""
+    today yesterday tonight overnight morning afternoon evening night noon midday midnight lunchtime ago am pm oclock
+    day seconds sec secs minute minutes min mins hour hours hr hrs h days week weeks weekend fortnight month months
+    year years monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun january february
+    march april may june july august september october november december jan feb mar apr jun jul aug sep oct nov dec
+""")
+
 # A description may be set aside, but never one with a word of negation, time, order or quantity in it.
 GUARDED = QUESTION_WORDS | word_set("""
     not never no none nothing nobody neither nor without except besides excluding instead rather unless if only but or
@@ -59,7 +66,8 @@ _IRREGULAR = {
         shake shook shaken, fly flew flown, light lit lit, build built built, see saw seen, sit sat sat, dig dug dug,
         stand stood stood, catch caught caught, lose lost lost, eat ate eaten, drink drank drunk, sing sang sung,
         spin spun spun, draw drew drawn, buy bought bought, sleep slept slept, wake woke woken, reset reset reset,
-        slide slid slid, fall fell fallen, grind ground ground, split split split, pay paid paid, begin began begun
+        slide slid slid, fall fell fallen, grind ground ground, split split split, pay paid paid, begin began begun,
+        be was been, do did done
     """)
 }
 _IRREGULAR_PLURALS = {"knives": "knife", "shelves": "shelf", "loaves": "loaf", "people": "person", "mice": "mouse"}
@@ -140,7 +148,7 @@ def verb_forms(verb: str) -> frozenset[str]:
 
 
 def _suffixed(verb: str, suffix: str) -> str:
-    if verb.endswith("e") and not (suffix == "ing" and verb.endswith("ee")):
+    if verb.endswith("e") and not (suffix == "ing" and (verb.endswith("ee") or verb == "be")):
         return verb[:-1] + suffix
     if suffix == "ed" and re.search("[^aeiou]y$", verb):
         return verb[:-1] + "ied"

@@ -38,6 +38,8 @@ def _other_names(event: Event, meaning: Meaning) -> tuple[str, ...] | None:
     """The arguments besides the event's thing. None if the deed is not about that thing."""
     if event.thing is None:
         return meaning.names
+    if event.thing.is_any:  # "what did you handle"
+        return meaning.names[1:] if meaning.thing else None
     has_roles = meaning.effect is not Effect.NONE and event.verb is not None
     candidates = (meaning.thing, meaning.sense.implied) if has_roles else meaning.names
     if event.thing.names.isdisjoint(candidates) or (event.verb is None and meaning.effect is Effect.GO):
@@ -67,8 +69,16 @@ def _demands(event: Event, meaning: Meaning, others: tuple[str, ...]) -> Iterato
         yield links(*_GOALS), ()
     elif links(relation):
         lone = meaning.names if event.thing is None and not meaning.target else ()  # deliver ward_3
-        yield links(relation), (meaning.target, *lone)
+        yield _goals(links(relation)), (meaning.target, *lone)
     elif relation is Relation.TO:
         yield links(*_AIMS), ()
     elif relation is not Relation.WITH:
         yield links(*_GOALS), ()
+
+
+def _goals(links: list[Link]) -> list[Link]:
+    """In "in the bowl on the desk" the desk only says which bowl. In "on the stove in the sink" either may be meant."""
+    first = links[0]
+    if first.words.split()[0] in ("in", "into", "inside") and (first.thing.names or first.thing.similar):
+        return [first, *(link for link in links[1:] if link.words.endswith("to"))]
+    return links

@@ -143,7 +143,7 @@ class Matches:
         event, senses = self.event, self._record.senses
         goals = [link.thing for link in event.links if link.relation is Relation.TO]
         has_goal = actions is None or all(senses[action].effect in (Effect.PUT, Effect.GO) for action in actions)
-        things = [event.thing] if event.thing else goals if has_goal else []
+        things = [event.thing] if event.thing and not event.thing.is_any else goals if has_goal else []
         if not things:
             return self._timeline.deeds(actions, None)
         return self._record.deeds_about(frozenset(name for thing in things for name in thing.names), actions)

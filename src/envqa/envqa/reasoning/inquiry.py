@@ -13,6 +13,7 @@ from envqa.records import Step
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import Span, StepFilter
 
+_EXACT = (Ask.WHETHER, Ask.WHICH_HAPPENED, Ask.COUNT, Ask.COUNT_THINGS)
 NO_CLOCK = "Those steps were recorded in order, but without a clock."
 
 
@@ -24,18 +25,23 @@ class Inquiry:
     def matches(self, event: Event, window: Window | None = None, *, with_children: bool = False) -> Matches | Runs:
         """Steps, or runs where the event names a task and no step answers to it."""
         window = window or self.window
+        if self.query.ask not in _EXACT and not all(thing.names for thing in event.things):
+            event = replace(event, literal=False)  # the question takes the thing for granted, so a like one will do
+        is_claim = self.query.ask is Ask.WHETHER and event in self.query.events and not event.position
         if event.is_task:
-            return Runs(self.record, event, window)
+            return Runs(self.record, event, window, is_claim=is_claim)
         if event.tasks and not self._names_a_household_step(event):
             attempts = Matches(self.record, replace(event, outcomes=ATTEMPTED), Window.of(window.base))
-            is_paraphrase = event.verb is not None and not event.verb.literal and self.query.ask is Ask.DURATION
+            is_paraphrase = event.verb is not None and not event.verb.literal
+            if event.verb and any(map(is_household, event.verb.actions)):
+                is_paraphrase &= self.query.ask is Ask.DURATION
             if is_paraphrase or not attempts.steps(limit=1):
-                return Runs(self.record, event, window)
+                return Runs(self.record, event, window, is_claim=is_claim)
         return Matches(self.record, event, window, with_children=with_children)
 
     @staticmethod
     def _names_a_household_step(event: Event) -> bool:
-        """ALFRED's goals are worded like its steps. Whether the goal was set says nothing of whether the step was done."""
+        """ALFRED's goals are worded like its steps, and that a goal was set does not show that a step was done."""
         verb = event.verb
         has_names = all(thing.known for thing in event.things) and bool(event.links or (verb and verb.literal))
         return bool(verb and has_names and any(map(is_household, verb.actions)))
@@ -59,7 +65,7 @@ class Inquiry:
     @cached_property
     def during(self) -> Step | None:
         event = self.query.scope.during
-        return event and self._anchor(event, Window.of(self.base))
+        return self._anchor(event, Window.of(self.base)) if event else None
 
     @cached_property
     def _outer(self) -> Window:
@@ -74,26 +80,20 @@ class Inquiry:
     @cached_property
     def before(self) -> Step | None:
         event = self.query.scope.before
-        return event and self._anchor(event, self._outer)
+        return self._anchor(event, self._outer) if event else None
 
     @cached_property
     def after(self) -> Step | None:
         event = self.query.scope.after
-        return event and self._anchor(event, self._until(self._outer, self.before))
+        return self._anchor(event, self._until(self._outer, self.before)) if event else None
 
     def _anchor(self, event: Event, window: Window) -> Step:
         if event.step and not event.is_task:
             return event.step
         step = self.matches(event, window).chosen()
-        if step is None and event.literal and not all(thing.names for thing in event.things):
-            step = self.matches(replace(event, literal=False), window).chosen() if self._presupposes else None
         if step is None:
             raise UnanswerableError(Unknown(missing=event))
         return step
-
-    @property
-    def _presupposes(self) -> bool:
-        return self.query.ask is not Ask.WHETHER
 
     @cached_property
     def window(self) -> Window:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Total
-from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown
+from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
 from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED
@@ -22,9 +22,6 @@ def _the_step(inquiry: Inquiry, event: Event) -> tuple[Matches | Runs, Step]:
     """The one that the question takes for granted, with its clock."""
     matches = inquiry.matches(event)
     step = matches.chosen()
-    if step is None and event.literal and not all(thing.names for thing in event.things):
-        matches = inquiry.matches(replace(event, literal=False))
-        step = matches.chosen()
     if step is None:
         raise UnanswerableError(Unknown(missing=event, attempts=matches.other_attempts()))
     if not has_clock(step.start):
@@ -92,7 +89,9 @@ def duration(inquiry: Inquiry) -> Result:
         return Duration(seconds=seconds, basis=(inquiry.after, inquiry.before))
     event = query.event if query.events or query.total else Event(is_task=True)
     matches, step = _the_step(inquiry, event)
-    if query.total and not event.position:
+    if query.total in (Total.MOST, Total.LEAST):
+        step = _extreme(matches, step, longest=query.total is Total.MOST)
+    elif query.total and not event.position:
         tallies = matches.tally()
         timed, total = sum(tally.timed for tally in tallies), sum(tally.duration for tally in tallies) / SECOND
         if not timed:
@@ -108,11 +107,35 @@ def duration(inquiry: Inquiry) -> Result:
 
 def extreme(inquiry: Inquiry) -> Result:
     matches, latest = _the_step(inquiry, inquiry.query.event)
+    return Steps(basis=(_extreme(matches, latest, longest=inquiry.query.ask is Ask.LONGEST),))
+
+
+def _extreme(matches: Matches | Runs, latest: Step, *, longest: bool) -> Step:
     timed = [step for step in matches.steps() if step.end is not None and has_clock(step.start)]
     if not timed:
-        return Unknown(reason=_NO_END, basis=(latest,))
-    choose = max if inquiry.query.ask is Ask.LONGEST else min
-    return Steps(basis=(choose(timed, key=lambda step: end_of(step) - step.start),))
+        raise UnanswerableError(Unknown(reason=_NO_END, basis=(latest,)))
+    return (max if longest else min)(timed, key=lambda step: end_of(step) - step.start)
+
+
+def compared(inquiry: Inquiry) -> Result:
+    """Which of two events happened more often, or took longer the last time. A tie gives both."""
+    sizes, steps = [], []
+    for event in inquiry.query.events:
+        if inquiry.query.ask is Ask.WHICH_LONGER:
+            step: Step | None = _the_step(inquiry, event)[1]
+            sizes.append(end_of(step) - step.start if step else 0)
+        else:
+            step = inquiry.matches(event).chosen()
+            sizes.append(inquiry.matches(event).count())
+        steps.append(step)
+    return Steps(basis=tuple(step for step, size in zip(steps, sizes, strict=True) if step and size == max(sizes)))
+
+
+def first_try(inquiry: Inquiry) -> Result:
+    attempts = _attempts_it_took(inquiry, replace(inquiry.query.event, outcomes=ATTEMPTED))
+    if not attempts.steps:
+        return attempts
+    return Verdict(holds=attempts.steps[0].outcome is Outcome.SUCCEEDED, basis=attempts.basis)
 
 
 def distance(inquiry: Inquiry) -> Result:

@@ -41,16 +41,12 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
     if step is None and not is_about_order:
         matches = inquiry.matches(event, window, with_children=True)
         step = matches.chosen()
-    if step and (step.outcome in event.outcomes or (event.is_task and not event.step and _is_any(event))):
+    if step and step.outcome in event.outcomes:
         return Verdict(holds=True, basis=(step,), aside=matches.unchecked(step))
-    attempts = (step,) if step else matches.other_attempts()
+    attempts = (step,) if step else matches.other_attempts() if event.outcomes == DONE and event != Event() else ()
     if event.outcomes == DONE and any(attempt.outcome is Outcome.UNKNOWN for attempt in attempts):
         return Unknown(reason="I tried, and how it ended was not recorded.", basis=attempts)
     return Verdict(holds=False, missing=event, attempts=attempts, basis=_near_miss(inquiry, event, window))
-
-
-def _is_any(event: Event) -> bool:
-    return not event.tasks and not event.position and event.outcomes == DONE
 
 
 def _in_position(inquiry: Inquiry, event: Event, window: Window) -> Step | None:
@@ -73,12 +69,20 @@ def _near_miss(inquiry: Inquiry, event: Event, window: Window) -> tuple[Step, ..
 
 def _in_order(inquiry: Inquiry, window: Window) -> Result:
     found: list[Step] = []
+    latest: Step | None = None
     for event in inquiry.query.events:
-        later = replace(window, after=found[-1]) if found else window
-        steps = inquiry.matches(event, later, with_children=True).steps(limit=1)
-        if not steps:  # "take it out, then heat it": a step may follow from within the one before
+        later = replace(window, after=latest) if latest else window
+        step = next(iter(inquiry.matches(event, later, with_children=True).steps(limit=1)), None)
+        parent = inquiry.timeline.step(latest.parent_id) if latest and latest.parent_id else None
+        # In "put it in the microwave, then heat it", the heating had begun with the putting.
+        if parent and parent not in found:
+            within = window.narrowed(since=parent.start, until=parent.start + 1)
+            if parent in inquiry.matches(event, within, with_children=True).steps():
+                found.append(parent)
+                continue
+        if step is None:
             return Verdict(holds=False, missing=event, basis=tuple(found))
-        found += steps
+        found.append(latest := step)
     return Verdict(holds=True, basis=tuple(found))
 
 

@@ -78,7 +78,7 @@ class Places:
         if sighting and is_later(sighting, step) and _shows_place(sighting) and not self._is_another(sighting, step):
             found: Whereabouts | None = _seen(sighting)
         else:
-            found = step and _done(step, record.meaning(step))
+            found = _done(step, record.meaning(step)) if step else None
         if found and found.places and (cleared := self._cleared(found, instant)):
             found = replace(found, places=(), basis=(cleared,))
         if found and found.places:

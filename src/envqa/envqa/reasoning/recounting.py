@@ -74,13 +74,15 @@ def tasks(inquiry: Inquiry) -> Result:
         return Names(names=tuple(dict.fromkeys(run.action for run in runs)), basis=runs, among=len(episodes))
     matches = inquiry.matches(event)
     if query.ask is Ask.COUNT_TASKS:
-        return Count(count=matches.count(), basis=tuple(matches.steps(newest_first=True, limit=MOST_CITED)))
+        count = len(inquiry.timeline.task_counts(inquiry.window.span, None)) if query.every else matches.count()
+        return Count(count=count, basis=tuple(matches.steps(newest_first=True, limit=MOST_CITED)))
     if inquiry.during and (episode := inquiry.timeline.episode(inquiry.during.episode)):
         return Steps(basis=(run_of(episode, inquiry.timeline),))
     period = query.scope.period
     if period and period.point and not query.every and (running := _runs_under_way(inquiry, period.point)):
         return Steps(basis=running)
-    if not (query.every or query.limit or event.position or (period and not period.point)):
+    is_anchored = inquiry.after or inquiry.before
+    if not (query.every or query.limit or event.position or (period and not period.point and not is_anchored)):
         step = inquiry.matches(replace(event, position=1 if inquiry.after else -1)).chosen()
         return Steps(basis=(step,) if step else ())
     return _listed(inquiry, inquiry.window)
@@ -168,11 +170,9 @@ def where_done(inquiry: Inquiry) -> Result:
         names = (name for step in found if (where := _place_of(inquiry, step)) for name in where.places[:1])
         return Names(names=tuple(dict.fromkeys(names)), basis=tuple(found))
     step = matches.chosen()
-    if step is None and event.literal and event.thing and not event.thing.names:
-        step = inquiry.matches(replace(event, literal=False)).chosen()
-    if step is None and event.thing and event.verb and event.verb.words == "leave":
-        if seen := Places(inquiry.record).of(event.thing.names, inquiry.instant):
-            return seen
+    was_left = step is None and event.verb and event.verb.words == "leave"
+    if was_left and event.thing and (seen := Places(inquiry.record).of(event.thing.names, inquiry.instant)):
+        return seen if seen.places else Unknown(reason="Where was not recorded.", basis=seen.basis)
     if step is None:
         return Unknown(missing=event, attempts=matches.other_attempts())
     where = _place_of(inquiry, step)

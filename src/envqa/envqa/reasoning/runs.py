@@ -32,10 +32,10 @@ def run_of(episode: Episode, timeline: Timeline) -> TaskRun:
 class Runs:
     """The runs of a task within a window. It answers as Matches does, so that tasks can be asked about as steps can."""
 
-    def __init__(self, record: Record, event: Event, window: Window) -> None:
+    def __init__(self, record: Record, event: Event, window: Window, *, is_claim: bool = False) -> None:
         self._timeline, self._window, self.event = record.timeline, window, event
-        # "Which tasks did you do?" is about all that were taken on, however they ended.
-        self._outcomes = ATTEMPTED if event.outcomes == DONE and not event.tasks else event.outcomes
+        # Lists, counts and times are of all the runs that were taken on. Only "did you" asks that one ended well.
+        self._outcomes = ATTEMPTED if event.outcomes == DONE and not is_claim else event.outcomes
 
     def steps(self, *, newest_first: bool = False, limit: int | None = None) -> list[Step]:
         runs = (run for run in self._runs(newest_first) if run.outcome in self._outcomes or self.event.step)

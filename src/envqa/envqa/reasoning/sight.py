@@ -22,7 +22,7 @@ def _span(inquiry: Inquiry) -> Span:
 
 def _sightings(inquiry: Inquiry, names: frozenset[str] | None) -> SightingFilter:
     place = inquiry.query.place
-    places = with_basins(place.names) if place and place.words != "anything" else None
+    places = with_basins(place.names) if place and not place.is_any else None
     return SightingFilter(span=_span(inquiry), types=names, places=places)
 
 
@@ -60,7 +60,7 @@ def _looks(thing: Thing) -> set[str]:
 
 def present(inquiry: Inquiry) -> Result:
     things = inquiry.query.things
-    if things[0].words == "anything":
+    if things[0].is_any:
         return _as_verdict(seen(inquiry))
     witnesses = [(thing, _witness(inquiry, thing)) for thing in things]
     found = [(thing, witness) for thing, witness in witnesses if witness]

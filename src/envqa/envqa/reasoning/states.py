@@ -4,7 +4,7 @@ from envqa.language.results import Condition
 from envqa.language.senses import Effect, Meaning, state_group
 from envqa.reasoning.record import Record, is_later
 from envqa.reasoning.windows import Instant, end_of
-from envqa.records import Sighting
+from envqa.records import Sighting, Step
 
 LIQUIDS = state_group("water")
 # A step that brings about one of these shows that the opposite held until then.
@@ -19,7 +19,7 @@ def state_of(record: Record, names: frozenset[str], group: tuple[str, ...], inst
     ]
     changes = record.changes(names, actions, lambda meaning: meaning.thing in names) if actions else []
     step, sighting = record.last_done(changes, instant), record.last_sighting(names, instant)
-    done = step and Condition(thing=record.meaning(step).thing, states=(_result(record.meaning(step)),), basis=(step,))
+    done = _done(step, record.meaning(step)) if step else None
     seen = _seen(sighting, group) if sighting and is_later(sighting, step) else None
     if done and step and sighting and done.states[0] in _FOR_GOOD and sighting.episode == step.episode:
         return done  # a whole one in view is another one
@@ -32,6 +32,10 @@ def state_of(record: Record, names: frozenset[str], group: tuple[str, ...], inst
     meaning = record.meaning(following)
     before = _OPPOSITES.get(_result(meaning))
     return Condition(thing=meaning.thing, states=(before,), basis=(following,)) if before else seen
+
+
+def _done(step: Step, meaning: Meaning) -> Condition:
+    return Condition(thing=meaning.thing, states=(_result(meaning),), basis=(step,))
 
 
 def _result(meaning: Meaning) -> str:

@@ -45,14 +45,17 @@ def place_of(inquiry: Inquiry) -> Result:
 
 
 def where_robot(inquiry: Inquiry) -> Result:
-    return Places(inquiry.record).of_robot(inquiry.instant) or Unknown(reason="No step says where I went.")
+    found, place = Places(inquiry.record).of_robot(inquiry.instant), inquiry.query.place
+    if found is None:
+        return Unknown(reason="No step says where I went.")
+    return Verdict(holds=found.places[0] in place.names, basis=found.basis) if place else found
 
 
 def is_at(inquiry: Inquiry) -> Result:
     query = inquiry.query
     assert query.place is not None
     inside = _inside(inquiry, query.things[0])
-    if inside or query.things[0].words == "anything":
+    if inside or query.things[0].is_any:
         return Verdict(holds=bool(inside), basis=tuple(b for where in inside.values() for b in where.basis))
     found = where_is(inquiry)
     if not query.place.known and not query.place.names:
@@ -64,7 +67,7 @@ def _inside(inquiry: Inquiry, kind: Thing | None) -> dict[Item, Whereabouts]:
     place = inquiry.query.place
     assert place is not None
     found = Places(inquiry.record).contents(place.names if place.literal else _names(inquiry, place), inquiry.instant)
-    if kind is None or kind.words == "anything":
+    if kind is None or kind.is_any:
         return found
     return {item: where for item, where in found.items() if item.name in (kind.names or kind.similar)}
 
@@ -94,7 +97,7 @@ def count_present(inquiry: Inquiry) -> Result:
     if query.place:
         return contents(inquiry)
     thing = query.things[0]
-    names = None if thing.words == "anything" else thing.names
+    names = None if thing.is_any else thing.names
     seen = inquiry.timeline.last_sightings(SightingFilter(span=Span(episode=inquiry.instant.episode), types=names))
     if not seen or not all(sighting.object_id for sighting in seen):
         return Unknown(reason="Counting them needs sightings that tell one from another, and I have none.")
@@ -117,7 +120,7 @@ def _shows(sighting: Sighting, state: str) -> bool:
 def held(inquiry: Inquiry) -> Result:
     query = inquiry.query
     found, last_step = Places(inquiry.record).held(inquiry.instant)
-    if query.things and query.things[0].words != "anything":
+    if query.things and not query.things[0].is_any:
         names = _names(inquiry, query.things[0])
         where = Places(inquiry.record).directly(names, inquiry.instant)
         found = [where] if where and where.places == (HAND,) and where in found else []
