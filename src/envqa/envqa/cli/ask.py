@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from envqa.cli import options
+from envqa.cli import log_options, options
 from envqa.cli.question_lines import prompted_lines, question_from_line, standard_input_lines
 from envqa.records import InputError, stamps
 from envqa.records.answers import Answer, Evidence, Question, Status
@@ -22,13 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--memory", type=options.path, metavar="FILE", help="ask this memory, not the running system")
-    source.add_argument("--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag or a trajectory")
+    source.add_argument(
+        "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, an action log or a trajectory"
+    )
     source.add_argument("--namespace", default="", help="the running system's namespace")
     parser.add_argument("--episode", default="", metavar="ID", help="latest, an id or a label (default: all of memory)")
     parser.add_argument("--answerer", default="", metavar="NAME", help="auto (the default), or one of log, t5 and vlm")
     parser.add_argument("--now", metavar="TIME", help='ISO 8601: the time that "yesterday" counts from')
     parser.add_argument("--json", action="store_true", help="print each answer as one JSON object")
     options.add_answerer_settings(parser)
+    log_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -81,7 +84,7 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
         if arguments.recording:
             from envqa.cli.import_ import import_with_progress
 
-            import_with_progress([arguments.recording], memory)
+            import_with_progress([arguments.recording], memory, log_options.settings(arguments))
 
         def ask(question: Question) -> Answer:
             with memory.snapshot():

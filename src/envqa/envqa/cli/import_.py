@@ -5,41 +5,48 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envqa.cli import options
+from envqa.cli import log_options, options
 from envqa.records import InputError
 
 if TYPE_CHECKING:
     from envqa.ingest.importer import ImportReport
+    from envqa.ingest.logs.settings import LogSettings
     from envqa.memory import Memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", type=options.path, metavar="PATH", help="a traj_data.json, a bag, or a folder to search"
+        "paths",
+        nargs="+",
+        type=options.path,
+        metavar="PATH",
+        help="a bag, an action log, a traj_data.json, or a folder",
     )
     options.add_memory(parser)
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
+    log_options.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from envqa.ingest.importer import find_inputs
     from envqa.memory import Memory, default_memory_path
 
-    find_inputs(arguments.paths)  # so that a mistyped path leaves no empty memory behind
+    log_settings = log_options.settings(arguments)
+    find_inputs(arguments.paths, logs=True)  # so that a mistyped path leaves no empty memory behind
     with Memory(arguments.memory or default_memory_path()) as memory:
-        report = import_with_progress(arguments.paths, memory)
+        report = import_with_progress(arguments.paths, memory, log_settings)
     skipped = report.skipped.as_json()
     if arguments.json:
         print(json.dumps(vars(report) | {"skipped": skipped}))
     else:
         print(
-            f"Read {report.inputs} and skipped {len(skipped)}. New in {memory.path}: "
+            f"Read {report.inputs} and skipped {sum(skip.total for skip in report.skipped)}. New in {memory.path}: "
             f"episodes {report.episodes}, steps {report.steps}, frames {report.frames}."
         )
     return 0
 
 
-def import_with_progress(paths: list[Path], memory: "Memory") -> "ImportReport":
+def import_with_progress(paths: list[Path], memory: "Memory", log_settings: "LogSettings") -> "ImportReport":
     from tqdm import tqdm
 
     from envqa.ingest.importer import import_paths
@@ -47,7 +54,7 @@ def import_with_progress(paths: list[Path], memory: "Memory") -> "ImportReport":
     def progress(inputs: list[Path]) -> Iterable[Path]:
         return tqdm(inputs, desc="Importing", unit="file", delay=1, leave=False, disable=None)
 
-    report = import_paths(paths, memory, progress)
+    report = import_paths(paths, memory, progress, log_settings)
     if not report.inputs:
         first, *others = report.skipped
         raise InputError(f"{first.what}: {first.why}" + (f"; nor could {len(others)} more be read" if others else ""))

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
-from envqa.household.alfred import FILE_NAME, read_trajectory
+from envqa.household.alfred import FILE_NAME, read_json, read_trajectory
 from envqa.ingest import alfred
 from envqa.ingest.bag_records import SalvagedBag
 from envqa.ingest.bags import is_bag
+from envqa.ingest.logs.reader import Stored, log_records
+from envqa.ingest.logs.rows import is_log
+from envqa.ingest.logs.settings import LogSettings
 from envqa.ingest.search import search
 from envqa.ingest.skipped import Skipped
 from envqa.records import Episode, Frame, InputError, Record, Step
@@ -17,6 +21,10 @@ from envqa.records.timeline import RecordSink
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 * 2**20
+
+
+class Destination(RecordSink, Stored, Protocol):
+    """A memory, as far as an import needs one."""
 
 
 @dataclass
@@ -45,14 +53,17 @@ class ImportReport:
 
 
 def import_paths(
-    paths: Iterable[Path], memory: RecordSink, progress: Callable[[list[Path]], Iterable[Path]] = iter
+    paths: Iterable[Path],
+    memory: Destination,
+    progress: Callable[[list[Path]], Iterable[Path]] = iter,
+    log_settings: LogSettings | None = None,
 ) -> ImportReport:
     """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
     paths = list(paths)
     report = ImportReport()
-    for path in progress(find_inputs(paths)):
+    for path in progress(find_inputs(paths, logs=True)):
         try:
-            (_import_bag if is_bag(path) else _import_trajectory)(path, memory, report)
+            _import(path, memory, report, log_settings or LogSettings())
             report.inputs += 1
         except InputError as error:
             if path in paths or isinstance(error, StorageError):
@@ -61,14 +72,38 @@ def import_paths(
     return report
 
 
-def find_inputs(paths: Iterable[Path]) -> list[Path]:
+def find_inputs(paths: Iterable[Path], *, logs: bool = False) -> list[Path]:
+    """The files that are named, and the bags, trajectories and, if asked, action logs in the folders."""
+
+    def wanted(entry: Path) -> bool:
+        return entry.name == FILE_NAME or is_bag(entry) or (logs and is_log(entry))
+
     inputs = []
     for path in paths:
-        found = [path] if path.is_file() else list(search(path, lambda p: p.name == FILE_NAME or is_bag(p)))
+        found = [path] if path.is_file() else list(search(path, wanted))
         if not found:
-            raise InputError(f"{path}: the folder holds no bag and no {FILE_NAME}")
+            raise InputError(f"{path}: the folder holds no bag{', no action log' if logs else ''} and no {FILE_NAME}")
         inputs += found
     return list(dict.fromkeys(inputs))
+
+
+def _import(path: Path, memory: Destination, report: ImportReport, log_settings: LogSettings) -> None:
+    if is_bag(path):
+        _import_bag(path, memory, report)
+    elif path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path) and _is_trajectory(path)):
+        _import_trajectory(path, memory, report)
+    else:
+        for batch in _batches(log_records(path, log_settings, memory, report.skipped)):
+            report.count(memory.write(batch))
+
+
+def _is_trajectory(path: Path) -> bool:
+    """For one that was saved under another name."""
+    try:
+        document = read_json(path)
+    except InputError:
+        return False
+    return isinstance(document, dict) and "task_id" in document
 
 
 def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> None:
