@@ -88,10 +88,10 @@ def lists(studio):
 
 @pytest.mark.parametrize("kind", ["random", "object-centric"])
 def test_the_two_events_of_a_pair_are_about_as_frequent(lists, kind):
-    counts = Counter(deed.action for deeds in lists(kind, 900) for deed in deeds)
+    counts = Counter(deed.action for deeds in lists(kind, 1800) for deed in deeds)
     for one, other in PAIRS:
         assert counts[one] > 40
-        assert 0.75 < counts[one] / counts[other] < 1.33
+        assert abs(counts[one] - counts[other]) < 3 * (counts[one] + counts[other]) ** 0.5  # a fair coin
 
 
 def test_random_videos_are_varied_and_no_event_stands_out(lists):

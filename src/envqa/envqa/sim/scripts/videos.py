@@ -113,7 +113,7 @@ class ListWriter:
         uses = dict.fromkeys(verbs, 0.0)
         for _ in range(count):
             for verb in sorted(verbs, key=lambda verb: (int(uses[verb]), self._random.expovariate(self._weight(verb)))):
-                if events := [deed for deed in self._events(verb) if allowed(deed) and deed not in self._deeds[-2:]]:
+                if events := [deed for deed in self._events(verb) if allowed(deed) and deed not in self._deeds[-1:]]:
                     self._deeds.append(self._random.choice(events))
                     uses[verb] += 0.5 if verb in _PAIRS else 1
                     break
