@@ -99,7 +99,7 @@ def test_the_page_shows_wrong_answers_with_frames_and_keeps_text_as_text(bags, t
     assert page.count('src="data:image/jpeg;base64,/9j/') == page.count("src=") > 12
     assert "&lt;script&gt;" in page
     assert "<script" not in page
-    assert "Measured on other frames" in page
+    assert "measured on other frames" in page
     assert "easier than Unity" in page
 
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -13,39 +14,50 @@ from envqa.cli.supervisor import Nodes
 from envqa.evaluation.examination import Examination
 from envqa.evaluation.examinee import InProcess
 from envqa.evaluation.recordings import GeneratedQuestions
+from envqa.household.truth import RoomState
 from envqa.ingest import topics
 from envqa.ingest.bag_records import read_records
+from envqa.ingest.bag_writer import BagWriter
 from envqa.ingest.bags import read_messages
 from envqa.memory import Memory
+from envqa.records import Episode, Pose
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 pytestmark = pytest.mark.usefixtures("ros_domain")
 
 
+def evaluate_live(*words):
+    """In a process of its own, since Fast DDS reads its settings once."""
+    subprocess.run([sys.executable, "-m", "envqa", "eval", "--live", *words], check=True)
+
+
 @pytest.mark.parametrize("suite", SUITES)
 def test_live_and_in_process_evaluation_agree(bags, tmp_path, suite):
-    for mode, options in {"here": [], "live": ["--live"]}.items():
-        assert main(["eval", str(bags), "--suite", suite, "--out", str(tmp_path / mode), *options]) == 0
+    assert main(["eval", str(bags), "--suite", suite, "--out", str(tmp_path / "here")]) == 0
+    evaluate_live(bags, "--suite", suite, "--out", tmp_path / "live")
     here, live = (json.loads((tmp_path / mode / "predictions.json").read_text()) for mode in ("here", "live"))
     assert live == here
     assert json.loads((tmp_path / "live" / "report.json").read_text())["statuses"] == {"answered": len(here)}
 
 
-def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_path, monkeypatch):
-    from envqa.nodes.client import Client
-    from envqa.nodes.replay import LiveSystem
-
-    shallow = [topic if topic.latched else topic._replace(depth=7) for topic in topics.RECORDED]
-    monkeypatch.setattr(topics, "RECORDED", shallow)
-    with Nodes({"recorder": {"memory": str(tmp_path / "live.db")}}), Client() as client:
-        system = LiveSystem(client)
-        for bag in sorted(bags.iterdir()):
-            system.replay(bag)
-            with Memory(tmp_path / "live.db", writable=False) as live, Memory() as direct:
-                direct.write(read_records(bag))
-                span = Span(episode=direct.episode("latest").id)
-                assert contents(live, span) == contents(direct, span)
+def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_path):
+    drive, count = tmp_path / "drive", 5 * topics.ODOMETRY.depth
+    with BagWriter(drive) as writer:
+        writer.write(Episode(id="drive", start=SECOND))
+        writer.write(RoomState(stamp=SECOND, episode="drive", kind=""))
+        for second in range(1, count):
+            writer.write(Pose(stamp=second * SECOND, x=second, y=0))
+        writer.write(RoomState(stamp=count * SECOND, episode="drive", kind="", action="Wait"))
+        writer.write(Episode(id="drive", start=SECOND, end=count * SECOND))
+    with Nodes({name: {"memory": str(tmp_path / "live.db")} for name in ("recorder", "qa")}):
+        evaluate_live(drive, bags, "--suite", "dechant", "--per-type", "1", "--namespace", "/")
+    for bag in (drive, *bags.iterdir()):
+        with Memory(tmp_path / "live.db", writable=False) as live, Memory() as direct:
+            direct.write(read_records(bag))
+            span = Span(episode=direct.episode("latest").id)
+            assert contents(live, span) == contents(direct, span)
+            assert bag != drive or len(list(live.poses(span))) == count - 1
 
 
 def contents(memory, span):

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,10 +46,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(refusal.sentence)
     if arguments.namespace is not None and not arguments.live:
         raise InputError("--namespace needs --live")
+    if arguments.namespace is not None and (given := options.answerer_settings(arguments)):
+        raise InputError(f"with --namespace, '{min(given)}' is a parameter of the running QA node")
     settings = Settings(
         paths=arguments.bags,
         suite=SUITES[arguments.suite],
         answerer=arguments.answerer,
+        answerer_settings=options.answerer_settings(arguments),
         questions=arguments.questions,
         seed=arguments.seed,
         per_type=arguments.per_type,
@@ -57,11 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         live=arguments.live,
         out=arguments.out,
     )
-    examinee = (
-        _live(arguments.namespace, options.answerer_settings(arguments))
-        if arguments.live
-        else closing(InProcess(router))
-    )
+    examinee = _live(arguments.namespace, settings.answerer_settings) if arguments.live else closing(InProcess(router))
     report = evaluate(settings, examinee, suite_options.progress)
     print(json.dumps(report) if arguments.json else format_report(report))
     if arguments.out:
@@ -70,12 +69,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _live(namespace: str | None, answerer_settings: dict[str, str]) -> Iterator["Examinee"]:
+def _live(namespace: str | None, answerer_settings: Mapping[str, str]) -> Iterator["Examinee"]:
     from envqa.cli.supervisor import Nodes, Parameters
 
     try:
         from envqa.nodes.client import Client
-        from envqa.nodes.replay import LiveSystem
+        from envqa.nodes.replay import LiveSystem, hasten_acknowledgements
     except ImportError as error:
         raise MissingExtraError("--live", "ros", error) from None
     with ExitStack() as stack:
@@ -87,4 +86,5 @@ def _live(namespace: str | None, answerer_settings: dict[str, str]) -> Iterator[
                 "qa": {"memory": memory, "deadline": _NO_DEADLINE, "encode_ahead": False, **answerer_settings},
             }
             stack.enter_context(Nodes(nodes, namespace=namespace, output=sys.__stderr__))
+        hasten_acknowledgements()
         yield LiveSystem(stack.enter_context(Client(namespace)))

@@ -27,14 +27,14 @@ class Journal:
                 continue  # a line that was cut short; its bag is asked again
 
     def recall(self, bag: Path) -> BagResult | None:
-        attempts = self._done.get(_fingerprint(bag))
+        attempts = self._done.get(fingerprint(bag))
         return None if attempts is None else BagResult(bag=str(bag), attempts=attempts)
 
     def keep(self, result: BagResult) -> None:
         """Failures are not kept: whatever caused them may be mended before the run resumes."""
         if result.error or any(attempt.status == Status.ERROR for attempt in result.attempts):
             return
-        entry = {"bag": _fingerprint(Path(result.bag)), "attempts": [asdict(attempt) for attempt in result.attempts]}
+        entry = {"bag": fingerprint(Path(result.bag)), "attempts": [asdict(attempt) for attempt in result.attempts]}
         with self._path.open("a", encoding="utf-8") as file:
             file.write("\n" + json.dumps(entry))
 
@@ -43,9 +43,10 @@ class Journal:
         self._path.unlink(missing_ok=True)
 
 
-def _fingerprint(bag: Path) -> str:
+def fingerprint(path: Path) -> str:
+    """Changes when the file, or a file in the folder, does. Empty if there is neither."""
     try:
-        stats = [file.stat() for file in (sorted(bag.iterdir()) if bag.is_dir() else [bag])]
+        stats = [file.stat() for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
     except OSError:
         return ""
-    return f"{bag.resolve()} {[(stat.st_size, stat.st_mtime_ns) for stat in stats]}"
+    return f"{path.resolve()} {[(stat.st_size, stat.st_mtime_ns) for stat in stats]}"

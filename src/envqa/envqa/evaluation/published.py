@@ -27,6 +27,6 @@ def published(suite: Suite) -> dict[str, Any]:
     figures = ", ".join(f"{name} {100 * figure:.1f}" for name, figure in _ENV_QA.items())
     return {
         "note": f"Env-QA's overall figures, quoted second-hand, are {figures}. "
-        "They were measured on Unity's frames of people's play, and on the official questions.",
+        "Those models saw Unity's frames of people's play, and the official questions.",
         "accuracy": {"TSEA": {"overall": _ENV_QA["TSEA"]}},
     }

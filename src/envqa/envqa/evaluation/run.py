@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from envqa.benchmark.questions import DEFAULT_PER_TYPE
 from envqa.benchmark.suites import DECHANT, Suite
 from envqa.evaluation.examination import Examination
 from envqa.evaluation.examinee import Examinee
-from envqa.evaluation.journal import Journal
+from envqa.evaluation.journal import Journal, fingerprint
 from envqa.evaluation.page import load_template, render_page
 from envqa.evaluation.recordings import FiledQuestions, GeneratedQuestions, distinct_bags
 from envqa.evaluation.report import build_report
@@ -30,6 +30,7 @@ class Settings:
     paths: Sequence[Path]  # bags, or folders of them
     suite: Suite
     answerer: str
+    answerer_settings: Mapping[str, str] = field(default_factory=dict)  # those that the examinee was made with
     questions: Path | None = None  # None: generate them
     seed: int = 0
     per_type: int = DEFAULT_PER_TYPE
@@ -54,12 +55,14 @@ def evaluate(
     _protect_inputs(settings)
     generation = {"seed": settings.seed, "per_type": settings.per_type}
     asked = hashlib.sha256(repr(filed).encode()).hexdigest() if filed else generation
-    journal = Journal(out, [suite.name, settings.answerer, settings.live, asked]) if out else None
+    models = {name: [value, fingerprint(Path(value))] for name, value in settings.answerer_settings.items()}
+    journal = Journal(out, [suite.name, settings.answerer, models, settings.live, asked]) if out else None
     source = FiledQuestions(filed) if filed else GeneratedQuestions(suite, **generation)
     examination = Examination(suite, source, settings.answerer)
     with examinee as ready:
         results = list(examination.run(progress(bags), ready, journal))
     report = build_report(examination, results, baseline) | {
+        "answerer_settings": dict(settings.answerer_settings),
         "live": settings.live,
         "bags": list(map(str, settings.paths)),
         "questions": str(settings.questions) if filed else generation,

@@ -67,7 +67,7 @@ def notes(report: Mapping[str, Any]) -> Iterator[str]:
         f"95th percentile {latency['p95']:.1f} ms, longest {latency['max']:.1f} ms."
     )
     yield f"The question-only baseline was fitted on {report['baseline_fitted_on']}."
-    yield f"* Measured on other frames. {report['published']['note']}"
+    yield f"Published figures (*) were measured on other frames. {report['published']['note']}"
     if report["answerer"] == "log":
         yield "The log answerer's figures test its correctness. They are no result to set against the papers."
     elif "embedded" in report["renderers"]:

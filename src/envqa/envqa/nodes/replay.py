@@ -1,5 +1,6 @@
 """Publishes bags to a running recorder and asks the QA node. Every wait is for an event, never for a time."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -16,8 +17,15 @@ from envqa.nodes import qos
 from envqa.nodes.client import START_UP_SECONDS, Client
 from envqa.records import InputError, Record
 from envqa.records.answers import Answer, Question
+from envqa.share import CONFIG
 
 ACKNOWLEDGEMENT_SECONDS = 60.0
+
+
+def hasten_acknowledgements() -> None:
+    """Call it before this process makes its first node. Without it a replay is as exact, but takes seconds a bag."""
+    if "FASTRTPS_DEFAULT_PROFILES_FILE" not in os.environ:
+        os.environ.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(CONFIG / "fastdds_replay.xml"))
 
 
 class LiveSystem:
