@@ -32,7 +32,7 @@ class Clock:
         text = _start_text(row)
         starts = self._readings(text, row.zone)
         start = starts[0] if len(starts) == 1 else starts[self._pass_through_hour(row.line, text, starts[0])]
-        if "end" not in row.fields:
+        if row.fields.get("end") in (None, "0", "0.0"):  # as in ROS, zero is a time that was never set
             return start, None
         for end in self._ends(spellings.tidy(row.fields["end"]), start, row.zone):
             if end >= start:
@@ -87,6 +87,8 @@ class Clock:
     def _unit(self, number: Decimal, text: str) -> str:
         if self._settings.time_unit:
             return self._settings.time_unit
+        if number == 0 and not self._counts_seconds:
+            raise InputError("the time is zero, as from a clock that was not set; if it is meant, give --time-unit s")
         if _EXCEL_DAYS[0] <= number < _EXCEL_DAYS[1] and not self._counts_seconds:
             raise AmbiguityError(
                 f"{quoted(text)} may be a spreadsheet's days or a count of seconds; give --time-unit excel or s"
@@ -98,7 +100,7 @@ class Clock:
         """Whether the numbers run up from below the range of a spreadsheet's dates, as a simulator's clock does."""
         for text in self._all_times():
             with suppress(InputError):
-                if 1 <= (spellings.as_number(text) or 0) < _EXCEL_DAYS[0]:
+                if 0 < (spellings.as_number(text) or 0) < _EXCEL_DAYS[0]:
                     return True
         return False
 

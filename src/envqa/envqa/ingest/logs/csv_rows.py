@@ -77,7 +77,7 @@ def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple
 
     while current := ahead.popleft() if ahead else next(lines, None):
         number, line = current
-        if re.match(r"\s*#(?!\d)", line):
+        if line.lstrip().startswith(("#", "```")) and delimiter not in line:
             continue
         if '"' not in line:
             yield number, line.removesuffix("\n").split(delimiter), line.endswith("\n")

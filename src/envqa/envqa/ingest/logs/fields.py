@@ -19,6 +19,7 @@ _SPELLINGS = {
 }
 _OUTCOMES = {word: outcome for outcome, words in _SPELLINGS.items() for word in words.split()}
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'(?!\w)|((?:[^\s,;]|(?<=\d),(?=\d))+)""")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")  # with a terminal's colours
 _CALL = re.compile(r"([\w./-]+) ?\(([^()]*)\)")
 
 
@@ -29,11 +30,11 @@ def text_of(fields: dict[str, Any], name: str) -> str:
 def _text(value: object, name: str) -> str:
     if not isinstance(value, str | bool):
         raise InputError(f"the {name} should be text, and is {quoted(value)}")
-    text = " ".join(value.split()) if isinstance(value, str) else str(value).lower()
-    if text.isascii():
-        return text
-    # JSON can spell half of a surrogate pair, which no file can store.
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode().replace("\u200b", ""))
+    text = value if isinstance(value, str) else str(value).lower()
+    if not (text.isascii() and text.isprintable()):
+        # JSON can spell half of a surrogate pair, which no file can store.
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).encode(errors="replace").decode())
+    return " ".join(text.split())
 
 
 def deed_of(fields: dict[str, Any]) -> Deed:
@@ -53,6 +54,7 @@ def deed_of(fields: dict[str, Any]) -> Deed:
 
 @lru_cache(maxsize=1024)
 def _deed(action: str, args: tuple[str, ...]) -> Deed:
+    action, args = _name(action), tuple(filter(None, map(_name, args)))
     call = _CALL.fullmatch(action)
     deed = Deed(call[1], _words(call[2])) if call else parse_step(action)
     if not re.match(r"[/_]*[^\W\d_]", deed.action):
@@ -62,6 +64,11 @@ def _deed(action: str, args: tuple[str, ...]) -> Deed:
     if "(" in action:
         return Deed(deed.action, deed.args + args)
     return Deed("_".join((deed.action, *deed.args)), args)  # "pick up", with its arguments in their own column
+
+
+def _name(text: str) -> str:
+    """Without full-width letters, or the full stop of a sentence."""
+    return unicodedata.normalize("NFKC", text).rstrip(". ")
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -77,7 +84,7 @@ def outcome_of(fields: dict[str, Any]) -> Outcome:
     if not text:
         text = text_of(fields, "success") or Outcome.SUCCEEDED
         text = {"1": "yes", "1.0": "yes", "0": "no", "0.0": "no"}.get(text, text)
-    word = re.sub(r"[\s_.!-]", "", text.lower()).removeprefix("goal").removeprefix("status")
+    word = re.sub(r"[\s_.!-]", "", _name(text).lower()).removeprefix("goal").removeprefix("status")
     if word not in _OUTCOMES:
         raise InputError(f"the outcome {quoted(text)} is not one of {', '.join(Outcome)}, or a usual word for them")
     return _OUTCOMES[word]

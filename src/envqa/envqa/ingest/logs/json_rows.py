@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TextIO
 
 from envqa.ingest.logs.columns import BadRow, Row, columns_of
@@ -10,7 +11,7 @@ from envqa.ingest.logs.text import MAX_ROW_CHARACTERS, quoted, too_long, without
 
 # Numbers stay text, since a float cannot hold a stamp.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\x1e]+|(?:#|//).*")
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\x1e]+|(?:#|//|```).*")
 # After a fault: a line that does not carry on an indented object, or an array's next object on the same line.
 _NEXT_OBJECT = re.compile(r'\n(?![ \t]+["\]}\d]|[\]}])|(?<=\}),(?= ?\{)')
 _WINDOWS = (2_000, 50_000, MAX_ROW_CHARACTERS)
@@ -80,9 +81,21 @@ def _take_object(cursor: _Cursor) -> dict[str, Any]:
             item, length = _DECODER.raw_decode(window)
         except json.JSONDecodeError as error:
             ran_out = error.msg.startswith("Unterminated") or error.pos > len(window) - len("\\u0000\\u0000")
+            if mended := _without_last_comma(window, error.pos):
+                cursor.advance(mended[1])
+                return mended[0]
             if not ran_out or len(window) < size:
                 raise ValueError(f"not valid JSON, or cut short ({error.msg.removesuffix(' at')})") from None
         else:
             cursor.advance(length)
             return dict(item)
     raise too_long(cursor.line)
+
+
+def _without_last_comma(window: str, fault: int) -> tuple[dict[str, Any], int] | None:
+    """The object and its length, if its only fault is the comma that a hand-written logger prints after each field."""
+    before = window[:fault].rstrip().removesuffix(",")
+    if closing := re.match(r",\s*\}", window[len(before) :]):
+        with suppress(json.JSONDecodeError):
+            return _DECODER.decode(before + "}"), len(before) + closing.end()
+    return None

@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 
 from envqa.records import Episode, Outcome, Step
+from envqa.records.pddl import short_form
 
 # A row that says "running" and the row that ends the same attempt get the same number, and the second replaces it.
 _STEPS = """
@@ -53,7 +54,7 @@ class OrderedSteps:
             previous = step.start
             self.count += 1
             # The end and the outcome are left out of the id, so that a row may be completed later.
-            key = content_id(step.start, step.action, step.args, step.episode)
+            key = content_id(step.start, short_form(step), step.episode)
             times = (step.start, step.end, step.start if step.end is None else step.end)
             yield key, step.action, json.dumps(step.args), *times, step.outcome.value, step.reason, step.episode, task
 

@@ -31,7 +31,7 @@ def read_rows(path: Path, encoding: str | None) -> Generator[Row | BadRow, None,
 
 
 def _is_json(head: str, path: Path) -> bool:
-    lines = [line for line in head.split("\n") if line.strip() and not line.startswith(("#", "//"))]
+    lines = [line for line in head.split("\n") if line.strip() and not line.startswith(("#", "//", "```"))]
     may_have_a_title = path.suffix.lower() in _JSON_SUFFIXES
     return bool(_OBJECT.match("".join(lines))) or (may_have_a_title and any(map(_OBJECT.match, lines)))
 

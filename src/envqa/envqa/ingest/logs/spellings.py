@@ -1,6 +1,7 @@
 """One time, however it is spelled. What the value alone cannot tell is left to `clock`."""
 
 import re
+import unicodedata
 import warnings
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -15,7 +16,10 @@ _MAX_CHARACTERS = 100
 _COMPACT_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d)(?:[_-]?(\d{4}|\d{6}))?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d*)?(?:E[+-]?\d\d?)?")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}([,. '])\d{3}(?:\1\d{3}){2,}(?:[.,]\d+)?")
-_NUMERIC_DATE = re.compile(r"(?<![\d:.+-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_NUMERIC_DATE = re.compile(
+    r"(?:[A-Z]+\.?,? |(?P<time>\d\d?:[\d:.]+(?: ?[AP]M)?),? )?"  # a weekday or the time may come first
+    r"(?P<a>\d\d?)(?P<mark>[/.-]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>\d{4}|\d\d)(?![\d:])"
+)
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]\.?M\.?)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?")
 _ROUNDS_UP = re.compile(r"[.,]\d{6}[5-9]")
 _REWRITES = (
@@ -24,6 +28,7 @@ _REWRITES = (
     (re.compile(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)"), r"\1-\2-\3"),
     (re.compile(r"(?<=\d)[ T_](\d\d?)[.-](\d\d)[.-](\d\d)(?![\d:])"), r" \1:\2:\3"),
     (re.compile(r"(?<=\d)[ T](\d\d?)\.(\d\d)$"), r" \1:\2"),
+    (re.compile(r"([AP])\. ?M\.?"), r"\1M"),
     (re.compile(r"(:\d\d),(?=\d)"), r"\1."),
 )
 
@@ -40,7 +45,9 @@ def tidy(value: object) -> str:
         value = f"{seconds}.{nanoseconds!s:0>9}" if seconds is not None else value
     if not isinstance(value, str) or len(value) > _MAX_CHARACTERS:
         raise not_a_time(value)
-    return " ".join(value.upper().split()).lstrip("'=").strip('"')  # how spreadsheets are told to keep text
+    return (
+        " ".join(unicodedata.normalize("NFKC", value).upper().split()).lstrip("'=").strip('"')
+    )  # how spreadsheets are told to keep text
 
 
 def as_number(text: str) -> Decimal | None:
@@ -59,12 +66,12 @@ def is_time_of_day(text: str) -> bool:
 
 def date_readings(text: str) -> dict[str, date] | None:
     """The day in each order that gives one. None unless the date is all digits, without a full year first."""
-    match = _NUMERIC_DATE.search(text)
-    return _readings(match[1], match[3], match[4]) if match else None
+    match = _NUMERIC_DATE.match(text)
+    return _readings(*match.group("a", "b", "c")) if match else None
 
 
 def has_dotted_date(text: str) -> bool:
-    return (match := _NUMERIC_DATE.search(text)) is not None and match[2] == "."
+    return (match := _NUMERIC_DATE.match(text)) is not None and match["mark"] == "."
 
 
 @lru_cache(maxsize=1024)
@@ -82,7 +89,8 @@ def _readings(*parts: str) -> dict[str, date]:
 
 def with_date(text: str, day: date) -> str:
     """The text with its all-digit date replaced."""
-    return f"{day.isoformat()} {_NUMERIC_DATE.sub('', text, count=1).strip(' ,T_')}".strip()
+    rest = _NUMERIC_DATE.sub(r"\g<time>", text, count=1).lstrip(" ,T_")
+    return f"{day.isoformat()} {rest}".strip()
 
 
 def wall_time(text: str) -> WallTime:
