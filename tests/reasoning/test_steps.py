@@ -41,7 +41,7 @@ from tests.language.worlds import cases
     which did you do first, open the door or inspect valve 4? => inspect valve_4
     which happened later, picking up the towels or picking up the tray? => pick tray
     which did you pick up first, the tray or the towels? => pick towels
-    did you open the door before or after delivering the towels? => deliver towels ward_3
+    did you open the door before or after delivering the towels? => after
 """))  # fmt: skip
 def test_whether_and_in_what_order(hospital, question, expected):
     assert hospital.says(question) == expected

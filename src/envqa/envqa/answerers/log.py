@@ -6,9 +6,9 @@ from pathlib import Path
 from envqa.language.conversation import Conversations
 from envqa.language.lexicon import lexicon_of
 from envqa.language.parser import parse
-from envqa.language.query import NotUnderstoodError
+from envqa.language.query import NotUnderstoodError, Query
 from envqa.language.reading import reading, set_aside
-from envqa.language.results import Basis, Unknown
+from envqa.language.results import Basis, Result, Unknown
 from envqa.language.sentences import Narrator
 from envqa.language.short_forms import role_values, short_form
 from envqa.language.site import Site, read_site
@@ -19,7 +19,6 @@ from envqa.records.answers import Answer, Evidence, Question, Status
 from envqa.records.timeline import Timeline
 
 MOST_EVIDENCE = 50
-_PARAPHRASED, _PARTLY_CHECKED = 0.9, 0.7  # confidences, which rank answers and are not probabilities
 
 
 class LogAnswerer:
@@ -46,16 +45,24 @@ class LogAnswerer:
         sentence, understood_as = narrator.sentence(result), reading(query, senses)
         if isinstance(result, Unknown):
             return Answer(status=Status.UNKNOWN, sentence=sentence, understood_as=understood_as, evidence=evidence)
-        is_literal = all(event.literal for event in query.events)
         return Answer(
             status=Status.ANSWERED,
             answer=short_form(query, result),
             sentence=sentence,
             roles=role_values(query, result, senses),
-            confidence=_PARTLY_CHECKED if result.aside or set_aside(query) else 1.0 if is_literal else _PARAPHRASED,
+            confidence=_confidence(query, result),
             understood_as=understood_as,
             evidence=evidence or (Evidence(text="Nothing in the record matches.", episode=question.episode),),
         )
+
+
+def _confidence(query: Query, result: Result) -> float:
+    """It ranks answers by how much of the wording was checked. It is no probability."""
+    if not all(thing.known for event in query.events for thing in event.things):
+        return 0.5  # the word may be a synonym that the lexicon lacks
+    if result.aside or set_aside(query):
+        return 0.7
+    return 1.0 if all(event.literal for event in query.events) else 0.9
 
 
 def _evidence(record: Basis, text: str, timeline: Timeline) -> Evidence:

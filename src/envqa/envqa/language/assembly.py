@@ -5,11 +5,13 @@ from typing import Any
 
 from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
+from envqa.language.nouns import CATEGORIES
 from envqa.language.patterns import Slots
-from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Link, Query, Scope, Thing
+from envqa.language.query import ANYTHING, ATTEMPTED, DONE, Ask, Event, Link, Query, Scope, Thing
 from envqa.language.rules import Rule
 from envqa.language.senses import Relation
 from envqa.language.slots import SAME_VERB
+from envqa.language.words import singular
 
 _ABOUT_THINGS = (Ask.WHAT, Ask.COUNT_THINGS, Ask.COMMONEST)
 _MAY_BE_BARE = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT, Ask.DURATION)
@@ -37,10 +39,11 @@ def assembled(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> Query 
         position=None if events else slots.get("position"),
         limit=slots.get("limit"),
         ordered="sequence" in slots and slots["sequence"].ordered,
-        **rule.query,
     )
-    if query.ask is Ask.CONTENTS and "kind" in slots:
-        query = replace(query, things=(slots["kind"],))
+    query = replace(query, **rule.query)
+    if query.ask in (Ask.CONTENTS, Ask.HELD) and (kind := slots.get("kind")):
+        is_checkable = kind.is_any or (query.ask is Ask.CONTENTS and (kind.names or kind.similar))
+        query = replace(query, things=(kind if is_checkable else replace(ANYTHING, aside=kind.words),))
     completed = _with_gap(query, slots.get("kind")) if query.ask in _ABOUT_THINGS else query
     return completed if completed and _is_sound(completed) else None
 
@@ -55,7 +58,12 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     if "nominal" in slots:
         return _joined(slots["nominal"], slots["rest"])
     event = slots.get("event") or slots.get("part")
-    if event is None and rule.ask in _MAY_BE_BARE and words_said <= 2 and not (scope.after and scope.before):
+    if (
+        event is None
+        and rule.ask in _MAY_BE_BARE
+        and (words_said <= 2 or rule.ask is Ask.WHY)
+        and not (scope.after and scope.before)
+    ):
         event = THAT
     if event is None and not (rule.event or ("position" in slots and "thing" not in slots)):
         return ()
@@ -103,7 +111,10 @@ def _with_gap(query: Query, kind: Thing | None) -> Query | None:
         return replace(query, ask=Ask.STEPS, events=(event,))
     as_target = bool(query.wants_target or stranded or goes or (event.thing and not event.thing.is_any))
     if kind and not kind.is_any:
-        if kind.known or not as_target:
+        is_category = singular(kind.words) in CATEGORIES and not (kind.names or kind.similar)
+        if is_category and query.ask is Ask.COUNT_THINGS and not as_target:
+            return None
+        if (kind.known and not is_category) or (query.ask is Ask.COUNT_THINGS and not as_target):
             event = _filled(
                 event, kind, as_target=as_target, relation=stranded[0].relation if stranded else Relation.TO
             )
@@ -135,7 +146,7 @@ def _is_sound(query: Query) -> bool:
         and (query.event.outcomes not in (DONE, ATTEMPTED) or not query.event.things)
     ):
         return False
-    if query.ask is not Ask.WHETHER and any(event.times for event in query.events):
+    if (query.ask is not Ask.WHETHER or query.ordered) and any(event.times for event in query.events):
         return False
     if query.ask in (Ask.COUNT, Ask.COUNT_THINGS) and query.event.position and query.event.outcomes != ATTEMPTED:
         return False

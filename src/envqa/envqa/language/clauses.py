@@ -9,7 +9,16 @@ from envqa.language.marks import Marks, leading_marks, read_marks
 from envqa.language.phrases import read_thing
 from envqa.language.query import ANYTHING, RUNNING, Event, Link, Thing, Verb
 from envqa.language.senses import Relation
-from envqa.language.words import AUXILIARIES, DETERMINERS, Words, participles, starts_with, trimmed, word_set
+from envqa.language.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    Words,
+    participles,
+    starts_with,
+    trimmed,
+    verb_forms,
+    word_set,
+)
 
 LONGEST_TAIL = 6  # words of marks that may end a clause: "for the very first time"
 THAT = Event(aside=("that",))  # the step of the last answer, until the conversation is consulted
@@ -18,7 +27,7 @@ _ANY_VERB = word_set("touch touched touching handle handled handling use used us
 _LIGHT_ENDINGS = word_set("make made take took")
 _NOT_A_TAIL = word_set("to of for by that the a an your any anything something everything can")
 _PARTICLE_ONLY = word_set("up down back away out off over dirty")
-CLAUSE_WORDS = _ANY_VERB
+CLAUSE_WORDS = _ANY_VERB | verb_forms("receive")
 
 
 def read_event(words: Words, lexicon: Lexicon) -> Event | None:
@@ -45,6 +54,8 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
     event = _active(words, lexicon) or _without_verb(lead, words, lexicon)
     if event is None and words[0] == "it" and "did" in lead:
         return read_event((*lead, *words[1:]), lexicon)  # "it" is the robot
+    if event is None and "you" not in lead:
+        event = _seen_from_the_thing(words, lexicon)
     is_active = (
         "you" in lead and marks.outcomes is None and not {"get", "got", "have", "had"} & set(lead[lead.index("you") :])
     )
@@ -89,7 +100,7 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
     head, rest = lexicon.verbs.forms.get(words[0]), words[1:]
     if head is None:
         return
-    if head == "take" and "to" in rest[1:] and not {"left", "right", "next", "from", "out", "off"} & set(rest):
+    if head == "take" and "to" in rest and not {"left", "right", "next", "from", "out", "off"} & set(rest):
         yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
     if head in ("get", "move", "return") and rest[:1] in (("to",), ("into",), ("back",)):
         yield replace(lexicon.verbs.verb("go"), with_object=lexicon.verbs.verb(head)), rest
@@ -146,11 +157,30 @@ def _without_verb(lead: Words, words: Words, lexicon: Lexicon) -> Event | None:
         return read_complements(replace(lexicon.verbs.verb("go"), words="be"), words, lexicon, None)
     if not {"do", "did", "done", "doing", "happen", "fail", "failed", "steps", "step"} & set(lead):
         return None
-    if words[0] == "with" or lead[-1] == "to":
+    if words[0] == "with" or (lead[-1] == "to" and lead[-2:-1] not in (("get",), ("got",))):
         thing = read_thing(words[words[0] == "with" :], lexicon)
         return Event(thing=thing) if thing and (thing.known or words[0] == "with" or words[0] in DETERMINERS) else None
     place = read_thing(words[1:], lexicon) if words[0] in ("in", "at", "on") else None
     return Event(links=(Link(Relation.TO, place, words[0]),)) if place and place.known else None
+
+
+def _seen_from_the_thing(words: Words, lexicon: Lexicon) -> Event | None:
+    """ "The nurse got the insulin" and "the sheets went to ward 1" tell of a delivery."""
+    for at, word in enumerate(words[1:], 1):
+        head, rest = "get" if word in verb_forms("receive") else lexicon.verbs.forms.get(word), words[at + 1 :]
+        subject = read_thing(words[:at], lexicon) if head in ("get", "go", "arrive", "reach", "come") else None
+        if subject is None or not subject.names:
+            continue
+        if rest == ("from",):
+            return Event(verb=lexicon.verbs.verb("pick up"), thing=subject)
+        verb = replace(lexicon.verbs.verb("deliver"), literal=False)
+        verb = replace(verb, actions=verb.actions | verb.implying, implying=frozenset())
+        if head == "get" and rest[:1] not in (("to",), ("into",)):
+            event = read_complements(verb, rest, lexicon, None)
+            is_sound = event and not event.links and all(thing.known for thing in event.things)
+            return replace(event, links=(Link(Relation.TO, subject, "to"),)) if event and is_sound else None
+        return read_complements(verb, ("to", *rest) if head == "reach" else rest, lexicon, subject)
+    return None
 
 
 def _passive(words: Words, marks: Marks, lexicon: Lexicon) -> tuple[Event, Marks] | None:

@@ -13,7 +13,7 @@ ASKED = Thing("what")  # stands after a preposition that ends the clause: "what 
 
 _FILLERS = word_set("""
     , up down back away out that which is are located sitting lying laying resting standing placed slightly directly
-    gently carefully just right together
+    immediately gently carefully just right together
 """)
 _PIECES = word_set("slice piece half chunk part wedge 2")
 _WITH_A_GOAL = word_set("go put move deliver give throw fill")
@@ -55,7 +55,14 @@ def read_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing 
         return None
     plain_links = len(event.links) <= (verb.family in _WITH_A_GOAL)
     plain_links &= all(link.relation is not Relation.OTHER for link in event.links)
-    literal = verb.literal and plain_links and not event.aside and all(thing.literal for thing in event.things)
+    is_of_a_kind = first.words[:1] in (("a",), ("an",))  # a butter knife is "a knife"
+    literal = (
+        verb.literal
+        and not is_of_a_kind
+        and plain_links
+        and not event.aside
+        and all(thing.literal for thing in event.things)
+    )
     return replace(event, literal=literal)
 
 
@@ -108,6 +115,8 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
         return None
     if not words:
         return event
+    if words[0] == "the" and words[2:] and (position := ordinal(words[1])) and position > 1:
+        event, words = replace(event, times=(position, None)), words[2:]  # a second key was moved if two were
     thing = read_thing(words, lexicon)
     if thing is None and family in ("give", "deliver") and len(words) > 1:  # "hand Alice the cup"
         receiver, thing = read_thing(words[:1], lexicon), read_thing(words[1:], lexicon)
@@ -135,7 +144,9 @@ def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bo
     if thing and thing.is_any:
         return event
     is_manner = event.verb and event.verb.family == "slice" and singular(words[-1]) in _PIECES
-    if thing is None or is_manner or is_direction(thing):
+    if is_manner and GUARDED.isdisjoint(words):
+        return replace(event, aside=(*event.aside, segment.text))
+    if thing is None or is_direction(thing):
         return replace(event, aside=(*event.aside, segment.text)) if _may_set_aside(segment, lexicon) else None
     if not thing.known and words[0] not in DETERMINERS and relation is Relation.TO and segment.preposition[-1] != "to":
         return None  # "at dinner" and "on purpose" are not places

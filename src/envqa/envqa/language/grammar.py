@@ -17,8 +17,8 @@ _COMPARISONS = (
     rule(Ask.WHICH_FIRST, """
         WHAT CAME (first|earlier|sooner) EITHER
         WHAT <event> (first|earlier) OPTIONS
-        DID <event> or <anchor:second> first
-        (DID|was|were) <event> (before or after|after or before) <anchor:second>"""),
+        DID <event> or <anchor:second> first"""),
+    rule(Ask.BEFORE_OR_AFTER, "(DID|was|were) <anchor:event> (before or after|after or before) <anchor:second>"),
     rule(Ask.WHICH_LATER, """
         WHAT CAME (later|last|second|more recently) EITHER
         WHAT <event> (later|last|more recently) OPTIONS
@@ -34,7 +34,9 @@ _TASKS = (
     rule(Ask.STEPS, """
         WHAT (was|is) the <position> (step|thing [that] you did) (of|in|for|during) <named_task:during>
         (WHAT|LIST ALL) steps [did you (take|do)|were [there|involved]] (of|in|for|to) <named_task:during>
-        WHAT steps did <named_task:during> (involve|include|have|take|consist of)
+        WHAT [steps] (did|does) <named_task:during> (involve|include|entail|consist of|comprise)
+        WHAT steps did <named_task:during> (have|take)
+        (WHAT steps (made|make) up|what was involved in|break down|narrate) <named_task:during>
         how did you <named_task:during>"""),
     rule(Ask.TASKS, "WHAT task (is|was) (that|it|this) [part of|in|for]", event=_A_TASK | _THAT),
     rule(Ask.TASKS, """
@@ -51,6 +53,8 @@ _TASKS = (
         (WHAT|LIST ALL) (task|tasks) [that] (included|include|includes|involved|involve|involves) <anchor:part>
         (WHAT|LIST ALL) (task|tasks) [that] (contained|contain|had|used|required|needed) [a step to] <anchor:part>
         [in|during|for] WHAT (task|tasks) (DID|was|were) <event:part> [in|during|part of]
+        WHAT (task|tasks) (was|were) <anchor:part> (part of|used in|used for|involved in|in)
+        WHAT task were you (doing|on|working on) when <event:part>
         LIST ALL tasks (in which|where|during which) <event:part>""", every=True),
     rule(Ask.COUNT_TASKS, "how many tasks YOU_DID", event=_A_TASK),
     rule(Ask.COUNT_TASKS, "how many (different|distinct|unique) tasks YOU_DID", event=_A_TASK, every=True),
@@ -74,22 +78,31 @@ _OVERVIEW = (
         what have you been (up to|doing)
         (about|describe) [your work]
         (summarize|describe|about) <named_task:during>
-        how did <task:during> go"""),
+        how did <named_task:during> go
+        [a|an] [quick|short|brief] (summarize|report) [on|for] <named_task:during>
+        [a|an] [quick|short|brief] (report|update|highlights)|what (were|are) the highlights"""),
     rule(Ask.CURRENT, """
-        what (are|were) you (doing|up to|working on|busy with) [now]
+        what BE you (doing|up to|working on|busy with|busy doing|in the middle of) [now]
         what you (are|were) doing [now]
         what (is|was) (going on|happening|running|in progress) [now]
         WHAT (step|steps) (is|are) STILL (running|in progress)
         WHAT step are you (on|doing|performing|executing|running|working on) [now]
         what is (the|your) (current step|status|current status)"""),
     rule(Ask.WHETHER, """
-        are you STILL (busy|working|doing (anything|something)) [now]
+        are you STILL (busy|working|(doing|working on|in the middle of) (anything|something)) [now]
         is anything STILL (running|going on|in progress)""", event={"outcomes": RUNNING}),
     rule(Ask.WHETHER, """
         did (everything|all|it all|all [the] steps|every step) (go (well|ok|okay|smoothly|fine)|succeed|work)
         was everything (ok|okay|fine|successful)""", event={"outcomes": FAILED, "times": (0, 0)}),
+    rule(Ask.STEPS, "what (followed <anchor:after>|(preceded|led up to) <anchor:before>)", adjacent=True),
     rule(Ask.STEPS, "what [thing|step] (happen|came)|WHAT step (did you (do|take|perform)|was)", adjacent=True),
-    rule(Ask.STEPS, "what did you just do|what (have you just done|just happen)", event={"position": -1}),
+    rule(Ask.WHETHER, "are you STILL (idle|free) [now]", event={"outcomes": RUNNING, "times": (0, 0)}),
+    rule(Ask.STEPS, "[LIST] ALL (failures|errors|problems|failed (steps|attempts))", event={"outcomes": FAILED}),
+    rule(Ask.STEPS, "(about|[what is] [the] history of) <handling:event>"),
+    rule(Ask.STEPS, "what did you (start|begin) (with|by doing)", event={"position": 1}),
+    rule(Ask.STEPS, """
+        what did you (finish|end) with
+        what (did you just do|have you just done|just happen)""", event={"position": -1}),
     rule(Ask.STEPS, """
         (LIST|WHAT (was|is)|ALL) [the|your] <position> <number:limit> (steps|things) [[that] you (did|took|have done)]
         LIST ALL steps [you (took|did)]
@@ -107,8 +120,11 @@ _OVERVIEW = (
 )
 
 _SIGHT = (
+    rule(Ask.IS_HELD, "BE your hand STILL (empty|free) [now]|BE you empty handed", states=("empty",)),
     rule(Ask.IS_HELD, "(is|are) there <thing> in your hand [now]"),
-    rule(Ask.IS_AT, "(is|are) there STILL <thing> IN <thing:place> [now]"),
+    rule(Ask.IS_AT, """
+        (is|are) there STILL <thing> [left] IN <thing:place> [now]
+        (does|do) <thing:place> (contain|hold|have) <thing> [in it]"""),
     rule(Ask.WHICH_PRESENT, "(BE there|DID you see) <thing> [,] or [was there] <thing:other>"),
     rule(Ask.PRESENT, """
         (BE there|(has|have) there been|DID you [ever] see) <thing> [IN <thing:place>|anywhere|around]
@@ -132,11 +148,11 @@ _SIGHT = (
 
 _WORLD = (
     rule(Ask.HELD, """
-        what [THINGS] (BE you STILL|you BE) (holding|carrying) [now]
-        what [THINGS] (BE|(do|did) you have|have you got) in (your|the) hand [now]"""),
+        WHAT [else|<kind>] (BE you STILL|you BE) (holding|carrying|gripping) [in your hand] [now]
+        WHAT [else|<kind>] (BE|(do|did) you (have|hold)|have you got) (in (your|the) hand|(with|on) you) [now]"""),
     rule(Ask.IS_HELD, """
         (BE you|whether you BE) STILL (holding|carrying) <thing> [now]
-        do you STILL have <thing> [in your hand]
+        (do you STILL have|have you STILL got) <thing> [in your hand|with you|on you]
         BE <thing> STILL in your hand [now]"""),
     rule(Ask.WHERE_ROBOT, """
         where (BE you|you BE|did you end up) [now]
@@ -145,24 +161,29 @@ _WORLD = (
     rule(Ask.WHERE_IS, """
         where BE <thing> [located|kept|now|at|last]
         where <thing> BE [located|kept|stored|left|sitting] [now|at]
-        where ((can|do|would|will) i find <thing>|did <thing> (go|end up)|(has|have) <thing> gone)
+        where (can|could|do|would|will|should) i (find|get|look for) <thing>
+        where (did <thing> (go|end up)|(has|have) <thing> (gone|got to|ended up))
         [what BE] the [current|last known|last] (location|position|place) of <thing>
         who (has|got|received) <thing> [now]
         WHAT (room|place) BE <thing> in [now]
         what BE <thing> (in|on)"""),
     rule(Ask.LIQUID, "WHAT (liquid|drink) BE in <thing>|what (is|are) <thing> filled with"),
     rule(Ask.CONTENTS, """
-        WHAT [THINGS|<kind>] BE [there|left|now|still|stored] IN <thing:place> [now]
-        what (does|did) <thing:place> (contain|hold|have)
+        WHAT [<kind>|else] BE [there|left|now|still|stored] IN <thing:place> [now]
+        what (does|did) <thing:place> (contain|hold|have|receive) [in it|on it|inside]
+        (anything|LIST ALL THINGS|[list] everything) [that is] IN <thing:place>
+        [list] what [THINGS] (is|are) (sitting|lying|kept) IN <thing:place>
         [LIST] the contents of <thing:place>"""),
     rule(Ask.COUNT_PRESENT, """
         how many <thing> BE [there|left|now] IN <thing:place> [now]
         how many [<state>] <thing> (BE there|DID you see)
         how many <thing> (is|are) <state>"""),
     rule(Ask.STATE, """
-        [in] WHAT (state|condition) BE <thing> [in] [now]
-        what BE the [current] (state|condition|status) of <thing> [now]
-        (BE <thing>|whether <thing> BE) STILL <state> [,] or <state:other_state> [now]"""),
+        [in] WHAT (state|condition) BE <thing> [in] [now|when you last see (it|them)]
+        [what BE] [the] [current|last known] (state|condition|status) of <thing> [now]
+        (has|have) <thing> been <state> [,] or [is it|are they] STILL <state:other_state>
+        did you leave <thing> <state> or <state:other_state>
+        (BE <thing>|whether <thing> BE) STILL <state> [,] or [is it] STILL <state:other_state> [now]"""),
     rule(Ask.IS_STATE, """
         ((is|are) <thing>|whether <thing> (is|are)) STILL <state> [now]
         ((was|were) <thing>|whether <thing> (was|were)) [still|left] <adjective:state>
@@ -175,8 +196,8 @@ _WORLD = (
 
 _LENGTHS = (
     rule(Ask.DISTANCE, """
-        how far [did|have|has] you [have] TRAVEL
-        what (is|was) [the] distance [that] [you] [have] [TRAVEL]
+        how far [did|have|has] you [have] (TRAVEL|do|done|cover|get)|how far was <anchor:event>
+        [what (is|was)] [the|your] (distance|mileage) [that] [you] [have] [TRAVEL]
         how far [did] you TRAVEL to <event>"""),
     rule(Ask.DAYS_AGO, "how many days (ago|back|[has it been|have passed|is it] since) [was] <anchor:event>"),
     rule(Ask.TIME_AGO, "how long (ago|[has it been|has passed|is it] since) [was] <anchor:event>"),
@@ -188,15 +209,16 @@ _LENGTHS = (
     rule(Ask.DURATION, "how long [did|have|were] you [been] (work|worked|working|busy|active) [for]", total=Total.SUM),
     rule(Ask.DURATION, "how long have you been <anchor:event> [for]", event={"outcomes": DONE | RUNNING}),
     rule(Ask.DURATION, """
-        how long TAKE <anchor:event>
+        how long (TAKE|[did|do] you (take|took|need|needed) (to|for)) <anchor:event>
         how long [did|does|do|has|have] <anchor:event> (take|took|takes|taken|last|lasted) [you]
         how long (passed|elapsed|was it|was there|did it take)|how long
-        what (is|was) [the|your] (duration|time|length) [spent|taken|it took|it takes] [of|for|to|on] <anchor:event>
+        [what (is|was)] [the|your] (duration|length) [of|for] <anchor:event>
+        [what (is|was)] [the|your] time ((spent|taken|it took|it takes) [for|to|on]|for|to|per) <anchor:event>
         what (is|was) [the|your] <anchor:event> (duration|time)
         how long (was|is) <anchor:event>"""),
     rule(Ask.DURATION, """
         how long [did|have|do] you (spend|spent) [on] <anchor:event>
-        how long (was|has been) spent [on] <anchor:event>
+        how long ((was|has been) spent [on]|went (into|on)) <anchor:event>
         how long <event> [for]""", total=Total.SUM),
 )
 
@@ -217,15 +239,19 @@ _COUNTS = (
         count [how often|the] <event>
         how many (steps|things) [did|have] you (take|taken|do|done)"""),
     rule(Ask.COUNT_THINGS, "how many (different|distinct|unique) <kind> <event>", every=True),
-    rule(Ask.COUNT_THINGS, "how many <known_kind:kind> <event>"),
+    rule(Ask.COUNT_THINGS, "how many <known_kind:kind> <finite:event>"),
     rule(Ask.COUNT, "how many <event> [(were|are) there|have there been]|how many <event:nominal> <event:rest>"),
-    rule(Ask.COUNT_THINGS, "how many <kind> <event>"),
+    rule(Ask.COUNT_THINGS, "how many <kind> <finite:event>"),
 )
 
 _EVENTS = (
     rule(Ask.WHY, """
-        why [<anchor:event>]|why not
-        what (caused|made|was the cause of|was the (problem|error) with) <event>"""),
+        why not|why [<anchor:event>]
+        what (caused|made|was the cause of) <event>"""),
+    rule(Ask.WHY, """
+        what (stopped|prevented|kept) you [from] <event>
+        what (was the (problem|error|issue|trouble)|error did you get) [(with|when|while) <event>]
+        what was wrong with <event>""", event={"outcomes": FAILED}),
     rule(Ask.WHEN, "when [did] you (start|begin) [work|working]", event={"position": 1}),
     rule(Ask.WHEN_ENDED, """
         when [did] you (finish|stop) [work|working]
@@ -233,11 +259,16 @@ _EVENTS = (
         when [did] <anchor:event> (finish|end|finished|ended)"""),
     rule(Ask.WHEN, """
         (LIST ALL|WHAT|at WHAT|when were ALL|all the) times [that|when] <event>
-        [on] WHAT days <event>""", every=True),
+        [on] WHAT (days|dates|occasions) <event>
+        (LIST ALL|ALL) (dates|days|occasions|dates and times|times and dates) [that|when|on which] <event>""", every=True),
     rule(Ask.WHEN, """
         when [did] (you (start|begin) <anchor:event>|<anchor:event> (start|begin|started))
-        when [<anchor:event>]|when (was|is) <anchor:event>"""),
-    rule(Ask.WHERE_DONE, "where [<event>]|WHAT place <event>|where were you when <event>"),
+        when [<anchor:event>]|when (was|is) [it (that|when)] <anchor:event>
+        [what (was|is)] [the] <position> (time|day|date) [that|when] <event>
+        [what (was|is)] the (time|day|date) (of|when) <anchor:event>|how recently <event>"""),
+    rule(Ask.WHERE_DONE, """
+        [to|from] where [<event>]|where (to|from)|[to] (who|whom)|who to
+        WHAT place <event>|where were you when <event>"""),
     rule(Ask.WHERE_DONE, "WHAT (places|locations) <event>|where (else|all) <event>", every=True),
     rule(Ask.WHAT, "[to] (who|whom) <event>|(to|in|into|on|at) WHAT <kind> <event>", wants_target=True),
     rule(Ask.WHAT, """
@@ -248,6 +279,9 @@ _EVENTS = (
     rule(Ask.WHAT, "WHAT <kind> <event>"),
     rule(Ask.FIRST_TRY, "(DID|was|were) <event> [succeed|work] (on|at) (the|your) first (try|attempt|go)"),
     rule(Ask.WHICH_HAPPENED, "(DID|was|were|whether) <event> [,] or <anchor:second>"),
+    rule(Ask.WHETHER, """
+        did <anchor:event> go (well|ok|okay|fine|smoothly|through)
+        are you (done|finished) [with] <anchor:event>"""),
     rule(Ask.WHETHER, "(BE there|(has|have) there been|any) <event>"),
     rule(Ask.WHETHER, "(DID|whether) <sequence>|<statement:sequence> [[,] (did|have) not you]"),
 )

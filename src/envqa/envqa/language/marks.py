@@ -13,10 +13,10 @@ _SILENT = AUXILIARIES | word_set("""
 """)
 _OUTCOME_WORDS = {
     FAILED: word_set(
-        "fail fails failed failing failure failures unsuccessful unsuccessfully error errors problem problems"
+        "fail fails failed failing failure failures unsuccessful unsuccessfully error errors problem problems trouble"
     ),
     CANCELLED: word_set(
-        "cancel cancels cancelled canceled cancelling cancellation cancellations abort aborted abandoned"
+        "cancel cancels cancelled canceled cancelling cancellation cancellations abort aborted abandoned interrupted"
     ),
     ATTEMPTED: word_set("try tried trying attempt attempts attempted attempting"),
     DONE: word_set("succeed succeeded succeeds successful successfully success manage managed able work worked"),
@@ -39,7 +39,11 @@ class Marks:
         if self.negated and self.could:  # "could not open" is a failure, not an absence
             return replace(self, negated=False, outcomes=FAILED).on(event)
         return replace(
-            event, outcomes=self.outcomes or DONE, position=self.position, times=self.times, negated=self.negated
+            event,
+            outcomes=self.outcomes or DONE,
+            position=self.position,
+            times=self.times or event.times,
+            negated=self.negated,
         )
 
 

@@ -11,37 +11,45 @@ from envqa.language.words import AUXILIARIES, DETERMINERS, Words, phrases, singu
 LONGEST_NAME = 6  # in words
 
 _OPENINGS = phrases("""
-    hey there, hi there, hey, hi, hello, ok, okay, so, well, um, uh, oh, sorry, excuse me, good morning, good
-    afternoon, good evening, robot, buddy, quick question, just curious, just wondering, out of curiosity, by the way,
-    btw, also, can you, could you, would you mind, would you be so kind as to, would you, will you, do you mind, tell
-    me, telling me, tell us, let me know, letting me know, remind me, show me, give me, do you know, do you remember,
-    do you recall, do you happen to know, do you happen to remember, did you happen to notice, i wonder, i was
-    wondering, i am wondering, i would like to know, i had like to know, i want to know, i need to know, i am curious,
-    i forgot, may i ask, can i ask, any idea, any chance, remember, recall, confirm, explain, is it true that, i would
-    like, i had like, i want, i need, and, but, now
+    hey there, hi there, hey, hi, hello, ok, okay, so, well, um, uh, oh, sorry, excuse me, good morning, good afternoon,
+    good evening, robot, buddy, quick question, just curious, just wondering, out of curiosity, by the way, btw, also,
+    can you, could you, would you mind, would you be so kind as to, would you, will you, do you mind, tell me,
+    telling me, tell us, let me know, letting me know, remind me, show me, give me, give us, do you know,
+    do you remember, do you recall, do you happen to know, do you happen to remember, did you happen to notice,
+    i wonder, i was wondering, i am wondering, i would like to know, i had like to know, i want to know, i need to know,
+    i am curious, i forgot, may i ask, can i ask, any idea, any chance, remember, recall, confirm, explain,
+    is it true that, i would like, i had like, just checking, let me check, let us see, i want, i need, and, but, now
 """)
 _PADDING = phrases("""
     please, kindly, thanks a lot, thanks, thank you, cheers, for me, by any chance, if you do not mind, if possible,
-    if you can, if you remember, exactly, actually, really, perhaps, maybe, briefly, again please, at all, at some
-    point, at any point, at any time, so far, to date, right now, currently, at the moment, at present, these days, or
-    not, in the video, in this video, during the video, in order, in chronological order, step by step, on earth
+    if you can, if you remember, exactly, actually, really, perhaps, maybe, again please, at all, at some point,
+    at any point, at any time, so far, to date, right now, currently, at the moment, at present, these days, or not,
+    in the video, in this video, during the video, in order, in chronological order, as we speak, at this moment,
+    precisely, step by step, on earth
 """)
 _VARIANTS = {
     "you": "the robot, the agent, our robot, my robot, we, ya",
     "before": "prior to, ahead of, earlier than, sooner than, preceding",
-    "after": "later than, subsequent to",
+    "after": "later than, subsequent to, following",
     "just before": "right before, immediately before, directly before, straight before, shortly before, last before",
-    "just after": "right after, immediately after, directly after, straight after, shortly after, next after",
+    "just after": "right after, immediately after, directly after, straight after, shortly after, next after, "
+    "as soon as",
+    "after you": "once you",
     "after that": "afterwards, afterward, after this, after doing that, after doing so",
     "before that": "beforehand, before this, before doing that",
+    "then": "after a few seconds, after a couple seconds, after a couple of seconds, after a while, after a moment, "
+    "when finished, when done, once done, when it is done",
     "whether": "whether or not",
     "why": "how come, for what reason, what is the reason, what was the reason, what was the reason that, "
     "what was the reason for, what is the reason for",
-    "when": "at what time, what time, on what day, on which day, what day, which day, on what date, what date",
+    "when": "at what time, what time, on what day, on which day, what day, which day, on what date, what date, "
+    "at what point",
     "where": "whereabouts, in which place, in what place, at what place, at which place, to which place, to what place",
     "how often": "how many times, how frequently, on how many occasions, the number of times, number of times",
     "how long": "how much time, for how long, how many seconds, how many minutes, how many hours",
-    "how far": "what distance, how many meters, how many metres, how much distance, how much ground",
+    "how far": "what distance, how many meters, how many metres, how much distance, how much ground, "
+    "how many kilometres, "
+    "how many kilometers, how many km",
     "last": "most recently, most recent, latest, final, very last, newest",
     "first": "very first, earliest",
     "fail": "go wrong, went wrong, gone wrong, goes wrong, not work, not succeed, not go well, mess up, messed up",
@@ -55,6 +63,20 @@ _VARIANTS = {
     "steps": "actions, activities, events, operations",
     "attempts": "tries, goes",
     "summarize": "summarise, sum up, recap, recap of, summary, summary of, overview, overview of, rundown, rundown of",
+    "photograph": "take a photo of, take a picture of, take a photograph of, took a photo of, took a picture of, "
+    "taken a photo of, taken a picture of, take photos of, take pictures of, take a snapshot of",
+    "you do": "you get up to, you got up to",
+    "happen to": "became of, become of",
+    "going to": "on your way to, on the way to, en route to",
+    "except": "except for, apart from, aside from, other than, besides, excluding, but not, not counting, "
+    "not including, "
+    "that was not, that were not, that is not",
+    "how long ago": "how many minutes ago, how many hours ago, how many seconds ago",
+    "briefly": "in a few words, in short, in brief, in a nutshell, in a sentence",
+    "happen before": "come before, came before",
+    "happen after": "come after, came after",
+    "you going": "you headed",
+    "why did you cancel": "why did you stop",
     "narrate": "walk me through, take me through, talk me through, recount",
     "how many": "number of, the number of",
     "get to": "make it to, made it to",
@@ -142,6 +164,8 @@ def _without_openings(words: Words) -> Words:
     words = trimmed(words)
     while opening := next((phrase for phrase in _OPENINGS if starts_with(words, phrase)), None):
         words = trimmed(words[len(opening) :])
+    if words[:1] in (("give",), ("provide",), ("write",)) and "summarize" in words:
+        words = words[1:]
     if words[-2:] in ((",", "robot"), (",", "right"), (",", "buddy")):
         words = words[:-2]
     return ("whether", *words[1:]) if words[:1] == ("if",) else words

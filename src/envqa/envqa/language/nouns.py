@@ -10,7 +10,7 @@ SYNONYMS = {
     "baseball bat": "bat",
     "basket ball": "ball",
     "bathtub": "tub, bath",
-    "book": "notebook, novel",
+    "book": "notebook, novel, textbook",
     "box": "carton",
     "bread": "loaf",
     "cabinet": "cupboard, closet",
@@ -28,7 +28,7 @@ SYNONYMS = {
     "faucet": "tap",
     "fridge": "refrigerator, freezer, icebox, frig",
     "garbage can": "trash, trash can, bin, garbage, trash bin, garbage bin, waste basket, waste bin, dustbin, rubbish, "
-    "rubbish bin, recycling bin, recycle bin, waste can, trash basket",
+    "rubbish bin, recycling bin, recycling can, recycle bin, waste can, trash basket",
     "house plant": "plant, potted plant",
     "kettle": "teapot, tea kettle",
     "key chain": "key, key ring, car key",
@@ -59,9 +59,9 @@ SYNONYMS = {
     "teddy bear": "teddy, bear",
     "television": "tv, telly",
     "tennis racket": "racket, racquet, tennis racquet",
-    "tissue box": "tissue, kleenex, kleenex box",
+    "tissue box": "kleenex, kleenex box",
     "toilet": "toilet tank, commode",
-    "toilet paper": "toilet roll, toilet paper roll, toilet tissue, tp",
+    "toilet paper": "toilet roll, tissue roll, toilet paper roll, toilet tissue, tp",
     "toilet paper hanger": "toilet paper holder, toilet roll holder, toilet paper dispenser, paper holder",
     "towel holder": "towel rack, towel rail",
     "vacuum cleaner": "hoover",
@@ -87,7 +87,7 @@ SIMILAR = {
     "dish": "plate, bowl",
     "saucer": "plate",
     "platter": "plate",
-    "container": "bowl, box, cup, pot, vase, garbage can",
+    "container": "bowl, box, cup, pot, vase, garbage can, soap bottle",
     "towel": "cloth",
     "cloth": "hand towel, towel",
     "napkin": "cloth",
@@ -109,9 +109,9 @@ SIMILAR = {
     "table": "desk, dresser, tv stand",
     "desk": "side table, dining table, dresser",
     "side table": "dresser, coffee table, dining table",
-    "coffee table": "side table, dining table",
+    "coffee table": "side table, dining table, ottoman",
     "dining table": "side table",
-    "counter top": "dining table, side table",
+    "counter top": "dining table, side table, dresser",
     "dresser": "side table, drawer",
     "cabinet": "drawer, dresser, side table",
     "drawer": "cabinet",
@@ -134,7 +134,13 @@ SIMILAR = {
     "carafe": "glass bottle",
     "flask": "glass bottle",
     "bottle": "vase",
-    "bowl": "cup",
+    "bowl": "cup, pot",
+    "plate": "pan",
+    "goblet": "cup",
+    "bucket": "garbage can",
+    "ledge": "shelf",
+    "hook": "toilet paper hanger",
+    "tissue": "tissue box, toilet paper, cloth",
     "bench": "shelf, side table",
     "towel holder": "hand towel holder",
     "salt shaker": "pepper shaker",
@@ -153,7 +159,11 @@ PORTIONS = word_set("""
 """)
 # Nouns that stand for anything at all.
 GENERAL = word_set("anything something thing object item stuff everything anywhere somewhere anyone anybody someone")
-GENERAL_PLACES = word_set("place location room spot")
+CATEGORIES = word_set("""
+    tool food supply medicine medication drug drink dish utensil equipment machine device person vegetable fruit grocery
+    good part appliance ingredient
+""")
+GENERAL_PLACES = word_set("place location room spot area destination")
 
 # Things are in these, and on other furniture.
 CONTAINERS = word_set("""

@@ -61,10 +61,18 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     words = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
     if len(words) > MAX_WORDS:
         raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
+    is_brief, words = "briefly" in words, trimmed(tuple(word for word in words if word != "briefly"))
     words, period = _take_period(words, now)
     words, total, every = _take_manner(words)
     scope, read = Scope(period=period, episode=episode[1] if episode else ""), Slots(lexicon)
+    words, excepted = _take_exception(words, read)
     query = _read(words, scope, read) or _follow_up(words, scope, read, context)
+    if query is None and (topic := _after_lead_in(words, read, lexicon)):
+        query, context = _read(topic[0], scope, read), replace(context, thing=topic[1] or context.thing)
+    if query and excepted:
+        query = replace(query, excepted=excepted) if query.ask in (Ask.WHAT, Ask.CONTENTS) else None
+        if query is None:
+            raise NotUnderstoodError("I can only leave something out of a list of things")
     if (
         query is None
         or (total and query.ask not in _MEASURED)
@@ -73,6 +81,8 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
         raise NotUnderstoodError(_what_is_strange(words, lexicon))
     query = resolved(replace(query, total=total or query.total, every=every or query.every), context)
     _check_things(query)
+    if is_brief and query.ask is Ask.STEPS and query.event == Event() and not query.scope.adjacent:
+        query = replace(query, ask=Ask.SUMMARY)
     return _as_sight(query)
 
 
@@ -100,10 +110,39 @@ def _take_manner(words: Words) -> tuple[Words, Total | None, bool]:
     return trimmed(tuple(rest)), total, every
 
 
+def _take_exception(words: Words, read: Slots) -> tuple[Words, Thing | None]:
+    at = words.index("except") if "except" in words else None
+    if at == 0 and "," in words:
+        rest, thing = words[words.index(",") + 1 :], read("thing", words[1 : words.index(",")])
+    else:
+        rest, thing = words[:at], read("thing", words[at + 1 :]) if at else None
+    return (trimmed(rest), thing) if thing and (thing.names or thing.similar) else (words, None)
+
+
+def _after_lead_in(words: Words, read: Slots, lexicon: Lexicon) -> tuple[Words, Thing | None] | None:
+    """Before a comma may stand the topic ("the mug, where is it?"), or small talk that names nothing."""
+    if "," not in words:
+        return None
+    lead, rest = words[: words.index(",")], words[words.index(",") + 1 :]
+    thing = read("thing", lead[lead[0] in ("about", "regarding") :])
+    if thing and thing.names:
+        return (rest, thing) if {"it", "them", "they"} & set(rest) else None
+    names_something = any(lexicon.nouns.knows((word,)) or lexicon.verbs.is_recorded((word,)) for word in lead)
+    is_condition = (
+        lead[0] in PREPOSITION_WORDS or not (GUARDED | TIME_WORDS).isdisjoint(lead) or any(map(str.isdecimal, lead))
+    )
+    return None if names_something or is_condition else (rest, None)
+
+
 def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
+    if words[:1] == ("where",) and {"from", "out", "off"}.isdisjoint(words):  # to where, then
+        words = tuple({"take": "bring", "took": "brought", "taken": "brought"}.get(word, word) for word in words)
     if words[:1] == ("then",) and len(words) > 1:
         words = (*words[1:], "then")
-    if words and words[-1] in _FOLLOWS and words[-2:-1] not in (("since",), ("before",), ("until",)):
+    if words[-1:] == ("next",) and "after" in words[:-1]:  # "after draining the tank, what did you do next"
+        at = words.index("after")
+        words = (*words[:at], *(() if "just" in words else ("just",)), *words[at:-1])
+    elif words and words[-1] in _FOLLOWS and words[-2:-1] not in (("since",), ("before",), ("until",)):
         asks_for_a_step = (
             (words[0] in ("what", "which", "then", "next") and "doing" not in words)
             or words[-1] == "next"

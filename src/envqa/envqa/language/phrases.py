@@ -27,10 +27,12 @@ _BY_LENGTH = sorted(
 )
 _STARTS = frozenset(phrase[0] for phrase, _ in _BY_LENGTH)
 PREPOSITION_WORDS = frozenset(word for phrase, _ in _BY_LENGTH for word in phrase)
-_PRONOUNS = word_set("it them that this those these")
+_PRONOUNS = word_set("it they them that this those these")
 _SILENT = DETERMINERS | word_set("object ,")
-_NOT_IN_A_NAME = GUARDED | word_set("is are be been there it them i me to with from into step steps happen")
-_NO_NOUNS = word_set("well wrong right fine ok okay fast slow long longer far alone together else other same too")
+_NOT_IN_A_NAME = GUARDED | word_set("is are be been there it they them i me to with from into step steps happen")
+_NO_NOUNS = word_set(
+    "well wrong right fine ok okay fast slow long longer far alone together else other same too free come for"
+)
 _IN_ROWS = word_set("shelf level rack tier row drawer cabinet cupboard")
 _SAME_AS_A_DESCRIPTION = word_set(
     "1 left right middle center centre front back top bottom side corner edge end rear level"
@@ -96,7 +98,11 @@ def _is_gerund(words: Words, lexicon: Lexicon) -> bool:
 def _named(words: Words, lexicon: Lexicon) -> Thing | None:
     nouns = lexicon.nouns
     modifiers, head = words[:-1], words[-1]
-    is_portion = singular(head) in PORTIONS and not head.isdecimal() and not nouns.thing((head,), modifiers).names
+    is_portion = (
+        singular(head) in PORTIONS
+        and not head.isdecimal()
+        and (head == "cushion" or not nouns.thing((head,), modifiers).names)
+    )
     if is_portion and modifiers and nouns.knows(modifiers[-1:]):  # "the potato slice", "the fridge door"
         whole = _named(modifiers, lexicon)
         return whole and _as_described(whole, ())
@@ -105,7 +111,7 @@ def _named(words: Words, lexicon: Lexicon) -> Thing | None:
         if not (thing.names or thing.similar) and (named := [word for word in modifiers if nouns.is_recorded((word,))]):
             thing = replace(thing, similar=nouns.thing((named[-1],)).names)  # "the lotion container"
         return _as_described(thing, modifiers) if modifiers else thing
-    if head in _NO_NOUNS or head.endswith(("ly", "est")):
+    if head in _NO_NOUNS or head.endswith(("ly", "est")) or (head,) in lexicon.verbs.states:
         return None
     is_identifier = head.isdecimal() or len(head) == 1
     if modifiers and not is_identifier and any(nouns.knows((word,)) for word in modifiers):

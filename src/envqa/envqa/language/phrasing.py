@@ -84,6 +84,8 @@ def _target(meaning: Meaning) -> str:
         return at_place(name)
     if sense.family == "give":
         return f"to {bare(name)}"
+    if meaning.thing and meaning.thing == sense.implied and meaning.effect is Effect.NONE:
+        return f"of {the(name)}"
     if sense.verb in _GO_WITHOUT_TO:
         return the(name)
     return f"{'to' if meaning.effect in (Effect.PUT, Effect.GO) else 'at'} {the(name)}"

@@ -20,6 +20,7 @@ class Ask(Enum):
     WHICH_HAPPENED = "which happened"
     WHICH_FIRST = "which came first"
     WHICH_LATER = "which came later"
+    BEFORE_OR_AFTER = "whether the first came before or after the second"
     WHICH_MORE = "which happened more often"
     WHICH_LONGER = "which took longer"
     FIRST_TRY = "whether the first attempt worked"
@@ -166,6 +167,7 @@ class Query:
     things: tuple[Thing, ...] = ()
     place: Thing | None = None
     states: tuple[str, ...] = ()
+    excepted: Thing | None = None  # "apart from the towels"
     scope: Scope = Scope()
     position: int | None = None  # among sightings
     limit: int | None = None  # "the last three steps"

@@ -18,6 +18,7 @@ def reading(query: Query, senses: Senses) -> str:
     manner = [
         {1: "first", -1: "last"}.get(query.position or 0, ""),
         f"{query.limit} of them" if query.limit else "",
+        f"apart from {thing_asked(query.excepted)}" if query.excepted else "",
         "all of them" if query.every else "",
         query.total.value if query.total else "",
     ]

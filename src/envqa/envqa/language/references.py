@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
-from envqa.language.query import DONE, IT, THERE, Ask, Event, NotUnderstoodError, Query, Thing
+from envqa.language.query import DONE, IT, THERE, Ask, Event, Link, NotUnderstoodError, Query, Thing
 from envqa.language.results import TaskRun
+from envqa.language.senses import Relation
 from envqa.language.slots import SAME_VERB
 from envqa.records import Step
 
@@ -93,6 +94,8 @@ class _Resolver:
         main = self.query.event
         if self.query.ask in (Ask.TASKS, Ask.COUNT_TASKS) and main.verb == SAME_VERB:
             return replace(event, verb=None)  # "which tasks involved the mug"
+        if main.verb and main.verb.family == "go" and event.thing:
+            return Event(verb=main.verb, links=(Link(Relation.TO, event.thing, "to"),))
         if main.verb in (None, SAME_VERB) or event.thing is None:
             raise NotUnderstoodError(f'it does not say what was done with "{event.thing.words if event.thing else ""}"')
         if main.links and (main.thing is None or self.query.ask is Ask.WHICH_HAPPENED):

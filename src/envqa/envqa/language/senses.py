@@ -7,7 +7,13 @@ from enum import StrEnum
 
 from envqa.household.truth import STATE_GROUPS
 
-_STATE_GROUPS = (*STATE_GROUPS, ("locked", "unlocked"), ("docked", "undocked"), ("charged", "flat"))
+_STATE_GROUPS = (
+    ("water", "coffee", "wine", "full", "empty"),
+    *STATE_GROUPS,
+    ("locked", "unlocked"),
+    ("docked", "undocked"),
+    ("charged", "flat"),
+)
 # PDDL domains often name the actor first and its hand last. Neither is what the step was about.
 _ACTOR = re.compile(r"(robot|agent|rover|bot)[_-]?\d*", re.IGNORECASE)
 _HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)

@@ -69,7 +69,7 @@ class Narrator:
         return " ".join(filter(None, (self._main(result), note)))
 
     def _looks_were_checked(self, result: Result) -> bool:
-        shown = {a.partition(":")[2] for b in result.basis if isinstance(b, Sighting) for a in b.attributes}
+        shown = {a.rpartition(":")[2] for b in result.basis if isinstance(b, Sighting) for a in b.attributes}
         return set(" ".join(set_aside(self._query)).split()) <= shown
 
     def fact(self, basis: Basis) -> str:
@@ -166,8 +166,8 @@ class Narrator:
         if not steps:
             what = "Nothing failed" if query.event == Event(outcomes=FAILED) else f"I did not {self._event()}"
             return f"{what}{self._scope}. {self._facts(result.attempts)}".strip()
-        if query.ask in (Ask.WHICH_FIRST, Ask.WHICH_LATER):
-            order = "before" if query.ask is Ask.WHICH_FIRST else "after"
+        if query.ask in (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER):
+            order = "after" if query.ask is Ask.WHICH_LATER else "before"
             return f"I {told(steps[0], self._senses)} {order} I {told(result.attempts[0], self._senses)}."
         if query.ask is Ask.WHICH_MORE:
             deeds = joined([gerund(deed(step, self._senses)) for step in steps])

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from envqa.language.clauses import read_event
+from envqa.language.complements import ASKED
 from envqa.language.lexicon import Lexicon
 from envqa.language.phrases import read_thing
-from envqa.language.query import Event, Link
+from envqa.language.query import THERE, Event, Link
 from envqa.language.senses import Relation
 from envqa.language.words import DETERMINERS, GUARDED, Words, trimmed, word_set
 
@@ -52,9 +53,9 @@ def _within(event: Event, events: list[Event]) -> Event:
     """In "open the fridge and put the egg on the shelf", the shelf is the fridge's."""
     opened = [e.thing for e in events if e.thing and e.thing.names and e.verb and e.verb.family in ("open", "close")]
     goals = [link.thing.words for link in event.links if link.relation is Relation.TO]
-    if opened and event.verb and event.verb.family == "put" and all(word in _FITTINGS for word in goals):
-        links = tuple(link for link in event.links if link.relation is not Relation.TO)
-        return replace(event, links=(Link(Relation.TO, opened[0], "in"), *links))
+    if opened and event.verb and event.verb.family == "put" and (not goals or not _FITTINGS.isdisjoint(goals)):
+        links = tuple(link for link in event.links if link.thing not in (THERE, ASKED))
+        return replace(event, links=(Link(Relation.TO, opened[0], "at"), *links))
     return event
 
 
@@ -93,6 +94,8 @@ def _is_unlogged(words: Words, events: tuple[Event, ...]) -> bool:
     words = words[words[0] == "you" :]
     if not words or any(word in GUARDED - _OF_A_PAUSE for word in words):
         return False
+    if words[0] == "turn" and not {"left", "right", "around"}.isdisjoint(words[1:2]):
+        return True
     if events and events[0].verb and events[0].verb.family == "go":
         return not any(thing.known for thing in events[0].things)  # "walk forward"
     is_recorded = bool(events and events[0].verb and events[0].verb.actions and words[0] != "hold")

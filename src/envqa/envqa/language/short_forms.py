@@ -32,6 +32,8 @@ def short_form(query: Query, result: Result) -> str:
     match result:
         case Verdict():
             return "yes" if result.holds else "no"
+        case Steps() if query.ask is Ask.BEFORE_OR_AFTER:
+            return "after" if result.option else "before"
         case Count():
             return str(result.count)
         case Duration():

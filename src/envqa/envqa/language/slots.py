@@ -44,6 +44,14 @@ class Slots:
             return marks.on(THAT)
         return self._task_in_clause(words) or read_event(words, self._lexicon)
 
+    def finite(self, words: Words) -> Event | None:
+        """With a verb, and not a plural: "how many valve inspections" does not count valves."""
+        return None if words[0].endswith("s") and words[0] not in AUXILIARIES else self.event(words)
+
+    def handling(self, words: Words) -> Event | None:
+        thing = self.thing(words)
+        return Event(thing=thing) if thing and thing.names else None
+
     def sequence(self, words: Words) -> Sequence | None:
         if {"that", "task", "tasks"} & set(words) and (event := self.event(words)):
             return Sequence((event,))
@@ -60,12 +68,16 @@ class Slots:
         if self.position(words):  # "the week before last" names no step
             return None
         found: Event | None = self("task", words) or self("event", words)
-        if found:
+        if found and not (
+            found.verb and not (found.verb.actions or found.verb.implying or found.things or found.tasks)
+        ):
             return found
         if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) and "," not in words else None:
             thing = self("thing", words)
             if not (thing and thing.names):
                 return Event(tasks=tasks, is_task=True)
+        if found:
+            return found
         thing = self("thing", words[1:] if words[0] in ("in", "on", "to") else words)
         return Event(verb=SAME_VERB, thing=thing) if thing and thing.known else None
 

@@ -21,8 +21,8 @@ FAMILIES = {
         implied_by="move",
     ),
     "pick up": Family(
-        "pickup, pick, grab, take, grasp, grip, lift, lift up, collect, retrieve, get, remove, gather, take out, "
-        "take down, pull out, get out, take up, obtain, snatch, acquire, scoop up, hold",
+        "pickup, pick, grab, take, grasp, grip, lift, lift up, raise, collect, retrieve, get, remove, gather, "
+        "take out, take down, pull out, get out, take up, obtain, snatch, acquire, scoop up, hold",
         Effect.TAKE,
         implied_by="fetch",
     ),

@@ -43,7 +43,7 @@ TIME_WORDS = word_set("""
 
 # A description may be set aside, but never one with a word of negation, time, order or quantity in it.
 GUARDED = QUESTION_WORDS | word_set("""
-    not never no none nothing nobody neither nor without except besides excluding instead rather unless if only but or
+    not never no none nothing nobody neither nor without except besides apart instead rather unless if only but or
     before after since until while during between ago earlier later early late soon then next previously again
     first last time times once twice every each all both more less than most least often always usually
     today yesterday tomorrow tonight morning afternoon evening night noon midnight dawn dusk sunrise sunset overnight
@@ -91,6 +91,7 @@ _CONTRACTIONS = (
     (re.compile(r"\bo'clock\b"), "oclock"),
     (re.compile(r"(?<=\d\d-\d\d)t(?=\d\d:)"), " "),
     (re.compile(r"&"), " and "),
+    (re.compile(r" [-\u2013\u2014]+ |[\u2013\u2014]|:(?!\d)"), " , "),
 )
 
 

@@ -41,7 +41,7 @@ def _other_names(event: Event, meaning: Meaning) -> tuple[str, ...] | None:
     if event.thing.is_any:  # "what did you handle"
         return meaning.names[1:] if meaning.thing else None
     has_roles = meaning.effect is not Effect.NONE and event.verb is not None
-    candidates = (meaning.thing, meaning.sense.implied) if has_roles else meaning.names
+    candidates = (meaning.thing, meaning.sense.implied) if has_roles else (*meaning.names, meaning.sense.implied)
     if event.thing.names.isdisjoint(candidates) or (event.verb is None and meaning.effect is Effect.GO):
         return None
     return tuple(name for name in meaning.names if name not in event.thing.names)

@@ -133,11 +133,12 @@ class Matches:
         return actions
 
     def _own_actions(self, actions: frozenset[str] | None) -> frozenset[str] | None:
-        """Throwing to hit is throwing, but it is its own event where the question leaves the target out."""
+        """Moving out of is moving, but the two are told apart where both are recorded."""
         if actions is None or self.event.verb is None:
             return None
-        relations = {Relation.TO, Relation.WITH, *(link.relation for link in self.event.links)}
-        return frozenset(a for a in actions & self.event.verb.actions if self._record.senses[a].relation in relations)
+        own = {action: self._record.senses[action].relation for action in actions & self.event.verb.actions}
+        said = {link.relation for link in self.event.links} & set(own.values()) - {Relation.WITH}
+        return frozenset(a for a, relation in own.items() if relation in (said or (Relation.TO, Relation.WITH)))
 
     def _candidates(self, actions: frozenset[str] | None) -> list[Deed]:
         event, senses = self.event, self._record.senses
@@ -164,7 +165,7 @@ class Matches:
         places, is_certain = self._places_of(step)
         if any(not link.thing.names.isdisjoint(places) for link in links):
             return True
-        if meaning.effect is Effect.TAKE and is_certain:
+        if is_certain and (meaning.effect is Effect.TAKE or all(link.relation is Relation.FROM for link in links)):
             return False
         return not (places and any(map(self._is_a_stop, links))) and (bool(self.event.thing) or not places)
 

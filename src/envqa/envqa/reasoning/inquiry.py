@@ -32,7 +32,8 @@ class Inquiry:
             return Runs(self.record, event, window, is_claim=is_claim)
         if event.tasks and not self._names_a_household_step(event):
             attempts = Matches(self.record, replace(event, outcomes=ATTEMPTED), Window.of(window.base))
-            is_paraphrase = event.verb is not None and not event.verb.literal
+            verbs = {sense.verb for sense in self.record.senses.values()}
+            is_paraphrase = event.verb is not None and event.verb.words not in verbs
             if event.verb and any(map(is_household, event.verb.actions)):
                 is_paraphrase &= self.query.ask is Ask.DURATION
             if is_paraphrase or not attempts.steps(limit=1):

@@ -37,7 +37,7 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
         count, (least, most) = matches.count(), event.times
         holds = least <= count and (most is None or count <= most)
         return Verdict(holds=holds, count=count, basis=tuple(matches.steps(newest_first=True, limit=1)))
-    step = _in_position(inquiry, event, window) if event.position and not event.is_task else matches.chosen()
+    step = _in_position(inquiry, event, window) if event.position else matches.chosen()
     if step is None and not is_about_order:
         matches = inquiry.matches(event, window, with_children=True)
         step = matches.chosen()
@@ -51,6 +51,10 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
 
 def _in_position(inquiry: Inquiry, event: Event, window: Window) -> Step | None:
     """ "Did you pick up the mug first?" asks whether the first thing picked up was the mug."""
+    if event.is_task or not event.verb:
+        step = inquiry.matches(event, Window.of(window.base)).chosen()
+        is_anchored = inquiry.after or inquiry.before
+        return step if not is_anchored or step in inquiry.matches(event, window).steps() else None
     any_thing = replace(event, thing=None, links=()) if event.things else replace(event, verb=None)
     step = inquiry.matches(any_thing, window).chosen()
     newest_first = (event.position or 0) < 0
@@ -99,7 +103,7 @@ def which_happened(inquiry: Inquiry) -> Result:
 
 def which_in_order(inquiry: Inquiry) -> Result:
     """Compares first occurrences for "first", and last ones for "later"."""
-    first = inquiry.query.ask is Ask.WHICH_FIRST
+    first = inquiry.query.ask is not Ask.WHICH_LATER
     steps = []
     for event in inquiry.query.events:
         step = inquiry.matches(replace(event, position=event.position or (1 if first else -1))).chosen()

@@ -9,6 +9,7 @@ from envqa.language.senses import Effect, Meaning
 from envqa.reasoning.record import Record, is_later
 from envqa.reasoning.windows import Instant, end_of
 from envqa.records import Sighting, Step
+from envqa.records.pddl import Deed
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 DEEPEST = 4  # containers within containers
@@ -73,6 +74,7 @@ class Places:
             lambda m: m.thing in names and m.effect is not Effect.GO,
         )
         step, sighting = record.last_done(moves, instant), record.last_sighting(names, instant, object_id)
+        step = step and self._last_put_within(step, moves)
         if step and object_id and self._is_about_another(step, names, object_id):
             step = None
         if sighting and is_later(sighting, step) and _shows_place(sighting) and not self._is_another(sighting, step):
@@ -92,6 +94,15 @@ class Places:
         if following and (meaning := record.meaning(following)).source:
             return Whereabouts(thing=meaning.thing, places=(meaning.source,), basis=(following,))
         return found
+
+    def _last_put_within(self, step: Step, moves: list[Deed]) -> Step:
+        """Putting a thing near another names no place, but its children may."""
+        meaning = self._record.meaning(step)
+        if meaning.effect is not Effect.PUT or meaning.destination:
+            return step
+        where = StepFilter(parent_id=step.id, deeds=moves, outcomes=DONE)
+        child = next(self._timeline.steps(where, newest_first=True, limit=1), None)
+        return child if child and self._record.meaning(child).destination else step
 
     def _is_about_another(self, step: Step, names: frozenset[str], object_id: str) -> bool:
         """A step names a kind. It is about whichever one was seen in the hand, or at its destination."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from envqa.language.query import Ask, Query
-from envqa.language.results import Result
+from envqa.language.results import Result, Unknown
 from envqa.language.senses import Senses
 from envqa.reasoning import measures, occurrence, recounting, sight, world
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.record import Record
 from envqa.reasoning.windows import UnanswerableError
-from envqa.records.timeline import Timeline
+from envqa.records.timeline import Span, StepFilter, Timeline
 
 _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.WHETHER: occurrence.whether,
@@ -20,6 +20,7 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.WHICH_LONGER: measures.compared,
     Ask.FIRST_TRY: measures.first_try,
     Ask.ROBOT_IS_AT: world.where_robot,
+    Ask.BEFORE_OR_AFTER: occurrence.which_in_order,
     Ask.WHY: occurrence.why,
     Ask.STEPS: recounting.steps,
     Ask.WHAT: recounting.what,
@@ -59,9 +60,23 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
 }
 
 
+def _needs_steps(query: Query) -> bool:
+    """A log is taken as complete only if there is one."""
+    is_about_sightings = _REASONERS[query.ask].__module__ in (sight.__name__, world.__name__)
+    is_about_runs = query.event.is_task and query.ask in (Ask.TASKS, Ask.COUNT_TASKS)
+    return query.ask in (Ask.HELD, Ask.IS_HELD) or not (
+        is_about_sightings or is_about_runs or query.ask is Ask.DISTANCE
+    )
+
+
 def reason(query: Query, timeline: Timeline, senses: Senses, *, episode: str, now: int) -> Result:
     """`senses` gives the meaning of each action in the timeline. `episode` is an id, or empty for all of memory."""
     try:
-        return _REASONERS[query.ask](Inquiry(query, Record(timeline, senses), episode, now))
+        inquiry = Inquiry(query, Record(timeline, senses), episode, now)
+        if _needs_steps(query) and not next(
+            timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1), None
+        ):
+            return Unknown(reason="No steps were recorded, so the log cannot tell.")
+        return _REASONERS[query.ask](inquiry)
     except UnanswerableError as error:
         return error.result

@@ -22,11 +22,20 @@ def steps(inquiry: Inquiry) -> Result:
     query, event = inquiry.query, inquiry.query.event
     window = _latest_episode_if_bare(inquiry) if not event.position else inquiry.window
     anchor = inquiry.after or inquiry.before
+    is_between = inquiry.after and inquiry.before
+    if (
+        isinstance(anchor, TaskRun)
+        and event == Event()
+        and not (query.scope.adjacent or query.scope.open_ended or is_between)
+    ):
+        run = inquiry.matches(Event(is_task=True, position=1 if inquiry.after else -1)).chosen()
+        return Steps(basis=(run,) if run else ())  # what comes before or after a task is a task
     if query.scope.adjacent and anchor and event == Event():
         return Steps(basis=tuple(filter(None, [inquiry.neighbour(anchor, window)])))
     if anchor and not (isinstance(anchor, TaskRun) or query.scope.open_ended or query.scope.period):
-        both = inquiry.after and inquiry.before
-        window = window if both or event != Event(position=event.position) else window.narrowed(episode=anchor.episode)
+        window = (
+            window if is_between or event != Event(position=event.position) else window.narrowed(episode=anchor.episode)
+        )
     if inquiry.during and not isinstance(inquiry.during, TaskRun) and event == Event():
         children = tuple(inquiry.timeline.steps(StepFilter(parent_id=inquiry.during.id, outcomes=DONE)))
         if children:
@@ -140,6 +149,9 @@ def what(inquiry: Inquiry) -> Result:
         names = tuple(sorted(kind.names - set(names)))
     elif basis and not names:
         return Unknown(reason="That was not recorded with the step.", basis=basis)
+    if query.excepted:
+        names = tuple(name for name in names if name not in (query.excepted.names or query.excepted.similar))
+        basis = tuple(step for step in basis if part(inquiry.record.meaning(step), event, query.wants_target) in names)
     aside = matches.unchecked(basis[-1]) if basis else ()
     if query.ask is Ask.COUNT_THINGS:
         return Count(count=len(names) if _counts_names(inquiry, names) else matches.count(), basis=basis, aside=aside)
@@ -156,7 +168,8 @@ def _counts_names(inquiry: Inquiry, names: tuple[str, ...]) -> bool:
 def part(meaning: Meaning, event: Event, wants_target: bool) -> str:
     if not wants_target:
         named = [name for name in meaning.names if event.thing and name in event.thing.names]
-        return named[0] if named else meaning.thing or meaning.target
+        is_about_argument = meaning.thing == meaning.sense.implied and meaning.effect is Effect.NONE  # scan_barcode box
+        return named[0] if named else (meaning.target if is_about_argument else "") or meaning.thing or meaning.target
     wanted = [name for name in meaning.names if event.links and name in event.links[-1].thing.names]
     return meaning.target or meaning.source or next(iter(wanted), "")
 

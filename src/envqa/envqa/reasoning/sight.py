@@ -39,7 +39,7 @@ def _witness(inquiry: Inquiry, thing: Thing) -> Basis | None:
     where, record = _sightings(inquiry, _names(thing)), inquiry.record
     if wanted := _looks(thing):
         seen = inquiry.timeline.last_sightings(where)
-        return next((sighting for sighting in seen if wanted <= {*sighting.attributes, *sighting.states}), None)
+        return next((sighting for sighting in seen if wanted <= _values(sighting)), None)
     if sighting := next(inquiry.timeline.sightings(where, newest_first=True, limit=1), None):
         return sighting
     deeds = record.deeds_about(_names(thing), None)
@@ -54,8 +54,12 @@ def _witness(inquiry: Inquiry, thing: Thing) -> Basis | None:
 
 
 def _looks(thing: Thing) -> set[str]:
-    words = thing.aside.split()
-    return {f"colour:{w}" for w in words if w in COLOURS} | {f"material:{w}" for w in words if w in MATERIALS}
+    return set(thing.aside.split()) & {*COLOURS, *MATERIALS}
+
+
+def _values(sighting: Sighting) -> set[str]:
+    """A robot may publish "colour:red", or just "red"."""
+    return {attribute.rpartition(":")[2] for attribute in sighting.attributes}
 
 
 def present(inquiry: Inquiry) -> Result:
@@ -75,8 +79,8 @@ def present(inquiry: Inquiry) -> Result:
         return Unknown(reason=f"No step names it. {_NO_SIGHTINGS}")
     for thing in filter(_looks, things):
         like = inquiry.timeline.last_sightings(_sightings(inquiry, _names(thing)))
-        kinds = {wanted.partition(":")[0] for wanted in _looks(thing)}
-        if any(not kinds <= {a.partition(":")[0] for a in other.attributes} for other in like) or (
+        kinds = [kind for kind in (COLOURS, MATERIALS) if not _looks(thing).isdisjoint(kind)]
+        if any(_values(other).isdisjoint(kind) for kind in kinds for other in like) or (
             not like and _witness(inquiry, replace(thing, aside=""))
         ):
             return Unknown(reason=f"What the {thing.words} looked like was not recorded.")
@@ -138,6 +142,7 @@ def attribute(inquiry: Inquiry) -> Result:
     kind = "colour" if inquiry.query.ask is Ask.COLOUR else "material"
     where = _sightings(inquiry, thing.names or thing.similar)
     for sighting in inquiry.timeline.sightings(where, newest_first=True, limit=200):
-        if values := tuple(a.partition(":")[2] for a in sighting.attributes if a.startswith(f"{kind}:")):
+        plain = COLOURS if kind == "colour" else MATERIALS
+        if values := tuple(a.rpartition(":")[2] for a in sighting.attributes if a.startswith(f"{kind}:") or a in plain):
             return Condition(thing=sighting.type, states=values, basis=(sighting,))
     return Unknown(reason=f"The {kind} of the {thing.words} was not recorded.")

@@ -67,6 +67,8 @@ def _inside(inquiry: Inquiry, kind: Thing | None) -> dict[Item, Whereabouts]:
     place = inquiry.query.place
     assert place is not None
     found = Places(inquiry.record).contents(place.names if place.literal else _names(inquiry, place), inquiry.instant)
+    if excepted := inquiry.query.excepted:
+        found = {item: where for item, where in found.items() if item.name not in excepted.names}
     if kind is None or kind.is_any:
         return found
     return {item: where for item, where in found.items() if item.name in (kind.names or kind.similar)}
@@ -79,7 +81,7 @@ def contents(inquiry: Inquiry) -> Result:
     basis = tuple(record for where in found.values() for record in where.basis)
     if not found:
         liquid = state_of(inquiry.record, query.place.names, LIQUIDS, inquiry.instant)
-        if liquid and liquid.states != ("empty",) and query.ask is Ask.CONTENTS and not query.things:
+        if liquid and liquid.states not in (("empty",), ("full",)) and query.ask is Ask.CONTENTS and not query.things:
             return liquid
         names = with_basins(query.place.names)
         seen = inquiry.record.last_sighting(names, Instant(inquiry.instant.episode))
@@ -126,7 +128,7 @@ def held(inquiry: Inquiry) -> Result:
         found = [where] if where and where.places == (HAND,) and where in found else []
     basis = tuple(record for where in found for record in where.basis) or tuple(filter(None, [last_step]))
     if query.ask is Ask.IS_HELD:
-        return Verdict(holds=bool(found), basis=basis)
+        return Verdict(holds=bool(found) != (query.states == ("empty",)), basis=basis)
     return Names(names=tuple(where.thing for where in found), basis=basis)
 
 
@@ -136,6 +138,8 @@ def state(inquiry: Inquiry) -> Result:
     names = _names(inquiry, thing)
     groups = dict.fromkeys(group for word in asked for group in _groups(word, asked)) or _all_groups(inquiry)
     found = [c for group in groups if (c := state_of(inquiry.record, names, group, inquiry.instant))]
+    if not found and query.states == ("empty",) and (inside := Places(inquiry.record).contents(names, inquiry.instant)):
+        return Verdict(holds=False, basis=tuple(record for where in inside.values() for record in where.basis))
     if not found:
         return Unknown(reason=f"Nothing that I recorded shows that about the {thing.words}.")
     states = tuple(condition.states[0] for condition in found)
@@ -154,7 +158,7 @@ def _groups(word: str, asked: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 def _all_groups(inquiry: Inquiry) -> dict[tuple[str, ...], None]:
     of_actions = (state_group(sense.state) for sense in inquiry.record.senses.values() if sense.state)
-    return dict.fromkeys((*STATE_GROUPS[:-1], *of_actions))
+    return dict.fromkeys((*(state_group(group[0]) for group in STATE_GROUPS[:-1]), *of_actions))
 
 
 def _holds(word: str, states: tuple[str, ...]) -> bool:
