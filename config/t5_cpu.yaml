@@ -2,7 +2,7 @@
 model:
   encoder: {library: timm, architecture: resnet18, weights: a1_in1k, stages: 2}
   selection: {moving_stride: 3}
-  bridge_channels: [384, 256, 8]
+  bridge_channels: [256, 256, 8]
   grounding: {width: 128, dropout: 0.2}
   language_model: google-t5/t5-small
   lora_rank: 16
@@ -20,7 +20,7 @@ grounding:
 
 answering:
   epochs: 6
-  batch_size: 18
+  batch_size: 27
   learning_rate: 1.5e-3
   least_learning_rate: 2.0e-5
   decay: cosine
@@ -28,5 +28,6 @@ answering:
   max_gradient_norm: 1.0
 
 episodes_together: true
+object_dropout: 0.8
 length_balance: 0.5
 save_seconds: 60

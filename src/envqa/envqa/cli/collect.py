@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING
@@ -31,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--limit", type=options.positive, metavar="N", help="play only the first N scripts")
     parser.add_argument("--shuffle", action="store_true", help="play in a seeded order, so that --limit is a sample")
+    parser.add_argument(
+        "--vary", action="store_true", help="give each script its own seed, and so its room another look"
+    )
     parser.add_argument("--workers", type=options.positive, default=1, metavar="N", help="processes (default: 1)")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
@@ -51,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.shuffle:
             found = sorted(found, key=lambda script: Random(f"{arguments.seed} {script.label}").random())
         scripts = list(islice(found, arguments.limit))
+        if arguments.vary:
+            scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
         if arguments.workers == 1:
             results = collect(simulator, scripts, arguments.out)
         else:

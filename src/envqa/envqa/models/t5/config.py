@@ -9,7 +9,7 @@ from envqa.models.settings import may_be_zero
 
 @dataclass(frozen=True)
 class GroundingConfig:
-    """Teaches the bridge to name objects and steps. T5 then reads a token a step and a token an object."""
+    """Teaches the bridge to name objects and steps. T5 then reads those beliefs instead of a token a frame."""
 
     width: int = 128  # of the recurrent layers that read across frames
     dropout: float = may_be_zero(0.2, below=1)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
 from envqa.models.t5.bridge import Bridge
 from envqa.models.t5.config import GroundingConfig
@@ -49,7 +48,7 @@ class GroundedBridge(nn.Module):
         self.glance_summary = nn.Linear(objects, _SUMMARY_WIDTH)
 
         inputs = width + cells + (GLANCES + 1) * _SUMMARY_WIDTH + GLANCES
-        self.across_frames = nn.GRU(inputs, width, num_layers=2, bidirectional=True, dropout=config.dropout)
+        self.across_frames = nn.LSTM(inputs, width, num_layers=2, bidirectional=True, dropout=config.dropout)
         self.actions = nn.Linear(2 * width, actions)
         self.argument_prior = nn.Linear(2 * width, ARGUMENTS * objects)
         self.queries = nn.Linear(2 * width, ARGUMENTS * _KEY_WIDTH)
@@ -77,13 +76,14 @@ class GroundedBridge(nn.Module):
         steadiness = (glances.exp() * glances.exp().roll(1, 0)).sum(-1)
         steadiness[torch.tensor([0, *lengths[:-1]]).cumsum(0)] = 1
         cues = [self.dropout(tokens), change[..., 0], self.glance_summary(beliefs).flatten(1), steadiness]
-        context = self._in_context(torch.cat([cue.float() for cue in cues], dim=1).split(lengths))
+        context = map(self._in_context, torch.cat([cue.float() for cue in cues], dim=1).split(lengths))
         return list(map(self._read, context, objects.split(lengths), glances.split(lengths)))
 
-    def _in_context(self, episodes: Sequence[Tensor]) -> list[Tensor]:
-        with torch.autocast(episodes[0].device.type, enabled=False):
-            padded, _ = pad_packed_sequence(self.across_frames(pack_sequence(list(episodes), enforce_sorted=False))[0])
-        return [self.dropout(padded[: len(frames), index]) for index, frames in enumerate(episodes)]
+    def _in_context(self, cues: Tensor) -> Tensor:
+        """An episode at a time: on a CPU that is several times quicker than a packed batch."""
+        with torch.autocast(cues.device.type, enabled=False):
+            context: Tensor = self.dropout(self.across_frames(cues)[0])
+        return context
 
     def _read(self, context: Tensor, objects: Tensor, glances: Tensor) -> Reading:
         """An argument is named by pointing at a glance, in any frame. That works alike for rare and common objects."""

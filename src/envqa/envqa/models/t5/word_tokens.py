@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from envqa.models.t5.grounding import ARGUMENTS, Reading
 
-_LEAST_BELIEF = 0.15  # an object that is less likely than this to have been seen gets no token
+_LEAST_BELIEF = 0.25  # an object that is less likely than this to have been seen gets no token
 _TIME_FEATURES = 8
 
 
@@ -16,6 +16,11 @@ class Tokens(NamedTuple):
 
     vectors: Tensor  # tokens x T5's width
     frames: list[int]  # the frame that each token stands for
+    objects: int = 0  # how many of the tokens, at the end, stand for objects
+
+    def without_objects(self) -> "Tokens":
+        kept = len(self.frames) - self.objects
+        return Tokens(self.vectors[:kept], self.frames[:kept])
 
 
 class Beliefs(NamedTuple):
@@ -25,7 +30,8 @@ class Beliefs(NamedTuple):
     arguments: Tensor  # steps x ARGUMENTS x objects
     objects: Tensor  # indexes
     seen: Tensor
-    frames: list[int]  # the last of each step, then the clearest of each object
+    step_frames: Tensor  # the last of each step
+    object_frames: Tensor  # the clearest of each object
 
 
 def believe(reading: Reading) -> Beliefs:
@@ -36,8 +42,8 @@ def believe(reading: Reading) -> Beliefs:
     )
     seen = torch.maximum(reading.seen.sigmoid(), arguments.flatten(0, 1).amax(0))
     objects = (seen[1:] >= _LEAST_BELIEF).nonzero().flatten() + 1
-    frames = torch.cat([lengths.cumsum(0) - 1, reading.cells.amax(1).argmax(0)[objects]])
-    return Beliefs(actions, arguments, objects, seen[objects], frames.tolist())
+    clearest = reading.cells.amax(1).argmax(0)[objects]
+    return Beliefs(actions, arguments, objects, seen[objects], lengths.cumsum(0) - 1, clearest)
 
 
 class WordTokens(nn.Module):
@@ -49,16 +55,23 @@ class WordTokens(nn.Module):
         self.actions, self.objects = (
             nn.Parameter(nn.functional.rms_norm(w, (width,))) for w in (action_words, object_words)
         )
-        self.roles = nn.Parameter(torch.zeros(ARGUMENTS, width, width))
+        self.whole_step = nn.Parameter(torch.eye(width).repeat(1 + ARGUMENTS, 1, 1) * 2)
+        self.roles = nn.Parameter(torch.zeros(1 + ARGUMENTS, width))
         self.time = nn.Linear(_TIME_FEATURES, width)
         self.certainty = nn.Linear(1, width)
 
     def forward(self, beliefs: Beliefs) -> Tokens:
-        named = beliefs.arguments[..., 1:] @ self.objects[1:]
-        arguments = named.sum(1) + torch.einsum("sai,aio->so", named, self.roles) / 8
-        steps = beliefs.actions @ self.actions + arguments + self.time(_times(len(named), named.device))
+        """A token for each step's action and for each of its arguments, then one for each object."""
+        words = torch.cat([(beliefs.actions @ self.actions)[:, None], beliefs.arguments[..., 1:] @ self.objects[1:]], 1)
+        # Each token also tells of its whole step, so that a question can match a step in one look.
+        whole = (
+            torch.einsum("sri,rio->so", words, self.whole_step) / 8 + self.time(_times(len(words), words.device)) / 2
+        )
+        spoken = nn.functional.pad(beliefs.arguments[..., 0] < 0.5, (1, 0), value=True)
+        steps = (words + self.roles + whole[:, None])[spoken]
         objects = self.objects[beliefs.objects] + self.certainty(2 * beliefs.seen[:, None] - 1) / 2
-        return Tokens(self.scale * torch.cat([0.7 * steps, objects]), beliefs.frames)
+        frames = beliefs.step_frames[spoken.nonzero()[:, 0]].tolist() + beliefs.object_frames.tolist()
+        return Tokens(self.scale * torch.cat([steps, objects]), frames, len(objects))
 
 
 def _times(steps: int, device: torch.device) -> Tensor:

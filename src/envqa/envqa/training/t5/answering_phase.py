@@ -53,8 +53,11 @@ class AnsweringPhase(Phase):
         parts = []
         for _, group in groupby(sorted(batch, key=_length_class), _length_class):  # so as not to pad "no" to a story
             asked, drafts = zip(*group, strict=True)
+            shown = [tokens[episode] for episode in asked]
+            if not drafts[0].type.startswith("object") and torch.rand(()) < self._preset.object_dropout:
+                shown = [seen.without_objects() for seen in shown]
             questions, answers = [draft.text for draft in drafts], [draft.answer for draft in drafts]
-            parts.append(self.network.answer_losses(questions, [tokens[episode] for episode in asked], answers))
+            parts.append(self.network.answer_losses(questions, shown, answers))
         losses, lengths = (torch.cat(column) for column in zip(*parts, strict=True))
         weights = lengths.float() ** -self._preset.length_balance
         return (losses * weights).sum() / (lengths * weights).sum()
@@ -64,4 +67,5 @@ class AnsweringPhase(Phase):
 
 
 def _length_class(example: Example) -> int:
-    return 2 if example[1].type == "narration" else int(" " in example[1].answer)
+    kind = example[1].type
+    return 0 if kind.startswith("object") else 1 if kind.endswith("yes_no") else 3 if kind == "narration" else 2
