@@ -48,3 +48,8 @@ def test_a_log_that_has_lost_its_first_rows_adds_nothing(tmp_path):
     before = contents(memory)
     _, report = imported(tmp_path, header + "".join(lines[2:]), memory=memory)
     assert (report.steps, report.episodes, contents(memory)) == (0, 0, before)
+
+
+def test_an_episodes_number_is_the_same_when_saved_as_a_decimal(tmp_path):
+    memory, _ = imported(tmp_path, "start,action,episode\n1,go,17\n2,go,17.0\n")
+    assert [episode.id for episode in memory.episodes()] == ["17"]

@@ -27,6 +27,11 @@ def text_of(fields: dict[str, Any], name: str) -> str:
     return _text(fields.get(name, ""), name)
 
 
+def episode_of(fields: dict[str, Any]) -> str:
+    """pandas writes 17 as 17.0 in a column with gaps."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text_of(fields, "episode"))
+
+
 def _text(value: object, name: str) -> str:
     if not isinstance(value, str | bool):
         raise InputError(f"the {name} should be text, and is {quoted(value)}")

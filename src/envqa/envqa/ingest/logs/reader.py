@@ -75,7 +75,7 @@ def _step(row: Row, clock: Clock) -> Step:
         end=end,
         outcome=fields.outcome_of(row.fields),
         reason=fields.text_of(row.fields, "reason"),
-        episode=fields.text_of(row.fields, "episode"),
+        episode=fields.episode_of(row.fields),
     )
 
 
