@@ -1,8 +1,8 @@
 """How well the log answerer understands words that ALFRED's crowd workers wrote.
 
 Each description of a manipulation step becomes "Did you ...?". It is asked of its own episode, where the answer is yes,
-and of one where that step did not happen, not even as part of another. Half of those others handle the same object, with
-another action or destination. An abstention counts as wrong.
+and of one where that step did not happen, not even as part of another. Half of those others handle the same object,
+with another action or destination. An abstention counts as wrong.
 
     python benchmarks/crowd_wording.py data/valid_seen data/valid_unseen
 """

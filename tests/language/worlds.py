@@ -1,6 +1,7 @@
 """Two small memories whose every answer can be worked out by eye."""
 
 import os
+import re
 import time
 from contextlib import contextmanager
 from datetime import datetime
@@ -31,7 +32,7 @@ def local_zone(name):
 
 
 def episode(name, task, start, script):
-    """A line is `seconds step [! outcome reason]`. Steps follow one another without a gap, and children are indented."""
+    """A line is `seconds step [! outcome reason]`. Steps follow without a gap, and children are indented."""
     records, clock, parent = [], stamp(start), None
     for number, line in enumerate(line for line in script.splitlines() if line.strip()):
         text, _, ending = line.partition(" ! ")
@@ -101,7 +102,7 @@ def hospital():
         12 pick medicine
         0 navigate_to ward_5 ! running
         """),
-        *(Pose(stamp=stamp(f"2026-03-31T09:00:{10 * n:02}+02:00"), x=3.0 * n, y=4.0 * n, episode="e6") for n in range(4)),
+        *(Pose(stamp=stamp(f"2026-03-31T09:00:0{n}+02:00"), x=3 * n, y=4 * n, episode="e6") for n in (0, 1, 3)),
     ]  # fmt: skip
 
 
@@ -173,5 +174,6 @@ class Robot:
 
 
 def cases(table):
-    """Lines of `question => short form`."""
-    return [tuple(part.strip() for part in line.split("=>")) for line in table.splitlines() if line.strip()]
+    """Lines of `question => short form`. A long answer may start on the next line."""
+    lines = re.sub(r"=>\n", "=>", table).splitlines()
+    return [tuple(part.strip() for part in line.split("=>")) for line in lines if line.strip()]

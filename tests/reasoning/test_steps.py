@@ -38,6 +38,19 @@ from tests.language.worlds import cases
     have you been in the kitchen today? => yes
     are you still going to ward 5? => yes
     are you busy? => yes
+    are you idle? => no
+    are you still fetching medicine? => yes
+    did the towels reach ward 3? => yes
+    did alice get the towels? => no
+    did you open the door on the first try? => no
+    did you load the dishwasher on the first try? => yes
+    did everything go well on Sunday? => no
+    did everything go well on Saturday? => yes
+    did you pick up the towels first? => yes
+    did you pick up the tray first? => no
+    was the last morning round before the restock task? => no
+    which took longer, delivering the towels or delivering the tray? => deliver towels ward_3
+    which did you inspect more often, valve 4 or valve 3? => inspect valve_3
     which did you do first, open the door or inspect valve 4? => inspect valve_4
     which happened later, picking up the towels or picking up the tray? => pick tray
     which did you pick up first, the tray or the towels? => pick towels
@@ -71,6 +84,15 @@ def test_whether_and_in_what_order(hospital, question, expected):
     what was the first thing you picked up? => towels
     what did you pick up in the kitchen? => red_cup, tray, water_bottle
     what did you deliver to ward 3? => towels
+    what did you pick up yesterday apart from the tray? => red_cup, water_bottle
+    what objects did you handle today? => dishwasher, medicine
+    what did you take to ward 3? => towels
+    where did you take the towels? => ward_3
+    where did the towels come from? => laundry
+    which rooms did you visit today? => kitchen, pharmacy
+    what is the robot doing? => navigate_to ward_5
+    what have you been up to today? => clear the kitchen, fetch medicine
+    the tray - what did you do with it? => place red_cup tray, pick tray, deliver tray ward_5
     what did you load? => dishwasher
     what did you give to alice? => water_bottle
     what did you put the cup on? => tray
@@ -114,6 +136,12 @@ def test_what_and_where(hospital, question, expected):
     how many times have you gone to the kitchen since you opened the door? => 2
     how many valves did you inspect? => 2
     how many deliveries did you make? => 2
+    how many valve inspections did you do? => 3
+    how many valves were inspected? => 2
+    how many times did you fail to open the door before it worked? => 2
+    when did you start work today? => 2026-03-31T09:00:00+02:00
+    when did you get to the pharmacy? => 2026-03-31T15:55:00+02:00
+    how long was the longest delivery? => 100
     how many deliveries to ward 3 were there? => 1
     how many inspections failed? => 1
     how many things did you pick up yesterday? => 3
@@ -175,7 +203,8 @@ def test_failures_and_their_reasons(hospital, question, expected):
     what task did you do before serving water? => clear the kitchen
     which task came after the restock task? => morning round
     what was the task before you served water? => clear the kitchen
-    what were the steps of the serve water task? => navigate_to kitchen, pick water_bottle, navigate_to ward_3, hand_over_object water_bottle alice
+    what were the steps of the serve water task? =>
+        navigate_to kitchen, pick water_bottle, navigate_to ward_3, hand_over_object water_bottle alice
     what did you do during the first task? => navigate_to pump_room, inspect valve_3, inspect valve_4, navigate_to dock
     how did you restock the wards? => navigate_to laundry, pick towels, deliver towels ward_3
     which tasks included going to the kitchen? => clear the kitchen, serve water
@@ -213,7 +242,8 @@ def test_tasks(hospital, question, expected):
     what did you do just after cooling the mug? => putobject mug diningtable
     what did you do just after putting the mug in the fridge? => closeobject fridge
     did you pick up the mug after cooling the mug? => no
-    what did you do while cooling the mug? => openobject fridge, putobject mug fridge, closeobject fridge, openobject fridge, pickupobject mug, closeobject fridge
+    what did you do while cooling the mug? =>
+    openobject fridge, putobject mug fridge, closeobject fridge, openobject fridge, pickupobject mug, closeobject fridge
     where did you put the mug? => diningtable
     did you open the fridge, put the mug in, and then close it? => yes
     did you put the mug in the fridge, then chill it, then take it out? => yes

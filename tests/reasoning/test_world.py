@@ -19,6 +19,8 @@ from tests.language.worlds import cases
     what are you holding? => medicine
     what were you carrying when you went to ward 3? => water_bottle
     are you holding the towels? => no
+    is your hand empty? => no
+    is there anything on the tray? => yes
     is the door open? => yes
     was the door open on Sunday? => no
     where are you? => pharmacy
@@ -85,7 +87,8 @@ def test_sightings_and_steps_together(kitchen, question, expected):
     Is the laptop on or off, before turning on laptop? => state=off
     Is the apple sliced or complete, at the end of the video? => state=complete
     Is the window broken or complete, at the end of the video? => state=broken
-    What happened, after making cloth dirty and before throwing pot to break window? => action=putting; subjects=egg; prep=near; objects=garbage can
+    What happened, after making cloth dirty and before throwing pot to break window? =>
+        action=putting; subjects=egg; prep=near; objects=garbage can
     What happened, before making cloth dirty? => action=filling; subjects=mug; prep=with; state=water
     What happened, after filling mug with water? => action=making; subjects=cloth; state=dirty
     What happened, before turning on laptop? => action=throwing; subjects=pot; prep=to break; objects=window

@@ -71,6 +71,9 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
 
 
 def _active(words: Words, lexicon: Lexicon) -> Event | None:
+    if words[0] not in lexicon.verbs.forms and words[1:] and words[1] in lexicon.verbs.forms:  # "shrink wrapped"
+        compound = words[0] + lexicon.verbs.forms[words[1]]
+        words = (compound, *words[2:]) if lexicon.verbs.action_named(compound) else words
     if verb := lexicon.verbs.action_named(words[0]):
         return _in_pddl(verb, words[1:], lexicon) or _with_complements(verb, words[1:], lexicon)
     if words[0] in _ANY_VERB and "up" not in words and not lexicon.verbs.is_recorded(words[:1]):

@@ -13,14 +13,14 @@ ASKED = Thing("what")  # stands after a preposition that ends the clause: "what 
 
 _FILLERS = word_set("""
     , up down back away out that which is are located sitting lying laying resting standing placed slightly directly
-    immediately gently carefully just right together
+    vertically horizontally leaning immediately gently carefully just right together
 """)
 _PIECES = word_set("slice piece half chunk part wedge 2")
 _WITH_A_GOAL = word_set("go put move deliver give throw fill")
 _HOLDING = re.compile(r" (?:that|which) (?:has|have|contains|holds) ")
 _ASIDES = (
     re.compile(
-        r" for (?:a while|a moment|a bit|a short time|(?:a few|a couple(?: of)?|several) (?:seconds|moments))(?= )"
+        r" for (?:a while|a moment|a bit|a short time|(?:(?:a )?few|a couple(?: of)?|several) (?:seconds|moments))(?= )"
     ),
     re.compile(r" (?:where|that) the \w+ (?:is|are)(?: on| in)?(?= )"),
     re.compile(r" (?:all the way|upright|straight up|(?:that is )?(?:closer|closest|nearest) to (?:you|the \w+))(?= )"),
@@ -115,7 +115,13 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
         return None
     if not words:
         return event
-    if words[0] == "the" and words[2:] and (position := ordinal(words[1])) and position > 1:
+    if (
+        words[0] == "the"
+        and words[2:]
+        and (position := ordinal(words[1]))
+        and position > 1
+        and not is_spatial(words, 1)
+    ):
         event, words = replace(event, times=(position, None)), words[2:]  # a second key was moved if two were
     thing = read_thing(words, lexicon)
     if thing is None and family in ("give", "deliver") and len(words) > 1:  # "hand Alice the cup"
@@ -140,7 +146,7 @@ def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bo
         return replace(event, links=(Link(relation, ASKED, segment.text),))
     if words == ("you",) and segment.preposition == ("by",):
         return event
-    thing = read_thing(words, lexicon)
+    thing = read_thing(words[:-1] if words[1:] and words[-1] == "there" else words, lexicon)
     if thing and thing.is_any:
         return event
     is_manner = event.verb and event.verb.family == "slice" and singular(words[-1]) in _PIECES

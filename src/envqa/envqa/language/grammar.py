@@ -260,7 +260,8 @@ _EVENTS = (
     rule(Ask.WHEN, """
         (LIST ALL|WHAT|at WHAT|when were ALL|all the) times [that|when] <event>
         [on] WHAT (days|dates|occasions) <event>
-        (LIST ALL|ALL) (dates|days|occasions|dates and times|times and dates) [that|when|on which] <event>""", every=True),
+        (LIST ALL|ALL) (dates|days|occasions|dates and times|times and dates) [that|when|on which] <event>
+        """, every=True),
     rule(Ask.WHEN, """
         when [did] (you (start|begin) <anchor:event>|<anchor:event> (start|begin|started))
         when [<anchor:event>]|when (was|is) [it (that|when)] <anchor:event>

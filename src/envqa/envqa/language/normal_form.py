@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from envqa.language.lexicon import Lexicon
+from envqa.language.query import NotUnderstoodError
 from envqa.language.spelling import corrected
 from envqa.language.words import AUXILIARIES, DETERMINERS, Words, phrases, singular, split_words, starts_with, trimmed
 
+MOST_STRANGE_WORDS = 15
 LONGEST_NAME = 6  # in words
 
 _OPENINGS = phrases("""
@@ -126,6 +128,8 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
         return joined if is_action and not lexicon.nouns.is_recorded((joined.lower(),)) else name[0]
 
     words = _with_names_joined(split_words(re.sub(r"[\w-]+", as_one_word, text)), lexicon)
+    if sum(word.isalpha() and not is_known(word) for word in words) > MOST_STRANGE_WORDS:
+        raise NotUnderstoodError("too many of its words are new to me")
     words = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
     return _without_openings(_rewritten(_with_names_joined(words, lexicon), lexicon))
 

@@ -8,7 +8,7 @@ from envqa.household.names import OBJECT_TYPES, english, object_type
 from envqa.language.nouns import EXTRA_NAMES, PARTS, SIMILAR, SYNONYMS
 from envqa.language.query import Thing
 from envqa.language.site import Site
-from envqa.language.words import Words, noun_key, phrases, singular, split_name
+from envqa.language.words import DETERMINERS, Words, noun_key, phrases, singular, split_name
 
 _SAME_AS = {noun_key(word): noun_key([name]) for name, words in SYNONYMS.items() for word in phrases(words)}
 _SIMILAR_TO = {noun_key([word]): tuple(map(noun_key, phrases(names))) for word, names in SIMILAR.items()}
@@ -45,7 +45,8 @@ class NounLexicon:
             self._add(name, name_words(name))
         for name, synonyms in site.objects:
             recorded = set(self._exact.get(noun_key(name_words(name)), ()))
-            for words in map(split_name, synonyms):
+            for synonym in map(split_name, synonyms):
+                words = synonym[len(synonym) > 1 and synonym[0] in DETERMINERS :]
                 self._exact[noun_key(words)] |= recorded
                 self.words.update(words)
 

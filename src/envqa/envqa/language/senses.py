@@ -62,6 +62,12 @@ class Meaning:
     names: tuple[str, ...] = ()  # everything that takes part
 
     @property
+    def subject(self) -> str:
+        """What the step is about: in `scan_barcode box` the box, though the barcode is its thing."""
+        is_about_argument = self.thing == self.sense.implied and self.effect is Effect.NONE
+        return (self.target if is_about_argument else "") or self.thing
+
+    @property
     def destination(self) -> str:
         """Where the thing, or the robot, is afterwards. Empty if that is not recorded."""
         moves = self.effect in (Effect.PUT, Effect.GO) and self.sense.relation is Relation.TO

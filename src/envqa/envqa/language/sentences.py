@@ -247,7 +247,8 @@ class Narrator:
             fact, where = self.fact(result.basis[0]), places if result.thing else f"at {the(result.places[0])}"
             return f"{fact}." if bare(result.places[0]) in fact else f"{_capital(where)}. {fact}."
         if not result.thing:
-            return f"I {'was' if self._scope else 'am'} at {the(result.places[0])}{self._scope}. {self._facts(result.basis)}"
+            where = f"at {the(result.places[0])}{self._scope}"
+            return f"I {'was' if self._scope else 'am'} {where}. {self._facts(result.basis)}"
         return f"{self._it_is(result.thing)} {places}{self._scope}. {self._facts(result.basis[:1])}"
 
     def _summary(self, result: Summary) -> str:

@@ -14,7 +14,7 @@ _JOINTS = word_set(", and then")
 # Bearing and pauses, which a person mentions on the way to a step, and a robot does not log.
 _UNLOGGED = word_set("turn face look wait let allow step bend stand stop pause hold keep continue")
 _OF_A_PAUSE = word_set("while seconds second minute minutes you then time until")
-_PLAIN_VERBS = word_set("put place pick take close turn remove wait")
+_PLAIN_VERBS = word_set("put place pick take get close turn remove wait heat cook chill rinse leave")
 _FITTINGS = word_set("shelf tray rack plate it there what")
 SEQUENCE_WORDS = _UNLOGGED
 
@@ -69,25 +69,17 @@ def _clauses(words: Words, lexicon: Lexicon) -> list[Words]:
 
 
 def _starts_a_clause(words: Words, at: int, lexicon: Lexicon) -> bool:
-    word, previous = words[at], words[at - 1]
-    has_object = words[at + 1 : at + 2] in (("the",), ("it",))
+    word, previous, following = words[at], words[at - 1], words[at + 1 : at + 2]
+    has_object = following in (("the",), ("it",))
     if previous in _JOINTS:
         is_verb = word in lexicon.verbs.forms or word in _UNLOGGED or bool(lexicon.verbs.action_named(word))
         is_other = lexicon.nouns.knows((word,)) or word in ("left", "back", "located", "placed", "sitting", "laying")
         return is_verb and (has_object or not is_other)
-    # Without punctuation: "open the fridge put the egg in".
-    follows_a_thing = (lexicon.nouns.knows((previous,)) and words[at - 2] in DETERMINERS) or previous in (
-        "inside",
-        "in",
-        "on",
-        "off",
-    )
-    return (
-        word in _PLAIN_VERBS
-        and follows_a_thing
-        and (has_object or words[at + 1 : at + 2] in (("in",), ("up",)))
-        and words[0] == "you"
-    )
+    # Without punctuation: "did you open the fridge put the egg in".
+    follows_a_thing = lexicon.nouns.knows((previous,)) and words[at - 2] in DETERMINERS
+    may_end = follows_a_thing or previous in ("inside", "in", "on", "off", "up", "out", "door", "it", "seconds")
+    may_start = word in _PLAIN_VERBS and (has_object or following in (("in",), ("up",)) or word == "wait")
+    return words[0] == "you" and may_end and may_start
 
 
 def _is_unlogged(words: Words, events: tuple[Event, ...]) -> bool:

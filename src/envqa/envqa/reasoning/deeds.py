@@ -56,7 +56,7 @@ def _demands(event: Event, meaning: Meaning, others: tuple[str, ...]) -> Iterato
     relation = meaning.sense.relation
     if meaning.effect in (Effect.NONE, Effect.CLEAR) or event.verb is None:
         yield links(*_AIMS), ()
-        if others:
+        if any(name != meaning.sense.implied for name in others):
             yield links(Relation.TO, Relation.FROM) or [k for k in links(Relation.WITH) if k.thing.names], others
         return
     if meaning.source:

@@ -85,7 +85,17 @@ class Matches:
         where = self._window.holding(where)
         if not self._needs_context:
             return self._timeline.steps(where, newest_first=newest_first, limit=limit)
-        return filter(self._agrees_with_context, self._timeline.steps(where, newest_first=newest_first))
+        return filter(self._agrees_with_context, self._in_pages(where, newest_first))
+
+    def _in_pages(self, where: StepFilter, newest_first: bool) -> Iterator[Step]:
+        """Without a limit, the timeline would sort every match before giving the first."""
+        size = 4
+        while True:
+            page = list(self._timeline.steps(where, newest_first=newest_first, limit=size))
+            yield from page
+            if len(page) < size:
+                return
+            where, size = replace(where, before=page[-1]) if newest_first else replace(where, after=page[-1]), size * 4
 
     def _choose(self, with_children: bool) -> StepFilter:
         event = self.event

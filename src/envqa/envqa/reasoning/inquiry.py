@@ -127,7 +127,8 @@ class Inquiry:
             return window.narrowed(since=anchor.start, until=anchor.start)
         window = window.narrowed(episode=neighbour.episode)
         siblings = StepFilter(parent_id=neighbour.parent_id) if neighbour.parent_id else StepFilter(top_level=True)
-        beyond = replace(siblings, span=window.span, **{"before" if backwards else "after": neighbour})  # type: ignore[arg-type]
+        side = replace(siblings, before=neighbour) if backwards else replace(siblings, after=neighbour)
+        beyond = replace(side, span=window.span)
         step = next(self.timeline.steps(beyond, newest_first=backwards, limit=1), None)
         return self._since(window, step) if backwards else self._until(window, step)
 

@@ -15,6 +15,7 @@ from envqa.records import Outcome, Step
 from envqa.records.stamps import SECOND, has_clock, to_datetime
 from envqa.records.timeline import Span
 
+_USUAL_ATTEMPTS = 10  # read first, so that a long history of the deed is seldom read
 _NO_END = "Its end was not recorded."
 
 
@@ -69,7 +70,10 @@ def count(inquiry: Inquiry) -> Result:
 
 def _attempts_it_took(inquiry: Inquiry, event: Event) -> Result:
     """The latest attempt, and those before it in its episode since the last success."""
-    attempts = inquiry.matches(event).steps(newest_first=True, limit=MOST_LISTED)
+    matches = inquiry.matches(event)
+    attempts = matches.steps(newest_first=True, limit=_USUAL_ATTEMPTS)
+    if len(attempts) == _USUAL_ATTEMPTS and all(step.outcome is not Outcome.SUCCEEDED for step in attempts[1:]):
+        attempts = matches.steps(newest_first=True)
     if not attempts:
         return Unknown(missing=event)
     streak = attempts[:1]

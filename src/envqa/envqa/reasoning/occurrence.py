@@ -135,7 +135,7 @@ def why(inquiry: Inquiry) -> Result:
     reasons = tuple(dict.fromkeys(step.reason for step in steps if step.reason))
     if not reasons:
         return Unknown(reason="No reason was recorded.", basis=tuple(steps))
-    return Reasons(reasons=reasons, basis=tuple(steps), among=matches.count())
+    return Reasons(reasons=reasons, basis=tuple(steps), among=len(matches.steps(limit=2)) if not event.position else 1)
 
 
 def _purpose(inquiry: Inquiry, event: Event) -> Result:

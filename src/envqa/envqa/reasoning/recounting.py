@@ -135,11 +135,10 @@ def what(inquiry: Inquiry) -> Result:
     query, event = inquiry.query, inquiry.query.event
     matches = inquiry.matches(replace(event, negated=False))
     if event.position:
-        chosen = matches.chosen()
-        basis, deeds = ((chosen,), [chosen]) if chosen else ((), [])
-        meanings = [inquiry.record.meaning(deed) for deed in deeds]
+        basis = tuple(filter(None, [matches.chosen()]))
+        meanings = [inquiry.record.meaning(step) for step in basis]
     else:
-        basis = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]  # type: ignore[assignment]
+        basis = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]
         meanings = [inquiry.record.meaning(tally.deed) for tally in matches.tally()]
     names = tuple(dict.fromkeys(filter(None, (part(m, event, query.wants_target) for m in meanings))))
     if event.negated:
@@ -168,8 +167,7 @@ def _counts_names(inquiry: Inquiry, names: tuple[str, ...]) -> bool:
 def part(meaning: Meaning, event: Event, wants_target: bool) -> str:
     if not wants_target:
         named = [name for name in meaning.names if event.thing and name in event.thing.names]
-        is_about_argument = meaning.thing == meaning.sense.implied and meaning.effect is Effect.NONE  # scan_barcode box
-        return named[0] if named else (meaning.target if is_about_argument else "") or meaning.thing or meaning.target
+        return named[0] if named else meaning.subject or meaning.target
     wanted = [name for name in meaning.names if event.links and name in event.links[-1].thing.names]
     return meaning.target or meaning.source or next(iter(wanted), "")
 

@@ -17,7 +17,7 @@ def state_of(record: Record, names: frozenset[str], group: tuple[str, ...], inst
     actions = [
         a for a, s in record.senses.items() if s.state in group or (s.effect is Effect.FILL and group == LIQUIDS)
     ]
-    changes = record.changes(names, actions, lambda meaning: meaning.thing in names) if actions else []
+    changes = record.changes(names, actions, lambda meaning: meaning.subject in names) if actions else []
     step, sighting = record.last_done(changes, instant), record.last_sighting(names, instant)
     done = _done(step, record.meaning(step)) if step else None
     seen = _seen(sighting, group) if sighting and is_later(sighting, step) else None
@@ -31,11 +31,11 @@ def state_of(record: Record, names: frozenset[str], group: tuple[str, ...], inst
         return seen
     meaning = record.meaning(following)
     before = _OPPOSITES.get(_result(meaning))
-    return Condition(thing=meaning.thing, states=(before,), basis=(following,)) if before else seen
+    return Condition(thing=meaning.subject, states=(before,), basis=(following,)) if before else seen
 
 
 def _done(step: Step, meaning: Meaning) -> Condition:
-    return Condition(thing=meaning.thing, states=(_result(meaning),), basis=(step,))
+    return Condition(thing=meaning.subject, states=(_result(meaning),), basis=(step,))
 
 
 def _result(meaning: Meaning) -> str:

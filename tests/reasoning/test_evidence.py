@@ -1,0 +1,115 @@
+import pytest
+
+from envqa.records import Episode, Frame, Pose, Step
+from tests.language import worlds
+from tests.language.worlds import SECOND, Robot, episode, stamp
+
+START = "2026-03-31T14:00:00+02:00"
+
+
+def test_an_answer_cites_its_step_with_the_frame_and_pose_at_its_end():
+    at = [stamp(START) + seconds * SECOND for seconds in (0, 19, 25)]
+    robot = Robot(
+        episode("e", "", START, "10 PickupObject mug\n10 PutObject mug fridge\n10 GotoLocation sofa")
+        + [Frame(id=f"f{n}", stamp=moment, camera="c", jpeg=b"") for n, moment in enumerate(at)]
+        + [Pose(stamp=moment, x=n, y=0) for n, moment in enumerate(at)]
+    )
+    answer = robot.ask("where did you leave the mug?")
+    (evidence,) = answer.evidence
+    assert answer.sentence == "I put the mug in the fridge at 14:00."
+    assert (evidence.episode, evidence.end - evidence.start) == ("e", 10 * SECOND)
+    assert (evidence.image_id, evidence.pose.x) == ("f1", 1)
+
+
+def test_the_sentence_tells_of_attempts_and_of_choosing_the_latest(hospital):
+    assert "failed (the lens is fogged)" in hospital.ask("did you inspect valve 5?").sentence
+    assert "latest" in hospital.ask("when did you inspect valve 3?").sentence
+    assert "latest" not in hospital.ask("when did you inspect valve 4?").sentence
+
+
+@pytest.mark.parametrize(
+    "question", ["when did you open the door", "how long did it take to open the door", "did you open the door today"]
+)
+def test_steps_without_a_clock_have_no_times(question):
+    robot = Robot([Step(id="s", action="open", args=("door",), start=-(2**62), end=5 - 2**62, episode="e")])
+    assert robot.says(question) == "unknown"
+    assert robot.ask("did you open the door").sentence == "Yes. I opened the door."
+
+
+@pytest.mark.parametrize("question", ["what did you do?", "did you open the fridge?", "how many steps failed?"])
+def test_no_log_is_not_an_empty_log(question):
+    assert Robot([]).says(question) == "unknown"
+    robot = Robot([*worlds.kitchen(), Episode(id="camera", start=0)])
+    assert robot.says(question, episode="camera") == "unknown"
+
+
+def test_an_outcome_that_was_not_recorded_is_not_a_no():
+    assert Robot(episode("e", "", START, "5 open door ! unknown")).says("did you open the door?") == "unknown"
+
+
+def test_steps_that_share_a_stamp_keep_their_order():
+    robot = Robot(episode("e", "", START, "0 pick cup\n0 place cup shelf\n0 pick cup\n0 wave\n0 place cup table"))
+    assert robot.says("what did you do just before waving?") == "pick cup"
+    assert robot.says("what did you do just after placing the cup on the shelf?") == "pick cup"
+    assert robot.says("where was the cup after placing the cup on the shelf?") == "shelf"
+    assert robot.says("which came first, waving or placing the cup on the shelf?") == "place cup shelf"
+
+
+def test_a_pddl_actor_and_its_gripper_are_not_what_a_step_is_about():
+    script = "1 pick robot1 ball rooma left\n1 move robot1 rooma roomb\n1 drop robot1 ball roomb left"
+    robot = Robot(episode("e", "", START, script))
+    answers = [robot.says(question) for question in ("where is the ball", "where are you", "what did you pick up")]
+    assert answers == ["roomb", "roomb", "ball"]
+
+
+def routine(days):
+    script = "9 GotoLocation shelf\n9 OpenObject fridge ! failed stuck\n9 OpenObject fridge\n9 PickupObject mug\n"
+    script += "9 CleanObject mug\n9 PutObject mug fridge"
+    starts = (f"{2026 - day // 300}-{day // 25 % 12 + 1:02}-{day % 25 + 1:02}T08:00:00Z" for day in range(days))
+    return Robot([record for start in starts for record in episode(start, "stow the mug", start, script)])
+
+
+@pytest.fixture(scope="module")
+def routines():
+    return routine(30), routine(900)
+
+
+def test_a_summary_stays_short_however_much_happened(routines):
+    few, many = (robot.ask("summarize the last 5 years", now=stamp("2027-01-01T00:00Z")) for robot in routines)
+    assert "I did 4,500 steps in 900 tasks" in many.sentence
+    assert len(many.sentence) < len(few.sentence) + 40
+
+
+@pytest.mark.parametrize("question", [
+    "did you put the mug in the fridge?",
+    "did you put the mug on the shelf?",
+    "did you put the mug in the fridge on 3 January 2026?",
+    "when did you first open the fridge?",
+    "where is the mug?",
+    "where did you put the mug?",
+    "is the fridge open?",
+    "what is in the fridge?",
+    "what are you holding?",
+    "what did you do just before cleaning the mug?",
+    "did you open the fridge before you cleaned the mug?",
+    "how long did it take to clean the mug?",
+    "why did you fail to open the fridge?",
+    "how many attempts did it take to open the fridge?",
+    "what did you do?",
+    "what are you doing?",
+    "what was your last task?",
+    "when did you last do the stow the mug task?",
+    "was there a mug?",
+    "did you grab the cup from the fridge?",
+    "how many times did you clean the mug on 3 January 2026?",
+])  # fmt: skip
+def test_the_work_for_one_step_or_object_does_not_grow_with_the_memory(routines, question):
+    def instructions(robot):
+        executed = []
+        robot.ask(question)
+        robot.memory._db.set_progress_handler(lambda: executed.append(1), 10)
+        assert robot.ask(question).status == "answered"
+        return len(executed)
+
+    few, many = map(instructions, routines)
+    assert many <= 1.5 * few
