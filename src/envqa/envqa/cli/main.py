@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -13,7 +14,7 @@ from envqa.records.errors import InputError
 COMMANDS = {
     "up": "run the simulator, recorder and QA nodes until interrupted",
     "ask": "ask the running system, a memory file or a recording",
-    "import": "read ALFRED trajectories and bags into a memory",
+    "import": "read ALFRED trajectories, bags and action logs into a memory",
     "export": "write an episode as a PDDL plan",
     "collect": "play scripts in a simulator, and write one bag an episode",
     "data": "download ALFRED, the rooms or Env-QA's instructions",
@@ -36,6 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"envqa.cli.{_MODULES.get(name, name)}")
             command.add_arguments(subparser)
     arguments = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # recorded text may hold what the terminal's encoding lacks
     try:
         status: int = command.run(arguments)
         sys.stdout.flush()

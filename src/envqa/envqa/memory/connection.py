@@ -35,8 +35,8 @@ def explained(path: Path | None) -> Iterator[None]:
 
 
 def connect(path: Path | None, *, writable: bool) -> sqlite3.Connection:
-    """With no path the memory lasts only as long as the connection."""
-    address = ":memory:" if path is None else _address(path, writable)
+    """With no path the memory lasts only as long as the connection, and spills to a temporary file if it grows."""
+    address = "" if path is None else _address(path, writable)
     with explained(path):
         connection = sqlite3.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         try:
