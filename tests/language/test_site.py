@@ -22,7 +22,6 @@ ANSWERS = {
     "what is in the Südrampe?": "crate",
     "did you park up the crate at the loading dock?": "yes",
     "is the belt on?": "yes",
-    "have you shrink-wrapped the crate at the loading dock?": "yes",
     "how often did you cling the crate?": "1",
     "is the crate sealed?": "yes",
 }
@@ -39,6 +38,7 @@ def test_a_site_adds_synonyms_and_effects(tmp_path, encoding, newline):
 def test_without_the_file_none_of_that_is_known():
     robot = Robot(STEPS)
     assert all(robot.says(question) != answer for question, answer in ANSWERS.items())
+    assert robot.says("have you shrink-wrapped the crate?") == "yes"
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,8 @@ from tests.language.worlds import cases
     have you been in the kitchen today? => yes
     are you still going to ward 5? => yes
     are you busy? => yes
+    did you inspect valves 3 and 4? => yes
+    did you make a delivery to ward 3? => yes
     are you idle? => no
     are you still fetching medicine? => yes
     did the towels reach ward 3? => yes
@@ -93,6 +95,9 @@ def test_whether_and_in_what_order(hospital, question, expected):
     what is the robot doing? => navigate_to ward_5
     what have you been up to today? => clear the kitchen, fetch medicine
     the tray - what did you do with it? => place red_cup tray, pick tray, deliver tray ward_5
+    what did you give alice? => water_bottle
+    what did you pick up right after opening the door? => red_cup
+    what went wrong in the morning round? => inspect valve_5
     what did you load? => dishwasher
     what did you give to alice? => water_bottle
     what did you put the cup on? => tray

@@ -57,6 +57,8 @@ def test_common_verbs_carry_their_effects(hospital, question, expected):
     what is in the sink? => butterknife
     what is in the mug? => water
     is the mug cold? => yes
+    what is open? => drawer
+    how long was the fridge open? => 10
     is the fridge open? => no
     did you leave the drawer open? => yes
     is the laptop still on? => yes

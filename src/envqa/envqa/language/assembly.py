@@ -73,6 +73,8 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     event = replace(event or Event(), **fixed)
     if "position" in slots:
         event = replace(event, position=slots["position"])
+    if scope.adjacent and event.verb and rule.ask in (Ask.WHAT, Ask.WHERE_DONE) and not event.position:
+        event = replace(event, position=1 if scope.after else -1)  # the nearest such step, if not the very next
     if rule.ask is Ask.DURATION and event.verb and event.verb.words == "be":  # the time spent there, not on the way
         event = replace(event, verb=None)
     if "option" in slots:
@@ -100,6 +102,13 @@ def _with_gap(query: Query, kind: Thing | None) -> Query | None:
         return replace(query, ask=Ask.STEPS if query.ask is Ask.WHAT else query.ask, events=(event,))
     if event.verb and event.verb.with_object and event.links and not query.wants_target:
         event = replace(event, verb=event.verb.with_object)
+    if (
+        event.verb
+        and event.verb.family == "give"
+        and event.thing
+        and not (event.links or stranded or query.wants_target)
+    ):
+        event = replace(event, thing=None, links=(Link(Relation.TO, event.thing, "to"),))  # "what did you give Alice"
     goes = event.verb is not None and event.verb.family == "go"
     if (
         kind is None

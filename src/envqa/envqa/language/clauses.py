@@ -6,7 +6,7 @@ from dataclasses import replace
 from envqa.language.complements import read_complements
 from envqa.language.lexicon import Lexicon
 from envqa.language.marks import Marks, leading_marks, read_marks
-from envqa.language.phrases import read_thing
+from envqa.language.phrases import preposition_at, read_thing
 from envqa.language.query import ANYTHING, RUNNING, Event, Link, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.words import (
@@ -14,6 +14,7 @@ from envqa.language.words import (
     DETERMINERS,
     Words,
     participles,
+    singular,
     starts_with,
     trimmed,
     verb_forms,
@@ -61,7 +62,7 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
     )
     if event is None and not is_active and (passive := _passive(words, marks, lexicon)):
         event, marks = passive
-    if tasks := lexicon.tasks_called(words):
+    if not preposition_at(words, 0) and (tasks := lexicon.tasks_called(words)):
         event = replace(event, tasks=tasks) if event else Event(tasks=tasks, is_task=True)
     if event is None:
         return None
@@ -103,6 +104,8 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
     head, rest = lexicon.verbs.forms.get(words[0]), words[1:]
     if head is None:
         return
+    if head in ("take", "make") and (named := _noun_of_a_verb(rest, lexicon)):
+        yield from _verbs(named, lexicon)
     if head == "take" and "to" in rest and not {"left", "right", "next", "from", "out", "off"} & set(rest):
         yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
     if head in ("get", "move", "return") and rest[:1] in (("to",), ("into",), ("back",)):
@@ -120,6 +123,15 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
                     yield verb, rest[:at] + rest[at + 1 :]
     if head == "pick" and "up" in rest:
         yield lexicon.verbs.verb("pick up"), tuple(word for word in rest if word != "up")
+
+
+def _noun_of_a_verb(words: Words, lexicon: Lexicon) -> Words:
+    """To take "a reading from the gauge" is to read the gauge."""
+    words = words[bool(words) and words[0] in DETERMINERS :]
+    verb = singular(words[0]) if words else ""
+    if not lexicon.verbs.is_recorded((verb,)) or lexicon.nouns.is_recorded((verb,)) or verb in participles(verb):
+        return ()
+    return (verb, *words[1 + (words[1:2] == ("from",)) :]) if words[1:2] in ((), ("of",), ("from",), ("to",)) else ()
 
 
 def _starts_a_thing(words: Words, lexicon: Lexicon) -> bool:

@@ -148,7 +148,8 @@ _SIGHT = (
 
 _WORLD = (
     rule(Ask.HELD, """
-        WHAT [else|<kind>] (BE you STILL|you BE) (holding|carrying|gripping) [in your hand] [now]
+        WHAT [else|<kind>] (BE you STILL|you BE) (holding|carrying|gripping) [in your hand|on to|onto] [now]
+        what have you got
         WHAT [else|<kind>] (BE|(do|did) you (have|hold)|have you got) (in (your|the) hand|(with|on) you) [now]"""),
     rule(Ask.IS_HELD, """
         (BE you|whether you BE) STILL (holding|carrying) <thing> [now]
@@ -191,6 +192,7 @@ _WORLD = (
     rule(Ask.IS_AT, """
         (BE <thing>|whether <thing> BE) STILL IN <thing:place> [now]
         (is|are) <thing> still <thing:place>"""),
+    rule(Ask.WHICH_IN_STATE, "WHAT [<known_kind:thing>] (is|are) STILL <state> [now]"),
     rule(Ask.ROBOT_IS_AT, "are you STILL (in|at) <thing:place> [now]"),
 )
 
@@ -199,6 +201,7 @@ _LENGTHS = (
         how far [did|have|has] you [have] (TRAVEL|do|done|cover|get)|how far was <anchor:event>
         [what (is|was)] [the|your] (distance|mileage) [that] [you] [have] [TRAVEL]
         how far [did] you TRAVEL to <event>"""),
+    rule(Ask.TIME_IN_STATE, "how long (BE <thing> [left]|(has|have) <thing> been) <adjective:state> [for]"),
     rule(Ask.DAYS_AGO, "how many days (ago|back|[has it been|have passed|is it] since) [was] <anchor:event>"),
     rule(Ask.TIME_AGO, "how long (ago|[has it been|has passed|is it] since) [was] <anchor:event>"),
     rule(Ask.DURATION, """
@@ -263,7 +266,7 @@ _EVENTS = (
         (LIST ALL|ALL) (dates|days|occasions|dates and times|times and dates) [that|when|on which] <event>
         """, every=True),
     rule(Ask.WHEN, """
-        when [did] (you (start|begin) <anchor:event>|<anchor:event> (start|begin|started))
+        when [did] (you (start|begin) <begun:event>|<anchor:event> (start|begin|started))
         when [<anchor:event>]|when (was|is) [it (that|when)] <anchor:event>
         [what (was|is)] [the] <position> (time|day|date) [that|when] <event>
         [what (was|is)] the (time|day|date) (of|when) <anchor:event>|how recently <event>"""),
@@ -271,7 +274,8 @@ _EVENTS = (
         [to|from] where [<event>]|where (to|from)|[to] (who|whom)|who to
         WHAT place <event>|where were you when <event>"""),
     rule(Ask.WHERE_DONE, "WHAT (places|locations) <event>|where (else|all) <event>", every=True),
-    rule(Ask.WHAT, "[to] (who|whom) <event>|(to|in|into|on|at) WHAT <kind> <event>", wants_target=True),
+    rule(Ask.WHAT, "to (who|whom) <event>|(to|in|into|on|at) WHAT <kind> <event>", wants_target=True),
+    rule(Ask.WHAT, "(who|whom) <event>"),
     rule(Ask.WHAT, """
         WHAT (is|was) the <position> (thing|object|item|place|<known_kind:kind>) [that] <event>
         (WHAT|LIST ALL) <known_kind:kind> <event>

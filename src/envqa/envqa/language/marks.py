@@ -7,7 +7,8 @@ from envqa.language.words import AUXILIARIES, Words, ordinal, word_set
 from envqa.records import Outcome
 
 _SILENT = AUXILIARIES | word_set("""
-    you i ever already yet just also directly gently carefully finally eventually even still now , to that doing done happen happening perform
+    you i ever already yet just also directly gently carefully finally eventually even still now , to that doing done
+    happen happening perform
     performed execute executed complete completed finish finished accomplish accomplished step steps recently earlier
     previously anything something everything any a an the your of for by
 """)

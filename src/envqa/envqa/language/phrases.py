@@ -29,7 +29,7 @@ _STARTS = frozenset(phrase[0] for phrase, _ in _BY_LENGTH)
 PREPOSITION_WORDS = frozenset(word for phrase, _ in _BY_LENGTH for word in phrase)
 _PRONOUNS = word_set("it they them that this those these")
 _SILENT = DETERMINERS | word_set("object ,")
-_NOT_IN_A_NAME = GUARDED | word_set("is are be been there it they them i me to with from into step steps happen")
+_NOT_IN_A_NAME = GUARDED | word_set("is are be been there it they them i me for to with from into step steps happen")
 _NO_NOUNS = word_set(
     "well wrong right fine ok okay fast slow long longer far alone together else other same too free come for"
 )

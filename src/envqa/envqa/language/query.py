@@ -58,6 +58,8 @@ class Ask(Enum):
     IS_HELD = "whether it is in the hand"
     STATE = "the state of"
     IS_STATE = "whether it is in a state"
+    WHICH_IN_STATE = "which are in a state"
+    TIME_IN_STATE = "how long it was in a state"
     LIQUID = "the liquid in"
     COLOUR = "the colour of"
     MATERIAL = "the material of"

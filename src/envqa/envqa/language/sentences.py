@@ -196,6 +196,8 @@ class Narrator:
             case Ask.COMMONEST:
                 names = joined([bare(name) for name in result.names]) or "nothing"
                 return f"The commonest{self._scope} was {names}: {times(result.among)}."
+            case Ask.WHICH_IN_STATE:
+                return f"{_capital(names)}, as far as I know. {self._facts(result.basis)}"
             case Ask.HELD:
                 return f"I {'was' if self._scope else 'am'} holding {names}{self._scope}."
             case Ask.CONTENTS if query.place:

@@ -122,7 +122,10 @@ def _with_each_object(words: Words, lexicon: Lexicon) -> tuple[Event, ...]:
         place = read_thing(words[at + 1 + (words[at + 1 : at + 2] == tuple(first.links[-1].words.split())) :], lexicon)
         links = (*first.links[:-1], replace(first.links[-1], thing=place)) if place else ()
         return (first, replace(first, links=links)) if links else ()
-    second = read_event((*first.verb.words.split(), *words[at + 1 :]), lexicon)
+    rest = words[at + 1 :]
+    if first.thing and rest and rest[0].isdecimal():  # "valves 1 and 2"
+        rest = (f"{first.thing.words.rpartition(' ')[0]} {rest[0]}".strip(), *rest[1:])
+    second = read_event((*first.verb.words.split(), *rest), lexicon)
     if second is None or second.thing is None:
         return ()
     return replace(first, links=second.links), replace(second, outcomes=first.outcomes, negated=first.negated)

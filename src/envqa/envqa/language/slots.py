@@ -9,7 +9,7 @@ from envqa.language.marks import Marks, leading_marks, read_marks
 from envqa.language.nouns import GENERAL_PLACES
 from envqa.language.patterns import Pattern
 from envqa.language.phrases import preposition_at, read_thing
-from envqa.language.query import ANYTHING, ATTEMPTED, RUNNING, Event, Thing, Verb
+from envqa.language.query import ANYTHING, ATTEMPTED, DONE, RUNNING, Event, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.sequences import Sequence, read_sequence
 from envqa.language.words import AUXILIARIES, GUARDED, Words, ordinal, singular, trimmed
@@ -47,6 +47,10 @@ class Slots:
     def finite(self, words: Words) -> Event | None:
         """With a verb, and not a plural: "how many valve inspections" does not count valves."""
         return None if words[0].endswith("s") and words[0] not in AUXILIARIES else self.event(words)
+
+    def begun(self, words: Words) -> Event | None:
+        event = self.anchor(words)
+        return replace(event, outcomes=DONE | RUNNING) if event and event.verb else event
 
     def handling(self, words: Words) -> Event | None:
         thing = self.thing(words)

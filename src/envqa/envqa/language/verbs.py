@@ -29,13 +29,19 @@ FAMILIES = {
     "fetch": Family("", Effect.TAKE, implied_by="pick up, deliver"),
     "put": Family(
         "place, set, put down, set down, lay, leave, drop, store, stow, deposit, insert, position, stick, sit, rest, "
-        "putdown, put away, return, replace, hang, stack, release, stand, stash, add, slide, shelve",
+        "putdown, put away, return, hang, stack, release, stand, stash, add, slide, shelve",
         Effect.PUT,
         implied_by="move, deliver",
     ),
     "move": Family("transfer, relocate, shift, pick and place", Effect.PUT, implied_by="put, deliver"),
-    "deliver": Family("bring, carry, transport, drop off, dropoff, serve", Effect.PUT, implied_by="put, move, give"),
+    "deliver": Family(
+        "bring, carry, transport, drop off, dropoff, serve", Effect.PUT, implied_by="put, move, give, escort"
+    ),
     "give": Family("hand over, hand, handover, pass, hand off", Effect.PUT, implied_by="deliver"),
+    "escort": Family("guide, lead, accompany", Effect.PUT),
+    "replace": Family("change, swap, swap out, exchange, renew"),
+    "lubricate": Family("grease, oil, lube"),
+    "call": Family("summon, request"),
     "discard": Family("trash, throw away, throw out, dispose of, dispose, toss out", Effect.PUT),
     "throw": Family("toss, hurl, fling, chuck", Effect.PUT),
     "slice": Family("cut, chop, dice, carve, cut up, halve, split", state="sliced"),
@@ -49,7 +55,9 @@ FAMILIES = {
     "turn on": Family(
         "switch on, power on, toggle on, activate, light, start up, start, enable", state="on", implied_by="toggle"
     ),
-    "turn off": Family("switch off, power off, toggle off, shut off, shut down, deactivate, disable", state="off"),
+    "turn off": Family(
+        "switch off, power off, toggle off, shut off, shut down, stop, deactivate, disable", state="off"
+    ),
     "toggle": Family("flip", implied_by="turn on, turn off"),
     "break": Family("smash, shatter, crack", state="broken"),
     "fill": Family("refill, fill up, top up", Effect.FILL),
@@ -66,7 +74,7 @@ FAMILIES = {
     "dock": Family(state="docked"),
     "undock": Family(state="undocked"),
     "charge": Family("recharge", state="charged"),
-    "inspect": Family("check, examine, look over"),
+    "inspect": Family("check, examine, look over, look at"),
     "photograph": Family("snap"),
     "vacuum": Family("hoover", state="clean"),
     "mop": Family(state="clean"),
@@ -82,7 +90,7 @@ FAMILIES = {
 } | {
     verb: Family()
     for verb in """
-        load scan pour pull press fold unfold dry iron feed weigh measure read write call follow guide escort patrol
+        load scan pour pull press fold unfold dry iron feed weigh measure read write follow patrol
         paint weld drill screw unscrew tighten loosen assemble attach detach plug unplug sort pack wrap label calibrate
         spin rotate wave play mow harvest spray dust polish peel boil fry bake toast eat drink shake knock ring send
         sample test map park climb dig build buy sing dance kick hit spill restock record report
@@ -93,6 +101,8 @@ FAMILIES = {
 NOUNS_OF_VERBS = {
     "delivery": "deliver", "inspection": "inspect", "navigation": "navigate", "trip": "go", "journey": "go",
     "placement": "place", "calibration": "calibrate", "measurement": "measure", "removal": "remove",
+    "photo": "photograph", "picture": "photograph", "replacement": "replace", "disinfection": "disinfect",
+    "lubrication": "lubricate",
 }  # fmt: skip
 # Words in an action's name that say nothing about it.
 FILLERS = frozenset(

@@ -90,6 +90,7 @@ _CONTRACTIONS = (
     (re.compile(r"\b([ap])\.m\b\.?"), r"\1m"),
     (re.compile(r"\bo'clock\b"), "oclock"),
     (re.compile(r"(?<=\d\d-\d\d)t(?=\d\d:)"), " "),
+    (re.compile(r"(?<=[a-z] )(no\.|number) ?(?=\d)"), ""),
     (re.compile(r"&"), " and "),
     (re.compile(r" [-\u2013\u2014]+ |[\u2013\u2014]|:(?!\d)"), " , "),
 )

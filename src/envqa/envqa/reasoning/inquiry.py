@@ -102,7 +102,8 @@ class Inquiry:
         window = self._since(self._until(self._outer, self.before), self.after)
         anchor = self.after or self.before
         if scope.adjacent and anchor and not self.query.event.is_task:
-            return self._next_to(anchor, window)
+            wants_nearest = self.query.event.verb and self.query.event.position
+            return window.narrowed(episode=anchor.episode) if wants_nearest else self._next_to(anchor, window)
         return window
 
     @staticmethod

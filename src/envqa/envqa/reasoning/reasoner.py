@@ -5,7 +5,7 @@ from collections.abc import Callable
 from envqa.language.query import Ask, Query
 from envqa.language.results import Result, Unknown
 from envqa.language.senses import Senses
-from envqa.reasoning import measures, occurrence, recounting, sight, world
+from envqa.reasoning import conditions, measures, occurrence, recounting, sight, world
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.record import Record
 from envqa.reasoning.windows import UnanswerableError
@@ -56,13 +56,15 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.IS_HELD: world.held,
     Ask.STATE: world.state,
     Ask.IS_STATE: world.state,
+    Ask.WHICH_IN_STATE: conditions.which_in_state,
+    Ask.TIME_IN_STATE: conditions.time_in_state,
     Ask.LIQUID: world.state,
 }
 
 
 def _needs_steps(query: Query) -> bool:
     """A log is taken as complete only if there is one."""
-    is_about_sightings = _REASONERS[query.ask].__module__ in (sight.__name__, world.__name__)
+    is_about_sightings = _REASONERS[query.ask].__module__ in (conditions.__name__, sight.__name__, world.__name__)
     is_about_runs = query.event.is_task and query.ask in (Ask.TASKS, Ask.COUNT_TASKS)
     return query.ask in (Ask.HELD, Ask.IS_HELD) or not (
         is_about_sightings or is_about_runs or query.ask is Ask.DISTANCE
