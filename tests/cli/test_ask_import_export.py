@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from envqa.cli.main import COMMANDS, main
+from envqa.memory import Memory
+from envqa.records import Episode
 
 
 def test_a_recording_is_imported_asked_and_exported(envqa, bag):
@@ -81,3 +83,17 @@ def test_a_bag_is_asked_without_ros_opencv_or_torch(bag):
     )
     *answer, heavy = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
     assert "mug" in answer[0] and heavy == "[]"
+
+
+@pytest.mark.parametrize("out", ["same.pddl", "nowhere/plan.pddl", "bag"])
+def test_an_export_that_cannot_write_every_file_writes_none(envqa, bag, tmp_path, out):
+    envqa("import", bag, "--memory", "m.db")
+    status, _, errors = envqa("export", "--memory", "m.db", "--domain", "same.pddl", "--out", out)
+    assert (status, list(tmp_path.glob("*.pddl"))) == (2, []) and out in errors
+
+
+def test_text_that_the_terminal_cannot_show_is_replaced(envqa, tmp_path, monkeypatch):
+    with Memory(tmp_path / "m.db") as memory:
+        memory.write([Episode(id="e", start=1, task="fetch the crème")])
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert envqa("export", "--memory", "m.db") == (0, "; episode e\n; task: fetch the cr?me\n", "")

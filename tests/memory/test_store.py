@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from envqa.memory import Memory
+from envqa.memory.backlog import Backlog
 from envqa.records import Episode, Frame, Outcome, Pose, Step
 from envqa.records.timeline import Span, StepFilter
 from tests.memory.sample import RECORDS, everything_in
@@ -107,3 +108,22 @@ def test_filters_agree_with_a_scan(rows, action, name, anchor):
         assert list(memory.steps(where)) == expected
         assert list(memory.steps(where, newest_first=True, limit=1)) == expected[-1:]
         assert memory.count_steps(where) == len(expected)
+
+
+def test_an_unnumbered_step_is_reopened_only_by_a_later_attempt():
+    memory = Memory()
+    running = Step(id="s", action="Dock", start=1, outcome=Outcome.RUNNING)
+    done = replace(running, end=2, outcome=Outcome.FAILED)
+    memory.write([running, done, running])
+    assert memory.step("s") == done
+    memory.write([replace(running, start=3)])
+    assert memory.step("s") == replace(running, start=3)
+
+
+def test_a_frame_that_overtook_its_episode_joins_it_within_one_commit():
+    memory = Memory()
+    backlog = Backlog(memory)
+    memory.write([Episode(id="a", start=10)])
+    backlog.add([replace(frame(30), episode="a"), Episode(id="a", start=10, end=20), Episode(id="b", start=30)])
+    backlog.commit()
+    assert memory.frame("f30").episode == "b"

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 from envqa.cli.supervisor import Nodes
 from envqa.ingest import topics
@@ -82,3 +83,17 @@ def test_stopping_in_the_middle_cancels_the_step_and_ends_the_episode(client, me
     memory = Memory(memory_path)
     assert {step.outcome for step in memory.steps(StepFilter())} == {Outcome.CANCELLED}
     assert memory.episode("latest").end is not None
+
+
+def test_a_script_that_cannot_be_set_up_is_skipped_and_a_mistyped_step_opens_no_episode(
+    client, memory_path, scenes, tmp_path
+):
+    rooms, scripts = tmp_path / "rooms", tmp_path / "scripts.json"
+    rooms.mkdir()
+    shutil.copy(next(scenes.glob("FloorPlan10[._]*")), rooms)
+    scripts.write_text(json.dumps({f"FloorPlan{n}_physics_00": ["open fridge"] for n in (1, 10)}))
+    with system(memory_path, script="none", scenes=str(rooms)):
+        played = client.play(str(scripts))
+        assert not client.perform("(Juggle apple)").success
+    assert not played.success and "FloorPlan1" in played.reason
+    assert [(e.id, e.scene) for e in Memory(memory_path).episodes()] == [(played.episodes[0], "FloorPlan10")]

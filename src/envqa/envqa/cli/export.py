@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa.records.timeline import Span, StepFilter
     from envqa.share import CONFIG
 
+    _check_destinations([path for path in (arguments.out, arguments.problem, arguments.domain) if path])
     texts: dict[Path, str] = {}
     with Memory(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
         episode = memory.episode(arguments.episode)
@@ -38,10 +39,21 @@ def run(arguments: argparse.Namespace) -> int:
         texts[arguments.domain] = (CONFIG / "household.pddl").read_text()
     if arguments.out:
         texts[arguments.out] = plan
-    if existing := next((path for path in texts if path.is_file()), None):
-        raise InputError(f"{existing}: already exists, and export never overwrites")
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")
     if not arguments.out:
         print(plan, end="")
     return 0
+
+
+def _check_destinations(paths: list[Path]) -> None:
+    """All of them before any is written, since a file left by a failed export would block the next."""
+    for number, path in enumerate(paths):
+        if path.is_file():
+            raise InputError(f"{path}: already exists, and export never overwrites")
+        if path.is_dir():
+            raise InputError(f"{path}: this is a folder; name a file")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}")
+        if not path.exists() and path.resolve() in (earlier.resolve() for earlier in paths[:number]):
+            raise InputError(f"{path}: the plan, the problem and the domain each need a file of their own")

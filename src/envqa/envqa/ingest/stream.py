@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from envqa.ingest import decoding, jpeg, raw_images, topics
@@ -14,6 +14,7 @@ from envqa.records.types import image_id
 FRAME_INTERVAL = SECOND // 5
 POSE_INTERVAL = SECOND // 10
 _MAX_RUNNING = 10_000
+_DESCRIPTIONS = {"task", "label", "scene", "renderer", "args", "episode", "parent_id"}
 
 Timed = TypeVar("Timed", Step, Episode)
 
@@ -27,8 +28,9 @@ class RecordStream:
         """`last_sequence` tells how far a source of steps had been recorded before this stream began."""
         self._stored_sequence = last_sequence
         self._sequences: dict[str, int] = {}
-        self._running: dict[tuple[type, str], int] = {}
+        self._running: dict[tuple[type, str], Step | Episode] = {}
         self._episode: Episode | None = None
+        self._last_kept: dict[str, int] = {}  # a stamp for each camera and odometer
         self._cameras = defaultdict[str, tuple[Pace, KeyFrames]](lambda: (Pace(frame_interval), KeyFrames()))
         pose_interval = min(frame_interval, POSE_INTERVAL)
         self._odometers = defaultdict[str, tuple[Pace, KeyPoses]](lambda: (Pace(pose_interval), KeyPoses()))
@@ -50,8 +52,20 @@ class RecordStream:
 
     def _from_episode(self, topic: str, message: Any, received: int) -> Iterator[Record]:
         episode = decoding.episode_from(message, received)
-        self._episode = self._keeping_start(episode, message, running=episode.end is None)
-        yield self._episode
+        episode = self._completed(episode, message, running=episode.end is None)
+        if self._episode is None or self._episode.id != episode.id:
+            self._start_thinning_afresh(episode)
+        self._episode = episode
+        yield episode
+
+    def _start_thinning_afresh(self, episode: Episode) -> None:
+        """An episode has a frame and a pose of its own, even if the robot has not moved since the one before."""
+        last = self._episode
+        overlaps = last is not None and last.end is not None and last.end >= episode.start  # as replayed bags can
+        for topic, kept in self._last_kept.items():
+            if overlaps or kept < episode.start:  # otherwise its first ones have overtaken this message
+                self._cameras.pop(topic, None)
+                self._odometers.pop(topic, None)
 
     def _from_step(self, topic: str, message: Any, received: int) -> Iterator[Record]:
         step = decoding.step_from(message, received)
@@ -61,7 +75,7 @@ class RecordStream:
             if step.sequence > last + 1:
                 text = f"step messages {last + 1} to {step.sequence - 1} from {step.source!r} never arrived"
                 yield Note(stamp=step.start, level="warn", source="recorder", text=text)
-        yield self._keeping_start(step, message, running=step.outcome is Outcome.RUNNING)
+        yield self._completed(step, message, running=step.outcome is Outcome.RUNNING)
 
     def _from_sighting(self, topic: str, message: Any, received: int) -> Iterator[Record]:
         yield decoding.sighting_from(message, received)
@@ -70,6 +84,7 @@ class RecordStream:
         pose = decoding.pose_from(message.header, message.pose.pose, received)
         pace, key_poses = self._odometers[topic]
         if pace.admits(pose.stamp) and key_poses.keeps(pose, afresh=pace.resumed):
+            self._last_kept[topic] = pose.stamp
             yield replace(pose, episode=self._episode_at(pose.stamp))
 
     def _from_image(self, topic: str, message: Any, received: int) -> Iterator[Record]:
@@ -82,6 +97,7 @@ class RecordStream:
         is_raw = hasattr(message, "encoding")
         image = jpeg.encode(raw_images.to_rgb(message)) if is_raw else jpeg.as_jpeg(bytes(message.data))
         if key_frames.keeps(image, afresh=pace.resumed):
+            self._last_kept[camera] = stamp
             frame_id = image_id(message.header.frame_id or camera, stamp)
             yield Frame(id=frame_id, stamp=stamp, camera=camera, jpeg=image, episode=self._episode_at(stamp))
 
@@ -90,14 +106,16 @@ class RecordStream:
         episode = self._episode
         return episode.id if episode and episode.start <= stamp <= (episode.end or stamp) else ""
 
-    def _keeping_start(self, record: Timed, message: Any, *, running: bool) -> Timed:
-        """An update that gives no start keeps the one that the record already has."""
+    def _completed(self, record: Timed, message: Any, *, running: bool) -> Timed:
+        """An update that leaves out the start, the task or the like keeps what the running record has."""
         key = (type(record), record.id)
-        earlier = self._running.pop(key, None)
-        if earlier is not None and decoding.stamp_of(message.start) is None:
-            record = replace(record, start=earlier)
+        if earlier := self._running.pop(key, None):
+            omitted = [f.name for f in fields(record) if f.name in _DESCRIPTIONS and not getattr(record, f.name)]
+            if decoding.stamp_of(message.start) is None:
+                omitted.append("start")
+            record = replace(record, **{name: getattr(earlier, name) for name in omitted})
         if running:
-            self._running[key] = record.start
+            self._running[key] = record
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
         return record

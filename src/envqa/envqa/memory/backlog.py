@@ -35,7 +35,8 @@ class Backlog:
         if not len(self):
             return
         try:
-            self._memory.write([*self._events, *self._observations, *self._frames])
+            # Episodes come last, to claim the frames and poses that overtook them on the way here.
+            self._memory.write([*self._observations, *self._frames, *self._events])
         except StorageError as error:
             self.error = str(error)
             return

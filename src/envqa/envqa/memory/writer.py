@@ -45,7 +45,9 @@ class RecordWriter:
         if self._insert("steps", row):
             return True
         # A publisher's history, replayed, must not take a finished step back to "running".
-        self._update("steps", row, "source != :source OR sequence <= :sequence")
+        # Where messages are not numbered, only a later start tells a new attempt from the old one's beginning.
+        reopens = "sequence = :sequence AND :outcome = 'running' AND outcome != 'running' AND :start <= start"
+        self._update("steps", row, f"source != :source OR sequence <= :sequence AND NOT ({reopens})")
         return False
 
     def _deed(self, action: str, args: tuple[str, ...]) -> int:

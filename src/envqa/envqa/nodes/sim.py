@@ -23,7 +23,8 @@ from envqa.records.pddl import format_step, parse_step
 from envqa.sim.choice import open_simulator, rooms_for_generated_scripts
 from envqa.sim.interface import FRAME_SIZE, SimulatorError
 from envqa.sim.player import Player
-from envqa.sim.scripts.loading import idle_script, load_scripts
+from envqa.sim.scripts.deeds import understand
+from envqa.sim.scripts.loading import Script, idle_script, load_scripts
 
 ACKNOWLEDGE_SECONDS = 5.0
 
@@ -115,22 +116,32 @@ class SimNode(EnvqaNode):
         for script in load_scripts(name, seed=self._seed, rooms=rooms):
             if self._stopping.is_set():
                 return
-            if isinstance(script, InputError):
-                self.get_logger().warning(f"Skipping {script}")
-                response.reason = response.reason or str(script)
-                continue
-            self._end_episode()
-            episode_id = new_episode_id(script.label)
-            self.get_logger().info(
-                f"Playing {script.task or script.label!r} in {script.scene}, as episode {episode_id}"
-            )
-            failure = self._publish(self._ready_player().play(script, episode_id=episode_id, start=self._next_stamp()))
-            response.episodes.append(episode_id)
+            try:
+                if isinstance(script, InputError):
+                    raise script
+                failure = self._play_one(script, response)
+            except SimulatorError:
+                raise
+            except InputError as error:
+                self.get_logger().warning(f"Skipping a script: {error}")
+                failure = str(error)
             response.reason = response.reason or failure
+        if response.reason and not response.episodes:
+            raise InputError(response.reason)
         self.get_logger().info("Finished playing; waiting for steps on ~/perform or a script on ~/play")
 
+    def _play_one(self, script: Script, response: Any) -> str:
+        self._end_episode()
+        self._episode = None  # if the new room cannot be set up, the old one is gone all the same
+        episode_id = new_episode_id(script.label)
+        self.get_logger().info(f"Playing {script.task or script.label!r} in {script.scene}, as episode {episode_id}")
+        failure = self._publish(self._ready_player().play(script, episode_id=episode_id, start=self._next_stamp()))
+        response.episodes.append(episode_id)
+        return failure
+
     def _perform(self, text: str, response: Any) -> None:
-        deed, player = parse_step(text), self._ready_player()
+        # Understood first, or a mistyped step would open an empty episode, which would then be the latest.
+        deed, player = understand(parse_step(text)), self._ready_player()
         if self._episode is None:
             script = idle_script(
                 self._room or (rooms_for_generated_scripts(self._simulator) or ["kitchen-0"])[0], self._seed
