@@ -20,4 +20,4 @@
     vocabulary: ""
     t5_checkpoint: ""
     encode_ahead: true
-    vlm_model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct
+    vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct

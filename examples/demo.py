@@ -34,7 +34,7 @@ def interview(client: Client) -> list[Answer]:
         ask(client, f"What did you do just before you cooled the {cooled}?"),
         ask(client, f"Where is the {cooled}?"),
     ]
-    print("\nThe next answer comes from the camera alone. The first time, it downloads SmolVLM2 (1 GB).")
+    print("\nThe next answer comes from the camera alone. The first time, it downloads SmolVLM2 (2 GB).")
     return [*answers, ask(client, "What kind of room is this?", "vlm")]
 
 

@@ -1,6 +1,6 @@
 """What the answerers have in common."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from envqa.records import Frame
 from envqa.records.answers import Answer, Evidence, Question
@@ -13,6 +13,17 @@ class Answerer(Protocol):
 
         Raises InputError for a set-up that the user can mend. The router fills in `Answer.answerer`.
         """
+
+
+@runtime_checkable
+class TrainedAnswerer(Answerer, Protocol):
+    """One whose model knows only the world that it was trained in."""
+
+    def suits(self, question: Question, timeline: Timeline) -> bool:
+        """Whether it was trained on such frames and such words."""
+
+    def keep_up(self, timeline: Timeline) -> None:
+        """Do for new frames whatever can be done before a question comes."""
 
 
 def frame_evidence(frame: Frame, timeline: Timeline) -> Evidence:

@@ -15,7 +15,7 @@ from envqa.records.errors import MissingExtraError
 @dataclass(frozen=True)
 class Models:
     device: str = "auto"
-    vlm_model: str = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+    vlm_model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     t5_checkpoint: str = ""  # empty: the one that is shipped
 
     def vlm(self) -> FrameReader:

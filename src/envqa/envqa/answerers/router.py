@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from envqa.answerers.base import Answerer
+from envqa.answerers.base import Answerer, TrainedAnswerer
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
 from envqa.answerers.t5 import T5Answerer, has_known_shape
 from envqa.answerers.vlm import VlmAnswerer, is_about_sight
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
-from envqa.records.errors import MissingExtraError
 from envqa.records.timeline import Timeline
 
 MAX_QUESTION_CHARACTERS = 2000
@@ -27,10 +26,9 @@ class Router:
         self, models: Models | None = None, vocabulary: Path | None = None, extra: Mapping[str, Answerer] | None = None
     ) -> None:
         self._models = models or Models()
-        self.t5 = T5Answerer(lambda: self._models.t5_training, self._models.t5)
         self._answerers: dict[str, Answerer] = {
             "log": LogAnswerer(vocabulary),
-            "t5": self.t5,
+            "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
             "vlm": VlmAnswerer(self._models.vlm),
             **(extra or {}),
         }
@@ -72,7 +70,7 @@ class Router:
                 return replace(_no_such_episode(question.episode), answerer=so_far.answerer if so_far else name)
             now = time.time_ns() if question.now is None else question.now
             question = replace(question, episode=episode.id if episode else "", now=now)
-            if so_far and name == "t5" and not self._t5_suits(question, timeline):
+            if so_far and not _suits(self._answerers[name], question, timeline):
                 return so_far
             answer = self._answerers[name].answer(question, timeline)
         except InputError as error:
@@ -84,11 +82,16 @@ class Router:
             return replace(so_far, sentence=f"{so_far.sentence} As for the camera: {answer.sentence}")
         return replace(answer, answerer=name)
 
-    def _t5_suits(self, question: Question, timeline: Timeline) -> bool:
-        try:
-            return self.t5.suits(question, timeline)
-        except MissingExtraError:  # nobody asked for t5, so its absence is not worth a remark
-            return False
+    def keep_up(self, name: str, timeline: Timeline) -> None:
+        if isinstance(answerer := self._answerers[name], TrainedAnswerer):
+            answerer.keep_up(timeline)
+
+
+def _suits(answerer: Answerer, question: Question, timeline: Timeline) -> bool:
+    try:
+        return not isinstance(answerer, TrainedAnswerer) or answerer.suits(question, timeline)
+    except InputError:  # nobody asked for this model, so its absence is not worth a remark
+        return False
 
 
 def is_final(answer: Answer | None) -> bool:

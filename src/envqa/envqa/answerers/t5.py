@@ -55,7 +55,6 @@ class T5Answerer:
                 self._watched = frame_ids
 
     def suits(self, question: Question, timeline: Timeline) -> bool:
-        """Whether it was trained on such frames and such words."""
         episode = timeline.episode(question.episode or "latest")
         return bool(episode and episode.renderer in self._training().frames and not self._objection(question.text))
 

@@ -24,7 +24,7 @@ _BEYOND_A_FRAME = re.compile(
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(r"\W*(did|do|does|is|are|was|were|have|has|had|can|could)\b(?!.* or )", re.IGNORECASE)
-_DID_YOU_SEE = re.compile(r"\b(?:did|do|have|can|could) you (?:ever )?(?:see|seen|spot|spotted|notice|noticed)\b", re.I)
+_DID_YOU_SEE = re.compile(r"(?:did|do|have|can|could) you (?:ever )?(?:see|spot|notice)\w* (?!.* or )(.+?)\W*$", re.I)
 _SUBJECT = re.compile(r"\bthe ((?:[a-z]+ )?[a-z]+?)(?= (?:that|which|you|in|on|near|made|look|is|was)\b|\W*$)", re.I)
 
 
@@ -54,7 +54,9 @@ class VlmAnswerer:
         if not frames:
             return Answer(status=Status.UNKNOWN, sentence="I have no camera frames to look at.")
         self._model = self._model or self._load()
-        text = _DID_YOU_SEE.sub("does the picture show", " ".join(question.text.split()))
+        text = " ".join(question.text.split())
+        if sought := _DID_YOU_SEE.match(text):
+            text = f"Is there {sought[1]} in the image?"
         if _YES_OR_NO.match(text):
             return _whether(self._model, text, frames, len(frame_ids), timeline)
         return _what(self._model, text, frames, timeline)
@@ -82,7 +84,7 @@ def _whether(model: FrameReader, text: str, frames: list[Frame], stored: int, ti
 
 def _what(model: FrameReader, text: str, frames: list[Frame], timeline: Timeline) -> Answer:
     if subject := _SUBJECT.search(text):
-        shown, frame = _likeliest(model, f"Is there a {subject[1]} in the picture?", frames)
+        shown, frame = _likeliest(model, f"Is there a {subject[1]} in the image?", frames)
         if shown < 0.5:
             sentence = f"I found no {subject[1]} in the {len(frames)} frames that I looked at."
             return Answer(status=Status.UNKNOWN, sentence=sentence, understood_as=text)

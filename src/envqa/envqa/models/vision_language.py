@@ -28,13 +28,17 @@ class VisionLanguageModel:
 
     @torch.inference_mode()
     def probability_of_yes(self, jpeg: bytes, question: str) -> float:
-        logits = self._model(**self._inputs(jpeg, f"{question} Answer yes or no.")).logits[0, -1].float()
+        logits = (
+            self._model(**self._inputs(jpeg, f"{question}\nAnswer the question with a single word."))
+            .logits[0, -1]
+            .float()
+        )
         return float(torch.sigmoid(logits[self._yes].logsumexp(0) - logits[self._no].logsumexp(0)))
 
     @torch.inference_mode()
     def reply(self, jpeg: bytes, question: str) -> tuple[str, float]:
         """A short answer, and the geometric mean of its tokens' probabilities."""
-        inputs = self._inputs(jpeg, f"{question} Give a very brief answer.")
+        inputs = self._inputs(jpeg, f"{question}\nAnswer the question with a single word or phrase.")
         output = self._model.generate(
             **inputs,
             max_new_tokens=MAX_ANSWER_TOKENS,

@@ -101,7 +101,7 @@ class QaNode(EnvqaNode):
 
     def _keep_up(self) -> None:
         try:
-            self._router.t5.keep_up(self._memory_of("t5"))
+            self._router.keep_up("t5", self._memory_of("t5"))
         except StorageError:
             pass  # it may be readable next time
         except Exception as error:
