@@ -1,7 +1,7 @@
 """The recorder and QA nodes, beside a robot that is already running."""
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -12,7 +12,7 @@ def generate_launch_description() -> LaunchDescription:
     arguments = [
         DeclareLaunchArgument("namespace", default_value="", description="Moves all topics and services"),
         DeclareLaunchArgument(
-            "memory", default_value="", description="The memory file; empty: envqa/memory.db in ROS_HOME (~/.ros)"
+            "memory", default_value="", description="The memory file; empty: as in params_file, or in ROS_HOME"
         ),
         DeclareLaunchArgument(
             "params_file",
@@ -22,11 +22,14 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock, as in a bag replay"),
         DeclareLaunchArgument("log_level", default_value="info", description="debug, info, warn, error or fatal"),
     ]
-    parameters = {
-        "memory": ParameterValue(LaunchConfiguration("memory"), value_type=str),
-        "use_sim_time": ParameterValue(LaunchConfiguration("use_sim_time"), value_type=bool),
-    }
-    nodes = [
+    return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    parameters = {"use_sim_time": ParameterValue(LaunchConfiguration("use_sim_time"), value_type=bool)}
+    if context.launch_configurations["memory"]:  # an empty one would override the parameter file's
+        parameters["memory"] = ParameterValue(LaunchConfiguration("memory"), value_type=str)
+    return [
         Node(
             package="envqa",
             executable=name,
@@ -37,4 +40,3 @@ def generate_launch_description() -> LaunchDescription:
         )
         for name in ("recorder", "qa")
     ]
-    return LaunchDescription([*arguments, *nodes])

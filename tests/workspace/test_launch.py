@@ -46,3 +46,11 @@ def test_robot_qa_runs_in_a_namespace_with_a_parameter_file(tmp_path):
             ["ros2", "param", "get", "--no-daemon", "--spin-time", "3", "/robot1/qa", "deadline"], text=True
         )
     assert (tmp_path / "ros" / "envqa" / "memory.db").exists()
+
+
+def test_a_parameter_file_may_name_the_memory(tmp_path):
+    (tmp_path / "site.yaml").write_text(f"/**:\n  ros__parameters:\n    memory: {tmp_path / 'site.db'}\n")
+    with launched("robot_qa.launch.py", f"params_file:={tmp_path / 'site.yaml'}", nodes=2), Client() as client:
+        client.flush_recorder()
+        client.wait_for_qa(60)
+    assert (tmp_path / "site.db").exists() and not (tmp_path / "ros" / "envqa").exists()
