@@ -59,16 +59,18 @@ def as_question(description: str) -> str:
 
 
 def trials(stories: list[Story], chance: random.Random) -> Iterator[Trial]:
-    for story in stories:
-        for deed, description in story.described:
-            question = as_question(description)
-            yield Trial("own episode", deed, question, story.label)
-            others = [other for other in stories if deed not in other.deeds]
-            alike = [other for other in others if deed.args[0] in other.handled]
-            if alike and chance.random() < 0.5 / 0.8:  # about a fifth of the steps have no such episode
-                yield Trial("same object", deed, question, chance.choice(alike).label)
-            elif unlike := [other for other in others if deed.args[0] not in other.handled]:
-                yield Trial("other object", deed, question, chance.choice(unlike).label)
+    def others(deed: Deed, *, same_object: bool) -> list[Story]:
+        return [s for s in stories if deed not in s.deeds and (deed.args[0] in s.handled) == same_object]
+
+    described = [(story, deed, text) for story in stories for deed, text in story.described]
+    # Most episodes that handle an object pick it up, so few pick-ups can have a negative with the same object.
+    possible = [number for number, (_, deed, _) in enumerate(described) if others(deed, same_object=True)]
+    sharing = set(chance.sample(possible, min(len(possible), len(described) // 2)))
+    for number, (story, deed, description) in enumerate(described):
+        question, kind = as_question(description), "same object" if number in sharing else "other object"
+        yield Trial("own episode", deed, question, story.label)
+        if negatives := others(deed, same_object=number in sharing):
+            yield Trial(kind, deed, question, chance.choice(negatives).label)
 
 
 def main() -> None:
