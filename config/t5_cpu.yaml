@@ -9,7 +9,7 @@ model:
   dropout: 0.0
 
 grounding:
-  epochs: 12
+  epochs: 8
   batch_size: 4
   learning_rate: 3.0e-3
   least_learning_rate: 2.0e-5
@@ -19,7 +19,7 @@ grounding:
   max_gradient_norm: 2.0
 
 answering:
-  epochs: 6
+  epochs: 4
   batch_size: 27
   learning_rate: 1.5e-3
   least_learning_rate: 2.0e-5

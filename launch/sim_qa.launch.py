@@ -1,7 +1,7 @@
 """A simulated robot, with the recorder and QA nodes."""
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Shutdown
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -39,5 +39,7 @@ def generate_launch_description() -> LaunchDescription:
         ],
         ros_arguments=["--log-level", LaunchConfiguration("log_level")],
         output="screen",
+        # Status 2 is a refused set-up, such as a mistyped script. After a crash, the memory can still be asked.
+        on_exit=lambda event, _: Shutdown(reason="the simulator refused its set-up") if event.returncode == 2 else None,
     )
     return LaunchDescription([*arguments, recorder_and_qa, simulator])

@@ -97,3 +97,10 @@ def test_text_that_the_terminal_cannot_show_is_replaced(envqa, tmp_path, monkeyp
         memory.write([Episode(id="e", start=1, task="fetch the crème")])
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert envqa("export", "--memory", "m.db") == (0, "; episode e\n; task: fetch the cr?me\n", "")
+
+
+def test_questions_never_overwrite_another_kind_of_file(envqa, bag, tmp_path):
+    envqa("import", bag, "--memory", "m.db")
+    before = (tmp_path / "m.db").read_bytes()
+    status, _, errors = envqa("questions", bag, "--suite", "dechant", "--out", "m.db")
+    assert (status, (tmp_path / "m.db").read_bytes()) == (2, before) and "so it is kept" in errors

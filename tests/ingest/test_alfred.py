@@ -99,3 +99,11 @@ def test_a_bad_file_is_refused_by_name_but_only_skipped_in_a_folder(cause, traje
 def test_alfreds_test_splits_have_no_plan(tests_seen):
     _, report = imported(tests_seen)
     assert report.episodes == 0 and ["no plan" in skip.why for skip in report.skipped] == [True] * 3
+
+
+def test_a_json_file_of_another_name_is_told_by_its_contents(trajectory, instructions, tmp_path):
+    (tmp_path / "mine.json").write_text(trajectory.read_text()[:5000])
+    with pytest.raises(InputError, match=r"mine.json.*cut short.*the 1 read before it are stored"):
+        imported(trajectory, tmp_path / "mine.json")
+    with pytest.raises(InputError, match="envqa collect"):
+        imported(instructions)

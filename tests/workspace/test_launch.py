@@ -54,3 +54,8 @@ def test_a_parameter_file_may_name_the_memory(tmp_path):
         client.flush_recorder()
         client.wait_for_qa(60)
     assert (tmp_path / "site.db").exists() and not (tmp_path / "ros" / "envqa").exists()
+
+
+def test_a_mistyped_script_ends_the_launch():
+    command = ["ros2", "launch", "envqa", "sim_qa.launch.py", "sim:=embedded", "script:=nowhere.json"]
+    assert "nowhere.json" in subprocess.run(command, capture_output=True, text=True).stdout

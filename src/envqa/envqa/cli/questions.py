@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.benchmark.files import write_questions
+    from envqa.benchmark.files import read_questions, write_questions
     from envqa.benchmark.suites import SUITES
     from envqa.evaluation.recordings import distinct_bags, generate_questions
 
@@ -21,6 +21,13 @@ def run(arguments: argparse.Namespace) -> int:
     bags = distinct_bags(arguments.bags)
     if arguments.out.is_dir() or any(arguments.out.resolve().is_relative_to(bag.resolve()) for bag in bags):
         raise InputError(f"{arguments.out}: --out should name a file, outside the bags")
+    if arguments.out.is_file() and arguments.out.stat().st_size:
+        try:
+            read_questions(arguments.out, suite)
+        except InputError:
+            raise InputError(
+                f"{arguments.out}: exists and is no file of {suite.name} questions, so it is kept"
+            ) from None
     questions, faults = generate_questions(
         suite_options.progress(bags), suite, seed=arguments.seed, per_type=arguments.per_type
     )

@@ -60,6 +60,10 @@ def _collect_one(simulator: Simulator, script: Script, out: Path) -> Tally | Inp
         return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
     except InputError as error:
         return InputError(str(error))  # subclasses with other arguments cannot cross between processes
+    except OSError:
+        raise  # a full disk would fail every other script too
+    except Exception as error:  # or every resumed run would stop at this script
+        return InputError(f"a fault in envqa: {type(error).__name__}: {error}")
 
 
 def _collect_in_worker(settings: SimulatorSettings, script: Script, out: Path) -> Tally | InputError:

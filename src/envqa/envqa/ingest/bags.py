@@ -46,6 +46,8 @@ def read_messages(bag: Path) -> Iterator[BagMessage]:
     files = (
         sorted((f for f in bag.iterdir() if f.suffix in STORAGE_SUFFIXES), key=_split_order) if bag.is_dir() else [bag]
     )
+    if bag.is_dir() and any(bag.glob("*.zstd")):
+        raise InputError(f"{bag}: its files are compressed; unpack a copy of them with `zstd -d`")
     count, faults = 0, []
     for file in files:
         try:

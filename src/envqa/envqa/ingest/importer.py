@@ -1,11 +1,12 @@
 """Files and folders into a memory."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from envqa.household.alfred import FILE_NAME, read_json, read_trajectory
+from envqa.household.alfred import FILE_NAME, MAX_FILE_BYTES, read_trajectory
 from envqa.ingest import alfred
 from envqa.ingest.bag_records import SalvagedBag
 from envqa.ingest.bags import is_bag
@@ -67,7 +68,8 @@ def import_paths(
             report.inputs += 1
         except InputError as error:
             if path in paths or isinstance(error, StorageError):
-                raise
+                stored = f" (the {report.inputs} read before it are stored)" if report.inputs else ""
+                raise InputError(f"{error}{stored}") from None
             report.skipped.add(str(path), str(error).removeprefix(str(path)).lstrip(":, "))
     return report
 
@@ -98,12 +100,12 @@ def _import(path: Path, memory: Destination, report: ImportReport, log_settings:
 
 
 def _is_trajectory(path: Path) -> bool:
-    """For one that was saved under another name."""
-    try:
-        document = read_json(path)
-    except InputError:
-        return False
-    return isinstance(document, dict) and "task_id" in document
+    """For one that was saved under another name, and may be cut short. The keys have no fixed order."""
+    with path.open("rb") as file:
+        text = file.read(MAX_FILE_BYTES).replace(b"\0", b"")  # UTF-16 too
+    if re.search(rb'"[\w-]+_\d+"\s*:\s*\[', text[:200]):
+        raise InputError(f"{path}: these look like Env-QA's instructions, which `envqa collect` plays into bags")
+    return any(key in text for key in (b'"task_id"', b'"high_idx"', b'"pddl_params"'))
 
 
 def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> None:
@@ -116,8 +118,12 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
 
 def _import_bag(path: Path, memory: RecordSink, report: ImportReport) -> None:
     bag = SalvagedBag(path, report.skipped)
+    records = 0
     for batch in _batches(bag):
         report.count(memory.write(batch))
+        records += len(batch)
+    if not records:
+        report.skipped.add(str(path), "it has no usable steps, sightings, episodes, images or odometry")
     report.messages += bag.messages
 
 

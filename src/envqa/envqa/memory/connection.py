@@ -41,12 +41,12 @@ def connect(path: Path | None, *, writable: bool) -> sqlite3.Connection:
         connection = sqlite3.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         try:
             version = _version(connection, path)
-            if writable:
-                _use_write_ahead_log(connection)
-            elif version == 0:
+            if version == 0 and not writable:
                 raise StorageError(f"{path}: not an envqa memory (the file is empty)")
             if version < FORMAT_VERSION:
                 _migrate(connection, path)
+            if writable:  # only now, so that a new file is never seen with a header but no tables
+                _use_write_ahead_log(connection)
             connection.execute(f"PRAGMA query_only = {not writable}")
         except BaseException:
             connection.close()

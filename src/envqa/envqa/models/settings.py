@@ -18,7 +18,7 @@ def build(kind: type[Settings], data: Any, place: str) -> Settings:
     fields = {field.name: field for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
     if unknown := data.keys() - fields.keys():
         raise InputError(f"{place}: there is no setting {min(map(str, unknown))!r}; there are {', '.join(fields)}")
-    required = (name for name, f in fields.items() if f.default is f.default_factory is dataclasses.MISSING)  # type: ignore[comparison-overlap]
+    required = (name for name, f in fields.items() if f.default is f.default_factory is dataclasses.MISSING)
     if missing := [name for name in required if name not in data]:
         raise InputError(f"{place}: the setting {missing[0]!r} is missing")
     hints = typing.get_type_hints(kind)

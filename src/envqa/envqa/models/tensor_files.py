@@ -14,6 +14,7 @@ from envqa.records import InputError
 if TYPE_CHECKING:
     import torch
 
+DRAFT_SUFFIX = ".unfinished"
 _KEY = "envqa"
 
 
@@ -25,7 +26,7 @@ def write(path: Path, tensors: Mapping[str, "torch.Tensor"], description: Mappin
     text = json.dumps(description)
     data = save(tensors, {_KEY: text, "sha256": _digest(tensors, text)})
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.unfinished")
+    draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT_SUFFIX}")
     with draft.open("wb") as file:
         file.write(data)
         file.flush()

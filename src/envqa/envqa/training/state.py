@@ -38,6 +38,8 @@ class RunState:
         self._moments: dict[str, Tensor] = {}
         self.position = Position()
         self.best_weights: dict[str, Tensor] = {}
+        for draft in folder.glob(f".*{tensor_files.DRAFT_SUFFIX}"):  # a killed run's
+            draft.unlink(missing_ok=True)
         if self._path.exists():
             self._load()
 

@@ -131,7 +131,8 @@ def _loss(reading: Reading, targets: Targets) -> Tensor:
     seen = functional.binary_cross_entropy_with_logits(
         reading.seen, targets.seen.clamp(min=0).float(), (targets.seen >= 0).float()
     )
-    return _CELL_WEIGHT * cells + steps + _cross_entropy(reading.held, targets.held).mean() + _SEEN_WEIGHT * seen
+    held = _cross_entropy(reading.held, targets.held).mean()
+    return torch.stack([_CELL_WEIGHT * cells, steps, held, _SEEN_WEIGHT * seen]).sum()
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

@@ -58,7 +58,7 @@ def report(network: Network, episodes: Sequence[CachedEpisode]) -> dict[str, Any
     order = Random(0).sample(range(len(episodes)), len(episodes))
     partner = dict(zip(order, order[1:] + order[:1], strict=True))
     others = [episodes[partner[index]] for index in range(len(episodes))]
-    card = scorecard(DECHANT, answers(network, episodes, DEFAULT_PER_TYPE), QuestionOnlyBaseline.shipped(DECHANT))
+    card = scorecard(DECHANT, answers(network, episodes, DEFAULT_PER_TYPE), QuestionOnlyBaseline.load(DECHANT))
     control = accuracies(answers(network, episodes, DEFAULT_PER_TYPE, others))
     card["overall"]["other_frames"] = control["score"]
     for kind, row in card["types"].items():
