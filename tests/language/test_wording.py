@@ -81,7 +81,7 @@ def test_words_come_from_the_memory(hospital, question, expected):
 
 
 @pytest.mark.parametrize("question", [
-    "didn't you pick up the mug?",
+    "did you not pick up the mug?",
     "did you never pick up the mug?",
     "what did you not do?",
     "did you pick up anything except the mug?",

@@ -7,7 +7,7 @@ from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
 from envqa.language.nouns import CATEGORIES
 from envqa.language.patterns import Slots
-from envqa.language.query import ANYTHING, ATTEMPTED, DONE, Ask, Event, Link, Query, Scope, Thing
+from envqa.language.query import ANYTHING, ATTEMPTED, DONE, Ask, Edge, Event, Link, Query, Scope, Thing, Total
 from envqa.language.rules import Rule
 from envqa.language.senses import Relation
 from envqa.language.slots import SAME_VERB
@@ -41,11 +41,23 @@ def assembled(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> Query 
         ordered="sequence" in slots and slots["sequence"].ordered,
     )
     query = replace(query, **rule.query)
+    if scope.edge and events and query.ask in (Ask.STEPS, Ask.WHAT, Ask.WHERE_DONE) and not query.event.position:
+        event = replace(query.event, position=1 if scope.edge is Edge.BEGINNING else -1)
+        query = replace(query, events=(event,), scope=replace(scope, edge=None))
+    if query.ask is Ask.WHETHER and len(events) == 1:
+        query = replace(query, events=(_as_accident(events[0]),))
     if query.ask in (Ask.CONTENTS, Ask.HELD) and (kind := slots.get("kind")):
         is_checkable = kind.is_any or (query.ask is Ask.CONTENTS and (kind.names or kind.similar))
         query = replace(query, things=(kind if is_checkable else replace(ANYTHING, aside=kind.words),))
     completed = _with_gap(query, slots.get("kind")) if query.ask in _ABOUT_THINGS else query
     return completed if completed and _is_sound(completed) else None
+
+
+def _as_accident(event: Event) -> Event:
+    """To deliver towels is to drop them somewhere, but "did you drop anything?" does not ask that."""
+    if event.verb and event.verb.words == "drop" and not event.links:
+        return replace(event, verb=replace(event.verb, implying=frozenset()))
+    return event
 
 
 def _present(slots: Slots, *labels: str) -> tuple[Any, ...]:
@@ -100,7 +112,7 @@ def _with_gap(query: Query, kind: Thing | None) -> Query | None:
         if (kind and not kind.is_any) or query.wants_target or query.ask is Ask.COUNT_THINGS:
             return None
         return replace(query, ask=Ask.STEPS if query.ask is Ask.WHAT else query.ask, events=(event,))
-    if event.verb and event.verb.with_object and event.links and not query.wants_target:
+    if event.verb and event.verb.with_object and not query.wants_target:
         event = replace(event, verb=event.verb.with_object)
     if (
         event.verb
@@ -157,7 +169,18 @@ def _is_sound(query: Query) -> bool:
         return False
     if (query.ask is not Ask.WHETHER or query.ordered) and any(event.times for event in query.events):
         return False
-    if query.ask in (Ask.COUNT, Ask.COUNT_THINGS) and query.event.position and query.event.outcomes != ATTEMPTED:
+    verb = query.event.verb
+    if query.total is Total.SUM and verb and verb.words in ("hold", "carry") and not verb.literal:
+        return False  # the time in the hand is no step's length
+    if scope.edge and query.events and (scope.edge is Edge.BEGINNING or scope.period or scope.during):
+        return False  # nothing says how much of the time its beginning is
+    if query.event == Event(outcomes=ATTEMPTED, times=(2, None)):
+        return False  # "did you try again" does not say what
+    if (
+        query.ask in (Ask.COUNT, Ask.COUNT_THINGS, Ask.COUNT_DAYS)
+        and query.event.position
+        and query.event.outcomes != ATTEMPTED
+    ):
         return False
     if len(query.events) == 2 and query.ask is not Ask.WHETHER and any(map(_is_empty, query.events)):
         return False

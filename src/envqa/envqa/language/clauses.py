@@ -28,6 +28,7 @@ _ANY_VERB = word_set("touch touched touching handle handled handling use used us
 _LIGHT_ENDINGS = word_set("make made take took")
 _NOT_A_TAIL = word_set("to of for by that the a an your any anything something everything can")
 _PARTICLE_ONLY = word_set("up down back away out off over dirty")
+_PASSIVE = word_set("get got were are been")
 CLAUSE_WORDS = _ANY_VERB | verb_forms("receive")
 
 
@@ -64,11 +65,29 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
         event, marks = passive
     if not preposition_at(words, 0) and (tasks := lexicon.tasks_called(words)):
         event = replace(event, tasks=tasks) if event else Event(tasks=tasks, is_task=True)
-    if event is None:
+    if event is None or _is_misread(lead, words, event):
         return None
+    if event.verb and event.thing and not (event.thing.known or event.tasks):
+        event = replace(event, tasks=lexicon.tasks_about(words))  # "bring lunch", which only a task's name has
+    if event.verb and not (event.verb.actions or event.verb.implying or event.things or event.tasks):
+        called = map(lexicon.tasks_called, lexicon.verbs.synonyms(event.verb))  # "charge", for the task "recharge"
+        event = replace(event, tasks=frozenset().union(*called))
     if words[0].endswith("ing") and {"are", "is", "am"} & set(lead) and marks.outcomes is None:
         marks = replace(marks, outcomes=RUNNING)
     return marks.on(event)
+
+
+def _is_misread(lead: Words, words: Words, event: Event) -> bool:
+    """The robot sticks nothing in "did you get stuck", and hands nothing in "did the hand slip"."""
+    verb = event.verb
+    if verb is None or event.tasks or not lead:
+        return False
+    if lead[-1] in ("the", "your"):
+        return words[1:2] != ("of",) and len(words) == 2 and bool(event.thing and not event.thing.known)
+    if words[0] in ("get", "got") and len(words) == 2 and event.thing and not event.thing.known:
+        return words[1].endswith("ed") or words[1] in ("stuck", "lost")
+    is_passive = "you" in lead and not _PASSIVE.isdisjoint(lead[-2:])
+    return is_passive and words[0] in participles(verb.words.split()[0]) and not (verb.literal or event.thing)
 
 
 def _active(words: Words, lexicon: Lexicon) -> Event | None:
@@ -108,6 +127,8 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
         yield from _verbs(named, lexicon)
     if head == "take" and "to" in rest and not {"left", "right", "next", "from", "out", "off"} & set(rest):
         yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
+    if words == ("moving",):
+        yield replace(lexicon.verbs.verb("go"), words="move", with_object=lexicon.verbs.verb(head)), rest
     if head in ("get", "move", "return") and rest[:1] in (("to",), ("into",), ("back",)):
         yield replace(lexicon.verbs.verb("go"), with_object=lexicon.verbs.verb(head)), rest
     for ending in lexicon.verbs.endings(head):

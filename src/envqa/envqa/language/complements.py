@@ -126,7 +126,7 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
     thing = read_thing(words, lexicon)
     if thing is None and family in ("give", "deliver") and len(words) > 1:  # "hand Alice the cup"
         receiver, thing = read_thing(words[:1], lexicon), read_thing(words[1:], lexicon)
-        if receiver is None or not receiver.names:
+        if receiver is None or not receiver.names or words[0].isdecimal():
             return None
         event = replace(event, links=(Link(Relation.TO, receiver, "to"),))
     if thing is None or event.thing:
@@ -141,9 +141,13 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
 def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bool) -> Event | None:
     relation, words = segment.relation or Relation.TO, segment.words
     if not words:
+        if is_last and relation is Relation.FROM and event.verb and event.verb.family == "go" and not event.links:
+            return None  # "where did you come from" does not ask where it went
         if not is_last or relation not in (Relation.TO, Relation.WITH) or event.links:
             return event
         return replace(event, links=(Link(relation, ASKED, segment.text),))
+    if segment.text in ("at the end", "at the start"):  # of the time, for a place would have "of"
+        return None
     if words == ("you",) and segment.preposition == ("by",):
         return event
     thing = read_thing(words[:-1] if words[1:] and words[-1] == "there" else words, lexicon)

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from envqa.language.query import Event, Query, Scope, Thing
+from envqa.language.query import DONE, Event, Link, Query, Scope, Thing
 from envqa.language.references import Context
+from envqa.language.senses import Relation, state_group
 from envqa.language.slots import Slots
-from envqa.language.words import (
-    DETERMINERS,
-    Words,
-)
+from envqa.language.verbs import FAMILIES, Family
+from envqa.language.words import AUXILIARIES, DETERMINERS, Words
 
 _JUST_AFTER = ("just", "after", "that")
 _TAKING_TO = {"take": "bring", "took": "brought", "taken": "brought"}
@@ -42,14 +41,29 @@ def follow_up(words: Words, scope: Scope, read: Slots, context: Context) -> Quer
     if not words:
         return last
     thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
-    if thing and (thing.known or words[0] in DETERMINERS) and not read("task", words):
-        return _about(last, thing, is_place=words[0] in ("to", "in", "on"))
-    event: Event | None = read("anchor", words) or read("event", words)
+    is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not read("task", words)
+    if thing and is_a_thing and (about := _about(last, thing, is_place=words[0] in ("to", "in", "on"))):
+        return about
+    event: Event | None = read("task", words) or read("event", words) or read("anchor", words)
     if event is None or len(last.events) != 1:
         return None
     if event == Event(position=event.position) and event.position:  # "and the first time?"
         return replace(last, events=(replace(last.event, position=event.position),))
-    return replace(last, events=(event,)) if event.is_task or (event.verb and words[0].endswith("ing")) else None
+    if event.is_task:
+        return None if is_a_thing else replace(last, events=(event,))
+    is_a_deed = event.verb and event.verb.words and {"you", *AUXILIARIES}.isdisjoint(words[:1])
+    is_a_deed = is_a_deed and last.event.verb and not (event.negated or event.times)
+    return replace(last, events=(_instead_of(last.event, event),)) if is_a_deed else None
+
+
+def _instead_of(old: Event, new: Event) -> Event:
+    """ "And close?" after "when did you first open the door" keeps the first time, and the door."""
+    assert old.verb and new.verb
+    state, other = (FAMILIES.get(verb.family, Family()).state for verb in (old.verb, new.verb))
+    if state and other in state_group(state) and not new.things:
+        new = replace(new, thing=old.thing)
+    outcomes = old.outcomes if new.outcomes == DONE else new.outcomes
+    return replace(new, outcomes=outcomes, position=new.position or old.position, times=old.times, negated=old.negated)
 
 
 def _about(last: Query, thing: Thing, *, is_place: bool) -> Query | None:
@@ -58,6 +72,8 @@ def _about(last: Query, thing: Thing, *, is_place: bool) -> Query | None:
     if len(last.things) == 1:
         return replace(last, things=(thing,))
     event = last.event
+    if is_place and len(last.events) == 1 and event.verb and not (event.links or last.wants_target):
+        return replace(last, events=(replace(event, links=(Link(Relation.TO, thing, "to"),)),))
     if len(last.events) != 1 or not (event.links if is_place else event.things):
         return None
     if event.thing and not is_place:

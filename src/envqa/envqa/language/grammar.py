@@ -5,10 +5,12 @@ are in normal form: "how many times" has become "how often", and "job" has becom
 """
 
 from envqa.language.clauses import THAT
-from envqa.language.query import ATTEMPTED, DONE, FAILED, RUNNING, Ask, Total
+from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, UNFINISHED, Ask, Total
 from envqa.language.rules import rule
 
 _A_TASK = {"is_task": True}
+_FINISHED_TASK = _A_TASK | {"ended_well": True}
+_NONE_UNFINISHED = {"outcomes": UNFINISHED, "times": (0, 0)}
 _THAT = {"aside": THAT.aside}
 _ATTEMPTS_NEEDED = {"outcomes": ATTEMPTED, "position": -1}
 
@@ -37,11 +39,23 @@ _TASKS = (
         WHAT [steps] (did|does) <named_task:during> (involve|include|entail|consist of|comprise)
         WHAT steps did <named_task:during> (have|take)
         (WHAT steps (made|make) up|what was involved in|break down|narrate) <named_task:during>
-        how did you <named_task:during>"""),
+        how did you <named_task:during>
+        what (did you do|happen) [the] last time [that] <anchor:during>"""),
+    rule(Ask.TASKS, "(WHAT|LIST ALL) tasks FINISHED|LIST ALL completed tasks", event=_FINISHED_TASK, every=True),
+    rule(Ask.COUNT_TASKS, "how many tasks FINISHED", event=_FINISHED_TASK),
+    rule(Ask.TASKS, """
+        (WHAT|LIST ALL) (task|tasks) [that] ((was|were|got) cancelled|did you (cancel|abort|abandon))
+        """, event=_A_TASK | {"outcomes": CANCELLED}, every=True),
+    rule(Ask.TASKS, "WHAT (task|tasks) NOT_FINISHED", event=_A_TASK | {"outcomes": UNFINISHED}, every=True),
+    rule(Ask.COUNT_TASKS, "how many tasks NOT_FINISHED", event=_A_TASK | {"outcomes": UNFINISHED}),
+    rule(Ask.WHETHER, """
+        (did|was|were) ((every|each) task|all [of] [the|your] tasks) (WELL|finish|completed|finished)
+        DID you (finish|finished|complete|completed) ((every|each) task|all [of] [the|your] tasks)
+        """, event=_A_TASK | _NONE_UNFINISHED),
     rule(Ask.TASKS, "WHAT task (is|was) (that|it|this) [part of|in|for]", event=_A_TASK | _THAT),
     rule(Ask.TASKS, """
         WHAT (is|was) <task:event> YOU_DID
-        (LIST|ALL|WHAT was) [the|your] <position> <number:limit> tasks YOU_DID
+        (LIST|ALL|WHAT was|summarize) [the|your] <position> <number:limit> tasks YOU_DID
         WHAT task (YOU_DID|came|was|was it) [<position>]
         WHAT task [did] you <position> (do|did|complete|finish|perform)
         what (was|is) the task YOU_DID""", event=_A_TASK, adjacent=True),
@@ -72,15 +86,20 @@ _TASKS = (
 
 _OVERVIEW = (
     rule(Ask.SUMMARY, """
-        [a|an] [quick|short|brief] summarize [what you (did|have done|have been doing)|what happen|it]
-        [a|an] [quick|short|brief] summarize (ALL (steps|work|tasks|day)|everything [you did|you have done])
+        A_SHORT summarize [on|about] [what you (did|have done|have been doing)|what happen|it]
+        what (is|was) A_SHORT summarize|how (busy|productive) (were you|have you been|was it|was)
+        what (was [it]|did [it] look) like|what is new|what (was|is) <named_task:during> about
+        [DID|was there] anything (interesting|notable|unusual|special|new) [happen|to report]
+        what did you (mostly|mainly) do|what did you do (mostly|mainly)|what kept you busy
+        what were (the|your) main (things|steps|tasks) [[that] you did]|how did you spend [your time|it]
+        A_SHORT summarize (ALL (steps|work|tasks|day)|everything [you did|you have done])
         how (was|did|has|is) [it|things|everything|work] [go|been|going]
         what have you been (up to|doing)
         (about|describe) [your work]
         (summarize|describe|about) <named_task:during>
         how did <named_task:during> go
-        [a|an] [quick|short|brief] (summarize|report) [on|for] <named_task:during>
-        [a|an] [quick|short|brief] (report|update|highlights)|what (were|are) the highlights"""),
+        A_SHORT (summarize|report) [on|for] <named_task:during>
+        A_SHORT (report|update|highlights) [on]|what (were|are) the highlights"""),
     rule(Ask.CURRENT, """
         what BE you (doing|up to|working on|busy with|busy doing|in the middle of) [now]
         what you (are|were) doing [now]
@@ -92,12 +111,14 @@ _OVERVIEW = (
         are you STILL (busy|working|(doing|working on|in the middle of) (anything|something)) [now]
         is anything STILL (running|going on|in progress)""", event={"outcomes": RUNNING}),
     rule(Ask.WHETHER, """
-        did (everything|all|it all|all [the] steps|every step) (go (well|ok|okay|smoothly|fine)|succeed|work)
+        did (everything|all|it all|all [the] steps|every step) WELL
         was everything (ok|okay|fine|successful)""", event={"outcomes": FAILED, "times": (0, 0)}),
+    rule(Ask.WHETHER, "(did|was|were) (all [of]|every|each) <deed:event> WELL", event=_NONE_UNFINISHED),
     rule(Ask.STEPS, "what (followed <anchor:after>|(preceded|led up to) <anchor:before>)", adjacent=True),
     rule(Ask.STEPS, "what [thing|step] (happen|came)|WHAT step (did you (do|take|perform)|was)", adjacent=True),
-    rule(Ask.WHETHER, "are you STILL (idle|free) [now]", event={"outcomes": RUNNING, "times": (0, 0)}),
-    rule(Ask.STEPS, "[LIST] ALL (failures|errors|problems|failed (steps|attempts))", event={"outcomes": FAILED}),
+    rule(Ask.WHETHER, "are you STILL (idle|free|done|finished) [now]", event={"outcomes": RUNNING, "times": (0, 0)}),
+    rule(Ask.STEPS, """
+        [LIST|summarize] ALL (failures|errors|problems|failed (steps|attempts))""", event={"outcomes": FAILED}),
     rule(Ask.STEPS, "(about|[what is] [the] history of) <handling:event>"),
     rule(Ask.STEPS, "what did you (start|begin) (with|by doing)", event={"position": 1}),
     rule(Ask.STEPS, """
@@ -147,6 +168,7 @@ _SIGHT = (
 )
 
 _WORLD = (
+    rule(Ask.ROBOT_IS_IN_STATE, "(BE you|whether you BE) STILL <robot_state:state> [now]"),
     rule(Ask.HELD, """
         WHAT [else|<kind>] (BE you STILL|you BE) (holding|carrying|gripping) [in your hand|on to|onto] [now]
         what have you got
@@ -202,6 +224,8 @@ _LENGTHS = (
         [what (is|was)] [the|your] (distance|mileage) [that] [you] [have] [TRAVEL]
         how far [did] you TRAVEL to <event>"""),
     rule(Ask.TIME_IN_STATE, "how long (BE <thing> [left]|(has|have) <thing> been) <adjective:state> [for]"),
+    rule(Ask.TIME_IN_STATE, "how long (were you|have you been|did you stay) <robot_state:state> [for]"),
+    rule(Ask.DURATION, "how long (does|did) (each|every) <anchor:event> take", total=Total.MEAN),
     rule(Ask.DAYS_AGO, "how many days (ago|back|[has it been|have passed|is it] since) [was] <anchor:event>"),
     rule(Ask.TIME_AGO, "how long (ago|[has it been|has passed|is it] since) [was] <anchor:event>"),
     rule(Ask.DURATION, """
@@ -241,6 +265,7 @@ _COUNTS = (
         how often [<anchor:event>]
         count [how often|the] <event>
         how many (steps|things) [did|have] you (take|taken|do|done)"""),
+    rule(Ask.COUNT_DAYS, "[on] how many [different] days (DID|was|were) <event>"),
     rule(Ask.COUNT_THINGS, "how many (different|distinct|unique) <kind> <event>", every=True),
     rule(Ask.COUNT_THINGS, "how many <known_kind:kind> <finite:event>"),
     rule(Ask.COUNT, "how many <event> [(were|are) there|have there been]|how many <event:nominal> <event:rest>"),
@@ -275,7 +300,7 @@ _EVENTS = (
         WHAT place <event>|where were you when <event>"""),
     rule(Ask.WHERE_DONE, "WHAT (places|locations) <event>|where (else|all) <event>", every=True),
     rule(Ask.WHAT, "to (who|whom) <event>|(to|in|into|on|at) WHAT <kind> <event>", wants_target=True),
-    rule(Ask.WHAT, "(who|whom) <event>"),
+    rule(Ask.WHAT, "(who|whom) <inverted:event>"),
     rule(Ask.WHAT, """
         WHAT (is|was) the <position> (thing|object|item|place|<known_kind:kind>) [that] <event>
         (WHAT|LIST ALL) <known_kind:kind> <event>

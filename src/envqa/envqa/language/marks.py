@@ -42,6 +42,7 @@ class Marks:
         return replace(
             event,
             outcomes=self.outcomes or DONE,
+            ended_well=self.outcomes == DONE and bool(event.is_task or event.tasks),
             position=self.position,
             times=self.times or event.times,
             negated=self.negated,

@@ -218,7 +218,7 @@ _PIECES: tuple[tuple[str, _Reader], ...] = (
     (rf"{_ON}(?:the )?day before yesterday", lambda _, now: _calendar("day", 2, now)),
     (rf"{_ON}yesterday", lambda _, now: _calendar("day", 1, now)),
     (rf"(?:earlier |so far )?{_ON}today|(?:of )?your day", lambda _, now: _calendar("day", 0, now)),
-    (r"(?:of )?(?:your|the) (?P<unit>week|month)(?= $)", lambda match, now: _calendar(match["unit"], 0, now)),
+    (r"(?:of )?(?:your|the) (?P<unit>day|week|month)(?= $)", lambda match, now: _calendar(match["unit"], 0, now)),
     (rf"(?:of )?your (?P<which>)(?P<part>{_PART})", _part_of_day),
     (r"tonight", lambda _, now: replace(_calendar("day", 0, now), hours=_HOURS["night"])),
     (r"overnight", lambda _, now: replace(_calendar("day", 1, now), hours=_HOURS["night"])),

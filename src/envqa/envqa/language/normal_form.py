@@ -30,7 +30,7 @@ _PADDING = phrases("""
     precisely, step by step, on earth
 """)
 _VARIANTS = {
-    "you": "the robot, the agent, our robot, my robot, we, ya",
+    "you": "the robot, the agent, our robot, my robot, we, ya, the drone, the rover, the humanoid, the bot",
     "before": "prior to, ahead of, earlier than, sooner than, preceding",
     "after": "later than, subsequent to, following",
     "just before": "right before, immediately before, directly before, straight before, shortly before, last before",
@@ -64,7 +64,12 @@ _VARIANTS = {
     "step": "action, activity, event, operation",
     "steps": "actions, activities, events, operations",
     "attempts": "tries, goes",
-    "summarize": "summarise, sum up, recap, recap of, summary, summary of, overview, overview of, rundown, rundown of",
+    "summarize": "summarise, sum up, recap, recap of, summary, summary of, overview, overview of, rundown, rundown of, "
+    "gist, gist of, tldr, tldr of, tl dr, synopsis, synopsis of, digest, digest of, catch me up, brief me, fill me in, "
+    "update me, bring me up to speed, bring me up to date, debrief, debrief me",
+    "summarize today": "daily summary, daily report, daily recap, daily update",
+    "summarize this week": "weekly summary, weekly report, weekly recap, weekly update",
+    "summarize this month": "monthly summary, monthly report, monthly recap, monthly update",
     "photograph": "take a photo of, take a picture of, take a photograph of, took a photo of, took a picture of, "
     "taken a photo of, taken a picture of, take photos of, take pictures of, take a snapshot of",
     "you do": "you get up to, you got up to",
@@ -79,6 +84,7 @@ _VARIANTS = {
     "happen after": "come after, came after",
     "you going": "you headed",
     "why did you cancel": "why did you stop",
+    "cancel": "give up, give up on, gave up, gave up on, given up, given up on",
     "narrate": "walk me through, take me through, talk me through, recount",
     "how many": "number of, the number of",
     "get to": "make it to, made it to",
@@ -105,6 +111,7 @@ _REWRITES = _by_first_word(
 WORDS = frozenset(
     word for phrase in (*_OPENINGS, *(p for pairs in _REWRITES.values() for p, _ in pairs)) for word in phrase
 )
+_WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _NEVER_STARTS_A_NAME = DETERMINERS | AUXILIARIES | {"in", "on", "to", "at", "up", "of", "you", "it", "and", "or", ","}
 
 
@@ -131,7 +138,7 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
     if sum(word.isalpha() and not is_known(word) for word in words) > MOST_STRANGE_WORDS:
         raise NotUnderstoodError("too many of its words are new to me")
     words = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
-    return _without_openings(_rewritten(_with_names_joined(words, lexicon), lexicon))
+    return _plainly_asked(_without_openings(_rewritten(_with_names_joined(words, lexicon), lexicon)))
 
 
 def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
@@ -159,7 +166,12 @@ def _rewritten(words: Words, lexicon: Lexicon) -> Words:
         rules = _REWRITES.get(words[at], ())
         phrase, plain = next((rule for rule in rules if starts_with(words, rule[0], at)), (words[at : at + 1],) * 2)
         is_a_name = plain != phrase and (lexicon.nouns.is_recorded(phrase) or lexicon.verbs.is_recorded(phrase))
-        result += phrase if is_a_name and plain != ("you",) else plain
+        if plain == ("you",):  # "the drone" is the one that is asked, unless it has handled one
+            is_a_name = phrase[-1] not in ("robot", "agent") and lexicon.nouns.is_recorded(phrase[-1:])
+            result[-1:] = [_WITH_YOU.get(word, word) for word in result[-1:]] if not is_a_name else result[-1:]
+        elif phrase == ("in", "order"):  # "in order 17"
+            is_a_name = "order" in lexicon.task_words and "".join(words[at + 2 : at + 3]).isdecimal()
+        result += phrase if is_a_name else plain
         at += len(phrase)
     return tuple(result)
 
@@ -173,3 +185,10 @@ def _without_openings(words: Words) -> Words:
     if words[-2:] in ((",", "robot"), (",", "right"), (",", "buddy")):
         words = words[:-2]
     return ("whether", *words[1:]) if words[:1] == ("if",) else words
+
+
+def _plainly_asked(words: Words) -> Words:
+    """ "Didn't you dock?" asks what "did you dock?" asks. After "did you not dock?", a yes could mean either."""
+    is_leading = words[1:2] == ("not",) and words[0] in AUXILIARIES - {"can", "could"}
+    has_subject = not {"you", "it", "there", "the", "your"}.isdisjoint(words[2:3])
+    return (words[0], *words[2:]) if is_leading and has_subject else words

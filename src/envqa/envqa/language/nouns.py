@@ -177,4 +177,6 @@ CONTAINERS = word_set("""
     bathtub bathtubbasin bowl box cabinet cup drawer fridge garbagecan laundryhamper microwave mug pan pot safe sink
     sinkbasin toaster
 """)
-SURFACES = word_set("table shelf counter desk floor bench tray rack stand bed sofa chair conveyor pallet cart plate")
+SURFACES = word_set("""
+    table shelf counter desk floor bench tray rack stand bed sofa chair conveyor pallet cart plate roof pad platform
+""")

@@ -15,7 +15,7 @@ from envqa.language.lexicon import Lexicon
 from envqa.language.marks import MARK_WORDS
 from envqa.language.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.language.phrases import PREPOSITION_WORDS
-from envqa.language.query import Ask, Event, NotUnderstoodError, Query, Scope, Total
+from envqa.language.query import DONE, Ask, Event, NotUnderstoodError, Query, Scope, Total
 from envqa.language.references import Context, resolved
 from envqa.language.sequences import SEQUENCE_WORDS
 from envqa.language.slots import Slots
@@ -37,7 +37,16 @@ MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster t
 _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
-_MEASURED = (Ask.DURATION, Ask.COUNT, Ask.COUNT_THINGS, Ask.COUNT_TASKS, Ask.COUNT_PRESENT, Ask.DISTANCE)
+_MEASURED = (
+    Ask.DURATION,
+    Ask.COUNT,
+    Ask.COUNT_THINGS,
+    Ask.COUNT_TASKS,
+    Ask.COUNT_PRESENT,
+    Ask.DISTANCE,
+    Ask.COUNT_DAYS,
+    Ask.TIME_IN_STATE,
+)
 
 
 @cache
@@ -81,7 +90,7 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     _check_things(query)
     if is_brief and query.ask is Ask.STEPS and query.event == Event() and not query.scope.adjacent:
         query = replace(query, ask=Ask.SUMMARY)
-    return _as_sight(query)
+    return _as_sight(_as_runs(query, lexicon))
 
 
 def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
@@ -100,6 +109,19 @@ def _check_things(query: Query) -> None:
     for thing in (*query.things, *filter(None, [query.place]), *named):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
+
+
+def _as_runs(query: Query, lexicon: Lexicon) -> Query:
+    """ "How many coffees did you make" counts the task "make coffee", where no step makes anything."""
+    event = query.event
+    if query.ask is not Ask.COUNT_THINGS or not (event.verb and event.thing) or event.links:
+        return query
+    if event.negated or event.outcomes != DONE or query.every:
+        return query
+    tasks = lexicon.tasks_called((event.verb.words, event.thing.words)) if not event.verb.actions else None
+    return (
+        replace(query, ask=Ask.COUNT, events=(Event(is_task=True, tasks=tasks, ended_well=True),)) if tasks else query
+    )
 
 
 def _as_sight(query: Query) -> Query:

@@ -12,6 +12,7 @@ from envqa.records.stamps import to_datetime
 _LAST_STAMP = 2**63 - 1
 _BOUND = re.compile(r"(since|after|before|until|by|between|from) ")
 _RANGE = re.compile(r"(and|to|until|through) ")
+_RECURRING = "I can look at one stretch of time, but not at a time that comes round again; name the day"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +26,21 @@ class _Phrase:
 def take_period(words: Words, now: int) -> tuple[Words, Period | None]:
     """The other words, and the period that all the times in the question leave."""
     text = "".join(word.replace(" ", "_") + " " for word in words)
-    rest, said, found, at = [], [], [], 0
+    rest: list[str] = []
+    said, found, at = [], [], 0
     while at < len(text):
         phrase = _phrase(text, at, now)
         end = phrase.end if phrase else text.index(" ", at) + 1
+        if phrase and (rest[-1:] in (["any"], ["each"], ["every"]) or rest[-2:] in (["on", "a"], ["in", "a"])):
+            raise NotUnderstoodError(_RECURRING)
         if phrase:
             found.append(phrase)
             said.append(text[at : end - 1])
         else:
             rest.append(text[at : end - 1].replace("_", " "))
         at = end
+    if "ever" in rest and found and not any(phrase.first.days or phrase.first.stamps for phrase in found):
+        raise NotUnderstoodError(_RECURRING)
     try:
         return tuple(rest), _period(found, " ".join(said), now) if found else None
     except (ValueError, OverflowError):
@@ -64,7 +70,14 @@ def _period(found: list[_Phrase], words: str, now: int) -> Period:
     since, until = (min(max(stamp, 0), _LAST_STAMP) for stamp in (since, until))
     if since >= until:
         raise NotUnderstoodError(f'"{words}" leaves no time at all')
+    if not any(phrase.first.days or phrase.first.stamps or phrase.second for phrase in found):
+        words += _day_taken(found[0], now)
     return Period(words, since, until if until < _LAST_STAMP else None, point and min(max(point, 0), until))
+
+
+def _day_taken(phrase: _Phrase, now: int) -> str:
+    """A time of day with no day is the latest, and an answer must say which that is."""
+    return " yesterday" if to_datetime(_start(phrase.first, now)).date() < to_datetime(now).date() else " today"
 
 
 def _bounds(phrase: _Phrase, plain: Moment, now: int) -> tuple[int, int]:

@@ -106,7 +106,8 @@ def _named(words: Words, lexicon: Lexicon) -> Thing | None:
     if is_portion and modifiers and nouns.knows(modifiers[-1:]):  # "the potato slice", "the fridge door"
         whole = _named(modifiers, lexicon)
         return whole and _as_described(whole, ())
-    if nouns.knows((head,)):
+    is_other_number = head.isdecimal() and bool(modifiers) and not nouns.thing((head,), modifiers).names
+    if nouns.knows((head,)) and not is_other_number:  # "tote 4" is not aisle 4
         thing = nouns.thing((head,), modifiers)
         if not (thing.names or thing.similar) and (named := [word for word in modifiers if nouns.is_recorded((word,))]):
             thing = replace(thing, similar=nouns.thing((named[-1],)).names)  # "the lotion container"

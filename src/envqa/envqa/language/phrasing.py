@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from envqa.household.names import object_type
 from envqa.language.noun_lexicon import name_words
 from envqa.language.nouns import CONTAINERS, SURFACES
-from envqa.language.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, Event, Thing
+from envqa.language.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, UNFINISHED, Event, Thing
 from envqa.language.results import HAND, TaskRun
-from envqa.language.senses import Effect, Meaning, Relation, Senses, meaning_of
+from envqa.language.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
 from envqa.language.verb_lexicon import sense_of
-from envqa.language.verbs import FAMILIES, Family
+from envqa.language.verbs import FAMILIES, PREPOSITIONS_OF_VERBS, Family
 from envqa.language.words import gerund, ordinal, past
 from envqa.records import Outcome, Step
 from envqa.records.stamps import has_clock, to_datetime
@@ -24,6 +24,8 @@ _SPOKEN = {
     "handover": "hand over",
 }
 _GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
+# What these act on belongs to the argument: `scan_barcode box` scans the barcode of the box.
+_OF_SOMETHING = ("scan", "take", "count", "read", "measure", "check", "inspect", "record", "open", "close", "get")
 _POSITIONS = {ordinal(word): word for word in ("first", "second", "third", "last")}
 
 
@@ -35,7 +37,14 @@ def the(name: str) -> str:
     """ "the butter knife", but "valve 3"."""
     words = bare(name)
     last = words.rpartition(" ")[2]
-    return words if last.isdecimal() or len(last) == 1 or name in _LIQUIDS else f"the {words}"
+    if len(last) == 1:
+        return words[:-1] + last.upper()
+    return words if last.isdecimal() or words in (*_LIQUIDS, "home", "base") else f"the {words}"
+
+
+def receiver(name: str) -> str:
+    """Most likely a person, so with no article."""
+    return name if name.isalpha() and name.istitle() else bare(name)
 
 
 def preposition(place: str) -> str:
@@ -72,6 +81,8 @@ def deed(step: Step, senses: Senses) -> str:
     if sense.verb == "make dirty":
         return f"make {thing or 'something'} dirty"
     verb = _SPOKEN.get(sense.verb, sense.verb)
+    if thing and not (meaning.target or sense.implied) and verb in PREPOSITIONS_OF_VERBS:
+        return f"{verb} {PREPOSITIONS_OF_VERBS[verb]} {thing}"
     source = meaning.source and f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}"
     return " ".join(filter(None, (verb, thing, source, meaning.target and _target(meaning))))
 
@@ -83,12 +94,18 @@ def _target(meaning: Meaning) -> str:
     if sense.family == "put":
         return at_place(name)
     if sense.family == "give":
-        return f"to {bare(name)}"
+        return f"to {receiver(name)}"
     if meaning.thing and meaning.thing == sense.implied and meaning.effect is Effect.NONE:
-        return f"of {the(name)}"
-    if sense.verb in _GO_WITHOUT_TO:
+        return f"of {the(name)}" if sense.verb in _OF_SOMETHING else f"({bare(name)})"
+    if sense.verb in _GO_WITHOUT_TO or name == "home":
         return the(name)
     return f"{'to' if meaning.effect in (Effect.PUT, Effect.GO) else 'at'} {the(name)}"
+
+
+def activity(sense: Sense) -> str:
+    """An action without its arguments: "loading the dishwasher"."""
+    verb = _SPOKEN.get(sense.verb, sense.verb).removesuffix(" for")
+    return gerund(f"{verb} {the(sense.implied)}" if sense.implied and sense.effect is not Effect.GO else verb)
 
 
 def told(step: Step, senses: Senses) -> str:
@@ -112,7 +129,7 @@ def thing_asked(thing: Thing) -> str:
 
 def event_asked(event: Event, senses: Senses) -> str:
     """In the base form, as it was understood."""
-    position = f"{_POSITIONS.get(event.position) or f'number {event.position}'}" if event.position else ""
+    position = f"{_POSITIONS.get(event.position) or f'(number {event.position})'}" if event.position else ""
     if event.step:
         words = deed(event.step, senses)
     elif event.is_task:
@@ -123,12 +140,18 @@ def event_asked(event: Event, senses: Senses) -> str:
         )
     else:
         verb = event.verb.words if event.verb else "do something with" if event.thing else "do anything"
-        verb = "go" if verb in _GO_WITHOUT_TO else verb
+        verb = "go" if verb in _GO_WITHOUT_TO else _SPOKEN.get(verb, verb)
+        if event.thing and not event.links and verb in PREPOSITIONS_OF_VERBS:
+            verb += f" {PREPOSITIONS_OF_VERBS[verb]}"
         links = (f"{link.words} {thing_asked(link.thing)}" for link in event.links)
         is_transitive = event.verb and FAMILIES.get(event.verb.family, Family()).effect in (Effect.TAKE, Effect.PUT)
         thing = thing_asked(event.thing) if event.thing else "anything" if is_transitive else ""
         words = " ".join(filter(None, (verb, thing, *links)))
-    lead = {FAILED: "fail to ", CANCELLED: "cancel a step to ", ATTEMPTED: "try to ", RUNNING: "still work to "}
+    lead = {FAILED: "fail to ", CANCELLED: "cancel a step to ", ATTEMPTED: "try to ", UNFINISHED: "fail or cease to "}
+    if event.outcomes == FAILED and words == "do anything":
+        lead, words = {}, "fail"
+    if event.outcomes == RUNNING:
+        words = f"be {gerund(words)}"
     limits = ""
     if event.times:
         least, most = event.times
@@ -139,7 +162,7 @@ def event_asked(event: Event, senses: Senses) -> str:
             if most is not None
             else f" at least {times(least)}"
         )
-    return "not " * event.negated + lead.get(event.outcomes, "") + words + limits + f" ({position})" * bool(position)
+    return "not " * event.negated + lead.get(event.outcomes, "") + words + limits + f" {position}" * bool(position)
 
 
 def moment(stamp: int, now: int) -> str:

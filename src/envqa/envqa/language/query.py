@@ -9,6 +9,7 @@ from envqa.records import Outcome, Step
 DONE = frozenset({Outcome.SUCCEEDED})
 FAILED = frozenset({Outcome.FAILED})
 CANCELLED = frozenset({Outcome.CANCELLED})
+UNFINISHED = FAILED | CANCELLED
 RUNNING = frozenset({Outcome.RUNNING})
 ATTEMPTED = frozenset(Outcome)
 
@@ -33,6 +34,7 @@ class Ask(Enum):
     DAYS_AGO = "how many days ago"
     COUNT = "how many times"
     COUNT_THINGS = "how many things"
+    COUNT_DAYS = "on how many days"
     COMMONEST = "what happened most often"
     DURATION = "how long"
     LONGEST = "what took longest"
@@ -51,6 +53,7 @@ class Ask(Enum):
     WHERE_IS = "the place of"
     WHERE_ROBOT = "the robot's place"
     ROBOT_IS_AT = "whether the robot is there"
+    ROBOT_IS_IN_STATE = "whether the robot is"
     IS_AT = "whether it is there"
     CONTENTS = "the contents of"
     COUNT_PRESENT = "how many there are"
@@ -115,6 +118,7 @@ class Event:
     position: int | None = None  # 1: the first such; -1: the last
     times: tuple[int, int | None] | None = None  # the least and the most times that it happened
     negated: bool = False
+    ended_well: bool = False  # of a task: the question says "completed", so a run that was only taken on will not do
     tasks: frozenset[str] = frozenset()  # the tasks whose names say the same
     is_task: bool = False  # a task is meant, and no step; any task, if `tasks` is empty
     step: Step | None = None  # "that": the very step of the last answer

@@ -1,10 +1,17 @@
 """A query in plain words, so that a person can see how the question was taken."""
 
+import re
+
 from envqa.language.phrasing import event_asked, thing_asked
 from envqa.language.query import Ask, Edge, Event, Query, Scope
 from envqa.language.senses import Senses
 from envqa.language.words import gerund
 from envqa.records.stamps import to_iso
+
+_PROPER = re.compile(
+    r"\b((mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october"
+    r"|november|december)\b"
+)
 
 
 def reading(query: Query, senses: Senses) -> str:
@@ -30,14 +37,15 @@ def scope_words(scope: Scope, senses: Senses, *, exact: bool = False) -> list[st
     just = "just " * scope.adjacent
     anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
     words = [f"{word} {gerund(event_asked(event, senses))}" for word, event in anchors if event]
+    if scope.edge:
+        words.append("at the beginning" if scope.edge is Edge.BEGINNING else "at the end")
     if period := scope.period:
         since, until = (to_iso(stamp, "seconds") if stamp else "" for stamp in (period.since, period.until))
         bounds = " ".join(filter(None, (since and f"from {since}", until and f"until {until}")))
-        words.append(f"{period.words} ({bounds})" if exact else period.words)
+        said = _PROPER.sub(lambda name: name[0].title(), period.words)
+        words.append(f"{said} ({bounds})" if exact else said)
     if scope.episode:
         words.append(f"in episode {scope.episode}")
-    if scope.edge:
-        words.append("at the beginning" if scope.edge is Edge.BEGINNING else "at the end")
     return words
 
 

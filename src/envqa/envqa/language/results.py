@@ -94,6 +94,7 @@ class Condition(Result):
 class Summary(Result):
     done: int
     failed: int
+    cancelled: int
     actions: tuple[tuple[str, int], ...]  # the commonest, with their counts
     tasks: tuple[tuple[str, int], ...]
     task_count: int

@@ -24,7 +24,14 @@ _SHARED = {
     "CAME": "[thing|step|task|1] (happen|came|was|did you do|was done)",
     "EITHER": "[,] <anchor:event> [,] or <anchor:second>",
     "OPTIONS": "[,] <thing:option> [,] or <thing:other_option>",
-    "TRAVEL": "(go|gone|went|travel|traveled|travelled|drive|driven|drove|move|moved|walk|walked|cover|covered|come)",
+    "TRAVEL": "(go|gone|went|travel|traveled|travelled|drive|driven|drove|move|moved|walk|walked|cover|covered|come"
+    "|fly|flew|flown|navigate|navigated|roll|rolled|run|ran)",
+    "WELL": "(go (well|ok|okay|smoothly|fine)|succeed|work|successful)",
+    "FINISHED": "([that] [did|have] you [have] [successfully] (complete|completed|finish|finished) [successfully]"
+    "|(were|have been) [successfully] (completed|finished) [successfully]|succeeded|were successful|went well)",
+    "NOT_FINISHED": "((did [you] not|did not you|have you not|were not) (finish|finished|complete|completed)"
+    "|(are|were) (unfinished|incomplete))",
+    "A_SHORT": "[a|an|the|your] [quick|short|brief|little|status|progress]",
     "NTH": "[[for the] <position> [time]]",
     "YOU_DID": "[[that] [did|have|had|do|were|are] you [have|had] [been] (do|did|done|doing|perform|performed|complete"
     "|completed|finish|finished|run|ran|carry out|carried out|work on|worked on|working on|get done|execute|executed"

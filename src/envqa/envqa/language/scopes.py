@@ -22,7 +22,7 @@ RULES: tuple[tuple[Pattern, Scope], ...] = tuple(
         ("at the (beginning|start) of <task:during>", Scope(edge=Edge.BEGINNING)),
         ("at the end of <task:during>", Scope(edge=Edge.END)),
         ("(in|on|of|for|from|during|as part of) <task:during>", Scope()),
-        ("for <named_task:during>", Scope()),
+        ("for <named_task:during>|(in|during) <bare_task:during>", Scope()),
         ("after <anchor:after> [,] [and|but] before <anchor:before>", Scope()),
         ("before <anchor:before> [,] [and|but] after <anchor:after>", Scope()),
         ("[in] between <anchor:after> and <anchor:before>", Scope()),

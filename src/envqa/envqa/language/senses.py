@@ -13,10 +13,14 @@ _STATE_GROUPS = (
     ("locked", "unlocked"),
     ("docked", "undocked"),
     ("charged", "flat"),
+    ("armed", "disarmed"),
+    ("airborne", "landed"),
 )
 # PDDL domains often name the actor first and its hand last. Neither is what the step was about.
 _ACTOR = re.compile(r"(robot|agent|rover|bot)[_-]?\d*", re.IGNORECASE)
 _HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)
+
+_ANY_LOAD = ("payload", "cargo", "load", "package", "parcel", "product")
 
 
 class Effect(StrEnum):
@@ -88,7 +92,9 @@ def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
         source = names[0] if len(names) == 2 else ""
         names = names or ((sense.implied,) if sense.implied else ())
         return Meaning(sense, Effect.GO, "", names[-1] if names else "", source, names)
-    if sense.implied and not (names and sense.implied.replace("_", "") in names[0].lower().replace("_", "")):
+    is_named = bool(names) and sense.implied.replace("_", "") in names[0].lower().replace("_", "")
+    is_named |= sense.implied in _ANY_LOAD and len(names) > 1  # drop_payload medkit roof
+    if sense.implied and not is_named:
         names = (sense.implied, *names)
     thing, others = (names[0] if names else ""), names[1:]
     if sense.effect is Effect.TAKE or sense.relation is Relation.FROM:

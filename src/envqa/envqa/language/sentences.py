@@ -1,8 +1,10 @@
 """A result for people."""
 
+from collections import Counter
 from dataclasses import replace
 
 from envqa.language.phrasing import (
+    activity,
     at_place,
     bare,
     counted,
@@ -11,12 +13,25 @@ from envqa.language.phrasing import (
     joined,
     length_of_time,
     moment,
+    receiver,
     the,
     thing_asked,
     times,
     told,
 )
-from envqa.language.query import ATTEMPTED, DONE, FAILED, Ask, Event, Query, Total
+from envqa.language.query import (
+    ATTEMPTED,
+    CANCELLED,
+    DONE,
+    FAILED,
+    RUNNING,
+    UNFINISHED,
+    Ask,
+    Event,
+    Query,
+    Scope,
+    Total,
+)
 from envqa.language.reading import scope_words, set_aside
 from envqa.language.results import (
     Basis,
@@ -36,6 +51,7 @@ from envqa.language.results import (
     Whereabouts,
 )
 from envqa.language.senses import Senses
+from envqa.language.summaries import summary_sentences, task_list
 from envqa.language.words import gerund, past, singular
 from envqa.records import Outcome, Sighting, Step
 
@@ -46,8 +62,11 @@ _ABOUT_THE_WORLD = (
     Ask.IS_HELD,
     Ask.IS_STATE,
     Ask.ROBOT_IS_AT,
+    Ask.ROBOT_IS_IN_STATE,
     Ask.FIRST_TRY,
 )
+_ENDINGS = {FAILED: "failed", CANCELLED: "was cancelled", UNFINISHED: "failed or was cancelled"}
+_MOST_FACTS = 4
 _LATEST = "That is the latest of several times."
 
 
@@ -83,7 +102,31 @@ class Narrator:
         return f"{what} (started {when})" if basis.outcome is Outcome.RUNNING else f"{_capital(when)} {what}"
 
     def _facts(self, records: tuple[Basis, ...]) -> str:
-        return " ".join(f"{self.fact(record)}." for record in records[:4])
+        return " ".join(f"{self.fact(record)}." for record in records[:_MOST_FACTS])
+
+    def _latest(self, records: tuple[Basis, ...]) -> str:
+        if len(records) < 2:
+            return self._facts(records)
+        fact = self.fact(records[-1])
+        return f"Most recently, {fact if fact.startswith('I ') else fact[0].lower() + fact[1:]}."
+
+    def _missing(self, event: Event) -> str:
+        scope = self._scope if event in self._query.events else ""
+        if event.outcomes == DONE:
+            return f"My record has no step in which I {past(self._event(event))}{scope}."
+        return f"By my record, {self._denial(event, scope)}."
+
+    def _denial(self, event: Event, scope: str) -> str:
+        """That there is no such step, without a full stop."""
+        plain = self._event(replace(event, outcomes=DONE, position=None))
+        if event.outcomes == RUNNING:
+            return f"I {'was' if scope else 'am'} not {gerund(plain)}{scope}"
+        if event.outcomes == DONE and plain.startswith("be "):
+            return f"I was not {plain.removeprefix('be ')}{scope}"
+        if event.outcomes not in _ENDINGS:
+            return f"I did not {self._event(event)}{scope}"
+        subject = {"do anything": "nothing", "do a task": "no task"}.get(plain, f"no attempt to {plain}")
+        return f"{subject} {_ENDINGS[event.outcomes]}{scope}"
 
     def _event(self, event: Event | None = None) -> str:
         return event_asked(event or self._query.event, self._senses)
@@ -92,9 +135,7 @@ class Narrator:
         latest = f" {_LATEST}" if result.among > 1 else ""
         match result:
             case Unknown():
-                missing = (
-                    f"My record has no step in which I {past(self._event(result.missing))}." if result.missing else ""
-                )
+                missing = self._missing(result.missing) if result.missing else ""
                 return " ".join(filter(None, (missing, self._facts(result.basis + result.attempts), result.reason)))
             case Verdict():
                 return self._verdict(result)
@@ -107,7 +148,9 @@ class Narrator:
             case Times() if len(result.stamps) > 1:
                 when = joined([moment(stamp, self._now) for stamp in result.stamps])
                 return f"I {past(self._event())} {times(result.among)}: {when}."
-            case Times() if self._query.ask is Ask.WHEN_ENDED:
+            case Times() if result.steps and (
+                self._query.ask is Ask.WHEN_ENDED or result.stamps[0] > result.steps[0].start
+            ):
                 doing = gerund(deed(result.steps[0], self._senses))
                 return f"I finished {doing} {moment(result.stamps[0], self._now)}.{latest}"
             case Times() | Reasons():
@@ -122,12 +165,11 @@ class Narrator:
                 states = joined([self._state(state) for state in result.states])
                 return f"{self._it_is(result.thing)} {states}{self._scope}. {self._facts(result.basis[:1])}"
             case Summary():
-                return self._summary(result)
+                return summary_sentences(result, self._senses, self._now)
         raise TypeError(f"no sentence for {result}")
 
     def _it_is(self, name: str) -> str:
-        is_plural = singular(bare(name)) != bare(name)
-        return f"{_capital(the(name))} {('were' if self._scope else 'are') if is_plural else self._is}"
+        return f"{_capital(the(name))} {('were' if self._scope else 'are') if _is_plural(name) else self._is}"
 
     def _state(self, state: str) -> str:
         is_liquid = state in ("water", "coffee", "wine")
@@ -142,7 +184,8 @@ class Narrator:
     def _verdict(self, result: Verdict) -> str:
         query, word = self._query, "Yes" if result.holds else "No"
         if result.count is not None:
-            return f"{word}. {self._tally(replace(query.event, times=None), result.count)}"
+            exception = self._facts(result.basis) if query.event.times == (0, 0) else ""
+            return f"{word}. {self._tally(replace(query.event, times=None), result.count)} {exception}".strip()
         if result.holds:
             return f"Yes. {self._facts(result.basis)}".strip()
         if query.ask in (Ask.PRESENT, Ask.WHICH_PRESENT):
@@ -151,12 +194,11 @@ class Narrator:
             return f"No. {self._facts(result.basis)}".strip()
         if result.missing is None:
             return f"No, I did neither{self._scope}."
-        if result.missing == Event(outcomes=FAILED):
-            return f"No, nothing failed{self._scope}."
         is_anchor = result.missing not in query.events
-        strange = [thing.words for thing in result.missing.things if not thing.known]
+        strange = [thing.words for thing in result.missing.things if not (thing.known or result.missing.tasks)]
         note = f' Nothing in my record is called "{strange[0]}".' if strange else ""
-        denial = f"No, I did not {self._event(result.missing)}{'' if is_anchor else self._scope}."
+        period = "".join(f" {words}" for words in scope_words(Scope(period=query.scope.period), self._senses))
+        denial = f"No, {self._denial(result.missing, period if is_anchor else self._scope)}."
         return f"{denial}{note} {self._facts(result.attempts)}".strip()
 
     def _steps(self, result: Steps) -> str:
@@ -164,8 +206,7 @@ class Narrator:
         if not steps and query.ask is Ask.CURRENT and not self._scope:
             return f"Nothing is going on. {self._facts(result.attempts)}".strip()
         if not steps:
-            what = "Nothing failed" if query.event == Event(outcomes=FAILED) else f"I did not {self._event()}"
-            return f"{what}{self._scope}. {self._facts(result.attempts)}".strip()
+            return self._none(result)
         if query.ask in (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER):
             order = "after" if query.ask is Ask.WHICH_LATER else "before"
             return f"I {told(steps[0], self._senses)} {order} I {told(result.attempts[0], self._senses)}."
@@ -180,36 +221,63 @@ class Narrator:
         cut = (
             f" The short answer has the first {len(steps):,} of {result.among:,}." if result.among > len(steps) else ""
         )
+        if all(step.outcome is not Outcome.SUCCEEDED for step in steps) and query.event.outcomes in _ENDINGS:
+            total = f"{counted(max(result.among, len(steps)), 'attempt')} did not succeed{self._scope}."
+            some = f" Here are the latest {_MOST_FACTS}." if len(steps) > _MOST_FACTS and not cut else cut
+            return f"{total}{some} {self._facts(steps[-_MOST_FACTS:])}"
         if isinstance(steps[0], TaskRun):
-            return f"I did {counted(len(steps), 'task')}{self._scope}: {_quoted([step.action for step in steps])}.{cut}"
+            tasks = task_list(Counter(step.action for step in steps).items())
+            unfinished = self._facts(tuple(step for step in steps if step.outcome in UNFINISHED))
+            verb = "took on" if unfinished else "did"
+            return f"I {verb} {counted(len(steps), 'task')}{self._scope}: {tasks}.{cut} {unfinished}".strip()
         story = joined([told(step, self._senses) for step in steps[:25]] + ["…"] * max(len(steps) - 25, 0), 25)
         return f"I {story}.{cut} {self._facts(result.attempts)}".strip()
 
+    def _none(self, result: Result) -> str:
+        return f"{_capital(self._denial(self._query.event, self._scope))}. {self._facts(result.attempts)}".strip()
+
     def _names(self, result: Names) -> str:
         query = self._query
-        names = joined([the(name) for name in result.names]) or "nothing"
+        are_people = query.wants_target and query.event.verb and query.event.verb.family == "give"
+        names = joined([(receiver if are_people else the)(name) for name in result.names]) or "nothing"
         match query.ask:
             case Ask.WHY:
                 return f"{self.fact(result.basis[0])}, as part of the task {_quoted(list(result.names))}."
             case Ask.TASKS:
                 return f"That was part of {_quoted(list(result.names)) or 'no task'}{self._scope}."
             case Ask.COMMONEST:
-                names = joined([bare(name) for name in result.names]) or "nothing"
-                return f"The commonest{self._scope} was {names}: {times(result.among)}."
+                return self._commonest(result)
             case Ask.WHICH_IN_STATE:
                 return f"{_capital(names)}, as far as I know. {self._facts(result.basis)}"
             case Ask.HELD:
                 return f"I {'was' if self._scope else 'am'} holding {names}{self._scope}."
             case Ask.CONTENTS if query.place:
                 place = at_place(min(query.place.names, default=query.place.words))
-                return f"As far as I know, there {self._is} {names} {place}{self._scope}."
+                are_many = len(result.names) > 1 or any(map(_is_plural, result.names))
+                verb = ("were" if self._scope else "are") if are_many else self._is
+                return f"As far as I know, {names} {verb} {place}{self._scope}."
             case Ask.SEEN | Ask.WHICH_PRESENT:
                 return f"I saw or handled {names}{self._scope}."
-        if len(result.basis) == 1 and not query.event.negated:
+            case Ask.WHERE_ROBOT:
+                return f"I went to {names}{self._scope}."
+        if query.event.negated:
+            return f"{_capital(names)}{self._scope}."
+        if len(result.basis) == 1:
             return self._facts(result.basis)
-        if not result.names and not query.event.negated:
-            return f"I did not {self._event()}{self._scope}. {self._facts(result.attempts)}".strip()
-        return f"{_capital(names)}. {self._facts(result.basis[-1:])}".strip()
+        if not result.names:
+            return self._none(result)
+        return f"{_capital(names)}. {self._latest(result.basis)}".strip()
+
+    def _commonest(self, result: Names) -> str:
+        if not result.names:
+            return self._none(result)
+        if self._query.event.is_task:
+            names = _quoted(list(result.names))
+        else:
+            names = joined([activity(self._senses[n]) if n in self._senses else the(n) for n in result.names])
+        if len(result.names) > 1:
+            return f"The commonest{self._scope} were {names}: {times(result.among)} each."
+        return f"The commonest{self._scope} was {names}: {times(result.among)}."
 
     def _count(self, result: Count) -> str:
         query, number = self._query, result.count
@@ -217,26 +285,38 @@ class Narrator:
             return f"{_capital(counted(number, 'day'))} ago. {self._facts(result.basis)}"
         if query.ask is Ask.COUNT_TASKS:
             return f"{counted(number, 'task')}{self._scope}."
+        if query.ask is Ask.COUNT_DAYS:
+            return f"On {counted(number, 'day')}{self._scope}. {self._latest(result.basis)}".strip()
         if query.ask is not Ask.COUNT:
-            return f"{number:,}{self._scope}. {self._facts(result.basis[-1:] if number else ())}".strip()
+            return f"I count {number or 'none'}{self._scope}. {self._latest(result.basis if number else ())}".strip()
         if query.event.outcomes == ATTEMPTED and result.basis:
             return f"{counted(number, 'attempt')}{self._scope}. {self._facts(result.basis[-1:])}"
-        others = f" Not counted: {self.fact(result.attempts[0])}." if result.attempts else ""
+        others = f" {self.fact(result.attempts[0])}, and that is not counted." if result.attempts else ""
         return self._tally(query.event, number) + others
 
     def _tally(self, event: Event, number: int) -> str:
-        if event == Event(outcomes=event.outcomes) and event.outcomes in (DONE, FAILED):
-            steps = counted(number, "step") if number else "no step"
-            return _capital(f"I did {steps}" if event.outcomes == DONE else f"{steps} failed") + f"{self._scope}."
         if number == 0:
-            return f"I did not {self._event(event)}{self._scope}."
-        return f"I {past(self._event(event))} {times(number)}{self._scope}."
+            return f"{_capital(self._denial(event, self._scope))}."
+        if event.outcomes == RUNNING:
+            return f"{counted(number, 'step')} {'is' if number == 1 else 'are'} under way."
+        plain = self._event(replace(event, outcomes=DONE))
+        noun = {"do anything": "step", "do a task": "task"}.get(plain)
+        if noun and event.outcomes == DONE:
+            return f"I did {counted(number, noun)}{self._scope}."
+        if event.outcomes in _ENDINGS:
+            ending = _ENDINGS[event.outcomes] if number == 1 else _ENDINGS[event.outcomes].replace("was", "were")
+            subject = counted(number, noun) if noun else f"{counted(number, 'attempt')} to {plain}"
+            return f"{subject.replace('anything', 'something')} {ending}{self._scope}."
+        return f"I {past(self._event(event)).replace('anything', 'something')} {times(number)}{self._scope}."
 
     def _duration(self, result: Duration, latest: str) -> str:
         query, length = self._query, length_of_time(result.seconds)
         if query.ask is Ask.TIME_AGO:
             return f"{length} ago. {self._facts(result.basis)}{latest}"
-        if query.total in (Total.SUM, Total.MEAN) and query.total and not query.event.position:
+        if query.ask is Ask.TIME_IN_STATE:
+            spells = f", in {result.among:,} spells" if result.among > 1 else ""
+            return f"{length}{self._scope}{spells}. {self._facts(result.basis)}"
+        if query.total in (Total.SUM, Total.MEAN) and query.total and not query.event.position and result.among > 1:
             over = counted(result.among, "task" if isinstance(result.basis[0], TaskRun) else "step")
             return f"{length} {query.total.value}{self._scope}, over {over}."
         return f"{length}. {self._facts(result.basis)}{latest}"
@@ -247,30 +327,15 @@ class Narrator:
         places = ", which is ".join(map(at_place, result.places))
         if self._query.ask is Ask.WHERE_DONE and isinstance(result.basis[0], Step):
             fact, where = self.fact(result.basis[0]), places if result.thing else f"at {the(result.places[0])}"
-            return f"{fact}." if bare(result.places[0]) in fact else f"{_capital(where)}. {fact}."
+            return f"{fact}." if bare(result.places[0]) in fact.lower() else f"{_capital(where)}. {fact}."
         if not result.thing:
             where = f"at {the(result.places[0])}{self._scope}"
             return f"I {'was' if self._scope else 'am'} {where}. {self._facts(result.basis)}"
         return f"{self._it_is(result.thing)} {places}{self._scope}. {self._facts(result.basis[:1])}"
 
-    def _summary(self, result: Summary) -> str:
-        first, last = (moment(stamp, self._now) for stamp in (result.first, result.last))
-        when = f", starting {first} and ending {last}" if first and last else ""
-        within = f" in {counted(result.task_count, 'task')}" if result.task_count > 1 else ""
-        tasks = joined([f'"{task[:80]}"' + f" ({times(n)})" * (n > 1) for task, n in result.tasks])
-        verbs = (self._senses.get(action) for action, _ in result.actions)
-        actions = [
-            f"{gerund(s.verb)} {bare(s.implied)}".strip() + f" ({n:,})"
-            for s, (_, n) in zip(verbs, result.actions, strict=True)
-            if s
-        ]
-        parts = (
-            f"I did {counted(result.done, 'step')}{within}{when}.",
-            tasks and f"{'The task was' if result.task_count == 1 else 'The commonest tasks were'} {tasks}.",
-            actions and f"Most steps were {joined(actions)}.",
-            f"{counted(result.failed, 'attempt')} failed." if result.failed else "Nothing failed.",
-        )
-        return " ".join(str(part) for part in parts if part)
+
+def _is_plural(name: str) -> bool:
+    return singular(bare(name)) != bare(name)
 
 
 def _quoted(names: list[str]) -> str:

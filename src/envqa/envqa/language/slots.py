@@ -12,12 +12,13 @@ from envqa.language.phrases import preposition_at, read_thing
 from envqa.language.query import ANYTHING, ATTEMPTED, DONE, RUNNING, Event, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.sequences import Sequence, read_sequence
+from envqa.language.verbs import ROBOT_STATES
 from envqa.language.words import AUXILIARIES, GUARDED, Words, ordinal, singular, trimmed
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
 
 _TASK = Pattern(
-    "[the|your|a|each|every] [whole|entire|<position>] (task|tasks) [[of|to|called|named] <task_name>]"
+    "[the|your|a] [whole|entire|<position>] (task|tasks) [[of|to|called|named] <task_name>]"
     "|[the|your] [<position>] <task_name> (task|tasks|run)"
     "|(the|your) <position> run|(the|your) [<position>] <exact_task:task_name>"
 )
@@ -47,6 +48,15 @@ class Slots:
     def finite(self, words: Words) -> Event | None:
         """With a verb, and not a plural: "how many valve inspections" does not count valves."""
         return None if words[0].endswith("s") and words[0] not in AUXILIARIES else self.event(words)
+
+    def inverted(self, words: Words) -> Event | None:
+        """ "Who did you give it to" asks for the receiver, and "who brought it" does not."""
+        return self.event(words) if words[0] in AUXILIARIES or words[0] == "you" else None
+
+    def deed(self, words: Words) -> Event | None:
+        """With a verb, and no outcome or position of its own."""
+        event = self.event(words)
+        return event if event and event.verb and event.outcomes == DONE and not event.position else None
 
     def begun(self, words: Words) -> Event | None:
         event = self.anchor(words)
@@ -101,6 +111,11 @@ class Slots:
         is_a_deed = words[0] in self._lexicon.verbs.forms and self("event", words) and self("event", words).things
         return None if is_a_deed or self._lexicon.nouns.knows(words) else self._lexicon.tasks_called(words) or None
 
+    def bare_task(self, words: Words) -> Event | None:
+        """By its very name, with no "the": "order 17"."""
+        tasks = self.exact_task(words)
+        return Event(is_task=True, tasks=tasks) if tasks else None
+
     def named_task(self, words: Words) -> Event | None:
         tasks = self.task_name(words)
         return self.task(words) or (Event(is_task=True, tasks=tasks) if tasks else None)
@@ -144,6 +159,10 @@ class Slots:
 
     def state(self, words: Words) -> str | None:
         return self._lexicon.verbs.states.get(words)
+
+    def robot_state(self, words: Words) -> str | None:
+        state = self.state(words)
+        return state if state in ROBOT_STATES else None
 
     def adjective(self, words: Words) -> str | None:
         """After "was", a participle is a passive: "was the door opened" asks about a step."""

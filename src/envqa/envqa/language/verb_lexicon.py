@@ -8,8 +8,17 @@ from envqa.household.actions import Action
 from envqa.language.query import Verb
 from envqa.language.senses import Effect, Relation, Sense
 from envqa.language.site import Site
-from envqa.language.verbs import FAMILIES, FILLERS, HOUSEHOLD_VERBS, NOUNS_OF_VERBS, PARTICLES, STATE_WORDS, Family
-from envqa.language.words import AUXILIARIES, Words, noun_key, phrases, split_name, verb_forms
+from envqa.language.verbs import (
+    ACTION_FAMILIES,
+    FAMILIES,
+    FILLERS,
+    HOUSEHOLD_VERBS,
+    NOUNS_OF_VERBS,
+    PARTICLES,
+    STATE_WORDS,
+    Family,
+)
+from envqa.language.words import AUXILIARIES, Words, gerund, noun_key, phrases, split_name, verb_forms
 
 _FAMILY_OF = {
     " ".join(phrase): name for name, family in FAMILIES.items() for phrase in phrases(f"{name}, {family.synonyms}")
@@ -32,7 +41,7 @@ def sense_of(action: str) -> Sense:
     name = _FAMILY_OF.get(verb) or _FAMILY_OF.get(verb.split()[0], verb)
     if implied and name in ("pick up", "put") and verb in ("take", "get", "set", "leave", "return"):
         name = "go" if verb == "return" else verb + "*"  # take_photo and set_speed move nothing
-    family = FAMILIES.get(name, Family())
+    name, family = ACTION_FAMILIES.get(verb, (name, FAMILIES.get(name, Family())))
     if action == Action.EMPTY:  # pours out a liquid, and leaves any object where it is
         family = replace(family, effect=Effect.NONE)
     return Sense(
@@ -43,7 +52,10 @@ def sense_of(action: str) -> Sense:
 def _verb_and_object(words: Words) -> tuple[str, Words]:
     if words[0] == "move" and words[1:2] in (("to",), ("base",)):
         words = ("go", *words[1:])
-    words = tuple(word for word in words if word not in FILLERS) or words
+    if words[0] == "takeoff":
+        words = ("take", "off", *words[1:])
+    base = words[-1:] if words[-2:] == ("to", "base") else ()  # a place, unlike that of move_base
+    words = tuple(word for word in words if word not in FILLERS) + base or words
     length = next((n for n in (3, 2) if " ".join(words[:n]) in _FAMILY_OF), 0)
     if not length and words[0] not in _FAMILY_OF and words[-1] in _FAMILY_OF:
         return words[-1], words[:-1]  # gripper_open
@@ -72,12 +84,15 @@ class VerbLexicon:
         for action, sense in self.senses.items():
             self._own[sense.verb].add(action)
             self._whole[noun_key(split_name(action))].add(action)
+            name, family = ACTION_FAMILIES.get(sense.verb, ("", Family()))
+            for synonym in phrases(family.synonyms) if name == sense.verb else ():
+                self._own[" ".join(synonym)].add(action)
         self._endings: dict[str, list[Words]] = defaultdict(list)
         for head, *ending in map(str.split, dict.fromkeys([*self._own, *_FAMILY_OF])):
             self._endings[head].append(tuple(ending))
         own_heads = {verb.split()[0] for verb in self._own} - AUXILIARIES
         self.forms = {form: head for head in own_heads for form in verb_forms(head)} | _common_forms()
-        self.forms |= {head: head for head in own_heads}
+        self.forms |= {form: head for head in own_heads for form in (head, gerund(head) + "s")}  # "landings"
 
     def _apply(self, site: Site) -> None:
         for entry in site.actions:
@@ -96,6 +111,10 @@ class VerbLexicon:
             if entry.state:
                 self.states.setdefault(split_name(entry.state), entry.state)
 
+    @staticmethod
+    def synonyms(verb: Verb) -> list[Words]:
+        return [tuple(phrase.split()) for phrase, family in _FAMILY_OF.items() if family == verb.family]
+
     def is_recorded(self, words: Words) -> bool:
         return bool(self._own.get(" ".join((self.forms.get(words[0], words[0]), *words[1:]))))
 
@@ -107,6 +126,8 @@ class VerbLexicon:
         """The verb's own actions if there are any, so that a robot which both scans and inspects keeps them apart."""
         own = frozenset(self._own.get(words, ()))
         family = _FAMILY_OF.get(words) or (self.senses[min(own)].family if own else words)
+        if own and self.senses[min(own)].verb in ACTION_FAMILIES:
+            family = self.senses[min(own)].family
         implied_by = {" ".join(phrase) for phrase in phrases(FAMILIES.get(family, Family()).implied_by)}
         if words in ("take", "remove"):
             implied_by.add("move")  # out of something

@@ -68,7 +68,7 @@ FAMILIES = {
     "unload": Family("unpack", Effect.CLEAR),
     "find": Family("locate, look for, search for, search"),
     "push": Family("shove, nudge"),
-    "wait": Family("pause, idle"),
+    "wait": Family("pause, idle, wait for"),
     "lock": Family(state="locked"),
     "unlock": Family(state="unlocked"),
     "dock": Family(state="docked"),
@@ -96,6 +96,22 @@ FAMILIES = {
         sample test map park climb dig build buy sing dance kick hit spill restock record report
     """.split()  # noqa: SIM905
 }
+
+# Read so only in an action's name. In a question about a kitchen, "the lower shelf" and "take it off" mean otherwise.
+ACTION_FAMILIES = {
+    "lower": ("put", FAMILIES["put"]),
+    "take off": ("take off", Family("lift off, launch", state="airborne")),
+    "land": ("land", Family(state="landed")),
+    "arm": ("arm", Family(state="armed")),
+    "disarm": ("disarm", Family(state="disarmed")),
+    "sit down": ("sit down", Family("sit")),
+    "stand up": ("stand up", Family("stand, get up")),
+}
+# These take no object: `dock charger` is "dock at the charger".
+PREPOSITIONS_OF_VERBS = {
+    "dock": "at", "undock": "from", "land": "on", "take off": "from", "hover": "at", "sit down": "on", "sit": "on",
+    "stand up": "from", "knock": "on", "wave": "at", "speak": "to", "talk": "to", "look": "at", "point": "at",
+}  # fmt: skip
 
 # "How many deliveries", "why did the inspection fail"
 NOUNS_OF_VERBS = {
@@ -164,5 +180,11 @@ STATE_WORDS = {
     "locked": "locked",
     "unlocked": "unlocked",
     "docked": "docked",
+    "undocked": "undocked",
     "charged": "charged",
+    "armed": "armed",
+    "disarmed": "disarmed",
+    "airborne": "airborne, in the air",
+    "landed": "landed, on the ground",
 }
+ROBOT_STATES = frozenset({"docked", "undocked", "charged", "armed", "disarmed", "airborne", "landed"})

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from envqa.household.actions import Action
-from envqa.language.query import ATTEMPTED, Event, Link, Thing
+from envqa.language.query import ATTEMPTED, Event, Link, Thing, Verb
 from envqa.language.senses import Effect, Relation
 from envqa.reasoning.deeds import fit
 from envqa.reasoning.places import Places
@@ -28,7 +28,7 @@ class Matches:
         """Children count where asked for, and where no top-level step matches."""
         self._record, self._window = record, window
         self._timeline = record.timeline
-        self.event = _widened(event, record, window.base)
+        self.event = self._as_departure(_widened(event, record, window.base))
         self._needs_context = False
         self._where = self._choose(with_children)
 
@@ -159,6 +159,18 @@ class Matches:
             return self._timeline.deeds(actions, None)
         return self._record.deeds_about(frozenset(name for thing in things for name in thing.names), actions)
 
+    def _as_departure(self, event: Event) -> Event:
+        """To leave a place that the robot goes to is to go from it."""
+        if not (event.verb and event.verb.words == "leave" and event.thing) or event.links:
+            return event
+        source = Link(Relation.FROM, event.thing, "from")
+        is_own_word = any(self._record.senses[action].verb == "leave" for action in event.verb.actions)
+        names, carrying = event.thing.names, self._record.actions_with(Effect.TAKE, Effect.PUT)
+        is_carried = self._record.changes(names, carrying, lambda meaning: meaning.thing in names)
+        if is_own_word or is_carried or not self._is_a_stop(source):
+            return event
+        return replace(event, verb=Verb("go", "go", self._record.actions_with(Effect.GO)), thing=None, links=(source,))
+
     def _is_a_stop(self, link: Link) -> bool:
         deeds = self._record.deeds_about(link.thing.names, self._record.actions_with(Effect.GO))
         return any(deed.action.lower() not in _HOUSEHOLD for deed in deeds)
@@ -170,6 +182,10 @@ class Matches:
         if self.event.verb is None and self.event.thing is None:
             return not self.event.links[0].thing.names.isdisjoint({*meaning.names, *self._places_of(step)[0]})
         links = [link for link in (found.unchecked if found else ()) if link.relation in _LOCATES]
+        sources = [link for link in links if link.relation is Relation.FROM and self._is_a_stop(link)]
+        if meaning.effect is Effect.GO and sources:
+            robot = Places(self._record).of_robot(Instant(None, step.start, step))  # it stays put between episodes
+            return robot is not None and robot.places[0] in sources[0].thing.names
         if not links or len(links) < sum(link.relation in _LOCATES for link in self.event.links):
             return True
         places, is_certain = self._places_of(step)

@@ -40,7 +40,9 @@ def when(inquiry: Inquiry) -> Result:
     steps = [s for s in matches.steps(limit=MOST_LISTED) if has_clock(s.start)] if query.every else [step]
     if query.ask is Ask.WHEN_ENDED and any(step.end is None for step in steps):
         return Unknown(reason=_NO_END, basis=tuple(steps))
-    stamps = tuple(end_of(step) if query.ask is Ask.WHEN_ENDED else step.start for step in steps)
+    verb = query.event.verb
+    wants_end = query.ask is Ask.WHEN_ENDED or bool(verb and verb.words in ("arrive", "reach") and not verb.literal)
+    stamps = tuple(end_of(step) if wants_end else step.start for step in steps)
     among = matches.count() if query.every else _among(matches)
     return Times(stamps=stamps, basis=tuple(steps), among=among, aside=matches.unchecked(step))
 
@@ -66,6 +68,13 @@ def count(inquiry: Inquiry) -> Result:
         attempts=matches.other_attempts() if event.outcomes == DONE else (),
         aside=matches.unchecked(steps[-1]) if steps else (),
     )
+
+
+def count_days(inquiry: Inquiry) -> Result:
+    steps = inquiry.matches(inquiry.query.event).steps()
+    if not all(has_clock(step.start) for step in steps):
+        return Unknown(reason=NO_CLOCK)
+    return Count(count=len({to_datetime(step.start).date() for step in steps}), basis=tuple(steps[-MOST_CITED:]))
 
 
 def _attempts_it_took(inquiry: Inquiry, event: Event) -> Result:
@@ -158,5 +167,5 @@ def distance(inquiry: Inquiry) -> Result:
         if (one.episode, one.frame_id) == (other.episode, other.frame_id):
             metres, legs = metres + math.dist((one.x, one.y, one.z), (other.x, other.y, other.z)), legs + 1
     if not legs:
-        return Unknown(reason="I have no record of my position then.")
+        return Unknown(reason="Distance is measured along my recorded positions, and I have none for that time.")
     return Distance(metres=metres, basis=basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1)))

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, Ask, Event
+from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Verb
 from envqa.language.results import Names, Reasons, Result, Steps, Unknown, Verdict
+from envqa.language.verbs import FAMILIES, Family
 from envqa.reasoning.inquiry import Inquiry
-from envqa.reasoning.windows import UnanswerableError, Window
+from envqa.reasoning.windows import UnanswerableError, Window, end_of
 from envqa.records import Outcome, Step
-from envqa.records.timeline import StepFilter
+from envqa.records.timeline import Span, StepFilter
 
 _MOST_REASONS = 200
 
@@ -43,10 +44,32 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
         step = matches.chosen()
     if step and step.outcome in event.outcomes:
         return Verdict(holds=True, basis=(step,), aside=matches.unchecked(step))
+    if step is None and not is_about_order and (under_way := _under_way(inquiry, event)):
+        return Verdict(holds=True, basis=(under_way,), aside=matches.unchecked(under_way))
+    if event.outcomes == RUNNING and event.verb and _may_go_on_unlogged(event.verb):
+        reason = f'That was my last step. None is called "{event.verb.words}", so I cannot tell.'
+        last = inquiry.timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), newest_first=True, limit=1)
+        return Unknown(reason=reason, basis=tuple(last))
     attempts = (step,) if step else matches.other_attempts() if event.outcomes == DONE and event != Event() else ()
     if event.outcomes == DONE and any(attempt.outcome is Outcome.UNKNOWN for attempt in attempts):
         return Unknown(reason="I tried, and how it ended was not recorded.", basis=attempts)
     return Verdict(holds=False, missing=event, attempts=attempts, basis=_near_miss(inquiry, event, window))
+
+
+def _may_go_on_unlogged(verb: Verb) -> bool:
+    """Charging or heating goes on by itself, after a step with another name, such as `dock`."""
+    return not (verb.actions or verb.implying) and bool(FAMILIES.get(verb.family, Family()).state)
+
+
+def _under_way(inquiry: Inquiry, event: Event) -> Step | None:
+    """One that had begun before the moment asked about, and had not ended."""
+    period = inquiry.query.scope.period
+    stamp = period.point if period else inquiry.now if event.outcomes == RUNNING else None
+    if stamp is None or event.outcomes not in (DONE, RUNNING) or inquiry.during:
+        return None
+    until_then = Window.of(Span(episode=inquiry.base.episode, until=stamp + 1))
+    step = inquiry.matches(replace(event, outcomes=DONE), until_then).chosen()
+    return step if step and end_of(step) > stamp else None
 
 
 def _in_position(inquiry: Inquiry, event: Event, window: Window) -> Step | None:
@@ -142,7 +165,7 @@ def _purpose(inquiry: Inquiry, event: Event) -> Result:
     """Why a deed was done: for the task that it was part of."""
     step = inquiry.matches(event).chosen()
     if step is None:
-        return Unknown(missing=event)
+        return Unknown(missing=event, attempts=inquiry.matches(event).other_attempts())
     episode = inquiry.timeline.episode(step.episode) if step.episode and not event.is_task else None
     if episode is None or not episode.task:
         return Unknown(reason="No reason was recorded.", basis=(step,))

@@ -36,6 +36,7 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.TIME_AGO: measures.ago,
     Ask.DAYS_AGO: measures.ago,
     Ask.COUNT: measures.count,
+    Ask.COUNT_DAYS: measures.count_days,
     Ask.DURATION: measures.duration,
     Ask.LONGEST: measures.extreme,
     Ask.SHORTEST: measures.extreme,
@@ -58,6 +59,7 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.IS_STATE: world.state,
     Ask.WHICH_IN_STATE: conditions.which_in_state,
     Ask.TIME_IN_STATE: conditions.time_in_state,
+    Ask.ROBOT_IS_IN_STATE: conditions.robot_in_state,
     Ask.LIQUID: world.state,
 }
 

@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from envqa.language.query import DONE, FAILED, RUNNING, Ask, Event, Scope
+from envqa.language.query import CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Scope
 from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, TaskRun, Unknown, Whereabouts
 from envqa.language.senses import Effect, Meaning
+from envqa.language.verbs import PREPOSITIONS_OF_VERBS
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Places
 from envqa.reasoning.runs import run_of
@@ -197,6 +198,8 @@ def _place_of(inquiry: Inquiry, step: Step) -> Whereabouts | None:
     meaning, places = inquiry.record.meaning(step), Places(inquiry.record)
     if place := meaning.source if meaning.effect is Effect.TAKE else meaning.destination:
         return Whereabouts(thing=meaning.thing, places=(place,))
+    if meaning.sense.verb in PREPOSITIONS_OF_VERBS and meaning.thing and not meaning.target:  # land pad_a
+        return Whereabouts(thing="", places=(meaning.thing,))
     if meaning.effect is Effect.TAKE and (found := places.just_before(step)) and found.places:
         return found
     if meaning.effect is Effect.PUT:
@@ -227,14 +230,16 @@ def summary(inquiry: Inquiry) -> Result:
     ends = [step for way in (False, True) for step in inquiry.timeline.steps(where, newest_first=way, limit=1)]
     if not ends:
         return Steps()
-    actions, failed = Counter[str](), 0
+    actions, failed, cancelled = Counter[str](), 0, 0
     for tally in inquiry.timeline.tally(where):
         actions[tally.deed.action] += tally.count * (tally.outcome in DONE)
         failed += tally.count * (tally.outcome in FAILED)
+        cancelled += tally.count * (tally.outcome in CANCELLED)
     runs = Counter(inquiry.timeline.task_counts(window.span, None))
     return Summary(
         done=actions.total(),
         failed=failed,
+        cancelled=cancelled,
         actions=tuple((+actions).most_common(_MOST_IN_A_SUMMARY)),
         tasks=tuple((task, count) for task, count in runs.most_common(_MOST_IN_A_SUMMARY) if task),
         task_count=runs.total(),

@@ -34,8 +34,8 @@ class Runs:
 
     def __init__(self, record: Record, event: Event, window: Window, *, is_claim: bool = False) -> None:
         self._timeline, self._window, self.event = record.timeline, window, event
-        # Lists, counts and times are of all the runs that were taken on. Only "did you" asks that one ended well.
-        self._outcomes = ATTEMPTED if event.outcomes == DONE and not is_claim else event.outcomes
+        # Lists, counts and times are of all the runs that were taken on. "Did you" asks that one ended well.
+        self._outcomes = ATTEMPTED if event.outcomes == DONE and not (is_claim or event.ended_well) else event.outcomes
 
     def steps(self, *, newest_first: bool = False, limit: int | None = None) -> list[Step]:
         runs = (run for run in self._runs(newest_first) if run.outcome in self._outcomes or self.event.step)

@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from envqa.household.truth import STATE_GROUPS
-from envqa.language.query import Ask, Thing
+from envqa.language.phrasing import the
+from envqa.language.query import DONE, Ask, Scope, Thing
 from envqa.language.results import HAND, Condition, Count, Names, Result, Unknown, Verdict, Whereabouts
-from envqa.language.senses import state_group
+from envqa.language.senses import Effect, state_group
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Item, Places, with_basins
 from envqa.reasoning.states import LIQUIDS, state_of
 from envqa.reasoning.windows import Instant, unknown
-from envqa.records import Sighting
-from envqa.records.timeline import SightingFilter, Span
+from envqa.records import Sighting, Step
+from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 _DAMAGE = ("broken", "sliced")
 
@@ -32,7 +33,7 @@ def where_is(inquiry: Inquiry) -> Whereabouts:
     found = Places(inquiry.record).of(_names(inquiry, thing), inquiry.instant)
     if found is None:
         raise unknown(
-            f"Nothing that I recorded says where the {thing.words} {'is' if inquiry.instant.stamp is None else 'was'}."
+            f"Nothing that I recorded says where {the(thing.words)} {'is' if inquiry.instant.stamp is None else 'was'}."
         )
     return found
 
@@ -48,7 +49,20 @@ def where_robot(inquiry: Inquiry) -> Result:
     found, place = Places(inquiry.record).of_robot(inquiry.instant), inquiry.query.place
     if found is None:
         return Unknown(reason="No step says where I went.")
+    if place is None and len((visited := _visited(inquiry)).names) > 1:
+        return visited
     return Verdict(holds=found.places[0] in place.names, basis=found.basis) if place else found
+
+
+def _visited(inquiry: Inquiry) -> Names:
+    """A stretch of time, unlike a moment, may have many places."""
+    scope, record = inquiry.query.scope, inquiry.record
+    if scope.period is None or scope.period.point or scope != Scope(period=scope.period, episode=scope.episode):
+        return Names(names=())
+    where = inquiry.window.holding(StepFilter(actions=record.actions_with(Effect.GO), outcomes=DONE))
+    steps = [step for step in inquiry.timeline.steps(where) if record.meaning(step).effect is Effect.GO]
+    names = dict.fromkeys(filter(None, (record.meaning(step).target for step in steps)))
+    return Names(names=tuple(names), basis=tuple(steps[-1:]))
 
 
 def is_at(inquiry: Inquiry) -> Result:
@@ -88,10 +102,20 @@ def contents(inquiry: Inquiry) -> Result:
         used = inquiry.record.last_done(inquiry.record.deeds_about(names, None), Instant(inquiry.instant.episode))
         if not (seen or used):
             return Unknown(reason=f"Nothing that I recorded shows the {query.place.words}.")
+        if not seen and (loading := _last_loading(inquiry, names)):
+            return Unknown(reason="What is in it was not recorded.", basis=(loading,))
         basis = tuple(filter(None, (seen or used,)))
     if query.ask is Ask.COUNT_PRESENT:
         return Count(count=len({item.whole for item in found}), basis=basis)
     return Names(names=tuple(dict.fromkeys(item.name for item in found)), basis=basis)
+
+
+def _last_loading(inquiry: Inquiry, names: frozenset[str]) -> Step | None:
+    """Unless the thing was emptied since."""
+    record = inquiry.record
+    actions = [a for a, sense in record.senses.items() if sense.family == "load" or sense.effect is Effect.CLEAR]
+    step = record.last_done(record.deeds_about(names, actions), inquiry.instant)
+    return step if step and record.senses[step.action].family == "load" else None
 
 
 def count_present(inquiry: Inquiry) -> Result:
