@@ -19,5 +19,4 @@
     device: auto
     vocabulary: ""
     t5_checkpoint: ""
-    encode_ahead: true
     vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct

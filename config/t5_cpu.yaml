@@ -19,7 +19,7 @@ grounding:
   max_gradient_norm: 2.0
 
 answering:
-  epochs: 4
+  epochs: 2
   batch_size: 27
   learning_rate: 1.5e-3
   least_learning_rate: 2.0e-5

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.usefixtures("ros_domain")
 
 def test_up_serves_ask_and_ctrl_c_stops_everything(envqa, tmp_path):
     command = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--memory", tmp_path / "m.db"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as up:
+    in_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]
+    with subprocess.Popen(in_background, stderr=subprocess.PIPE, text=True, start_new_session=True) as up:
         try:
             until(lambda: "gotolocation" in envqa("ask", "What did you do?", "--json")[1])
             children = Path(f"/proc/{up.pid}/task/{up.pid}/children").read_text().split()

@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from envqa.answerers.loading import Models
 from envqa.answerers.router import Router
+from envqa.answerers.t5 import T5Answerer
 from envqa.benchmark.dechant.generator import TYPES
 from envqa.cli.main import main
 from envqa.ingest.importer import import_paths
@@ -18,6 +19,7 @@ from envqa.memory import Memory
 from envqa.models import checkpoint, tensor_files
 from envqa.records import InputError
 from envqa.records.answers import Question, Status
+from envqa.records.timeline import Span
 from tests.nodes.support import until
 from tests.training.conftest import envqa_command
 
@@ -41,6 +43,21 @@ def test_the_checkpoint_is_served(trained, workshop):
         Question("What did you do?", answerer="t5"), memory
     )
     assert answer.status is Status.ANSWERED and memory.frame(answer.evidence[0].image_id)
+
+
+def test_each_frame_is_encoded_once_and_a_bare_camera_gives_the_same_answer(trained, workshop):
+    full, bare = Memory(), Memory()
+    import_paths([min((workshop / "test").iterdir())], full)
+    frames = list(full.frames(Span()))
+    bare.write(replace(frame, episode="") for frame in frames)
+    models = Models(t5_checkpoint=trained["checkpoint"])
+    reader = models.t5()
+    answerer = T5Answerer(lambda: models.t5_training, lambda: reader)
+    answerer.keep_up(full)
+    encoded = reader.frames.encoded
+    with_log, without = (answerer.answer(Question("What did you do?"), memory) for memory in (full, bare))
+    assert 0 < encoded == reader.frames.encoded < len(frames)
+    assert (with_log.answer, with_log.confidence) == (without.answer, without.confidence)
 
 
 def test_a_run_that_is_killed_ends_with_the_same_weights(trained, train_words, tmp_path):

@@ -16,7 +16,7 @@ from envqa.records.errors import MissingExtraError
 class Models:
     device: str = "auto"
     vlm_model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-    t5_checkpoint: str = ""  # empty: the one that is shipped
+    t5_checkpoint: str = ""
 
     def vlm(self) -> FrameReader:
         with _models_extra():
@@ -42,9 +42,9 @@ class Models:
 
     @property
     def _t5_path(self) -> Path:
-        from envqa.models.checkpoint import SHIPPED
-
-        return Path(self.t5_checkpoint).expanduser() if self.t5_checkpoint else SHIPPED / "t5.safetensors"
+        if not self.t5_checkpoint:
+            raise InputError("the t5 answerer needs a checkpoint: run `envqa train t5`, and give it as --t5-checkpoint")
+        return Path(self.t5_checkpoint).expanduser()
 
 
 @contextmanager

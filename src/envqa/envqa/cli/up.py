@@ -37,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
         nodes = {
             "sim": {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
         } | nodes
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a shell script starts its background jobs with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     with Nodes(nodes, namespace=arguments.namespace) as running, contextlib.suppress(KeyboardInterrupt):
         return _watch(running)
     return 0

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import torch
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent / "weights"
 
 
 @dataclass(frozen=True, kw_only=True)
