@@ -62,3 +62,8 @@ def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch
     assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.NOT_UNDERSTOOD, "log")
     assert "hf download" in named.sentence and "hf download" in automatic.sentence
     assert router.ask(Question("Did you pick up the mug?"), memory).answer == "yes"
+
+
+def test_a_sighting_that_settles_a_state_says_which(memory):
+    answer = Router().ask(Question("Is the mug empty?"), memory)
+    assert answer.answer == "yes" and "I saw the mug empty on the desk" in answer.evidence[0].text

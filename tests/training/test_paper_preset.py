@@ -52,7 +52,7 @@ def test_the_papers_model_takes_steps_that_lower_its_loss(trajectory, replays, t
     assert all(weight.requires_grad for weight in network.t5.parameters())
 
     phase = AnsweringPhase(network, preset, [episode], [episode]).eval()
-    batch = [example for example in phase.examples(Random(0)) if example[1].type.startswith("action")]
+    batch = [example for example in phase.examples(Random(0)) if example[1].type == "narration"]
     optimiser, losses = torch.optim.Adam(phase.parameters(), preset.answering.learning_rate, fused=True), []
     for _ in range(3):
         optimiser.zero_grad()

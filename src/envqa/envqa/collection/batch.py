@@ -19,6 +19,7 @@ from envqa.collection.episode_ids import bag_name
 from envqa.collection.recording import Tally, record_episode, tally_of_bag
 from envqa.ingest.bag_writer import DRAFT_PREFIX
 from envqa.records import InputError
+from envqa.records.errors import MissingExtraError
 from envqa.sim.choice import open_simulator
 from envqa.sim.interface import Simulator
 from envqa.sim.scripts.loading import Script
@@ -58,6 +59,8 @@ def _collect_one(simulator: Simulator, script: Script, out: Path) -> Tally | Inp
     bag = out / bag_name(script.label)
     try:
         return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
+    except MissingExtraError as error:
+        raise InputError(str(error)) from None
     except InputError as error:
         return InputError(str(error))  # subclasses with other arguments cannot cross between processes
     except OSError:

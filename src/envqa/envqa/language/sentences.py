@@ -50,7 +50,7 @@ from envqa.language.results import (
     Verdict,
     Whereabouts,
 )
-from envqa.language.senses import Senses
+from envqa.language.senses import Senses, state_group
 from envqa.language.summaries import summary_sentences, task_list
 from envqa.language.words import gerund, past, singular
 from envqa.records import Outcome, Sighting, Step
@@ -95,7 +95,9 @@ class Narrator:
         """ "I put the mug in the fridge at 14:02", without a full stop."""
         if isinstance(basis, Sighting):
             place = "in my hand" if "held" in basis.states else basis.place and at_place(basis.place)
-            return " ".join(filter(None, (f"I saw {the(basis.type)}", place, moment(basis.stamp, self._now))))
+            asked = {state for named in self._query.states for state in state_group(named)}
+            states = joined([self._state(state) for state in basis.states if state in asked])
+            return " ".join(filter(None, (f"I saw {the(basis.type)}", states, place, moment(basis.stamp, self._now))))
         what, when = f"I {told(basis, self._senses)}", moment(basis.start, self._now)
         if basis.outcome is Outcome.SUCCEEDED or not when:
             return f"{what} {when}".strip()
