@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
-from envqa.ingest import decoding, jpeg, raw_images, topics
-from envqa.ingest.thinning import KeyFrames, KeyPoses, Pace
-from envqa.records import Episode, Frame, Note, Outcome, Record, Step
+from envqa.ingest import decoding, topics
+from envqa.ingest.cameras import Cameras
+from envqa.ingest.thinning import KeyPoses, Pace
+from envqa.records import Episode, Note, Outcome, Record, Step
 from envqa.records.stamps import SECOND
-from envqa.records.types import image_id
 
 FRAME_INTERVAL = SECOND // 5
 POSE_INTERVAL = SECOND // 10
@@ -30,8 +30,8 @@ class RecordStream:
         self._sequences: dict[str, int] = {}
         self._running: dict[tuple[type, str], Step | Episode] = {}
         self._episode: Episode | None = None
-        self._last_kept: dict[str, int] = {}  # a stamp for each camera and odometer
-        self._cameras = defaultdict[str, tuple[Pace, KeyFrames]](lambda: (Pace(frame_interval), KeyFrames()))
+        self._last_kept: dict[str, int] = {}  # a stamp for each odometer
+        self._cameras = Cameras(frame_interval)
         pose_interval = min(frame_interval, POSE_INTERVAL)
         self._odometers = defaultdict[str, tuple[Pace, KeyPoses]](lambda: (Pace(pose_interval), KeyPoses()))
         self._converters: dict[str, Callable[[str, Any, int], Iterator[Record]]] = {
@@ -62,9 +62,9 @@ class RecordStream:
         """An episode has a frame and a pose of its own, even if the robot has not moved since the one before."""
         last = self._episode
         overlaps = last is not None and last.end is not None and last.end >= episode.start  # as replayed bags can
+        self._cameras.start_afresh(unless_kept_since=None if overlaps else episode.start)
         for topic, kept in self._last_kept.items():
             if overlaps or kept < episode.start:  # otherwise its first ones have overtaken this message
-                self._cameras.pop(topic, None)
                 self._odometers.pop(topic, None)
 
     def _from_step(self, topic: str, message: Any, received: int) -> Iterator[Record]:
@@ -88,18 +88,9 @@ class RecordStream:
             yield replace(pose, episode=self._episode_at(pose.stamp))
 
     def _from_image(self, topic: str, message: Any, received: int) -> Iterator[Record]:
-        camera = topic.strip("/").removesuffix("/compressed")
         stamp = decoding.stamp_of(message.header.stamp) or received
-        pace, key_frames = self._cameras[camera]
-        if not pace.admits(stamp):
-            return
-        # A raw image is judged as the JPEG that a bag would hold, so that both keep the same frames.
-        is_raw = hasattr(message, "encoding")
-        image = jpeg.encode(raw_images.to_rgb(message)) if is_raw else jpeg.as_jpeg(bytes(message.data))
-        if key_frames.keeps(image, afresh=pace.resumed):
-            self._last_kept[camera] = stamp
-            frame_id = image_id(message.header.frame_id or camera, stamp)
-            yield Frame(id=frame_id, stamp=stamp, camera=camera, jpeg=image, episode=self._episode_at(stamp))
+        if frame := self._cameras.key_frame(topic, message, stamp):
+            yield replace(frame, episode=self._episode_at(stamp))
 
     def _episode_at(self, stamp: int) -> str:
         """This stream's own episode: a memory may hold others, from other bags, that cover the same time."""
