@@ -2,22 +2,17 @@
 
 import time
 from collections import Counter
-from functools import partial
 from typing import Any
 
-from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
 from std_srvs.srv import Trigger
 
 from envqa.ingest import topics
 from envqa.ingest.skipped import Skipped
 from envqa.ingest.stream import FRAME_INTERVAL, RecordStream
-from envqa.ingest.topics import Topic
 from envqa.memory import Memory
 from envqa.memory.backlog import Backlog
-from envqa.nodes import qos
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
+from envqa.nodes.subscriptions import Subscriptions
 from envqa.records import InputError, Note, stamps
 
 COMMIT_SECONDS = 0.03
@@ -37,11 +32,7 @@ class RecorderNode(EnvqaNode):
         self._skipped = Skipped()
         self._heard = Counter[str]()
         self._warning = ""
-        self._inputs: list[tuple[Topic, Subscription]] = []
-        for topic in topics.RECORDED:
-            self._subscribe(topic, qos.profile(topic))
-        self._matched: set[tuple[Topic, ReliabilityPolicy]] = set()
-        self.every(0.2, self._match_publishers)
+        self._subscriptions = Subscriptions(self, self._stream, self._hear, self._skip)
         self.every(COMMIT_SECONDS, self._commit)
         self.create_service(Trigger, "~/flush", self._flush)
         self.get_logger().info(f"Recording to {self._memory.path}")
@@ -51,7 +42,8 @@ class RecorderNode(EnvqaNode):
         values["skipped"] = sum(skip.total for skip in self._skipped)
         if self._backlog.error:
             return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
-        return (WARN, self._warning, values) if self._warning else (OK, "Recording", values)
+        warning = " ".join(filter(None, (*self._subscriptions.warnings, self._warning)))
+        return (WARN, warning, values) if warning else (OK, "Recording", values)
 
     def stop(self) -> None:
         """Ctrl-C reaches all nodes at once, and the others have last words, such as that a step was cancelled."""
@@ -63,38 +55,21 @@ class RecorderNode(EnvqaNode):
             self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
         self._memory.close()
 
-    def _subscribe(self, topic: Topic, profile: QoSProfile) -> None:
-        callback = partial(self._hear, topic, self.resolve_topic_name(topic.name))
-        # Without this, rclpy warns of each publisher that only another of the subscriptions can hear.
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        kind = qos.message_class(topic)
-        self._inputs.append(
-            (topic, self.create_subscription(kind, topic.name, callback, profile, event_callbacks=quiet))
-        )
-
-    def _match_publishers(self) -> None:
-        """DDS connects nothing to a publisher that offers less than a subscription asks, so ask for less as well."""
-        for topic in topics.RECORDED:
-            for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic.name)):
-                offered = publisher.qos_profile
-                forgetful = topic.latched and offered.durability == DurabilityPolicy.VOLATILE
-                weaker = forgetful or offered.reliability == ReliabilityPolicy.BEST_EFFORT
-                if weaker and (topic, offered.reliability) not in self._matched:
-                    self._matched.add((topic, offered.reliability))
-                    self._subscribe(topic, QoSProfile(depth=topic.depth, reliability=offered.reliability))
-
-    def _hear(self, topic: Topic, name: str, message: Any, info: dict[str, Any]) -> None:
+    def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
         self._heard[name] += 1
         try:
-            records = self._stream.convert(name, topic.type, message, self._time_of(info))
+            records = self._stream.convert(name, message_type, message, self._time_of(info))
         except InputError as error:
-            if self._skipped.add(name, str(error)):
-                self._warn(f"Skipping messages on {name}: {error}")
+            self._skip(name, str(error))
             return
         for record in records:
             if isinstance(record, Note):
                 self._warn(record.text)
         self._backlog.add(records)
+
+    def _skip(self, name: str, why: str) -> None:
+        if self._skipped.add(name, why):
+            self._warn(f"Skipping messages on {name}: {why}")
 
     def _time_of(self, info: dict[str, Any]) -> int:
         """For a message without a stamp. The time of publishing holds for a history too, however often it is heard."""
@@ -107,21 +82,11 @@ class RecorderNode(EnvqaNode):
         self.get_logger().warning(text)
 
     def _commit(self) -> None:
-        self._take_delivered()
+        self._subscriptions.take_delivered()
         earlier_error = self._backlog.error
         self._backlog.commit()
         if self._backlog.error and not earlier_error:
             self.get_logger().error(f"Cannot write, and will keep trying: {self._backlog.error}")
-
-    def _take_delivered(self) -> None:
-        """The executor takes one message a topic a round: slow for a long queue, which a flush would overtake."""
-        for topic, subscription in self._inputs:
-            with subscription.handle:
-                for _ in range(topic.depth):
-                    taken = subscription.handle.take_message(subscription.msg_type, False)
-                    if taken is None:
-                        break
-                    subscription.callback(*taken)
 
     def _flush(self, request: Any, response: Any) -> Any:
         self._commit()
