@@ -11,6 +11,8 @@ INSERT INTO "deed_args" VALUES('mug',0,1);
 CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
 INSERT INTO "deeds" VALUES(1,'CoolObject','["mug"]');
 INSERT INTO "deeds" VALUES(2,'OpenObject','["k\u00fchlschrank''; DROP TABLE steps"]');
+CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
+INSERT INTO "derived" VALUES('perception','e1',X'006D7567');
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
     task TEXT NOT NULL DEFAULT '', label TEXT NOT NULL DEFAULT '',
@@ -21,6 +23,8 @@ CREATE TABLE episodes (
     recency INTEGER NOT NULL
 );
 INSERT INTO "episodes" VALUES('e1',1772460000000000000,1772460000000000090,'chill the mug','chill','kitchen-1','embedded',1,1772460000000000000);
+CREATE TABLE forgotten (serial INTEGER PRIMARY KEY, since INTEGER, until INTEGER, episode TEXT, camera TEXT);
+INSERT INTO "forgotten" VALUES(1,NULL,NULL,'e0',NULL);
 CREATE TABLE frames (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
     episode TEXT NOT NULL, jpeg BLOB NOT NULL

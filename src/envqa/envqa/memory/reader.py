@@ -213,6 +213,13 @@ class SqliteTimeline:
         rows = self._rows("stamp, text, level, source", "notes", conditions, newest_first, limit)
         return (Note(**row) for row in rows)
 
+    def derived(self, model: str, episode: str) -> bytes | None:
+        row = self._db.execute("SELECT data FROM derived WHERE model = ? AND episode = ?", (model, episode)).fetchone()
+        return row["data"] if row else None
+
+    def forgettings(self) -> int:
+        return self._db.execute("SELECT max(serial) FROM forgotten").fetchone()[0] or 0
+
     def _rows(
         self, columns: str, table: str, where: _Conditions, newest_first: bool, limit: int | None, time: str = "stamp"
     ) -> sqlite3.Cursor:

@@ -66,6 +66,12 @@ CREATE TABLE notes (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, text TEXT NOT NULL, level TEXT NOT NULL,
     source TEXT NOT NULL, UNIQUE (stamp, source, text)
 );
+
+-- What a model worked out about one episode's frames
+CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
+
+-- What was forgotten, and so is never stored again. NULL leaves a condition out.
+CREATE TABLE forgotten (serial INTEGER PRIMARY KEY, since INTEGER, until INTEGER, episode TEXT, camera TEXT);
 """
 
 # A released migration never changes; a new format appends one.

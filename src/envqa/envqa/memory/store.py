@@ -53,6 +53,15 @@ class Memory(SqliteTimeline):
             writer = RecordWriter(self._db)
             return [record for record in records if writer.write(record)]
 
+    def keep_derived(self, model: str, episode: str, data: bytes, *, forgettings: int) -> None:
+        """Replaces what the model had for the episode.
+
+        `forgettings` is what `forgettings()` gave before the frames were read. If it has risen, nothing is kept.
+        """
+        with self.transaction():
+            if forgettings == self.forgettings():
+                self._db.execute("REPLACE INTO derived VALUES (?, ?, ?)", (model, episode, data))
+
     def unclocked_origin(self, episode: str) -> int:
         known, last = self._db.execute(
             "SELECT (SELECT start FROM episodes WHERE id = ?), (SELECT max(start) FROM episodes WHERE start < 0)",

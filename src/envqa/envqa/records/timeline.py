@@ -122,6 +122,12 @@ class Timeline(Footage, Protocol):
     def pose_at(self, episode: str, stamp: int) -> Pose | None:
         """The last pose at or before that moment."""
 
+    def derived(self, model: str, episode: str) -> bytes | None:
+        """What that model worked out about the episode's frames. The episode "" has the frames outside any."""
+
+    def forgettings(self) -> int:
+        """Rises whenever something is forgotten. Whatever was worked out from an earlier reading is then void."""
+
 
 class RecordSink(Protocol):
     def transaction(self) -> AbstractContextManager[None]:
