@@ -19,4 +19,5 @@
     device: auto
     vocabulary: ""
     t5_checkpoint: ""
+    encode_ahead: true
     vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct

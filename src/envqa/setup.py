@@ -15,7 +15,11 @@ setup(
     description="Ask a ROS 2 robot what it did and saw.",
     license="Apache-2.0",
     packages=find_packages(include=["envqa", "envqa.*"]),
-    package_data={"": ["*.j2", "*.json", "*.txt", "*.yaml", "py.typed"], "envqa.share": ["*/*"]},
+    package_data={
+        "": ["*.j2", "*.json", "*.txt", "*.yaml", "py.typed"],
+        "envqa.share": ["*/*"],
+        "envqa.models": ["weights/*"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/envqa"]),
         ("share/envqa", ["package.xml"]),

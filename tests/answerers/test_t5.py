@@ -61,12 +61,6 @@ def test_a_word_that_it_was_never_taught_is_not_dropped(text, cause):
     assert answer.status is Status.NOT_UNDERSTOOD and cause in answer.sentence
 
 
-def test_without_a_checkpoint_it_says_how_to_make_one_and_auto_passes_it_over():
-    named, automatic = (Router().ask(Question("What did you do?", answerer=a), footage("embedded")) for a in ("t5", ""))
-    assert named.status is Status.ERROR and "envqa train t5" in named.sentence
-    assert automatic.status is Status.UNKNOWN and "t5" not in automatic.sentence
-
-
 def test_it_keeps_up_with_new_frames_of_its_own_kind_only():
     reader, memory = Reader(), footage("embedded")
     answerer = T5Answerer(lambda: TRAINING, lambda: reader)

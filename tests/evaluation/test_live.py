@@ -50,7 +50,8 @@ def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_
             writer.write(Pose(stamp=second * SECOND, x=second, y=0))
         writer.write(RoomState(stamp=count * SECOND, episode="drive", kind="", action="Wait"))
         writer.write(Episode(id="drive", start=SECOND, end=count * SECOND))
-    with Nodes({name: {"memory": str(tmp_path / "live.db")} for name in ("recorder", "qa")}):
+    memory = {"memory": str(tmp_path / "live.db")}
+    with Nodes({"recorder": memory, "qa": memory | {"encode_ahead": False}}):
         evaluate_live(drive, bags, "--suite", "dechant", "--per-type", "1", "--namespace", "/")
     for bag in (drive, *bags.iterdir()):
         with Memory(tmp_path / "live.db", writable=False) as live, Memory() as direct:
@@ -118,7 +119,8 @@ def test_a_recorder_on_simulated_time_gives_the_same_answers(bags, tmp_path):
         return [(a.question, a.prediction) for result in examination.run(backwards, examinee) for a in result.attempts]
 
     parameters = {"memory": str(tmp_path / "memory.db"), "use_sim_time": True}
-    with Nodes({"recorder": parameters, "qa": parameters}), Client() as client, closing(InProcess(Router())) as here:
+    nodes = Nodes({"recorder": parameters, "qa": parameters | {"encode_ahead": False}})
+    with nodes, Client() as client, closing(InProcess(Router())) as here:
         assert answers(BagPlay(client)) == answers(here) != []
 
 

@@ -15,7 +15,8 @@ QUICK = {"sim": "embedded", "frame_rate": 50.0, "wait_for_recorder": 60.0}
 
 def system(memory_path, namespace="", **sim):
     memory = {"memory": str(memory_path)}
-    return Nodes({"sim": QUICK | sim, "recorder": memory | {"max_frame_rate": 50.0}, "qa": memory}, namespace=namespace)
+    recorder, qa = memory | {"max_frame_rate": 50.0}, memory | {"encode_ahead": False}
+    return Nodes({"sim": QUICK | sim, "recorder": recorder, "qa": qa}, namespace=namespace)
 
 
 def test_a_real_trajectory_in_its_real_room_is_narrated_exactly(client, memory_path, valid_unseen, scenes):

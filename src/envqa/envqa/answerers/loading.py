@@ -8,6 +8,7 @@ from pathlib import Path
 
 from envqa.answerers.t5 import Training, VideoReader
 from envqa.answerers.vlm import FrameReader
+from envqa.models import WEIGHTS
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 
@@ -16,7 +17,7 @@ from envqa.records.errors import MissingExtraError
 class Models:
     device: str = "auto"
     vlm_model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-    t5_checkpoint: str = ""
+    t5_checkpoint: str = ""  # empty: the one that is shipped
 
     def vlm(self) -> FrameReader:
         with _models_extra():
@@ -42,9 +43,7 @@ class Models:
 
     @property
     def _t5_path(self) -> Path:
-        if not self.t5_checkpoint:
-            raise InputError("the t5 answerer needs a checkpoint: run `envqa train t5`, and give it as --t5-checkpoint")
-        return Path(self.t5_checkpoint).expanduser()
+        return Path(self.t5_checkpoint).expanduser() if self.t5_checkpoint else WEIGHTS / "t5.safetensors"
 
 
 @contextmanager

@@ -83,7 +83,7 @@ def _live(namespace: str | None, answerer_settings: Mapping[str, str]) -> Iterat
             memory = str(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="envqa-eval-"))) / "memory.db")
             nodes: dict[str, Parameters] = {
                 "recorder": {"memory": memory},
-                "qa": {"memory": memory, "deadline": _NO_DEADLINE, **answerer_settings},
+                "qa": {"memory": memory, "deadline": _NO_DEADLINE, "encode_ahead": False, **answerer_settings},
             }
             stack.enter_context(Nodes(nodes, namespace=namespace, output=sys.__stderr__))
         hasten_acknowledgements()

@@ -38,7 +38,7 @@ def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     """Each has the name of the QA node's parameter."""
     group = parser.add_argument_group("answerers")
     group.add_argument("--vocabulary", type=path, metavar="FILE", help="a site's own synonyms and effects, in YAML")
-    group.add_argument("--t5-checkpoint", type=path, metavar="FILE", help="from `envqa train t5`")
+    group.add_argument("--t5-checkpoint", type=path, metavar="FILE", help="instead of the shipped one")
     group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, or a folder")
     group.add_argument("--device", help="where models run: auto (the default), cpu, cuda or cuda:N")
 

@@ -32,7 +32,7 @@ class QaNode(EnvqaNode):
         models = Models(
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
-            t5_checkpoint=self.setting("t5_checkpoint", "", "The t5 answerer's checkpoint, from `envqa train t5`"),
+            t5_checkpoint=self.setting("t5_checkpoint", "", "The t5 answerer's checkpoint; empty: the shipped one"),
         )
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
         self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None)
@@ -43,7 +43,7 @@ class QaNode(EnvqaNode):
         self._last_error = ""
         self.every(0.05, self._expire)
         self._encoding: Future | None = None
-        if models.t5_checkpoint:
+        if self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive"):
             self.every(0.5, self._encode_ahead)
         self.create_service(
             Ask, "ask", self._ask, callback_group=ReentrantCallbackGroup(), qos_profile=QoSProfile(depth=MAX_WAITING)
