@@ -29,5 +29,6 @@ answering:
 
 episodes_together: true
 object_dropout: 0.8
+order_questions: 3
 length_balance: 0.5
 save_seconds: 60

@@ -2,6 +2,7 @@ import argparse
 import json
 from typing import Any
 
+from envqa.benchmark.questions import DEFAULT_PER_TYPE
 from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
 
@@ -22,6 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--replays", nargs="+", default=[], type=options.path, metavar="BAGS", help="tell what ALFRED's episodes showed"
+    )
+    parser.add_argument(
+        "--per-type",
+        type=options.positive,
+        default=DEFAULT_PER_TYPE,
+        metavar="N",
+        help=f"questions of each type for a test episode (default: {DEFAULT_PER_TYPE})",
     )
     parser.add_argument("--cache", type=options.path, metavar="DIR", help="default: ~/.cache/envqa/features")
     parser.add_argument("--seed", type=int, default=0)
@@ -44,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         tests=arguments.test,
         replays=arguments.replays,
         cache=arguments.cache or default_cache_folder(),
+        per_type=arguments.per_type,
         seed=arguments.seed,
     )
     accelerator = join_processes()

@@ -44,7 +44,7 @@ class FrameEncoder:
         pixels = torch.from_numpy(images).to(self._device).permute(0, 3, 1, 2)
         *earlier, last = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
         maps = torch.cat(
-            [*(nn.functional.adaptive_avg_pool2d(stage, (last.shape[2], last.shape[3])) for stage in earlier), last],
+            [*(nn.functional.adaptive_max_pool2d(stage, (last.shape[2], last.shape[3])) for stage in earlier), last],
             dim=1,
         )
         return maps.permute(0, 2, 3, 1).to("cpu", torch.float16)

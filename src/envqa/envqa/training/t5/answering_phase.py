@@ -1,7 +1,8 @@
 """The paper's objective: answer one fresh question of each type about each episode, every epoch."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
+from operator import attrgetter
 from random import Random
 
 import torch
@@ -44,8 +45,16 @@ class AnsweringPhase(Phase):
 
     def examples(self, rng: Random) -> Sequence[Example]:
         episodes = rng.sample(self._episodes, len(self._episodes))
-        examples = [(e, draft) for e in episodes for draft in generate(e.summary, self._frequencies, rng)]
+        examples = [(e, draft) for e in episodes for draft in self._questions(e, rng)]
         return examples if self._preset.episodes_together else rng.sample(examples, len(examples))
+
+    def _questions(self, episode: CachedEpisode, rng: Random) -> list[Draft]:
+        drafts = generate(episode.summary, self._frequencies, rng, self._preset.order_questions)
+        return [
+            draft
+            for kind, alike in groupby(drafts, attrgetter("type"))
+            for draft in islice(alike, None if kind.startswith("before") else 1)
+        ]
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         episodes = list(dict.fromkeys(episode for episode, _ in batch))

@@ -23,6 +23,7 @@ class Preset:
     grounding: Schedule | None = None  # its batches count episodes
     held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
     episodes_together: bool = False  # a batch holds all the questions of a few episodes, which is quicker
+    order_questions: int = 1  # of each "before" type, for an episode and epoch: they take the longest to learn
     length_balance: float = may_be_zero(0.0, below=1)  # 0: tokens weigh alike in the loss; near 1: answers do
     object_dropout: float = may_be_zero(0.0, below=1)  # how often object tokens are spared where they cannot matter
     save_seconds: float = may_be_zero(600.0)

@@ -38,6 +38,7 @@ class Run:
     tests: Sequence[Path]  # each is scored on its own, once training is over
     replays: Sequence[Path]  # bags of ALFRED's trajectories, for the objects that were in view
     cache: Path
+    per_type: int  # questions of each type for a test episode
     seed: int = 0
 
 
@@ -74,7 +75,7 @@ def train(run: Run, out: Path, accelerator: Accelerator) -> checkpoint.Card:
         weights = {name: weight.half() if weight.is_floating_point() else weight for name, weight in weights.items()}
         checkpoint.assign(weights, network.trained_weights(), out / CHECKPOINT)
     with torch.no_grad(), mixed_precision(accelerator.device):
-        scores = {name: scoring.report(network.eval(), members) for name, members in tests.items()}
+        scores = {name: scoring.report(network.eval(), members, run.per_type) for name, members in tests.items()}
     card = checkpoint.Card(
         model="t5",
         config=asdict(run.preset.model),

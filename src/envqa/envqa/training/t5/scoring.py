@@ -10,7 +10,7 @@ from envqa.benchmark.baseline import QuestionOnlyBaseline
 from envqa.benchmark.dechant.frequencies import alfred_frequencies
 from envqa.benchmark.dechant.generator import TYPES, generate
 from envqa.benchmark.dechant.scores import exact_match
-from envqa.benchmark.questions import DEFAULT_PER_TYPE, GoldQuestion, numbered
+from envqa.benchmark.questions import GoldQuestion, numbered
 from envqa.benchmark.suites import DECHANT
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.t5.network import Network
@@ -53,13 +53,13 @@ def accuracies(answered: Sequence[Answered]) -> dict[str, float]:
     return {"score": fmean(by_type.values())} | by_type
 
 
-def report(network: Network, episodes: Sequence[CachedEpisode]) -> dict[str, Any]:
+def report(network: Network, episodes: Sequence[CachedEpisode], per_type: int) -> dict[str, Any]:
     """The model beside its two controls: the question alone, and the frames of another episode of the same set."""
     order = Random(0).sample(range(len(episodes)), len(episodes))
     partner = dict(zip(order, order[1:] + order[:1], strict=True))
     others = [episodes[partner[index]] for index in range(len(episodes))]
-    card = scorecard(DECHANT, answers(network, episodes, DEFAULT_PER_TYPE), QuestionOnlyBaseline.load(DECHANT))
-    control = accuracies(answers(network, episodes, DEFAULT_PER_TYPE, others))
+    card = scorecard(DECHANT, answers(network, episodes, per_type), QuestionOnlyBaseline.load(DECHANT))
+    control = accuracies(answers(network, episodes, per_type, others))
     card["overall"]["other_frames"] = control["score"]
     for kind, row in card["types"].items():
         row["other_frames"] = control[kind]
