@@ -54,7 +54,7 @@ def heard(emissions):
         record
         for emission in emissions
         for topic, data in encoder.encode(emission)
-        if stream.reads(topic.type)
+        if stream.reads(topic.name, topic.type)
         for record in stream.convert(topic.name, topic.type, typestore().deserialize_cdr(data, topic.type), 1)
     ]
 

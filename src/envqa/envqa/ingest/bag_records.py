@@ -56,7 +56,7 @@ class SalvagedBag:
 
 
 def _convert(message: BagMessage, stream: RecordStream) -> list[Record]:
-    if not stream.reads(message.type):
+    if not stream.reads(message.topic, message.type):
         return []
     return stream.convert(message.topic, message.type, _deserialise(message), message.received)
 

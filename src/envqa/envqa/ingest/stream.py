@@ -1,15 +1,17 @@
 """The one way from messages to records. Live topics and bags both take it, so both give the same memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from envqa.ingest import decoding, topics
 from envqa.ingest.cameras import Cameras
+from envqa.ingest.robot.robot_map import RobotMap
 from envqa.ingest.thinning import KeyPoses, Pace
 from envqa.records import Episode, Note, Outcome, Record, Step
 from envqa.records.stamps import SECOND
+from envqa.records.timeline import StepFilter
 
 FRAME_INTERVAL = SECOND // 5
 POSE_INTERVAL = SECOND // 10
@@ -23,7 +25,13 @@ class RecordStream:
     """Converts one robot's messages, in the order of their arrival."""
 
     def __init__(
-        self, *, frame_interval: int = FRAME_INTERVAL, last_sequence: Callable[[str], int] = lambda source: 0
+        self,
+        *,
+        frame_interval: int = FRAME_INTERVAL,
+        robot: RobotMap | None = None,
+        last_sequence: Callable[[str], int] = lambda source: 0,
+        stored_steps: Callable[[StepFilter], Iterable[Step]] = lambda where: (),
+        has_episodes: Callable[[], bool] = lambda: False,
     ) -> None:
         """`last_sequence` tells how far a source of steps had been recorded before this stream began."""
         self._stored_sequence = last_sequence
@@ -43,7 +51,10 @@ class RecordStream:
             topics.COMPRESSED_IMAGE.type: self._from_image,
         }
 
-    def reads(self, message_type: str) -> bool:
+    def finish(self) -> list[Record]:
+        return []
+
+    def reads(self, topic: str, message_type: str) -> bool:
         return message_type in self._converters
 
     def convert(self, topic: str, message_type: str, message: Any, received: int) -> list[Record]:
