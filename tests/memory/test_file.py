@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from envqa.memory import Memory, connection
+from envqa.memory import Memory, turns
 from envqa.memory.backlog import Backlog
 from envqa.memory.schema import FORMAT_VERSION
 from envqa.records import InputError, Step
@@ -86,12 +86,14 @@ def test_processes_that_create_one_file_together_all_succeed(tmp_path):
 
 
 def test_a_backlog_outlasts_a_lock(tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "LOCK_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(turns, "LOCK_WAIT_SECONDS", 0.01)
     memory = Memory(tmp_path / "m.db")
     backlog = Backlog(memory)
     backlog.add(RECORDS)
     with Memory(tmp_path / "m.db").transaction():
         backlog.commit()
+        assert (backlog.error, len(backlog)) == ("", len(RECORDS))  # another writer's turn is no error
+        backlog.flush()
         assert "locked" in backlog.error
     backlog.commit()
     assert (backlog.error, len(backlog), everything_in(memory)) == ("", 0, RECORDS)

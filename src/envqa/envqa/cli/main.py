@@ -16,6 +16,7 @@ COMMANDS = {
     "ask": "ask the running system, a memory file or a recording",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
     "export": "write an episode as a PDDL plan",
+    "forget": "remove a period, an episode or a camera's frames from a memory, for good",
     "collect": "play scripts in a simulator, and write one bag an episode",
     "data": "download ALFRED, the rooms or Env-QA's instructions",
     "questions": "generate a benchmark's questions, with their true answers",

@@ -1,25 +1,35 @@
 """Records that wait to be written together, and outlast a spell in which the file cannot be written."""
 
+import time
 from collections import deque
 from collections.abc import Iterable
 
+from envqa.memory.connection import LOCK_WAIT_SECONDS
+from envqa.memory.receipts import Receipts
 from envqa.memory.store import Memory
-from envqa.records import Frame, Pose, Record, Sighting
-from envqa.records.errors import StorageError
+from envqa.records import Episode, Frame, Record, Step
+from envqa.records.errors import LockedError, StorageError
 
 # Only a long outage reaches these. Each kind has its own limit, so that frames never crowd out steps.
-MAX_FRAMES = 1000
+MAX_FRAME_BYTES = 128 * 2**20
 MAX_OBSERVATIONS = 100_000
 MAX_EVENTS = 200_000
+RETRY_SECONDS = 1.0
+_PATIENCE_SECONDS = 0.02  # the recorder has messages to take
 
 
 class Backlog:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._events: deque[Record] = deque(maxlen=MAX_EVENTS)
-        self._observations: deque[Record] = deque(maxlen=MAX_OBSERVATIONS)
-        self._frames: deque[Record] = deque(maxlen=MAX_FRAMES)
+        self._events: deque[Record] = deque()
+        self._observations: deque[Record] = deque()
+        self._frames: deque[Frame] = deque()
+        self._frame_bytes = 0
+        self._locked_since: float | None = None
+        self._next_try = 0.0
+        self.receipts = Receipts(memory)
         self.error = ""  # why the last commit failed
+        self.lost = 0  # records that there was no room to hold
 
     def __len__(self) -> int:
         return len(self._events) + len(self._observations) + len(self._frames)
@@ -27,19 +37,60 @@ class Backlog:
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
             if isinstance(record, Frame):
-                self._frames.append(record)
-            else:
-                (self._observations if isinstance(record, Sighting | Pose) else self._events).append(record)
+                self._add_frame(record)
+                continue
+            is_event = isinstance(record, Step | Episode)
+            queue, limit = (self._events, MAX_EVENTS) if is_event else (self._observations, MAX_OBSERVATIONS)
+            queue.append(record)
+            if len(queue) > limit:
+                queue.popleft()
+                self.lost += 1
 
     def commit(self) -> None:
-        if not len(self):
+        """If the file can be had at once. Another writer's turn is an error only once it has lasted long."""
+        now = time.monotonic()
+        if not len(self) or now < self._next_try:
             return
         try:
-            # Episodes come last, to claim the frames and poses that overtook them on the way here.
-            self._memory.write([*self._observations, *self._frames, *self._events])
+            self._write_all(_PATIENCE_SECONDS)
+        except LockedError as error:
+            self._locked_since = self._locked_since or now
+            if now - self._locked_since > LOCK_WAIT_SECONDS:
+                self.error = str(error)
+        except StorageError as error:
+            self.error, self._next_try = str(error), time.monotonic() + RETRY_SECONDS
+
+    def flush(self) -> None:
+        """Waits for the file."""
+        try:
+            if len(self):
+                self._write_all(None)
         except StorageError as error:
             self.error = str(error)
-            return
-        self.error = ""
-        for queue in (self._events, self._observations, self._frames):
+
+    def _add_frame(self, frame: Frame) -> None:
+        self._frames.append(frame)
+        self._frame_bytes += len(frame.jpeg)
+        while self._frame_bytes > MAX_FRAME_BYTES:
+            self._frame_bytes -= len(self._frames.popleft().jpeg)
+            self.lost += 1
+
+    def _write_all(self, patience: float | None) -> None:
+        try:
+            # Episodes come last, to claim the frames and poses that overtook them on the way here.
+            self._write(patience, self._observations, self._frames, self._events)
+        except LockedError:
+            raise
+        except StorageError:
+            if self._events and len(self._events) < len(self):  # a disk with no room for frames may have some for these
+                self._write(patience, self._events)
+            raise
+        self.error, self._frame_bytes, self._locked_since, self._next_try = "", 0, None, 0.0
+
+    def _write(self, patience: float | None, *queues: deque[Record] | deque[Frame]) -> None:
+        with self._memory.transaction(patience):
+            self.receipts.write()
+            self._memory.write(record for queue in queues for record in queue)
+        self.receipts.written()
+        for queue in queues:
             queue.clear()

@@ -102,7 +102,6 @@ def _step_conditions(where: StepFilter) -> _Conditions:
 
 class SqliteTimeline:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        connection.row_factory = sqlite3.Row
         self._db = connection
         self._vocabulary = Vocabulary(frozenset(), frozenset())
         self._vocabulary_version: tuple[Any, ...] = ()
@@ -228,7 +227,7 @@ class SqliteTimeline:
         return self._db.execute(statement, (*where.values, -1 if limit is None else limit))
 
 
-_FRAME_COLUMNS = "id, stamp, camera, episode, jpeg"
+_FRAME_COLUMNS = "id, stamp, camera, episode, (SELECT jpeg FROM pixels WHERE frame = serial) AS jpeg"
 _DEED_COLUMNS = "(SELECT action FROM deeds WHERE id = deed) AS action, (SELECT args FROM deeds WHERE id = deed) AS args"
 _STEP_COLUMNS = f"*, {_DEED_COLUMNS}"
 

@@ -1,6 +1,7 @@
 """The file format. `PRAGMA user_version` is the number of migrations that a file has had."""
 
 APPLICATION_ID = 0x456E5141  # "EnQA"
+PAGE_SIZE = 4096
 
 _VERSION_1 = """
 CREATE TABLE episodes (
@@ -16,6 +17,8 @@ CREATE INDEX episodes_by_start ON episodes (start);
 CREATE INDEX episodes_by_recency ON episodes (recency);
 CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
+CREATE INDEX episodes_announced ON episodes (start) WHERE announced;
+CREATE INDEX episodes_open ON episodes (start) WHERE "end" IS NULL;
 
 -- Robots repeat themselves, so names are matched once in this small table and not on every step.
 CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
@@ -51,10 +54,12 @@ CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
 
 CREATE TABLE frames (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
-    episode TEXT NOT NULL, jpeg BLOB NOT NULL
+    episode TEXT NOT NULL
 );
 CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
+-- The padding fills the part of a row that SQLite moves between pages, and leaves stale copies of.
+CREATE TABLE pixels (frame INTEGER PRIMARY KEY REFERENCES frames, padding BLOB NOT NULL, jpeg BLOB NOT NULL);
 
 CREATE TABLE poses (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
@@ -70,8 +75,17 @@ CREATE TABLE notes (
 -- What a model worked out about one episode's frames
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
 
--- What was forgotten, and so is never stored again. NULL leaves a condition out.
-CREATE TABLE forgotten (serial INTEGER PRIMARY KEY, since INTEGER, until INTEGER, episode TEXT, camera TEXT);
+-- What was forgotten, and so is never stored again. The blobs are digests of names.
+CREATE TABLE forgotten (
+    serial INTEGER PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL, episode BLOB, camera TEXT,
+    wiped INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE forgotten_steps (
+    id BLOB PRIMARY KEY, until INTEGER, source BLOB NOT NULL, sequence INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- When a message was published, on the wall clock, and when it was first heard, on a simulated one
+CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
 """
 
 # A released migration never changes; a new format appends one.

@@ -1,13 +1,16 @@
 """A memory: a Timeline that can also be written."""
 
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from envqa.memory.connection import connect, explained
+from envqa.memory.connection import FrozenConnection, connect, explained
+from envqa.memory.forgotten import digest
 from envqa.memory.reader import SqliteTimeline
+from envqa.memory.turns import Turns
 from envqa.memory.writer import RecordWriter
 from envqa.records import Record
 
@@ -23,10 +26,17 @@ def default_memory_path() -> Path:
 class Memory(SqliteTimeline):
     """One connection, for one thread. Any number may be open on a file, in any number of processes."""
 
-    def __init__(self, path: Path | None = None, *, writable: bool = True) -> None:
-        """Without a path, the memory is temporary. Raises InputError for a file that cannot be used."""
+    def __init__(self, path: Path | None = None, *, writable: bool = True, lazily: bool = False) -> None:
+        """Without a path, the memory is temporary. Raises InputError for a file that cannot be used.
+
+        `lazily` leaves a file that does not exist yet to be made by the first write.
+        """
         self.path = path and path.expanduser()
-        super().__init__(connect(self.path, writable=writable))
+        self.kept_out = 0  # records that were not written because they had been forgotten
+        self._writable = writable
+        self._unmade = bool(lazily and self.path and not self.path.exists())
+        self._turns = Turns(self.path)
+        super().__init__(connect(None if self._unmade else self.path, writable=writable))
 
     def __enter__(self) -> Self:
         return self
@@ -37,21 +47,43 @@ class Memory(SqliteTimeline):
     def close(self) -> None:
         self._db.close()
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """For the rest of this package."""
+        return self._db
+
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with self._begun("IMMEDIATE"):
+    def transaction(self, patience: float | None = None) -> Iterator[None]:
+        """`patience` limits the wait for the lock, in seconds."""
+        if self._db.in_transaction:
+            yield
+            return
+        if self._unmade:
+            self._reconnect()
+        with explained(self.path), self._turns.transaction(self._db, patience):
             yield
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside it see one moment, whatever is written meanwhile."""
-        with self._begun("DEFERRED"):
+        if self._db.in_transaction:
             yield
+            return
+        if isinstance(self._db, FrozenConnection):
+            self._reconnect()
+        with explained(self.path):
+            self._db.execute("BEGIN")
+            with self._db:
+                yield
 
     def write(self, records: Iterable[Record]) -> list[Record]:
+        if self._unmade and not (records := list(records)):
+            return []
         with self.transaction():
             writer = RecordWriter(self._db)
-            return [record for record in records if writer.write(record)]
+            new = [record for record in records if writer.write(record)]
+        self.kept_out += writer.kept_out
+        return new
 
     def keep_derived(self, model: str, episode: str, data: bytes, *, forgettings: int) -> None:
         """Replaces what the model had for the episode.
@@ -72,16 +104,15 @@ class Memory(SqliteTimeline):
         return _UNCLOCKED_START if last is None else int(last) + _UNCLOCKED_SPACING
 
     def last_sequence(self, source: str) -> int:
-        """The highest message number stored from a source of steps; 0 if there is none."""
-        statement = "SELECT max(sequence) FROM steps WHERE source = ? AND sequence > 0"
-        return self._db.execute(statement, (source,)).fetchone()[0] or 0
+        """The highest message number heard from a source of steps; 0 if there is none."""
+        statement = (
+            "SELECT (SELECT max(sequence) FROM steps WHERE source = ? AND sequence > 0), "
+            "(SELECT max(sequence) FROM forgotten_steps WHERE source = ?)"
+        )
+        with self.snapshot():
+            return max(number or 0 for number in self._db.execute(statement, (source, digest(source))).fetchone())
 
-    @contextmanager
-    def _begun(self, mode: str) -> Iterator[None]:
-        if self._db.in_transaction:
-            yield
-            return
-        with explained(self.path):
-            self._db.execute(f"BEGIN {mode}")
-            with self._db:
-                yield
+    def _reconnect(self) -> None:
+        connection = connect(self.path, writable=self._writable)
+        self._db.close()
+        self._db, self._unmade = connection, False

@@ -3,12 +3,18 @@
 import json
 import sqlite3
 import time
+from dataclasses import replace
 from typing import Any
 
+from envqa.memory import removal
+from envqa.memory.forgotten import Forgotten
+from envqa.memory.schema import PAGE_SIZE
 from envqa.records import Episode, Frame, Note, Pose, Record, Sighting, Step
-from envqa.records.stamps import has_clock
+from envqa.records.stamps import END_OF_TIME, has_clock
 
-_END_OF_TIME = 2**63 - 1
+# From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
+_LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
+_IN_OWN_PAGE = PAGE_SIZE - 4
 
 
 class RecordWriter:
@@ -18,9 +24,20 @@ class RecordWriter:
         self._db = connection
         self._deeds: dict[tuple[str, tuple[str, ...]], int] = {}
         self._names: set[tuple[str, str]] = set()
+        self._forgotten = Forgotten(connection)
+        self.kept_out = 0
 
     def write(self, record: Record) -> bool:
         """Whether the record was new."""
+        placed = record
+        if isinstance(record, Frame | Pose) and not record.episode:
+            placed = replace(record, episode=self._episode_at(record.stamp))
+        if self._forgotten.covers(record) or (placed is not record and self._forgotten.covers(placed)):
+            self.kept_out += 1
+            return False
+        return self._store(placed)
+
+    def _store(self, record: Record) -> bool:
         match record:
             case Step():
                 return self._step(record)
@@ -29,13 +46,20 @@ class RecordWriter:
             case Episode():
                 return self._episode(record)
             case Frame():
-                episode = record.episode or self._episode_at(record.stamp)
-                return self._insert("frames", _columns(record) | {"episode": episode})
+                return self._frame(record)
             case Pose():
-                episode = record.episode or self._episode_at(record.stamp)
-                return self._insert("poses", _columns(record) | {"episode": episode})
+                return self._insert("poses", _columns(record))
             case Note():
                 return self._insert("notes", _columns(record))
+
+    def _frame(self, frame: Frame) -> bool:
+        row = _columns(frame)
+        del row["jpeg"]
+        if new := self._insert("frames", row):
+            # The picture then lies wholly in pages of its own, which deleting it zeroes.
+            padding = _LEAST_IN_PAGE + -len(frame.jpeg) % _IN_OWN_PAGE
+            self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
+        return new
 
     def _step(self, step: Step) -> bool:
         row = _columns(step) | {"deed": self._deed(step.action, step.args)}
@@ -104,10 +128,13 @@ class RecordWriter:
     def _claim_frames_and_poses(self, episode: str) -> None:
         """Their messages name no episode, and may have overtaken the one that starts or ends it."""
         start, end = self._db.execute(
-            'SELECT start, coalesce("end", ?) FROM episodes WHERE id = ?', (_END_OF_TIME, episode)
+            'SELECT start, coalesce("end", ?) FROM episodes WHERE id = ?', (END_OF_TIME, episode)
         ).fetchone()
         for table in ("frames", "poses"):
-            self._db.execute(f"UPDATE {table} SET episode = '' WHERE episode = ? AND stamp > ?", (episode, end))
+            release = f"UPDATE {table} SET episode = '' WHERE episode = ? AND stamp > ? RETURNING serial, stamp"
+            released = self._db.execute(release, (episode, end)).fetchall()
+            if gone := [serial for serial, stamp in released if self._forgotten.covers_everything_at(stamp)]:
+                removal.delete_rows(self._db, table, gone)  # they were a forgotten episode's
             self._db.execute(
                 f"UPDATE {table} SET episode = ? WHERE stamp BETWEEN ? AND ? AND (episode = '' OR episode IN "
                 '(SELECT id FROM episodes WHERE "end" IS NULL AND start < ?))',  # one that a crash left open

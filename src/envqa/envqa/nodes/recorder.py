@@ -90,6 +90,7 @@ class RecorderNode(EnvqaNode):
 
     def _flush(self, request: Any, response: Any) -> Any:
         self._commit()
+        self._backlog.flush()
         response.success, response.message = not self._backlog.error, self._backlog.error
         return response
 

@@ -9,6 +9,10 @@ class StorageError(InputError):
     """The memory file, not the record, is at fault, so writing the same record later may work."""
 
 
+class LockedError(StorageError):
+    """Another writer has the memory file."""
+
+
 class MissingExtraError(InputError):
     """An optional dependency is not installed."""
 

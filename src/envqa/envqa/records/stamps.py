@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from envqa.records.errors import InputError
 
 SECOND = 1_000_000_000
+END_OF_TIME = 2**63 - 1
 
 
 def has_clock(stamp: int) -> bool:

@@ -1,0 +1,47 @@
+"""Deleting rows together with all that hangs on them, for forgetting and for the disk budget."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+# Tables whose `frame` column is a frame's serial. Their rows go when the frame does.
+OF_FRAMES = ("pixels",)
+
+_UNUSED_NAMES = (
+    "DELETE FROM deeds WHERE NOT EXISTS (SELECT * FROM steps WHERE deed = deeds.id)",
+    "DELETE FROM deed_args WHERE deed NOT IN (SELECT id FROM deeds)",
+    "DELETE FROM names WHERE kind = 'action' AND NOT EXISTS (SELECT * FROM deeds WHERE action = name)",
+    "DELETE FROM names WHERE kind = 'task' AND NOT EXISTS (SELECT * FROM episodes WHERE task = name)",
+    "DELETE FROM names WHERE kind = 'object' AND NOT EXISTS (SELECT * FROM deed_args WHERE name = names.name) "
+    "AND NOT EXISTS (SELECT * FROM sightings WHERE type = name) "
+    "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name)",
+)
+_PAGES_AT_ONCE = 2000
+
+
+def delete_rows(db: sqlite3.Connection, table: str, rowids: Sequence[int]) -> None:
+    chosen = (json.dumps(rowids),)
+    db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", chosen)
+    for dependant in OF_FRAMES if table == "frames" else ():
+        db.execute(f"DELETE FROM {dependant} WHERE frame IN (SELECT value FROM json_each(?))", chosen)
+
+
+def delete_unused_names(db: sqlite3.Connection) -> None:
+    for statement in _UNUSED_NAMES:
+        db.execute(statement)
+
+
+def page_bytes(db: sqlite3.Connection) -> tuple[int, int]:
+    """How much of the file is in use, and how much is free."""
+    pages, free, size = db.execute(
+        "SELECT * FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    ).fetchone()
+    return (pages - free) * size, free * size
+
+
+def release_pages(db: sqlite3.Connection) -> bool:
+    """Give some free pages back to the file system. Whether there were any."""
+    before = page_bytes(db)[1]
+    for _ in range(min(_PAGES_AT_ONCE, db.execute("PRAGMA freelist_count").fetchone()[0])):
+        db.execute("PRAGMA incremental_vacuum(1)")  # Python 3.11 stops this statement after a page, whatever is asked
+    return page_bytes(db)[1] < before
