@@ -31,7 +31,7 @@ RECORDS = [
         box=Box(1, 2, 30, 40),
     ),
     Frame(id="eye@1", stamp=T + 30, camera="camera/image_raw", jpeg=b"\xff\xd8\x00\xff\xd9", episode="e1"),
-    Pose(stamp=T + 30, x=1.5, y=-2.0, z=0.25, yaw=0.5, frame_id="map", episode="e1"),
+    Pose(stamp=T + 30, x=1.5, y=-2.0, z=0.25, yaw=0.5, frame_id="map", episode="e1", place="kitchen", jumped=True),
     Note(stamp=T + 40, text="battery low", level="warn", source="base"),
 ]
 

@@ -197,8 +197,8 @@ class SqliteTimeline:
         return row["id"] if row else ""
 
     def poses(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Pose]:
-        columns = "stamp, x, y, z, yaw, frame_id, episode"
-        return (Pose(**row) for row in self._rows(columns, "poses", _within(span), newest_first, limit))
+        rows = self._rows("*", "poses", _within(span), newest_first, limit)
+        return (Pose(**_fields(Pose, row, jumped=bool(row["jumped"]))) for row in rows)
 
     def pose_at(self, episode: str, stamp: int) -> Pose | None:
         return next(self.poses(Span(episode=episode, until=stamp + 1), newest_first=True, limit=1), None)
@@ -237,7 +237,7 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
 
 
-def _fields(kind: type[Episode | Step | Sighting], row: sqlite3.Row, **decoded: Any) -> dict[str, Any]:
+def _fields(kind: type[Episode | Step | Sighting | Pose], row: sqlite3.Row, **decoded: Any) -> dict[str, Any]:
     return {name: row[name] for name in kind.__dataclass_fields__} | decoded
 
 

@@ -63,7 +63,8 @@ CREATE TABLE pixels (frame INTEGER PRIMARY KEY REFERENCES frames, padding BLOB N
 
 CREATE TABLE poses (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
-    yaw REAL NOT NULL, frame_id TEXT NOT NULL, episode TEXT NOT NULL, UNIQUE (stamp, frame_id, x, y, yaw)
+    yaw REAL NOT NULL, frame_id TEXT NOT NULL, episode TEXT NOT NULL, place TEXT NOT NULL, jumped INTEGER NOT NULL,
+    UNIQUE (stamp, frame_id, x, y, yaw)
 );
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
 

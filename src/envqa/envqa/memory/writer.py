@@ -48,6 +48,7 @@ class RecordWriter:
             case Frame():
                 return self._frame(record)
             case Pose():
+                self._name("object", record.place)
                 return self._insert("poses", _columns(record))
             case Note():
                 return self._insert("notes", _columns(record))

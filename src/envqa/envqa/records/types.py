@@ -88,6 +88,8 @@ class Pose:
     yaw: float = 0.0
     frame_id: str = "odom"
     episode: str = ""
+    place: str = ""  # its name in the robot's file
+    jumped: bool = False  # the way here from the pose before was not seen
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
