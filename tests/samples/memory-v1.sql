@@ -33,7 +33,7 @@ CREATE TABLE forgotten_steps (
     id BLOB PRIMARY KEY, until INTEGER, source BLOB NOT NULL, sequence INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE frames (
-    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
     episode TEXT NOT NULL
 );
 INSERT INTO "frames" VALUES(1,'eye@1',1772460000000000030,'camera/image_raw','e1');
@@ -72,6 +72,10 @@ CREATE TABLE steps (
 );
 INSERT INTO "steps" VALUES(1,'s1',1,1772460000000000000,1772460000000000080,'succeeded','','e1','','arm',4);
 INSERT INTO "steps" VALUES(2,'s2',2,1772460000000000010,1772460000000000020,'failed','stuck','e1','s1','',0);
+CREATE TABLE vectors (
+    frame INTEGER NOT NULL REFERENCES frames, model TEXT NOT NULL, padding BLOB NOT NULL, data BLOB NOT NULL,
+    UNIQUE (frame, model)
+);
 CREATE INDEX episodes_by_start ON episodes (start);
 CREATE INDEX episodes_by_recency ON episodes (recency);
 CREATE INDEX episodes_by_task ON episodes (task, start);
@@ -94,5 +98,6 @@ CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
 DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('frames',1);
 INSERT INTO "sqlite_sequence" VALUES('names',7);
 COMMIT;

@@ -175,8 +175,8 @@ class Forgetting:
 
         VACUUM would clear those too, but would hold the lock over every pixel and need twice the disk.
         """
-        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('pixels', 'sqlite_sequence')"
-        for (table,) in self._db.execute(tables).fetchall():
+        tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        for table in sorted(tables - {*removal.OF_FRAMES, "sqlite_sequence"}):
             with self._memory.transaction():
                 self._db.execute(f"CREATE TEMP TABLE survivors AS SELECT * FROM {table}")
                 self._db.execute(f"DELETE FROM {table}")

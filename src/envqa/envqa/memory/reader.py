@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
+from envqa.memory.vectors import SqliteVectors
 from envqa.records import Box, Episode, Frame, Note, Outcome, Pose, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Tally, Vocabulary
@@ -215,6 +216,9 @@ class SqliteTimeline:
     def derived(self, model: str, episode: str) -> bytes | None:
         row = self._db.execute("SELECT data FROM derived WHERE model = ? AND episode = ?", (model, episode)).fetchone()
         return row["data"] if row else None
+
+    def vectors(self, model: str) -> SqliteVectors:
+        return SqliteVectors(self._db, model, self.frame)
 
     def forgettings(self) -> int:
         return self._db.execute("SELECT max(serial) FROM forgotten").fetchone()[0] or 0

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 
 # Tables whose `frame` column is a frame's serial. Their rows go when the frame does.
-OF_FRAMES = ("pixels",)
+OF_FRAMES = ("pixels", "vectors")
 
 _UNUSED_NAMES = (
     "DELETE FROM deeds WHERE NOT EXISTS (SELECT * FROM steps WHERE deed = deeds.id)",

@@ -2,6 +2,9 @@
 
 APPLICATION_ID = 0x456E5141  # "EnQA"
 PAGE_SIZE = 4096
+# From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
+_LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
+_IN_OWN_PAGE = PAGE_SIZE - 4
 
 _VERSION_1 = """
 CREATE TABLE episodes (
@@ -53,13 +56,18 @@ CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
 CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
 
 CREATE TABLE frames (
-    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
     episode TEXT NOT NULL
 );
 CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
 -- The padding fills the part of a row that SQLite moves between pages, and leaves stale copies of.
 CREATE TABLE pixels (frame INTEGER PRIMARY KEY REFERENCES frames, padding BLOB NOT NULL, jpeg BLOB NOT NULL);
+-- For searching: what an image-text model made of a frame and of its parts
+CREATE TABLE vectors (
+    frame INTEGER NOT NULL REFERENCES frames, model TEXT NOT NULL, padding BLOB NOT NULL, data BLOB NOT NULL,
+    UNIQUE (frame, model)
+);
 
 CREATE TABLE poses (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
@@ -92,3 +100,8 @@ CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UN
 # A released migration never changes; a new format appends one.
 MIGRATIONS = (_VERSION_1,)
 FORMAT_VERSION = len(MIGRATIONS)
+
+
+def padding_before(data: bytes) -> int:
+    """So many bytes leave the data wholly in pages of its own, which deleting it zeroes."""
+    return _LEAST_IN_PAGE + -len(data) % _IN_OWN_PAGE

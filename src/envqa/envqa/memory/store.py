@@ -94,6 +94,11 @@ class Memory(SqliteTimeline):
             if forgettings == self.forgettings():
                 self._db.execute("REPLACE INTO derived VALUES (?, ?, ?)", (model, episode, data))
 
+    def keep_vectors(self, model: str, number: int, data: bytes) -> None:
+        """Does nothing if the frame with that number has gone meanwhile."""
+        with self.transaction():
+            self.vectors(model).keep(number, data)
+
     def unclocked_origin(self, episode: str) -> int:
         known, last = self._db.execute(
             "SELECT (SELECT start FROM episodes WHERE id = ?), (SELECT max(start) FROM episodes WHERE start < 0)",

@@ -8,13 +8,9 @@ from typing import Any
 
 from envqa.memory import removal
 from envqa.memory.forgotten import Forgotten
-from envqa.memory.schema import PAGE_SIZE
+from envqa.memory.schema import padding_before
 from envqa.records import Episode, Frame, Note, Pose, Record, Sighting, Step
 from envqa.records.stamps import END_OF_TIME, has_clock
-
-# From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
-_LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
-_IN_OWN_PAGE = PAGE_SIZE - 4
 
 
 class RecordWriter:
@@ -57,8 +53,7 @@ class RecordWriter:
         row = _columns(frame)
         del row["jpeg"]
         if new := self._insert("frames", row):
-            # The picture then lies wholly in pages of its own, which deleting it zeroes.
-            padding = _LEAST_IN_PAGE + -len(frame.jpeg) % _IN_OWN_PAGE
+            padding = padding_before(frame.jpeg)
             self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
         return new
 

@@ -74,6 +74,24 @@ class Footage(Protocol):
     def frame(self, frame_id: str) -> Frame | None: ...
 
 
+class FrameVectors(Protocol):
+    """One model's vectors of the frames. A frame goes by a number here, which is never used twice."""
+
+    def numbers(self, span: Span) -> list[int]:
+        """Of every frame in the span, with vectors or without, in order of time."""
+
+    def frame(self, number: int) -> Frame | None: ...
+
+    def stored(self, numbers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+        """The vectors of those of the frames that have any."""
+
+    def counts(self) -> tuple[int, int]:
+        """How many frames have vectors, and how many frames there are."""
+
+    def lacking(self, limit: int) -> list[int]:
+        """Frames without vectors, the newest first."""
+
+
 class Timeline(Footage, Protocol):
     """Records in order of time, and in order of writing where times are equal."""
 
@@ -124,6 +142,8 @@ class Timeline(Footage, Protocol):
 
     def derived(self, model: str, episode: str) -> bytes | None:
         """What that model worked out about the episode's frames. The episode "" has the frames outside any."""
+
+    def vectors(self, model: str) -> FrameVectors: ...
 
     def forgettings(self) -> int:
         """Rises whenever something is forgotten. Whatever was worked out from an earlier reading is then void."""
