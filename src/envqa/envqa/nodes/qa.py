@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from pathlib import Path
+from socket import gethostname
 from typing import Any
 
 from envqa_interfaces.srv import Ask
@@ -52,6 +53,8 @@ class QaNode(EnvqaNode):
 
     def health(self) -> Health:
         values: dict[str, object] = {"waiting": len(self._waiting), **self._counts}
+        # `envqa view` finds the memory and the answerers here.
+        values |= {"memory": self._path.absolute(), "host": gethostname(), "answerers": " ".join(self._router.names)}
         return (WARN, self._last_error, values) if self._last_error else (OK, "Serving", values)
 
     async def _ask(self, request: Any, response: Any) -> Any:
