@@ -13,6 +13,7 @@ from envqa.answerers.t5 import T5Answerer, has_known_shape
 from envqa.answerers.vlm import VlmAnswerer, is_about_sight
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
+from envqa.records.errors import is_out_of_memory
 from envqa.records.timeline import Timeline
 
 MAX_QUESTION_CHARACTERS = 2000
@@ -26,6 +27,9 @@ class Router:
         self, models: Models | None = None, vocabulary: Path | None = None, extra: Mapping[str, Answerer] | None = None
     ) -> None:
         self._models = models or Models()
+        self.out_of_memory: dict[
+            str, str
+        ] = {}  # answerers that ran out and have not answered since, with what was said
         self._answerers: dict[str, Answerer] = {
             "log": LogAnswerer(vocabulary),
             "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
@@ -73,14 +77,24 @@ class Router:
             if so_far and not _suits(self._answerers[name], question, timeline):
                 return so_far
             answer = self._answerers[name].answer(question, timeline)
-        except InputError as error:
-            answer = failure(str(error))
         except Exception as error:
-            logging.getLogger(__name__).exception("The %s answerer failed", name)
-            answer = failure(f"The {name} answerer failed: {type(error).__name__}: {error}")
+            answer = failure(self.explain(name, error))
+        if answer.status is Status.ANSWERED:
+            self.out_of_memory.pop(name, None)
         if so_far and answer.status is not Status.ANSWERED:
             return replace(so_far, sentence=f"{so_far.sentence} As for the camera: {answer.sentence}")
         return replace(answer, answerer=name)
+
+    def explain(self, name: str, error: Exception) -> str:
+        """Why that answerer failed."""
+        if is_out_of_memory(error):
+            sentence = f"The {name} answerer ran out of memory. Free some and ask again, or choose another 'device'."
+            self.out_of_memory[name] = sentence
+            return sentence
+        if isinstance(error, InputError):
+            return str(error)
+        logging.getLogger(__name__).error("The %s answerer failed", name, exc_info=error)
+        return f"The {name} answerer failed: {type(error).__name__}: {error}"
 
     def keep_up(self, name: str, timeline: Timeline) -> None:
         if isinstance(answerer := self._answerers[name], TrainedAnswerer):

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envqa.cli import log_options, options
+from envqa.cli import bag_options, log_options, options
 from envqa.records import InputError
 
 if TYPE_CHECKING:
+    from envqa.ingest.bag_records import BagSettings
     from envqa.ingest.importer import ImportReport
     from envqa.ingest.logs.settings import LogSettings
     from envqa.memory import Memory
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_memory(parser)
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
+    bag_options.add_arguments(parser)
     log_options.add_arguments(parser)
 
 
@@ -31,10 +33,10 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa.ingest.importer import find_inputs
     from envqa.memory import Memory, default_memory_path
 
-    log_settings = log_options.settings(arguments)
+    settings = log_options.settings(arguments), bag_options.settings(arguments)
     find_inputs(arguments.paths, logs=True)  # so that a mistyped path leaves no empty memory behind
     with Memory(arguments.memory or default_memory_path()) as memory:
-        report = import_with_progress(arguments.paths, memory, log_settings)
+        report = import_with_progress(arguments.paths, memory, *settings)
     skipped = report.skipped.as_json()
     if arguments.json:
         print(json.dumps(vars(report) | {"skipped": skipped}))
@@ -43,10 +45,14 @@ def run(arguments: argparse.Namespace) -> int:
             f"Read {report.inputs} and skipped {sum(skip.total for skip in report.skipped)}. New in {memory.path}: "
             f"episodes {report.episodes}, steps {report.steps}, frames {report.frames}."
         )
+        if report.unused:
+            print(printable(f"Topics not used: {', '.join(sorted(report.unused))}."))
     return 0
 
 
-def import_with_progress(paths: list[Path], memory: "Memory", log_settings: "LogSettings") -> "ImportReport":
+def import_with_progress(
+    paths: list[Path], memory: "Memory", log_settings: "LogSettings", bag_settings: "BagSettings | None" = None
+) -> "ImportReport":
     from tqdm import tqdm
 
     from envqa.ingest.importer import import_paths
@@ -54,10 +60,15 @@ def import_with_progress(paths: list[Path], memory: "Memory", log_settings: "Log
     def progress(inputs: list[Path]) -> Iterable[Path]:
         return tqdm(inputs, desc="Importing", unit="file", delay=1, leave=False, disable=None)
 
-    report = import_paths(paths, memory, progress, log_settings)
+    report = import_paths(paths, memory, progress, log_settings, bag_settings)
     if not report.inputs:
         first, *others = report.skipped
         raise InputError(f"{first.what}: {first.why}" + (f"; nor could {len(others)} more be read" if others else ""))
     for what, why, total in report.skipped:
-        print(f"Skipped {what}: {why}" + (f" ({total} times)" if total > 1 else ""), file=sys.stderr)
+        print(printable(f"Skipped {what}: {why}") + (f" ({total} times)" if total > 1 else ""), file=sys.stderr)
     return report
+
+
+def printable(line: str) -> str:
+    """Recorded text must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in line)

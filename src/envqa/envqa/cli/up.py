@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 
-from envqa.cli import options
+from envqa.cli import bag_options, options
 from envqa.cli.supervisor import Nodes, Parameters
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what the simulator plays: a file, a folder, generated[:KIND[:COUNT]] (the default), or none",
     )
     options.add_memory(parser)
+    bag_options.add_robot(parser)
     parser.add_argument("--namespace", default="", help="moves all topics and services")
     options.add_answerer_settings(parser)
 
@@ -31,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", arguments.namespace, re.ASCII):
         raise InputError(f"{arguments.namespace!r} is not a ROS namespace such as /robot1")
     memory = {"memory": str(arguments.memory or "")}
-    nodes: dict[str, Parameters] = {"recorder": memory, "qa": memory | options.answerer_settings(arguments)}
+    robot = {"robot": str(arguments.robot)} if arguments.robot else {}
+    nodes: dict[str, Parameters] = {"recorder": memory | robot, "qa": memory | options.answerer_settings(arguments)}
     if arguments.sim != "none":
         scenes = str(arguments.scenes or "")
         nodes = {

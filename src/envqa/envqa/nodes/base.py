@@ -4,7 +4,9 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,15 +17,19 @@ from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 
 from envqa.memory import default_memory_path
+from envqa.nodes import peers
+from envqa.nodes.transport import prefer_large_images
 from envqa.records import InputError
 
 Value = TypeVar("Value", str, float, int, bool)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 Health = tuple[bytes, str, dict[str, object]]  # level, message and values
 
+CRASHED = 1
 REFUSED = 2  # the exit status for a set-up that cannot work
 
 
@@ -31,7 +37,9 @@ class EnvqaNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.every(1.0, self._report_health)
+        self._peers = peers.Peers(self.get_fully_qualified_name())
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._hear_diagnostics, 50, raw=True)
+        self.every(1.0, lambda: self.report(self.health()))
 
     def health(self) -> Health:
         raise NotImplementedError
@@ -59,14 +67,22 @@ class EnvqaNode(Node):
         path = self.setting("memory", "", "The memory file; empty: envqa/memory.db in ROS_HOME (~/.ros)")
         return Path(path).expanduser() if path else default_memory_path()
 
-    def _report_health(self) -> None:
-        level, message, values = self.health()
+    def report(self, health: Health) -> None:
+        level, message, values = health
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         report = DiagnosticArray()
         report.header.stamp = self.get_clock().now().to_msg()
-        name = f"envqa: {self.get_fully_qualified_name()}"
-        report.status = [DiagnosticStatus(level=level, name=name, message=message, values=pairs)]
+        name = f"{peers.PREFIX}{self.get_fully_qualified_name()}"
+        own = DiagnosticStatus(level=level, name=name, message=message, values=pairs)
+        report.status = [own, *self._peers.missing()]
         self._diagnostics.publish(report)
+
+    def _hear_diagnostics(self, data: bytes) -> None:
+        """The whole robot reports here, and most of it is not worth decoding."""
+        if peers.PREFIX.encode() in data:
+            with suppress(RuntimeError, UnicodeDecodeError):
+                for status in deserialize_message(data, DiagnosticArray).status:
+                    self._peers.hear(status)
 
 
 def run(node_type: Callable[[], EnvqaNode]) -> None:
@@ -74,22 +90,33 @@ def run(node_type: Callable[[], EnvqaNode]) -> None:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
+    prefer_large_images()
     # rclpy's own handlers would shut the context down before a node could publish its last messages.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     status = 0
     try:
-        node = node_type()
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        try:
-            while not stopping.is_set():
-                executor.spin_once(timeout_sec=0.1)
-        finally:
-            node.stop()
-            node.destroy_node()
+        _spin(node_type(), stopping)
     except InputError as error:
         rclpy.logging.get_logger("envqa").fatal(str(error))
         status = REFUSED
+    except Exception:
+        traceback.print_exc()
+        status = CRASHED
     rclpy.shutdown()
     sys.stdout.flush()
     os._exit(status)  # a model may be thinking or loading, and torch aborts if Python exits under it
+
+
+def _spin(node: EnvqaNode, stopping: threading.Event) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stopping.is_set():
+            executor.spin_once(timeout_sec=0.1)
+        node.report((DiagnosticStatus.STALE, peers.STOPPED, {}))
+    except Exception as error:
+        node.report((ERROR, f"{type(error).__name__}: {error}", {}))
+        raise
+    finally:
+        node.stop()
+        node.destroy_node()

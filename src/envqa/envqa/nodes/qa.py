@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from socket import gethostname
 from typing import Any
@@ -15,7 +16,7 @@ from envqa.answerers.loading import Models
 from envqa.answerers.router import Router, failure, is_final
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
-from envqa.nodes.base import OK, WARN, EnvqaNode, Health, run
+from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
@@ -55,6 +56,8 @@ class QaNode(EnvqaNode):
         values: dict[str, object] = {"waiting": len(self._waiting), **self._counts}
         # `envqa view` finds the memory and the answerers here.
         values |= {"memory": self._path.absolute(), "host": gethostname(), "answerers": " ".join(self._router.names)}
+        if shortages := list(self._router.out_of_memory.values()):
+            return ERROR, " ".join(shortages), values
         return (WARN, self._last_error, values) if self._last_error else (OK, "Serving", values)
 
     async def _ask(self, request: Any, response: Any) -> Any:
@@ -108,7 +111,7 @@ class QaNode(EnvqaNode):
         except StorageError:
             pass  # it may be readable next time
         except Exception as error:
-            self.get_logger().info(f"Not encoding frames for the t5 answerer: {error}")
+            self.get_logger().info(f"Not encoding frames for the t5 answerer: {self._router.explain('t5', error)}")
             raise
 
     def _expire(self) -> None:
@@ -123,6 +126,9 @@ class QaNode(EnvqaNode):
 
 
 def main() -> None:
+    # If the machine runs out of memory, the kernel should end this node, and not the recorder or the robot's own.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     run(QaNode)
 
 

@@ -2,21 +2,29 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from std_srvs.srv import Trigger
 
 from envqa.ingest import topics
+from envqa.ingest.robot.robot_map import read_robot_map
 from envqa.ingest.skipped import Skipped
 from envqa.ingest.stream import FRAME_INTERVAL, RecordStream
 from envqa.memory import Memory
 from envqa.memory.backlog import Backlog
+from envqa.memory.budget import Budget
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.subscriptions import Subscriptions
 from envqa.records import InputError, Note, stamps
+from envqa.records.errors import StorageError
 
 COMMIT_SECONDS = 0.03
+TRIM_SECONDS = 0.1
 LINGER_SECONDS = 1.0
+MEGABYTE = 10**6
+_WITH_HISTORY = {topic.type for topic in (topics.STEPS, topics.SIGHTINGS, topics.EPISODES)}
 
 
 class RecorderNode(EnvqaNode):
@@ -24,46 +32,65 @@ class RecorderNode(EnvqaNode):
         super().__init__("recorder")
         default_rate = stamps.SECOND / FRAME_INTERVAL
         rate = self.setting("max_frame_rate", default_rate, "Key frames kept a second, at most", (0.001, 1000.0))
+        budget = self.setting("disk_budget_mb", 10_000, "The memory file's size, at most; 0: no limit", (0, 10**9))
+        robot = self.setting("robot", "", "A YAML file that maps the robot's topics to steps, and names its places")
+        robot_map = read_robot_map(Path(robot).expanduser()) if robot else None
         self._memory = Memory(self.memory_setting())
         self._backlog = Backlog(self._memory)
+        self._budget = Budget(self._memory, budget * MEGABYTE)
         self._stream = RecordStream(
-            frame_interval=stamps.from_seconds(1 / rate), last_sequence=self._memory.last_sequence
+            frame_interval=stamps.from_seconds(1 / rate),
+            robot=robot_map,
+            last_sequence=self._memory.last_sequence,
+            stored_steps=self._memory.steps,
+            has_episodes=lambda: self._is_published(topics.EPISODES),
         )
         self._skipped = Skipped()
         self._heard = Counter[str]()
         self._warning = ""
+        self._logged_error = ""
         self._subscriptions = Subscriptions(self, self._stream, self._hear, self._skip)
         self.every(COMMIT_SECONDS, self._commit)
-        self.create_service(Trigger, "~/flush", self._flush)
+        if budget:
+            self.every(TRIM_SECONDS, self._trim)
+        self.create_service(Trigger, "~/flush", self._on_flush)
         self.get_logger().info(f"Recording to {self._memory.path}")
 
     def health(self) -> Health:
         values: dict[str, object] = {"memory": self._memory.path, **self._heard}
         values["skipped"] = sum(skip.total for skip in self._skipped)
+        values |= {"lost": self._backlog.lost, "kept_out_as_forgotten": self._memory.kept_out}
+        values |= {f"dropped_{kind}": count for kind, count in self._budget.dropped.items()}
         if self._backlog.error:
             return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
-        warning = " ".join(filter(None, (*self._subscriptions.warnings, self._warning)))
+        lost = f"{self._backlog.lost} records were lost while the file could not be written." * bool(self._backlog.lost)
+        warning = " ".join(filter(None, (*self._subscriptions.warnings, lost, self._warning)))
         return (WARN, warning, values) if warning else (OK, "Recording", values)
 
     def stop(self) -> None:
         """Ctrl-C reaches all nodes at once, and the others have last words, such as that a step was cancelled."""
         deadline = time.monotonic() + LINGER_SECONDS
-        while self.count_publishers(self.resolve_topic_name(topics.STEPS.name)) and time.monotonic() < deadline:
+        while self._is_published(topics.STEPS) and time.monotonic() < deadline:
             time.sleep(COMMIT_SECONDS)
-        self._commit()
+        self._subscriptions.take_delivered()
+        self._backlog.add(self._stream.finish())
+        self._backlog.flush()
         if self._backlog.error:
             self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
         self._memory.close()
 
+    def _is_published(self, topic: topics.Topic) -> bool:
+        return bool(self.count_publishers(self.resolve_topic_name(topic.name)))
+
     def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
         self._heard[name] += 1
         try:
-            records = self._stream.convert(name, message_type, message, self._time_of(info))
-        except InputError as error:
-            self._skip(name, str(error))
+            records = self._stream.convert(name, message_type, message, self._time_of(message_type, info))
+        except Exception as error:  # whatever one message holds, the recording goes on
+            self._skip(name, str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
             return
         for record in records:
-            if isinstance(record, Note):
+            if isinstance(record, Note) and record.source == "recorder":
                 self._warn(record.text)
         self._backlog.add(records)
 
@@ -71,11 +98,13 @@ class RecorderNode(EnvqaNode):
         if self._skipped.add(name, why):
             self._warn(f"Skipping messages on {name}: {why}")
 
-    def _time_of(self, info: dict[str, Any]) -> int:
-        """For a message without a stamp. The time of publishing holds for a history too, however often it is heard."""
-        clock = self.get_clock()
-        simulated = clock.now().nanoseconds if clock.ros_time_is_active else 0  # zero until its first tick
-        return int(simulated or info["source_timestamp"] or time.time_ns())
+    def _time_of(self, message_type: str, info: dict[str, Any]) -> int:
+        """For a message without a stamp. It must be the same however often a publisher's history is heard."""
+        clock, published = self.get_clock(), int(info["source_timestamp"] or time.time_ns())
+        if not clock.ros_time_is_active:
+            return published
+        now = int(clock.now().nanoseconds) or published  # the clock is zero until its first tick
+        return self._backlog.receipts.first_heard(published, now) if message_type in _WITH_HISTORY else now
 
     def _warn(self, text: str) -> None:
         self._warning = text
@@ -83,13 +112,29 @@ class RecorderNode(EnvqaNode):
 
     def _commit(self) -> None:
         self._subscriptions.take_delivered()
-        earlier_error = self._backlog.error
         self._backlog.commit()
-        if self._backlog.error and not earlier_error:
-            self.get_logger().error(f"Cannot write, and will keep trying: {self._backlog.error}")
+        if self._backlog.error != self._logged_error:
+            self._logged_error = self._backlog.error
+            if self._backlog.error:
+                self.get_logger().error(f"Cannot write, and will keep trying: {self._backlog.error}")
+            else:
+                self.get_logger().info("Writing again")
 
-    def _flush(self, request: Any, response: Any) -> Any:
-        self._commit()
+    def _trim(self) -> None:
+        earlier = set(self._budget.dropped)
+        with suppress(StorageError):  # the backlog reports it
+            self._budget.trim(patience=0)
+        for kind in (kind for kind in self._budget.dropped if kind not in earlier):
+            text = (
+                f"The memory has reached disk_budget_mb ({self._budget.limit // MEGABYTE}), so old {kind} are dropped."
+            )
+            if kind == "frames":
+                self.get_logger().info(text)
+            else:
+                self._warn(f"{text} No frame can be kept: raise the budget, or run `envqa forget --until`.")
+
+    def _on_flush(self, request: Any, response: Any) -> Any:
+        self._subscriptions.take_delivered()
         self._backlog.flush()
         response.success, response.message = not self._backlog.error, self._backlog.error
         return response

@@ -60,6 +60,7 @@ class SimNode(EnvqaNode):
         self._player: Player | None = None
         self._episode: Episode | None = None
         self._last_stamp = 0
+        self._has_published = False  # from then on, losing the simulator is a fault and not a refused set-up
         self._next_image_due = 0.0
         self._worker = Worker(self, "simulator")
         self._started = self._worker.submit(self._start)
@@ -106,7 +107,12 @@ class SimNode(EnvqaNode):
         while time.monotonic() < deadline and not self._is_heard() and not self._stopping.wait(0.05):
             pass
         if self._script not in ("", "none"):
-            self._play(self._script, Play.Response())
+            try:
+                self._play(self._script, Play.Response())
+            except SimulatorError as error:
+                if not self._has_published:
+                    raise
+                self.get_logger().error(f"{error}; a script on ~/play starts it afresh")
 
     def _is_heard(self) -> bool:
         return all(self._outputs[topic].get_subscription_count() for topic in (topics.IMAGE, topics.ODOMETRY))
@@ -206,6 +212,7 @@ class SimNode(EnvqaNode):
         return self._next_image_due - now
 
     def _send(self, emission: Emission) -> None:
+        self._has_published = True
         if isinstance(emission, Episode):
             self._episode = emission
         elif isinstance(emission, CameraImage):

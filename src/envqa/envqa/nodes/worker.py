@@ -41,6 +41,8 @@ class Worker:
                     result = job()
                 except Exception as error:
                     result = error
+                except BaseException as error:  # such as a panic in a Rust extension, which would end this thread
+                    result = RuntimeError(repr(error))
                 self._results.put((future, result))
                 self._finished.trigger()
 

@@ -1,5 +1,10 @@
 """Failures that the user can mend, as opposed to faults in the program."""
 
+import re
+
+# torch, CUDA's libraries and the system each have their own words, and most are raised as RuntimeError.
+_NO_MEMORY = re.compile(r"out of memory|can(not|'t) allocate memory|bad_alloc|ALLOC_FAILED", re.IGNORECASE)
+
 
 class InputError(Exception):
     """Input, or a set-up, that cannot be used. The message is one line: the file, the place and the cause."""
@@ -20,3 +25,11 @@ class MissingExtraError(InputError):
         super().__init__(
             f"{purpose} needs the '{extra}' extra ({cause}); in the checkout, run: pip install '.[{extra}]'"
         )
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also when a library has wrapped the failure in an error of its own."""
+    if error is None:
+        return False
+    said = isinstance(error, RuntimeError | OSError) and _NO_MEMORY.search(str(error))
+    return isinstance(error, MemoryError) or bool(said) or is_out_of_memory(error.__cause__ or error.__context__)
