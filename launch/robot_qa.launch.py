@@ -15,6 +15,9 @@ def generate_launch_description() -> LaunchDescription:
             "memory", default_value="", description="The memory file; empty: as in params_file, or in ROS_HOME"
         ),
         DeclareLaunchArgument(
+            "robot", default_value="", description="A YAML file of the robot's places, and the steps in its topics"
+        ),
+        DeclareLaunchArgument(
             "params_file",
             default_value=PathJoinSubstitution([FindPackageShare("envqa"), "config", "envqa.yaml"]),
             description="The parameters that are not launch arguments",
@@ -27,8 +30,9 @@ def generate_launch_description() -> LaunchDescription:
 
 def nodes(context: LaunchContext) -> list[Node]:
     parameters = {"use_sim_time": ParameterValue(LaunchConfiguration("use_sim_time"), value_type=bool)}
-    if context.launch_configurations["memory"]:  # an empty one would override the parameter file's
-        parameters["memory"] = ParameterValue(LaunchConfiguration("memory"), value_type=str)
+    for name in ("memory", "robot"):
+        if context.launch_configurations[name]:  # an empty one would override the parameter file's
+            parameters[name] = ParameterValue(LaunchConfiguration(name), value_type=str)
     return [
         Node(
             package="envqa",

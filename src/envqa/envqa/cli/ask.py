@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from envqa.cli import log_options, options
+from envqa.cli import bag_options, log_options, options
+from envqa.cli.import_ import import_with_progress, printable
 from envqa.cli.question_lines import prompted_lines, question_from_line, standard_input_lines
 from envqa.records import InputError, stamps
 from envqa.records.answers import Answer, Evidence, Question, Status
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--now", metavar="TIME", help='ISO 8601: the time that "yesterday" counts from')
     parser.add_argument("--json", action="store_true", help="print each answer as one JSON object")
     options.add_answerer_settings(parser)
+    bag_options.add_arguments(parser)
     log_options.add_arguments(parser)
 
 
@@ -64,6 +66,8 @@ def _lines(words: list[str]) -> Iterator[str]:
 
 @contextlib.contextmanager
 def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answer]]:
+    if (arguments.robot or arguments.definitions) and not arguments.recording:
+        raise InputError("--robot and --definitions tell how to read a bag, so they go with --from, or with import")
     if not (arguments.memory or arguments.recording):
         from envqa.nodes.requirements import require_ros
 
@@ -82,9 +86,9 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
     router = options.router(arguments)
     with Memory(arguments.memory, writable=arguments.memory is None) as memory:
         if arguments.recording:
-            from envqa.cli.import_ import import_with_progress
-
-            import_with_progress([arguments.recording], memory, log_options.settings(arguments))
+            import_with_progress(
+                [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)
+            )
 
         def ask(question: Question) -> Answer:
             with memory.snapshot():
@@ -106,8 +110,7 @@ def _as_text(answer: Answer) -> str:
     lines = [answer.sentence, *(f"  - {_cited(evidence)}" for evidence in answer.evidence[:EVIDENCE_SHOWN])]
     if len(answer.evidence) > EVIDENCE_SHOWN:
         lines.append(f"  - and {len(answer.evidence) - EVIDENCE_SHOWN} more; --json lists them")
-    # Recorded text must not be able to steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def _cited(evidence: Evidence) -> str:

@@ -1,22 +1,58 @@
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from envqa.cli import options
-from envqa.records import InputError
+from envqa.records import Episode, InputError
+
+if TYPE_CHECKING:
+    from envqa.memory import Memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_memory(parser)
-    parser.add_argument("--format", choices=("pddl",), default="pddl", help="pddl: the top-level steps, as a plan")
-    parser.add_argument("--episode", default="latest", metavar="ID", help="an id or a label (default: the latest)")
     parser.add_argument(
-        "--out", type=options.path, metavar="FILE", help="where the plan goes (default: standard output)"
+        "--format",
+        choices=("pddl", "mcap"),
+        help="pddl (the default): the top-level steps, as a plan. mcap: every record, as a bag",
+    )
+    parser.add_argument(
+        "--episode", metavar="ID", help="an id, a label or latest (default: the latest for a plan, all for a bag)"
+    )
+    parser.add_argument(
+        "--out",
+        type=options.path,
+        metavar="PATH",
+        help="the plan's file (default: standard output); or the bag's folder, or its .mcap file",
     )
     parser.add_argument("--problem", type=options.path, metavar="FILE", help="also write the episode's PDDL problem")
     parser.add_argument("--domain", type=options.path, metavar="FILE", help="also write the household PDDL domain")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    implied = "mcap" if arguments.out and arguments.out.suffix == ".mcap" else "pddl"
+    (_export_bag if (arguments.format or implied) == "mcap" else _export_plan)(arguments)
+    return 0
+
+
+def _export_bag(arguments: argparse.Namespace) -> None:
+    from envqa.ingest.bag_writer import BagWriter
+    from envqa.ingest.exported import records_in
+    from envqa.memory import Memory, default_memory_path
+
+    if not arguments.out:
+        raise InputError("a bag needs --out, with the name of a new folder or .mcap file")
+    if arguments.problem or arguments.domain:
+        raise InputError("--problem and --domain go with --format pddl")
+    with Memory(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
+        episode = _episode(memory, arguments.episode) if arguments.episode else None
+        with BagWriter(arguments.out) as bag:
+            if not (count := bag.export(records_in(memory, episode))):
+                raise InputError(f"{memory.path}: the memory is empty")
+    print(f"Wrote {count:,} records to {arguments.out}.")
+
+
+def _export_plan(arguments: argparse.Namespace) -> None:
     from envqa.household.problem import format_problem
     from envqa.memory import Memory, default_memory_path
     from envqa.records.pddl import format_plan
@@ -26,12 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check_destinations([path for path in (arguments.out, arguments.problem, arguments.domain) if path])
     texts: dict[Path, str] = {}
     with Memory(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
-        episode = memory.episode(arguments.episode)
-        if episode is None:
-            which = (
-                "episodes" if arguments.episode == "latest" else f"episode with the id or label {arguments.episode!r}"
-            )
-            raise InputError(f"{memory.path}: the memory has no {which}")
+        episode = _episode(memory, arguments.episode or "latest")
         plan = format_plan(episode, memory.steps(StepFilter(span=Span(episode=episode.id), top_level=True)))
         if arguments.problem:
             texts[arguments.problem] = format_problem(episode, memory)
@@ -43,7 +74,13 @@ def run(arguments: argparse.Namespace) -> int:
         path.write_text(text, encoding="utf-8")
     if not arguments.out:
         print(plan, end="")
-    return 0
+
+
+def _episode(memory: "Memory", name: str) -> Episode:
+    if (episode := memory.episode(name)) is None:
+        which = "episodes" if name == "latest" else f"episode with the id or label {name!r}"
+        raise InputError(f"{memory.path}: the memory has no {which}")
+    return episode
 
 
 def _check_destinations(paths: list[Path]) -> None:

@@ -14,8 +14,9 @@ from envqa.records.errors import InputError
 COMMANDS = {
     "up": "run the simulator, recorder and QA nodes until interrupted",
     "ask": "ask the running system, a memory file or a recording",
+    "view": "show the running system, a memory file or a recording in a browser",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
-    "export": "write an episode as a PDDL plan",
+    "export": "write an episode as a PDDL plan, or a memory as a bag",
     "forget": "remove a period, an episode or a camera's frames from a memory, for good",
     "collect": "play scripts in a simulator, and write one bag an episode",
     "data": "download ALFRED, the rooms or Env-QA's instructions",

@@ -1,68 +1,122 @@
 """A bag as records."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from envqa.household.truth import RoomState
-from envqa.ingest import decoding, topics
+from envqa.ingest import decoding, exported, jpeg, topics
 from envqa.ingest.bags import BagMessage, read_messages
+from envqa.ingest.bags.deserialising import Deserialiser, no_definition
+from envqa.ingest.bags.storage import Channel
+from envqa.ingest.cameras import IMAGE_TYPES
+from envqa.ingest.limits import MAX_FIELDS_BYTES, oversize
+from envqa.ingest.robot.robot_map import RobotMap
 from envqa.ingest.skipped import Skipped
 from envqa.ingest.stream import RecordStream
-from envqa.ingest.typestore import typestore
-from envqa.records import InputError, Record
-
-_IMAGE_TYPES = (topics.IMAGE.type, topics.COMPRESSED_IMAGE.type)
+from envqa.records import Frame, InputError, Note, Record
 
 
-def read_records(bag: Path, *, frames: bool = True) -> Iterator[Record]:
+@dataclass(frozen=True, slots=True)
+class BagSettings:
+    robot: RobotMap | None = None
+    definitions: tuple[Path, ...] = ()  # folders with .msg files in them
+
+
+def read_records(bag: Path, *, frames: bool = True, settings: BagSettings | None = None) -> Iterator[Record]:
     """Raises InputError at the first message that cannot be read."""
-    stream = RecordStream()
+    converter = _Converter(settings or BagSettings(), frames=frames)
     for message in read_messages(bag):
-        if frames or message.type not in _IMAGE_TYPES:
-            try:
-                yield from _convert(message, stream)
-            except InputError as error:
-                raise InputError(f"{bag}, {message.topic}: {error}") from None
+        try:
+            if converter.reads(message.channel):
+                yield from converter.convert(message)
+        except InputError as error:
+            raise InputError(f"{bag}, {message.topic}: {error}") from None
+    yield from converter.finish()
 
 
 def read_truth(bag: Path) -> list[RoomState]:
+    deserialise = Deserialiser()
     messages = (message for message in read_messages(bag) if message.type == topics.TRUTH.type)
-    return [decoding.room_state_from(_deserialise(message), message.received) for message in messages]
+    return [decoding.room_state_from(deserialise(message), message.received) for message in messages]
 
 
 class SalvagedBag:
     """Every record that can be had from a bag, with an account of the rest."""
 
-    def __init__(self, bag: Path, skipped: Skipped) -> None:
+    def __init__(
+        self, bag: Path, skipped: Skipped, settings: BagSettings, unclocked_origin: Callable[[str], int]
+    ) -> None:
         self._bag = bag
         self._skipped = skipped
+        self._converter = _Converter(settings, unclocked_origin=unclocked_origin)
         self.messages = 0
+        self.unused = Counter[str]()  # messages on each topic that nothing reads
 
     def __iter__(self) -> Iterator[Record]:
         """Raises InputError only if not one message can be read."""
-        stream = RecordStream()
+        unread = Counter[Channel]()
+        for message in read_messages(self._bag, self._skipped):
+            self.messages += 1
+            if not self._converter.reads(message.channel):
+                unread[message.channel] += 1
+                continue
+            try:
+                yield from self._reported(self._converter.convert(message))
+            except InputError as error:
+                self._skipped.add(f"{self._bag}, {message.topic}", str(error))
+        yield from self._reported(self._converter.finish())
+        for channel, count in unread.items():
+            if not self._converter.deserialise.knows(channel):
+                self._skipped.add(f"{self._bag}, {channel.topic}", no_definition(channel.type), count)
+            elif self._converter.export is None:
+                self.unused[channel.topic] += count
+
+    def _reported(self, records: list[Record]) -> list[Record]:
+        """The stream tells in notes of what was never recorded."""
+        for record in records:
+            if isinstance(record, Note) and record.source == "recorder" and self._converter.export is None:
+                self._skipped.add(str(self._bag), record.text)
+        return records
+
+
+class _Converter:
+    def __init__(
+        self, settings: BagSettings, *, frames: bool = True, unclocked_origin: Callable[[str], int] | None = None
+    ) -> None:
+        self._stream = RecordStream(robot=settings.robot)
+        self._frames = frames
+        self._unclocked_origin = unclocked_origin
+        self._read: dict[Channel, bool] = {}
+        self.deserialise = Deserialiser(settings.definitions)
+        self.export: exported.ExportedRecords | None = None  # once the bag has turned out to be one
+
+    def reads(self, channel: Channel) -> bool:
+        if channel not in self._read:
+            if (channel.topic, channel.type) == (f"/{exported.RECORDS.name}", exported.RECORDS.type):
+                self.export = self.export or exported.ExportedRecords(self._unclocked_origin)
+                self._read = {channel: True}
+            elif self.export:
+                self._read[channel] = channel.type == topics.COMPRESSED_IMAGE.type
+            else:
+                wanted = self._frames or channel.type not in IMAGE_TYPES
+                self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type)
+        return self._read[channel]
+
+    def convert(self, message: BagMessage) -> list[Record]:
+        if message.type not in IMAGE_TYPES and len(message.data) > MAX_FIELDS_BYTES:
+            raise InputError(oversize("a message", len(message.data), MAX_FIELDS_BYTES))
+        content = self.deserialise(message)
         try:
-            for message in read_messages(self._bag):
-                self.messages += 1
-                try:
-                    yield from _convert(message, stream)
-                except InputError as error:
-                    self._skipped.add(f"{self._bag}, {message.topic}", str(error))
-        except InputError as error:
-            if not self.messages:
-                raise
-            self._skipped.add(f"the rest of {self._bag}", str(error))
+            if self.export is None:
+                return self._stream.convert(message.topic, message.type, content, message.received)
+            if message.type in IMAGE_TYPES:
+                self.export.image = jpeg.as_jpeg(bytes(content.data))
+                return []
+            return [r for r in self.export.convert(content.data) if self._frames or not isinstance(r, Frame)]
+        except (AttributeError, TypeError) as error:
+            raise InputError(f"its definition of {message.type} is not the usual one ({error})") from None
 
-
-def _convert(message: BagMessage, stream: RecordStream) -> list[Record]:
-    if not stream.reads(message.topic, message.type):
-        return []
-    return stream.convert(message.topic, message.type, _deserialise(message), message.received)
-
-
-def _deserialise(message: BagMessage) -> Any:
-    try:
-        return typestore().deserialize_cdr(message.data, message.type)
-    except Exception:  # generated code, which fails in whatever way the bytes lead it to
-        raise InputError(f"a message is not a valid {message.type}") from None
+    def finish(self) -> list[Record]:
+        return self._stream.finish()

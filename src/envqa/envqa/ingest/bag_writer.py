@@ -1,18 +1,20 @@
-"""An episode as a standard rosbag2."""
+"""An episode, or a memory, as a standard rosbag2."""
 
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
-from envqa.ingest.encoding import Emission, MessageEncoder
+from envqa.ingest import exported
+from envqa.ingest.encoding import Emission, MessageEncoder, record_message, serialised
 from envqa.ingest.topics import Topic
 from envqa.ingest.typestore import typestore
-from envqa.records import Episode, InputError, Step
+from envqa.records import Episode, InputError, Record, Step
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "envqa_format"  # in the bag's custom data
@@ -20,13 +22,17 @@ DRAFT_PREFIX = ".unfinished-"
 
 
 class BagWriter:
-    """The bag appears, whole, when the `with` block ends without an error. Until then it is in a hidden folder."""
+    """The bag appears, whole, when the `with` block ends without an error. Until then it is in a hidden folder.
+
+    A path that ends in .mcap gets the storage file alone.
+    """
 
     def __init__(self, path: Path, source: str = "sim") -> None:
         if path.exists():
             raise InputError(f"{path}: already exists, and a bag is never overwritten")
         self._path = path
         self._encoder = MessageEncoder(source, compress=True)
+        self._connections: dict[Topic, Connection] = {}
         self._now = 0
 
     def __enter__(self) -> Self:
@@ -37,12 +43,6 @@ class BagWriter:
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.set_custom_data(FORMAT_KEY, str(FORMAT_VERSION))
         self._writer.open()
-        self._connections = {
-            topic: self._writer.add_connection(
-                f"/{topic.name}", topic.type, typestore=typestore(), offered_qos_profiles=[_offered_qos(topic)]
-            )
-            for topic in self._encoder.topics
-        }
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -51,16 +51,43 @@ class BagWriter:
             if error[0] is None:
                 for file in self._writer.path.iterdir():
                     _force_to_disk(file)
-                self._writer.path.rename(self._path)
+                lone = self._path.suffix == ".mcap"
+                (next(self._writer.path.glob("*.mcap")) if lone else self._writer.path).rename(self._path)
         finally:
             shutil.rmtree(self._draft, ignore_errors=True)
 
     def write(self, emission: Emission) -> None:
         stamp = (emission.end or emission.start) if isinstance(emission, Episode | Step) else emission.stamp
-        # Players sort by this time, so each message gets one of its own.
+        for topic in () if self._connections else self._encoder.topics:
+            self._connection(topic)
         for topic, data in self._encoder.encode(emission):
-            self._now = max(self._now + 1, stamp)
-            self._writer.write(self._connections[topic], self._now, data)
+            self._write(topic, stamp, data)
+
+    def export(self, records: Iterable[Record]) -> int:
+        """Writes a memory's records, in order of time, so that an import gives them back. Returns their number."""
+        count = 0
+        for count, record in enumerate(records, 1):
+            stamp = exported.time_of(record)
+            if count == 1:
+                self._write_text(stamp, exported.HEADING)
+            topic, data = record_message(record)
+            self._write(topic, stamp, data)
+            self._write_text(stamp, exported.as_text(record))
+        return count
+
+    def _write_text(self, stamp: int, text: str) -> None:
+        self._write(exported.RECORDS, stamp, serialised(exported.RECORDS, {"data": text}))
+
+    def _write(self, topic: Topic, stamp: int, data: bytes) -> None:
+        self._now = max(self._now + 1, stamp)  # players sort by this time, so each message gets one of its own
+        self._writer.write(self._connection(topic), self._now, data)
+
+    def _connection(self, topic: Topic) -> Connection:
+        if topic not in self._connections:
+            self._connections[topic] = self._writer.add_connection(
+                f"/{topic.name}", topic.type, typestore=typestore(), offered_qos_profiles=[_offered_qos(topic)]
+            )
+        return self._connections[topic]
 
 
 def _offered_qos(topic: Topic) -> Qos:

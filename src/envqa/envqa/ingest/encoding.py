@@ -1,20 +1,28 @@
-"""What a simulator gives out, as serialised messages. The same bytes go to a topic or into a bag."""
+"""What a simulator gives out, or a memory holds, as serialised messages. The same bytes go to a topic or into a bag."""
 
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from envqa.household.truth import ObjectState, RoomState
 from envqa.ingest import jpeg, topics
+from envqa.ingest.robot.definitions import LOCALISATION, LOG
 from envqa.ingest.topics import Topic
 from envqa.ingest.typestore import typestore
-from envqa.records import Box, Episode, Pose, Sighting, Step
+from envqa.records import Box, Episode, Frame, Note, Pose, Record, Sighting, Step
 from envqa.records.camera import CameraImage
 from envqa.records.stamps import SECOND
 
 Emission = Episode | Step | Sighting | Pose | CameraImage | RoomState
+
+_ROSOUT = Topic("rosout", LOG, 1000, latched=True)
+_POSE = Topic("pose", LOCALISATION, 300)
+_LOG_LEVELS = {"debug": 10, "info": 20, "warn": 30, "error": 40, "fatal": 50}
+_LAST_TIME = 2**31 * SECOND - 1
 
 
 class MessageEncoder:
@@ -33,18 +41,15 @@ class MessageEncoder:
 
     def encode(self, emission: Emission) -> Iterator[tuple[Topic, bytes]]:
         for topic, fields in self._messages(emission):
-            yield topic, bytes(typestore().serialize_cdr(_message(topic.type, **fields), topic.type))
+            yield topic, serialised(topic, fields)
 
     def _messages(self, emission: Emission) -> Iterator[tuple[Topic, dict[str, Any]]]:
         match emission:
-            case Sighting(stamp=stamp, box=box):
-                yield topics.SIGHTINGS, _fields(emission, stamp=_time(stamp), box=_region(box))
-            case Step(start=start, end=end):
+            case Sighting() | Episode():
+                yield _record_fields(emission)
+            case Step():
                 self._sequence += 1
-                numbered = _fields(emission, source=self._source, sequence=self._sequence)
-                yield topics.STEPS, numbered | {"start": _time(start), "end": _time(end)}
-            case Episode(start=start, end=end):
-                yield topics.EPISODES, _fields(emission, start=_time(start), end=_time(end))
+                yield _record_fields(replace(emission, source=self._source, sequence=self._sequence))
             case RoomState(stamp=stamp, objects=objects):
                 yield topics.TRUTH, _fields(emission, stamp=_time(stamp), objects=[_object(o) for o in objects])
             case Pose():
@@ -57,6 +62,38 @@ class MessageEncoder:
                     yield topics.IMAGE, _raw_image(emission)
 
 
+def record_message(record: Record) -> tuple[Topic, bytes]:
+    """A stored record, as nearly as a standard message can hold it."""
+    topic, fields = _record_fields(record)
+    return topic, serialised(topic, fields)
+
+
+def serialised(topic: Topic, fields: dict[str, Any]) -> bytes:
+    return bytes(typestore().serialize_cdr(_message(topic.type, **fields), topic.type))
+
+
+def _record_fields(record: Record) -> tuple[Topic, dict[str, Any]]:
+    match record:
+        case Episode() | Step():
+            topic = topics.STEPS if isinstance(record, Step) else topics.EPISODES
+            return topic, _fields(record, start=_time(record.start), end=_time(record.end))
+        case Sighting():
+            return topics.SIGHTINGS, _fields(record, stamp=_time(record.stamp), box=_region(record.box))
+        case Pose():
+            odometry = _odometry(record, record.frame_id, "base_link")
+            if "odom" in record.frame_id:
+                return topics.ODOMETRY, odometry
+            return _POSE, {name: odometry[name] for name in ("header", "pose")}
+        case Frame():
+            parts = re.findall(r"[A-Za-z_][A-Za-z0-9_]*", record.camera) or ["camera"]
+            topic = topics.COMPRESSED_IMAGE._replace(name="/".join((*parts, "compressed")))
+            header = _header(record.stamp, record.id.rpartition("@")[0])
+            return topic, {"header": header, "format": "jpeg", "data": np.frombuffer(record.jpeg, np.uint8)}
+        case Note():
+            said = {"level": _LOG_LEVELS.get(record.level, 20), "name": record.source, "msg": record.text}
+            return _ROSOUT, said | {"stamp": _time(record.stamp), "file": "", "function": "", "line": 0}
+
+
 def _message(message_type: str, *values: Any, **fields: Any) -> Any:
     return typestore().types[message_type](*values, **fields)
 
@@ -67,7 +104,8 @@ def _fields(record: Episode | Step | Sighting | RoomState | ObjectState, **conve
 
 
 def _time(stamp: int | None) -> Any:
-    return _message("builtin_interfaces/msg/Time", *divmod(stamp or 0, SECOND))
+    """Zero, which ROS takes as unknown, for a stamp that a message cannot hold."""
+    return _message("builtin_interfaces/msg/Time", *divmod(stamp if stamp and 0 < stamp <= _LAST_TIME else 0, SECOND))
 
 
 def _header(stamp: int, frame_id: str) -> Any:

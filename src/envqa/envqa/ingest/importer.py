@@ -1,6 +1,7 @@
 """Files and folders into a memory."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,14 +9,16 @@ from typing import Protocol
 
 from envqa.household.alfred import FILE_NAME, MAX_FILE_BYTES, read_trajectory
 from envqa.ingest import alfred
-from envqa.ingest.bag_records import SalvagedBag
+from envqa.ingest.bag_records import BagSettings, SalvagedBag
 from envqa.ingest.bags import is_bag
+from envqa.ingest.bags.layout import METADATA
+from envqa.ingest.bags.reading import starts_like_a_bag
 from envqa.ingest.logs.reader import Stored, log_records
 from envqa.ingest.logs.rows import is_log
 from envqa.ingest.logs.settings import LogSettings
 from envqa.ingest.search import search
 from envqa.ingest.skipped import Skipped
-from envqa.records import Episode, Frame, InputError, Record, Step
+from envqa.records import Episode, Frame, InputError, Note, Record, Step
 from envqa.records.errors import StorageError
 from envqa.records.timeline import RecordSink
 
@@ -39,6 +42,7 @@ class ImportReport:
     messages: int = 0  # read from bags, used or not
     inputs: int = 0  # files and bags that could be read
     skipped: Skipped = field(default_factory=Skipped)
+    unused: Counter[str] = field(default_factory=Counter)  # messages on each topic that nothing reads
 
     def count(self, new: Iterable[Record]) -> None:
         for record in new:
@@ -58,13 +62,14 @@ def import_paths(
     memory: Destination,
     progress: Callable[[list[Path]], Iterable[Path]] = iter,
     log_settings: LogSettings | None = None,
+    bag_settings: BagSettings | None = None,
 ) -> ImportReport:
     """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
     paths = list(paths)
     report = ImportReport()
     for path in progress(find_inputs(paths, logs=True)):
         try:
-            _import(path, memory, report, log_settings or LogSettings())
+            _import(path, memory, report, log_settings or LogSettings(), bag_settings or BagSettings())
             report.inputs += 1
         except InputError as error:
             if path in paths or isinstance(error, StorageError):
@@ -89,9 +94,13 @@ def find_inputs(paths: Iterable[Path], *, logs: bool = False) -> list[Path]:
     return list(dict.fromkeys(inputs))
 
 
-def _import(path: Path, memory: Destination, report: ImportReport, log_settings: LogSettings) -> None:
-    if is_bag(path):
-        _import_bag(path, memory, report)
+def _import(
+    path: Path, memory: Destination, report: ImportReport, log_settings: LogSettings, bag_settings: BagSettings
+) -> None:
+    if is_bag(path) or starts_like_a_bag(path):
+        _import_bag(path, memory, report, bag_settings)
+    elif path.name == METADATA and is_bag(path.parent):
+        _import_bag(path.parent, memory, report, bag_settings)
     elif path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path) and _is_trajectory(path)):
         _import_trajectory(path, memory, report)
     else:
@@ -116,15 +125,16 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
         report.count(memory.write(alfred.trajectory_records(trajectory, frames, origin)))
 
 
-def _import_bag(path: Path, memory: RecordSink, report: ImportReport) -> None:
-    bag = SalvagedBag(path, report.skipped)
+def _import_bag(path: Path, memory: RecordSink, report: ImportReport, settings: BagSettings) -> None:
+    bag = SalvagedBag(path, report.skipped, settings, memory.unclocked_origin)
     records = 0
     for batch in _batches(bag):
         report.count(memory.write(batch))
         records += len(batch)
     if not records:
-        report.skipped.add(str(path), "it has no usable steps, sightings, episodes, images or odometry")
+        report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
     report.messages += bag.messages
+    report.unused += bag.unused
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -132,8 +142,12 @@ def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     size = 0
     for record in records:
         batch.append(record)
-        size += len(record.jpeg) if isinstance(record, Frame) else 0
+        size += len(record.jpeg) if isinstance(record, Frame) else _text_length(record)
         if len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     yield batch
+
+
+def _text_length(record: Record) -> int:
+    return len(record.text) if isinstance(record, Note) else len(record.reason) if isinstance(record, Step) else 0

@@ -1,6 +1,7 @@
 """JPEG, the one form in which frames are stored."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,24 +9,45 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
+from envqa.ingest.limits import MAX_IMAGE_SIDE, MAX_PIXELS
 from envqa.records import InputError
 
 QUALITY = 90
-MAX_PIXELS = 8192 * 8192
+_OVER_LIMIT = f"over the limit of {MAX_PIXELS:,} pixels, or {MAX_IMAGE_SIDE:,} a side"
 
 
-def encode(rgb: NDArray[np.uint8]) -> bytes:
-    return _saved(Image.fromarray(rgb))
+class WhiteLevel:
+    """A sensor of 10, 12 or 14 bits fills only part of 16, so white is the least of those that it has kept within."""
+
+    def __init__(self) -> None:
+        self._bits = 8
+
+    def scaled(self, samples: NDArray[np.uint16]) -> NDArray[np.uint8]:
+        """Rows, columns and perhaps channels. A few hot pixels do not count, and nor does alpha."""
+        some = np.atleast_3d(samples)[::3, ::3, :3]
+        bits = int(np.quantile(some, 0.999, method="higher")).bit_length()
+        self._bits = max(self._bits, bits + bits % 2)
+        return np.minimum(samples >> (self._bits - 8), 255).astype(np.uint8)
 
 
-def as_jpeg(data: bytes) -> bytes:
+def encode(picture: NDArray[np.uint8] | Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(buffer, "JPEG", quality=QUALITY)
+    return buffer.getvalue()
+
+
+def as_jpeg(data: bytes, white: WhiteLevel | None = None) -> bytes:
     """A JPEG unchanged, or a PNG converted. The codec is told from the bytes, since a message's `format` can lie."""
     with _opened(data) as image:
-        if image.format != "PNG":
-            return data
+        return encode(decode(data, white)) if image.format == "PNG" else data
+
+
+def decode(data: bytes, white: WhiteLevel | None = None) -> Image.Image:
+    """RGB or grey."""
+    with _opened(data) as image:
         if image.mode.startswith("I"):
-            return encode((np.asarray(image) >> 8).astype(np.uint8))
-        return _saved(image.convert("RGB"))
+            return Image.fromarray((white or WhiteLevel()).scaled(np.asarray(image, np.uint16)))
+        return image.convert("L" if image.mode == "L" else "RGB")
 
 
 def thumbnail(jpeg: bytes, width: int) -> NDArray[np.uint8]:
@@ -36,23 +58,23 @@ def thumbnail(jpeg: bytes, width: int) -> NDArray[np.uint8]:
 
 
 def check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= MAX_PIXELS:
-        raise InputError(f"an image of {width}x{height} is empty or over the limit of {MAX_PIXELS:,} pixels")
+    if not width * height:
+        raise InputError(f"an image of {width}x{height} is empty")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_IMAGE_SIDE:
+        raise InputError(f"an image of {width}x{height} is {_OVER_LIMIT}")
 
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
     try:
-        with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as image:
+        with warnings.catch_warnings(action="ignore"):  # of a size that `check_size` refuses
+            image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
+        with image:
             check_size(*image.size)
             yield image
     except UnidentifiedImageError:
         raise InputError("the image is neither a JPEG nor a PNG") from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise InputError(f"an image is {_OVER_LIMIT}") from None
+    except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"the image is damaged: {error}") from None
-
-
-def _saved(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=QUALITY)
-    return buffer.getvalue()

@@ -11,9 +11,16 @@ from envqa.records.stamps import SECOND
 
 THUMBNAIL_WIDTH = 64
 CHANGED_LEVELS = 16  # of 255, in one pixel of a thumbnail, where a sensor's noise has averaged out
+NOISE_MEDIANS = 9  # six standard deviations, which the loudest of a thumbnail's pixels stays under
+MAX_NOISE_LEVELS = 48
+EXPOSURE_DRIFT = 1.15
+SHAKE = 0.25  # of a thumbnail's pixel
+RESTLESS_FRAMES = 3
 MOVED_METRES = 0.01
 TURNED_RADIANS = math.radians(1)
 BREAK = 2 * SECOND
+
+Thumbnail = NDArray[np.int16]
 
 
 class Pace:
@@ -35,18 +42,42 @@ class Pace:
 
 
 class KeyFrames:
-    """Keeps a camera's frame when any part of it differs from the last one kept."""
+    """Keeps a camera's frame when any part of it differs from the last one kept.
+
+    A real sensor at rest never gives the same frame twice. Once a camera has shown that, its noise, flicker and
+    shake are allowed for. A rendered one gets no allowance, so that its faintest change counts.
+    """
 
     def __init__(self) -> None:
-        self._last: NDArray[np.int16] | None = None
+        self._kept: Thumbnail | None = None
+        self._previous: Thumbnail | None = None
+        self._restless = 0  # frames in a row that showed the same view in other pixels
 
     def keeps(self, image: bytes, *, afresh: bool = False) -> bool:
         small = jpeg.thumbnail(image, THUMBNAIL_WIDTH).astype(np.int16)
-        last = None if afresh else self._last
-        if last is not None and last.shape == small.shape and np.abs(small - last).max() < CHANGED_LEVELS:
-            return False
-        self._last = small
+        previous, self._previous = self._previous, small
+        if not afresh and self._kept is not None and self._kept.shape == small.shape:
+            change = np.abs(small - self._kept).max()
+            grainy = np.count_nonzero(small != previous) > small.size / 8
+            same_view = change < CHANGED_LEVELS or (grainy and change < 128 and _is_same_view(small, self._kept))
+            self._restless = self._restless + 1 if grainy and same_view else 0
+            if change < CHANGED_LEVELS or self._restless >= RESTLESS_FRAMES:
+                return False
+        self._kept = small
         return True
+
+
+def _is_same_view(now: Thumbnail, before: Thumbnail) -> bool:
+    gains = (now.sum(axis=(0, 1)) + 1) / (before.sum(axis=(0, 1)) + 1)
+    exposed = np.minimum(before * gains.clip(1 / EXPOSURE_DRIFT, EXPOSURE_DRIFT).astype(np.float32), 255)
+    difference = now - exposed
+    grain = np.diff(np.diff(difference[::3, ::3], axis=0), axis=1) / 2  # a smooth change cancels out, and noise stays
+    noise = min(NOISE_MEDIANS * float(np.median(np.abs(grain))), MAX_NOISE_LEVELS) if grain.size else 0
+    around = np.pad(before, ((1, 1), (1, 1), (0, 0)), mode="edge")
+    across = np.maximum(np.abs(around[1:-1, 2:] - before), np.abs(around[1:-1, :-2] - before))
+    down = np.maximum(np.abs(around[2:, 1:-1] - before), np.abs(around[:-2, 1:-1] - before))
+    unexplained = np.minimum(np.abs(difference), np.abs(now - before))  # what is overexposed stays white
+    return bool((unexplained < max(CHANGED_LEVELS, noise) + SHAKE * np.maximum(across, down)).all())
 
 
 class KeyPoses:

@@ -1,0 +1,39 @@
+"""The options that tell what a bag's topics mean, for every command that reads recordings."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from envqa.cli import options
+from envqa.records import InputError
+
+if TYPE_CHECKING:
+    from envqa.ingest.bag_records import BagSettings
+
+
+def add_robot(parser: "argparse.ArgumentParser | argparse._ArgumentGroup") -> None:
+    parser.add_argument(
+        "--robot", type=options.path, metavar="FILE", help="the robot's places, and the steps that its topics stand for"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("bags")
+    add_robot(group)
+    group.add_argument(
+        "--definitions",
+        type=options.path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a package or workspace with the .msg files that a bag lacks; may be repeated",
+    )
+
+
+def settings(arguments: argparse.Namespace) -> "BagSettings":
+    from envqa.ingest.bag_records import BagSettings
+    from envqa.ingest.robot.robot_map import read_robot_map
+
+    for folder in arguments.definitions:
+        if not any(folder.rglob("msg/*.msg")) and not (folder.name == "msg" and any(folder.glob("*.msg"))):
+            raise InputError(f"{folder}: not a folder with files such as PACKAGE/msg/Name.msg in it")
+    return BagSettings(read_robot_map(arguments.robot) if arguments.robot else None, tuple(arguments.definitions))
