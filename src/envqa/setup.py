@@ -19,6 +19,7 @@ setup(
         "": ["*.j2", "*.json", "*.txt", "*.yaml", "py.typed"],
         "envqa.share": ["*/*"],
         "envqa.models": ["weights/*"],
+        "envqa.viewer": ["static/*"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/envqa"]),

@@ -1,0 +1,49 @@
+// The address always names what is on show, so any moment can be bookmarked or sent.
+
+import { cursor, ready, state, update, view, watch } from "./state.js";
+
+function stampIn(given, name) {
+  return /^-?\d{1,19}$/.test(given.get(name)) ? BigInt(given.get(name)) : null;
+}
+
+export function readLink() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [t, since, until] = ["t", "since", "until"].map((name) => stampIn(given, name));
+  update({
+    episode: given.get("episode"),
+    t,
+    step: given.get("step") ?? "",
+    camera: given.get("camera") ?? "",
+    zoom: since !== null && until !== null && since < until ? { since, until } : null,
+    following: given.has("follow") || (Boolean(state.server?.live) && !given.size),
+    playing: false,
+  });
+}
+
+export function linkToMoment() {
+  const { step, camera, zoom, scope } = state;
+  const given = { episode: scope.id, t: cursor(), ...(step && { step }), ...(zoom && view()) };
+  return `#${new URLSearchParams(camera && scope.cameras.length > 1 ? { ...given, camera } : given)}`;
+}
+
+function writeLink() {
+  if (!ready()) return;
+  const link = state.following ? `#${state.episode === "" ? "episode=&" : ""}follow` : linkToMoment();
+  if (link !== location.hash) history.replaceState(null, "", link);
+}
+
+/** Leaves the present place in the browser's history. */
+export function remember() {
+  writeLink();
+  history.pushState(null, "", location.href);
+}
+
+let timer;
+watch(() => {
+  // Browsers limit how often the address may change.
+  timer ??= setTimeout(() => {
+    timer = undefined;
+    writeLink();
+  }, 400);
+});
+addEventListener("popstate", readLink);
