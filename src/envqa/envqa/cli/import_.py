@@ -30,13 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.ingest.importer import find_inputs
     from envqa.memory import Memory, default_memory_path
 
     settings = log_options.settings(arguments), bag_options.settings(arguments)
-    find_inputs(arguments.paths, logs=True)  # so that a mistyped path leaves no empty memory behind
-    with Memory(arguments.memory or default_memory_path()) as memory:
+    with Memory(arguments.memory or default_memory_path(), lazily=True) as memory:  # a refusal leaves no file
         report = import_with_progress(arguments.paths, memory, *settings)
+        with memory.transaction():  # even if there was nothing to store, there is now a memory to ask
+            pass
+    if memory.kept_out:
+        report.skipped.add("records", "`envqa forget` removed them", memory.kept_out)
+        print(f"Skipped {memory.kept_out} records that `envqa forget` removed", file=sys.stderr)
     skipped = report.skipped.as_json()
     if arguments.json:
         print(json.dumps(vars(report) | {"skipped": skipped}))

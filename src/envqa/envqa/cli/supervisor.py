@@ -14,6 +14,12 @@ _PR_SET_PDEATHSIG = 1
 Parameters = Mapping[str, str | float | int | bool]
 
 
+def how_it_ended(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return "was killed, which is also what the kernel does when memory runs out"
+    return f"ended with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
+
+
 class Nodes:
     """Starts the nodes that are given parameters, and stops them in that order when the block ends."""
 

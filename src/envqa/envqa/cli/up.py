@@ -6,7 +6,7 @@ import sys
 import time
 
 from envqa.cli import bag_options, options
-from envqa.cli.supervisor import Nodes, Parameters
+from envqa.cli.supervisor import Nodes, Parameters, how_it_ended
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
 
@@ -24,6 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_memory(parser)
     bag_options.add_robot(parser)
     parser.add_argument("--namespace", default="", help="moves all topics and services")
+    parser.add_argument(
+        "--disk-budget-mb", type=int, metavar="N", help="the memory's size, at most (default: 10000; 0: no limit)"
+    )
     options.add_answerer_settings(parser)
 
 
@@ -34,6 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
     memory = {"memory": str(arguments.memory or "")}
     robot = {"robot": str(arguments.robot)} if arguments.robot else {}
     nodes: dict[str, Parameters] = {"recorder": memory | robot, "qa": memory | options.answerer_settings(arguments)}
+    if arguments.disk_budget_mb is not None:
+        nodes["recorder"] = {**nodes["recorder"], "disk_budget_mb": arguments.disk_budget_mb}
     if arguments.sim != "none":
         scenes = str(arguments.scenes or "")
         nodes = {
@@ -55,5 +60,5 @@ def _watch(nodes: Nodes) -> int:
             status = alive.pop(name).returncode
             if status == _REFUSED:
                 return _REFUSED
-            print(f"envqa up: the {name} node ended with status {status}", file=sys.stderr)
+            print(f"envqa up: the {name} node {how_it_ended(status)}", file=sys.stderr)
     return 1
