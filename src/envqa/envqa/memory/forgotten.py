@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envqa.records import Episode, Frame, Note, Outcome, Pose, Record, Step
+from envqa.records import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step
 
 # A record belongs to the moment in this column.
 TIME_COLUMNS = {
@@ -57,15 +57,26 @@ class Forgotten:
     def covers(self, record: Record) -> bool:
         if not self._any:
             return False
-        covered = self._by_rule(record)
-        if isinstance(record, Step) and (covered or self._by_id(record)):
-            self.add_step(record.id, record.start, record.end, record.outcome, record.source, record.sequence)
-            return True
-        return covered
+        match record:
+            case Frame():
+                return self.covers_observation(record.episode, record.stamp, record.camera)
+            case Pose():
+                return self.covers_observation(record.episode, record.stamp)
+            case Note():
+                return self.covers_observation("", record.stamp)
+            case Sighting():
+                return self._by_rule(record.episode, record.stamp)
+            case Episode():
+                return self._by_rule(record.id, record.start)
+            case Step():
+                covered = self._by_rule(record.episode, record.start) or self._by_id(record)
+                if covered:
+                    self.add_step(record.id, record.start, record.end, record.outcome, record.source, record.sequence)
+                return covered
 
-    def covers_everything_at(self, stamp: int) -> bool:
-        """Everything, that is, that names no episode."""
-        return self.covers(Note(stamp=stamp, text=""))
+    def covers_observation(self, episode: str, stamp: int, camera: str | None = None) -> bool:
+        """A frame, a pose or a note."""
+        return self._any and self._by_rule(episode, stamp, camera, loose=not episode)
 
     def add_step(self, step_id: str, start: int, end: int | None, outcome: str, source: str, sequence: int) -> None:
         """By id as well, since another message of the same step may leave out its start or its episode."""
@@ -77,14 +88,8 @@ class Forgotten:
             (digest(step_id), until, digest(source), sequence),
         )
 
-    def _by_rule(self, record: Record) -> bool:
-        episode = record.id if isinstance(record, Episode) else "" if isinstance(record, Note) else record.episode
-        values = {
-            "time": record.start if isinstance(record, Step | Episode) else record.stamp,
-            "camera": record.camera if isinstance(record, Frame) else None,
-            "episode": digest(episode),
-            "loose": isinstance(record, Frame | Pose | Note) and not episode,
-        }
+    def _by_rule(self, episode: str, time: int, camera: str | None = None, *, loose: bool = False) -> bool:
+        values = {"episode": digest(episode), "time": time, "camera": camera, "loose": loose}
         statement = (
             "SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) "
             "AND (episode = :episode OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"

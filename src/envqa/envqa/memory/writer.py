@@ -126,16 +126,19 @@ class RecordWriter:
         start, end = self._db.execute(
             'SELECT start, coalesce("end", ?) FROM episodes WHERE id = ?', (END_OF_TIME, episode)
         ).fetchone()
+        left_open = 'SELECT id FROM episodes WHERE "end" IS NULL AND start < ?'  # by a crash
+        unclaimed = f"stamp BETWEEN ? AND ? AND (episode = '' OR episode IN ({left_open}))"
         for table in ("frames", "poses"):
-            release = f"UPDATE {table} SET episode = '' WHERE episode = ? AND stamp > ? RETURNING serial, stamp"
-            released = self._db.execute(release, (episode, end)).fetchall()
-            if gone := [serial for serial, stamp in released if self._forgotten.covers_everything_at(stamp)]:
-                removal.delete_rows(self._db, table, gone)  # they were a forgotten episode's
-            self._db.execute(
-                f"UPDATE {table} SET episode = ? WHERE stamp BETWEEN ? AND ? AND (episode = '' OR episode IN "
-                '(SELECT id FROM episodes WHERE "end" IS NULL AND start < ?))',  # one that a crash left open
-                (episode, start, end, start),
-            )
+            self._move(table, "", "episode = ? AND stamp > ?", episode, end)
+            self._move(table, episode, unclaimed, start, end, start)
+
+    def _move(self, table: str, episode: str, where: str, *values: object) -> None:
+        """Only now may a row turn out to be one that was forgotten."""
+        camera = "camera" if table == "frames" else "NULL"
+        statement = f"UPDATE {table} SET episode = ? WHERE {where} RETURNING serial, stamp, {camera}"
+        moved = self._db.execute(statement, (episode, *values)).fetchall()
+        if gone := [serial for serial, *seen in moved if self._forgotten.covers_observation(episode, *seen)]:
+            removal.delete_rows(self._db, table, gone)
 
     def _episode_at(self, stamp: int) -> str:
         found = self._db.execute(
