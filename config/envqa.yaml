@@ -12,6 +12,7 @@
 /**/recorder:
   ros__parameters:
     max_frame_rate: 5.0
+    silence_warning: 10.0
     disk_budget_mb: 10000
 
 /**/qa:

@@ -14,5 +14,8 @@ def profile(topic: Topic) -> QoSProfile:
 
 
 def message_class(topic: Topic) -> Any:
-    package, _, name = topic.type.split("/")
-    return getattr(importlib.import_module(f"{package}.msg"), name)
+    package, folder, name = topic.type.split("/")
+    module = importlib.import_module(f"{package}.{folder}")
+    if folder == "action":  # as Dock_FeedbackMessage, the one part of an action that has a topic of its own type
+        return getattr(module, name.removesuffix("_FeedbackMessage")).Impl.FeedbackMessage
+    return getattr(module, name)

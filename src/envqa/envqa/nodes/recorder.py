@@ -49,7 +49,7 @@ class RecorderNode(EnvqaNode):
         self._heard = Counter[str]()
         self._warning = ""
         self._logged_error = ""
-        self._subscriptions = Subscriptions(self, self._stream, self._hear, self._skip)
+        self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot_map)
         self.every(COMMIT_SECONDS, self._commit)
         if budget:
             self.every(TRIM_SECONDS, self._trim)
@@ -64,7 +64,7 @@ class RecorderNode(EnvqaNode):
         if self._backlog.error:
             return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
         lost = f"{self._backlog.lost} records were lost while the file could not be written." * bool(self._backlog.lost)
-        warning = " ".join(filter(None, (*self._subscriptions.warnings, lost, self._warning)))
+        warning = " ".join(filter(None, (*self._inputs.warnings, lost, self._warning)))
         return (WARN, warning, values) if warning else (OK, "Recording", values)
 
     def stop(self) -> None:
@@ -72,7 +72,7 @@ class RecorderNode(EnvqaNode):
         deadline = time.monotonic() + LINGER_SECONDS
         while self._is_published(topics.STEPS) and time.monotonic() < deadline:
             time.sleep(COMMIT_SECONDS)
-        self._subscriptions.take_delivered()
+        self._inputs.take_delivered()
         self._backlog.add(self._stream.finish())
         self._backlog.flush()
         if self._backlog.error:
@@ -111,7 +111,7 @@ class RecorderNode(EnvqaNode):
         self.get_logger().warning(text)
 
     def _commit(self) -> None:
-        self._subscriptions.take_delivered()
+        self._inputs.take_delivered()
         self._backlog.commit()
         if self._backlog.error != self._logged_error:
             self._logged_error = self._backlog.error
@@ -134,7 +134,7 @@ class RecorderNode(EnvqaNode):
                 self._warn(f"{text} No frame can be kept: raise the budget, or run `envqa forget --until`.")
 
     def _on_flush(self, request: Any, response: Any) -> Any:
-        self._subscriptions.take_delivered()
+        self._inputs.take_delivered()
         self._backlog.flush()
         response.success, response.message = not self._backlog.error, self._backlog.error
         return response
