@@ -35,7 +35,10 @@ class MemoryFile:
     def _revision(self) -> str:
         if (inode := self._inode()) != self._watched:
             self._watch(inode)
-        return f"{inode}.{self._watcher.data_version()}" if self._watcher else "none"
+        if self._watcher is None:
+            return "none"
+        # In a folder that it may not write to, a connection sees no commits, but the file's time still changes.
+        return f"{inode}.{self._watcher.data_version()}.{self.path.stat().st_mtime_ns}"
 
     def _watch(self, inode: int | None) -> None:
         if self._watcher:

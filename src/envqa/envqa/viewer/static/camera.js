@@ -18,15 +18,18 @@ function settle(event) {
 function boxes({ sightings, step, child }) {
   const names = new Set([...(step?.args ?? []), ...(child?.args ?? [])]);
   const unit = image.naturalHeight / 300;
-  const box = ({ type, box: [left, top, right, bottom] }) =>
+  const area = ({ box: [left, top, right, bottom] }) => (right - left) * (bottom - top);
+  const meant = sightings.filter((sighting) => sighting.box && names.has(sighting.type)).sort((a, b) => area(b) - area(a));
+  const isLargest = (sighting) => sighting === meant.find(({ type }) => type === sighting.type);
+  const box = ({ label, unit, box: [left, top, right, bottom] }) =>
     svg(
       "g",
       {},
       svg("rect", { x: left, y: top, width: right - left, height: bottom - top, rx: 2 * unit }),
-      svg("text", { x: left + 2 * unit, y: Math.max(top - 4 * unit, 13 * unit), "font-size": 12 * unit, "stroke-width": 3 * unit }, type),
+      svg("text", { x: left + 2 * unit, y: Math.max(top - 4 * unit, 13 * unit), "font-size": 12 * unit, "stroke-width": 3 * unit }, label),
     );
   $("#boxes").setAttribute("viewBox", `0 0 ${image.naturalWidth} ${image.naturalHeight}`);
-  list($("#boxes"), sightings.filter((sighting) => sighting.box && names.has(sighting.type)), box);
+  list($("#boxes"), meant.map((sighting) => ({ label: isLargest(sighting) && sighting.type, unit, box: sighting.box })), box);
 }
 
 watch(() => {
