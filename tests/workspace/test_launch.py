@@ -45,7 +45,7 @@ def test_robot_qa_runs_in_a_namespace_with_a_parameter_file(tmp_path):
         assert "7.0" in subprocess.check_output(
             ["ros2", "param", "get", "--no-daemon", "--spin-time", "3", "/robot1/qa", "deadline"], text=True
         )
-    assert (tmp_path / "ros" / "envqa" / "memory.db").exists()
+    assert (tmp_path / "ros" / "envqa" / "robot1" / "memory.db").exists()
 
 
 def test_a_parameter_file_may_name_the_memory(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from envqa.answerers.base import Answerer, TrainedAnswerer
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
+from envqa.answerers.plugins import plugins
 from envqa.answerers.t5 import T5Answerer, has_known_shape
 from envqa.answerers.vlm import VlmAnswerer, is_about_sight
 from envqa.records import InputError
@@ -34,6 +35,7 @@ class Router:
             "log": LogAnswerer(vocabulary),
             "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
             "vlm": VlmAnswerer(self._models.vlm),
+            **plugins(),
             **(extra or {}),
         }
 

@@ -4,7 +4,6 @@ import argparse
 from typing import TYPE_CHECKING
 
 from envqa.cli import options
-from envqa.records import InputError
 
 if TYPE_CHECKING:
     from envqa.ingest.bag_records import BagSettings
@@ -33,7 +32,4 @@ def settings(arguments: argparse.Namespace) -> "BagSettings":
     from envqa.ingest.bag_records import BagSettings
     from envqa.ingest.robot.robot_map import read_robot_map
 
-    for folder in arguments.definitions:
-        if not any(folder.rglob("msg/*.msg")) and not (folder.name == "msg" and any(folder.glob("*.msg"))):
-            raise InputError(f"{folder}: not a folder with files such as PACKAGE/msg/Name.msg in it")
     return BagSettings(read_robot_map(arguments.robot) if arguments.robot else None, tuple(arguments.definitions))

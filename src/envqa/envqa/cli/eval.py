@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from envqa.answerers.plugins import plugins
     from envqa.benchmark.suites import SUITES
     from envqa.evaluation.examinee import InProcess
     from envqa.evaluation.run import PAGE, Settings, evaluate
@@ -44,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     router = options.router(arguments)
     if refusal := router.refusal(Question("what did you do?", answerer=arguments.answerer)):
         raise InputError(refusal.sentence)
+    if plugin := plugins().get(arguments.answerer):
+        plugin.load()  # or every question would fail alike
     if arguments.namespace is not None and not arguments.live:
         raise InputError("--namespace needs --live")
     if arguments.namespace is not None and (given := options.answerer_settings(arguments)):

@@ -1,11 +1,9 @@
 """The options that settle what an action log leaves open, for `import` and `ask --from`."""
 
 import argparse
-import io
 
 from envqa.ingest.logs.settings import DATE_ORDERS, REPEATED_HOURS, TIME_UNITS, LogSettings
 from envqa.ingest.logs.zones import named_zone
-from envqa.records import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(arguments: argparse.Namespace) -> LogSettings:
-    try:
-        io.TextIOWrapper(io.BytesIO(), arguments.encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"{arguments.encoding!r} is not a text encoding such as cp1251 or shift_jis") from None
     return LogSettings(
         timezone=named_zone(arguments.timezone) if arguments.timezone else None,
         date_order=arguments.date_order,

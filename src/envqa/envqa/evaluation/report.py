@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from envqa import __version__
+from envqa.answerers.plugins import plugins
 from envqa.benchmark.baseline import QuestionOnlyBaseline
 from envqa.benchmark.suites import Suite, as_text
 from envqa.evaluation.examination import Examination
@@ -65,7 +66,9 @@ def _is_right(suite: Suite, attempt: Attempt) -> bool:
 
 
 def _given(attempts: Sequence[Attempt]) -> str:
-    given = {_GIVEN.get(attempt.answerer, _BOTH) for attempt in attempts if attempt.answerer}
+    names = {attempt.answerer for attempt in attempts if attempt.answerer}
+    declared = {name: _GIVEN["t5"] for name, plugin in plugins().items() if name in names and plugin.frames_only}
+    given = {(_GIVEN | declared).get(name, _BOTH) for name in names}
     return given.pop() if len(given) == 1 else _BOTH
 
 

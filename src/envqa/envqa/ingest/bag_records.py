@@ -23,6 +23,11 @@ class BagSettings:
     robot: RobotMap | None = None
     definitions: tuple[Path, ...] = ()  # folders with .msg files in them
 
+    def __post_init__(self) -> None:
+        for folder in self.definitions:
+            if not any(folder.rglob("msg/*.msg")) and not (folder.name == "msg" and any(folder.glob("*.msg"))):
+                raise InputError(f"{folder}: not a folder with files such as PACKAGE/msg/Name.msg in it")
+
 
 def read_records(bag: Path, *, frames: bool = True, settings: BagSettings | None = None) -> Iterator[Record]:
     """Raises InputError at the first message that cannot be read."""

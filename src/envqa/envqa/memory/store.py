@@ -19,8 +19,9 @@ _UNCLOCKED_START = -(2**62)
 _UNCLOCKED_SPACING = 2**32
 
 
-def default_memory_path() -> Path:
-    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "envqa" / "memory.db"
+def default_memory_path(namespace: str = "") -> Path:
+    """Each ROS namespace has its own, or two robots on one machine would remember each other's deeds."""
+    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "envqa" / namespace.strip("/") / "memory.db"
 
 
 class Memory(SqliteTimeline):

@@ -64,8 +64,8 @@ class EnvqaNode(Node):
         return value
 
     def memory_setting(self) -> Path:
-        path = self.setting("memory", "", "The memory file; empty: envqa/memory.db in ROS_HOME (~/.ros)")
-        return Path(path).expanduser() if path else default_memory_path()
+        path = self.setting("memory", "", "The memory file; empty: envqa/NAMESPACE/memory.db in ROS_HOME (~/.ros)")
+        return Path(path).expanduser() if path else default_memory_path(self.get_namespace())
 
     def report(self, health: Health) -> None:
         level, message, values = health

@@ -17,6 +17,7 @@ from envqa.answerers.router import Router, failure, is_final
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
+from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
@@ -50,6 +51,7 @@ class QaNode(EnvqaNode):
         self.create_service(
             Ask, "ask", self._ask, callback_group=ReentrantCallbackGroup(), qos_profile=QoSProfile(depth=MAX_WAITING)
         )
+        self._speech = Speech(self, self._serve)
         self.get_logger().info(f"Answering on {self.resolve_service_name('ask')} from {self._path}")
 
     def health(self) -> Health:
@@ -62,12 +64,18 @@ class QaNode(EnvqaNode):
 
     async def _ask(self, request: Any, response: Any) -> Any:
         try:
-            answer = await self._answer(ask_messages.question_from(request, self.get_clock().now().nanoseconds))
+            answer = await self._serve(ask_messages.question_from(request, self.get_clock().now().nanoseconds))
         except InputError as error:
-            answer = failure(f"now: {error}")
+            answer = self._counted(failure(f"now: {error}"))
+        return ask_messages.response_from(answer)
+
+    async def _serve(self, question: Question) -> Answer:
+        return self._counted(await self._answer(question))
+
+    def _counted(self, answer: Answer) -> Answer:
         self._counts[answer.status.value] += 1
         self._last_error = answer.sentence if answer.status is Status.ERROR else ""
-        return ask_messages.response_from(answer)
+        return answer
 
     async def _answer(self, question: Question) -> Answer:
         due = time.monotonic() + self._deadline

@@ -1,5 +1,6 @@
 """What a log may leave open, and the user can say."""
 
+import io
 from dataclasses import dataclass
 from datetime import tzinfo
 
@@ -19,6 +20,16 @@ class LogSettings:
     time_unit: str | None = None
     repeated_hour: str | None = None
     encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        choices = {"date_order": DATE_ORDERS, "time_unit": TIME_UNITS, "repeated_hour": REPEATED_HOURS}
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise InputError(f"{name} is {value!r:.60}, not one of {', '.join(allowed)}")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not a text encoding such as cp1251 or shift_jis") from None
 
 
 class AmbiguityError(InputError):
