@@ -60,3 +60,15 @@ def test_a_backlog_that_overflows_loses_old_frames_counts_them_and_keeps_the_ste
     waiting.add([Step(id="s", action="Dock", start=0), *(frame(t, jpeg=bytes(100)) for t in range(5))])
     waiting.commit()
     assert (stamps_left(memory), waiting.lost) == ([[3, 4], [], [], [0]], 3)
+
+
+def test_steps_are_written_where_there_is_no_room_for_frames(tmp_path):
+    with Memory(tmp_path / "m.db") as memory:
+        memory.connection.execute("PRAGMA max_page_count = 100")
+        waiting = Backlog(memory)
+        waiting.add([Step(id="s", action="Dock", start=0), frame(1, jpeg=bytes(10**6))])
+        waiting.commit()
+        assert stamps_left(memory) == [[], [], [], [0]] and "the disk is full" in waiting.error
+        memory.connection.execute("PRAGMA max_page_count = 1000")
+        waiting.flush()
+        assert stamps_left(memory) == [[1], [], [], [0]] and not waiting.error

@@ -8,6 +8,7 @@ import pytest
 from envqa.memory import Memory, forgetting, removal
 from envqa.memory.budget import Budget
 from envqa.memory.forgetting import Forgetting, Selection
+from envqa.memory.schema import PAGE_SIZE
 from envqa.records import Episode, InputError, Note, Outcome, Pose, Sighting, Step
 from envqa.records.timeline import Span, StepFilter
 from tests.memory.model import frame
@@ -56,6 +57,16 @@ def test_no_byte_of_a_forgotten_episode_is_left_in_the_file_or_its_log(memory):
         assert everything_in(reader) == everything_in(only("<2>", interleaved(1500)))
     assert memory.path.stat().st_size < size / 2
     assert memory.connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+
+
+def test_no_pixel_lies_in_a_page_that_sqlite_rearranges(tmp_path):
+    """Those are the leaves of tables, which begin with the byte 13. Stale copies in them are too rare to wait for."""
+    with Memory(tmp_path / "m.db") as memory:
+        sizes = [*range(1, 9000, 97), *range(4085, 4100)]
+        memory.write(frame(n, jpeg=b"\xee" * size) for n, size in enumerate(sizes))
+    data = memory.path.read_bytes()
+    pages = [data[start : start + PAGE_SIZE] for start in range(0, len(data), PAGE_SIZE)]
+    assert {page[0] for page in pages if b"\xee" * 8 in page} == {0}
 
 
 def only(episode, records):

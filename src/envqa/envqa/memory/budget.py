@@ -1,5 +1,6 @@
 """Keeping a memory within a size, by dropping what is oldest and least needed."""
 
+import time
 from collections import Counter
 
 from envqa.memory import removal
@@ -18,7 +19,7 @@ _ORDER = {
     "receipts": "published",
 }
 _LARGE_ROWS = ("frames", "derived")
-_MOST_DELETIONS = 100  # in one transaction
+_TURN_SECONDS = 0.02
 _SPARE_SHARE = 0.01
 
 
@@ -37,8 +38,9 @@ class Budget:
         dropped = Counter[str]()
         with self._memory.transaction(patience):
             db = self._memory.connection
-            for _ in range(_MOST_DELETIONS):
-                if removal.page_bytes(db)[0] <= self.limit * (1 - _SPARE_SHARE) or not self._drop_oldest(dropped):
+            deadline = time.monotonic() + _TURN_SECONDS
+            while removal.page_bytes(db)[0] > self.limit * (1 - _SPARE_SHARE) and self._drop_oldest(dropped):
+                if time.monotonic() > deadline:
                     break
             if dropped.keys() & {"sightings", "steps", "episodes"}:
                 removal.delete_unused_names(db)

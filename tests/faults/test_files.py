@@ -1,0 +1,174 @@
+"""The commands, on a memory that cannot be written."""
+
+import ctypes
+import json
+import os
+import resource
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from envqa.cli.main import main
+from envqa.memory import Memory, turns
+from envqa.records import Note, Step
+from envqa.records.timeline import StepFilter
+from tests.memory.sample import RECORDS, everything_in
+
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+QUESTION = ("ask", "Did you cool the mug?", "--json")
+
+
+@pytest.fixture
+def path(tmp_path):
+    with Memory(tmp_path / "disk" / "m.db") as memory:
+        memory.write(RECORDS)
+    return memory.path
+
+
+@pytest.fixture
+def log(tmp_path):
+    rows = (f"{1_700_000_000 + n},Dock,{'.' * 500}\n" for n in range(2000))
+    (tmp_path / "log.csv").write_text("start,action,reason\n" + "".join(rows))
+    return tmp_path / "log.csv"
+
+
+def command(*words, memory, prefix=(), before=None):
+    words = [*prefix, sys.executable, "-m", "envqa", *words, "--memory", memory]
+    return subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL, preexec_fn=before)
+
+
+def assert_refused(done, cause):
+    assert done.returncode == 2 and len(done.stderr.splitlines()) == 1 and cause in done.stderr, done.stderr
+
+
+def assert_unharmed(path):
+    with Memory(path) as memory:
+        assert everything_in(memory) == RECORDS
+        assert memory.write([Step(id="new", action="Dock", start=1)])
+
+
+def obey_permissions():
+    """Root does so too, once it has given this up."""
+    if os.getuid() == 0:
+        assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE) == 0
+
+
+@pytest.mark.parametrize("part", ["file", "folder"])
+def test_a_read_only_memory_is_not_written_but_can_be_asked(part, path, log):
+    protected, before = path if part == "file" else path.parent, path.read_bytes()
+    protected.chmod(0o555)
+    assert_refused(command("import", log, memory=path, before=obey_permissions), "m.db: the memory file or its folder")
+    assert json.loads(command(*QUESTION, memory=path, before=obey_permissions).stdout)["answer"] == "yes"
+    protected.chmod(0o755)
+    assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
+
+
+def test_a_reader_of_a_read_only_memory_sees_what_its_owner_writes_later(path, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "access", lambda *_: False)
+        reader = Memory(path, writable=False)
+    assert_unharmed(path)
+    with reader.snapshot():
+        assert reader.step("new")
+
+
+def test_a_full_disk_stops_an_import_harms_nothing_and_can_still_be_asked(path, log, tmp_path):
+    """A real file system of one megabyte, which an ordinary user may mount in a namespace of their own."""
+    (small := tmp_path / "small").mkdir()
+    mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=1m none "$0" && echo mounted && read _', small]
+    with subprocess.Popen(mount, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this machine lets no user mount a file system")
+        inside = ["nsenter", "-t", str(holder.pid), "-U", "-m", "--preserve-credentials"]
+        from_outside = Path(f"/proc/{holder.pid}/root{small}")
+        shutil.copy(path, from_outside)
+        assert_refused(command("import", log, memory=small / "m.db", prefix=inside), "m.db: the disk is full")
+        with pytest.raises(OSError, match="No space"):
+            (from_outside / "ballast").write_bytes(bytes(2**20))
+        assert json.loads(command(*QUESTION, memory=small / "m.db", prefix=inside).stdout)["answer"] == "yes"
+        assert_refused(command("forget", "--episode", "e1", memory=small / "m.db", prefix=inside), "full")
+        shutil.copytree(from_outside, tmp_path / "copy")
+    assert_unharmed(tmp_path / "copy" / "m.db")
+
+
+def test_so_does_a_limit_on_the_size_of_files(path, log):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+
+    log.write_text(log.read_text().replace("." * 500, "." * 300))  # it is sorted without a temporary file
+    assert_refused(command("import", log, memory=path, before=limit), "m.db: the disk could not be read or written")
+    assert_unharmed(path)
+
+
+def test_a_lock_that_is_never_released_is_named(path, log, monkeypatch, capsys):
+    monkeypatch.setattr(turns, "LOCK_WAIT_SECONDS", 0.05)
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert main(["import", str(log), "--memory", str(path)]) == 2
+        assert "m.db: another program keeps the memory file locked" in capsys.readouterr().err
+        assert main([*QUESTION, "--memory", str(path)]) == 0
+    assert_unharmed(path)
+
+
+def test_a_writer_that_never_pauses_starves_nobody(path):
+    done, pauses = threading.Event(), []
+
+    def hog():
+        with Memory(path) as memory:
+            left = 0.0
+            while not done.is_set():
+                with memory.transaction():
+                    pauses.append(time.monotonic() - left)
+                    memory.write([Note(stamp=time.time_ns(), text="mine")])
+                    time.sleep(0.05)
+                    left = time.monotonic()
+
+    (thread := threading.Thread(target=hog)).start()
+    try:
+        with Memory(path) as memory:
+            for number in range(10):
+                time.sleep(0.03)
+                memory.write([Step(id=str(number), action="Dock", start=number)])
+            assert memory.count_steps(StepFilter(actions=["Dock"])) == 10
+            assert len(pauses) < 100 and min(pauses) >= 0.01  # the other's turns meanwhile, and the gaps between
+    finally:
+        done.set()
+        thread.join()
+
+
+def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, monkeypatch):
+    monkeypatch.setattr(turns, "LOCK_WAIT_SECONDS", 1.0)
+    begun = threading.Event()
+
+    def work():
+        with closing(sqlite3.connect(path)) as other, other:
+            other.execute("PRAGMA cache_size = 10")
+            for number in range(30):
+                other.execute("INSERT INTO derived VALUES (?, '', zeroblob(100000))", (number,))
+                begun.set()
+                time.sleep(0.05)
+
+    with Memory(path) as memory:
+        (thread := threading.Thread(target=work)).start()
+        begun.wait()
+        assert memory.write([Step(id="new", action="Dock", start=1)]) and memory.derived("29", "")
+    thread.join()
+
+
+def test_a_damaged_memory_is_named_as_such(path, capsys):
+    path.write_bytes(path.read_bytes()[:20_000])
+    assert main([*QUESTION, "--memory", str(path)]) == 2
+    assert "m.db: the memory file is damaged" in capsys.readouterr().err
+
+
+def test_a_refused_import_leaves_no_memory_behind(tmp_path):
+    (tmp_path / "log.csv").write_text("start,action\nteatime,Dock\n")
+    assert main(["import", str(tmp_path / "log.csv"), "--memory", str(tmp_path / "new" / "m.db")]) == 2
+    assert not (tmp_path / "new").exists()
