@@ -160,9 +160,12 @@ def test_it_fits_a_phone_in_light_and_dark(serve, visit, chores):
     page = visit(serve(chores).url + "#episode=old", color_scheme="dark", **phone)
     page.get_by_role("button", name="Episodes").tap()
     page.get_by_role("button", name="chill the mug").tap()
-    ask(page, "What did you do with the mug? " + "please" * 30)
-    expect(page.locator(".sentence")).to_be_visible()
-    page.locator(".step[data-id=take]").tap()
+    expect(page.locator("#title")).to_have_text("chill the mug")
+    ask(page, "please" * 30)
+    ask(page, "Did you pick up the mug?")
+    page.locator("#steps").scroll_into_view_if_needed()
+    page.locator("button.evidence").first.tap()
+    expect(page.locator("#camera")).to_be_in_viewport(ratio=1)
     shows_frame(page, 20)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     for panel in page.locator(".panel:visible").all():
@@ -202,6 +205,14 @@ def test_a_long_log_is_shown_as_counts_until_it_is_zoomed(serve, visit, memory_p
     expect(page.locator(".step").first).to_contain_text("parcel_1870")
     page.get_by_role("button", name="Failures only").click()
     expect(page.locator(".step")).to_have_count(20)
+
+
+def test_a_year_has_its_months_and_a_step_without_an_end_reaches_the_next(serve, visit, memory_path):
+    steps = [sample.step(f"s{day}", "patrol", day * 86400, None) for day in (0, 100, 400)]
+    page = visit(serve(remember(memory_path, steps)).url)
+    expect(page.locator("#axis span").first).to_have_text("May 2026")
+    share = page.locator(".bar").first.bounding_box()["width"] / page.locator("#track").bounding_box()["width"]
+    assert share == pytest.approx(1 / 4, abs=0.01)
 
 
 def test_steps_without_a_clock_are_told_apart_and_given_no_time(serve, visit, memory_path):

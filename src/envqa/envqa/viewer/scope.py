@@ -40,7 +40,8 @@ class Scope:
         """Records without a clock cannot share a timeline with those that have one."""
         if self.episode:
             return Span(episode=self.episode.id)
-        return Span(since=0) if self.memory.extent(Span(since=0)) else Span()
+        mixed = self.memory.extent(Span(until=0)) and self.memory.extent(Span(since=0))
+        return Span(since=0) if mixed else Span()
 
     @cached_property
     def extent(self) -> tuple[int, int] | None:

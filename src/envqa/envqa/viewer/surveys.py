@@ -44,7 +44,7 @@ def scope(memory: Overview, given: Parameters) -> dict[str, Any]:
         "has_poses": memory.holds("poses", shown.span_of("poses")),
         "has_sightings": memory.holds("sightings", shown.span),
         "has_notes": bool(log_lines(memory, shown.span)),
-        "omits_unclocked": shown.span.since == 0 and memory.extent(Span(until=0)) is not None,
+        "omits_unclocked": shown.span.since == 0,
     }
 
 
@@ -59,7 +59,7 @@ def timeline(memory: Overview, given: Parameters) -> dict[str, Any]:
         counts = zip(pairwise(edges), memory.histogram(span.episode, edges), strict=True)
         return reply | {"buckets": [{"since": a, "until": b, **asdict(count)} for (a, b), count in counts]}
     earlier = memory.steps(StepFilter(span=narrowed(shown.span, until=since)), newest_first=True, limit=MOST_BARS)
-    under_way = [step for step in earlier if step.outcome is Outcome.RUNNING or shown_at(step) >= since][::-1]
+    under_way = [step for step in earlier if step.end is None or step.end >= since][::-1]
     children = list(memory.steps(StepFilter(span=span, top_level=False), limit=MOST_CHILD_BARS + 1))
     return reply | {"steps": under_way + steps + (children if len(children) <= MOST_CHILD_BARS else [])}
 

@@ -3,7 +3,8 @@
 export const SECOND = 1e9;
 const DAY = 86400;
 const TICK_SECONDS = [0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200]
-  .concat([1, 2, 7, 14, 28, 91, 182, 364, 1820, 7280, 36400].map((days) => days * DAY));
+  .concat([1, 2, 7, 14].map((days) => days * DAY));
+const TICK_MONTHS = [1, 2, 3, 6, 12, 24, 60, 120, 600, 2400];
 const HOURS = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const STYLES = {
   minute: HOURS,
@@ -11,6 +12,7 @@ const STYLES = {
   tenth: { ...HOURS, second: "2-digit", fractionalSecondDigits: 1 },
   milli: { ...HOURS, second: "2-digit", fractionalSecondDigits: 3 },
   day: { day: "numeric", month: "short" },
+  month: { month: "short", year: "numeric" },
   date: { day: "numeric", month: "short", year: "numeric" },
   offset: { timeZoneName: "longOffset" },
 };
@@ -71,6 +73,18 @@ function multiples(since, until, interval, origin) {
   return stamps;
 }
 
+function monthTicks(since, until, least) {
+  const months = TICK_MONTHS.find((candidate) => candidate * 31 * DAY * SECOND >= least) ?? TICK_MONTHS.at(-1);
+  const year = new Date(Number(since / 1000000n)).getUTCFullYear();
+  const found = [];
+  for (let month = Math.floor((12 * year) / months) * months; ; month += months) {
+    const utc = BigInt(Date.UTC(Math.floor(month / 12), month % 12)) * 1000000n;
+    const t = utc - zoneOffset(utc);
+    if (t > until) return found;
+    if (t >= since) found.push({ t, label: when(t, "month") });
+  }
+}
+
 /** At most about `most` round times. Without a clock, they count from `origin`. */
 export function ticks(since, until, most, origin) {
   const least = Number(until - since) / most;
@@ -78,12 +92,13 @@ export function ticks(since, until, most, origin) {
     const interval = BigInt(roundUp(Math.max(1, least)));
     return origin === null ? [] : multiples(since, until, interval, origin).map((t) => ({ t, label: `${t - origin}` }));
   }
-  const seconds = TICK_SECONDS.find((candidate) => candidate * SECOND >= least) ?? TICK_SECONDS.at(-1);
+  const seconds = TICK_SECONDS.find((candidate) => candidate * SECOND >= least);
+  if (!seconds) return monthTicks(since, until, least);
   const offset = zoneOffset(since);
   const style = seconds < 0.1 ? "milli" : seconds < 1 ? "tenth" : seconds < 60 ? "second" : "minute";
   return multiples(since, until, BigInt(Math.round(seconds * SECOND)), -offset).map((stamp) => {
     const t = seconds > 3600 ? stamp + offset - zoneOffset(stamp) : stamp; // the clocks may have changed on the way
     const midnight = seconds >= 60 && when(t, "minute") === "00:00";
-    return { t, label: when(t, seconds > 14 * DAY ? "date" : midnight ? "day" : style) };
+    return { t, label: when(t, midnight ? "day" : style) };
   });
 }

@@ -10,7 +10,7 @@ export function readLink() {
   const given = new URLSearchParams(location.hash.slice(1));
   const [t, since, until] = ["t", "since", "until"].map((name) => stampIn(given, name));
   update({
-    episode: given.get("episode"),
+    episode: given.has("follow") && given.get("episode") ? null : given.get("episode"),
     t,
     step: given.get("step") ?? "",
     camera: given.get("camera") ?? "",

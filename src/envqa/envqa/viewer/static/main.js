@@ -15,7 +15,6 @@ import "./steps.js";
 import "./timeline.js";
 
 async function poll() {
-  // While replies are outstanding, a newer revision would only pile more work on the robot.
   if (!state.server || !(document.hidden || busy())) {
     try {
       const [server, before] = [await get("server"), state.server];
@@ -33,7 +32,8 @@ async function poll() {
 feed(
   "scope",
   () => (state.episode === null ? {} : { episode: state.episode }),
-  (scope, given) => (given.episode === state.episode ? { episode: scope.id } : {}), // a label becomes its id
+  // A label becomes its id, and the episode that the page opened on stays when a later one arrives.
+  (scope, { episode = null }) => (episode === state.episode && scope.since !== null && !state.following ? { episode: scope.id } : {}),
 );
 feed("moment", () => ready() && { episode: state.scope.id, t: cursor(), step: state.step, camera: camera() });
 

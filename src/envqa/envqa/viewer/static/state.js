@@ -66,8 +66,13 @@ export const camera = () => (state.scope.cameras.includes(state.camera) ? state.
 /** The reply of a feed, unless it is about a scope that the page has left. */
 export const current = (name) => (state[name]?.scopeId === state.scope?.id ? state[name] : null);
 
+const QUICK = 100; // milliseconds
+const REST = 3; // times as long as a slow reply took
 let loading = 0;
-export const busy = () => loading > 0;
+let restsUntil = 0;
+
+/** Whether to leave new records for later. Following a large memory must not take a whole core of the robot's. */
+export const busy = () => loading > 0 || performance.now() < restsUntil;
 
 /**
  * Keeps `state[name]` equal to the server's reply to `parameters()`, which may be null for "not yet".
@@ -83,9 +88,11 @@ export function feed(name, parameters, received = () => ({})) {
   watch(async () => {
     const given = state.server && parameters();
     const key = fingerprint([given, state.server?.revision]);
+    if (!given) report(name, undefined);
     if (running || !given || key === asked) return;
     [asked, running] = [key, true];
     loading += 1;
+    const started = performance.now();
     let reply, failure;
     try {
       reply = await get(name, given);
@@ -95,6 +102,8 @@ export function feed(name, parameters, received = () => ({})) {
     }
     running = false;
     loading -= 1;
+    const now = performance.now();
+    restsUntil = Math.max(restsUntil, now + Math.min(REST * (now - started - QUICK), 10000));
     report(name, failure && Object.assign(failure, { given }));
     update(reply && { [name]: { ...reply, scopeId: given.episode, given }, ...received(reply, given) });
   });

@@ -84,6 +84,7 @@ function turnTo(index) {
   seekStep(step);
 }
 
+new ResizeObserver(() => revealed?.isConnected && reveal(revealed)).observe($("#steps"));
 arrowKeys($("#step-list"));
 $("#earlier").addEventListener("click", () => turnTo(0));
 $("#later").addEventListener("click", () => turnTo(-1));

@@ -26,15 +26,20 @@ const percent = (fraction) => `${(100 * clamp(fraction, 0, 1)).toFixed(3)}%`;
 const between = (since, until) => ({ left: percent(share(since)), right: percent(1 - share(until)) });
 const endOf = (step) => step.end ?? (step.outcome === "running" ? state.scope.until : step.start);
 
+/** Nothing says when it ended, so its bar fades away towards the next step. */
+const isEndless = (step) => step.end === null && step.outcome !== "running" && !step.parent_id;
+
 function bars(steps) {
   const ends = []; // of the last bar in each lane
-  const inView = steps.filter((step) => share(step.start) <= 1 && share(endOf(step)) >= 0);
+  const starts = steps.filter((step) => !step.parent_id).map((step) => step.start);
+  const reach = (step) => (isEndless(step) ? (starts.find((start) => start > step.start) ?? state.scope.until) : endOf(step));
+  const inView = steps.filter((step) => share(step.start) <= 1 && share(reach(step)) >= 0);
   const items = inView.map((step) => {
     if (step.parent_id) return { step, style: between(step.start, endOf(step)) };
     const free = ends.findIndex((end) => end <= step.start);
     const lane = free < 0 ? Math.min(ends.length, MOST_LANES - 1) : free;
-    ends[lane] = endOf(step);
-    return { step, style: { ...between(step.start, endOf(step)), "--lane": lane } };
+    ends[lane] = reach(step);
+    return { step, style: { ...between(step.start, reach(step)), "--lane": lane } };
   });
   $("#lanes").style.setProperty("--lanes", Math.max(1, ends.length));
   const failures = inView.filter((step) => step.outcome === "failed" && !step.parent_id);
@@ -42,12 +47,13 @@ function bars(steps) {
 }
 
 function columns(buckets) {
-  const [most, mostFailed] = ["steps", "failed"].map((key) => Math.max(1, ...buckets.map((bucket) => bucket[key])));
+  const [most, mostFailed] = ["steps", "failed"].map((key) => Math.max(...buckets.map((bucket) => bucket[key])));
+  setText($("#legend"), `Each bar: up to ${counted(most, "step")}${mostFailed ? ` and ${counted(mostFailed, "failure")}` : ""}`);
   return buckets
     .filter(({ since, until, steps }) => steps && share(since) < 1 && share(until) > 0)
     .map((bucket) => ({
       bucket,
-      style: { ...between(bucket.since, bucket.until), "--steps": bucket.steps / most, "--failed": bucket.failed / mostFailed },
+      style: { ...between(bucket.since, bucket.until), "--steps": bucket.steps / most, "--failed": bucket.failed / (mostFailed || 1) },
     }));
 }
 
@@ -57,12 +63,13 @@ function piece({ step, mark, bucket, style }) {
     return html("div", { class: `bucket${bucket.failed ? " with-failures" : ""}`, title, style });
   }
   const title = `${deed(step)}: ${step.outcome}${step.reason && `\n${step.reason}`}`;
-  const kind = mark ? "mark" : `bar ${step.parent_id ? "child" : "top"} ${step.outcome}`;
+  const kind = mark ? "mark" : `bar ${step.parent_id ? "child" : "top"} ${step.outcome}${isEndless(step) ? " endless" : ""}`;
   const content = mark ? icon("failed") : !step.parent_id && html("span", {}, html("b", {}, step.action), " ", step.args.join(" "));
   return Object.assign(html("div", { class: kind, "data-id": step.id, title, style }, content), { step });
 }
 
 function draw(reply) {
+  if (!reply.buckets) setText($("#legend"), "");
   list($("#lanes"), reply.buckets ? columns(reply.buckets) : bars(reply.steps), piece);
   $("#film").hidden = !reply.film.length;
   list($("#film"), reply.film.map((id, place) => ({ id, place })), ({ id }) =>
@@ -70,7 +77,9 @@ function draw(reply) {
   );
   const { since, until } = view();
   const marks = ticks(since, until, Math.max(2, track.clientWidth / 100), state.scope.id ? state.scope.since : null);
-  list($("#axis"), marks.map(({ t, label }) => ({ label, left: percent(share(t)) })), ({ label, left }) => html("span", { style: { left } }, label));
+  const fits = ({ t, label }) => (1 - share(t)) * track.clientWidth > 7 * label.length;
+  const labels = marks.filter(fits).map(({ t, label }) => ({ label, left: percent(share(t)) }));
+  list($("#axis"), labels, ({ label, left }) => html("span", { style: { left } }, label));
 }
 
 function clock(t) {
@@ -114,7 +123,8 @@ track.addEventListener("pointerdown", (event) => {
   const hit = event.target.closest(".bar, .mark");
   const step = hit?.step;
   if (!step) seek(stampAt(event));
-  else seek(hit.matches(".mark") ? endOf(step) : clamp(stampAt(event), step.start, endOf(step)), step.id);
+  else if (hit.matches(".mark")) seek(endOf(step), step.id);
+  else seek(clamp(stampAt(event), step.start, step.end ?? state.scope.until), step.id);
   pressedAt = event.clientX;
   track.setPointerCapture(event.pointerId);
 });
