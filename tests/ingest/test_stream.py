@@ -10,6 +10,7 @@ from envqa.records import Episode, Frame, InputError, Note, Outcome, Pose
 from envqa.records.camera import CameraImage
 from tests.ingest.sample import PERIOD, T, picture
 
+LATER = T + 3600 * 10**9
 ZERO = SimpleNamespace(sec=0, nanosec=0)
 
 
@@ -49,13 +50,13 @@ def test_a_malformed_step_is_refused_with_the_cause(fields, cause):
 
 
 def heard(emissions):
-    stream, encoder = RecordStream(), MessageEncoder("robot", compress=True)
-    return [
+    stream, encoder = RecordStream(has_episodes=lambda: True), MessageEncoder("robot", compress=True)
+    return [  # received an hour later, as a replayed bag is
         record
         for emission in emissions
         for topic, data in encoder.encode(emission)
         if stream.reads(topic.name, topic.type)
-        for record in stream.convert(topic.name, topic.type, typestore().deserialize_cdr(data, topic.type), 1)
+        for record in stream.convert(topic.name, topic.type, typestore().deserialize_cdr(data, topic.type), LATER)
     ]
 
 

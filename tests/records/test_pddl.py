@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from envqa.records import Episode, InputError, Outcome, Step
@@ -22,6 +22,31 @@ def test_anything_but_one_step_is_refused(text):
 @given(st.text(), st.lists(st.text(), max_size=4))
 def test_any_words_are_written_as_one_step_with_as_many_arguments(action, args):
     assert len(parse_step(format_step(Deed(action, tuple(args)))).args) == len(args)
+
+
+NAMES = st.from_regex(r"[^\s();\ud800-\udfff]{1,12}", fullmatch=True)
+
+
+@given(
+    NAMES, st.lists(NAMES, max_size=4), st.sampled_from([" ", "\t", " \r\n "]), st.sampled_from(["{}", "({}) ; a (b)"])
+)
+def test_a_step_is_read_as_it_was_written(action, args, space, form):
+    assert parse_step(form.format(space.join([action, *args]))) == Deed(action, tuple(args))
+
+
+@given(st.text(st.sampled_from("();\n a\u2028\ud800") | st.characters()))
+@example("(\ud800a b)")  # these two were found by fuzzing
+@example("9" * 400 + ")")
+def test_any_text_is_a_step_that_can_be_stored_or_is_refused_in_one_short_line(text):
+    try:
+        deed = parse_step(text)
+    except InputError as error:
+        message = str(error)
+    else:
+        message = "read"
+        assert parse_step(" ".join((deed.action, *deed.args)).encode().decode()) == deed
+    assert len(message.encode().splitlines()) == 1
+    assert len(message) < 200
 
 
 def test_a_plan_keeps_failed_attempts_and_recorded_text_in_comments():

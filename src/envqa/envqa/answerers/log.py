@@ -1,6 +1,8 @@
 """Exact answers from the recorded steps and sightings: question, query, result, sentence."""
 
+import re
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from envqa.language.conversation import Conversations
@@ -8,40 +10,55 @@ from envqa.language.lexicon import lexicon_of
 from envqa.language.parser import parse
 from envqa.language.query import NotUnderstoodError, Query
 from envqa.language.reading import reading, set_aside
-from envqa.language.results import Basis, Result, Unknown
+from envqa.language.results import Basis, Reading, Result, Unknown
 from envqa.language.sentences import Narrator
 from envqa.language.short_forms import role_values, short_form
 from envqa.language.site import Site, read_site
 from envqa.language.suggestions import suggestions
+from envqa.language.telemetry import reading_told
 from envqa.reasoning.reasoner import reason
-from envqa.records import Sighting
+from envqa.records import Pose, Sighting
 from envqa.records.answers import Answer, Evidence, Question, Status
-from envqa.records.timeline import Timeline
+from envqa.records.stamps import SECOND, has_date, to_datetime
+from envqa.records.timeline import Span, StepFilter, Timeline
 
 MOST_EVIDENCE = 50
+_DAY_TAKEN = re.compile(r" (today|yesterday)$")  # what the parser adds to a time of day
+_GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
 class LogAnswerer:
     def __init__(self, vocabulary: Path | None = None) -> None:
         """`vocabulary` is a YAML file of a site's own synonyms and effects. Raises InputError if it cannot be used."""
-        self._site = read_site(vocabulary) if vocabulary else Site()
-        self._conversations = Conversations()
+        self.site = read_site(vocabulary) if vocabulary else Site()
+        self.conversations = Conversations()
+
+    def understand(self, question: Question, timeline: Timeline) -> Query:
+        """Raises NotUnderstoodError."""
+        now = time.time_ns() if question.now is None else question.now
+        lexicon = lexicon_of(timeline.vocabulary(), self.site)
+        context = self.conversations.context(question.conversation)
+        query = parse(question.text, lexicon, now, context)
+        if question.now is None and (end := _end_before_its_time(question.text, query, timeline)):
+            return _with_its_day(parse(question.text, lexicon, end, context))
+        return query
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
         now = time.time_ns() if question.now is None else question.now
-        lexicon = lexicon_of(timeline.vocabulary(), self._site)
+        lexicon = lexicon_of(timeline.vocabulary(), self.site)
         senses = lexicon.verbs.senses
         try:
-            query = parse(question.text, lexicon, now, self._conversations.context(question.conversation))
+            query = self.understand(question, timeline)
         except NotUnderstoodError as error:
             examples = " or ".join(f'"{example}"' for example in suggestions(question.text, lexicon, timeline))
             return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"I did not understand: {error}. Try {examples}")
         result = reason(query, timeline, senses, episode=question.episode, now=now)
-        self._conversations.remember(question.conversation, query, result, senses)
+        self.conversations.remember(question.conversation, query, result, senses)
 
         narrator = Narrator(query, senses, now)
         records = (*result.basis, *result.attempts)[:MOST_EVIDENCE]
         evidence = tuple(_evidence(record, narrator.fact(record), timeline) for record in records)
+        evidence += tuple(_reading(reading, now) for reading in result.readings[-MOST_EVIDENCE:])
         sentence, understood_as = narrator.sentence(result), reading(query, senses)
         if isinstance(result, Unknown):
             return Answer(status=Status.UNKNOWN, sentence=sentence, understood_as=understood_as, evidence=evidence)
@@ -56,6 +73,26 @@ class LogAnswerer:
         )
 
 
+def _end_before_its_time(text: str, query: Query, timeline: Timeline) -> int | None:
+    """Of an old recording, "at 14:02" means its own last day, and not today. This gives the end of that recording."""
+    period = query.scope.period
+    if period is None or not period.since or not (day := _DAY_TAKEN.search(period.words)) or day[1] in text.lower():
+        return None
+    steps = timeline.steps(StepFilter(), newest_first=True, limit=1)
+    poses, notes = (read(Span(), newest_first=True, limit=1) for read in (timeline.poses, timeline.notes))
+    stamps = [*(step.end or step.start for step in steps), *(pose.stamp for pose in poses), *(n.stamp for n in notes)]
+    end = max(stamps, default=0)
+    return end + _GRACE if has_date(end) and end + _GRACE < period.since else None
+
+
+def _with_its_day(query: Query) -> Query:
+    period = query.scope.period
+    assert period is not None
+    day = to_datetime(period.since or 0)
+    period = replace(period, words=_DAY_TAKEN.sub(f" on {day.day} {day:%B %Y}", period.words))
+    return replace(query, scope=replace(query.scope, period=period))
+
+
 def _confidence(query: Query, result: Result) -> float:
     """It ranks answers by how much of the wording was checked. It is no probability."""
     if not all(thing.known for event in query.events for thing in event.things):
@@ -63,6 +100,12 @@ def _confidence(query: Query, result: Result) -> float:
     if result.aside or set_aside(query):
         return 0.7
     return 1.0 if all(event.literal for event in query.events) else 0.9
+
+
+def _reading(reading: Reading, now: int) -> Evidence:
+    pose = reading if isinstance(reading, Pose) else None
+    text, episode = reading_told(reading, now), pose.episode if pose else ""
+    return Evidence(text=text, episode=episode, start=reading.stamp, end=reading.stamp, pose=pose)
 
 
 def _evidence(record: Basis, text: str, timeline: Timeline) -> Evidence:

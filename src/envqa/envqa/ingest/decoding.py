@@ -11,19 +11,19 @@ from envqa.records.stamps import SECOND
 _MAX_SEQUENCE = 2**63 - 1  # SQLite's integers are signed
 
 
-def stamp_of(time: Any) -> int | None:
-    """None for a time that was left at zero."""
+def stamp_of(time: Any, shift: int = 0) -> int | None:
+    """None for a time that was left at zero. `shift` takes it from its own clock to the timeline."""
     stamp = int(time.sec * SECOND + time.nanosec)
-    return stamp if stamp > 0 else None
+    return max(stamp + shift, 1) if stamp > 0 else None
 
 
-def episode_from(message: Any, received: int) -> Episode:
+def episode_from(message: Any, received: int, shift: int = 0) -> Episode:
     if not message.id:
         raise InputError("an episode has no id")
     return Episode(
         id=message.id,
-        start=stamp_of(message.start) or received,
-        end=stamp_of(message.end),
+        start=stamp_of(message.start, shift) or received,
+        end=stamp_of(message.end, shift),
         task=message.task,
         label=message.label,
         scene=message.scene,
@@ -31,7 +31,7 @@ def episode_from(message: Any, received: int) -> Episode:
     )
 
 
-def step_from(message: Any, received: int) -> Step:
+def step_from(message: Any, received: int, shift: int = 0) -> Step:
     if not message.action.strip():
         raise InputError("a step has no action")
     if message.sequence > _MAX_SEQUENCE:
@@ -42,10 +42,10 @@ def step_from(message: Any, received: int) -> Step:
         raise InputError(f"a step's outcome is {message.outcome!r:.40}, not one of {', '.join(Outcome)}") from None
     deed = parse_step(message.action)
     args = (*deed.args, *(arg for arg in message.args if arg))
-    end = stamp_of(message.end)
-    start = stamp_of(message.start) or end or received
+    end = stamp_of(message.end, shift)
+    start = stamp_of(message.start, shift) or end or received
     return Step(
-        id=message.id or " ".join((f"{message.source}@{start}", deed.action, *args)),
+        id=message.id or " ".join((f"{message.source}@{stamp_of(message.start) or start}", deed.action, *args)),
         action=deed.action,
         args=args,
         start=start,
@@ -59,10 +59,10 @@ def step_from(message: Any, received: int) -> Step:
     )
 
 
-def sighting_from(message: Any, received: int) -> Sighting:
+def sighting_from(message: Any, received: int, shift: int = 0) -> Sighting:
     if not message.type:
         raise InputError("a sighting has no type")
-    stamp = stamp_of(message.stamp) or received
+    stamp = stamp_of(message.stamp, shift) or received
     left, top, width, height = message.box.x_offset, message.box.y_offset, message.box.width, message.box.height
     return Sighting(
         id=message.id or f"{message.object_id or message.type}@{stamp}",

@@ -4,6 +4,7 @@ Events, things, tasks and times have grammars of their own, so every rule here c
 are in normal form: "how many times" has become "how often", and "job" has become "task".
 """
 
+from envqa.language import robot_grammar
 from envqa.language.clauses import THAT
 from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, UNFINISHED, Ask, Total
 from envqa.language.rules import rule
@@ -222,7 +223,7 @@ _LENGTHS = (
     rule(Ask.DISTANCE, """
         how far [did|have|has] you [have] (TRAVEL|do|done|cover|get)|how far was <anchor:event>
         [what (is|was)] [the|your] (distance|mileage) [that] [you] [have] [TRAVEL]
-        how far [did] you TRAVEL to <event>"""),
+        how far [did] you TRAVEL to <event>|how far <journey:event>"""),
     rule(Ask.TIME_IN_STATE, "how long (BE <thing> [left]|(has|have) <thing> been) <adjective:state> [for]"),
     rule(Ask.TIME_IN_STATE, "how long (were you|have you been|did you stay) <robot_state:state> [for]"),
     rule(Ask.DURATION, "how long (does|did) (each|every) <anchor:event> take", total=Total.MEAN),
@@ -317,4 +318,4 @@ _EVENTS = (
 )
 # fmt: on
 
-RULES = (*_COMPARISONS, *_TASKS, *_OVERVIEW, *_SIGHT, *_WORLD, *_LENGTHS, *_COUNTS, *_EVENTS)
+RULES = (*_COMPARISONS, *robot_grammar.RULES, *_TASKS, *_OVERVIEW, *_SIGHT, *_WORLD, *_LENGTHS, *_COUNTS, *_EVENTS)

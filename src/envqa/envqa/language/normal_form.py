@@ -82,7 +82,7 @@ _VARIANTS = {
     "briefly": "in a few words, in short, in brief, in a nutshell, in a sentence",
     "happen before": "come before, came before",
     "happen after": "come after, came after",
-    "you going": "you headed",
+    "you going": "you headed, you heading",
     "why did you cancel": "why did you stop",
     "cancel": "give up, give up on, gave up, gave up on, given up, given up on",
     "narrate": "walk me through, take me through, talk me through, recount",
@@ -91,6 +91,12 @@ _VARIANTS = {
     "where have you gone": "where have you been",
     "see": "saw, seen, spot, spotted, notice, noticed, observe, observed, sight, sighted, come across, came across, "
     "encounter, encountered, detect, detected",
+    "collide": "collide with anything, collide with something, bump into anything, bump into something, "
+    "crash into anything, run into anything",
+    "recoveries": "recovery behaviours, recovery behaviors, recovery actions, recovery attempts",
+    "recovery": "recovery behaviour, recovery behavior, recovery action",
+    "goal": "navigation goal, nav goal, goal pose, goal position",
+    "goals": "navigation goals, nav goals",
     "hand": "gripper, hands, grippers",
 }
 _Rewrites = dict[str, list[tuple[Words, Words]]]

@@ -9,6 +9,7 @@ from envqa.language.nouns import EXTRA_NAMES, PARTS, SIMILAR, SYNONYMS
 from envqa.language.query import Thing
 from envqa.language.site import Site
 from envqa.language.words import DETERMINERS, Words, noun_key, phrases, singular, split_name
+from envqa.records.points import point_of
 
 _SAME_AS = {noun_key(word): noun_key([name]) for name, words in SYNONYMS.items() for word in phrases(words)}
 _SIMILAR_TO = {noun_key([word]): tuple(map(noun_key, phrases(names))) for word, names in SIMILAR.items()}
@@ -73,7 +74,7 @@ class NounLexicon:
 
     def knows(self, words: Words) -> bool:
         key = noun_key(words)
-        return key in self._exact or key in self._kinds or key in self._household_keys
+        return key in self._exact or key in self._kinds or key in self._household_keys or point_of(key) is not None
 
     def thing(self, words: Words, modifiers: Words = ()) -> Thing:
         """`modifiers` came before the noun. They choose among such names as `red_mug` and `blue_mug`."""

@@ -170,7 +170,7 @@ CATEGORIES = word_set("""
     tool food supply medicine medication drug drink dish utensil equipment machine device person vegetable fruit grocery
     good part appliance ingredient
 """)
-GENERAL_PLACES = word_set("place location room spot area destination")
+GENERAL_PLACES = word_set("place location room spot area destination goal")
 
 # Things are in these, and on other furniture.
 CONTAINERS = word_set("""

@@ -12,7 +12,9 @@ from envqa.language.verb_lexicon import sense_of
 from envqa.language.verbs import FAMILIES, PREPOSITIONS_OF_VERBS, Family
 from envqa.language.words import gerund, ordinal, past
 from envqa.records import Outcome, Step
-from envqa.records.stamps import has_clock, to_datetime
+from envqa.records.points import point_of
+from envqa.records.stamps import SECOND, has_clock, has_date, to_datetime
+from envqa.records.types import INFERRED
 
 _LIQUIDS = ("water", "coffee", "wine")
 _SPOKEN = {
@@ -35,6 +37,8 @@ def bare(name: str) -> str:
 
 def the(name: str) -> str:
     """ "the butter knife", but "valve 3"."""
+    if point_of(name):
+        return f"({name.replace(',', ', ')})"
     words = bare(name)
     last = words.rpartition(" ")[2]
     if len(last) == 1:
@@ -63,6 +67,10 @@ def joined(parts: Sequence[str], most: int = 12) -> str:
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -81,6 +89,8 @@ def deed(step: Step, senses: Senses) -> str:
     if sense.verb == "make dirty":
         return f"make {thing or 'something'} dirty"
     verb = _SPOKEN.get(sense.verb, sense.verb)
+    if sense.family == "recover" and verb != "recover":
+        return " ".join(filter(None, (verb, thing, "to recover")))
     if thing and not (meaning.target or sense.implied) and verb in PREPOSITIONS_OF_VERBS:
         return f"{verb} {PREPOSITIONS_OF_VERBS[verb]} {thing}"
     source = meaning.source and f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}"
@@ -113,11 +123,11 @@ def told(step: Step, senses: Senses) -> str:
     words = deed(step, senses)
     reason = f" ({step.reason})" if step.reason else ""
     return {
-        Outcome.SUCCEEDED: past(words),
+        Outcome.SUCCEEDED: past(words) + reason * step.source.startswith(INFERRED),
         Outcome.RUNNING: f"am {gerund(words)}",
         Outcome.FAILED: f"tried to {words} and failed{reason}",
         Outcome.CANCELLED: f"began to {words}, which was cancelled{reason}",
-        Outcome.UNKNOWN: f"tried to {words}, with no recorded outcome",
+        Outcome.UNKNOWN: f"tried to {words}, with no recorded outcome{reason}",
     }[step.outcome]
 
 
@@ -169,6 +179,8 @@ def moment(stamp: int, now: int) -> str:
     """ "at 14:02", with the day unless it is today. Empty where there is no clock."""
     if not has_clock(stamp):
         return ""
+    if not has_date(stamp):
+        return f"at {stamp / SECOND:.1f} s on my clock"
     then, today = to_datetime(stamp), to_datetime(now).date()
     days = (today - then.date()).days
     year = f" {then.year}" if then.year != today.year else ""

@@ -40,6 +40,9 @@ class Ask(Enum):
     LONGEST = "what took longest"
     SHORTEST = "what took least time"
     DISTANCE = "how far"
+    DISTANCE_LEFT = "how far from the goal"
+    DESTINATION = "the goal"
+    REACHED = "whether the goal was reached"
     WHY = "why"
     SUMMARY = "a summary"
     CURRENT = "what was going on"
@@ -173,9 +176,10 @@ class Query:
     things: tuple[Thing, ...] = ()
     place: Thing | None = None
     states: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()  # of the log lines that are meant
     excepted: Thing | None = None  # "apart from the towels"
     scope: Scope = Scope()
-    position: int | None = None  # among sightings
+    position: int | None = None  # among sightings, poses or log lines
     limit: int | None = None  # "the last three steps"
     every: bool = False  # all matches, where one would be the default
     total: Total | None = None

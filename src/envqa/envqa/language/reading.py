@@ -22,6 +22,8 @@ def reading(query: Query, senses: Senses) -> str:
         f"in or on {thing_asked(query.place)}" if query.place else "",
         " or ".join(query.states),
     ]
+    if query.levels:
+        subject = [f"log lines of level {' or '.join(query.levels)}"]
     manner = [
         {1: "first", -1: "last"}.get(query.position or 0, ""),
         f"{query.limit} of them" if query.limit else "",

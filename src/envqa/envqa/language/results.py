@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from envqa.language.query import Event
-from envqa.records import Sighting, Step
+from envqa.records import Note, Pose, Sighting, Step
 
 Basis = Step | Sighting
+Reading = Pose | Note
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,6 +20,7 @@ class Result:
     among: int = 1  # how many matched, of which `basis` is a choice
     attempts: tuple[Step, ...] = ()  # that were not deeds, and are worth telling
     aside: tuple[str, ...] = ()  # parts of the question that these records cannot check
+    readings: tuple[Reading, ...] = ()  # the poses and log lines that show it
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -75,6 +77,13 @@ class Reasons(Result):
     reasons: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Logged(Result):
+    """The answer is `readings`: the latest of `count` log lines."""
+
+    count: int
+
+
 HAND = "hand"
 
 
@@ -95,6 +104,7 @@ class Summary(Result):
     done: int
     failed: int
     cancelled: int
+    unknown: int
     actions: tuple[tuple[str, int], ...]  # the commonest, with their counts
     tasks: tuple[tuple[str, int], ...]
     task_count: int

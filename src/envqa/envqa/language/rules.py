@@ -31,6 +31,11 @@ _SHARED = {
     "|(were|have been) [successfully] (completed|finished) [successfully]|succeeded|were successful|went well)",
     "NOT_FINISHED": "((did [you] not|did not you|have you not|were not) (finish|finished|complete|completed)"
     "|(are|were) (unfinished|incomplete))",
+    "REACH": "[manage to|successfully|ever|finally] (reach|reached|get to|got to|arrive at|arrived at|achieve|achieved"
+    "|complete|completed|finish|finished)",
+    "GIVEN": "[were (there|sent|given|set|you given|you sent)|(did|have) you (get|have|had|receive|received)]",
+    "LOGGED": "[(were|was|are) there|[(were|was|have been)] (logged|reported|raised|printed)|happen|came up"
+    "|[did|have] you (get|got|have|had|log|logged|see|report|reported)] [(in|on) [the|your] (log|logs|rosout)]",
     "A_SHORT": "[a|an|the|your] [quick|short|brief|little|status|progress]",
     "NTH": "[[for the] <position> [time]]",
     "YOU_DID": "[[that] [did|have|had|do|were|are] you [have|had] [been] (do|did|done|doing|perform|performed|complete"

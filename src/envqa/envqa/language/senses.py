@@ -17,7 +17,7 @@ _STATE_GROUPS = (
     ("airborne", "landed"),
 )
 # PDDL domains often name the actor first and its hand last. Neither is what the step was about.
-_ACTOR = re.compile(r"(robot|agent|rover|bot)[_-]?\d*", re.IGNORECASE)
+_ACTOR = re.compile(r"(robot|agent|rover|bot|r2d2|leia|tiago|turtlebot|tb|kobuki|amr|agv)[_-]?\d*", re.IGNORECASE)
 _HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)
 
 _ANY_LOAD = ("payload", "cargo", "load", "package", "parcel", "product")

@@ -7,6 +7,7 @@ from envqa.language.phrasing import (
     activity,
     at_place,
     bare,
+    capital,
     counted,
     deed,
     event_asked,
@@ -39,6 +40,7 @@ from envqa.language.results import (
     Count,
     Distance,
     Duration,
+    Logged,
     Names,
     Reasons,
     Result,
@@ -52,8 +54,9 @@ from envqa.language.results import (
 )
 from envqa.language.senses import Senses, state_group
 from envqa.language.summaries import summary_sentences, task_list
+from envqa.language.telemetry import log_sentences, position, position_sentence, reading_told
 from envqa.language.words import gerund, past, singular
-from envqa.records import Outcome, Sighting, Step
+from envqa.records import Outcome, Pose, Sighting, Step
 
 _ABOUT_THE_WORLD = (
     Ask.PRESENT,
@@ -64,6 +67,7 @@ _ABOUT_THE_WORLD = (
     Ask.ROBOT_IS_AT,
     Ask.ROBOT_IS_IN_STATE,
     Ask.FIRST_TRY,
+    Ask.REACHED,
 )
 _ENDINGS = {FAILED: "failed", CANCELLED: "was cancelled", UNFINISHED: "failed or was cancelled"}
 _MOST_FACTS = 4
@@ -85,7 +89,9 @@ class Narrator:
             if aside and not isinstance(result, Unknown)
             else ""
         )
-        return " ".join(filter(None, (self._main(result), note)))
+        is_told = isinstance(result, Logged | Whereabouts)
+        readings = (f"{reading_told(reading, self._now)}." for reading in result.readings if not is_told)
+        return " ".join(filter(None, (self._main(result), *readings, note)))
 
     def _looks_were_checked(self, result: Result) -> bool:
         shown = {a.rpartition(":")[2] for b in result.basis if isinstance(b, Sighting) for a in b.attributes}
@@ -101,7 +107,7 @@ class Narrator:
         what, when = f"I {told(basis, self._senses)}", moment(basis.start, self._now)
         if basis.outcome is Outcome.SUCCEEDED or not when:
             return f"{what} {when}".strip()
-        return f"{what} (started {when})" if basis.outcome is Outcome.RUNNING else f"{_capital(when)} {what}"
+        return f"{what} (started {when})" if basis.outcome is Outcome.RUNNING else f"{capital(when)} {what}"
 
     def _facts(self, records: tuple[Basis, ...]) -> str:
         return " ".join(f"{self.fact(record)}." for record in records[:_MOST_FACTS])
@@ -115,7 +121,8 @@ class Narrator:
     def _missing(self, event: Event) -> str:
         scope = self._scope if event in self._query.events else ""
         if event.outcomes == DONE:
-            return f"My record has no step in which I {past(self._event(event))}{scope}."
+            what = "arrived anywhere" if self._event(event) == "go" else past(self._event(event))
+            return f"My record has no step in which I {what}{scope}."
         return f"By my record, {self._denial(event, scope)}."
 
     def _denial(self, event: Event, scope: str) -> str:
@@ -141,6 +148,13 @@ class Narrator:
                 return " ".join(filter(None, (missing, self._facts(result.basis + result.attempts), result.reason)))
             case Verdict():
                 return self._verdict(result)
+            case Logged():
+                word = ("Yes. " if result.count else "No. ") * (self._query.ask is Ask.WHETHER)
+                return word + log_sentences(self._query, result, self._scope, self._now)
+            case Reasons() if result.readings:
+                return f"{self._facts(result.basis)} The step gives no reason, but my log may."
+            case Distance() if self._query.ask is Ask.DISTANCE_LEFT:
+                return f"{result.metres:.2f} m from {the(result.steps[0].args[-1])}."
             case Steps():
                 return self._steps(result)
             case Names():
@@ -171,7 +185,7 @@ class Narrator:
         raise TypeError(f"no sentence for {result}")
 
     def _it_is(self, name: str) -> str:
-        return f"{_capital(the(name))} {('were' if self._scope else 'are') if _is_plural(name) else self._is}"
+        return f"{capital(the(name))} {('were' if self._scope else 'are') if _is_plural(name) else self._is}"
 
     def _state(self, state: str) -> str:
         is_liquid = state in ("water", "coffee", "wine")
@@ -207,6 +221,8 @@ class Narrator:
         steps, query = result.steps, self._query
         if not steps and query.ask is Ask.CURRENT and not self._scope:
             return f"Nothing is going on. {self._facts(result.attempts)}".strip()
+        if not steps and query.event == Event() and result.attempts:
+            return f"I completed nothing{self._scope}. {self._facts(result.attempts[::-1])}"
         if not steps:
             return self._none(result)
         if query.ask in (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER):
@@ -214,7 +230,7 @@ class Narrator:
             return f"I {told(steps[0], self._senses)} {order} I {told(result.attempts[0], self._senses)}."
         if query.ask is Ask.WHICH_MORE:
             deeds = joined([gerund(deed(step, self._senses)) for step in steps])
-            return f"{'Both equally often: ' * (len(steps) > 1)}{_capital(deeds)}."
+            return f"{'Both equally often: ' * (len(steps) > 1)}{capital(deeds)}."
         if query.ask in (Ask.LONGEST, Ask.SHORTEST, Ask.WHICH_LONGER):
             seconds = ((steps[0].end or 0) - steps[0].start) / 1e9
             return f"{self.fact(steps[0])}, which took {length_of_time(seconds)}."
@@ -232,11 +248,13 @@ class Narrator:
             unfinished = self._facts(tuple(step for step in steps if step.outcome in UNFINISHED))
             verb = "took on" if unfinished else "did"
             return f"I {verb} {counted(len(steps), 'task')}{self._scope}: {tasks}.{cut} {unfinished}".strip()
+        if len(steps) <= _MOST_FACTS and any(step.outcome is not Outcome.SUCCEEDED for step in steps):
+            return self._facts(steps + result.attempts)
         story = joined([told(step, self._senses) for step in steps[:25]] + ["…"] * max(len(steps) - 25, 0), 25)
         return f"I {story}.{cut} {self._facts(result.attempts)}".strip()
 
     def _none(self, result: Result) -> str:
-        return f"{_capital(self._denial(self._query.event, self._scope))}. {self._facts(result.attempts)}".strip()
+        return f"{capital(self._denial(self._query.event, self._scope))}. {self._facts(result.attempts)}".strip()
 
     def _names(self, result: Names) -> str:
         query = self._query
@@ -250,7 +268,7 @@ class Narrator:
             case Ask.COMMONEST:
                 return self._commonest(result)
             case Ask.WHICH_IN_STATE:
-                return f"{_capital(names)}, as far as I know. {self._facts(result.basis)}"
+                return f"{capital(names)}, as far as I know. {self._facts(result.basis)}"
             case Ask.HELD:
                 return f"I {'was' if self._scope else 'am'} holding {names}{self._scope}."
             case Ask.CONTENTS if query.place:
@@ -263,12 +281,12 @@ class Narrator:
             case Ask.WHERE_ROBOT:
                 return f"I went to {names}{self._scope}."
         if query.event.negated:
-            return f"{_capital(names)}{self._scope}."
+            return f"{capital(names)}{self._scope}."
         if len(result.basis) == 1:
             return self._facts(result.basis)
         if not result.names:
             return self._none(result)
-        return f"{_capital(names)}. {self._latest(result.basis)}".strip()
+        return f"{capital(names)}. {self._latest(result.basis)}".strip()
 
     def _commonest(self, result: Names) -> str:
         if not result.names:
@@ -284,7 +302,7 @@ class Narrator:
     def _count(self, result: Count) -> str:
         query, number = self._query, result.count
         if query.ask is Ask.DAYS_AGO:
-            return f"{_capital(counted(number, 'day'))} ago. {self._facts(result.basis)}"
+            return f"{capital(counted(number, 'day'))} ago. {self._facts(result.basis)}"
         if query.ask is Ask.COUNT_TASKS:
             return f"{counted(number, 'task')}{self._scope}."
         if query.ask is Ask.COUNT_DAYS:
@@ -298,7 +316,7 @@ class Narrator:
 
     def _tally(self, event: Event, number: int) -> str:
         if number == 0:
-            return f"{_capital(self._denial(event, self._scope))}."
+            return f"{capital(self._denial(event, self._scope))}."
         if event.outcomes == RUNNING:
             return f"{counted(number, 'step')} {'is' if number == 1 else 'are'} under way."
         plain = self._event(replace(event, outcomes=DONE))
@@ -326,10 +344,16 @@ class Narrator:
     def _whereabouts(self, result: Whereabouts) -> str:
         if self._query.ask is Ask.WHERE_SEEN:
             return self._facts(result.basis)
+        if self._query.ask is Ask.DESTINATION:
+            return f"The goal was {the(result.places[0])}. {self._facts(result.basis)}"
+        if result.readings and isinstance(pose := result.readings[0], Pose):
+            if self._query.ask is Ask.WHERE_DONE:
+                return f"At {position(pose)}. {self._facts(result.basis)}"
+            return position_sentence(self._query, pose, self._scope, self._now)
         places = ", which is ".join(map(at_place, result.places))
         if self._query.ask is Ask.WHERE_DONE and isinstance(result.basis[0], Step):
             fact, where = self.fact(result.basis[0]), places if result.thing else f"at {the(result.places[0])}"
-            return f"{fact}." if bare(result.places[0]) in fact.lower() else f"{_capital(where)}. {fact}."
+            return f"{fact}." if bare(result.places[0]) in fact.lower() else f"{capital(where)}. {fact}."
         if not result.thing:
             where = f"at {the(result.places[0])}{self._scope}"
             return f"I {'was' if self._scope else 'am'} {where}. {self._facts(result.basis)}"
@@ -342,7 +366,3 @@ def _is_plural(name: str) -> bool:
 
 def _quoted(names: list[str]) -> str:
     return joined([f'"{name}"' for name in names])
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -8,6 +8,7 @@ from envqa.language.results import (
     Count,
     Distance,
     Duration,
+    Logged,
     Names,
     Reasons,
     Result,
@@ -20,10 +21,10 @@ from envqa.language.results import (
 )
 from envqa.language.senses import Effect, Senses, meaning_of
 from envqa.language.words import gerund
-from envqa.records import Step
+from envqa.records import Note, Step
 from envqa.records.answers import ROLES
 from envqa.records.pddl import short_form as pddl
-from envqa.records.stamps import to_iso
+from envqa.records.stamps import to_shown
 
 NOTHING = "nothing"
 
@@ -34,7 +35,11 @@ def short_form(query: Query, result: Result) -> str:
             return "yes" if result.holds else "no"
         case Steps() if query.ask is Ask.BEFORE_OR_AFTER:
             return "after" if result.option else "before"
+        case Logged() if query.ask is Ask.WHETHER:
+            return "yes" if result.count else "no"
         case Count():
+            return str(result.count)
+        case Logged() if query.ask is Ask.COUNT:
             return str(result.count)
         case Duration():
             return _number(result.seconds, 3)
@@ -59,7 +64,9 @@ def _items(query: Query, result: Result) -> tuple[str, ...]:
             is_action = query.ask is Ask.COMMONEST and not (query.event.verb or query.event.is_task)
             return tuple(name.lower() for name in result.names) if is_action else result.names
         case Times():
-            return tuple(map(to_iso, result.stamps))
+            return tuple(map(to_shown, result.stamps))
+        case Logged():
+            return tuple(dict.fromkeys(note.text for note in result.readings if isinstance(note, Note)))
         case Reasons():
             return result.reasons
         case Condition():

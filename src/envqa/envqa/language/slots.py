@@ -22,6 +22,10 @@ _TASK = Pattern(
     "|[the|your] [<position>] <task_name> (task|tasks|run)"
     "|(the|your) <position> run|(the|your) [<position>] <exact_task:task_name>"
 )
+_GOAL = Pattern("[the|your] [current|<position>] (goal|destination|target|navigation)")
+_GOING = Pattern(
+    "(going|driving|navigating|sent|(try|trying|told|asked|supposed|meant|want) to (go|get|drive|navigate)) [to]"
+)
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
 
 
@@ -62,6 +66,28 @@ class Slots:
         event = self.anchor(words)
         return replace(event, outcomes=DONE | RUNNING) if event and event.verb else event
 
+    def goal(self, words: Words) -> Event | None:
+        """ "The goal", "your first destination": an attempt to go anywhere, unless a thing is so called."""
+        slots = None if self._lexicon.nouns.is_recorded(words[-1:]) else _GOAL.match(words, self)
+        return None if slots is None else Event(verb=self._lexicon.verbs.verb("go"), position=slots.get("position"))
+
+    def going(self, words: Words) -> Event | None:
+        return self.goal(("goal",)) if _GOING.match(words, self) is not None else None
+
+    def arriving(self, words: Words) -> Event | None:
+        return self.goal(("goal",)) if words in (("arrive",), ("arrived",), ("make", "it")) else None
+
+    def journey(self, words: Words) -> Event | None:
+        """ "Did you drive to the kitchen"."""
+        event = self.deed(words)
+        return event if event and event.verb and event.verb.family == "go" and event.links else None
+
+    def recoveries(self, words: Words) -> Event | None:
+        return Event(verb=self._lexicon.verbs.verb("recover")) if words == ("recoveries",) else None
+
+    def goals(self, words: Words) -> Event | None:
+        return self.goal(("goal",)) if words in (("goals",), ("destinations",)) else None
+
     def handling(self, words: Words) -> Event | None:
         thing = self.thing(words)
         return Event(thing=thing) if thing and thing.names else None
@@ -81,7 +107,7 @@ class Slots:
             return THAT
         if self.position(words):  # "the week before last" names no step
             return None
-        found: Event | None = self("task", words) or self("event", words)
+        found: Event | None = self("task", words) or self("goal", words) or self("event", words)
         if found and not (
             found.verb and not (found.verb.actions or found.verb.implying or found.things or found.tasks)
         ):

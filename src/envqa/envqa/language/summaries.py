@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from envqa.language.phrasing import activity, counted, joined, moment, times
 from envqa.language.results import Summary
 from envqa.language.senses import Senses
+from envqa.records.stamps import has_date
 
 
 def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
@@ -13,7 +14,10 @@ def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
         f"I did {counted(summary.done, 'step')}{within}{_stretch(summary, now)}.",
         _tasks(summary),
         _actions(summary, senses),
-        f"{counted(summary.failed, 'attempt')} failed." if summary.failed else "Nothing failed.",
+        f"{counted(summary.failed, 'attempt')} failed."
+        if summary.failed
+        else "Nothing failed." * (not summary.unknown),
+        f"The outcome of {counted(summary.unknown, 'attempt')} was not recorded." if summary.unknown else "",
         f"{summary.cancelled:,} {'was' if summary.cancelled == 1 else 'were'} cancelled." if summary.cancelled else "",
     )
     return " ".join(filter(None, parts))
@@ -28,6 +32,10 @@ def _stretch(summary: Summary, now: int) -> str:
     if not (first and last):
         return ""
     (day, _, start), (last_day, _, end) = first.rpartition("at "), last.rpartition("at ")
+    if not has_date(summary.first):
+        return f" between {start.partition(' on')[0]} and {end}"
+    if first == last:
+        return f" {first}"
     if day == last_day:
         return f" {day or 'today '}between {start} and {end}"
     return f", starting {first} and ending {last_day or 'today '}at {end}"

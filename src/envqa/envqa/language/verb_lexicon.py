@@ -33,6 +33,8 @@ def is_household(action: str) -> bool:
 @lru_cache(maxsize=4096)
 def sense_of(action: str) -> Sense:
     """Reads `LoadDishwasher` as the verb "load", which implies a dishwasher."""
+    if (manner := action.removesuffix("_recovery")) not in (action, "") and not manner.endswith("_recovery"):
+        return replace(sense_of(manner), family="recover", effect=Effect.NONE, state="")  # Nav2's spin_recovery
     action = _HOUSEHOLD.get(action.lower(), action)
     verb, relation = HOUSEHOLD_VERBS.get(action, ("", Relation.TO))
     implied: Words = ()
@@ -140,7 +142,7 @@ class VerbLexicon:
             )
         if family == "toggle":
             implying = frozenset(a for a in implying if a.lower() == Action.TOGGLE.lower()) or implying
-        actions = own or self._of_families({family})
+        actions = (own if words != "recover" else None) or self._of_families({family})
         return Verb(words, family, actions, implying - actions, literal=bool(own) or words == family)
 
     def action_named(self, word: str) -> Verb | None:

@@ -87,13 +87,17 @@ FAMILIES = {
     "make": Family("prepare, brew"),
     "restart": Family("reboot"),
     "water": Family("irrigate"),
+    "collide": Family("collide with, crash, crash into, bump, bump into, run into"),
+    "hit": Family(implied_by="collide"),
+    "recover": Family(),
+    "back up": Family("reverse"),
 } | {
     verb: Family()
     for verb in """
         load scan pour pull press fold unfold dry iron feed weigh measure read write follow patrol
         paint weld drill screw unscrew tighten loosen assemble attach detach plug unplug sort pack wrap label calibrate
         spin rotate wave play mow harvest spray dust polish peel boil fry bake toast eat drink shake knock ring send
-        sample test map park climb dig build buy sing dance kick hit spill restock record report
+        sample test map park climb dig build buy sing dance kick spill restock record report
     """.split()  # noqa: SIM905
 }
 
@@ -111,6 +115,7 @@ ACTION_FAMILIES = {
 PREPOSITIONS_OF_VERBS = {
     "dock": "at", "undock": "from", "land": "on", "take off": "from", "hover": "at", "sit down": "on", "sit": "on",
     "stand up": "from", "knock": "on", "wave": "at", "speak": "to", "talk": "to", "look": "at", "point": "at",
+    "collide": "with",
 }  # fmt: skip
 
 # "How many deliveries", "why did the inspection fail"
@@ -118,7 +123,7 @@ NOUNS_OF_VERBS = {
     "delivery": "deliver", "inspection": "inspect", "navigation": "navigate", "trip": "go", "journey": "go",
     "placement": "place", "calibration": "calibrate", "measurement": "measure", "removal": "remove",
     "photo": "photograph", "picture": "photograph", "replacement": "replace", "disinfection": "disinfect",
-    "lubrication": "lubricate",
+    "lubrication": "lubricate", "collision": "collide", "recovery": "recover",
 }  # fmt: skip
 # Words in an action's name that say nothing about it.
 FILLERS = frozenset(

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from envqa.records.points import POINT, point_name
+
 Words = tuple[str, ...]
 
 
@@ -73,8 +75,10 @@ _IRREGULAR = {
 _IRREGULAR_PLURALS = {"knives": "knife", "shelves": "shelf", "loaves": "loaf", "people": "person", "mice": "mouse"}
 _DOUBLING = re.compile(r"^(?:[^aeiou]*|un[^aeiou]+|re[sm][^aeiou]*|transf|prep)[aeiou][^aeiouwxy]$")
 _TOKEN = re.compile(
+    rf"(?<![\d.]){POINT}(?!\d)|"
     r"\d{4}-\d\d-\d\d|\d+(?::\d\d){1,2}|\d+/\d+(?:/\d+)?|\d+(?:st|nd|rd|th)\b|\d+(?:\.\d+)?|[^\W\d_]+|[,;.?!]"
 )
+_COORDINATES = re.compile(r"\( *(-?\d{1,8}(?:\.\d+)?) *, *(-?\d{1,8}(?:\.\d+)?) *\)")
 _CONTRACTIONS = (
     (re.compile(r"\b(did|do|does|have|has|had|was|were|is|are|could|would|should)n'?t\b"), r"\1 not"),
     (re.compile(r"\b(can'?t|cannot)\b"), "can not"),
@@ -99,6 +103,7 @@ _CONTRACTIONS = (
 def split_words(text: str) -> Words:
     """Lower-case words and numbers. Every stop becomes a comma."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+    text = _COORDINATES.sub(lambda point: f" {point_name(float(point[1]), float(point[2]))} ", text)
     for pattern, replacement in _CONTRACTIONS:
         text = pattern.sub(replacement, text)
     return tuple("," if word in ";.?!" else NUMBERS.get(word, word) for word in _TOKEN.findall(text))

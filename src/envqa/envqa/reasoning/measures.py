@@ -1,19 +1,20 @@
 """When, how often, how long and how far."""
 
-import math
 from dataclasses import replace
-from itertools import pairwise
+from itertools import takewhile
 
-from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Total
+from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Scope, Total
 from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
 from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
+from envqa.reasoning.positions import is_inferred, metres_along
 from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED
 from envqa.reasoning.runs import Runs
 from envqa.reasoning.windows import UnanswerableError, Window, end_of, unknown
 from envqa.records import Outcome, Step
+from envqa.records.pddl import Deed
 from envqa.records.stamps import SECOND, has_clock, to_datetime
-from envqa.records.timeline import Span
+from envqa.records.timeline import Span, StepFilter
 
 _USUAL_ATTEMPTS = 10  # read first, so that a long history of the deed is seldom read
 _NO_END = "Its end was not recorded."
@@ -62,12 +63,27 @@ def count(inquiry: Inquiry) -> Result:
         return _attempts_it_took(inquiry, event)
     matches = inquiry.matches(event)
     steps = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]
+    if event == Event(outcomes=ATTEMPTED) and inquiry.query.scope == Scope() and any(map(is_inferred, steps)):
+        return _attempts_at_last_goal(inquiry)
     return Count(
         count=matches.count() if len(steps) == MOST_CITED else len(steps),
         basis=steps,
         attempts=matches.other_attempts() if event.outcomes == DONE else (),
         aside=matches.unchecked(steps[-1]) if steps else (),
     )
+
+
+def _attempts_at_last_goal(inquiry: Inquiry) -> Result:
+    """A bare "how many times did you try?". A collision is no attempt at anything."""
+    tried = {action for action, sense in inquiry.record.senses.items() if sense.family != "collide"}
+    where = inquiry.window.holding(StepFilter(actions=tried, top_level=True))
+    last = next(inquiry.timeline.steps(where, newest_first=True, limit=1), None)
+    if last is None:
+        return Unknown(reason="I have no record of a goal.")
+    where = replace(where, deeds=[Deed(last.action, last.args)], before=last)
+    earlier = inquiry.timeline.steps(where, newest_first=True, limit=MOST_LISTED)
+    streak = [last, *takewhile(lambda step: step.outcome is not Outcome.SUCCEEDED, earlier)]
+    return Count(count=len(streak), basis=tuple(reversed(streak[:MOST_CITED])))
 
 
 def count_days(inquiry: Inquiry) -> Result:
@@ -152,7 +168,7 @@ def first_try(inquiry: Inquiry) -> Result:
 
 
 def distance(inquiry: Inquiry) -> Result:
-    """Along the recorded poses. Nothing is counted between episodes or frames, where a pose may jump."""
+    """Along the recorded poses. Nothing is counted between episodes, where a pose may jump."""
     window: Window = inquiry.window
     span, basis = window.span, tuple(filter(None, (inquiry.after, inquiry.before, inquiry.during)))
     if inquiry.query.events:
@@ -162,10 +178,7 @@ def distance(inquiry: Inquiry) -> Result:
         span, basis = Span(episode=step.episode or None, since=step.start, until=end_of(step) + 1), (step,)
     elif window.before:
         span = window.narrowed(until=window.before.start + 1).span
-    metres, legs = 0.0, 0
-    for one, other in pairwise(inquiry.timeline.poses(span)):
-        if (one.episode, one.frame_id) == (other.episode, other.frame_id):
-            metres, legs = metres + math.dist((one.x, one.y, one.z), (other.x, other.y, other.z)), legs + 1
-    if not legs:
+    metres = metres_along(inquiry.timeline.poses(span))
+    if metres is None:
         return Unknown(reason="Distance is measured along my recorded positions, and I have none for that time.")
     return Distance(metres=metres, basis=basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1)))

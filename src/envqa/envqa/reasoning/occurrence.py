@@ -5,12 +5,19 @@ from dataclasses import replace
 from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Verb
 from envqa.language.results import Names, Reasons, Result, Steps, Unknown, Verdict
 from envqa.language.verbs import FAMILIES, Family
+from envqa.reasoning.goals import short_of_goal
 from envqa.reasoning.inquiry import Inquiry
+from envqa.reasoning.positions import is_inferred
+from envqa.reasoning.troubles import errors_during
 from envqa.reasoning.windows import UnanswerableError, Window, end_of
 from envqa.records import Outcome, Step
 from envqa.records.timeline import Span, StepFilter
 
 _MOST_REASONS = 200
+_ABORTED = (
+    "The cause is unknown: the goal was aborted, and nothing was logged about it. That is ambiguous, because a goal "
+    "that is replaced is aborted too, though I saw no replacement."
+)
 
 
 def whether(inquiry: Inquiry) -> Result:
@@ -52,6 +59,8 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
         return Unknown(reason=reason, basis=tuple(last))
     attempts = (step,) if step else matches.other_attempts() if event.outcomes == DONE and event != Event() else ()
     if event.outcomes == DONE and any(attempt.outcome is Outcome.UNKNOWN for attempt in attempts):
+        if pose := short_of_goal(inquiry, attempts[0]) if len(attempts) == 1 else None:
+            return Verdict(holds=False, missing=event, attempts=attempts, readings=(pose,))
         return Unknown(reason="I tried, and how it ended was not recorded.", basis=attempts)
     return Verdict(holds=False, missing=event, attempts=attempts, basis=_near_miss(inquiry, event, window))
 
@@ -154,11 +163,23 @@ def why(inquiry: Inquiry) -> Result:
         others = inquiry.matches(replace(event, outcomes=ATTEMPTED - outcomes, negated=False)).chosen()
         if others and others.outcome is Outcome.CANCELLED and others.reason:
             return Reasons(reasons=(others.reason,), basis=(others,))
+        if others and others.outcome is Outcome.UNKNOWN and event.negated:
+            return Unknown(reason="Why it got no further was not recorded.", basis=(others,))
         return Unknown(missing=replace(event, outcomes=outcomes, negated=False), attempts=(others,) if others else ())
     reasons = tuple(dict.fromkeys(step.reason for step in steps if step.reason))
     if not reasons:
-        return Unknown(reason="No reason was recorded.", basis=tuple(steps))
+        return _from_the_log(inquiry, tuple(steps))
     return Reasons(reasons=reasons, basis=tuple(steps), among=len(matches.steps(limit=2)) if not event.position else 1)
+
+
+def _from_the_log(inquiry: Inquiry, steps: tuple[Step, ...]) -> Result:
+    """An inferred step has been through the log already, and no line there was its cause."""
+    step = steps[-1]
+    if is_inferred(step) and step.outcome is Outcome.FAILED:
+        return Unknown(reason=_ABORTED if "status" in step.source else "No cause was logged.", basis=steps)
+    if errors := errors_during(inquiry, step) if step.outcome is Outcome.FAILED else ():
+        return Reasons(reasons=(errors[-1].text,), basis=steps, readings=errors[-1:])
+    return Unknown(reason="No reason was recorded.", basis=steps)
 
 
 def _purpose(inquiry: Inquiry, event: Event) -> Result:

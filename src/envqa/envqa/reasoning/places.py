@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from envqa.language.query import DONE
 from envqa.language.results import HAND, Basis, Whereabouts
 from envqa.language.senses import Effect, Meaning
+from envqa.reasoning.positions import is_inferred
 from envqa.reasoning.record import Record, is_later
 from envqa.reasoning.windows import Instant, end_of
 from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed
+from envqa.records.points import point_of
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 DEEPEST = 4  # containers within containers
@@ -129,6 +131,8 @@ class Places:
         where = StepFilter(span=instant.past, actions=actions, outcomes=DONE, before=instant.before)
         for step in self._timeline.steps(where, newest_first=True, limit=_RECENT):
             meaning = self._record.meaning(step)
+            if step.parent_id and is_inferred(step) and (not meaning.target or point_of(meaning.target)):
+                continue  # the plan's own step has a name for the place
             if meaning.effect is Effect.GO and (instant.stamp is None or end_of(step) <= instant.stamp):
                 return Whereabouts(thing="", places=(meaning.target,), basis=(step,)) if meaning.target else None
         return None

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from envqa.language.query import Ask, Query
+from envqa.language.query import FAILED, Ask, Query
 from envqa.language.results import Result, Unknown
 from envqa.language.senses import Senses
-from envqa.reasoning import conditions, measures, occurrence, recounting, sight, world
+from envqa.reasoning import conditions, goals, measures, occurrence, recounting, sight, troubles, world
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.record import Record
 from envqa.reasoning.windows import UnanswerableError
@@ -41,6 +41,9 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.LONGEST: measures.extreme,
     Ask.SHORTEST: measures.extreme,
     Ask.DISTANCE: measures.distance,
+    Ask.DISTANCE_LEFT: goals.distance_left,
+    Ask.DESTINATION: goals.destination,
+    Ask.REACHED: goals.reached,
     Ask.PRESENT: sight.present,
     Ask.WHICH_PRESENT: sight.present,
     Ask.SEEN: sight.seen,
@@ -77,10 +80,13 @@ def reason(query: Query, timeline: Timeline, senses: Senses, *, episode: str, no
     """`senses` gives the meaning of each action in the timeline. `episode` is an id, or empty for all of memory."""
     try:
         inquiry = Inquiry(query, Record(timeline, senses), episode, now)
+        if query.levels and (lines := troubles.logged(inquiry)):
+            return lines
         if _needs_steps(query) and not next(
             timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1), None
         ):
-            return Unknown(reason="No steps were recorded, so the log cannot tell.")
-        return _REASONERS[query.ask](inquiry)
+            errors = troubles.errors_in(inquiry, inquiry.base) if query.event.outcomes == FAILED else ()
+            return Unknown(reason="No steps were recorded, so the log cannot tell.", readings=errors)
+        return troubles.qualified(inquiry, _REASONERS[query.ask](inquiry))
     except UnanswerableError as error:
         return error.result

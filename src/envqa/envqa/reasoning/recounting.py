@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
-from envqa.language.query import CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Scope
+from envqa.language.query import DONE, FAILED, RUNNING, Ask, Event, Scope
 from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, TaskRun, Unknown, Whereabouts
 from envqa.language.senses import Effect, Meaning
 from envqa.language.verbs import PREPOSITIONS_OF_VERBS
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Places
+from envqa.reasoning.positions import is_inferred, pose_during, whereabouts
 from envqa.reasoning.runs import run_of
 from envqa.reasoning.windows import Instant, Window, end_of
 from envqa.records import Outcome, Step
@@ -44,6 +45,13 @@ def steps(inquiry: Inquiry) -> Result:
     return _listed(inquiry, window)
 
 
+def _with_open_ends(inquiry: Inquiry, window: Window, found: list[Step]) -> list[Step]:
+    """A goal that the recording ended on is part of the story, though it is no deed."""
+    unsure = inquiry.matches(Event(outcomes=RUNNING | {Outcome.UNKNOWN}), window).steps(limit=MOST_LISTED)
+    more = [step for step in unsure if is_inferred(step) and not step.parent_id]
+    return sorted([*found, *more], key=lambda step: step.start) if more else found
+
+
 def _listed(inquiry: Inquiry, window: Window) -> Steps:
     query, event = inquiry.query, inquiry.query.event
     matches = inquiry.matches(event, window)
@@ -58,7 +66,11 @@ def _listed(inquiry: Inquiry, window: Window) -> Steps:
     period = query.scope.period
     if not found and period and period.point and event == Event():
         found = _under_way(inquiry, period.point)
-    return Steps(basis=tuple(found), among=among, attempts=matches.other_attempts() if event.outcomes == DONE else ())
+    attempts = matches.other_attempts() if event.outcomes == DONE else ()
+    if event == Event() and any(map(is_inferred, attempts)) and among < MOST_LISTED:
+        found = _with_open_ends(inquiry, window, [step for step in found if step.outcome is Outcome.SUCCEEDED])
+        attempts = tuple(step for step in attempts if step not in found)
+    return Steps(basis=tuple(found), among=among, attempts=attempts)
 
 
 def _latest_episode_if_bare(inquiry: Inquiry) -> Window:
@@ -179,6 +191,8 @@ def where_done(inquiry: Inquiry) -> Result:
     goes = event.verb is not None and event.verb.family == "go"
     if query.every or (goes and not event.position and not query.scope.adjacent and not event.links):
         found = matches.steps(limit=MOST_LISTED)
+        if not found and (attempts := matches.other_attempts()) and is_inferred(attempts[0]):
+            return Unknown(reason="I have no record of arriving anywhere.", basis=attempts)
         names = (name for step in found if (where := _place_of(inquiry, step)) for name in where.places[:1])
         return Names(names=tuple(dict.fromkeys(names)), basis=tuple(found))
     step = matches.chosen()
@@ -187,7 +201,8 @@ def where_done(inquiry: Inquiry) -> Result:
         return seen if seen.places else Unknown(reason="Where was not recorded.", basis=seen.basis)
     if step is None:
         return Unknown(missing=event, attempts=matches.other_attempts())
-    where = _place_of(inquiry, step)
+    stopped = pose_during(inquiry.timeline, step) if event.outcomes == FAILED and is_inferred(step) else None
+    where = whereabouts(stopped) if stopped else _place_of(inquiry, step)
     if where is None:
         return Unknown(reason="Where was not recorded.", basis=(step,))
     return replace(where, basis=(step,), among=len(matches.steps(limit=2)) if not event.position else 1)
@@ -208,7 +223,10 @@ def _place_of(inquiry: Inquiry, step: Step) -> Whereabouts | None:
             return found
     elif meaning.effect is Effect.NONE and meaning.target:
         return Whereabouts(thing=meaning.thing, places=(meaning.target,))
+    pose = pose_during(inquiry.timeline, step)
     robot = places.of_robot(Instant(step.episode or None, step.start, step))
+    if pose and (pose.place or not robot or is_inferred(robot.steps[0])):
+        return whereabouts(pose)
     return robot if robot and robot.places[0] != meaning.thing else None
 
 
@@ -230,16 +248,16 @@ def summary(inquiry: Inquiry) -> Result:
     ends = [step for way in (False, True) for step in inquiry.timeline.steps(where, newest_first=way, limit=1)]
     if not ends:
         return Steps()
-    actions, failed, cancelled = Counter[str](), 0, 0
+    actions, outcomes = Counter[str](), Counter[Outcome]()
     for tally in inquiry.timeline.tally(where):
         actions[tally.deed.action] += tally.count * (tally.outcome in DONE)
-        failed += tally.count * (tally.outcome in FAILED)
-        cancelled += tally.count * (tally.outcome in CANCELLED)
+        outcomes[tally.outcome] += tally.count
     runs = Counter(inquiry.timeline.task_counts(window.span, None))
     return Summary(
         done=actions.total(),
-        failed=failed,
-        cancelled=cancelled,
+        failed=outcomes[Outcome.FAILED],
+        cancelled=outcomes[Outcome.CANCELLED],
+        unknown=outcomes[Outcome.UNKNOWN],
         actions=tuple((+actions).most_common(_MOST_IN_A_SUMMARY)),
         tasks=tuple((task, count) for task, count in runs.most_common(_MOST_IN_A_SUMMARY) if task),
         task_count=runs.total(),

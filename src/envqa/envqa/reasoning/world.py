@@ -9,12 +9,16 @@ from envqa.language.results import HAND, Condition, Count, Names, Result, Unknow
 from envqa.language.senses import Effect, state_group
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Item, Places, with_basins
+from envqa.reasoning.positions import is_inferred, pose_in, whereabouts
 from envqa.reasoning.states import LIQUIDS, state_of
-from envqa.reasoning.windows import Instant, unknown
+from envqa.reasoning.windows import Instant, UnanswerableError, end_of, unknown
 from envqa.records import Sighting, Step
+from envqa.records.points import is_odometry, point_of
+from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 _DAMAGE = ("broken", "sliced")
+_SETTLING = 5 * SECOND  # a robot that moves any later than this after arriving is being driven by something else
 
 
 def _names(inquiry: Inquiry, thing: Thing) -> frozenset[str]:
@@ -46,12 +50,41 @@ def place_of(inquiry: Inquiry) -> Result:
 
 
 def where_robot(inquiry: Inquiry) -> Result:
-    found, place = Places(inquiry.record).of_robot(inquiry.instant), inquiry.query.place
+    found, place = _robot(inquiry), inquiry.query.place
     if found is None:
-        return Unknown(reason="No step says where I went.")
+        return Unknown(reason="No step says where I went, and I have no position for that time.")
     if place is None and len((visited := _visited(inquiry)).names) > 1:
         return visited
-    return Verdict(holds=found.places[0] in place.names, basis=found.basis) if place else found
+    if place and found.readings and point_of(found.places[0]) and not place.names:
+        return Unknown(reason=f'I know of no place called "{place.words}".', readings=found.readings)
+    return Verdict(holds=found.places[0] in place.names, basis=found.basis, readings=found.readings) if place else found
+
+
+def _robot(inquiry: Inquiry) -> Whereabouts | None:
+    """A name is better than coordinates, for as long as it holds."""
+    instant, timeline = inquiry.instant, inquiry.timeline
+    found = None if inquiry.query.position else Places(inquiry.record).of_robot(instant)
+    pose = None if inquiry.query.position else pose_in(timeline, instant.past)
+    scope = inquiry.query.scope
+    if pose is None and (inquiry.query.position or scope.edge or scope.period):  # they began within that minute
+        pose = pose_in(timeline, inquiry.base, last=False)
+    if found is None:
+        return pose and whereabouts(pose)
+    step = found.steps[0]
+    if pose and pose.place and pose.stamp >= step.start:
+        return whereabouts(pose)
+    if not is_inferred(step):
+        return found
+    going = StepFilter(span=instant.past, actions=inquiry.record.actions_with(Effect.GO), after=step)
+    has_left = any(later.start >= end_of(step) for later in timeline.steps(going, newest_first=True, limit=1))
+    if pose and pose.stamp >= step.start:
+        is_better = not is_odometry(pose.frame_id) and (
+            point_of(found.places[0]) or pose.stamp > end_of(step) + _SETTLING
+        )
+        return whereabouts(pose) if has_left or is_better else found
+    if has_left:
+        raise UnanswerableError(Unknown(reason="Then I set off again, and have no position since.", basis=(step,)))
+    return found
 
 
 def _visited(inquiry: Inquiry) -> Names:

@@ -21,12 +21,14 @@ def parse_step(text: str) -> Deed:
     """Read `(PutObject mug fridge)`, with or without the brackets and a closing `; comment`."""
     if len(text) > MAX_STEP_CHARACTERS:
         raise InputError(f"a step may have {MAX_STEP_CHARACTERS} characters, and this one has {len(text)}")
+    if re.search("[\ud800-\udfff]", text):  # as JSON can spell, and nothing can store
+        raise InputError(f"the step {text!r:.80} has half of a Unicode character")
     body = text.partition(";")[0].strip()
     if body.startswith("(") and body.endswith(")"):
         body = body[1:-1]
     words = body.split()
     if not words or "(" in body or ")" in body:
-        raise InputError(f"{text!r} is not one PDDL step such as (PutObject mug fridge)")
+        raise InputError(f"{text!r:.80} is not one PDDL step such as (PutObject mug fridge)")
     return Deed(words[0], tuple(words[1:]))
 
 

@@ -9,11 +9,17 @@ from datetime import UTC, datetime
 from envqa.records.errors import InputError
 
 SECOND = 1_000_000_000
+_FIRST_DATE = 365 * 86400 * SECOND
 END_OF_TIME = 2**63 - 1
 
 
 def has_clock(stamp: int) -> bool:
     return stamp >= 0
+
+
+def has_date(stamp: int) -> bool:
+    """A simulation's clock, or one that counts from power-on, starts at zero. That does not make it 1970."""
+    return stamp >= _FIRST_DATE
 
 
 def from_seconds(seconds: float) -> int:
@@ -34,6 +40,13 @@ def to_datetime(stamp: int) -> datetime:
 def to_iso(stamp: int | None, timespec: str = "auto") -> str:
     """ISO 8601 in the local zone; empty where there is no clock."""
     return to_datetime(stamp).isoformat(timespec=timespec) if stamp is not None and has_clock(stamp) else ""
+
+
+def to_shown(stamp: int | None, timespec: str = "auto") -> str:
+    """As `to_iso`, but a time without a date is ISO 8601's length of time since its clock began: `PT462.3S`."""
+    if stamp is None or has_date(stamp) or not has_clock(stamp):
+        return to_iso(stamp, timespec)
+    return f"PT{stamp / SECOND:.3f}".rstrip("0").rstrip(".") + "S"
 
 
 def from_iso(text: str) -> int:

@@ -108,3 +108,9 @@ Record = Episode | Step | Sighting | Frame | Pose | Note
 def image_id(frame_id: str, stamp: int) -> str:
     """The id of the image with this header, which its publisher and the recorder can both work out."""
     return f"{frame_id}@{stamp}"
+
+
+# The `source` of a step that was worked out from a robot's other topics starts so, and goes on with the topic.
+INFERRED = "topic:"
+RECORDER = "recorder"  # the source of the notes about the recording itself
+COVERAGE = "coverage"  # the source of a note whose text is an action that would have been recorded, had it happened
