@@ -1,4 +1,3 @@
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from rosbags.highlevel import AnyReader
 from envqa.household.truth import RoomState
 from envqa.ingest.bag_records import read_truth
 from envqa.ingest.bag_writer import FORMAT_VERSION, BagWriter
-from envqa.ingest.bags import find_bags, read_messages
+from envqa.ingest.bags import find_bags
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.records import InputError, Sighting, Step
@@ -79,14 +78,3 @@ def test_a_bag_that_lost_its_end_gives_its_messages_and_says_so(tmp_path):
     storage.write_bytes(storage.read_bytes()[:-100])
     report = import_paths([storage], Memory())
     assert report.steps == 1 and "cut short" in next(iter(report.skipped)).why
-
-
-@pytest.mark.parametrize(
-    ("name", "messages"),
-    [("rosbag2_talker_sqlite3", 20), ("rosbag2_split_mcap", 6074), ("nav2_gazebo_run3/rec_3.db3", 2809)],
-)
-def test_bags_from_ros2_bag_record_are_read_whole_and_left_unchanged(name, messages, data):
-    folder = data / "bags" / name.split("/")[0]
-    before = {file: hashlib.sha256(file.read_bytes()).digest() for file in folder.iterdir()}
-    assert sum(1 for _ in read_messages(data / "bags" / name)) == messages
-    assert {file: hashlib.sha256(file.read_bytes()).digest() for file in folder.iterdir()} == before

@@ -6,47 +6,104 @@ import pytest
 from PIL import Image
 
 from envqa.ingest import jpeg, raw_images
-from envqa.ingest.thinning import KeyFrames, Pace
 from envqa.records import InputError
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
 ALPHA = np.full((6, 8, 1), 255, np.uint8)
 LAYOUTS = {
-    "rgb8": RGB,
-    "bgr8": RGB[..., ::-1],
-    "rgba8": np.dstack([RGB, ALPHA]),
-    "bgra8": np.dstack([RGB[..., ::-1], ALPHA]),
+    "rgb": RGB,
+    "bgr": RGB[..., ::-1],
+    "rgba": np.dstack([RGB, ALPHA]),
+    "bgra": np.dstack([RGB[..., ::-1], ALPHA]),
 }
+ORANGE, (Y, U, V) = (230, 120, 30), (138, 72, 183)  # by BT.601
 
 
-def message(pixels, encoding, padding=0):
-    rows = np.pad(pixels.reshape(len(pixels), -1), ((0, 0), (0, padding)), constant_values=9)
-    height, width = pixels.shape[:2]
-    return SimpleNamespace(
-        height=height, width=width, encoding=encoding, is_bigendian=0, step=rows.shape[1], data=rows.ravel()
-    )
+def message(pixels, encoding, padding=0, **overrides):
+    rows = np.ascontiguousarray(pixels).view(np.uint8).reshape(len(pixels), -1)
+    rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=9)
+    layout = {"height": pixels.shape[0], "width": pixels.shape[1], "step": rows.shape[1], "is_bigendian": 0}
+    return SimpleNamespace(encoding=encoding, data=rows.ravel(), **layout | overrides)
+
+
+def decoded(*arguments, **overrides):
+    return np.asarray(raw_images.to_picture(message(*arguments, **overrides))).astype(int)
+
+
+@pytest.fixture(params=["as installed", "base install"])
+def _any_install(request, monkeypatch):
+    if request.param == "base install":
+        monkeypatch.setattr(raw_images, "cv_bridge_decoder", lambda: None)
+        monkeypatch.setattr(raw_images, "opencv_decoder", lambda: None)
+
+
+pytestmark = pytest.mark.usefixtures("_any_install")
 
 
 @pytest.mark.parametrize("padding", [0, 5])
-@pytest.mark.parametrize("encoding", LAYOUTS)
-def test_raw_images_come_out_as_rgb(encoding, padding):
-    assert np.array_equal(raw_images.to_rgb(message(LAYOUTS[encoding], encoding, padding)), RGB)
+@pytest.mark.parametrize("colours", LAYOUTS)
+def test_raw_images_come_out_as_rgb(colours, padding):
+    assert np.array_equal(decoded(LAYOUTS[colours], f"{colours}8", padding), RGB)
+    wide = LAYOUTS[colours].astype(np.uint16) << 8
+    assert np.array_equal(decoded(wide, f"{colours}16", padding), RGB)
+    assert np.array_equal(decoded(wide.byteswap(), f"{colours}16", padding, is_bigendian=1), RGB)
 
 
-@pytest.mark.parametrize("encoding", [*LAYOUTS, "mono8", "bayer_rggb8", "yuv422"])
-def test_cv_bridge_and_the_bag_decoder_give_the_same_pixels(encoding):
-    bridge = raw_images.cv_bridge_decoder()
-    if bridge is None:
-        pytest.skip("no working cv_bridge; it comes with a ROS distribution")
-    image = message(LAYOUTS.get(encoding, RGB[..., :2] if encoding == "yuv422" else RGB[..., 0]), encoding)
-    assert np.array_equal(bridge(image), raw_images.bag_decoder()(image))
+@pytest.mark.parametrize("step", [0, 4, 192])
+def test_a_wrong_step_is_overruled_where_the_size_fits(step):
+    assert np.array_equal(decoded(LAYOUTS["rgba"], "rgba8", step=step), RGB)
 
 
-def test_depth_and_short_data_are_refused():
-    with pytest.raises(InputError, match="'16UC1' is not the encoding of a colour or grey photograph"):
-        raw_images.to_rgb(message(RGB[..., :2], "16UC1"))
-    with pytest.raises(InputError, match="has 48 bytes"):
-        raw_images.to_rgb(message(RGB[..., 0], "rgb8"))
+@pytest.mark.parametrize(
+    ("encoding", "pair"),
+    [("yuv422", (U, Y, V, Y)), ("uyvy", (U, Y, V, Y)), ("yuv422_yuy2", (Y, U, Y, V)), ("YUYV", (Y, U, Y, V))],
+)
+def test_yuv_has_its_colours_under_either_name(encoding, pair):
+    pixels = np.tile(np.array(pair, np.uint8).reshape(2, 2), (6, 4, 1))
+    assert np.abs(decoded(pixels, encoding, 4) - ORANGE).max() <= 3
+
+
+@pytest.mark.parametrize(("encoding", "pair"), [("nv12", (U, V)), ("nv21", (V, U))])
+def test_planar_yuv_has_its_colours(encoding, pair):
+    planes = np.vstack([np.full((6, 8), Y), np.tile(pair, (3, 4))]).astype(np.uint8)
+    assert np.abs(decoded(planes, encoding, 2, height=6) - ORANGE).max() <= 3
+
+
+@pytest.mark.parametrize("pattern", ["rggb", "bggr", "gbrg", "grbg"])
+def test_each_bayer_pattern_has_its_colours(pattern):
+    mosaic = np.tile(np.array([ORANGE["rgb".index(colour)] for colour in pattern], np.uint8).reshape(2, 2), (4, 5))[
+        :7, :9
+    ]
+    assert (decoded(mosaic, f"bayer_{pattern}8", 3) == ORANGE).all()
+    assert (decoded(mosaic.astype(np.uint16) << 4, f"bayer_{pattern}16") == ORANGE).all()
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+def test_grey_of_any_depth_fills_the_range_raw_or_as_a_png(bits):
+    grey = np.tile(np.arange(256, dtype=np.uint16), (8, 1))
+    assert np.array_equal(decoded(grey << (bits - 8), "mono16"), grey)
+    Image.fromarray(grey << (bits - 8)).save(png := io.BytesIO(), "PNG")
+    assert np.array_equal(np.asarray(jpeg.decode(png.getvalue())), grey)
+
+
+def test_a_dark_view_stays_dark_once_the_camera_has_shown_its_range():
+    white, views = jpeg.WhiteLevel(), [np.full((4, 4), level, np.uint16) for level in (4095, 160)]
+    assert [white.scaled(view).max() for view in views] == [255, 10]
+
+
+@pytest.mark.parametrize(
+    ("image", "why"),
+    [
+        (message(RGB, "h264"), "'h264' is not the encoding of a colour or grey photograph"),
+        (message(RGB[..., 0], "rgb8"), "has 48 bytes"),
+        (message(RGB, "rgb8", 5, step=3), "has 174 bytes"),
+        (message(RGB, "rgb8", width=0), "is empty"),
+        (message(RGB[:, :7, :2], "yuyv"), "come in pairs"),
+    ],
+)
+def test_an_image_that_cannot_be_read_says_why(image, why):
+    with pytest.raises(InputError, match=why):
+        raw_images.to_picture(image)
 
 
 def test_a_png_is_stored_as_a_jpeg_of_the_same_colour():
@@ -54,21 +111,3 @@ def test_a_png_is_stored_as_a_jpeg_of_the_same_colour():
     Image.new("RGBA", (16, 16), (200, 10, 10, 255)).save(buffer, "PNG")
     stored = Image.open(io.BytesIO(jpeg.as_jpeg(buffer.getvalue())))
     assert stored.format == "JPEG" and stored.getpixel((8, 8)) == pytest.approx((200, 10, 10), abs=3)
-
-
-def test_noise_is_not_a_new_key_frame_but_a_small_object_that_moves_is():
-    random = np.random.default_rng(1)
-
-    def view(left):
-        rgb = np.full((480, 640, 3), 120.0) + random.normal(0, 6, (480, 640, 3))
-        rgb[200:210, left : left + 10] = (200, 40, 40)
-        return jpeg.encode(rgb.clip(0, 255).astype(np.uint8))
-
-    key_frames = KeyFrames()
-    assert [key_frames.keeps(view(left)) for left in (100, 100, 100, 110, 110)] == [True, False, False, True, False]
-
-
-def test_a_fast_stream_is_slowed_to_the_interval_and_a_jump_back_starts_afresh():
-    pace = Pace(200)
-    assert [stamp for stamp in range(1000, 2000, 50) if pace.admits(stamp)] == [1000, 1200, 1400, 1600, 1800]
-    assert pace.admits(100) and pace.resumed

@@ -27,7 +27,7 @@ class WhiteLevel:
         some = np.atleast_3d(samples)[::3, ::3, :3]
         bits = int(np.quantile(some, 0.999, method="higher")).bit_length()
         self._bits = max(self._bits, bits + bits % 2)
-        return np.minimum(samples >> (self._bits - 8), 255).astype(np.uint8)
+        return np.asarray(np.minimum(samples >> (self._bits - 8), 255), np.uint8)
 
 
 def encode(picture: NDArray[np.uint8] | Image.Image) -> bytes:

@@ -14,8 +14,10 @@ CHANGED_LEVELS = 16  # of 255, in one pixel of a thumbnail, where a sensor's noi
 NOISE_MEDIANS = 9  # six standard deviations, which the loudest of a thumbnail's pixels stays under
 MAX_NOISE_LEVELS = 48
 EXPOSURE_DRIFT = 1.15
-SHAKE = 0.25  # of a thumbnail's pixel
+SHAKE = 0.5  # of the contrast at an edge
+MAX_SHAKE_LEVELS = 24
 RESTLESS_FRAMES = 3
+_CLEAR_LEVELS = 112  # more than all of these explain together
 MOVED_METRES = 0.01
 TURNED_RADIANS = math.radians(1)
 BREAK = 2 * SECOND
@@ -59,7 +61,9 @@ class KeyFrames:
         if not afresh and self._kept is not None and self._kept.shape == small.shape:
             change = np.abs(small - self._kept).max()
             grainy = np.count_nonzero(small != previous) > small.size / 8
-            same_view = change < CHANGED_LEVELS or (grainy and change < 128 and _is_same_view(small, self._kept))
+            same_view = change < CHANGED_LEVELS or (
+                grainy and change < _CLEAR_LEVELS and _is_same_view(small, self._kept)
+            )
             self._restless = self._restless + 1 if grainy and same_view else 0
             if change < CHANGED_LEVELS or self._restless >= RESTLESS_FRAMES:
                 return False
@@ -73,11 +77,16 @@ def _is_same_view(now: Thumbnail, before: Thumbnail) -> bool:
     difference = now - exposed
     grain = np.diff(np.diff(difference[::3, ::3], axis=0), axis=1) / 2  # a smooth change cancels out, and noise stays
     noise = min(NOISE_MEDIANS * float(np.median(np.abs(grain))), MAX_NOISE_LEVELS) if grain.size else 0
-    around = np.pad(before, ((1, 1), (1, 1), (0, 0)), mode="edge")
-    across = np.maximum(np.abs(around[1:-1, 2:] - before), np.abs(around[1:-1, :-2] - before))
-    down = np.maximum(np.abs(around[2:, 1:-1] - before), np.abs(around[:-2, 1:-1] - before))
     unexplained = np.minimum(np.abs(difference), np.abs(now - before))  # what is overexposed stays white
-    return bool((unexplained < max(CHANGED_LEVELS, noise) + SHAKE * np.maximum(across, down)).all())
+    shake = np.minimum(SHAKE * np.maximum(_contrast(now), _contrast(before)), MAX_SHAKE_LEVELS)
+    return bool((unexplained < max(CHANGED_LEVELS, noise) + shake).all())
+
+
+def _contrast(small: Thumbnail) -> Thumbnail:
+    """Each pixel's greatest difference from its four neighbours."""
+    around = np.pad(small, ((1, 1), (1, 1), (0, 0)), mode="edge")
+    neighbours = np.stack([around[1:-1, 2:], around[1:-1, :-2], around[2:, 1:-1], around[:-2, 1:-1]])
+    return np.asarray(np.abs(neighbours - small).max(axis=0))
 
 
 class KeyPoses:

@@ -2,7 +2,6 @@
 
 import shutil
 import sqlite3
-import struct
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
@@ -49,7 +48,7 @@ def read_sqlite(stream: BinaryIO, account: Account) -> Iterator[BagMessage]:
 def _copy(stream: BinaryIO, copy: Path, size: int | None) -> None:
     """SQLite needs a real file, and writes when it takes in the log that a power loss left."""
     header = stream.read(_HEADER_BYTES)
-    size = size or page_size(header) * struct.unpack_from(">I", header, 28)[0]
+    size = size or _declared_size(header)
     if size > MAX_UNPACKED_FILE_BYTES:
         raise InputError(oversize("a decompressed file", size, MAX_UNPACKED_FILE_BYTES))
     if size + SPARE_DISK_BYTES > shutil.disk_usage(copy.parent).free:
@@ -61,6 +60,10 @@ def _copy(stream: BinaryIO, copy: Path, size: int | None) -> None:
         file.write(header)
         while file.tell() < size and (block := stream.read(_BLOCK_BYTES)):
             file.write(block)
+
+
+def _declared_size(header: bytes) -> int:
+    return page_size(header) * int.from_bytes(header[28:32])
 
 
 def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
@@ -81,6 +84,11 @@ def _channels(database: sqlite3.Connection) -> dict[int, Channel]:
 
 
 def _rows(database: sqlite3.Connection, file: Path) -> Iterator[Row]:
+    with file.open("rb") as stream:
+        is_cut = file.stat().st_size < _declared_size(stream.read(_HEADER_BYTES))
+    if is_cut and not Path(f"{file}-wal").exists():  # SQLite would fill the last page up with zeros, and trust it
+        yield from rows_in_pages(file, after=0)
+        raise DamageError("the file is shorter than it says")
     statement = (
         "SELECT id, topic_id, timestamp, length(data), CASE WHEN length(data) <= ? THEN data END "
         "FROM messages ORDER BY id"
@@ -88,8 +96,8 @@ def _rows(database: sqlite3.Connection, file: Path) -> Iterator[Row]:
     last = 0
     try:
         for row in database.execute(statement, (MAX_MESSAGE_BYTES,)):
-            last = row[0]
+            last = max(last, row[0]) if isinstance(row[0], int) else last
             yield row
     except sqlite3.Error as error:
-        yield from rows_in_pages(file, after=last if isinstance(last, int) else 0)
+        yield from rows_in_pages(file, after=last)
         raise DamageError(str(error)) from None
