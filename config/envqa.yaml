@@ -23,3 +23,5 @@
     t5_checkpoint: ""
     encode_ahead: true
     vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct
+    vlm_server: ""
+    search_model: google/siglip-base-patch16-224

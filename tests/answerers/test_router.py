@@ -15,7 +15,7 @@ class Camera:
 
 class Broken:
     def answer(self, question, timeline):
-        raise MemoryError("no room for the weights")
+        raise KeyError("lens cap")
 
 
 @pytest.fixture
@@ -32,12 +32,18 @@ def memory(tmp_path):
         ("What kind of room is this?", "vlm", Status.ANSWERED),
         ("Did you see a giraffe?", "vlm", Status.ANSWERED),
         ("Flibber the jabberwock?", "log", Status.NOT_UNDERSTOOD),
-        ("What kind of room did you see before the zeppelin?", "log", Status.NOT_UNDERSTOOD),
+        ("Why did you flibber?", "log", Status.NOT_UNDERSTOOD),
     ],
 )
 def test_auto_gives_the_camera_only_what_the_log_cannot_tell_and_a_frame_could(text, answerer, status, memory):
     answer = Router(extra={"vlm": Camera()}).ask(Question(text), memory)
     assert (answer.answerer, answer.status) == (answerer, status)
+
+
+@pytest.mark.parametrize("text", ["What kind of room did you see before the zeppelin?", "Is the made order late?"])
+def test_auto_says_nothing_of_the_camera_where_it_could_not_help(text, memory):
+    answer = Router(Models(vlm_model="absent", search_model="absent")).ask(Question(text), memory)
+    assert answer == Router().ask(Question(text, answerer="log"), memory)
 
 
 def test_answerers_are_handed_an_episodes_id(memory):
@@ -51,14 +57,13 @@ def test_answerers_are_handed_an_episodes_id(memory):
 
 def test_an_answerer_that_raises_gives_an_error(memory):
     answer = Router(extra={"mine": Broken()}).ask(Question("?", answerer="mine"), memory)
-    assert answer.status is Status.ERROR and "no room for the weights" in answer.sentence
+    assert answer.status is Status.ERROR and "lens cap" in answer.sentence
 
 
 def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch(memory, tmp_path):
-    router = Router(Models(vlm_model=str(tmp_path)))
-    named, automatic = (
-        router.ask(Question("What kind of room is this?", answerer=name), memory) for name in ("vlm", "")
-    )
+    router = Router(Models(vlm_model=str(tmp_path), search_model=str(tmp_path)))
+    named = router.ask(Question("What kind of room is this?", answerer="vlm"), memory)
+    automatic = router.ask(Question("Did you see a gamepad?"), memory)
     assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.NOT_UNDERSTOOD, "log")
     assert "hf download" in named.sentence and "hf download" in automatic.sentence
     assert router.ask(Question("Did you pick up the mug?"), memory).answer == "yes"

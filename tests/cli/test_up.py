@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("ros_domain")
 
 def test_up_serves_ask_and_ctrl_c_stops_everything(envqa, tmp_path):
     command = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--memory", tmp_path / "m.db"]
-    in_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]
+    in_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command, "--no-encode-ahead"]
     with subprocess.Popen(in_background, stderr=subprocess.PIPE, text=True, start_new_session=True) as up:
         try:
             until(lambda: "gotolocation" in envqa("ask", "What did you do?", "--json")[1])

@@ -11,6 +11,8 @@ from envqa.records.answers import Question, Status
 from tests.ingest.sample import T, write_bag
 from tests.nodes.support import until
 
+QA = {"encode_ahead": False}
+
 
 @pytest.fixture
 def memory(memory_path, tmp_path):
@@ -21,7 +23,7 @@ def memory(memory_path, tmp_path):
 
 def test_the_service_gives_the_librarys_answer_with_its_evidence(client, memory):
     question = Question("Did you pick up the mug?", episode="fetch", now=T + 10**10)
-    with Nodes({"qa": {"memory": str(memory.path)}}):
+    with Nodes({"qa": QA | {"memory": str(memory.path)}}):
         answer = client.ask(question)
     expected = Router().ask(question, memory)
     assert (answer.answer, answer.answerer, answer.sentence) == ("yes", "log", expected.sentence)
@@ -31,7 +33,7 @@ def test_the_service_gives_the_librarys_answer_with_its_evidence(client, memory)
 
 
 def test_it_serves_before_there_is_a_memory_and_after(client, memory_path, tmp_path):
-    with Nodes({"qa": {"memory": str(memory_path)}}):
+    with Nodes({"qa": QA | {"memory": str(memory_path)}}):
         assert client.ask(Question("What did you do?")).status is Status.UNKNOWN
         import_paths([write_bag(tmp_path / "bag")], Memory(memory_path))
         assert client.ask(Question("What did you do?")).answer == "pickupobject mug"
@@ -39,7 +41,7 @@ def test_it_serves_before_there_is_a_memory_and_after(client, memory_path, tmp_p
 
 def test_bad_requests_get_an_error_that_says_why(client, memory):
     service = client.node.create_client(Ask, "ask")
-    with Nodes({"qa": {"memory": str(memory.path)}}):
+    with Nodes({"qa": QA | {"memory": str(memory.path)}}):
         service.wait_for_service()
         for fields, cause in [
             ({"now": "teatime"}, "'teatime' is not an ISO 8601 time"),
@@ -56,10 +58,10 @@ def test_a_model_that_never_loads_overruns_its_deadline_while_the_log_answers(cl
     model.mkdir()
     os.mkfifo(model / "processor_config.json")  # however quick the machine, reading this never ends
     service = client.node.create_client(Ask, "ask")
-    with Nodes({"qa": {"memory": str(memory.path), "deadline": 1.0, "vlm_model": str(model)}}) as nodes:
+    with Nodes({"qa": QA | {"memory": str(memory.path), "deadline": 1.0, "vlm_model": str(model)}}) as nodes:
         client.ask(Question("Did you pick up the mug?"))
         service.wait_for_service()
-        slow = service.call_async(Ask.Request(question="What colour is the mug?", answerer="vlm"))
+        slow = service.call_async(Ask.Request(question="What do you see?", answerer="vlm"))
         assert client.ask(Question("Did you pick up the mug?")).answer == "yes"
         assert not slow.done()
         until(slow.done, client)

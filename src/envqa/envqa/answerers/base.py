@@ -9,18 +9,21 @@ from envqa.records.timeline import Timeline
 
 class Answerer(Protocol):
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        """`question.episode` is empty or the id of a stored episode, and `question.now` is set.
+        """`question.episode` is empty or the id of a stored episode, and `question.now` is set, but for `log` and `vlm`.
 
         Raises InputError for a set-up that the user can mend. The router fills in `Answer.answerer`.
         """
 
 
 @runtime_checkable
-class TrainedAnswerer(Answerer, Protocol):
-    """One whose model knows only the world that it was trained in."""
-
+class ParticularAnswerer(Answerer, Protocol):
     def suits(self, question: Question, timeline: Timeline) -> bool:
-        """Whether it was trained on such frames and such words."""
+        """Whether `auto` should hand it this question."""
+
+
+@runtime_checkable
+class TrainedAnswerer(ParticularAnswerer, Protocol):
+    """One whose model knows only the world that it was trained in, and suits only such frames and such words."""
 
     def keep_up(self, timeline: Timeline) -> None:
         """Do for new frames whatever can be done before a question comes."""

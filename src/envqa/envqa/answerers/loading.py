@@ -5,22 +5,50 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from envqa.answerers.calibration import FITTED, SIGLIP, SMOLVLM_500M, Calibration
 from envqa.answerers.t5 import Training, VideoReader
-from envqa.answerers.vlm import FrameReader
 from envqa.models import WEIGHTS
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+
+if TYPE_CHECKING:
+    from envqa.answerers.indexing import Embedder
+    from envqa.answerers.looking import Eyes, FrameReader
+
+EMBEDDED_BY_A_QUESTION = 64  # frames; a few if an indexer is at work, since it will get to the rest
+EMBEDDED_BESIDE_AN_INDEXER = 2
 
 
 @dataclass(frozen=True)
 class Models:
     device: str = "auto"
-    vlm_model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    vlm_model: str = SMOLVLM_500M
+    vlm_server: str = ""  # empty: the model runs here
+    search_model: str = SIGLIP
     t5_checkpoint: str = ""  # empty: the one that is shipped
 
-    def vlm(self) -> FrameReader:
+    def eyes(self, *, beside_an_indexer: bool = False) -> "Eyes":
+        from envqa.answerers.looking import Eyes
+        from envqa.answerers.search import FrameSearch
+
+        most_embedded = EMBEDDED_BESIDE_AN_INDEXER if beside_an_indexer else EMBEDDED_BY_A_QUESTION
+        fitted = None if self.vlm_server else FITTED.get((self.search_model, self.vlm_model))
+        return Eyes(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, fitted or Calibration())
+
+    def embedder(self) -> "Embedder":
         with _models_extra():
+            from envqa.models.image_text import ImageTextModel
+
+            return ImageTextModel(self.search_model, self.device)
+
+    def vlm(self) -> "FrameReader":
+        with _models_extra():
+            if self.vlm_server:
+                from envqa.models.vision_server import VisionServer
+
+                return VisionServer(self.vlm_server, self.vlm_model)
             from envqa.models.vision_language import VisionLanguageModel
 
             return VisionLanguageModel(self.vlm_model, self.device)

@@ -3,38 +3,51 @@
 import logging
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from envqa.answerers.base import Answerer, TrainedAnswerer
+from envqa.answerers.base import Answerer, ParticularAnswerer, TrainedAnswerer
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
 from envqa.answerers.plugins import plugins
+from envqa.answerers.sight_questions import may_be_about_sight
 from envqa.answerers.t5 import T5Answerer, has_known_shape
-from envqa.answerers.vlm import VlmAnswerer, is_about_sight
+from envqa.answerers.vlm import VlmAnswerer
+from envqa.language.query import Ask
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import is_out_of_memory
-from envqa.records.timeline import Timeline
+from envqa.records.timeline import SightingFilter, Timeline
 
 MAX_QUESTION_CHARACTERS = 2000
 _AUTOMATIC = ("", "auto")
+_ABOUT_CONTENTS = (Ask.CONTENTS.value, Ask.PRESENT.value)
+_OWN_CLOCK = ("log", "vlm")  # unless they are given a time, these read "at 14:02" by an old recording's last day
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Provisional(Answer):
+    """It stands unless the camera has an answer."""
 
 
 class Router:
     """Different answerers may be consulted from different threads, each from one at a time."""
 
     def __init__(
-        self, models: Models | None = None, vocabulary: Path | None = None, extra: Mapping[str, Answerer] | None = None
+        self,
+        models: Models | None = None,
+        vocabulary: Path | None = None,
+        extra: Mapping[str, Answerer] | None = None,
+        *,
+        beside_an_indexer: bool = False,
     ) -> None:
         self._models = models or Models()
-        self.out_of_memory: dict[
-            str, str
-        ] = {}  # answerers that ran out and have not answered since, with what was said
+        self.out_of_memory: dict[str, str] = {}  # what was said of those that ran out, and have not answered since
+        log = LogAnswerer(vocabulary)
         self._answerers: dict[str, Answerer] = {
-            "log": LogAnswerer(vocabulary),
+            "log": log,
             "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
-            "vlm": VlmAnswerer(self._models.vlm),
+            "vlm": VlmAnswerer(lambda: self._models.eyes(beside_an_indexer=beside_an_indexer), log),
             **plugins(),
             **(extra or {}),
         }
@@ -64,9 +77,8 @@ class Router:
         if question.answerer not in _AUTOMATIC:
             return [question.answerer]
         text = question.text[:MAX_QUESTION_CHARACTERS]
-        return [
-            name for name, fits in (("log", True), ("t5", has_known_shape(text)), ("vlm", is_about_sight(text))) if fits
-        ]
+        fits = {"log": True, "t5": has_known_shape(text), "vlm": may_be_about_sight(text)}
+        return [name for name in fits if fits[name]]
 
     def consult(self, name: str, question: Question, timeline: Timeline, so_far: Answer | None = None) -> Answer:
         """`so_far` is why those before had no answer. It stands if this answerer has none either."""
@@ -74,11 +86,13 @@ class Router:
             episode = timeline.episode(question.episode) if question.episode else None
             if question.episode and episode is None:
                 return replace(_no_such_episode(question.episode), answerer=so_far.answerer if so_far else name)
-            now = time.time_ns() if question.now is None else question.now
+            now = time.time_ns() if question.now is None and name not in _OWN_CLOCK else question.now
             question = replace(question, episode=episode.id if episode else "", now=now)
             if so_far and not _suits(self._answerers[name], question, timeline):
                 return so_far
             answer = self._answerers[name].answer(question, timeline)
+            if name == "log" and question.answerer in _AUTOMATIC and _denies_blindly(answer, timeline):
+                answer = _Provisional(**{field.name: getattr(answer, field.name) for field in fields(answer)})
         except Exception as error:
             answer = failure(self.explain(name, error))
         if answer.status is Status.ANSWERED:
@@ -105,13 +119,22 @@ class Router:
 
 def _suits(answerer: Answerer, question: Question, timeline: Timeline) -> bool:
     try:
-        return not isinstance(answerer, TrainedAnswerer) or answerer.suits(question, timeline)
+        return not isinstance(answerer, ParticularAnswerer) or answerer.suits(question, timeline)
     except InputError:  # nobody asked for this model, so its absence is not worth a remark
         return False
 
 
+def _denies_blindly(answer: Answer, timeline: Timeline) -> bool:
+    """A log without sightings finds nothing on any table that the robot itself put nothing on."""
+    if answer.answer not in ("nothing", "no") or not answer.understood_as.startswith(_ABOUT_CONTENTS):
+        return False
+    return next(timeline.sightings(SightingFilter(), limit=1), None) is None
+
+
 def is_final(answer: Answer | None) -> bool:
-    return answer is not None and answer.status in (Status.ANSWERED, Status.ERROR)
+    return (
+        answer is not None and not isinstance(answer, _Provisional) and answer.status in (Status.ANSWERED, Status.ERROR)
+    )
 
 
 def failure(sentence: str, answerer: str = "") -> Answer:

@@ -16,6 +16,7 @@ COMMANDS = {
     "ask": "ask the running system, a memory file or a recording",
     "view": "show the running system, a memory file or a recording in a browser",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
+    "index": "make a memory's frames searchable, as the running system does by itself",
     "export": "write an episode as a PDDL plan, or a memory as a bag",
     "forget": "remove a period, an episode or a camera's frames from a memory, for good",
     "collect": "play scripts in a simulator, and write one bag an episode",

@@ -39,14 +39,20 @@ def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("answerers")
     group.add_argument("--vocabulary", type=path, metavar="FILE", help="a site's own synonyms and effects, in YAML")
     group.add_argument("--t5-checkpoint", type=path, metavar="FILE", help="instead of the shipped one")
-    group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, or a folder")
+    group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, a folder, or a model on the server")
+    group.add_argument("--vlm-server", metavar="URL", help="send frames to this OpenAI-compatible server")
+    add_search_settings(group)
+
+
+def add_search_settings(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--search-model", metavar="NAME", help="a Hugging Face model, a folder, or open_clip:NAME")
     group.add_argument("--device", help="where models run: auto (the default), cpu, cuda or cuda:N")
 
 
 def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
     """Those that were given."""
-    names = ("vocabulary", "t5_checkpoint", "vlm_model", "device")
-    return {name: str(value) for name in names if (value := getattr(arguments, name))}
+    names = ("vocabulary", "t5_checkpoint", "vlm_model", "vlm_server", "search_model", "device")
+    return {name: str(value) for name in names if (value := getattr(arguments, name, None))}
 
 
 def router(arguments: argparse.Namespace) -> "Router":

@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--disk-budget-mb", type=int, metavar="N", help="the memory's size, at most (default: 10000; 0: no limit)"
     )
+    parser.add_argument("--no-encode-ahead", action="store_true", help="run no model until a question needs it")
     options.add_answerer_settings(parser)
 
 
@@ -39,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     nodes: dict[str, Parameters] = {"recorder": memory | robot, "qa": memory | options.answerer_settings(arguments)}
     if arguments.disk_budget_mb is not None:
         nodes["recorder"] = {**nodes["recorder"], "disk_budget_mb": arguments.disk_budget_mb}
+    if arguments.no_encode_ahead:
+        nodes["qa"] = {**nodes["qa"], "encode_ahead": False}
     if arguments.sim != "none":
         scenes = str(arguments.scenes or "")
         nodes = {

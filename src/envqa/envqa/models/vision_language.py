@@ -1,6 +1,5 @@
-"""A pretrained vision-language model, asked about one frame at a time."""
+"""A pretrained vision-language model, asked about one picture at a time."""
 
-import io
 from typing import Any
 
 import torch
@@ -9,8 +8,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from envqa.models.device import choose_device, fast_precision
 from envqa.models.hub import loading
-
-MAX_ANSWER_TOKENS = 40
+from envqa.models.prompts import MAX_ANSWER_TOKENS, SHORT_ANSWER, YES_OR_NO
 
 
 class VisionLanguageModel:
@@ -22,41 +20,50 @@ class VisionLanguageModel:
             self._model = AutoModelForImageTextToText.from_pretrained(
                 name, dtype=fast_precision(self.device), use_safetensors=True, trust_remote_code=False
             ).to(self.device)
-        # Tiling would cost seventeen passes through the vision encoder, for frames that are smaller than one tile.
-        self._processor.image_processor.do_image_splitting = False
+        if self._model.config.model_type == "smolvlm":
+            # Tiling would enlarge a frame to 2048 pixels, and cost seventeen passes through the vision encoder.
+            self._processor.image_processor.do_image_splitting = self._processor.image_processor.do_resize = False
+            self._model.model.get_image_features = _RememberingEncoder(self._model.model.get_image_features)
         self._yes, self._no = (self._first_tokens(word) for word in ("yes", "no"))
 
     @torch.inference_mode()
-    def probability_of_yes(self, jpeg: bytes, question: str) -> float:
-        logits = (
-            self._model(**self._inputs(jpeg, f"{question}\nAnswer the question with a single word."))
-            .logits[0, -1]
-            .float()
-        )
-        return float(torch.sigmoid(logits[self._yes].logsumexp(0) - logits[self._no].logsumexp(0)))
+    def log_odds_of_yes(self, picture: Image.Image, question: str) -> float:
+        logits = self._generate(picture, f"{question}\n{YES_OR_NO}", 1)[1][0]
+        return float(logits[self._yes].logsumexp(0) - logits[self._no].logsumexp(0))
 
     @torch.inference_mode()
-    def reply(self, jpeg: bytes, question: str) -> tuple[str, float]:
+    def reply(self, picture: Image.Image, question: str) -> tuple[str, float]:
         """A short answer, and the geometric mean of its tokens' probabilities."""
-        inputs = self._inputs(jpeg, f"{question}\nAnswer the question with a single word or phrase.")
-        output = self._model.generate(
-            **inputs,
-            max_new_tokens=MAX_ANSWER_TOKENS,
-            do_sample=False,
-            output_scores=True,
-            return_dict_in_generate=True,
-        )
-        tokens = output.sequences[0, inputs["input_ids"].shape[1] :]
-        log_probabilities = torch.cat(output.scores).float().log_softmax(-1).gather(1, tokens[:, None])
+        tokens, logits = self._generate(picture, f"{question}\n{SHORT_ANSWER}", MAX_ANSWER_TOKENS)
+        log_probabilities = logits.log_softmax(-1).gather(1, tokens[:, None])
         return self._processor.decode(tokens, skip_special_tokens=True).strip(), float(log_probabilities.mean().exp())
 
-    def _inputs(self, jpeg: bytes, text: str) -> Any:
+    def _generate(self, picture: Image.Image, text: str, most_tokens: int) -> tuple[torch.Tensor, torch.Tensor]:
         plain = text.replace("<", "(").replace(">", ")")  # "<image>" in a question must not become a control token
         chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": plain}]}]
         prompt = self._processor.apply_chat_template(chat, add_generation_prompt=True)
-        image = Image.open(io.BytesIO(jpeg), formats=("JPEG",)).convert("RGB")
-        return self._processor(text=prompt, images=[image], return_tensors="pt").to(self.device, self._model.dtype)
+        inputs = self._processor(text=prompt, images=[picture], return_tensors="pt").to(self.device, self._model.dtype)
+        output = self._model.generate(
+            **inputs, max_new_tokens=most_tokens, do_sample=False, output_logits=True, return_dict_in_generate=True
+        )
+        return output.sequences[0, inputs["input_ids"].shape[1] :], torch.cat(output.logits).float()
 
     def _first_tokens(self, word: str) -> list[int]:
         spellings = (word, word.title(), f" {word}", f" {word.title()}")
         return sorted({self._processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings})
+
+
+class _RememberingEncoder:
+    """The vision encoder is three quarters of the work, and a second question about a picture need not repeat it."""
+
+    def __init__(self, encode: Any) -> None:
+        self._encode = encode
+        self._recent: list[tuple[torch.Tensor, Any]] = []
+
+    def __call__(self, pixel_values: torch.Tensor, *others: Any, **named: Any) -> Any:
+        for pixels, features in self._recent:
+            if torch.equal(pixels, pixel_values):
+                return features
+        features = self._encode(pixel_values, *others, **named)
+        self._recent = [*self._recent[-3:], (pixel_values, features)]
+        return features

@@ -17,6 +17,7 @@ from envqa.answerers.router import Router, failure, is_final
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
+from envqa.nodes.indexer import Indexer
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
@@ -35,10 +36,14 @@ class QaNode(EnvqaNode):
         models = Models(
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
+            vlm_server=self.setting("vlm_server", "", "An OpenAI-compatible server that has vlm_model; empty: none"),
+            search_model=self.setting("search_model", defaults.search_model, "The image-text model that finds frames"),
             t5_checkpoint=self.setting("t5_checkpoint", "", "The t5 answerer's checkpoint; empty: the shipped one"),
         )
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
-        self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None)
+        ahead = self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive")
+        self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None, beside_an_indexer=ahead)
+        self._indexer = Indexer(self._path, models, self.get_logger().warning) if ahead else None
         self._workers = {name: Worker(self, name) for name in self._router.names}
         self._memories: dict[str, Memory] = {}
         self._waiting: dict[Future, tuple[float, str]] = {}
@@ -46,18 +51,25 @@ class QaNode(EnvqaNode):
         self._last_error = ""
         self.every(0.05, self._expire)
         self._encoding: Future | None = None
-        if self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive"):
+        if self._indexer:
             self.every(0.5, self._encode_ahead)
+            self.every(1.0, self._indexer.watch)
         self.create_service(
             Ask, "ask", self._ask, callback_group=ReentrantCallbackGroup(), qos_profile=QoSProfile(depth=MAX_WAITING)
         )
         self._speech = Speech(self, self._serve)
         self.get_logger().info(f"Answering on {self.resolve_service_name('ask')} from {self._path}")
 
+    def stop(self) -> None:
+        if self._indexer:
+            self._indexer.stop()
+
     def health(self) -> Health:
         values: dict[str, object] = {"waiting": len(self._waiting), **self._counts}
         # `envqa view` finds the memory and the answerers here.
         values |= {"memory": self._path.absolute(), "host": gethostname(), "answerers": " ".join(self._router.names)}
+        if self._indexer:
+            values["indexer"] = self._indexer.failure or "running"
         if shortages := list(self._router.out_of_memory.values()):
             return ERROR, " ".join(shortages), values
         return (WARN, self._last_error, values) if self._last_error else (OK, "Serving", values)

@@ -1,0 +1,187 @@
+"""How well the `vlm` answerer tells what was in view, on frames that Unity rendered, against ALFRED's masks.
+
+Whatever is fitted is fitted on the other episodes than the one scored. Empty the cache after changing a model's code.
+"""
+
+import argparse
+import json
+import tarfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from sight_cache import Cached
+
+from envqa.answerers.calibration import SIGLIP, SMOLVLM_256M, SMOLVLM_500M, Calibration
+from envqa.answerers.indexing import index_frames, picture_of, unpacked
+from envqa.answerers.loading import Models
+from envqa.answerers.looking import Eyes, presence_question
+from envqa.answerers.search import FrameSearch
+from envqa.answerers.sight_questions import LAST, with_article
+from envqa.evaluation.intervals import Mark, interval
+from envqa.household.names import english
+from envqa.household.rooms import room_kind
+from envqa.ingest.importer import import_paths
+from envqa.memory import Memory
+from envqa.records.timeline import Span
+
+SEEN_FROM = 0.01  # of some frame's pixels
+NEAR_THE_LAST = 3  # frames
+
+
+class Case(NamedTuple):
+    episode: str
+    thing: str
+    shares: dict[str, float]  # of each frame, in order of time
+    usual: float  # the share of the other rooms of its kind that have one
+
+    @property
+    def is_seen(self):
+        return max(self.shares.values()) >= SEEN_FROM
+
+    @property
+    def span(self):
+        return Span(episode=self.episode)
+
+
+def read_rooms(archive):
+    with tarfile.open(archive) as tar:
+        rooms = {Path(file.name).stem: json.load(tar.extractfile(file)) for file in tar if file.isfile()}
+    return {name.removesuffix("_physics"): {o["objectType"] for o in room.values()} for name, room in rooms.items()}
+
+
+def read_cases(folder, rooms, memory):
+    classes = json.loads((folder / "mask_classes.json").read_text())
+    for episode in memory.episodes():
+        (masks,) = folder.glob(f"*/{episode.label}/class_masks")
+        frames = memory.frame_ids(Span(episode=episode.id))
+        pixels = (np.asarray(Image.open(masks / f"{Path(frame).stem}.png")).ravel() for frame in frames)
+        shares = np.array([np.bincount(mask, minlength=len(classes)) / mask.size for mask in pixels])
+        alike = {name: types for name, types in rooms.items() if room_kind(name) == room_kind(episode.scene)}
+        for name, column in list(zip(classes, shares.T, strict=True))[1:]:
+            if column.max() >= SEEN_FROM or (not column.any() and any(name in types for types in alike.values())):
+                usual = np.mean([name in types for room, types in alike.items() if room != episode.scene])
+                thing = f"sliced {english(name.removesuffix('Sliced'))}" if name.endswith("Sliced") else english(name)
+                yield Case(episode.id, thing, dict(zip(frames, column, strict=True)), usual)
+
+
+def fit(features, truth):
+    """Logistic regression in which the two classes weigh the same, with a unit prior on the standardised weights."""
+    mean, spread = features.mean(0), features.std(0)
+    x = np.c_[(features - mean) / spread, np.ones(len(truth))]
+    weights, prior = 0.5 / np.where(truth, truth.mean(), 1 - truth.mean()), np.diag([1.0] * len(mean) + [0.0])
+    w = np.zeros(x.shape[1])
+    for _ in range(25):
+        p = 1 / (1 + np.exp(-x @ w))
+        w -= np.linalg.solve((x.T * weights * p * (1 - p)) @ x + prior, x.T @ (weights * (p - truth)) + prior @ w)
+    return np.r_[w[:-1] / spread, w[-1] - w[:-1] / spread @ mean]
+
+
+def held_out(cases, features):
+    """For each case, the weights that the other episodes give."""
+    truth, episodes = np.array([case.is_seen for case in cases]), np.array([case.episode for case in cases])
+    fits = {episode: fit(features[episodes != episode], truth[episodes != episode]) for episode in set(episodes)}
+    return np.array([fits[episode] for episode in episodes])
+
+
+def verdicts(cases, *columns):
+    features = np.c_[columns]
+    return (held_out(cases, features) * np.c_[features, np.ones(len(cases))]).sum(1) > 0
+
+
+def balanced(cases, said):
+    truth, chance = np.array([case.is_seen for case in cases]), np.random.default_rng(0)
+    right = [(np.asarray(said) == truth)[truth == side] for side in (True, False)]
+    draws = sum(chance.choice(marks, (10_000, len(marks))).mean(1) for marks in right) / 2
+    low, high = np.quantile(draws, (0.025, 0.975))
+    return f"{(right[0].mean() + right[1].mean()) / 2:.1%} ({low:.0%} to {high:.0%})"
+
+
+def share(marks):
+    low, high = interval([Mark(str(n), float(mark)) for n, mark in enumerate(marks)])
+    return f"{sum(marks)} of {len(marks)}, {np.mean(marks):.1%} ({low:.0%} to {high:.0%})"
+
+
+def report(name, cases, said, frames=()):
+    print(f"{name}\n  balanced accuracy: {balanced(cases, said)}")
+    if shown := [case.shares[frame.id] for case, frame in zip(cases, frames, strict=False) if case.is_seen]:
+        print(f"  its top frame shows the thing: {share([s > 0 for s in shown])}")
+        print(f"  and on 1% of its pixels: {share([s >= SEEN_FROM for s in shown])}", flush=True)
+
+
+def measure_search(cases, search, memory):
+    """Returns each case's best score and frame."""
+    vectors, wholes, best = memory.vectors(search.model), [], []
+    for case in cases:
+        query, numbers = search.vector_of(with_article(case.thing)), vectors.numbers(case.span)
+        cosines = {number: unpacked(data, len(query))[0] @ query for number, data in vectors.stored(numbers)}
+        wholes.append((max(cosines.values()), vectors.frame(max(cosines, key=cosines.get))))
+        hit = search.find(query, memory, case.span)[0][0]
+        best.append((hit.score, vectors.frame(hit.number)))
+    for name, results in (("Search, whole frames only", wholes), ("Search, with regions", best)):
+        scores, frames = zip(*results, strict=True)
+        report(name, cases, verdicts(cases, scores), frames)
+    return scores, frames
+
+
+def measure_looks(name, reader, cases, search, memory, scores, frames, with_last):
+    looks = [0.0] * len(cases)
+    for n in sorted(range(len(cases)), key=lambda n: frames[n].id):  # a picture's encoding then serves again
+        looks[n] = reader.log_odds_of_yes(picture_of(frames[n]), presence_question(cases[n].thing))
+    report(f"{name}: one look, taken at its word", cases, np.array(looks) > 0)
+    report(f"{name}: search score and one look", cases, verdicts(cases, scores, looks))
+    features = np.c_[scores, looks]
+    print(f"  fitted on all episodes: {fit(features, np.array([case.is_seen for case in cases])).round(3)}", flush=True)
+
+    eyes = [Eyes(search, lambda: reader, Calibration(*weights)) for weights in held_out(cases, features)]
+    found = [each.find(case.thing, memory, case.span) for each, case in zip(eyes, cases, strict=True)]
+    said, cited = [f.probability >= 0.5 for f in found], [f.views[0].frame for f in found]
+    report(f"{name}: the answerer", cases, said, cited)
+    for word, flags in (("yes", [f.is_seen for f in found]), ("no", [f.is_absent for f in found])):
+        told = [(case, f) for case, f, flag in zip(cases, found, flags, strict=True) if flag]
+        confidence = np.mean([f.probability if f.is_seen else 1 - f.probability for _, f in told])
+        print(f"  {word} is right: {share([c.is_seen == f.is_seen for c, f in told])}; confidence {confidence:.0%}")
+    undecided = [case.is_seen for case, f in zip(cases, found, strict=True) if not f.is_seen and not f.is_absent]
+    print(f"  can't tell: {len(undecided)}, of which {sum(undecided)} were seen", flush=True)
+    if with_last:
+        measure_last_views([(each, case) for each, case in zip(eyes, cases, strict=True) if case.is_seen], memory)
+
+
+def measure_last_views(asked, memory):
+    shows, is_late = [], []
+    for eyes, case in asked:
+        if (finding := eyes.find(case.thing, memory, case.span, LAST)).is_seen:
+            frames, cited = list(case.shares), finding.views[0].frame.id
+            last = max(n for n, frame in enumerate(frames) if case.shares[frame] >= SEEN_FROM)
+            shows.append(case.shares[cited] > 0)
+            is_late.append(shows[-1] and frames.index(cited) >= last - NEAR_THE_LAST)
+    print(f"  when last seen: the frame shows it {share(shows)}; and is near the last that does {share(is_late)}")
+
+
+def main(arguments):
+    memory, folder = Memory(), arguments.data / "unity-frames"
+    import_paths(sorted(folder.glob("*/*/traj_data.json")), memory)
+    cases = list(read_cases(folder, read_rooms(arguments.data / "scenes" / "ithor.tar.xz"), memory))
+    seen = sum(case.is_seen for case in cases)
+    print(f"{len(memory.frame_ids(Span()))} frames; {seen} classes seen and {len(cases) - seen} unseen")
+    report("The kind of room alone", cases, verdicts(cases, [case.usual for case in cases]))
+
+    embedder = Cached(arguments.cache, arguments.search_model, Models(search_model=arguments.search_model).embedder)
+    for _ in index_frames(memory, arguments.search_model, lambda: embedder):
+        pass
+    search = FrameSearch(arguments.search_model, lambda: embedder, 0)
+    scores, frames = measure_search(cases, search, memory)
+    for name in arguments.vlm_models:
+        reader = Cached(arguments.cache, name, Models(vlm_model=name).vlm)
+        measure_looks(name, reader, cases, search, memory, scores, frames, arguments.last_views)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that has unity-frames/ and scenes/")
+    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "envqa" / "sight")
+    parser.add_argument("--search-model", default=SIGLIP)
+    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M])
+    parser.add_argument("--last-views", action="store_true", help='also ask "when did you last see it?"')
+    main(parser.parse_args())

@@ -1,0 +1,42 @@
+"""Models whose every result is kept on disk, so that a run can be stopped and resumed, and a second one is quick."""
+
+import hashlib
+from functools import cached_property
+
+import numpy as np
+
+
+class Cached:
+    """Stands in for an image-text model or a vision-language model, which is loaded only if a result is missing."""
+
+    def __init__(self, folder, name, load):
+        self._folder, self._load = folder / name.replace("/", "--"), load
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def of_picture(self, picture):
+        return self._result("of_picture", picture)
+
+    def of_text(self, text):
+        return self._result("of_text", text)
+
+    def log_odds_of_yes(self, picture, question):
+        return float(self._result("log_odds_of_yes", picture, question))
+
+    def reply(self, picture, question):
+        text, probability = self._result("reply", picture, question)
+        return str(text), float(probability)
+
+    def path(self, method, *arguments):
+        parts = (part.encode() if isinstance(part, str) else part.tobytes() for part in (method, *arguments))
+        return self._folder / f"{hashlib.sha256(b'|'.join(parts)).hexdigest()}.npy"
+
+    @cached_property
+    def _model(self):
+        return self._load()
+
+    def _result(self, method, *arguments):
+        path = self.path(method, *arguments)
+        if not path.exists():
+            np.save(partial := path.with_suffix(".partial.npy"), getattr(self._model, method)(*arguments))
+            partial.rename(path)
+        return np.load(path)

@@ -1,0 +1,81 @@
+"""Whether a thing was in view: the search's best frames, a look at each, and a probability from both."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from PIL import Image
+
+from envqa.answerers.calibration import Calibration
+from envqa.answerers.indexing import picture_of
+from envqa.answerers.search import Coverage, FrameSearch, Hit
+from envqa.answerers.sight_questions import is_plural, with_article
+from envqa.records import Frame, InputError
+from envqa.records.timeline import FrameVectors, Span, Timeline
+
+MOST_LOOKS = 2
+SAME_THING_WITHIN = 0.02  # of the best frame's score
+
+
+class FrameReader(Protocol):
+    def log_odds_of_yes(self, picture: Image.Image, question: str) -> float: ...
+
+    def reply(self, picture: Image.Image, question: str) -> tuple[str, float]:
+        """A short answer, and how sure the model is of it."""
+
+
+class View(NamedTuple):
+    frame: Frame
+    picture: Image.Image
+    probability: float
+
+
+class Finding(NamedTuple):
+    thing: str
+    views: list[View]  # those looked at, with the one that answers first
+    probability: float  # that the thing is in a searched frame
+    is_seen: bool
+    is_absent: bool  # neither: the frames leave it open
+    coverage: Coverage
+
+
+class Eyes:
+    """Models are loaded by the first question that needs them."""
+
+    def __init__(self, search: FrameSearch, load: Callable[[], FrameReader], calibration: Calibration) -> None:
+        self._search, self._load, self.calibration = search, load, calibration
+
+    @cached_property
+    def reader(self) -> FrameReader:
+        return self._load()
+
+    def vectors(self, timeline: Timeline) -> FrameVectors:
+        return timeline.vectors(self._search.model)
+
+    def find(self, thing: str, timeline: Timeline, span: Span, position: int | None = None) -> Finding:
+        """With a `position`, the first (1) or last (-1) view leads, and otherwise the clearest."""
+        hits, coverage = self._search.find(self._search.vector_of(with_article(thing)), timeline, span, position)
+        views: list[View] = []
+        for hit in _in_turn(hits, position):
+            frame = self.vectors(timeline).frame(hit.number)
+            if frame and (picture := picture_of(frame)):
+                look = self.reader.log_odds_of_yes(picture, presence_question(thing))
+                views.append(View(frame, picture, self.calibration.probability(hit.score, look)))
+            if views and (len(views) == MOST_LOOKS or self.calibration.is_settled(views[-1].probability)):
+                break
+        if not views:
+            raise InputError("the frames that I tried are damaged")
+        views.sort(key=lambda view: -view.probability)
+        best, calibration = views[0].probability, self.calibration
+        return Finding(thing, views, best, best >= calibration.yes_from, best < calibration.no_below, coverage)
+
+
+def presence_question(thing: str) -> str:
+    return f"{'Are' if is_plural(thing) else 'Is'} there {with_article(thing)} in the image?"
+
+
+def _in_turn(hits: list[Hit], position: int | None) -> list[Hit]:
+    if not position or not hits:
+        return hits
+    alike = (hit for hit in hits if hit.score >= hits[0].score - SAME_THING_WITHIN)
+    return list(dict.fromkeys([min(alike, key=lambda hit: position * hit.order), *hits]))

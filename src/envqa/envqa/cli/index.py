@@ -1,0 +1,30 @@
+import argparse
+from functools import cache
+
+from envqa.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_memory(parser)
+    options.add_search_settings(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from envqa.answerers.indexing import index_frames
+    from envqa.answerers.loading import Models
+    from envqa.memory import Memory, default_memory_path
+
+    models = Models(**options.answerer_settings(arguments))
+    path = arguments.memory or default_memory_path()
+    Memory(path, writable=False).close()  # refuses a file that is not there, where opening it to write would make one
+    with Memory(path) as memory:
+        vectors = memory.vectors(models.search_model)
+        before, frames = vectors.counts()
+        work = index_frames(memory, models.search_model, cache(models.embedder))
+        new = sum(1 for _ in tqdm(work, "Indexing", frames - before, unit="frame", delay=1, leave=False, disable=None))
+        print(
+            f"{path}: indexed {new:,} more with {models.search_model}; {vectors.counts()[0]:,} frames are searchable."
+        )
+    return 0
