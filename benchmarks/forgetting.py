@@ -47,6 +47,4 @@ if __name__ == "__main__":
         size, began, memory.longest = memory.path.stat().st_size, time.process_time(), 0.0
         forgetting = Forgetting(memory)
         forgetting.forget(forgetting.rules_for(Selection(episode=str(count // 2))))
-        print(
-            f"{size / 1e6:.0f} MB: {time.process_time() - began:.1f} s of CPU, {memory.longest:.1f} s in one transaction"
-        )
+        print(f"{size / 1e6:.0f} MB: {time.process_time() - began:.1f} s of CPU, {memory.longest:.1f} s in one turn")

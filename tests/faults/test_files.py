@@ -1,8 +1,11 @@
 """The commands, on a memory that cannot be written."""
 
 import ctypes
+import itertools
 import json
+import multiprocessing
 import os
+import random
 import resource
 import shutil
 import sqlite3
@@ -17,9 +20,12 @@ import pytest
 
 from envqa.cli.main import main
 from envqa.memory import Memory, turns
+from envqa.memory.backlog import Backlog
 from envqa.records import Note, Step
-from envqa.records.timeline import StepFilter
+from envqa.records.timeline import Span, StepFilter
+from tests.memory.model import frame
 from tests.memory.sample import RECORDS, everything_in
+from tests.nodes.support import until
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 QUESTION = ("ask", "Did you cool the mug?", "--json")
@@ -160,6 +166,39 @@ def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, monkeyp
         begun.wait()
         assert memory.write([Step(id="new", action="Dock", start=1)]) and memory.derived("29", "")
     thread.join()
+
+
+def write_for_ever(path, first):
+    backlog = Backlog(Memory(path))
+    for number in itertools.count(first):
+        backlog.add([Step(id=str(number), action="Dock", start=number), frame(number, jpeg=b"\xee" * 50_000)])
+        backlog.commit()
+
+
+def test_a_writer_that_is_killed_in_the_midst_of_writing_leaves_whole_commits(tmp_path):
+    """The recorder mostly waits. This does nothing but write, so the kills land in transactions and checkpoints."""
+    path, chance, stored = tmp_path / "m.db", random.Random(0), 0
+    Memory(path).close()
+
+    def count():
+        with Memory(path, writable=False) as reader:
+            return reader.count_steps(StepFilter())
+
+    for _ in range(20):
+        writer = multiprocessing.get_context("fork").Process(target=write_for_ever, args=(path, stored))
+        writer.start()
+        try:
+            visible = until(lambda stored=stored: max(count() - stored, 0)) + stored
+            time.sleep(chance.uniform(0, 0.01))
+        finally:
+            writer.kill()
+            writer.join()
+        with Memory(path) as memory:
+            stored = memory.count_steps(StepFilter())
+            assert stored >= visible and memory.frame_ids(Span()) == [f"head@{n}" for n in range(stored)]
+    with Memory(path) as memory:
+        assert {each.jpeg for each in memory.frames(Span())} == {b"\xee" * 50_000}
+        assert memory.connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
 
 
 def test_a_damaged_memory_is_named_as_such(path, capsys):

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -72,7 +73,7 @@ def test_on_a_simulated_clock_a_history_without_stamps_or_ids_is_stored_once(cli
     clock = client.node.create_publisher(Clock, "/clock", 10)
     statuses, histories = health(client, "recorder"), []
     for seconds in (100, 200):
-        client.node.create_timer(0.02, lambda now=Time(sec=seconds): clock.publish(Clock(clock=now)))
+        client.node.create_timer(0.02, partial(clock.publish, Clock(clock=Time(sec=seconds))))
         with recorder(memory_path, use_sim_time=True):
             statuses.clear()
             until(lambda: len(statuses) > 1, client)
@@ -120,9 +121,9 @@ def test_the_recorder_an_import_forget_and_questions_share_a_file(client, memory
             importing, forgetting, delivered = start("import", log), None, []
             while forgetting is None or None in (importing.poll(), forgetting.poll()):
                 steps.publish(Step(action="Wave"))
-                deliver(client, steps)
+                until(lambda: count("wave") == len(delivered) + 1)
                 delivered.append(count("deliver"))
-                assert count("wave") == len(delivered) and not importing.poll()
+                assert not importing.poll()
                 if delivered[-1] and forgetting is None:
                     forgetting = start("forget", "--episode", "private")
             assert (importing.returncode, forgetting.returncode) == (0, 0)
