@@ -100,7 +100,7 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
 def _as_json(answer: Answer) -> dict[str, Any]:
     fields = asdict(answer)
     for evidence in fields["evidence"]:
-        evidence.update(start=stamps.to_iso(evidence["start"]), end=stamps.to_iso(evidence["end"]))
+        evidence.update(start=stamps.to_shown(evidence["start"]), end=stamps.to_shown(evidence["end"]))
         if evidence["pose"]:
             del evidence["pose"]["stamp"], evidence["pose"]["episode"]
     return fields
@@ -114,5 +114,5 @@ def _as_text(answer: Answer) -> str:
 
 
 def _cited(evidence: Evidence) -> str:
-    when = stamps.to_iso(evidence.start, "seconds")
+    when = stamps.to_shown(evidence.start, "seconds")
     return " ".join(filter(None, (when, evidence.text, evidence.image_id and f"[{evidence.image_id}]")))

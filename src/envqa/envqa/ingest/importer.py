@@ -24,7 +24,7 @@ from envqa.records.timeline import RecordSink
 
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
-_BATCH_BYTES = 8 * 2**20
+_BATCH_BYTES = 2 * 2**20
 
 
 class Destination(RecordSink, Stored, Protocol):
