@@ -29,6 +29,7 @@ def test_the_bag_alone(ask):
         "where were you at 02:00:03?": "0.52,-0.09",
         "how far were you from the goal?": "5.23",
         "what did you do?": "navigate 9.00,0.00",
+        "summarize": "nothing",
         "why did you fail?": "unknown",
         "what went wrong?": "unknown",
         "how many times did you collide?": "unknown",
@@ -38,7 +39,8 @@ def test_the_bag_alone(ask):
     (distance, *answers), err = ask("how far did you drive?", *expected)
     assert [answer["answer"] or answer["status"] for answer in answers] == list(expected.values())
     assert float(distance["answer"]) == pytest.approx(6.04, rel=0.01)
-    assert "no recorded outcome" in answers[0]["sentence"]
+    assert [evidence["text"][-12:] for evidence in distance["evidence"]] == ["(0.00, 0.00)", "(3.77, 0.14)"]
+    assert all("with no recorded outcome" in answers[at]["sentence"] for at in (0, 7, 8))
     assert "--include-hidden-topics" in err
     assert "1970" not in json.dumps([answer["sentence"] for answer in answers])
 

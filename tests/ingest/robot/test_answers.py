@@ -2,9 +2,13 @@
 
 import pytest
 
+from envqa.answerers.log import LogAnswerer
+from envqa.memory import Memory
 from envqa.records import Step
+from envqa.records.answers import Question
 from tests.ingest.robot.traffic import ERROR, EXECUTING, INFO, SUCCEEDED, T, Traffic, coffee_plan, delivery_round
 from tests.language.worlds import cases
+from tests.memory.test_forgetting import forget
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +101,12 @@ def test_a_robots_own_step_without_a_reason_takes_one_from_the_log():
     recording = Traffic().log(3, ERROR, "gripper", "Motor stalled").record()
     recording.memory.write([Step(id="a", action="grasp", start=T * 10**9, end=(T + 4) * 10**9, outcome="failed")])
     assert recording.says("why did you fail?") == "Motor stalled"
+
+
+def test_a_conversation_does_not_bring_back_what_was_forgotten(tmp_path):
+    answerer = LogAnswerer()
+    with Memory(tmp_path / "memory.db") as memory:
+        coffee_plan().record(memory=memory)
+        assert answerer.answer(Question("what failed?", conversation="c"), memory).answer == "move r2d2 kitchen bedroom"
+        forget(memory, since=(T + 30) * 10**9)
+        assert answerer.answer(Question("when was that?", conversation="c"), memory).status == "not_understood"

@@ -34,9 +34,10 @@ def read(tmp_path_factory):
         codecs.BOM_UTF16_BE + EXAMPLE.encode("utf-16-be"),
         EXAMPLE.replace("\n", "\r\n"),
         EXAMPLE.replace("\n", "  \n").rstrip(),
+        EXAMPLE.replace("was pressed", "was\u00a0pressed"),
         f"---\n{EXAMPLE}\n\n",
     ],
-    ids=["bom", "utf-16", "utf-16-be", "crlf", "spaces", "document"],
+    ids=["bom", "utf-16", "utf-16-be", "crlf", "spaces", "nbsp", "document"],
 )
 def test_a_file_as_people_save_it_reads_the_same(read, robot, saved):
     assert read(saved) == robot

@@ -32,11 +32,14 @@ class LogAnswerer:
         """`vocabulary` is a YAML file of a site's own synonyms and effects. Raises InputError if it cannot be used."""
         self.site = read_site(vocabulary) if vocabulary else Site()
         self.conversations = Conversations()
+        self._forgettings = 0
 
     def understand(self, question: Question, timeline: Timeline) -> Query:
         """Raises NotUnderstoodError."""
         now = time.time_ns() if question.now is None else question.now
         lexicon = lexicon_of(timeline.vocabulary(), self.site)
+        if (forgettings := timeline.forgettings()) > self._forgettings:  # "that" may be what was forgotten
+            self.conversations, self._forgettings = Conversations(), forgettings
         context = self.conversations.context(question.conversation)
         query = parse(question.text, lexicon, now, context)
         if question.now is None and (end := _end_before_its_time(question.text, query, timeline)):

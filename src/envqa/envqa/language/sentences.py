@@ -89,7 +89,7 @@ class Narrator:
             if aside and not isinstance(result, Unknown)
             else ""
         )
-        is_told = isinstance(result, Logged | Whereabouts)
+        is_told = isinstance(result, Logged | Whereabouts) or self._query.ask is Ask.DISTANCE
         readings = (f"{reading_told(reading, self._now)}." for reading in result.readings if not is_told)
         return " ".join(filter(None, (self._main(result), *readings, note)))
 
@@ -181,7 +181,8 @@ class Narrator:
                 states = joined([self._state(state) for state in result.states])
                 return f"{self._it_is(result.thing)} {states}{self._scope}. {self._facts(result.basis[:1])}"
             case Summary():
-                return summary_sentences(result, self._senses, self._now)
+                last_attempt = "" if result.done else f" {self._facts(result.basis[-1:])}"
+                return summary_sentences(result, self._senses, self._now) + last_attempt
         raise TypeError(f"no sentence for {result}")
 
     def _it_is(self, name: str) -> str:

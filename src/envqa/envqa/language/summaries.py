@@ -10,8 +10,9 @@ from envqa.records.stamps import has_date
 
 def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
     within = f" in {counted(summary.task_count, 'task')}" if summary.task_count > 1 else ""
+    done = f"did {counted(summary.done, 'step')}" if summary.done else "completed nothing"
     parts = (
-        f"I did {counted(summary.done, 'step')}{within}{_stretch(summary, now)}.",
+        f"I {done}{within}{_stretch(summary, now)}.",
         _tasks(summary),
         _actions(summary, senses),
         f"{counted(summary.failed, 'attempt')} failed."

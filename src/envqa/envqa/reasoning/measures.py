@@ -7,7 +7,7 @@ from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Scope, Total
 from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
 from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
-from envqa.reasoning.positions import is_inferred, metres_along
+from envqa.reasoning.positions import is_inferred, metres_along, pose_in
 from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED
 from envqa.reasoning.runs import Runs
 from envqa.reasoning.windows import UnanswerableError, Window, end_of, unknown
@@ -181,4 +181,6 @@ def distance(inquiry: Inquiry) -> Result:
     metres = metres_along(inquiry.timeline.poses(span))
     if metres is None:
         return Unknown(reason="Distance is measured along my recorded positions, and I have none for that time.")
-    return Distance(metres=metres, basis=basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1)))
+    basis = basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1))
+    ends = (pose_in(inquiry.timeline, span, last=last) for last in (False, True))
+    return Distance(metres=metres, basis=basis, readings=tuple(filter(None, ends)))

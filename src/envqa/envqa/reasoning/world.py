@@ -69,7 +69,7 @@ def _robot(inquiry: Inquiry) -> Whereabouts | None:
     if pose is None and (inquiry.query.position or scope.edge or scope.period):  # they began within that minute
         pose = pose_in(timeline, inquiry.base, last=False)
     if found is None:
-        return pose and whereabouts(pose)
+        return whereabouts(pose) if pose else None
     step = found.steps[0]
     if pose and pose.place and pose.stamp >= step.start:
         return whereabouts(pose)

@@ -70,7 +70,7 @@ def _text(message: Any, path: str) -> str:
 
 def _equals(value: str | float, wanted: str) -> bool:
     if isinstance(value, str):
-        return value.strip() == wanted
+        return " ".join(value.split()) == wanted
     if isinstance(value, bool):
         return wanted.lower() in (("true", "yes", "on", "1") if value else ("false", "no", "off", "0"))
     try:

@@ -128,4 +128,4 @@ def _rule(topic: str, entry: Any, where: str) -> TopicRule:
 def _text(value: Any, where: str) -> str:
     if not isinstance(value, str):
         raise InputError(f"{where}: expected text; put quotes around any that starts with a brace")
-    return value.strip()
+    return " ".join(value.split())
