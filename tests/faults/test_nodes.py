@@ -22,7 +22,7 @@ from tests.ingest.sample import write_bag
 from tests.nodes.support import health, until
 from tests.sim.thor.conftest import Machine
 
-UP = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--script", "none"]
+UP = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--script", "none", "--no-encode-ahead"]
 LAUNCH = ["ros2", "launch", "envqa", "sim_qa.launch.py", "sim:=embedded", "script:=none"]
 NO_LAUNCH = pytest.mark.skipif(
     not (shutil.which("ros2") and find_spec("launch_ros")), reason="launch_ros comes with a ROS distribution"
