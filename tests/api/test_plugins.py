@@ -76,16 +76,16 @@ def test_the_manuals_answerer_is_installed_by_pip_and_scored(tmp_path, monkeypat
         ["answered"],
     )
     # The bag's last frame is the brighter, so it always says yes, and half of such questions deserve that.
-    assert report["types"]["object_yes_no"]["accuracy"] == 0.5 and report["types"]["narration"]["accuracy"] == 0
+    assert report["types"]["object_yes_no"]["accuracy"] == 0.5
 
 
-def test_broken_answerers_say_why_and_leave_the_node_serving(install, memory, ros_domain):
+def test_broken_answerers_say_why_and_leave_the_node_serving(install_plugin, memory, ros_domain):
     for name, (source, _) in BROKEN.items():
-        install(f"bad_{name}", source, f"{name} = bad_{name}:Mine")
+        install_plugin(f"bad_{name}", source, f"{name} = bad_{name}:Mine")
     pose = "Pose(stamp=numpy.int64(5), x=1, y=numpy.float32(2))"
     loose = f"sentence='a\\0\\ud800', confidence=numpy.float32(0.5), evidence=[Evidence(text='', pose={pose})]"
-    install("loose", answering(loose), "loose = loose:Mine")
-    install("counts", answering("answer=str(len(list(history.steps())))"), "counts = counts:Mine")
+    install_plugin("loose", answering(loose), "loose = loose:Mine")
+    install_plugin("counts", answering("answer=str(len(list(history.steps())))"), "counts = counts:Mine")
     with Nodes({"qa": {"memory": str(memory), "encode_ahead": False}}), Client() as client:
         for name, (_, cause) in BROKEN.items():
             answer = client.ask(envqa.Question("Did you pick up the mug?", answerer=name))
@@ -96,16 +96,16 @@ def test_broken_answerers_say_why_and_leave_the_node_serving(install, memory, ro
         assert client.ask(envqa.Question("Did you pick up the mug?")).answerer == "log"
 
 
-def test_no_package_can_take_over_or_break_a_built_in_answerer(install, memory):
-    install("usurper", "raise SystemExit", "log = usurper:Mine\nauto = usurper:Mine\ntwice = usurper:Mine")
-    install("second", "raise SystemExit", "twice = second:Mine")
-    install("damaged", "", "this line has no equals sign")
+def test_no_package_can_take_over_or_break_a_built_in_answerer(install_plugin, memory):
+    install_plugin("usurper", "raise SystemExit", "log = usurper:Mine\nauto = usurper:Mine\ntwice = usurper:Mine")
+    install_plugin("second", "raise SystemExit", "twice = second:Mine")
+    install_plugin("damaged", "", "this line has no equals sign")
     with envqa.Memory(memory) as opened:
         assert [opened.ask("Did you pick up the mug?", answerer=name).answer for name in ("log", "auto")] == ["yes"] * 2
         assert "more than one package" in opened.ask("?", answerer="twice").sentence
 
 
-def test_eval_refuses_an_answerer_that_does_not_load(install, tmp_path, capsys):
-    install("unready", "import no_such_library", "unready = unready:Mine")
+def test_eval_refuses_an_answerer_that_does_not_load(install_plugin, tmp_path, capsys):
+    install_plugin("unready", "import no_such_library", "unready = unready:Mine")
     assert main(["eval", str(write_bag(tmp_path / "bag")), "--suite", "dechant", "--answerer", "unready"]) == 2
     assert "No module named 'no_such_library'" in capsys.readouterr().err

@@ -43,7 +43,7 @@ def test_spoken_questions_are_answered_in_order_as_one_conversation(client, memo
         mouth.publish(serialize_message(String(data="abc")).replace(b"abc", b"\xff\xfe\xfd"))
         until(lambda: len(said) == 5, client)
         assert said[0] == client.ask(Question("what failed")).sentence and said[1].startswith("Yes")
-        assert "bed was blocking" in said[2] and "2000 characters" in said[3] and "UTF-8" in said[4]
+        assert "bed was blocking" in said[2] and "2000 characters" in said[3] and "not understand" in said[4]
 
         hasty = client.node.create_publisher(String, "ask/question", qos_profile_sensor_data)
         until(lambda: hasty.publish(String(data="what failed")) or len(said) > 5, client)

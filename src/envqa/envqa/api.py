@@ -6,6 +6,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
+from weakref import WeakSet
 
 from envqa import memory as store
 from envqa.answerers.history import History
@@ -44,6 +45,7 @@ class Memory:
         self._router = Router(settings, None if vocabulary is None else _path(vocabulary))
         self._path = None if path is None else _path(path).absolute()
         self._reader: store.Memory | None = None if self._path else store.Memory()
+        self._browsers = WeakSet[store.Memory]()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -54,8 +56,8 @@ class Memory:
 
     def close(self) -> None:
         self._closed = True
-        if self._reader:
-            self._reader.close()
+        for memory in filter(None, (self._reader, *self._browsers)):
+            memory.close()
 
     def import_files(
         self,
@@ -118,6 +120,8 @@ class Memory:
     def history(self, episode: str = "") -> History:
         """The records of an episode (`latest`, an id or a label), or else of all memory."""
         memory = self._opened()
+        if self._path:  # a half-read iterator holds its connection in the past, which answers must not share
+            self._browsers.add(memory := store.Memory(self._path, writable=False))
         with memory.snapshot():
             found = memory.episode(episode) if episode else None
         if episode and found is None:

@@ -57,20 +57,20 @@ class Models:
         with _models_extra():
             from envqa.models.t5.reader import T5Reader
 
-            return T5Reader(self._t5_path, self.device)
+            return T5Reader(self.t5_path, self.device)
 
     @cached_property
     def t5_training(self) -> Training:
         with _models_extra():
             from envqa.models.checkpoint import read_card
 
-        card = read_card(self._t5_path, "t5")
+        card = read_card(self.t5_path, "t5")
         if "question_words" not in card.vocabulary:
-            raise InputError(f"{self._t5_path}: the checkpoint does not list the words of its questions")
+            raise InputError(f"{self.t5_path}: the checkpoint does not list the words of its questions")
         return Training(card.frames, frozenset(card.vocabulary["question_words"]))
 
     @property
-    def _t5_path(self) -> Path:
+    def t5_path(self) -> Path:
         return Path(self.t5_checkpoint).expanduser() if self.t5_checkpoint else WEIGHTS / "t5.safetensors"
 
 

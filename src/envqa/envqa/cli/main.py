@@ -25,6 +25,7 @@ COMMANDS = {
     "eval": "replay bags, ask and score",
     "score": "score a file of predictions",
     "train": "train a model on bags or on ALFRED's download",
+    "doctor": "say what is installed, which topics are heard, and so what can be asked",
 }
 _MODULES = {"import": "import_"}  # a Python keyword
 

@@ -1,10 +1,14 @@
 """Options that several subcommands share."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from envqa.records import InputError
+
 if TYPE_CHECKING:
+    from envqa.answerers.loading import Models
     from envqa.answerers.router import Router
 
 
@@ -17,6 +21,11 @@ def positive(text: str) -> int:
 def path(text: str) -> Path:
     """A shell leaves the tilde in `--memory=~/robot.db` alone."""
     return Path(text).expanduser()
+
+
+def require_namespace(namespace: str) -> None:
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", namespace, re.ASCII):
+        raise InputError(f"{namespace!r} is not a ROS namespace such as /robot1")
 
 
 def add_memory(parser: argparse.ArgumentParser) -> None:
@@ -55,10 +64,15 @@ def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
     return {name: str(value) for name in names if (value := getattr(arguments, name, None))}
 
 
-def router(arguments: argparse.Namespace) -> "Router":
+def models(arguments: argparse.Namespace) -> "Models":
     from envqa.answerers.loading import Models
-    from envqa.answerers.router import Router
 
     settings = answerer_settings(arguments)
     settings.pop("vocabulary", None)
-    return Router(Models(**settings), arguments.vocabulary)
+    return Models(**settings)
+
+
+def router(arguments: argparse.Namespace) -> "Router":
+    from envqa.answerers.router import Router
+
+    return Router(models(arguments), arguments.vocabulary)

@@ -1,6 +1,5 @@
 import argparse
 import contextlib
-import re
 import signal
 import sys
 import time
@@ -8,7 +7,6 @@ import time
 from envqa.cli import bag_options, options
 from envqa.cli.supervisor import Nodes, Parameters, how_it_ended
 from envqa.nodes.requirements import require_ros
-from envqa.records import InputError
 
 _REFUSED = 2
 
@@ -33,8 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_ros("Running the nodes")
-    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", arguments.namespace, re.ASCII):
-        raise InputError(f"{arguments.namespace!r} is not a ROS namespace such as /robot1")
+    options.require_namespace(arguments.namespace)
     memory = {"memory": str(arguments.memory or "")}
     robot = {"robot": str(arguments.robot)} if arguments.robot else {}
     nodes: dict[str, Parameters] = {"recorder": memory | robot, "qa": memory | options.answerer_settings(arguments)}

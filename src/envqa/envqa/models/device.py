@@ -18,6 +18,13 @@ def choose_device(name: str = "auto") -> torch.device:
     return device
 
 
+def describe(device: torch.device) -> str:
+    if device.type != "cuda":
+        return str(device)
+    properties = torch.cuda.get_device_properties(device)
+    return f"{properties.name}, {properties.total_memory / 2**30:.0f} GiB"
+
+
 def fast_precision(device: torch.device) -> torch.dtype:
     """Half precision where the hardware has it. A CPU that has to emulate bfloat16 is quicker in float32."""
     if device.type == "cuda":

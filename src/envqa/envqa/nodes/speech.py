@@ -7,7 +7,6 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
 from envqa.records.answers import Answer, Question
@@ -35,7 +34,6 @@ class Speech:
             QoSProfile(depth=_DEPTH, reliability=reliability),
             callback_group=self._in_turn,
             event_callbacks=SubscriptionEventCallbacks(incompatible_qos=self._relax if is_strict else None),
-            raw=True,  # text that is not UTF-8 would raise in the executor
         )
 
     def _relax(self, _: object) -> None:
@@ -43,13 +41,8 @@ class Speech:
         self._node.destroy_subscription(self._questions)
         self._questions = self._subscribe(ReliabilityPolicy.BEST_EFFORT)
 
-    async def _hear(self, data: bytes) -> None:
-        try:
-            text = deserialize_message(data, String).data
-        except Exception:  # rclpy's own errors, and those of decoding text
-            self._answers.publish(String(data="I could not read that question: it is not UTF-8 text."))
-            return
-        if text.strip():  # recognisers publish silence too
+    async def _hear(self, message: Any) -> None:
+        if text := message.data.strip():  # recognisers publish silence too
             now = self._node.get_clock().now().nanoseconds
             answer = await self._answer(Question(text, now=now, conversation=_CONVERSATION))
             self._answers.publish(String(data=answer.sentence))

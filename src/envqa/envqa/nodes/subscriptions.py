@@ -65,6 +65,11 @@ class Subscriptions:
             self._match(name, topic.type, [])
         node.every(SURVEY_SECONDS, self._survey)
 
+    @property
+    def types(self) -> dict[str, str]:
+        """Of the topics that are read or awaited, by their full names."""
+        return {name: source.topic.type for name, source in self._inputs.items()}
+
     def take_delivered(self) -> None:
         """The executor takes one message a topic a round: slow for a long queue, which a flush would overtake."""
         for source in self._inputs.values():

@@ -1,0 +1,69 @@
+"""Which kinds of question can be answered, from which topics and with which models."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from envqa.doctor import machine, weights
+from envqa.doctor.findings import Finding
+from envqa.ingest import topics
+from envqa.ingest.cameras import IMAGE_TYPES
+from envqa.ingest.robot import definitions
+
+
+class Source(NamedTuple):
+    name: str
+    cure: str
+
+
+STEPS = Source(
+    "steps",
+    "Publish `steps` as examples/publish_steps.py does, run Nav2, PlanSys2 or any action server, "
+    "or map your own topics with --robot",
+)
+SIGHTINGS = Source("sightings", "Publish your detector's results on `sightings`, as envqa_interfaces/Sighting")
+POSES = Source("poses", "Publish nav_msgs/Odometry, on any topic")
+FRAMES = Source("frames", "Publish sensor_msgs/Image or CompressedImage, on any topic")
+LOG = Source("log lines", "Run the robot's nodes in this namespace, with /rosout enabled")
+
+_SOURCES = {
+    topics.SIGHTINGS.type: SIGHTINGS,
+    topics.ODOMETRY.type: POSES,
+    definitions.LOCALISATION: POSES,
+    definitions.LOG: LOG,
+    topics.EPISODES.type: None,
+    **dict.fromkeys(IMAGE_TYPES, FRAMES),
+}
+
+
+class Kind(NamedTuple):
+    example: str
+    about: str
+    source: Source
+    needs: tuple[str, ...] = ()  # findings, by name
+
+
+KINDS = (
+    Kind("What did you do?", "deeds, their order, times and failures", STEPS),
+    Kind("Where did you see the mug?", "things that it saw and did not handle", SIGHTINGS),
+    Kind("How far did you travel?", "its position and distances", POSES),
+    Kind("Were there any warnings?", "its log", LOG),
+    Kind("What colour was the door?", "looks, by vlm", FRAMES, (machine.MODELS, weights.VLM, weights.SEARCH)),
+    Kind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.MODELS, weights.T5)),
+)
+
+
+def source_of(message_type: str) -> Source | None:
+    """Of a topic that the recorder reads. Actions, plans and mapped topics all become steps."""
+    return _SOURCES.get(message_type, STEPS)
+
+
+def examine(sources: Collection[Source | None] | None, troubles: Collection[str]) -> Iterator[Finding]:
+    """`sources` is None if nobody listened. Then it tells of recordings."""
+    for kind in KINDS:
+        causes = []
+        if sources is not None and kind.source not in sources:
+            causes.append(f"No {kind.source.name} are heard. {kind.source.cure}.")
+        if lacking := [name for name in kind.needs if name in troubles]:
+            causes.append(f"See above for: {', '.join(lacking)}.")
+        proviso = f", in a recording that has {kind.source.name}" if sources is None else ""
+        yield Finding(kind.example, not causes, " ".join((f"About {kind.about}{proviso}.", *causes)))

@@ -1,0 +1,45 @@
+"""What is heard in a namespace."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from envqa.doctor import questions
+from envqa.doctor.findings import PATIENCE_SECONDS, Finding, apart
+from envqa.ingest.robot.robot_map import RobotMap
+
+if TYPE_CHECKING:
+    from envqa.nodes.survey import Survey
+
+Heard = tuple[list[Finding], set[questions.Source | None]]
+_CURE = "Start it with `envqa up --sim none` or `ros2 launch envqa robot_qa.launch.py`, in this namespace"
+
+
+def examine(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
+    """Raises InputError if ROS cannot be joined."""
+    return apart(partial(_listen, namespace, robot, seconds), seconds + PATIENCE_SECONDS)
+
+
+def _listen(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
+    from envqa.nodes.survey import survey
+
+    found = survey(namespace, robot, seconds)
+    topics = list(_topics(found))
+    sources = {questions.source_of(found.types[topic.name]) for topic in topics if topic.ok}
+    others = [warning for warning in found.warnings if not any(warning in topic.detail for topic in topics)]
+    return [*_nodes(found), *topics, *(Finding("topics", False, warning) for warning in others)], sources
+
+
+def _nodes(found: "Survey") -> Iterator[Finding]:
+    for name in ("recorder", "qa"):
+        yield Finding(f"{name} node", *found.nodes.get(name, (False, f"not running. {_CURE}")))
+
+
+def _topics(found: "Survey") -> Iterator[Finding]:
+    """A topic of events is rightly silent while nothing happens. The recorder's warnings know which are not."""
+    for name, message_type in sorted(found.types.items()):
+        count, source = found.counts[name], questions.source_of(message_type)
+        state = f"{count} message{'s' * (count > 1)}" if count else "published, and quiet for now"
+        warnings = [warning for warning in found.warnings if warning.startswith(f"{name} ")]
+        described = f"{message_type}{f', for {source.name}' if source else ''}: {state}"
+        yield Finding(name, bool(count) or not warnings, described if count or not warnings else " ".join(warnings))

@@ -1,0 +1,72 @@
+"""Whether the models' weights are on this machine. Nothing is downloaded, and no server is called."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from envqa.answerers.loading import Models
+from envqa.doctor.findings import Finding, finding
+from envqa.models.encoder_config import UNTRAINED, EncoderConfig
+from envqa.records import InputError
+from envqa.records.errors import MissingExtraError
+
+T5, VLM, SEARCH = "t5", "vlm", "search"
+
+
+def examine(models: Models) -> Iterator[Finding]:
+    yield finding(T5, partial(_t5, models))
+    if models.vlm_server:
+        yield Finding(VLM, True, f"{models.vlm_model} on the server that was named, which is not called here")
+    else:
+        yield finding(VLM, lambda: _fetched(models.vlm_model))
+    yield finding(SEARCH, lambda: _fetched(models.search_model))
+
+
+def _t5(models: Models) -> str:
+    renderers = ", ".join(renderer or "a real camera" for renderer in models.t5_training.frames)
+    from envqa.models import checkpoint, settings
+    from envqa.models.t5.config import ModelConfig
+
+    path = models.t5_path
+    config = settings.build(ModelConfig, checkpoint.read_card(path, "t5").config, str(path))
+    pretrained = _fetched(config.language_model, *_encoder_names(config.encoder))
+    return f"{path.name}, which knows frames from: {renderers}; on {pretrained}"
+
+
+def _encoder_names(encoder: EncoderConfig) -> list[str]:
+    if encoder.weights == UNTRAINED:
+        return []
+    is_timm = encoder.library == "timm"
+    return [("timm/{}.{}" if is_timm else "open_clip:{}/{}").format(encoder.architecture, encoder.weights)]
+
+
+def _fetched(*names: str) -> str:
+    try:
+        absent = [name for name in map(_source, names) if not _is_here(name)]
+    except ImportError as error:
+        raise MissingExtraError("Looking at frames", "models", error) from None
+    if absent:
+        commands = "; ".join(f"hf download {name}" for name in absent)
+        raise InputError(f"the weights are not here yet. The first question downloads them, or run: {commands}")
+    return " and ".join(names)
+
+
+def _source(name: str) -> str:
+    """A Hugging Face model, or a folder."""
+    if not name.startswith("open_clip:"):
+        return name
+    from envqa.models.image_text import open_clip_source
+
+    return open_clip_source(name.removeprefix("open_clip:"))
+
+
+def _is_here(name: str) -> bool:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(name).expanduser()
+    if folder.is_dir() or name.startswith(("/", ".", "~")):
+        if not any(folder.glob("*.safetensors")):
+            raise InputError(f"{name}: not a folder with .safetensors files in it")
+        return True
+    # The cache links a file into a snapshot only once it is whole.
+    return any(Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}").glob("snapshots/*/*.safetensors"))
