@@ -1,4 +1,5 @@
 PYTHON ?= python3
+COMPOSE ?= docker compose
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 EXTRAS := ros,sim,thor,data,train,dev
@@ -11,7 +12,7 @@ ifdef ROS_DISTRO
 unexport LD_LIBRARY_PATH
 endif
 
-.PHONY: demo test lint setup lock
+.PHONY: demo test lint check-base-install check-install lint-docker setup lock
 
 demo: setup  ## Play a household task, and ask about it over /ask
 	$(BIN)/python examples/demo.py
@@ -24,6 +25,17 @@ lint: setup  ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-base-install: setup  ## Install from a wheel and from a git URL, outside the checkout, and use it
+	$(BIN)/python tools/check_install.py base
+
+check-install: check-base-install  ## And with the extras, which takes 7 GB in TMPDIR for a while
+	$(BIN)/python tools/check_install.py extras $(ARGS)
+
+lint-docker:  ## Needs hadolint, shellcheck and Docker Compose, but no engine
+	hadolint docker/Dockerfile
+	shellcheck docker/*.sh tools/*.sh
+	$(COMPOSE) --file docker/compose.yaml --profile cuda config --quiet
 
 setup: $(VENV)/.interfaces $(VENV)/.envqa  ## Create .venv from the pinned versions, and build
 

@@ -1,15 +1,40 @@
-# From the top of the repository:
-#   docker build -f docker/Dockerfile -t envqa . && docker run --rm -it envqa
-FROM ubuntu:24.04
+# Two targets, cpu and cuda. docs/install.md describes them, and compose.yaml builds and runs them.
+ARG ROS_DISTRO=jazzy
+FROM ros:${ROS_DISTRO}-ros-base AS base
 
-COPY docker/packages.txt /tmp/packages.txt
-RUN apt-get update \
-    && grep -v '^#' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends ca-certificates \
-    && rm -rf /var/lib/apt/lists/*
+COPY docker/install_packages.sh docker/packages*.txt /tmp/docker/
+RUN /tmp/docker/install_packages.sh /tmp/docker/packages.txt && rm -rf /var/lib/apt/lists/*
 
-USER ubuntu
-COPY --chown=ubuntu . /home/ubuntu/envqa
+# Ubuntu's own ordinary user. A volume takes its owner from the folder that it covers, so those are made now.
+USER 1000:1000
+ENV HOME=/home/ubuntu
+RUN mkdir -p ~/.ros ~/.cache ~/.ai2thor ~/envqa
 WORKDIR /home/ubuntu/envqa
-RUN PIP_NO_CACHE_DIR=1 make setup
-ENV PATH=/home/ubuntu/envqa/.venv/bin:$PATH
-CMD ["make", "demo"]
+ENV ENVQA_WORKSPACE=/home/ubuntu/envqa \
+    VIRTUAL_ENV=/home/ubuntu/venv \
+    PATH=/home/ubuntu/venv/bin:$PATH \
+    PIP_NO_CACHE_DIR=1
+ENTRYPOINT ["/home/ubuntu/envqa/docker/entrypoint.sh"]
+CMD ["ros2", "launch", "envqa", "sim_qa.launch.py"]
+# `ros2 launch` stops its nodes in order only on this signal.
+STOPSIGNAL SIGINT
+
+
+# PyPI's torch brings CUDA's libraries, and NVIDIA's container toolkit the driver: Vulkan's and EGL's with "graphics".
+FROM base AS cuda
+USER 0
+RUN /tmp/docker/install_packages.sh /tmp/docker/packages-cuda.txt && rm -rf /var/lib/apt/lists/*
+USER 1000:1000
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics,display
+COPY --chown=1000:1000 . .
+RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[camera,sim,thor,data,train]" \
+    && /ros_entrypoint.sh python -m colcon build
+
+
+FROM base AS cpu
+# An index of torch's CPU builds, which leave out CUDA's libraries.
+ARG TORCH_INDEX=""
+COPY --chown=1000:1000 . .
+RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch torchvision \
+    && tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[camera,sim,data,eval,models]" \
+    && /ros_entrypoint.sh python -m colcon build

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,6 @@ import pytest
 ROOT = Path(__file__).parent.parent.parent
 
 CHECK = """
-source install/setup.bash
 python -c 'import envqa, envqa_interfaces.srv; print(envqa.__file__); print(envqa_interfaces.__file__)'
 install/envqa/bin/envqa ask 'What did you do?' --from src/checkout/tests/samples/bag-v1
 """
@@ -18,9 +18,12 @@ install/envqa/bin/envqa ask 'What did you do?' --from src/checkout/tests/samples
 def test_a_checkout_builds_under_another_workspace(tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "install", "log", "__pycache__")
     shutil.copytree(ROOT, tmp_path / "src" / "checkout", symlinks=True, ignore=litter)
-    subprocess.run(["colcon", "build"], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-m", "colcon", "build"], cwd=tmp_path, check=True)
     library, interfaces, answer, *_ = subprocess.check_output(
-        ["bash", "-ec", CHECK], cwd=tmp_path, text=True
+        [ROOT / "docker/entrypoint.sh", "bash", "-ec", CHECK],
+        env=os.environ | {"ENVQA_WORKSPACE": str(tmp_path)},
+        cwd=tmp_path,
+        text=True,
     ).splitlines()
 
     install = tmp_path / "install"

@@ -1,0 +1,180 @@
+"""Install envqa as a user would, outside the checkout, and use it.
+
+It installs from a wheel of the working tree into a new virtual environment, and checks that. It then replaces envqa
+there with the last commit, from a git URL, and checks again.
+"""
+
+import argparse
+import filecmp
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE, INTERFACES = ROOT / "src/envqa/envqa", ROOT / "src/envqa_interfaces"
+EXTRAS = "[ros,sim,thor,models,eval,data]"
+BASE_LIMIT_MB = 300
+PATIENCE_SECONDS = 900
+# Whatever would let the new environment borrow from this one, or from a ROS distribution.
+INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "ROS_DISTRO", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
+
+
+class Installation:
+    def __init__(self, folder, scratch):
+        self.folder, self.scratch = folder, scratch
+        self.variables = {k: v for k, v in os.environ.items() if k not in INHERITED and not k.endswith("_PREFIX_PATH")}
+        path = [entry for entry in os.environ["PATH"].split(os.pathsep) if not Path(entry).is_relative_to(ROOT)]
+        self.variables |= {
+            "PATH": os.pathsep.join(path),
+            "PYTHON": os.path.realpath(sys.executable),
+            "ROS_HOME": str(scratch / "ros"),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            "ROS_DOMAIN_ID": str(random.randint(1, 19)),  # the tests take theirs from 20 up
+        }
+
+    def install(self, *requirements):
+        command = [ROOT / "tools/install.sh", self.folder, *requirements]
+        subprocess.run(command, env=self.variables, cwd=self.scratch, check=True)
+
+    def start(self, program, *words, **options):
+        command = [self.folder / "bin" / program, *words]
+        return subprocess.Popen(command, env=self.variables, cwd=self.scratch, text=True, **options)
+
+    def run(self, program, *words):
+        process = self.start(program, *words, stdout=subprocess.PIPE)
+        output = process.communicate()[0]
+        require(process.returncode == 0, f"`{program} {' '.join(map(str, words))}` failed: {output}")
+        return output
+
+    def ask(self, *words):
+        return json.loads(self.run("envqa", "ask", "--json", *words))
+
+
+def require(condition, complaint):
+    if not condition:
+        sys.exit(f"check_install: {complaint}")
+
+
+def passed(what):
+    print(f"  ok  {what}", flush=True)
+
+
+def check_files(installation):
+    """Every committed file of the package, with those behind its links."""
+    installed = Path(installation.run("python", "-c", "import envqa; print(envqa.__path__[0])").strip())
+    require(installed.is_relative_to(installation.folder), f"envqa was imported from {installed}")
+    names = subprocess.check_output(["git", "ls-tree", "-r", "--name-only", "HEAD"], cwd=PACKAGE, text=True).split()
+    for link in (PACKAGE / "share").iterdir():
+        if link.is_symlink():
+            listed = subprocess.check_output(["git", "ls-tree", "--name-only", "HEAD"], cwd=link.resolve(), text=True)
+            names += [f"share/{link.name}/{name}" for name in listed.split()]
+    missing = [name for name in names if (PACKAGE / name).exists() and not (installed / name).exists()]
+    require(not missing, f"these were not installed: {', '.join(missing)}")
+    checkpoints = [name for name in names if name.endswith(".safetensors")]
+    require(all(filecmp.cmp(PACKAGE / name, installed / name, False) for name in checkpoints), "a checkpoint differs")
+    passed(f"all {len(names)} files are installed; checkpoints among them: {len(checkpoints)}")
+
+
+def check_base(installation):
+    check_files(installation)
+    for memory in installation.scratch.glob("base.db*"):
+        memory.unlink()
+    inputs = (ROOT / "examples/ward_robot.csv", ROOT / "tests/samples/bag-v1")
+    counts = json.loads(installation.run("envqa", "import", *inputs, "--memory", "base.db", "--json"))
+    answer = installation.ask("Why did you fail to reach ward 5?", "--memory", "base.db")
+    require(counts["frames"] and "bed was blocking" in answer["sentence"], f"it read {counts} and said {answer}")
+    passed(f"it imports a log and a bag, and answers: {answer['sentence']}")
+
+    findings = [json.loads(line) for line in installation.run("envqa", "doctor", "--json").splitlines()]
+    details = {finding["name"]: finding["detail"] for finding in findings if not finding["ok"]}
+    for name, module in (("torch", "torch"), ("ROS", "rclpy"), ("EGL", "mujoco")):
+        require(
+            module in details.get(name, "") and "pip install" in details[name], f"on {name}, doctor says {findings}"
+        )
+    passed("it has no torch, ROS or MuJoCo, and `envqa doctor` says how to add them")
+
+    megabytes = int(subprocess.check_output(["du", "-sB1", installation.folder]).split()[0]) / 1e6
+    require(megabytes < BASE_LIMIT_MB, f"the environment takes {megabytes:.0f} MB, not under {BASE_LIMIT_MB}")
+    seconds = min(seconds_of(installation, "--help") for _ in range(5))
+    passed(f"the environment takes {megabytes:.0f} MB, and `envqa --help` {seconds:.2f} s")
+
+
+def seconds_of(installation, *words):
+    started = time.perf_counter()
+    installation.run("envqa", *words)
+    return time.perf_counter() - started
+
+
+def check_extras(installation, *, t5):
+    check_files(installation)
+    memory = Path(tempfile.mkdtemp(dir=installation.scratch)) / "memory.db"
+    log = memory.with_name("up.log")
+    with log.open("w") as output:
+        up = installation.start("envqa", "up", "--sim", "embedded", "--memory", memory, stderr=output)
+    try:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "Answering on" not in log.read_text() or not has_done_a_task(installation):
+            require(up.poll() is None and time.monotonic() < deadline, f"`envqa up` did no task:\n{log.read_text()}")
+            time.sleep(2)
+        answer = installation.ask("What did you do?")
+        require("gotolocation" in answer["answer"], f"/ask said {answer}")
+        passed(f"`envqa up` plays a task, and /ask answers: {answer['sentence'][:70]}...")
+        if t5:
+            answer = installation.ask("What did you do?", "--answerer", "t5", "--episode", "latest")
+            require(answer["status"] == "answered", f"t5 said {answer}")
+            passed(f"the bundled t5 checkpoint answers: {answer['sentence'][:70]}...")
+    finally:
+        up.send_signal(signal.SIGINT)
+        up.wait()
+
+
+def has_done_a_task(installation):
+    return installation.ask("How many tasks have you completed?")["answer"] not in ("", "0")
+
+
+def check_both_routes(installation, *, extras):
+    wheels, url = installation.scratch / "wheels", f"git+{ROOT.as_uri()}"
+    build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    subprocess.run([*build, "--no-build-isolation", "-w", wheels, ROOT, *[INTERFACES] * extras], check=True)
+    wanted = f"envqa{EXTRAS * extras}"
+    routes = {
+        "a wheel": [f"{wanted} @ {next(wheels.glob('envqa-*')).as_uri()}", *wheels.glob("envqa_interfaces-*")],
+        "a git URL": [f"{wanted} @ {url}", *[f"envqa-interfaces @ {url}#subdirectory=src/envqa_interfaces"] * extras],
+    }
+    for position, (route, requirements) in enumerate(routes.items()):
+        print(f"{wanted} from {route}", flush=True)
+        if position:
+            installation.run("pip", "uninstall", "--quiet", "--yes", "envqa", *["envqa-interfaces"] * extras)
+        installation.install(*requirements)
+        check_extras(installation, t5=position == len(routes) - 1) if extras else check_base(installation)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("install", choices=("base", "extras"))
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--keep", type=Path, metavar="DIR", help="make the environment here, and leave it")
+    place.add_argument("--installed", type=Path, metavar="DIR", help="install nothing, and check this environment")
+    arguments = parser.parse_args()
+    if arguments.keep and arguments.keep.exists():
+        parser.error(f"{arguments.keep} exists already")
+    extras = arguments.install == "extras"
+    with tempfile.TemporaryDirectory(prefix="envqa-install-") as scratch:
+        folder = arguments.installed or arguments.keep or Path(scratch, "venv")
+        installation = Installation(folder.resolve(), Path(scratch))
+        if not arguments.installed:
+            check_both_routes(installation, extras=extras)
+        elif extras:
+            check_extras(installation, t5=True)
+        else:
+            check_base(installation)
+
+
+if __name__ == "__main__":
+    main()
