@@ -21,7 +21,7 @@ class Scope:
         for name, types in graph:
             prefix, _, last = name.rpartition("/")
             marks_a_robot = last == topics.EPISODES.name and topics.EPISODES.type in types
-            if marks_a_robot and name not in self._named and self._covers(name):
+            if marks_a_robot and name not in self._named and f"{prefix}/" != self._prefix and self._covers(name):
                 self._others += (f"{prefix}/",)
 
     def has_topic(self, name: str) -> bool:
