@@ -102,13 +102,14 @@ def check_base(installation):
     megabytes = int(subprocess.check_output(["du", "-sB1", installation.folder]).split()[0]) / 1e6
     require(megabytes < BASE_LIMIT_MB, f"the environment takes {megabytes:.0f} MB, not under {BASE_LIMIT_MB}")
     seconds = min(seconds_of(installation, "--help") for _ in range(5))
-    passed(f"the environment takes {megabytes:.0f} MB, and `envqa --help` {seconds:.2f} s")
+    passed(f"the environment takes {megabytes:.0f} MB, and `envqa --help` {seconds:.2f} s of processor time")
 
 
 def seconds_of(installation, *words):
-    started = time.perf_counter()
+    before = os.times()
     installation.run("envqa", *words)
-    return time.perf_counter() - started
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def check_extras(installation, *, t5):
@@ -139,7 +140,8 @@ def has_done_a_task(installation):
 
 
 def check_both_routes(installation, *, extras):
-    wheels, url = installation.scratch / "wheels", f"git+{ROOT.as_uri()}"
+    wheels = installation.scratch / "wheels"
+    url = f"git+{ROOT.as_uri()}".replace("://", "://localhost", 1)  # older pips insist on a host
     build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps"]
     subprocess.run([*build, "--no-build-isolation", "-w", wheels, ROOT, *[INTERFACES] * extras], check=True)
     wanted = f"envqa{EXTRAS * extras}"
