@@ -44,7 +44,7 @@ def ask(page, question):
 
 
 def test_an_episode_has_its_steps_frames_and_path_and_can_be_scrubbed(serve, visit, chores):
-    page = visit(serve(chores).url)
+    page = visit(serve(remember(chores, [sample.frame(2, "wrist")])).url)
     expect(page.locator("#title")).to_have_text("chill the mug")
     expect(page.locator("#facts span")).to_have_text(["4 steps", "1 failed", "2 Mar 2026, 23:00", "40 s"])
     expect(page.locator(".step b")).to_have_text(["GotoLocation", "PickupObject", "PickupObject", "CoolObject"])
@@ -63,6 +63,8 @@ def test_an_episode_has_its_steps_frames_and_path_and_can_be_scrubbed(serve, vis
     expect(page.locator(".step.nested.active")).to_contain_text("CloseObject fridge")
     expect(page.locator("#position")).to_have_text("2.00, 1.00 m in odom")
     shows_frame(page, 30)
+    page.get_by_label("Which camera").select_option("wrist")
+    shows_frame(page, 2)
 
     page.get_by_label("Find an episode").fill("SHELF dust")
     expect(page.locator("#episode-list button")).to_have_count(1)

@@ -1,6 +1,6 @@
 """A memory seen from afar: counts, extents and samples, whose size does not grow with the memory's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -131,7 +131,7 @@ class Overview(Memory):
         found = f"SELECT serial FROM poses WHERE {where} AND frame_id = ? ORDER BY stamp {way} LIMIT 1 OFFSET ?"
         statement = f"SELECT {', '.join(Pose.__dataclass_fields__)} FROM poses WHERE serial = ({found})"
         row = self._db.execute(statement, (*values, frame_id, skipped)).fetchone()
-        return Pose(**dict(row) | {"jumped": bool(row["jumped"])}) if row else None
+        return replace(Pose(**row), jumped=bool(row["jumped"])) if row else None
 
     def _value(self, statement: str, *values: Any) -> Any:
         return self._db.execute(statement, values).fetchone()[0]

@@ -64,9 +64,9 @@ function stops(path, at, width) {
       "g",
       { class: `stop ${step.outcome}`, onclick },
       svg("title", {}, deed(step)),
-      svg("circle", { cx: x, cy: y, r: step.outcome === "failed" ? 7 : 4 }),
+      svg("circle", { cx: x, cy: y, r: step.outcome === "failed" ? 9.5 : 4 }),
       step.outcome === "failed" && svg("path", { d: `M${x - 2.5} ${y - 2.5}l5 5m0 -5l-5 5` }),
-      named && svg("text", { x: middle, y: y - 13, "text-anchor": "middle" }, name),
+      named && svg("text", { x: middle, y: y - 14, "text-anchor": "middle" }, name),
     );
   });
 }
