@@ -51,3 +51,23 @@ def test_with_a_robot_file(ask):
     (*answers, times), _ = ask(*questions, "list every time you collided", options=options)
     assert [answer["answer"] for answer in answers] == ["2", "loading_bay", "kitchen", "yes"]
     assert [time[11:21] for time in times["answer"].split(", ")] == ["02:00:07.2", "02:00:14.2"]  # 16.1 s and 23.1 s in
+
+
+def test_what_went_wrong_in_an_owners_words(ask):
+    expected = {
+        "did anything go wrong?": "yes",
+        "did you run into any trouble?": "yes",
+        "was everything ok?": "no",
+        "what went wrong?": "collide, collide",
+        "did you fail?": "unknown",
+        "did you crash?": "yes",
+        "did you hit an obstacle?": "yes",
+        "did you bump into a wall?": "unknown",
+        "did you get stuck?": "unknown",
+        "did you move?": "yes",
+        "did you go anywhere?": "yes",
+    }
+    answers, err = ask(*expected, options=("--robot", ROOT / "config" / "robot.example.yaml"))
+    assert dict(zip(expected, (answer["answer"] or answer["status"] for answer in answers), strict=True)) == expected
+    assert answers[0]["sentence"].endswith("I collided on 31 August 2025 at 02:00 (twice).")
+    assert "emergency_stop: the robot file names this topic" in err and "/collision_event" not in err

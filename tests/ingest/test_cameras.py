@@ -143,3 +143,17 @@ def test_a_fast_stream_is_slowed_to_the_interval_and_a_jump_back_starts_afresh()
     pace = Pace(200)
     assert [stamp for stamp in range(1000, 2000, 50) if pace.admits(stamp)] == [1000, 1200, 1400, 1600, 1800]
     assert pace.admits(100) and pace.resumed
+
+
+def test_a_compressed_twin_that_cannot_be_decoded_leaves_the_raw_images_their_turn():
+    cameras, kept = Cameras(FRAME_INTERVAL), []
+    for n in range(3):
+        stamp = T + n * FRAME_INTERVAL
+        with pytest.raises(InputError, match="neither a JPEG nor a PNG"):
+            cameras.key_frame("/front/compressed", compressed(b"\0\0\0\1g" * 9, "h264"), stamp)
+        pixels = np.full(48 * 64, 80 * n, np.uint8)
+        raw = SimpleNamespace(
+            header=header(T), height=48, width=64, step=64, encoding="mono8", is_bigendian=0, data=pixels
+        )
+        kept.append(cameras.key_frame("/front", raw, stamp))
+    assert all(kept)

@@ -124,7 +124,6 @@ def test_a_forklift(forklift, question, expected):
 
 
 @pytest.mark.parametrize("question", [
-    "did you get stuck",
     "how often did the gripper slip",
     "did you deliver 3 towels",
     "did you try again",

@@ -61,3 +61,9 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, content, message):
         path.write_bytes(content)
     with pytest.raises(InputError, match=rf"site\.yaml.*{message}"):
         LogAnswerer(path)
+
+
+def test_a_site_names_its_robots(tmp_path):
+    (tmp_path / "site.yaml").write_text("robots: [Spot]")
+    robot = Robot(episode("e", "", "2026-03-31T08:00:00+02:00", "5 pick spot cup"), tmp_path / "site.yaml")
+    assert robot.says("what are you holding?") == "cup"

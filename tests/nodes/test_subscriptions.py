@@ -61,19 +61,23 @@ def keep_publishing(client, *pairs):
 def test_cameras_are_found_by_type_whatever_they_offer(client, memory_path):
     create = client.node.create_publisher
     twin, depth = create(Image, "rear/image", 5), create(Image, "head/depth/image_rect_raw", 5)
+    wrist = create(Image, "arm/wrist", 1)  # its compressed twin cannot be decoded
+    statuses = health(client, "recorder")
     elsewhere = create(Image, "robot2/camera/image_raw", 5)
     create(Episode, "robot2/episodes", 5)
     keep_publishing(
         client,
         (create(Image, "camera/image_raw", qos_profile_sensor_data), RAW),
-        (create(Image, "arm/wrist", 1), RAW),
+        (wrist, RAW),
         (create(CompressedImage, "rear/image/compressed", qos_profile_sensor_data), COMPRESSED),
         (twin, RAW),
+        (create(CompressedImage, "arm/wrist/compressed", 5), CompressedImage(format="h264", data=b"\0\0\0\1g")),
         (elsewhere, RAW),
     )
     with recorder(memory_path):
         until(lambda: len(cameras(memory_path)) >= 3 and not twin.get_subscription_count(), client)
-        assert (depth.get_subscription_count(), elsewhere.get_subscription_count()) == (0, 0)
+        until(lambda: sum("neither a JPEG" in status.message for status in statuses) > 1, client)
+        assert [publisher.get_subscription_count() for publisher in (depth, elsewhere, wrist)] == [0, 0, 1]
     assert cameras(memory_path) == {"camera/image_raw", "arm/wrist", "rear/image"}
 
 

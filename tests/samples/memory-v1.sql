@@ -14,6 +14,7 @@ INSERT INTO "deeds" VALUES(1,'CoolObject','["mug"]');
 INSERT INTO "deeds" VALUES(2,'OpenObject','["k\u00fchlschrank''; DROP TABLE steps"]');
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
 INSERT INTO "derived" VALUES('perception','e1',X'006D7567');
+CREATE TABLE dropped (kind TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
     task TEXT NOT NULL DEFAULT '', label TEXT NOT NULL DEFAULT '',

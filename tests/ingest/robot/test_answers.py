@@ -57,6 +57,15 @@ def round_(robot):
         were there any warnings before 14:01? => no
         how many errors were logged? => 2
         what was the first error message? => Failed to make progress
+        did you get stuck? => yes
+        did you get stuck before 14:01? => no
+        how many times did you get stuck? => 1
+        when did you get stuck? => 2026-03-02T14:01:40+00:00
+        where did you get stuck? => 6.00,0.00
+        why were you blocked? => Failed to make progress
+        did anything go wrong? => yes
+        did you bump into anything? => no
+        did you move? => yes
         what did you do? => navigate kitchen, navigate loading_bay
     """),
 )
@@ -110,3 +119,17 @@ def test_a_conversation_does_not_bring_back_what_was_forgotten(tmp_path):
         assert answerer.answer(Question("what failed?", conversation="c"), memory).answer == "move r2d2 kitchen bedroom"
         forget(memory, since=(T + 30) * 10**9)
         assert answerer.answer(Question("when was that?", conversation="c"), memory).status == "not_understood"
+
+
+@pytest.mark.parametrize(("stops_at", "answer"), [(2, "yes"), (5, "unknown")])
+def test_without_outcomes_standing_still_short_of_the_goal_is_being_stuck(stops_at, answer):
+    traffic = Traffic().goal(0, 5, 0)
+    for second in range(1, 40):
+        traffic.amcl(second, min(second / 2, stops_at), 0)
+    assert traffic.record().says("did you get stuck?") == answer
+
+
+def test_a_drawer_that_is_stuck_is_not_the_robot():
+    traffic = Traffic().log(0, ERROR, "gripper", "The drawer is stuck").hub(1, "confirm", "open drawer")
+    traffic.hub(3, "finish", "open drawer", success=False, status="It is stuck")
+    assert traffic.record().says("did you get stuck?") == "no"

@@ -55,3 +55,30 @@ def test_the_goal_that_an_action_sends_to_nav2_is_its_child():
     assert recording.story == ["move r2d2 hall kitchen: succeeded", "- navigate 4.00,0.00: succeeded"]
     asked = ("where are you?", "where were you going?", "how many goals were there?")
     assert [recording.says(question) for question in asked] == ["kitchen", "kitchen", "1"]
+
+
+def plan(*steps):
+    traffic = Traffic()
+    for number, step in enumerate(steps):
+        traffic.hub(10 * number, "confirm", step).hub(10 * number + 5, "finish", step, success=True)
+    return traffic.record()
+
+
+@pytest.mark.parametrize("name", ["leia", "spot", "robot_1"])
+def test_what_a_plan_moves_about_is_the_robot_whatever_it_is_called(name):
+    recording = plan(f"move {name} hall kitchen", f"pick {name} cup kitchen")
+    asked = ("where are you?", "did you go to the kitchen?", "did you pick up the cup?", "what are you holding?")
+    assert [recording.says(question) for question in asked] == ["kitchen", "yes", "yes", "cup"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "question", "answer"),
+    [
+        (["escort leia lobby"], "where is leia?", "lobby"),
+        (["inspect amr_2 garage"], "did you inspect amr 2?", "yes"),
+        (["move crate hall garage"], "did you move the crate?", "yes"),
+        (["move crate hall garage", "put cup crate"], "where is the crate?", "garage"),
+    ],
+)
+def test_a_first_argument_that_is_not_the_robot_is_not_lost(steps, question, answer):
+    assert plan(*steps).says(question) == answer

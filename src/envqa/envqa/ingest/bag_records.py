@@ -17,6 +17,8 @@ from envqa.ingest.skipped import Skipped
 from envqa.ingest.stream import RecordStream
 from envqa.records import Frame, InputError, Note, Record
 
+_NEVER_PUBLISHED = "the robot file names this topic, but the bag has no message on it, so its steps count as never done"
+
 
 @dataclass(frozen=True, slots=True)
 class BagSettings:
@@ -56,14 +58,16 @@ class SalvagedBag:
         self._bag = bag
         self._skipped = skipped
         self._converter = _Converter(settings, unclocked_origin=unclocked_origin)
+        self._robot = settings.robot or RobotMap()
         self.messages = 0
         self.unused = Counter[str]()  # messages on each topic that nothing reads
 
     def __iter__(self) -> Iterator[Record]:
         """Raises InputError only if not one message can be read."""
-        unread = Counter[Channel]()
+        unread, heard = Counter[Channel](), set[str]()
         for message in read_messages(self._bag, self._skipped):
             self.messages += 1
+            heard.add(message.topic)
             if not self._converter.reads(message.channel):
                 unread[message.channel] += 1
                 continue
@@ -72,6 +76,8 @@ class SalvagedBag:
             except InputError as error:
                 self._skipped.add(f"{self._bag}, {message.topic}", str(error))
         yield from self._reported(self._converter.finish())
+        for name in dict.fromkeys(rule.topic for rule in self._robot.rules if not any(map(rule.covers, heard))):
+            self._skipped.add(f"{self._bag}, {name}", _NEVER_PUBLISHED)
         for channel, count in unread.items():
             if not self._converter.deserialise.knows(channel):
                 self._skipped.add(f"{self._bag}, {channel.topic}", no_definition(channel.type), count)

@@ -37,6 +37,8 @@ class Cameras:
         """None for an image that is not worth keeping. Raises InputError for one that is no photograph."""
         if depth.is_depth(topic, message):
             raise InputError(depth.NOT_A_PHOTOGRAPH)
+        if hasattr(message, "format") and not jpeg.has_known_codec(message.data):
+            raise InputError(jpeg.UNKNOWN_CODEC)  # before it takes the turn of its raw twin
         name = camera_name(topic)
         if (camera := self._cameras.get(name)) is None:
             camera = self._cameras[name] = _Camera(Pace(self._frame_interval))

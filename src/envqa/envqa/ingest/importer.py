@@ -1,7 +1,8 @@
 """Files and folders into a memory."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,17 +19,22 @@ from envqa.ingest.logs.rows import is_log
 from envqa.ingest.logs.settings import LogSettings
 from envqa.ingest.search import search
 from envqa.ingest.skipped import Skipped
-from envqa.records import Episode, Frame, InputError, Note, Record, Step
+from envqa.records import Episode, Frame, InputError, Note, Pose, Record, Step
 from envqa.records.errors import StorageError
-from envqa.records.timeline import RecordSink
+from envqa.records.points import Point
+from envqa.records.stamps import SECOND, has_clock, has_date
+from envqa.records.timeline import RecordSink, Span
 
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 2 * 2**20
+_APART_METRES = 1.0  # of poses in the same second
 
 
 class Destination(RecordSink, Stored, Protocol):
     """A memory, as far as an import needs one."""
+
+    def poses(self, span: Span) -> Iterator[Pose]: ...
 
 
 @dataclass
@@ -125,16 +131,35 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
         report.count(memory.write(alfred.trajectory_records(trajectory, frames, origin)))
 
 
-def _import_bag(path: Path, memory: RecordSink, report: ImportReport, settings: BagSettings) -> None:
+def _import_bag(path: Path, memory: Destination, report: ImportReport, settings: BagSettings) -> None:
     bag = SalvagedBag(path, report.skipped, settings, memory.unclocked_origin)
     records = 0
     for batch in _batches(bag):
+        _refuse_another_run(path, batch, memory)
         report.count(memory.write(batch))
         records += len(batch)
     if not records:
         report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
     report.messages += bag.messages
     report.unused += bag.unused
+
+
+def _refuse_another_run(path: Path, batch: list[Record], memory: Destination) -> None:
+    """Every simulation's clock starts at zero, and two runs on one timeline would zigzag between each other."""
+    poses = [r for r in batch if isinstance(r, Pose) and not r.episode and has_clock(r.stamp) and not has_date(r.stamp)]
+    if not poses:
+        return
+    span = Span(since=min(pose.stamp for pose in poses), until=max(pose.stamp for pose in poses) + 1)
+    moments = defaultdict[tuple[str, int], list[Point]](list)
+    for pose in poses:
+        moments[pose.frame_id, pose.stamp // SECOND].append((pose.x, pose.y))
+    for stored in memory.poses(span):
+        points = moments.get((stored.frame_id, stored.stamp // SECOND))
+        if points and all(math.dist(point, (stored.x, stored.y)) > _APART_METRES for point in points):
+            raise InputError(
+                f"{path}: at {stored.stamp / SECOND:.1f} s of simulated time, the memory has the robot somewhere else. "
+                "Each run on a clock of its own needs a memory of its own"
+            )
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from envqa.ingest.limits import MAX_IMAGE_SIDE, MAX_PIXELS
 from envqa.records import InputError
 
 QUALITY = 90
+UNKNOWN_CODEC = "the image is neither a JPEG nor a PNG"
 _OVER_LIMIT = f"over the limit of {MAX_PIXELS:,} pixels, or {MAX_IMAGE_SIDE:,} a side"
 
 
@@ -34,6 +36,11 @@ def encode(picture: NDArray[np.uint8] | Image.Image) -> bytes:
     buffer = io.BytesIO()
     (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(buffer, "JPEG", quality=QUALITY)
     return buffer.getvalue()
+
+
+def has_known_codec(data: Any) -> bool:
+    """By the first bytes of a message's data."""
+    return bytes(data[:4]).startswith((b"\xff\xd8", b"\x89PNG"))
 
 
 def as_jpeg(data: bytes, white: WhiteLevel | None = None) -> bytes:
@@ -73,7 +80,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
             check_size(*image.size)
             yield image
     except UnidentifiedImageError:
-        raise InputError("the image is neither a JPEG nor a PNG") from None
+        raise InputError(UNKNOWN_CODEC) from None
     except Image.DecompressionBombError:
         raise InputError(f"an image is {_OVER_LIMIT}") from None
     except (OSError, SyntaxError, ValueError) as error:

@@ -73,6 +73,7 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     if (
         event is None
         and rule.ask in _MAY_BE_BARE
+        and "stuck" not in rule.query
         and (words_said <= 2 or rule.ask is Ask.WHY)
         and not (scope.after and scope.before)
     ):

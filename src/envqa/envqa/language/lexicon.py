@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from envqa.language.noun_lexicon import NounLexicon
 from envqa.language.site import Site
-from envqa.language.verb_lexicon import VerbLexicon
+from envqa.language.verb_lexicon import VerbLexicon, sense_of
 from envqa.language.words import AUXILIARIES, DETERMINERS, TIME_WORDS, Words, singular, split_name, word_set
 from envqa.records.timeline import Vocabulary
 
@@ -14,7 +14,7 @@ _EMPTY_WORDS = DETERMINERS | AUXILIARIES | word_set(", you i to of in on into on
 
 class Lexicon:
     def __init__(self, vocabulary: Vocabulary, site: Site) -> None:
-        self.verbs = VerbLexicon(vocabulary.actions, site)
+        self.verbs = VerbLexicon(vocabulary.actions, site, _actors(vocabulary, site))
         implied = {sense.implied for sense in self.verbs.senses.values() if sense.implied}
         self.nouns = NounLexicon(vocabulary.objects | implied, site)
         self._tasks = vocabulary.tasks
@@ -51,6 +51,14 @@ class Lexicon:
     def _stems(self, words: Words) -> frozenset[str]:
         parts = (part for word in words for part in word.split() if part not in _EMPTY_WORDS)
         return frozenset(_stem(self.verbs.forms.get(part, part)) for part in parts)
+
+
+def _actors(vocabulary: Vocabulary, site: Site) -> frozenset[str]:
+    """In a plan, what moves from one place to another under its own name is a robot."""
+    moves = ((sense_of(action), name) for action, name in vocabulary.leaders)
+    movers = (name for sense, name in moves if sense.family == "go" or (sense.verb == "move" and not sense.implied))
+    named = {robot.lower() for robot in site.robots}
+    return frozenset(movers).union(name for name in vocabulary.objects if name.lower() in named)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -92,7 +92,10 @@ _VARIANTS = {
     "see": "saw, seen, spot, spotted, notice, noticed, observe, observed, sight, sighted, come across, came across, "
     "encounter, encountered, detect, detected",
     "collide": "collide with anything, collide with something, bump into anything, bump into something, "
-    "crash into anything, run into anything",
+    "crash into anything, run into anything, hit an obstacle, hit any obstacles, bump into an obstacle, "
+    "run into an obstacle, collide with an obstacle, have an accident, have any accidents",
+    "have any problems": "run into trouble, run into any trouble, run into problems, run into any problems, "
+    "run into any issues",
     "recoveries": "recovery behaviours, recovery behaviors, recovery actions, recovery attempts",
     "recovery": "recovery behaviour, recovery behavior, recovery action",
     "goal": "navigation goal, nav goal, goal pose, goal position",

@@ -15,7 +15,7 @@ from envqa.language.lexicon import Lexicon
 from envqa.language.marks import MARK_WORDS
 from envqa.language.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.language.phrases import PREPOSITION_WORDS
-from envqa.language.query import DONE, Ask, Event, NotUnderstoodError, Query, Scope, Total
+from envqa.language.query import DONE, FAILED, Ask, Event, NotUnderstoodError, Query, Scope, Total
 from envqa.language.references import Context, resolved
 from envqa.language.sequences import SEQUENCE_WORDS
 from envqa.language.slots import Slots
@@ -37,6 +37,7 @@ MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster t
 _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
+_MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
 _MEASURED = (
     Ask.DURATION,
     Ask.COUNT,
@@ -87,6 +88,8 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     ):
         raise NotUnderstoodError(_what_is_strange(words, lexicon))
     query = resolved(replace(query, total=total or query.total, every=every or query.every), context)
+    if query.event.outcomes == FAILED and _MISHAPS.search(text):
+        query = replace(query, mishaps=True)
     _check_things(query)
     if is_brief and query.ask is Ask.STEPS and query.event == Event() and not query.scope.adjacent:
         query = replace(query, ask=Ask.SUMMARY)

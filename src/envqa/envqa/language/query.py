@@ -177,6 +177,8 @@ class Query:
     place: Thing | None = None
     states: tuple[str, ...] = ()
     levels: tuple[str, ...] = ()  # of the log lines that are meant
+    stuck: bool = False  # it is about getting stuck, which is no step
+    mishaps: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
     excepted: Thing | None = None  # "apart from the towels"
     scope: Scope = Scope()
     position: int | None = None  # among sightings, poses or log lines

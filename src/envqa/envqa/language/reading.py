@@ -24,6 +24,8 @@ def reading(query: Query, senses: Senses) -> str:
     ]
     if query.levels:
         subject = [f"log lines of level {' or '.join(query.levels)}"]
+    if query.stuck:
+        subject = ["get stuck"]
     manner = [
         {1: "first", -1: "last"}.get(query.position or 0, ""),
         f"{query.limit} of them" if query.limit else "",

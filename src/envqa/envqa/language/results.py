@@ -21,6 +21,8 @@ class Result:
     attempts: tuple[Step, ...] = ()  # that were not deeds, and are worth telling
     aside: tuple[str, ...] = ()  # parts of the question that these records cannot check
     readings: tuple[Reading, ...] = ()  # the poses and log lines that show it
+    lead: str = ""  # what is said before those records, where the question names no event that could be worded
+    caveat: str = ""  # a sentence on what the record lacks
 
     @property
     def steps(self) -> tuple[Step, ...]:

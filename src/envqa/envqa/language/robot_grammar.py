@@ -34,6 +34,13 @@ _GOALS = (
         """, position=1),
     rule(Ask.WHERE_ROBOT, "what BE your [current|last|last known] (pose|position|location|coordinates)"),
 )
+_STALLS = (
+    rule(Ask.WHETHER, "(did|have|were) you STUCK|whether you [were] STUCK", stuck=True),
+    rule(Ask.COUNT, "how often (did|have|were) you STUCK", stuck=True),
+    rule(Ask.WHEN, "when (did|were) you [last] STUCK", stuck=True),
+    rule(Ask.WHERE_DONE, "where (did|were) you [last] STUCK", stuck=True),
+    rule(Ask.WHY, "why (did|were) you STUCK", stuck=True),
+)
 # fmt: on
 
 
@@ -54,6 +61,7 @@ def _log_rules(lines: str, levels: tuple[str, ...]) -> tuple[Rule, ...]:
 
 RULES = (
     *_GOALS,
+    *_STALLS,
     *_log_rules("(warnings (and|or) errors|errors (and|or) warnings)", ("warn", *_ERRORS)),
     *_log_rules("(warning|warnings) [messages]", ("warn",)),
     *_log_rules("(errors|error (message|messages))", _ERRORS),

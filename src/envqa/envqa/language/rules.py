@@ -36,6 +36,7 @@ _SHARED = {
     "GIVEN": "[were (there|sent|given|set|you given|you sent)|(did|have) you (get|have|had|receive|received)]",
     "LOGGED": "[(were|was|are) there|[(were|was|have been)] (logged|reported|raised|printed)|happen|came up"
     "|[did|have] you (get|got|have|had|log|logged|see|report|reported)] [(in|on) [the|your] (log|logs|rosout)]",
+    "STUCK": "[ever] [get|got|gotten|become|been] (stuck|blocked|trapped) [anywhere|somewhere|on the way]",
     "A_SHORT": "[a|an|the|your] [quick|short|brief|little|status|progress]",
     "NTH": "[[for the] <position> [time]]",
     "YOU_DID": "[[that] [did|have|had|do|were|are] you [have|had] [been] (do|did|done|doing|perform|performed|complete"

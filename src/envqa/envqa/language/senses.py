@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from envqa.household.truth import STATE_GROUPS
@@ -17,7 +17,7 @@ _STATE_GROUPS = (
     ("airborne", "landed"),
 )
 # PDDL domains often name the actor first and its hand last. Neither is what the step was about.
-_ACTOR = re.compile(r"(robot|agent|rover|bot|r2d2|leia|tiago|turtlebot|tb|kobuki|amr|agv)[_-]?\d*", re.IGNORECASE)
+_ACTOR = re.compile(r"(robot|agent|rover|bot|r2d2|turtlebot|tb|amr|agv)[_-]?\d*", re.IGNORECASE)
 _HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)
 
 _ANY_LOAD = ("payload", "cargo", "load", "package", "parcel", "product")
@@ -52,6 +52,7 @@ class Sense:
     relation: Relation = Relation.TO  # of the last argument
     effect: Effect = Effect.NONE
     state: str = ""  # that the thing is left in
+    actors: frozenset[str] = frozenset()  # the robots' own names, besides those that say what they are
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,7 @@ class Meaning:
     target: str = ""
     source: str = ""
     names: tuple[str, ...] = ()  # everything that takes part
+    actor: str = ""  # a first argument that was taken for the robot
 
     @property
     def subject(self) -> str:
@@ -82,8 +84,12 @@ Senses = Mapping[str, Sense]
 
 
 def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
-    has_actor = len(args) > 1 and bool(_ACTOR.fullmatch(args[0]))
-    names = args[has_actor:]
+    if len(args) > 1 and (args[0] in sense.actors or _ACTOR.fullmatch(args[0])):
+        return replace(_parts(sense, args[1:], has_actor=True), actor=args[0])
+    return _parts(sense, args, has_actor=False)
+
+
+def _parts(sense: Sense, names: tuple[str, ...], *, has_actor: bool) -> Meaning:
     if len(names) > 1 and sense.effect in (Effect.TAKE, Effect.PUT) and _HAND.fullmatch(names[-1]):
         names = names[:-1]
     if sense.effect is Effect.GO or (

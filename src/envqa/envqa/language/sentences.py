@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import groupby
 
 from envqa.language.phrasing import (
     activity,
@@ -89,9 +90,10 @@ class Narrator:
             if aside and not isinstance(result, Unknown)
             else ""
         )
-        is_told = isinstance(result, Logged | Whereabouts) or self._query.ask is Ask.DISTANCE
+        is_told = (isinstance(result, Logged | Whereabouts) and not result.lead) or self._query.ask is Ask.DISTANCE
         readings = (f"{reading_told(reading, self._now)}." for reading in result.readings if not is_told)
-        return " ".join(filter(None, (self._main(result), *readings, note)))
+        main = (result.lead, self._facts(result.basis + result.attempts)) if result.lead else (self._main(result),)
+        return " ".join(filter(None, (*main, *readings, note, result.caveat)))
 
     def _looks_were_checked(self, result: Result) -> bool:
         shown = {a.rpartition(":")[2] for b in result.basis if isinstance(b, Sighting) for a in b.attributes}
@@ -110,7 +112,8 @@ class Narrator:
         return f"{what} (started {when})" if basis.outcome is Outcome.RUNNING else f"{capital(when)} {what}"
 
     def _facts(self, records: tuple[Basis, ...]) -> str:
-        return " ".join(f"{self.fact(record)}." for record in records[:_MOST_FACTS])
+        facts = ((fact, len(list(alike))) for fact, alike in groupby(map(self.fact, records[:_MOST_FACTS])))
+        return " ".join(f"{fact} ({times(count)})." if count > 1 else f"{fact}." for fact, count in facts)
 
     def _latest(self, records: tuple[Basis, ...]) -> str:
         if len(records) < 2:

@@ -8,7 +8,7 @@ from envqa.language.senses import Effect
 from envqa.records import InputError
 from envqa.records.yaml_files import load_yaml, mapping
 
-_SECTIONS = ("objects", "actions")
+_SECTIONS = ("objects", "actions", "robots")
 _ACTION_KEYS = ("synonyms", "effect", "state")
 
 
@@ -24,6 +24,7 @@ class SiteAction:
 class Site:
     objects: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a recorded name, and other words for it
     actions: tuple[SiteAction, ...] = ()
+    robots: tuple[str, ...] = ()  # their names, as a step's first argument
 
 
 def read_site(path: Path) -> Site:
@@ -33,6 +34,7 @@ def read_site(path: Path) -> Site:
     return Site(
         tuple((name, _texts(words, f"{path}, objects.{name}")) for name, words in objects.items()),
         tuple(_action(name, entry, f"{path}, actions.{name}") for name, entry in actions.items()),
+        _texts(document.get("robots"), f"{path}, robots"),
     )
 
 

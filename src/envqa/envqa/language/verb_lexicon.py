@@ -77,8 +77,8 @@ def _common_forms() -> dict[str, str]:
 
 
 class VerbLexicon:
-    def __init__(self, actions: frozenset[str], site: Site) -> None:
-        self.senses = {action: sense_of(action) for action in actions}
+    def __init__(self, actions: frozenset[str], site: Site, actors: frozenset[str]) -> None:
+        self.senses = {action: replace(sense_of(action), actors=actors) for action in actions}
         self.states = {phrase: state for state, words in STATE_WORDS.items() for phrase in phrases(words)}
         self._own: dict[str, set[str]] = defaultdict(set)  # a verb, and the actions that it spells
         self._whole: dict[str, set[str]] = defaultdict(set)  # an action's whole name, as one word

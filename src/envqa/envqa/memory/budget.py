@@ -1,5 +1,6 @@
 """Keeping a memory within a size, by dropping what is oldest and least needed."""
 
+import json
 import time
 from collections import Counter
 
@@ -19,6 +20,12 @@ _ORDER = {
     "receipts": "published",
 }
 _LARGE_ROWS = ("frames", "derived")
+_ANSWERED_FROM = ("poses", "notes", "sightings", "steps")
+_NOTE_THE_GAP = (
+    "INSERT INTO dropped SELECT ?, min({age}), max({age}) + 1 FROM {table} "
+    "WHERE rowid IN (SELECT value FROM json_each(?)) "
+    "ON CONFLICT DO UPDATE SET since = min(since, excluded.since), until = max(until, excluded.until)"
+)
 _TURN_SECONDS = 0.02
 _SPARE_SHARE = 0.01
 
@@ -53,6 +60,8 @@ class Budget:
         for table, age in _ORDER.items():
             statement = f"SELECT rowid FROM {table} ORDER BY {age} LIMIT {1 if table in _LARGE_ROWS else 20}"
             if rowids := [rowid for (rowid,) in db.execute(statement)]:
+                if table in _ANSWERED_FROM:
+                    db.execute(_NOTE_THE_GAP.format(age=age, table=table), (table, json.dumps(rowids)))
                 removal.delete_rows(db, table, rowids)
                 dropped[table] += len(rowids)
                 if table == "steps":

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
+from envqa.memory import losses
 from envqa.memory.vectors import SqliteVectors
 from envqa.records import Box, Episode, Frame, Note, Outcome, Pose, Sighting, Step
 from envqa.records.pddl import Deed
-from envqa.records.timeline import SightingFilter, Span, StepFilter, Tally, Vocabulary
+from envqa.records.timeline import Loss, SightingFilter, Span, StepFilter, Tally, Vocabulary
+from envqa.records.types import INFERRED
 
 _MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
 
@@ -53,6 +55,12 @@ _IDS_OF_DEEDS = (
     "SELECT deeds.id FROM json_each(?) AS wanted CROSS JOIN deeds "
     "ON action = json_extract(wanted.value, '$[0]') AND args = json_extract(wanted.value, '$[1]')"
 )
+
+_LEADERS = f"""
+SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM deeds WHERE json_array_length(args) = 3
+AND (SELECT source FROM steps WHERE deed = deeds.id LIMIT 1) GLOB '{INFERRED}*action*'  -- either of PlanSys2's topics
+AND NOT EXISTS (SELECT * FROM deed_args WHERE name = leader AND position > 0)
+"""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -113,7 +121,9 @@ class SqliteTimeline:
         if version != self._vocabulary_version:
             rows = self._db.execute("SELECT kind, name FROM names").fetchall()
             names = (frozenset(name for kind, name in rows if kind == k) for k in ("action", "object", "task"))
-            self._vocabulary, self._vocabulary_version = Vocabulary(*names), version
+            actions, objects, tasks = names
+            leaders = frozenset((action, name) for action, name in self._db.execute(_LEADERS))
+            self._vocabulary, self._vocabulary_version = Vocabulary(actions, objects, tasks, leaders), version
         return self._vocabulary
 
     def episodes(self) -> list[Episode]:
@@ -222,6 +232,9 @@ class SqliteTimeline:
 
     def forgettings(self) -> int:
         return self._db.execute("SELECT max(serial) FROM forgotten").fetchone()[0] or 0
+
+    def loss(self, span: Span, kind: str) -> Loss | None:
+        return losses.loss_in(self._db, span, kind)
 
     def _rows(
         self, columns: str, table: str, where: _Conditions, newest_first: bool, limit: int | None, time: str = "stamp"

@@ -92,6 +92,8 @@ CREATE TABLE forgotten (
 CREATE TABLE forgotten_steps (
     id BLOB PRIMARY KEY, until INTEGER, source BLOB NOT NULL, sequence INTEGER NOT NULL
 ) WITHOUT ROWID;
+-- The stretch of time from which the disk budget has dropped the rows of a table
+CREATE TABLE dropped (kind TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
 
 -- When a message was published, on the wall clock, and when it was first heard, on a simulated one
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);

@@ -11,7 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 
-from envqa.ingest import topics
+from envqa.ingest import jpeg, topics
 from envqa.ingest.cameras import IMAGE_TYPES
 from envqa.ingest.depth import is_depth_topic
 from envqa.ingest.limits import MAX_FIELDS_BYTES, MAX_MESSAGE_BYTES, oversize
@@ -60,6 +60,7 @@ class Subscriptions:
         self._scope = Scope(node.get_namespace(), [*self._own, *(name for name in self._mapped if name[0] == "/")])
         self._inputs = {name: _Input(topic._replace(name=name)) for name, topic in self._own.items()}
         self._ever_published: set[str] = set()
+        self._decodable: dict[str, bool] = {}  # of each compressed topic's latest image
         self.warnings: list[str] = []  # what is wrong now, each with its cure
         for name, topic in self._own.items():
             self._match(name, topic.type, [])
@@ -113,7 +114,9 @@ class Subscriptions:
     def _wants(self, name: str, kind: str) -> bool:
         if not (self._scope.has_topic(name) and self._stream.reads(name, kind)):
             return False
-        if kind in IMAGE_TYPES and (is_depth_topic(name) or self._silences.is_flowing(f"{name}/compressed")):
+        twin = f"{name}/compressed"
+        has_twin = self._decodable.get(twin) and self._silences.is_flowing(twin)
+        if kind in IMAGE_TYPES and (is_depth_topic(name) or has_twin):
             return False
         return bool(self._node.resolve_topic_name(name) == name)  # or it was remapped away
 
@@ -184,6 +187,8 @@ class Subscriptions:
         except Exception:  # rclpy's own errors, and those of decoding text
             self._skip(topic.name, f"a message is not a valid {topic.type}")
             return
+        if topic.type == topics.COMPRESSED_IMAGE.type:
+            self._decodable[topic.name] = jpeg.has_known_codec(message.data)
         if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
             self._hear(topic.name, topic.type, message, info)
 

@@ -42,6 +42,8 @@ def _other_names(event: Event, meaning: Meaning) -> tuple[str, ...] | None:
         return meaning.names[1:] if meaning.thing else None
     has_roles = meaning.effect is not Effect.NONE and event.verb is not None
     candidates = (meaning.thing, meaning.sense.implied) if has_roles else (*meaning.names, meaning.sense.implied)
+    if event.verb and meaning.actor:  # one robot may tow or inspect another
+        candidates = (*candidates, meaning.actor)
     if event.thing.names.isdisjoint(candidates) or (event.verb is None and meaning.effect is Effect.GO):
         return None
     return tuple(name for name in meaning.names if name not in event.thing.names)

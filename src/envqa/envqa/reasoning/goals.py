@@ -53,7 +53,7 @@ def reached(inquiry: Inquiry) -> Result:
 def distance_left(inquiry: Inquiry) -> Result:
     step = _the_goal(inquiry)
     target = point_of(inquiry.record.meaning(step).destination)
-    pose = pose_in(inquiry.timeline, inquiry.instant.past if inquiry.instant.stamp else _span_of(inquiry, step))
+    pose = pose_in(inquiry.timeline, inquiry.instant.past if inquiry.instant.stamp else span_of(inquiry, step))
     if target is None or pose is None or is_odometry(pose.frame_id):
         return Unknown(reason="That needs the goal's coordinates and mine, on one map.", basis=(step,))
     return Distance(metres=math.dist(target, (pose.x, pose.y)), basis=(step,), readings=(pose,))
@@ -65,7 +65,7 @@ def short_of_goal(inquiry: Inquiry, step: Step) -> Pose | None:
     target, last = point_of(meaning.target), None
     if meaning.effect is not Effect.GO or not (target or (step.action == "navigate" and meaning.target)):
         return None  # only those names come from the same map as a pose's
-    for pose in inquiry.timeline.poses(_span_of(inquiry, step)):
+    for pose in inquiry.timeline.poses(span_of(inquiry, step)):
         if pose.place == meaning.target or (
             target and not is_odometry(pose.frame_id) and math.dist(target, (pose.x, pose.y)) <= ARRIVED_METRES
         ):
@@ -74,7 +74,7 @@ def short_of_goal(inquiry: Inquiry, step: Step) -> Pose | None:
     return last if is_inferred(step) else None
 
 
-def _span_of(inquiry: Inquiry, step: Step) -> Span:
+def span_of(inquiry: Inquiry, step: Step) -> Span:
     """Without an end, it lasts until the next of its kind."""
     following = next(inquiry.timeline.steps(StepFilter(actions=[step.action], after=step), limit=1), None)
     end = step.end or (following.start if following else None)

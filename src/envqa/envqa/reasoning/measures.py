@@ -1,7 +1,7 @@
 """When, how often, how long and how far."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Scope, Total
 from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
@@ -17,6 +17,9 @@ from envqa.records.stamps import SECOND, has_clock, to_datetime
 from envqa.records.timeline import Span, StepFilter
 
 _USUAL_ATTEMPTS = 10  # read first, so that a long history of the deed is seldom read
+_MOVING = ("move", "drive", "travel", "go")
+_MOVED_METRES = 0.1
+_POSES_LOOKED_AT = 2000  # a pose is kept only after a move, so the first few settle it
 _NO_END = "Its end was not recorded."
 
 
@@ -184,3 +187,17 @@ def distance(inquiry: Inquiry) -> Result:
     basis = basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1))
     ends = (pose_in(inquiry.timeline, span, last=last) for last in (False, True))
     return Distance(metres=metres, basis=basis, readings=tuple(filter(None, ends)))
+
+
+def unless_driven(inquiry: Inquiry, result: Result) -> Result:
+    """A bare "did you move?" is `yes` by the poses, whether or not any goal was reached."""
+    query, event, scope = inquiry.query, inquiry.query.event, inquiry.query.scope
+    if query.ask is not Ask.WHETHER or not (event.verb and event.verb.words in _MOVING):
+        return result
+    is_bare = query.events == (Event(verb=event.verb, literal=event.literal),)
+    if not is_bare or scope.after or scope.before or scope.during or (isinstance(result, Verdict) and result.holds):
+        return result
+    if (metres_along(islice(inquiry.timeline.poses(inquiry.base), _POSES_LOOKED_AT)) or 0) < _MOVED_METRES:
+        return result
+    pose = pose_in(inquiry.timeline, inquiry.base)
+    return Verdict(holds=True, lead="Yes, by my recorded positions.", readings=(pose,) if pose else ())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from envqa.language.query import FAILED, Ask, Query
 from envqa.language.results import Result, Unknown
 from envqa.language.senses import Senses
-from envqa.reasoning import conditions, goals, measures, occurrence, recounting, sight, troubles, world
+from envqa.reasoning import conditions, gaps, goals, measures, occurrence, recounting, sight, stalls, troubles, world
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.record import Record
 from envqa.reasoning.windows import UnanswerableError
@@ -78,12 +78,22 @@ def _needs_steps(query: Query) -> bool:
 
 def reason(query: Query, timeline: Timeline, senses: Senses, *, episode: str, now: int) -> Result:
     """`senses` gives the meaning of each action in the timeline. `episode` is an id, or empty for all of memory."""
+    inquiry = Inquiry(query, Record(timeline, senses), episode, now)
     try:
-        inquiry = Inquiry(query, Record(timeline, senses), episode, now)
+        return gaps.allowing_for_gaps(inquiry, measures.unless_driven(inquiry, _from_the_records(inquiry)))
+    except UnanswerableError as error:  # it names an episode or a time that cannot be placed
+        return error.result
+
+
+def _from_the_records(inquiry: Inquiry) -> Result:
+    query, timeline = inquiry.query, inquiry.timeline
+    try:
+        if query.stuck:
+            return stalls.stuck(inquiry)
         if query.levels and (lines := troubles.logged(inquiry)):
             return lines
-        if _needs_steps(query) and not next(
-            timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1), None
+        if _needs_steps(query) and not any(
+            timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1)
         ):
             errors = troubles.errors_in(inquiry, inquiry.base) if query.event.outcomes == FAILED else ()
             return Unknown(reason="No steps were recorded, so the log cannot tell.", readings=errors)

@@ -34,10 +34,14 @@ def logged(inquiry: Inquiry) -> Result | None:
     if count:
         notes = tuple(lines)
         return Logged(count=count, readings=notes[-1:] if query.event.position else notes)
-    is_heard = any(note.source not in (RECORDER, COVERAGE) for note in inquiry.timeline.notes(Span()))
+    is_heard = hears_log(inquiry)
     if "warn" not in query.levels and (not is_heard or inquiry.matches(query.event).chosen()):
         return None
     return Logged(count=0) if is_heard else Unknown(reason="My log, /rosout, was not recorded.")
+
+
+def hears_log(inquiry: Inquiry) -> bool:
+    return any(note.source not in (RECORDER, COVERAGE) for note in inquiry.timeline.notes(Span()))
 
 
 def errors_in(inquiry: Inquiry, span: Span) -> tuple[Note, ...]:
@@ -64,13 +68,17 @@ def qualified(inquiry: Inquiry, result: Result) -> Result:
     if not is_none or query.ask not in (Ask.WHETHER, Ask.COUNT, Ask.STEPS, Ask.WHY, Ask.WHEN, Ask.WHERE_DONE):
         return result
     if event.verb and event.verb.family in _WATCHED and not (event.verb.actions or event.verb.implying):
-        return _unwatched(inquiry, _WATCHED[event.verb.family]) or result
+        return unwatched(inquiry, _WATCHED[event.verb.family]) or result
+    if event.verb and _WATCHED.get(event.verb.family) == "collide" and event.things and event.outcomes == DONE:
+        knocks = inquiry.matches(replace(event, thing=None, links=(), times=None)).steps(newest_first=True, limit=2)
+        if unnamed := tuple(step for step in reversed(knocks) if not step.args):
+            return Unknown(reason="What I hit was not recorded.", basis=unnamed)
     if event.outcomes == FAILED and not event.is_task and (event.verb is None or event.verb.family == "go"):
         return _without_failures(inquiry, event, result)
     return result
 
 
-def _unwatched(inquiry: Inquiry, family: str) -> Result | None:
+def unwatched(inquiry: Inquiry, family: str) -> Result | None:
     last = next(inquiry.timeline.steps(StepFilter(), newest_first=True, limit=1), None)
     if last is None or not is_inferred(last):
         return None
@@ -92,8 +100,15 @@ def _without_failures(inquiry: Inquiry, event: Event, result: Result) -> Result:
     unsure = replace(event, outcomes=frozenset({Outcome.UNKNOWN}), times=None, position=None, negated=False)
     doubts = [step for step in inquiry.matches(unsure).steps(newest_first=True, limit=2) if is_inferred(step)]
     knocks = window.holding(StepFilter(actions=[a for a in senses if senses[a].family == "collide"], outcomes=DONE))
-    mishaps = [*doubts, *inquiry.timeline.steps(knocks, newest_first=True, limit=2)]
-    told, errors = tuple(sorted(mishaps, key=lambda step: step.start)), errors_in(inquiry, window.span)
+    collisions = tuple(inquiry.timeline.steps(knocks, newest_first=True, limit=_MOST_LINES))[::-1]
+    told = tuple(sorted([*doubts, *collisions[-2:]], key=lambda step: step.start))
+    errors = errors_in(inquiry, window.span)
+    if collisions and inquiry.query.mishaps and event.verb is None:
+        if inquiry.query.ask is Ask.STEPS and not event.position:
+            return Steps(lead="No failure was recorded.", basis=collisions, attempts=tuple(doubts), readings=errors)
+        if inquiry.query.ask is Ask.WHETHER and event.times in (None, (0, 0)):
+            holds = event.times is None  # "was everything fine?" asks the opposite
+            return Verdict(holds=holds, lead="Yes." if holds else "No.", basis=told, readings=errors)
     if doubts:
         reason = "No failure was recorded, but without that outcome I cannot rule one out."
         return Unknown(reason=reason, basis=told, readings=errors)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 from envqa.records.pddl import Deed
@@ -50,6 +51,9 @@ class Vocabulary:
     actions: frozenset[str]
     objects: frozenset[str]  # arguments of steps, and types and places of sightings
     tasks: frozenset[str] = frozenset()
+    # An action and its first argument, for each step of a plan that has three, as in (move ?robot ?from ?to).
+    # Names that are ever a later argument are left out.
+    leaders: frozenset[tuple[str, str]] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,11 @@ class Tally:
     count: int
     timed: int  # how many of them have a clock and an end
     duration: int  # of those together, in nanoseconds
+
+
+class Loss(Enum):
+    FORGOTTEN = auto()
+    DROPPED = auto()  # by the disk budget
 
 
 class Footage(Protocol):
@@ -147,6 +156,9 @@ class Timeline(Footage, Protocol):
 
     def forgettings(self) -> int:
         """Rises whenever something is forgotten. Whatever was worked out from an earlier reading is then void."""
+
+    def loss(self, span: Span, kind: str) -> Loss | None:
+        """Why "steps", "sightings", "poses" or "notes" may be missing from the span. None if none were removed."""
 
 
 class RecordSink(Protocol):
