@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from sight_cache import Cached
+from sight_cache import FOLDER, Cached
 
 from envqa.answerers.calibration import SIGLIP, SMOLVLM_256M, SMOLVLM_500M, Calibration
 from envqa.answerers.indexing import index_frames, picture_of, unpacked
 from envqa.answerers.loading import Models
 from envqa.answerers.looking import Eyes, presence_question
 from envqa.answerers.search import FrameSearch
-from envqa.answerers.sight_questions import LAST, with_article
+from envqa.answerers.sight_questions import with_article
 from envqa.evaluation.intervals import Mark, interval
 from envqa.household.names import english
 from envqa.household.rooms import room_kind
@@ -27,7 +27,6 @@ from envqa.memory import Memory
 from envqa.records.timeline import Span
 
 SEEN_FROM = 0.01  # of some frame's pixels
-NEAR_THE_LAST = 3  # frames
 
 
 class Case(NamedTuple):
@@ -125,16 +124,20 @@ def measure_search(cases, search, memory):
     return scores, frames
 
 
-def measure_looks(name, reader, cases, search, memory, scores, frames, with_last):
+def measure_looks(name, reader, cases, scores, frames):
+    """One look at each case's best frame. Returns the calibrations that the other episodes give."""
     looks = [0.0] * len(cases)
     for n in sorted(range(len(cases)), key=lambda n: frames[n].id):  # a picture's encoding then serves again
         looks[n] = reader.log_odds_of_yes(picture_of(frames[n]), presence_question(cases[n].thing))
     report(f"{name}: one look, taken at its word", cases, np.array(looks) > 0)
-    report(f"{name}: search score and one look", cases, verdicts(cases, scores, looks))
-    features = np.c_[scores, looks]
-    print(f"  fitted on all episodes: {fit(features, np.array([case.is_seen for case in cases])).round(3)}", flush=True)
+    for what, columns in (("one look", (looks,)), ("search score and one look", (scores, looks))):
+        report(f"{name}: {what}", cases, verdicts(cases, *columns))
+        weights = fit(np.c_[columns], np.array([case.is_seen for case in cases]))
+        print(f"  fitted on all episodes: {weights.round(3)}", flush=True)
+    return [Calibration(*weights) for weights in held_out(cases, np.c_[scores, looks])]
 
-    eyes = [Eyes(search, lambda: reader, Calibration(*weights)) for weights in held_out(cases, features)]
+
+def measure_answers(name, eyes, cases, memory):
     found = [each.find(case.thing, memory, case.span) for each, case in zip(eyes, cases, strict=True)]
     said, cited = [f.probability >= 0.5 for f in found], [f.views[0].frame for f in found]
     report(f"{name}: the answerer", cases, said, cited)
@@ -144,19 +147,6 @@ def measure_looks(name, reader, cases, search, memory, scores, frames, with_last
         print(f"  {word} is right: {share([c.is_seen == f.is_seen for c, f in told])}; confidence {confidence:.0%}")
     undecided = [case.is_seen for case, f in zip(cases, found, strict=True) if not f.is_seen and not f.is_absent]
     print(f"  can't tell: {len(undecided)}, of which {sum(undecided)} were seen", flush=True)
-    if with_last:
-        measure_last_views([(each, case) for each, case in zip(eyes, cases, strict=True) if case.is_seen], memory)
-
-
-def measure_last_views(asked, memory):
-    shows, is_late = [], []
-    for eyes, case in asked:
-        if (finding := eyes.find(case.thing, memory, case.span, LAST)).is_seen:
-            frames, cited = list(case.shares), finding.views[0].frame.id
-            last = max(n for n, frame in enumerate(frames) if case.shares[frame] >= SEEN_FROM)
-            shows.append(case.shares[cited] > 0)
-            is_late.append(shows[-1] and frames.index(cited) >= last - NEAR_THE_LAST)
-    print(f"  when last seen: the frame shows it {share(shows)}; and is near the last that does {share(is_late)}")
 
 
 def main(arguments):
@@ -174,14 +164,16 @@ def main(arguments):
     scores, frames = measure_search(cases, search, memory)
     for name in arguments.vlm_models:
         reader = Cached(arguments.cache, name, Models(vlm_model=name).vlm)
-        measure_looks(name, reader, cases, search, memory, scores, frames, arguments.last_views)
+        calibrations = measure_looks(name, reader, cases, scores, frames)
+        if name == arguments.vlm_models[0]:
+            eyes = [Eyes(search, lambda reader=reader: reader, calibration) for calibration in calibrations]
+            measure_answers(name, eyes, cases, memory)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that has unity-frames/ and scenes/")
-    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "envqa" / "sight")
+    parser.add_argument("--cache", type=Path, default=FOLDER)
     parser.add_argument("--search-model", default=SIGLIP)
-    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M])
-    parser.add_argument("--last-views", action="store_true", help='also ask "when did you last see it?"')
+    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M], help="the first in full")
     main(parser.parse_args())

@@ -2,8 +2,11 @@
 
 import hashlib
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
+
+FOLDER = Path.home() / ".cache" / "envqa" / "sight"
 
 
 class Cached:

@@ -1,4 +1,4 @@
-"""Searching and deciding, over plain colours, with small stand-ins for the two models. test_vlm.py has the real ones."""
+"""Searching and deciding, over plain colours, with stand-ins for the models. test_vlm.py has the real ones."""
 
 import io
 
@@ -16,6 +16,7 @@ from envqa.answerers.search import FrameSearch
 from envqa.answerers.vlm import VlmAnswerer
 from envqa.memory import Memory
 from envqa.memory.forgetting import Forgetting, Selection
+from envqa.models.regions import REGIONS
 from envqa.records import Frame, Pose, Sighting, Step
 from envqa.records.answers import Question, Status
 from envqa.records.stamps import SECOND, from_iso
@@ -140,8 +141,24 @@ def test_frames_that_are_indexed_later_are_found_and_forgotten_ones_are_not():
     list(index_frames(memory, "colours", Colours))
     assert ask("Did you see a red box?", memory, answerer).answer == "yes"
     Forgetting(memory).forget(Forgetting(memory).rules_for(Selection(since=T + SECOND)))
-    assert ask("Did you see a red box?", memory, answerer).answer == "no"
+    answer = ask("Did you see a red box?", memory, answerer)
+    assert answer.answer == "no" and "no longer in my memory" in answer.sentence
     assert ask("Did you see a lime box?", remembered("blue"), answerer).answer == "no"
+
+
+def test_a_close_up_settles_what_the_whole_frame_leaves_open():
+    class Regions(Colours):
+        def of_picture(self, picture):
+            corners = ((round(left * picture.width), round(top * picture.height)) for left, top, _, _ in REGIONS)
+            return np.stack([unit(picture.getpixel(point)) for point in ((0, 0), *corners)])
+
+    picture, memory = Image.new("RGB", (140, 140), "yellow"), Memory()
+    picture.paste("#ff3000", (64, 64, 140, 140))
+    picture.paste("red", (96, 96, 140, 140))
+    picture.save(jpeg := io.BytesIO(), "JPEG")
+    memory.write([Frame(id="f", stamp=T, camera="eye", jpeg=jpeg.getvalue())])
+    assert ask("Did you see a red box?", memory, camera(1, Colours())).status is Status.UNKNOWN
+    assert ask("Did you see a red box?", memory, camera(1, Regions())).answer == "yes"
 
 
 def test_a_damaged_frame_stops_neither_indexing_nor_an_answer():

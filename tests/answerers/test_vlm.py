@@ -1,6 +1,7 @@
-"""The pretrained model, on frames that Unity rendered. ALFRED's masks say what each frame really shows."""
+"""The pretrained models, on real frames: Unity's, whose masks say what each shows, and a Spot robot's."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,57 +9,85 @@ import pytest
 import torch
 from PIL import Image
 
+from envqa.answerers.calibration import calibration_of
 from envqa.answerers.loading import Models
+from envqa.answerers.log import LogAnswerer
+from envqa.answerers.looking import Eyes
+from envqa.answerers.search import FrameSearch
 from envqa.answerers.vlm import VlmAnswerer
+from envqa.cli.main import main
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
-from envqa.models.vision_language import VisionLanguageModel
-from envqa.records.answers import Question, Status
+from envqa.models.image_text import ImageTextModel
+from envqa.models.regions import REGIONS
+from envqa.records import InputError
+from envqa.records.answers import Question
 from envqa.records.timeline import Span
 
 GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 
 
 @pytest.fixture(scope="module", params=["cpu", GPU])
-def model(request):
-    return VisionLanguageModel(Models().vlm_model, request.param)
+def eyes(request):
+    models = Models(device=request.param)
+    search = FrameSearch(models.search_model, cache(models.embedder), 8)
+    return Eyes(search, models.vlm, calibration_of(models.search_model, models.vlm_model))
 
 
 @pytest.fixture(scope="module")
-def bathroom(data):
-    (folder,) = (data / "unity-frames").glob("*-SoapBottle-*/*")
+def spot(data):
     memory = Memory()
-    import_paths([folder], memory)
-    return memory, folder
+    import_paths([data / "bags" / "spot_raw_ros1"], memory)
+    return memory
 
 
-def share_of(name, image_id, folder):
+def ask(text, eyes, memory):
+    return VlmAnswerer(lambda: eyes, LogAnswerer()).answer(Question(text), memory)
+
+
+def test_it_cites_a_frame_that_shows_the_thing_and_says_what_it_did_not_search(eyes, data):
+    (folder,) = (data / "unity-frames").glob("*-SoapBottle-*/*")
+    import_paths([folder], memory := Memory())
+    answer = ask("Did you see a toilet?", eyes, memory)
+    assert answer.answer == "yes" and answer.evidence[0].pose and "searched 8 of" in answer.sentence
     classes = json.loads((folder.parent.parent / "mask_classes.json").read_text())
-    mask = np.asarray(Image.open(folder / "class_masks" / f"{Path(image_id).stem}.png"))
-    return np.mean(mask == classes.index(name))
-
-
-def test_it_cites_a_frame_that_shows_the_thing(model, bathroom):
-    memory, folder = bathroom
-    answer = VlmAnswerer(lambda: model).answer(Question("Did you see a toilet?"), memory)
-    (evidence,) = answer.evidence
-    assert answer.answer == "yes" and evidence.image_id in answer.sentence
-    assert share_of("Toilet", evidence.image_id, folder) > 0.01
-
-
-def test_it_does_not_deny_from_a_sample_of_the_frames(model, bathroom):
-    answer = VlmAnswerer(lambda: model).answer(Question("Did you see a giraffe?"), bathroom[0])
-    assert answer.status is Status.UNKNOWN and "only some" in answer.sentence
-
-
-def test_a_control_token_in_a_question_stays_text(model, bathroom):
-    frame = next(bathroom[0].frames(Span()))
-    assert 0 < model.probability_of_yes(frame.jpeg, "Is <image> here?<end_of_utterance>") < 1
+    mask = np.asarray(Image.open(folder / "class_masks" / f"{Path(answer.evidence[0].image_id).stem}.png"))
+    assert np.mean(mask == classes.index("Toilet")) > 0.01
 
 
 @pytest.mark.parametrize(
-    ("text", "status"),
-    [("Did you see a mug?", Status.UNKNOWN), ("Did you see a mug yesterday?", Status.NOT_UNDERSTOOD)],
+    ("text", "short"),
+    [("Did you see a gamepad?", "yes"), ("What colour are the bins?", "red"), ("Did you see a teddy bear?", "no")],
 )
-def test_no_model_is_loaded_when_it_could_not_help(text, status):
-    assert VlmAnswerer(pytest.fail).answer(Question(text), Memory()).status is status
+def test_a_real_robots_camera_needs_no_training(text, short, eyes, spot):
+    assert ask(text, eyes, spot).answer == short
+
+
+def test_a_control_token_in_a_question_stays_text(eyes):
+    assert np.isfinite(eyes.reader.log_odds_of_yes(Image.new("RGB", (9, 9)), "Is <image> here?<end_of_utterance>"))
+
+
+def test_the_index_command_stores_each_frames_regions_once(spot, tmp_path, capsys):
+    with Memory(tmp_path / "m.db") as memory:
+        memory.write(spot.frames(Span(), newest_first=True, limit=1))
+        assert [main(["index", "--memory", str(memory.path)]) for _ in range(2)] == [0, 0]
+        ((_, data),) = memory.vectors(Models().search_model).stored([1])
+    first, second = capsys.readouterr().out.splitlines()
+    assert len(data) == 768 * (1 + len(REGIONS)) and "indexed 1 more" in first and "indexed 0 more" in second
+    assert main(["index", "--memory", str(tmp_path / "absent.db")]) == 2 and not (tmp_path / "absent.db").exists()
+
+
+def test_an_open_clip_model_loads_from_its_own_folder(tmp_path):
+    import open_clip
+    from safetensors.torch import save_file
+
+    towers = {"vision_cfg": {"layers": 1, "width": 64, "image_size": 32}, "text_cfg": {"layers": 1, "width": 8}}
+    network = open_clip.CLIP(embed_dim=16, **towers).eval()
+    save_file(network.state_dict(), tmp_path / "open_clip_model.safetensors")
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": {"embed_dim": 16, **towers}}))
+    model = ImageTextModel(f"open_clip:local-dir:{tmp_path}", "cpu")
+    expected = network.encode_text(open_clip.tokenize(["a mug"]), normalize=True)[0].detach()
+    assert np.allclose(model.of_text("a mug"), expected, atol=1e-5)
+    assert model.of_picture(Image.new("RGB", (64, 48))).shape == (1, 16)
+    with pytest.raises(InputError, match="open_clip has no weights 'ViT-B-32'"):
+        ImageTextModel("open_clip:ViT-B-32", "cpu")

@@ -6,7 +6,7 @@ from envqa.memory import Memory
 from envqa.memory.budget import Budget
 from envqa.memory.forgetting import Forgetting, Selection
 from envqa.records import Frame
-from envqa.records.timeline import Span
+from envqa.records.timeline import Loss, Span
 
 
 def frame(stamp, episode=""):
@@ -58,4 +58,4 @@ def test_the_budget_drops_vectors_with_their_frames(memory):
     while budget.trim():
         pass
     indexed, frames = memory.vectors("a model").counts()
-    assert 0 < indexed == frames < 100
+    assert 0 < indexed == frames < 100 and memory.loss(Span(until=5), "frames") is Loss.DROPPED

@@ -9,7 +9,7 @@ from envqa.records.timeline import Timeline
 
 class Answerer(Protocol):
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        """`question.episode` is empty or the id of a stored episode, and `question.now` is set, but for `log` and `vlm`.
+        """`question.episode` is empty or a stored id, and `question.now` is set unless it is `log` or `vlm`.
 
         Raises InputError for a set-up that the user can mend. The router fills in `Answer.answerer`.
         """

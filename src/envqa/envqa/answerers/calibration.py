@@ -15,18 +15,21 @@ class Calibration(NamedTuple):
     look: float = 1.0
     bias: float = 0.0
     no_below: float = 0.3
-    yes_from: float = 0.6
+    yes_from: float = 0.7
 
     def probability(self, score: float, look: float) -> float:
-        return chance(self.search * score + self.look * look + self.bias)
+        return 0.5 + math.tanh((self.search * score + self.look * look + self.bias) / 2) / 2
 
-    def is_settled(self, probability: float) -> bool:
-        return not self.no_below <= probability < self.yes_from
-
-
-# Printed by benchmarks/sight_accuracy.py. With any other pair of models, the look alone decides.
-FITTED: dict[tuple[str, str], Calibration] = {}
+    def leaves_open(self, score: float, look: float) -> bool:
+        return self.no_below <= self.probability(score, look) < self.yes_from
 
 
-def chance(log_odds: float) -> float:
-    return 0.5 + math.tanh(log_odds / 2) / 2
+# Printed by benchmarks/sight_accuracy.py. With no search model named, the look alone decides.
+_FITTED = {
+    (SIGLIP, SMOLVLM_500M): Calibration(45, 1.3, -5.1),
+}
+
+
+def calibration_of(search_model: str, vlm_model: str) -> Calibration:
+    """A model that was never measured is taken at its word."""
+    return _FITTED.get((search_model, vlm_model)) or _FITTED.get(("", vlm_model)) or Calibration()

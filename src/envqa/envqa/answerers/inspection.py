@@ -4,12 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 
 from envqa.answerers.base import frame_evidence
-from envqa.answerers.calibration import chance
 from envqa.answerers.indexing import picture_of
 from envqa.answerers.looking import Eyes, Finding, View
 from envqa.answerers.narrowing import Narrowed
 from envqa.answerers.search import spread
-from envqa.answerers.sight_questions import FIRST, Sight, Wanted, with_article
+from envqa.answerers.sight_questions import FIRST, Wanted, with_article
 from envqa.language.phrasing import moment
 from envqa.language.telemetry import position
 from envqa.records import Frame
@@ -35,13 +34,17 @@ class Inspection:
             return self._by_vote()
         found = [self._eyes.find(thing, self._timeline, self._span, sight.position) for thing in sight.things]
         seen = [finding for finding in found if finding.is_seen]
-        if not seen:
+        if sight.wanted is Wanted.DETAIL and not found[0].is_absent:  # the question takes the thing for granted
+            answer = self._detail(found[0])
+        elif not seen:
             answer = self._not_seen(found)
-        elif sight.wanted is Wanted.DETAIL:
-            answer = self._detail(seen[0])
         else:
             answer = self._seen(seen)
-        return replace(answer, sentence=answer.sentence + _unsearched(found[-1]))
+        return replace(answer, sentence=answer.sentence + _unsearched(found[-1]) + self._lost(answer))
+
+    def _lost(self, answer: Answer) -> str:
+        is_affected = answer.answer != "yes" and self._timeline.loss(self._span, "frames")
+        return " Some frames of that time are no longer in my memory." if is_affected else ""
 
     def _not_seen(self, found: list[Finding]) -> Answer:
         things = " or ".join(with_article(finding.thing) for finding in found)
@@ -68,6 +71,9 @@ class Inspection:
             return _answered("yes", f"Yes, my camera saw {told}.", finding.probability, cited)
         which = "first" if sight.position == FIRST else "last"
         sentence = f"My camera {which} saw the {finding.thing} {self._shown(frame)}."
+        for view in finding.views[1:]:  # these were looked at first, and left it open
+            if view.probability >= self._eyes.calibration.no_below:
+                sentence += f" I may also have seen it {self._when(view.frame)}."
         if sight.wanted is Wanted.WHEN and has_clock(frame.stamp):
             return _answered(to_iso(frame.stamp), sentence, finding.probability, cited)
         if sight.wanted is Wanted.WHERE and (pose := cited[0].pose):
@@ -77,8 +83,10 @@ class Inspection:
 
     def _detail(self, finding: Finding) -> Answer:
         view = finding.views[0]
-        short, probability = self._ask(view, self._sight)
-        return self._judged(short, finding.probability * probability, view.frame, self._cited(finding))
+        short, probability = self._ask(view)
+        answer = self._judged(short, finding.probability * probability, view.frame, self._cited(finding))
+        doubt = "" if finding.is_seen else f" I am not sure that this view shows the {finding.thing}."
+        return replace(answer, sentence=answer.sentence + doubt)
 
     def _by_vote(self) -> Answer:
         """With nothing to search for, some frames vote, each with the model's confidence in its reply."""
@@ -88,7 +96,7 @@ class Inspection:
         views = [View(f, picture, 1) for f in map(vectors.frame, chosen) if f and (picture := picture_of(f))]
         if not views:
             return _unknown("The frames that I tried are damaged.")
-        replies = [(*self._ask(view, self._sight), view.frame) for view in views]
+        replies = [(*self._ask(view), view.frame) for view in views]
         votes: dict[str, float] = defaultdict(float)
         for short, probability, _ in replies:
             votes[short] += probability
@@ -100,11 +108,8 @@ class Inspection:
             return answer
         return replace(answer, sentence=f"{answer.sentence} I looked at {len(views)} of {len(numbers):,} frames.")
 
-    def _ask(self, view: View, sight: Sight) -> tuple[str, float]:
-        if sight.is_yes_or_no:
-            probability = chance(self._eyes.reader.log_odds_of_yes(view.picture, sight.prompt))
-            return "" if probability == 0.5 else "yes" if probability > 0.5 else "no", max(probability, 1 - probability)
-        reply, probability = self._eyes.reader.reply(view.picture, sight.prompt)
+    def _ask(self, view: View) -> tuple[str, float]:
+        reply, probability = self._eyes.reader.reply(view.picture, self._sight.prompt)
         return " ".join(reply.lower().split()).strip(" ."), probability
 
     def _judged(self, short: str, confidence: float, frame: Frame, cited: tuple[Evidence, ...]) -> Answer:
@@ -116,8 +121,10 @@ class Inspection:
     def _shown(self, frame: Frame) -> str:
         """When, and from where."""
         pose = self._timeline.pose_at(frame.episode, frame.stamp)
-        when = moment(frame.stamp, self._now) or f"in frame {frame.id}"
-        return f"{when}, when I was at {position(pose)}" if pose else when
+        return self._when(frame) + (f", when I was at {position(pose)}" if pose else "")
+
+    def _when(self, frame: Frame) -> str:
+        return moment(frame.stamp, self._now) or f"in frame {frame.id}"
 
     def _cited(self, finding: Finding) -> tuple[Evidence, ...]:
         """The frames that show it or, failing that, the likeliest."""

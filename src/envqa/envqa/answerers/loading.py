@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envqa.answerers.calibration import FITTED, SIGLIP, SMOLVLM_500M, Calibration
+from envqa.answerers.calibration import SIGLIP, SMOLVLM_500M, Calibration, calibration_of
 from envqa.answerers.t5 import Training, VideoReader
 from envqa.models import WEIGHTS
 from envqa.records import InputError
@@ -34,8 +34,8 @@ class Models:
         from envqa.answerers.search import FrameSearch
 
         most_embedded = EMBEDDED_BESIDE_AN_INDEXER if beside_an_indexer else EMBEDDED_BY_A_QUESTION
-        fitted = None if self.vlm_server else FITTED.get((self.search_model, self.vlm_model))
-        return Eyes(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, fitted or Calibration())
+        calibration = Calibration() if self.vlm_server else calibration_of(self.search_model, self.vlm_model)
+        return Eyes(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, calibration)
 
     def embedder(self) -> "Embedder":
         with _models_extra():

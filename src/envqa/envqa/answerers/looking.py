@@ -10,10 +10,11 @@ from envqa.answerers.calibration import Calibration
 from envqa.answerers.indexing import picture_of
 from envqa.answerers.search import Coverage, FrameSearch, Hit
 from envqa.answerers.sight_questions import is_plural, with_article
+from envqa.models.regions import around
 from envqa.records import Frame, InputError
 from envqa.records.timeline import FrameVectors, Span, Timeline
 
-MOST_LOOKS = 2
+MOST_FRAMES = 2  # a look takes seconds on a CPU, so the second is for when the first leaves it open
 SAME_THING_WITHIN = 0.02  # of the best frame's score
 
 
@@ -56,18 +57,25 @@ class Eyes:
         """With a `position`, the first (1) or last (-1) view leads, and otherwise the clearest."""
         hits, coverage = self._search.find(self._search.vector_of(with_article(thing)), timeline, span, position)
         views: list[View] = []
-        for hit in _in_turn(hits, position):
-            frame = self.vectors(timeline).frame(hit.number)
-            if frame and (picture := picture_of(frame)):
-                look = self.reader.log_odds_of_yes(picture, presence_question(thing))
-                views.append(View(frame, picture, self.calibration.probability(hit.score, look)))
-            if views and (len(views) == MOST_LOOKS or self.calibration.is_settled(views[-1].probability)):
+        for hit in _in_turn(hits, position)[:MOST_FRAMES]:
+            views += self._look(thing, hit, timeline, may_zoom=not views)
+            best = max((view.probability for view in views), default=0.0)
+            if best >= self.calibration.yes_from or (best < self.calibration.no_below and hit is hits[0]):
                 break
         if not views:
             raise InputError("the frames that I tried are damaged")
-        views.sort(key=lambda view: -view.probability)
-        best, calibration = views[0].probability, self.calibration
-        return Finding(thing, views, best, best >= calibration.yes_from, best < calibration.no_below, coverage)
+        is_seen, is_absent = best >= self.calibration.yes_from, best < self.calibration.no_below
+        return Finding(thing, sorted(views, key=lambda view: -view.probability), best, is_seen, is_absent, coverage)
+
+    def _look(self, thing: str, hit: Hit, timeline: Timeline, *, may_zoom: bool) -> list[View]:
+        """Where the whole frame leaves it open, a close-up of its best region has an equal say."""
+        frame, question = self.vectors(timeline).frame(hit.number), presence_question(thing)
+        if frame is None or (picture := picture_of(frame)) is None:
+            return []
+        look = self.reader.log_odds_of_yes(picture, question)
+        if may_zoom and hit.region is not None and self.calibration.leaves_open(hit.score, look):
+            look = (look + self.reader.log_odds_of_yes(around(picture, hit.region), question)) / 2
+        return [View(frame, picture, self.calibration.probability(hit.score, look))]
 
 
 def presence_question(thing: str) -> str:

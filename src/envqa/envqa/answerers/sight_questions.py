@@ -34,10 +34,6 @@ class Sight:
     position: int | None = None  # the FIRST or LAST view; None: the clearest
     is_visual: bool = True  # False where only naming the `vlm` answerer shows that a picture is meant
 
-    @property
-    def is_yes_or_no(self) -> bool:
-        return bool(re.match(r"(is|are|does|do|has|have|can)\b(?!.* or )", self.prompt, re.IGNORECASE))
-
 
 _PARTS = {
     "BE": "(?:is|are|was|were)",
@@ -64,7 +60,8 @@ _SHAPES = tuple(
         (Wanted.WHERE, "where(?: and when| were you when)? (?:did |have )?you (?:NTH )?SEE THING(?: NTH)?", ""),
         (Wanted.WHERE, "where BE THE(?: (?:NTH )?seen)?", ""),
         (Wanted.SCENE, "what (?:things |objects )?(?:did|do|can|could|have) you SEE", "What is in the image?"),
-        (Wanted.SCENE, "describe (?:what you SEE|(?:the|your) (?:scene|view|room|surroundings))", "What is in the image?"),
+        (Wanted.SCENE, "describe (?:what you SEE|(?:the|your) (?:scene|view|room|surroundings))",
+         "What is in the image?"),
         (Wanted.SCENE, "(?:what|which) (?:(?:kind|sort|type) of )?(?P<ask>room|place) BE (?:this|that|it|you in)",
          "What kind of {ask} is this?"),
         (Wanted.DETAIL, "what colou?rs? BE THING", "What color {be} the {thing}?"),
@@ -99,10 +96,10 @@ _SUBJECT = re.compile(
 )
 # A model replies to anything, and would pass over these without a word.
 _BEYOND_A_PICTURE = re.compile(
-    r"\b(when|before|after|between|first(?! aid)|last|second|ago|until|since|while|during|yesterday|today|tonight|tomorrow"
-    r"|morning|afternoon|evening|night(?! ?stand)|noon|week|month|year|earlier|again|twice|o'clock|episode"
-    r"|(mon|tues|wednes|thurs|fri|satur|sun)day|how (often|long|many times)|why|not|never|no|without|except|other than)\b"
-    r"|n't\b|\bat \d[\d:]*|\b\d[\d:]* ?[ap]m\b"
+    r"\b(when|before|after|between|first(?! aid)|last|second|ago|until|since|while|during|yesterday|today"
+    r"|tonight|morning|afternoon|evening|night(?! ?stand)|noon|week|month|year|earlier|again|twice|o'clock"
+    r"|tomorrow|episode|(mon|tues|wednes|thurs|fri|satur|sun)day|how (often|long|many times)|why"
+    r"|not|never|no|without|except|other than)\b|n't\b|\bat \d[\d:]*|\b\d[\d:]* ?[ap]m\b"
 )
 _ABOUT_THE_ROBOT = re.compile(r"\byou\b")
 _MAY_BE_ABOUT_SIGHT = _shape(

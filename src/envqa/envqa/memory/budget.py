@@ -20,7 +20,7 @@ _ORDER = {
     "receipts": "published",
 }
 _LARGE_ROWS = ("frames", "derived")
-_ANSWERED_FROM = ("poses", "notes", "sightings", "steps")
+_ANSWERED_FROM = ("frames", "poses", "notes", "sightings", "steps")
 _NOTE_THE_GAP = (
     "INSERT INTO dropped SELECT ?, min({age}), max({age}) + 1 FROM {table} "
     "WHERE rowid IN (SELECT value FROM json_each(?)) "
@@ -61,7 +61,8 @@ class Budget:
             statement = f"SELECT rowid FROM {table} ORDER BY {age} LIMIT {1 if table in _LARGE_ROWS else 20}"
             if rowids := [rowid for (rowid,) in db.execute(statement)]:
                 if table in _ANSWERED_FROM:
-                    db.execute(_NOTE_THE_GAP.format(age=age, table=table), (table, json.dumps(rowids)))
+                    column = "stamp" if table == "frames" else age
+                    db.execute(_NOTE_THE_GAP.format(age=column, table=table), (table, json.dumps(rowids)))
                 removal.delete_rows(db, table, rowids)
                 dropped[table] += len(rowids)
                 if table == "steps":

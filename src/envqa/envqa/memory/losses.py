@@ -26,7 +26,8 @@ def loss_in(db: sqlite3.Connection, span: Span, kind: str) -> Loss | None:
     }
     # One episode loses nothing when another is forgotten.
     forgotten = (
-        f"SELECT 1 FROM forgotten WHERE camera IS NULL AND (episode IS NULL OR :episode IS NULL) AND {_OVERLAPS}"
+        "SELECT 1 FROM forgotten WHERE (camera IS NULL OR :kind = 'frames') "
+        f"AND (episode IS NULL OR :episode IS NULL) AND {_OVERLAPS}"
     )
     if db.execute(forgotten, values).fetchone():
         return Loss.FORGOTTEN

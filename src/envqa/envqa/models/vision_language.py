@@ -20,10 +20,12 @@ class VisionLanguageModel:
             self._model = AutoModelForImageTextToText.from_pretrained(
                 name, dtype=fast_precision(self.device), use_safetensors=True, trust_remote_code=False
             ).to(self.device)
+        self._recent: list[tuple[torch.Tensor, Any]] = []  # pictures, and what the vision encoder made of them
         if self._model.config.model_type == "smolvlm":
             # Tiling would enlarge a frame to 2048 pixels, and cost seventeen passes through the vision encoder.
             self._processor.image_processor.do_image_splitting = self._processor.image_processor.do_resize = False
-            self._model.model.get_image_features = _RememberingEncoder(self._model.model.get_image_features)
+            self._encode = self._model.model.get_image_features
+            self._model.model.get_image_features = self._encode_once
         self._yes, self._no = (self._first_tokens(word) for word in ("yes", "no"))
 
     @torch.inference_mode()
@@ -38,6 +40,18 @@ class VisionLanguageModel:
         log_probabilities = logits.log_softmax(-1).gather(1, tokens[:, None])
         return self._processor.decode(tokens, skip_special_tokens=True).strip(), float(log_probabilities.mean().exp())
 
+    def forget_pictures(self) -> None:
+        self._recent = []
+
+    def _encode_once(self, pixel_values: torch.Tensor, *others: Any, **named: Any) -> Any:
+        """The vision encoder is three quarters of the work, which a second question about a picture can skip."""
+        for pixels, features in self._recent:
+            if torch.equal(pixels, pixel_values):
+                return features
+        features = self._encode(pixel_values, *others, **named)
+        self._recent = [*self._recent[-3:], (pixel_values, features)]
+        return features
+
     def _generate(self, picture: Image.Image, text: str, most_tokens: int) -> tuple[torch.Tensor, torch.Tensor]:
         plain = text.replace("<", "(").replace(">", ")")  # "<image>" in a question must not become a control token
         chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": plain}]}]
@@ -51,19 +65,3 @@ class VisionLanguageModel:
     def _first_tokens(self, word: str) -> list[int]:
         spellings = (word, word.title(), f" {word}", f" {word.title()}")
         return sorted({self._processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings})
-
-
-class _RememberingEncoder:
-    """The vision encoder is three quarters of the work, and a second question about a picture need not repeat it."""
-
-    def __init__(self, encode: Any) -> None:
-        self._encode = encode
-        self._recent: list[tuple[torch.Tensor, Any]] = []
-
-    def __call__(self, pixel_values: torch.Tensor, *others: Any, **named: Any) -> Any:
-        for pixels, features in self._recent:
-            if torch.equal(pixels, pixel_values):
-                return features
-        features = self._encode(pixel_values, *others, **named)
-        self._recent = [*self._recent[-3:], (pixel_values, features)]
-        return features

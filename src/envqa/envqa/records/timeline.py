@@ -158,7 +158,7 @@ class Timeline(Footage, Protocol):
         """Rises whenever something is forgotten. Whatever was worked out from an earlier reading is then void."""
 
     def loss(self, span: Span, kind: str) -> Loss | None:
-        """Why "steps", "sightings", "poses" or "notes" may be missing from the span. None if none were removed."""
+        """Why "steps", "sightings", "frames", "poses" or "notes" may be missing from the span, if any were."""
 
 
 class RecordSink(Protocol):
