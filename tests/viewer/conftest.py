@@ -14,6 +14,7 @@ from envqa.viewer.site import Site
 from tests.viewer import sample
 
 PATIENCE = 120_000  # milliseconds; it only ends a hang
+DESKTOP = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}  # spinners cost CPU
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def visit(browser, monkeypatch):
     faults, contexts = [], []
 
     def open_page(url, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options))
+        contexts.append(browser.new_context(**DESKTOP | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(error.stack))

@@ -217,6 +217,14 @@ def test_a_year_has_its_months_and_a_step_without_an_end_reaches_the_next(serve,
     assert share == pytest.approx(1 / 4, abs=0.01)
 
 
+def test_simulated_time_is_not_shown_as_1970(serve, visit, memory_path):
+    page = visit(serve(remember(memory_path, [Step(id="s", action="dock", start=400 * 10**9, end=4623 * 10**8)])).url)
+    expect(page.locator("#clock")).to_have_text("462.3 s")
+    expect(page.locator("#axis span").first).to_have_text("400 s")
+    expect(page.locator(".step time")).to_have_text("400.0 s")
+    assert "1970" not in page.inner_text("body")
+
+
 def test_steps_without_a_clock_are_told_apart_and_given_no_time(serve, visit, memory_path):
     origin = -(2**62)
     steps = [Step(id=f"s{n}", action=f"act{n}", start=origin + n, end=origin + n + 1, episode="e") for n in range(8)]

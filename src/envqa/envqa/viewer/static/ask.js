@@ -34,7 +34,7 @@ function citation({ text, place }) {
     "button",
     { class: "evidence", onclick },
     place.frame && html("img", { src: frameAddress(place.frame, { small: true }), alt: "", loading: "lazy" }),
-    html("span", {}, text, hasClock(place.t) && html("small", {}, `${when(place.t, "day")} ${when(place.t, "second")}`)),
+    html("span", {}, text, hasClock(place.t) && html("small", {}, when(place.t, "second", "day"))),
     icon("right"),
   );
 }

@@ -30,7 +30,7 @@ function row({ id, task, label, start, steps, failed }) {
     html(
       "small",
       {},
-      hasClock(start) && html("span", {}, `${when(start, "day")} ${when(start, "minute")}`),
+      hasClock(start) && html("span", {}, when(start, "minute", "day")),
       html("span", {}, counted(steps, "step")),
       failed && html("span", { class: "failed" }, `${number(failed)} failed`),
     ),

@@ -34,7 +34,19 @@ export function useZone(names) {
 
 export const hasClock = (stamp) => stamp >= 0n;
 
-export function when(stamp, style) {
+/** A simulation's clock, or one that counts from power-on, starts at zero. That does not make it 1970. */
+export const hasDate = (stamp) => stamp >= 365 * DAY * SECOND;
+
+/** The time, after the day if `dayStyle` is given. */
+export function when(stamp, timeStyle, dayStyle) {
+  if (!hasDate(stamp)) return `${(Number(stamp) / SECOND).toFixed(1)} s`;
+  const day = dayStyle ? `${styled(stamp, dayStyle)}${dayStyle === "date" ? "," : ""} ` : "";
+  return day + styled(stamp, timeStyle);
+}
+
+export const sameDay = (one, other) => styled(one, "date") === styled(other, "date");
+
+function styled(stamp, style) {
   if (!formats.has(style)) formats.set(style, new Intl.DateTimeFormat("en-GB", { ...STYLES[style], timeZone }));
   return formats.get(style).format(Number(stamp / 1000000n));
 }
@@ -62,7 +74,7 @@ export function roundUp(least) {
 }
 
 function zoneOffset(stamp) {
-  const [, sign = "+", hours = 0, minutes = 0] = when(stamp, "offset").match(/GMT([+-])(\d+):(\d+)/) ?? [];
+  const [, sign = "+", hours = 0, minutes = 0] = styled(stamp, "offset").match(/GMT([+-])(\d+):(\d+)/) ?? [];
   return BigInt(Number(`${sign}1`) * (hours * 3600 + minutes * 60)) * BigInt(SECOND);
 }
 
@@ -81,7 +93,7 @@ function monthTicks(since, until, least) {
     const utc = BigInt(Date.UTC(Math.floor(month / 12), month % 12)) * 1000000n;
     const t = utc - zoneOffset(utc);
     if (t > until) return found;
-    if (t >= since) found.push({ t, label: when(t, "month") });
+    if (t >= since) found.push({ t, label: styled(t, "month") });
   }
 }
 
@@ -92,13 +104,17 @@ export function ticks(since, until, most, origin) {
     const interval = BigInt(roundUp(Math.max(1, least)));
     return origin === null ? [] : multiples(since, until, interval, origin).map((t) => ({ t, label: `${t - origin}` }));
   }
+  if (!hasDate(until)) {
+    const interval = BigInt(Math.round(roundUp(Math.max(SECOND / 1000, least))));
+    return multiples(since, until, interval, 0n).map((t) => ({ t, label: `${Number(t) / SECOND} s` }));
+  }
   const seconds = TICK_SECONDS.find((candidate) => candidate * SECOND >= least);
   if (!seconds) return monthTicks(since, until, least);
   const offset = zoneOffset(since);
   const style = seconds < 0.1 ? "milli" : seconds < 1 ? "tenth" : seconds < 60 ? "second" : "minute";
   return multiples(since, until, BigInt(Math.round(seconds * SECOND)), -offset).map((stamp) => {
     const t = seconds > 3600 ? stamp + offset - zoneOffset(stamp) : stamp; // the clocks may have changed on the way
-    const midnight = seconds >= 60 && when(t, "minute") === "00:00";
-    return { t, label: when(t, midnight ? "day" : style) };
+    const midnight = seconds >= 60 && styled(t, "minute") === "00:00";
+    return { t, label: styled(t, midnight ? "day" : style) };
   });
 }

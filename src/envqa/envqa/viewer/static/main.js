@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { open } from "./commands.js";
 import { $, html, list, setText } from "./dom.js";
-import { counted, duration, hasClock, number, useZone, when } from "./format.js";
+import { counted, duration, hasClock, hasDate, number, useZone, when } from "./format.js";
 import { linkToMoment, readLink } from "./link.js";
 import { busy, camera, cursor, feed, ready, report, state, update, watch } from "./state.js";
 import "./ask.js";
@@ -42,7 +42,7 @@ function facts({ episode, since, until, steps, failed, omits_unclocked }) {
   return [
     { text: counted(steps, "step") },
     failed && { text: `${number(failed)} failed`, kind: "failed" },
-    { text: clocked ? `${when(since, "date")}, ${when(since, "minute")}` : "in order, without a clock" },
+    { text: clocked ? (hasDate(since) ? when(since, "minute", "date") : `from ${when(since)} on the robot's clock`) : "in order, without a clock" },
     clocked && { text: duration(until - since) },
     episode?.scene && { text: episode.scene },
     episode?.renderer && { text: `${episode.renderer} simulator` },

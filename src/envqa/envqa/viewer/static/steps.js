@@ -28,7 +28,7 @@ const only = () => (failuresOnly ? "failures" : "");
 
 function row({ step, nested, dated }) {
   const clocked = hasClock(step.start);
-  const time = clocked && `${dated ? `${when(step.start, "day")} ` : ""}${when(step.start, "second")}`;
+  const time = clocked && when(step.start, "second", dated && "day");
   return html(
     "button",
     { class: `step ${step.outcome}${nested ? " nested" : ""}`, "data-id": step.id, onclick: () => seekStep(step) },

@@ -3,7 +3,7 @@
 import { frameAddress } from "./api.js";
 import { pan, seek, zoom } from "./commands.js";
 import { $, fingerprint, html, icon, list, setText } from "./dom.js";
-import { counted, deed, hasClock, number, ticks, when } from "./format.js";
+import { counted, deed, hasClock, number, sameDay, ticks, when } from "./format.js";
 import { camera, clamp, current, cursor, feed, ready, state, update, view, watch } from "./state.js";
 
 const MOST_LANES = 3;
@@ -85,7 +85,7 @@ function draw(reply) {
 function clock(t) {
   const { id, since, until } = state.scope;
   if (!hasClock(t)) return id ? `${t - since} of ${until - since}` : "no clock";
-  return `${when(since, "date") === when(until, "date") ? "" : `${when(t, "date")}, `}${when(t, "tenth")}`;
+  return when(t, "tenth", !sameDay(since, until) && "date");
 }
 
 watch(() => {
