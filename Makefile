@@ -17,8 +17,8 @@ endif
 demo: setup  ## Play a household task, and ask about it over /ask
 	$(BIN)/python examples/demo.py
 
-test: setup  ## Run the tests
-	$(BIN)/pytest $(ARGS)
+test: setup  ## Run the tests, two files at a time, each on one core
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: setup  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
