@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
+import yaml
 from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import Log
 from sensor_msgs.msg import Image
@@ -18,6 +20,7 @@ from envqa.doctor.findings import apart, finding
 from envqa.ingest import topics
 from envqa.nodes.client import Client
 from envqa.records import InputError
+from envqa.share import CONFIG
 from tests.nodes.support import publisher
 
 CHROMIUMS_VULKAN = Path("/usr/lib/chromium")
@@ -97,6 +100,15 @@ def test_weights_are_looked_for_and_never_fetched(tmp_path, monkeypatch):
     assert found["vlm"].ok and "hf download a/half" in found["search"].detail and "nowhere" in found["t5"].detail
     found = examine(vlm_model=str(tmp_path), search_model=str(tmp_path / "models--a--whole/snapshots/1"))
     assert "not a folder with .safetensors" in found["vlm"].detail and found["search"].ok
+
+
+def test_a_checkpoint_needs_the_pretrained_models_that_it_names(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    config = yaml.safe_load((CONFIG / "t5_cpu.yaml").read_text())["model"]
+    card = {"model": "t5", "config": config, "frames": ["embedded"], "vocabulary": {"question_words": []}}
+    safetensors.numpy.save_file({}, tmp_path / "t5.safetensors", {"envqa": json.dumps(card)})
+    found = next(weights.examine(Models(t5_checkpoint=str(tmp_path / "t5.safetensors"))))
+    assert found.detail.endswith("hf download google-t5/t5-small; hf download timm/resnet18.a1_in1k")
 
 
 def test_without_listening_only_what_is_installed_counts():

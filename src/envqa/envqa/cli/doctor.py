@@ -66,7 +66,7 @@ def _shown(section: str, found: "Finding", *, as_json: bool) -> "Finding":
     start = printable(f"  {'ok' if found.ok else 'NO'}  {found.name:<{_NAME_WIDTH}} ")
     width = max(shutil.get_terminal_size((120, 0)).columns, 80)
     indent = " " * (_NAME_WIDTH + 7)
-    whole_words = {"break_long_words": False, "break_on_hyphens": False}  # paths and commands can then be copied
-    text = textwrap.TextWrapper(width, start, indent, **whole_words).fill(printable(found.detail))
-    print(text or start, flush=True)
+    # Paths and commands stay whole, so that they can be copied.
+    wrapper = textwrap.TextWrapper(width, start, indent, break_long_words=False, break_on_hyphens=False)
+    print(wrapper.fill(printable(found.detail)) or start, flush=True)
     return found
