@@ -133,3 +133,21 @@ def test_a_drawer_that_is_stuck_is_not_the_robot():
     traffic = Traffic().log(0, ERROR, "gripper", "The drawer is stuck").hub(1, "confirm", "open drawer")
     traffic.hub(3, "finish", "open drawer", success=False, status="It is stuck")
     assert traffic.record().says("did you get stuck?") == "no"
+
+
+def test_forgetting_the_first_hour_does_not_hide_which_topics_were_heard(robot, tmp_path):
+    traffic = Traffic()
+    for goal, at in enumerate((0, 4000)):
+        traffic.log(at, INFO, "a", "Up").status(at + 1, goal, EXECUTING).status(at + 5, goal, SUCCEEDED)
+    with Memory(tmp_path / "memory.db") as memory:
+        recording = traffic.record(robot, memory=memory)
+        forget(memory, until=(T + 3600) * 10**9)
+        asked = ("were there any warnings?", "did you collide?", "did you recover?")
+        assert [recording.says(question) for question in asked] == ["no"] * 3
+
+
+def test_getting_stuck_can_be_followed_up(round_):
+    answerer = LogAnswerer()
+    asked = ("did you get stuck?", "why?", "where?")
+    answers = [answerer.answer(Question(text, conversation="c"), round_.memory).answer for text in asked]
+    assert answers == ["yes", "Failed to make progress", "6.00,0.00"]

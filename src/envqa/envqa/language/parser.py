@@ -8,7 +8,7 @@ from envqa.household.truth import COLOURS
 from envqa.language import grammar, normal_form, scopes
 from envqa.language.adjuncts import after_lead_in, take_exception, take_manner, take_times
 from envqa.language.assembly import assembled
-from envqa.language.clauses import CLAUSE_WORDS
+from envqa.language.clauses import CLAUSE_WORDS, THAT
 from envqa.language.complements import ASKED, COMPLEMENT_WORDS
 from envqa.language.ellipsis import follow_up, spelled_out
 from envqa.language.lexicon import Lexicon
@@ -38,6 +38,7 @@ _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
+_OF_GETTING_STUCK = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT)
 _MEASURED = (
     Ask.DURATION,
     Ask.COUNT,
@@ -87,6 +88,8 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
         or (total is Total.MEAN and query.ask is not Ask.DURATION)
     ):
         raise NotUnderstoodError(_what_is_strange(words, lexicon))
+    if context.query and context.query.stuck and query.event == THAT and query.ask in _OF_GETTING_STUCK:
+        query = replace(context.query, ask=query.ask)  # "why?"
     query = resolved(replace(query, total=total or query.total, every=every or query.every), context)
     if query.event.outcomes == FAILED and _MISHAPS.search(text):
         query = replace(query, mishaps=True)

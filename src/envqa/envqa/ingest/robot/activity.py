@@ -16,7 +16,7 @@ from envqa.ingest.robot.navigation import Navigation
 from envqa.ingest.robot.plansys import Plans
 from envqa.ingest.robot.recoveries import BEHAVIOURS, Recoveries
 from envqa.ingest.robot.robot_map import RobotMap, TopicRule
-from envqa.ingest.robot.rosout import Log, note_from
+from envqa.ingest.robot.rosout import RENEWAL, Log, note_from
 from envqa.ingest.robot.statuses import Change, Statuses
 from envqa.records import InputError, Note, Outcome, Pose, Record
 from envqa.records.pddl import parse_step
@@ -52,7 +52,9 @@ class Activity:
         self._statuses = defaultdict[str, Statuses](Statuses)
         self._actions: dict[str, Action] = {}
         self._notes: list[Note] = []
-        self._unwatched = {parse_step(rule.step).action for rule in robot.rules} | {_RECOVER}
+        self._watchable = {parse_step(rule.step).action for rule in robot.rules} | {_RECOVER}
+        self._unwatched = set[str]()
+        self._next_renewal = 0
         self._readers: dict[str, Callable[[str, Any], None]] = {
             types.ACTION_STATUS: self._from_status,
             types.ACTION_STATUS_ROS1: self._from_status,
@@ -68,6 +70,8 @@ class Activity:
         return bool(self._rules(topic)) or self._knows(topic, message_type)
 
     def hear(self, topic: str, message_type: str, message: Any) -> None:
+        if self._clock.now >= self._next_renewal:
+            self._unwatched, self._next_renewal = set(self._watchable), self._clock.now + RENEWAL
         if self._unwatched:
             self._note_coverage(topic, message_type)
         if self._knows(topic, message_type):

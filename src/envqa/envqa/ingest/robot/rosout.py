@@ -9,6 +9,7 @@ from envqa.records.stamps import SECOND
 
 MAX_CHARACTERS = 1000
 AFTERMATH = SECOND  # a server may log the cause just after it has ended the goal
+RENEWAL = 3600 * SECOND  # of the signs that a topic was heard, which forgetting and the disk budget remove too
 _REPEATS = SECOND * 9 // 10  # so that a line logged at 1 Hz is always kept
 _LEVELS = ((50, "fatal"), (40, "error"), (30, "warn"), (0, "info"))
 _LEVELS_ROS1 = ((16, "fatal"), (8, "error"), (4, "warn"), (0, "info"))
@@ -30,13 +31,14 @@ def note_from(message: Any, stamp: int, *, ros1: bool) -> Note:
 class Log:
     def __init__(self) -> None:
         self._recent = deque[Note](maxlen=200)
-        self._is_heard = False
+        self._last_sign: int | None = None
 
     def keeps(self, note: Note) -> bool:
-        """Warnings and errors, each once a second at most; and the first line, which shows that the log was heard."""
-        is_first, self._is_heard = not self._is_heard, True
+        """Warnings and errors, each once a second at most; and a line an hour, which shows that the log was heard."""
+        if is_due := self._last_sign is None or note.stamp - self._last_sign >= RENEWAL:
+            self._last_sign = note.stamp
         if note.level == "info":
-            return is_first
+            return is_due
         same = (old for old in self._recent if (old.text, old.source) == (note.text, note.source))
         if any(abs(note.stamp - old.stamp) < _REPEATS for old in same):
             return False
