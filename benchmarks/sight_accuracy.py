@@ -121,6 +121,8 @@ def measure_search(cases, search, memory):
     for name, results in (("Search, whole frames only", wholes), ("Search, with regions", best)):
         scores, frames = zip(*results, strict=True)
         report(name, cases, verdicts(cases, scores), frames)
+    slope, bias = fit(np.c_[list(scores)], np.array([case.is_seen for case in cases]))
+    print(f"  fitted on all episodes, it says yes from {-bias / slope:.4f}")
     return scores, frames
 
 
@@ -134,7 +136,8 @@ def measure_looks(name, reader, cases, scores, frames):
         report(f"{name}: {what}", cases, verdicts(cases, *columns))
         weights = fit(np.c_[columns], np.array([case.is_seen for case in cases]))
         print(f"  fitted on all episodes: {weights.round(3)}", flush=True)
-    return [Calibration(*weights) for weights in held_out(cases, np.c_[scores, looks])]
+    slopes, biases = held_out(cases, np.c_[list(scores)]).T
+    return [Calibration(*weights) for weights in np.c_[held_out(cases, np.c_[scores, looks]), -biases / slopes]]
 
 
 def measure_answers(name, eyes, cases, memory):

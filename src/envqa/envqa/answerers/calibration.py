@@ -14,6 +14,7 @@ class Calibration(NamedTuple):
     search: float = 0.0
     look: float = 1.0
     bias: float = 0.0
+    likely_from: float = math.inf  # the score at which the search alone would say yes
     no_below: float = 0.3
     yes_from: float = 0.7
 
@@ -21,12 +22,14 @@ class Calibration(NamedTuple):
         return 0.5 + math.tanh((self.search * score + self.look * look + self.bias) / 2) / 2
 
     def leaves_open(self, score: float, look: float) -> bool:
-        return self.no_below <= self.probability(score, look) < self.yes_from
+        """A small thing is easily overlooked, so a look that contradicts the search is not enough for a no."""
+        probability = self.probability(score, look)
+        return probability < self.yes_from and (probability >= self.no_below or score >= self.likely_from)
 
 
 # Printed by benchmarks/sight_accuracy.py. With no search model named, the look alone decides.
 _FITTED = {
-    (SIGLIP, SMOLVLM_500M): Calibration(45, 1.3, -5.1),
+    (SIGLIP, SMOLVLM_500M): Calibration(45, 1.3, -5.1, 0.063),
 }
 
 

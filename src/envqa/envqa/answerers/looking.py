@@ -68,13 +68,13 @@ class Eyes:
         return Finding(thing, sorted(views, key=lambda view: -view.probability), best, is_seen, is_absent, coverage)
 
     def _look(self, thing: str, hit: Hit, timeline: Timeline, *, may_zoom: bool) -> list[View]:
-        """Where the whole frame leaves it open, a close-up of its best region has an equal say."""
+        """A close-up of the best region can miss the thing, so it only ever counts in favour."""
         frame, question = self.vectors(timeline).frame(hit.number), presence_question(thing)
         if frame is None or (picture := picture_of(frame)) is None:
             return []
         look = self.reader.log_odds_of_yes(picture, question)
         if may_zoom and hit.region is not None and self.calibration.leaves_open(hit.score, look):
-            look = (look + self.reader.log_odds_of_yes(around(picture, hit.region), question)) / 2
+            look = max(look, self.reader.log_odds_of_yes(around(picture, hit.region), question))
         return [View(frame, picture, self.calibration.probability(hit.score, look))]
 
 
