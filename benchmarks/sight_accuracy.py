@@ -137,19 +137,24 @@ def measure_looks(name, reader, cases, scores, frames):
         weights = fit(np.c_[columns], np.array([case.is_seen for case in cases]))
         print(f"  fitted on all episodes: {weights.round(3)}", flush=True)
     slopes, biases = held_out(cases, np.c_[list(scores)]).T
-    return [Calibration(*weights) for weights in np.c_[held_out(cases, np.c_[scores, looks]), -biases / slopes]]
+    calibrations = [Calibration(*weights) for weights in np.c_[held_out(cases, np.c_[scores, looks]), -biases / slopes]]
+    report_calibration(cases, np.array(list(map(Calibration.probability, calibrations, scores, looks))))
+    return calibrations
 
 
 def measure_answers(name, eyes, cases, memory):
     found = [each.find(case.thing, memory, case.span) for each, case in zip(eyes, cases, strict=True)]
-    said, cited = [f.probability >= 0.5 for f in found], [f.views[0].frame for f in found]
-    report(f"{name}: the answerer", cases, said, cited)
-    for word, flags in (("yes", [f.is_seen for f in found]), ("no", [f.is_absent for f in found])):
-        told = [(case, f) for case, f, flag in zip(cases, found, flags, strict=True) if flag]
-        confidence = np.mean([f.probability if f.is_seen else 1 - f.probability for _, f in told])
-        print(f"  {word} is right: {share([c.is_seen == f.is_seen for c, f in told])}; confidence {confidence:.0%}")
-    undecided = [case.is_seen for case, f in zip(cases, found, strict=True) if not f.is_seen and not f.is_absent]
-    print(f"  can't tell: {len(undecided)}, of which {sum(undecided)} were seen", flush=True)
+    probabilities = np.array([finding.probability for finding in found])
+    report(f"{name}: the answerer", cases, probabilities >= 0.5, [finding.views[0].frame for finding in found])
+    report_calibration(cases, probabilities)
+
+
+def report_calibration(cases, probabilities):
+    truth, limits = np.array([case.is_seen for case in cases]), Calibration()
+    yes, no = probabilities >= limits.yes_from, probabilities < limits.no_below
+    print(f"  yes is right: {share(truth[yes])}; confidence {probabilities[yes].mean():.0%}")
+    print(f"  no is right: {share(~truth[no])}; confidence {1 - probabilities[no].mean():.0%}")
+    print(f"  can't tell: {sum(~yes & ~no)}, of which {sum(truth[~yes & ~no])} were seen", flush=True)
 
 
 def main(arguments):
@@ -168,7 +173,7 @@ def main(arguments):
     for name in arguments.vlm_models:
         reader = Cached(arguments.cache, name, Models(vlm_model=name).vlm)
         calibrations = measure_looks(name, reader, cases, scores, frames)
-        if name == arguments.vlm_models[0]:
+        if arguments.further_looks:
             eyes = [Eyes(search, lambda reader=reader: reader, calibration) for calibration in calibrations]
             measure_answers(name, eyes, cases, memory)
 
@@ -178,5 +183,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that has unity-frames/ and scenes/")
     parser.add_argument("--cache", type=Path, default=FOLDER)
     parser.add_argument("--search-model", default=SIGLIP)
-    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M], help="the first in full")
+    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M])
+    parser.add_argument("--further-looks", action="store_true", help="also the close-up and the second frame")
     main(parser.parse_args())

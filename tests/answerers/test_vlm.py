@@ -57,7 +57,7 @@ def test_it_cites_a_frame_that_shows_the_thing_and_says_what_it_did_not_search(e
 
 @pytest.mark.parametrize(
     ("text", "short"),
-    [("Did you see a gamepad?", "yes"), ("What colour are the bins?", "red"), ("Did you see a teddy bear?", "no")],
+    [("Did you see a gamepad?", "yes"), ("What colour is the floor?", "gray"), ("Did you see a teddy bear?", "no")],
 )
 def test_a_real_robots_camera_needs_no_training(text, short, eyes, spot):
     assert ask(text, eyes, spot).answer == short

@@ -29,7 +29,10 @@ class Calibration(NamedTuple):
 
 # Printed by benchmarks/sight_accuracy.py. With no search model named, the look alone decides.
 _FITTED = {
-    (SIGLIP, SMOLVLM_500M): Calibration(45, 1.3, -5.1, 0.063),
+    (SIGLIP, SMOLVLM_500M): Calibration(67.833, 0.95, -5.951, 0.0644),
+    (SIGLIP, SMOLVLM_256M): Calibration(69.391, 0.666, -3.827, 0.0644),
+    ("", SMOLVLM_500M): Calibration(0, 1.207, -2.008),
+    ("", SMOLVLM_256M): Calibration(0, 1.551, 1.473),
 }
 
 
