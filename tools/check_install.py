@@ -28,6 +28,7 @@ INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "ROS_DISTRO", "_ROS
 class Installation:
     def __init__(self, folder, scratch):
         self.folder, self.scratch = folder, scratch
+        self.commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()  # it may move
         self.variables = {k: v for k, v in os.environ.items() if k not in INHERITED and not k.endswith("_PREFIX_PATH")}
         path = [entry for entry in os.environ["PATH"].split(os.pathsep) if not Path(entry).is_relative_to(ROOT)]
         self.variables |= {
@@ -69,10 +70,11 @@ def check_files(installation):
     """Every committed file of the package, with those behind its links."""
     installed = Path(installation.run("python", "-c", "import envqa; print(envqa.__path__[0])").strip())
     require(installed.is_relative_to(installation.folder), f"envqa was imported from {installed}")
-    names = subprocess.check_output(["git", "ls-tree", "-r", "--name-only", "HEAD"], cwd=PACKAGE, text=True).split()
+    listing = ["git", "ls-tree", "-r", "--name-only", installation.commit]
+    names = subprocess.check_output(listing, cwd=PACKAGE, text=True).split()
     for link in (PACKAGE / "share").iterdir():
         if link.is_symlink():
-            listed = subprocess.check_output(["git", "ls-tree", "--name-only", "HEAD"], cwd=link.resolve(), text=True)
+            listed = subprocess.check_output(listing, cwd=link.resolve(), text=True)
             names += [f"share/{link.name}/{name}" for name in listed.split()]
     missing = [name for name in names if (PACKAGE / name).exists() and not (installed / name).exists()]
     require(not missing, f"these were not installed: {', '.join(missing)}")
