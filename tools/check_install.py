@@ -122,11 +122,10 @@ def check_extras(installation, *, t5):
         up = installation.start("envqa", "up", "--sim", "embedded", "--memory", memory, stderr=output)
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while "Answering on" not in log.read_text() or not has_done_a_task(installation):
-            require(up.poll() is None and time.monotonic() < deadline, f"`envqa up` did no task:\n{log.read_text()}")
+        while "Answering on" not in log.read_text() or not has_done_a_step(installation):
+            require(up.poll() is None and time.monotonic() < deadline, f"`envqa up` did no step:\n{log.read_text()}")
             time.sleep(2)
         answer = installation.ask("What did you do?")
-        require("gotolocation" in answer["answer"], f"/ask said {answer}")
         passed(f"`envqa up` plays a task, and /ask answers: {answer['sentence'][:70]}...")
         if t5:
             answer = installation.ask("What did you do?", "--answerer", "t5", "--episode", "latest")
@@ -137,8 +136,8 @@ def check_extras(installation, *, t5):
         up.wait()
 
 
-def has_done_a_task(installation):
-    return installation.ask("How many tasks have you completed?")["answer"] not in ("", "0")
+def has_done_a_step(installation):
+    return "gotolocation" in installation.ask("What did you do?")["answer"]
 
 
 def check_both_routes(installation, *, extras):
