@@ -16,6 +16,7 @@ from envqa.answerers.looking import Eyes
 from envqa.answerers.search import FrameSearch
 from envqa.answerers.sight_questions import LAST
 from envqa.answerers.vlm import VlmAnswerer
+from envqa.ingest import jpeg
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.records import Frame
@@ -28,7 +29,7 @@ QUESTIONS = (
     "Did you see a gamepad?",
     "Did you see a teddy bear?",
     "When did you last see the cardboard box?",
-    "What colour are the bins?",
+    "What colour is the gamepad?",
 )
 
 
@@ -36,12 +37,13 @@ def fill(memory, model, size, count):
     """Each synthetic frame's vectors are those of the first real one, with noise on that of the whole."""
     ((_, real),), chance = memory.vectors(model).stored([1]), np.random.default_rng(0)
     known, whole = memory.vectors(model).counts()[1], unpacked(real, size)[0]
+    grey = jpeg.encode(np.full((48, 64, 3), 128, np.uint8))
     for start in range(0, count, AT_ONCE):
         noise = chance.random((min(AT_ONCE, count - start), size), np.float32) - 0.5
         wholes = packed(whole + 0.01 * noise)
         with memory.transaction():
             memory.write(
-                Frame(id=str(n), stamp=n * SECOND, camera="", jpeg=b"") for n in range(start, start + len(noise))
+                Frame(id=str(n), stamp=n * SECOND, camera="", jpeg=grey) for n in range(start, start + len(noise))
             )
             for n in range(len(noise)):
                 memory.keep_vectors(model, known + start + n + 1, wholes[n * size : (n + 1) * size] + real[size:])

@@ -3,7 +3,8 @@
 A FAISS index of whole frames, in RAM, gives a short list. Those frames are then ranked with their regions' vectors too.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -100,17 +101,31 @@ class FrameSearch:
         """As places in `numbers`."""
         if not len(numbers):
             return []
-        faiss, is_wanted = _faiss(), np.zeros(numbers.max() + 1, bool)
-        is_wanted[numbers] = True
-        bits = np.packbits(is_wanted, bitorder="little")
-        selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
-        within = faiss.SearchParameters(sel=selector)
-        (scores,), (best,) = self._index.search(query[None], SHORT_LIST, params=within)
+        with _among(numbers) as within:
+            (scores,), (best,) = self._index.search(query[None], SHORT_LIST, params=within)
         listed = np.flatnonzero(np.isin(numbers, best[best > 0]))
         if position and best[-1] > 0:
-            _, _, close = self._index.range_search(query[None], float(scores[0]) - CLOSE_BEHIND, params=within)
-            listed = np.union1d(listed, np.flatnonzero(np.isin(numbers, close))[::position][:SHORT_LIST])
+            listed = np.union1d(listed, self._nearest_the_end(query, numbers, position, scores[0] - CLOSE_BEHIND))
         return list(listed.tolist())
+
+    def _nearest_the_end(self, query: Vectors, numbers: Numbers, position: int, least: float) -> Numbers:
+        """Listing every view of a thing that is always in view is slow, so that end is tried by itself first."""
+        for tried in (numbers[::position][: 10 * SHORT_LIST], numbers):
+            with _among(tried) as within:
+                close = self._index.range_search(query[None], float(least), params=within)[2]
+            if len(close) >= SHORT_LIST:
+                break
+        return np.flatnonzero(np.isin(numbers, close))[::position][:SHORT_LIST]
+
+
+@contextmanager
+def _among(numbers: Numbers) -> Iterator[Any]:
+    """Search parameters. FAISS only points to the bits, so they must outlive the search."""
+    faiss, is_wanted = _faiss(), np.zeros(numbers.max() + 1, bool)
+    is_wanted[numbers] = True
+    bits = np.packbits(is_wanted, bitorder="little")
+    selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
+    yield faiss.SearchParameters(sel=selector)
 
 
 def spread(numbers: Sequence[int], most: int) -> list[int]:
