@@ -2,6 +2,8 @@
 
 import pytest
 
+from envqa.records import Episode
+from envqa.records.answers import Status
 from tests.language.worlds import Robot, cases, episode
 
 
@@ -192,3 +194,14 @@ def test_a_flight_is_narrated_in_its_own_verbs(drone):
         "I armed, took off, took the photo of the field, dropped the medkit on the roof, returned to base, "
         "landed on pad A and disarmed."
     )
+
+
+@pytest.mark.parametrize("question", ["is there a spill near the charger", "was there paint by the laundry"])
+def test_a_thing_that_is_named_like_a_deed_is_not_denied(courier, question):
+    assert courier.ask(question).status in (Status.UNKNOWN, Status.NOT_UNDERSTOOD)
+
+
+def test_a_task_that_has_only_just_begun_is_not_completed():
+    robot = Robot([Episode(id="a", task="recharge", start=10**18)])
+    assert robot.ask("how many tasks have you completed").answer == "0"
+    assert robot.ask("did you finish the last task").status is Status.UNKNOWN

@@ -103,9 +103,18 @@ def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
     for main, narrowed in scopes.splits(spelled_out(words), scope, read):
         for rule in grammar.RULES:
             slots = rule.pattern.match(main, read)
-            if slots is not None and (query := assembled(rule, slots, narrowed, len(main))):
+            query = None if slots is None else assembled(rule, slots, narrowed, len(main))
+            if query and not _mistakes_a_thing_for_a_deed(main, query):
                 return query
     return None
+
+
+def _mistakes_a_thing_for_a_deed(words: Words, query: Query) -> bool:
+    """ "Is there a spill near the door" is about what could be seen, unless the robot has such a step."""
+    verb = query.event.verb
+    if query.ask is not Ask.WHETHER or "there" not in words[:2] or verb is None or verb.words not in words:
+        return False
+    return not (verb.actions or verb.implying or verb.family in ("collide", "hit"))
 
 
 def _check_things(query: Query) -> None:

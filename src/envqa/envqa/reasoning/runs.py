@@ -24,7 +24,7 @@ def run_of(episode: Episode, timeline: Timeline) -> TaskRun:
         episode=episode.id,
         start=first.start if first else episode.start,
         end=(None if last.outcome is Outcome.RUNNING else end_of(last)) if last else episode.end,
-        outcome=last.outcome if last else Outcome.SUCCEEDED,
+        outcome=last.outcome if last else Outcome.RUNNING if episode.end is None else Outcome.SUCCEEDED,
         reason=last.reason if last else "",
     )
 
