@@ -43,13 +43,15 @@ def test_live_and_in_process_evaluation_agree(bags, tmp_path, suite):
 
 def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_path):
     drive, count = tmp_path / "drive", 5 * topics.ODOMETRY.depth
+    start = 1_772_460_000 * SECOND  # stamps without a date would give way to the recorder's clock
+    end = start + count * SECOND
     with BagWriter(drive) as writer:
-        writer.write(Episode(id="drive", start=SECOND))
-        writer.write(RoomState(stamp=SECOND, episode="drive", kind=""))
-        for second in range(1, count):
-            writer.write(Pose(stamp=second * SECOND, x=second, y=0))
-        writer.write(RoomState(stamp=count * SECOND, episode="drive", kind="", action="Wait"))
-        writer.write(Episode(id="drive", start=SECOND, end=count * SECOND))
+        writer.write(Episode(id="drive", start=start))
+        writer.write(RoomState(stamp=start, episode="drive", kind=""))
+        for second in range(count):
+            writer.write(Pose(stamp=start + second * SECOND, x=second, y=0))
+        writer.write(RoomState(stamp=end, episode="drive", kind="", action="Wait"))
+        writer.write(Episode(id="drive", start=start, end=end))
     memory = {"memory": str(tmp_path / "live.db")}
     with Nodes({"recorder": memory, "qa": memory | {"encode_ahead": False}}):
         evaluate_live(drive, bags, "--suite", "dechant", "--per-type", "1", "--namespace", "/")
@@ -58,7 +60,7 @@ def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_
             direct.write(read_records(bag))
             span = Span(episode=direct.episode("latest").id)
             assert contents(live, span) == contents(direct, span)
-            assert bag != drive or len(list(live.poses(span))) == count - 1
+            assert bag != drive or len(list(live.poses(span))) == count
 
 
 def contents(memory, span):
