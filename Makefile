@@ -8,6 +8,8 @@ INTERFACES := $(wildcard src/envqa_interfaces/*.* src/envqa_interfaces/*/*.msg s
 export PATH := $(BIN):$(PATH)
 # A sourced ROS distribution would shadow the wheels in the virtual environment.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# The tests start hundreds of processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 ifdef ROS_DISTRO
 unexport LD_LIBRARY_PATH
 endif
@@ -17,8 +19,8 @@ endif
 demo: setup  ## Play a household task, and ask about it over /ask
 	$(BIN)/python examples/demo.py
 
-test: setup  ## Run the tests, two files at a time, each on one core
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+test: setup  ## Run the tests, three files at a time, since many of them wait for nodes
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ model:
   dropout: 0.0
 
 grounding:
-  epochs: 8
+  epochs: 10
   batch_size: 4
   learning_rate: 3.0e-3
   least_learning_rate: 2.0e-5
@@ -19,8 +19,8 @@ grounding:
   max_gradient_norm: 2.0
 
 answering:
-  epochs: 2
-  batch_size: 27
+  epochs: 1
+  batch_size: 26
   learning_rate: 1.5e-3
   least_learning_rate: 2.0e-5
   decay: cosine

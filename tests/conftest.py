@@ -18,6 +18,11 @@ ROOT = Path(__file__).parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "envqa" / "test-data"
 
 
+def pytest_collection_modifyitems(items):
+    """Long tests first, so that parallel workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("training", "workspace", "faults", "evaluation"))
+
+
 def unpacked(archive):
     """The archive's one top folder, unpacked once into a cache outside the checkout."""
     name = archive.name.removesuffix(".tar.xz")
