@@ -34,8 +34,13 @@ def interview(client: Client) -> list[Answer]:
         ask(client, f"What did you do just before you cooled the {cooled}?"),
         ask(client, f"Where is the {cooled}?"),
     ]
-    print("\nThe next answer comes from the camera alone. The first time, it downloads SmolVLM2 (2 GB).")
-    return [*answers, ask(client, "What kind of room is this?", "vlm")]
+    print("\nThe next answers come from the camera alone. The first time, their models are downloaded (3 GB).")
+    return [
+        *answers,
+        ask(client, "What did you do?", "t5"),
+        ask(client, "Did you slice the bread?", "t5"),
+        ask(client, "What kind of room is this?", "vlm"),
+    ]
 
 
 def main() -> int:

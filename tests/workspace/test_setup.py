@@ -39,4 +39,5 @@ def test_every_dependency_is_pinned():
 def test_the_demo_answers_from_the_log_and_from_the_camera(ros_domain):
     environment = os.environ | {"ENVQA_DEMO_DOMAIN_ID": str(ros_domain)}
     output = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], env=environment, text=True)
-    assert output.count("[answered by log") == 5 and "[answered by vlm" in output and "kitchen" in output.lower()
+    assert output.count("[answered by log") == 5 and output.count("[answered by t5") == 2
+    assert "[answered by vlm" in output and "kitchen" in output.lower()
