@@ -20,6 +20,7 @@ from envqa.nodes.subscriptions import Subscriptions
 from envqa.nodes.transport import prefer_large_images
 from envqa.records import InputError
 
+_SLOWEST_DISCOVERY_SECONDS = 15
 _SILENT = ("--disable-rosout-logs", "--disable-stdout-logs", "--disable-external-lib-logs")
 
 
@@ -43,9 +44,13 @@ def survey(namespace: str, robot: RobotMap | None, seconds: float) -> Survey:
     rclpy.init(args=["--ros-args", *placed, *_SILENT])
     node, executor = _Listener(robot), SingleThreadedExecutor()
     executor.add_node(node)
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    started = last_found = time.monotonic()
+    known = 0
+    # Discovery can be slow, and a topic that is found late needs as long a hearing to be judged.
+    while time.monotonic() < min(last_found + seconds, started + seconds + _SLOWEST_DISCOVERY_SECONDS):
         executor.spin_once(0.1)
+        if node.topic_count > known:
+            known, last_found = node.topic_count, time.monotonic()
     found = node.survey()
     node.destroy_node()
     rclpy.shutdown()
@@ -61,6 +66,10 @@ class _Listener(EnvqaNode):
         self._recorded: set[str] = set()
         self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._hear_node, 100)
+
+    @property
+    def topic_count(self) -> int:
+        return len(self._inputs.types)
 
     def health(self) -> Health:
         return OK, "", {}
