@@ -39,12 +39,23 @@ lint-docker:  ## Needs hadolint, shellcheck and Docker Compose, but no engine
 	shellcheck docker/*.sh tools/*.sh
 	$(COMPOSE) --file docker/compose.yaml --profile cuda config --quiet
 
-setup: $(VENV)/.interfaces $(VENV)/.envqa  ## Create .venv from the pinned versions, and build
+setup: $(VENV)/.gpu $(VENV)/.interfaces $(VENV)/.envqa  ## Create .venv from the pinned versions, and build
 
-$(VENV)/.dependencies: requirements.lock
+# The lock is complete, so its two halves can be installed side by side. Python compiles what it uses, when it does.
+INSTALL := $(BIN)/pip install --quiet --no-deps --no-compile --requirement
+GPU := '^(nvidia-|triton=)'
+
+$(VENV)/.created:
 	@$(PYTHON) tools/prerequisites.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --requirement requirements.lock
+	touch $@
+
+$(VENV)/.gpu: requirements.lock $(VENV)/.created
+	grep --extended-regexp $(GPU) $< > $@.txt; $(INSTALL) $@.txt
+	touch $@
+
+$(VENV)/.dependencies: requirements.lock $(VENV)/.created
+	grep --extended-regexp --invert-match $(GPU) $< > $@.txt && $(INSTALL) $@.txt
 	touch $@
 
 $(VENV)/.interfaces: $(VENV)/.dependencies $(INTERFACES)
