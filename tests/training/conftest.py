@@ -24,7 +24,7 @@ def workshop(tmp_path_factory):
     preset["model"] |= {"lora_rank": 2, "bridge_channels": [16, 16, 4]}
     preset["grounding"] |= {"epochs": 2, "batch_size": 1, "warm_up_steps": 0}
     preset["answering"] |= {"epochs": 2, "batch_size": 9, "warm_up_steps": 0}
-    (folder / "small.yaml").write_text(yaml.safe_dump(preset | {"save_seconds": 0}))
+    (folder / "small.yaml").write_text(yaml.safe_dump(preset | {"save_seconds": 0, "order_questions": 1}))
     return folder
 
 
@@ -44,5 +44,5 @@ def train_words(workshop):
 
 @pytest.fixture(scope="session")
 def trained(workshop, train_words):
-    command = envqa_command(*train_words, "--out", workshop / "run", "--test", workshop / "test")
+    command = envqa_command(*train_words, "--out", workshop / "run", "--test", workshop / "test", "--per-type", 1)
     return json.loads(subprocess.check_output(command))

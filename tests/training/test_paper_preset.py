@@ -16,9 +16,10 @@ from envqa.records import InputError
 from envqa.share import CONFIG
 from envqa.training.data_set import cached_episodes
 from envqa.training.feature_cache import FeatureCache
+from envqa.training.presets import read_preset
 from envqa.training.sources import read_recording
 from envqa.training.t5.answering_phase import AnsweringPhase
-from envqa.training.t5.preset import read_preset
+from envqa.training.t5.preset import Preset
 
 CPU = torch.device("cpu")
 
@@ -36,7 +37,7 @@ def replays(trajectory, scenes, tmp_path_factory):
 
 
 def test_the_papers_model_takes_steps_that_lower_its_loss(trajectory, replays, tmp_path):
-    preset = read_preset("paper")
+    preset = read_preset(Preset, "t5", "paper")
     encoder, selection = (
         replace(preset.model.encoder, weights="untrained"),
         replace(preset.model.selection, max_frames=6),
@@ -89,7 +90,7 @@ def test_several_frames_an_action_give_the_view_before_each(trajectory, tmp_path
 @pytest.mark.parametrize("preset", ["paper", "cpu"])
 def test_weights_that_cannot_be_had_are_an_error_and_no_fallback(preset):
     with pytest.raises(InputError, match="cannot load the model"):
-        FrameEncoder(replace(read_preset(preset).model.encoder, weights="nowhere"), CPU)
+        FrameEncoder(replace(read_preset(Preset, "t5", preset).model.encoder, weights="nowhere"), CPU)
 
 
 @pytest.mark.parametrize(
@@ -106,10 +107,10 @@ def test_weights_that_cannot_be_had_are_an_error_and_no_fallback(preset):
 def test_a_bad_preset_is_refused_with_the_place(change, cause, tmp_path):
     (tmp_path / "mine.yaml").write_text((CONFIG / "t5_paper.yaml").read_text().replace(*change, 1))
     with pytest.raises(InputError, match=f"mine.yaml.*{cause}"):
-        read_preset(str(tmp_path / "mine.yaml"))
+        read_preset(Preset, "t5", str(tmp_path / "mine.yaml"))
 
 
 def test_a_preset_saved_on_windows_with_a_short_exponent_is_the_same(tmp_path):
     text = (CONFIG / "t5_paper.yaml").read_text().replace("3.0e-4", "3e-4").replace("\n", "\r\n")
     (tmp_path / "mine.yaml").write_bytes(text.encode("utf-16"))
-    assert read_preset(str(tmp_path / "mine.yaml")) == read_preset("paper")
+    assert read_preset(Preset, "t5", str(tmp_path / "mine.yaml")) == read_preset(Preset, "t5", "paper")

@@ -1,18 +1,32 @@
 import argparse
 import json
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from envqa.benchmark.questions import DEFAULT_PER_TYPE
 from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
 
-_COLUMNS = {"accuracy": "model", "other_frames": "other frames", "baseline": "question only", "precision": "precision"}
+_MODELS = ("t5", "detector", "tsea", "perceived")
+_ONLY_FOR = {"replays": ("t5",), "detector": ("tsea", "perceived")}
+_COLUMNS = {
+    "accuracy": "model",
+    "other_frames": "other frames",
+    "baseline": "question only",
+    "precision": "precision",
+    "strict": "strict",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", choices=("t5",))
+    parser.add_argument("model", choices=_MODELS)
     parser.add_argument(
-        "data", nargs="+", type=options.path, metavar="PATH", help="bags, or ALFRED trajectories with raw_images/"
+        "data",
+        nargs="+",
+        type=options.path,
+        metavar="PATH",
+        help="bags; for t5 also ALFRED trajectories with raw_images/, and for tsea the folder of Env-QA's own files",
     )
     parser.add_argument("--preset", default="cpu", metavar="NAME", help="cpu (the default), paper, or a YAML file")
     goal = parser.add_mutually_exclusive_group(required=True)
@@ -23,6 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--replays", nargs="+", default=[], type=options.path, metavar="BAGS", help="tell what ALFRED's episodes showed"
+    )
+    parser.add_argument(
+        "--detector",
+        type=options.path,
+        metavar="FILE",
+        help="the detector under tsea or perceived (default: the one that is included)",
     )
     parser.add_argument(
         "--per-type",
@@ -37,34 +57,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        from envqa.training.feature_cache import default_cache_folder
-        from envqa.training.sharing import join_processes
-        from envqa.training.t5.preset import read_preset
-        from envqa.training.t5.run import CHECKPOINT, Run, encode, train
-    except ImportError as error:
-        raise MissingExtraError("Training", "train", error) from None
+    for flag, models in _ONLY_FOR.items():
+        if getattr(arguments, flag) and arguments.model not in models:
+            raise InputError(f"--{flag} is for {' and '.join(models)}, not for {arguments.model}")
     if len({path.resolve().name for path in arguments.test}) < len(arguments.test):
         raise InputError("test sets are known by their folders' names, and two of those are the same")
-    settings = Run(
-        preset=read_preset(arguments.preset),
+    try:
+        from envqa.training.cache_files import default_cache_folder
+        from envqa.training.run import Request, checkpoint_in
+        from envqa.training.sharing import join_processes
+
+        recipe = import_module(f"envqa.training.{arguments.model}.run")
+    except ImportError as error:
+        raise MissingExtraError("Training", "train", error) from None
+    request = Request(
+        preset=arguments.preset,
         data=arguments.data,
-        tests=arguments.test,
-        replays=arguments.replays,
+        out=arguments.out or Path(),
         cache=arguments.cache or default_cache_folder(),
+        tests=arguments.test,
         per_type=arguments.per_type,
         seed=arguments.seed,
+        replays=arguments.replays,
+        detector=arguments.detector,
     )
     accelerator = join_processes()
     if arguments.features_only:
-        episodes, tests = encode(settings, accelerator)
-        counts = {"episodes": len(episodes) + sum(map(len, tests.values())), "cache": str(settings.cache)}
+        episodes, tests = recipe.encode(request, accelerator)
+        counts = {"episodes": len(episodes) + sum(map(len, tests.values())), "cache": str(request.cache)}
         accelerator.print(
             json.dumps(counts) if arguments.json else "{episodes} episodes are in {cache}".format(**counts)
         )
     else:
-        card = train(settings, arguments.out, accelerator)
-        result = {"checkpoint": str(arguments.out / CHECKPOINT), "training": card.training, "scores": card.scores}
+        card = recipe.train(request, accelerator)
+        path = checkpoint_in(request.out, card.model)
+        result = {"checkpoint": str(path), "training": card.training, "scores": card.scores}
         accelerator.print(json.dumps(result) if arguments.json else _as_text(result))
     accelerator.end_training()
     return 0
@@ -73,10 +100,23 @@ def run(arguments: argparse.Namespace) -> int:
 def _as_text(result: dict[str, Any]) -> str:
     lines = []
     for name, card in result["scores"].items():
-        frames = " and ".join(renderer or "a camera" for renderer in card["renderers"])
-        lines.append(f"{name}: {card['episodes']} episodes; the model was given frames alone ({frames})")
-        lines.append(f"{'':18}{'n':>6}" + "".join(f"{title:>15}" for title in _COLUMNS.values()))
-        for kind, row in (card["types"] | {"mean": card["overall"]}).items():
-            lines.append(f"{kind:18}{row['n']:6}" + "".join(f"{100 * row[key]:15.1f}" for key in _COLUMNS))
-        lines.append("")
+        if "map50" in card:
+            lines.append(
+                f"{name}: mAP@0.5 {card['map50']:.3f}, over {len(card['types'])} types in {card['frames']} frames"
+            )
+        else:
+            lines += [*_table(name, card), ""]
     return "\n".join([*lines, f"Wrote {result['checkpoint']}"])
+
+
+def _table(name: str, card: dict[str, Any]) -> list[str]:
+    frames = " and ".join(renderer or "a camera" for renderer in card["renderers"])
+    columns = [key for key in _COLUMNS if key in card["overall"]]
+    return [
+        f"{name}: {card['episodes']} episodes; the model was given frames alone ({frames})",
+        f"{'':18}{'n':>6}" + "".join(f"{_COLUMNS[key]:>15}" for key in columns),
+        *(
+            f"{kind:18}{row['n']:6}" + "".join(f"{100 * row[key]:15.1f}" for key in columns)
+            for kind, row in (card["types"] | {"mean": card["overall"]}).items()
+        ),
+    ]

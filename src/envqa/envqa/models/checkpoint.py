@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import torch
 
 FORMAT_VERSION = 1
+DETECTOR = "detector.safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,12 @@ class Card:
     vocabulary: dict[str, list[str]]  # what the model took from its training data, such as its labels
     training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+
+    def words(self, kind: str, path: Path) -> list[str]:
+        """One list of the vocabulary. `path` is the checkpoint's, for the error."""
+        if not isinstance(words := self.vocabulary.get(kind), list):
+            raise InputError(f"{path}: the checkpoint does not list its {kind.replace('_', ' ')}")
+        return words
 
 
 def save(path: Path, card: Card, weights: Mapping[str, "torch.Tensor"]) -> None:
@@ -43,6 +50,18 @@ def read_card(path: Path, model: str) -> Card:
     if card.model != model:
         raise InputError(f"{path}: a checkpoint for {card.model!r}, not for {model!r}")
     return card
+
+
+def detector_beside(path: Path, card: Card) -> Path:
+    """The one that the checkpoint's model was trained over. Another's features would mean nothing to it."""
+    if not (checksums := card.words("detector", path)):
+        raise InputError(
+            f"{path}: was trained on Env-QA's own features, and cannot look at frames without their detector"
+        )
+    beside = path.with_name(DETECTOR)
+    if not beside.exists() or tensor_files.checksum(beside) not in checksums:
+        raise InputError(f"{path}: {beside} is not the detector that it was trained over; keep a run's files together")
+    return beside
 
 
 def load_weights(path: Path, into: Mapping[str, "torch.Tensor"]) -> None:

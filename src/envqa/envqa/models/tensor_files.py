@@ -48,6 +48,13 @@ def describe(path: Path) -> dict[str, Any]:
     return description
 
 
+def checksum(path: Path) -> str:
+    """As it is recorded, and unchecked. It tells one file from another."""
+    describe(path)
+    with safe_open(path, "numpy") as file:
+        return str(file.metadata().get("sha256"))
+
+
 def read(path: Path, *, verify: bool = True) -> dict[str, "torch.Tensor"]:
     describe(path)
     with safe_open(path, "pt") as file:

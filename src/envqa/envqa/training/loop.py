@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -15,6 +16,7 @@ from tqdm import tqdm
 
 from envqa.models.device import mixed_precision
 from envqa.records import InputError
+from envqa.training.muon import Muon
 from envqa.training.schedule import Schedule
 from envqa.training.state import Position, RunState
 
@@ -60,7 +62,8 @@ class Trainer:
     def _run_phase(self, phase: Phase, position: Position) -> None:
         phase.begin()
         trained = [weight for weight in phase.parameters() if weight.requires_grad]
-        optimiser = torch.optim.AdamW(trained, weight_decay=phase.schedule.weight_decay, fused=True)
+        kind = Muon if phase.schedule.optimiser == "muon" else partial(torch.optim.AdamW, fused=True)
+        optimiser = kind(trained, weight_decay=phase.schedule.weight_decay)
         self._state.restore(optimiser)
         shared = self._accelerator.prepare_model(phase)
         while position.epoch < phase.schedule.epochs:

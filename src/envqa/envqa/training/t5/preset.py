@@ -1,19 +1,10 @@
 """A preset: the model's shape, and how it is trained."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-import yaml
-
-from envqa.models import settings
 from envqa.models.settings import may_be_zero
 from envqa.models.t5.config import ModelConfig
-from envqa.records import InputError
-from envqa.share import CONFIG
 from envqa.training.schedule import Schedule
-
-PRESETS = ("cpu", "paper")
-_MAX_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -31,17 +22,3 @@ class Preset:
     def __post_init__(self) -> None:
         if (self.grounding is None) != (self.model.grounding is None):
             raise ValueError("grounding and model.grounding go together: set both or neither")
-
-
-def read_preset(name: str) -> Preset:
-    """`name` is one of PRESETS, or a YAML file like theirs."""
-    path = CONFIG / f"t5_{name}.yaml" if name in PRESETS else Path(name).expanduser()
-    if not path.is_file():
-        raise InputError(f"{name}: not a file, and not a preset ({', '.join(PRESETS)})")
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {_MAX_BYTES} bytes for a preset")
-    try:
-        document = yaml.safe_load(path.read_bytes())
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    return settings.build(Preset, document, str(path))

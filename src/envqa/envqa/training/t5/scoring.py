@@ -7,14 +7,14 @@ from statistics import fmean
 from typing import Any
 
 from envqa.benchmark.baseline import QuestionOnlyBaseline
-from envqa.benchmark.dechant.frequencies import alfred_frequencies
-from envqa.benchmark.dechant.generator import TYPES, generate
+from envqa.benchmark.dechant.generator import TYPES
 from envqa.benchmark.dechant.scores import exact_match
-from envqa.benchmark.questions import GoldQuestion, numbered
+from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import DECHANT
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.t5.network import Network
 from envqa.training.feature_cache import CachedEpisode
+from envqa.training.questions import dechant_questions
 from envqa.training.sharing import own_share, pooled
 
 _EPISODES_AT_ONCE = 32
@@ -23,9 +23,8 @@ _BATCH = 96
 Answered = tuple[GoldQuestion, str]
 
 
-def questions_about(episode: CachedEpisode, per_type: int, seed: int = 0) -> list[GoldQuestion]:
-    drafts = generate(episode.summary, alfred_frequencies(), Random(f"{seed} {episode.label}"), per_type)
-    return numbered(drafts, episode.label)
+def questions_about(episode: CachedEpisode, per_type: int) -> list[GoldQuestion]:
+    return dechant_questions(episode.summary, episode.label, per_type)
 
 
 def answers(

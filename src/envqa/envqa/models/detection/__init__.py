@@ -1,0 +1,1 @@
+"""The object detector that `tsea` and `perceived` share."""
