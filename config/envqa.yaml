@@ -21,6 +21,8 @@
     device: auto
     vocabulary: ""
     t5_checkpoint: ""
+    tsea_checkpoint: ""
+    perceived_checkpoint: ""
     encode_ahead: true
     vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct
     vlm_server: ""

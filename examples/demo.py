@@ -5,6 +5,7 @@ import random
 import sys
 import tempfile
 import textwrap
+from itertools import zip_longest
 from pathlib import Path
 
 from envqa.cli.supervisor import Nodes
@@ -13,6 +14,7 @@ from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 
 SCRIPT = "generated:pick_cool_then_place_in_recep"
+WIDTH = 46  # of a column
 
 
 def ask(client: Client, text: str, answerer: str = "") -> Answer:
@@ -24,21 +26,36 @@ def ask(client: Client, text: str, answerer: str = "") -> Answer:
     return answer
 
 
+def side_by_side(client: Client, text: str) -> list[Answer]:
+    answers = [client.ask(Question(text, answerer=name)) for name in ("log", "perceived")]
+    columns = [textwrap.wrap(answer.answer or answer.sentence, WIDTH) for answer in answers]
+    columns[1].append(f"({answers[1].confidence:.0%} sure)")
+    print(f"\nQ: {text}")
+    for left, right in zip_longest(*columns, fillvalue=""):
+        print(f"   {left:{WIDTH}} | {right}", flush=True)
+    return answers
+
+
 def interview(client: Client) -> list[Answer]:
     story = ask(client, "What did you do?")
     cooled = next((step.split()[1] for step in story.answer.split(", ") if step.startswith("coolobject")), "apple")
-    answers = [
-        story,
-        ask(client, "Did you open the fridge?"),
-        ask(client, "Did you slice the bread?"),
-        ask(client, f"What did you do just before you cooled the {cooled}?"),
-        ask(client, f"Where is the {cooled}?"),
-    ]
-    print("\nThe next answers come from the camera alone. The first time, their models are downloaded (3 GB).")
+    answers = [story]
+    print(f"\n   {'FROM THE LOG':{WIDTH}} | FROM THE CAMERA ALONE")
+    for text in (
+        "What did you do?",
+        "Did you open the fridge?",
+        "Did you slice the bread?",
+        f"What did you do just before you cooled the {cooled}?",
+        f"Where is the {cooled}?",
+        f"What colour is the {cooled}?",
+    ):
+        answers += side_by_side(client, text)
+    answers.append(ask(client, "Did all that really happen?"))
+    print("\nThe papers' models and a vision-language model are next. The first time, 3 GB are downloaded.")
     return [
         *answers,
+        ask(client, "What material is the counter top?", "tsea"),
         ask(client, "What did you do?", "t5"),
-        ask(client, "Did you slice the bread?", "t5"),
         ask(client, "What kind of room is this?", "vlm"),
     ]
 

@@ -1,17 +1,15 @@
-"""The checkpoint that is shipped, on an episode in a room that it has never seen."""
+"""The checkpoints that are shipped, on an episode in a room that they have never seen."""
 
 import pytest
 
 from envqa.answerers.router import Router
-from envqa.cli.main import main
+from envqa.household.truth import COLOURS
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.models import WEIGHTS, checkpoint
-from envqa.records.answers import Question, Status
+from envqa.records.answers import ROLES, Question, Status
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 from tests.conftest import ROOT
-
-SHIPPED = WEIGHTS / "t5.safetensors"
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +18,8 @@ def router():
 
 
 @pytest.fixture(scope="module")
-def bag(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cooling")
-    script = ["generated:pick_cool_then_place_in_recep", "--rooms", "kitchen-1000"]
-    assert main(["collect", *script, "--sim", "embedded", "--out", str(folder)]) == 0
-    return next(folder.iterdir())
+def bag(cooling_bag):
+    return cooling_bag
 
 
 def remembered(bag):
@@ -44,33 +39,65 @@ def camera_only(bag, copy):
     return copy
 
 
-def test_it_tells_the_actions_that_the_log_has(router, bag):
+def test_t5_tells_the_actions_that_the_log_has(router, bag):
     memory = remembered(bag)
     seen, logged = (router.ask(Question("What did you do?", answerer=name), memory) for name in ("t5", "log"))
     assert [step.split()[0] for step in seen.answer.split(", ")] == [s.split()[0] for s in logged.answer.split(", ")]
     assert all(memory.frame(evidence.image_id) for evidence in seen.evidence) and seen.evidence
 
 
+@pytest.mark.parametrize("answerer", ["t5", "perceived"])
 @pytest.mark.parametrize(("question", "expected"), [("Was there a fridge?", "yes"), ("Was there a toilet?", "no")])
-def test_it_knows_what_was_in_view(question, expected, router, bag):
-    assert router.ask(Question(question, answerer="t5"), remembered(bag)).answer == expected
+def test_it_knows_what_was_in_view(question, expected, answerer, router, bag):
+    assert router.ask(Question(question, answerer=answerer), remembered(bag)).answer == expected
 
 
-def test_a_bag_stripped_of_steps_sightings_task_and_truth_gives_the_same_answers(router, bag, tmp_path):
+def test_tsea_answers_in_roles_and_cites_the_event_that_it_attended_to(router, bag):
+    memory = remembered(bag)
+    answer = router.ask(Question("What colour is the fridge?", answerer="tsea"), memory)
+    (event,) = answer.evidence
+    assert answer.answer in COLOURS and answer.roles[ROLES.index("state")] == answer.answer
+    assert event.start <= memory.frame(event.image_id).stamp <= event.end
+
+
+@pytest.mark.parametrize(("text", "cause"), [("Where is the zeppelin?", '"zeppelin"'), ("Did you nap?", "five kinds")])
+def test_tsea_refuses_what_it_was_never_taught(text, cause, router, bag):
+    answer = router.ask(Question(text, answerer="tsea"), remembered(bag))
+    assert answer.status is Status.NOT_UNDERSTOOD and cause in answer.sentence
+
+
+DEEDS = ("What did you do?", "Did you cool the apple?", "What did you do just before going to the fridge?")
+LOOKS = ("What color is the fridge?", "What material is the counter top?")
+
+
+@pytest.mark.parametrize(("answerer", "texts"), [("t5", DEEDS), ("tsea", LOOKS), ("perceived", DEEDS + LOOKS)])
+def test_a_bag_stripped_of_steps_sightings_task_and_truth_gives_the_same_answers(
+    answerer, texts, router, bag, tmp_path
+):
     full, bare = remembered(bag), remembered(camera_only(bag, tmp_path / "bare"))
     assert not bare.count_steps(StepFilter()) and not list(bare.sightings(SightingFilter()))
     assert bare.frame_ids(Span()) == full.frame_ids(Span())
-    for text in ("What did you do?", "Did you cool the apple?", "What did you do just before going to the fridge?"):
-        with_log, without = (router.ask(Question(text, answerer="t5"), memory) for memory in (full, bare))
-        assert with_log.status is Status.ANSWERED
-        assert (with_log.answer, with_log.confidence) == (without.answer, without.confidence)
+    with_log, without = ([router.ask(Question(t, answerer=answerer), memory) for t in texts] for memory in (full, bare))
+    assert all(answer.status is Status.ANSWERED for answer in with_log)
+    assert [(a.answer, a.confidence) for a in with_log] == [(a.answer, a.confidence) for a in without]
 
 
-def test_it_is_small_and_the_manual_gives_its_own_scores():
-    assert SHIPPED.stat().st_size <= 15e6
-    scores = checkpoint.read_card(SHIPPED, "t5").scores
-    rows = {line.split("`")[1]: line for line in (ROOT / "docs/t5.md").read_text().splitlines() if line[:3] == "| `"}
-    for split in ("valid_seen", "valid_unseen"):
-        for kind, row in scores[split]["types"].items():
-            figures = (f"{100 * row[column]:.1f}" for column in ("accuracy", "other_frames", "baseline"))
-            assert " | ".join(figures) in rows[kind].replace("*", "")
+def test_they_are_small():
+    sizes = {path.stem: path.stat().st_size for path in WEIGHTS.iterdir()}
+    assert sizes["t5"] <= 15e6 and sizes["detector"] + sizes["tsea"] + sizes["perceived"] <= 25e6
+
+
+@pytest.mark.parametrize(
+    ("model", "sets", "columns"),
+    [
+        ("t5", ("valid_seen", "valid_unseen"), ("accuracy", "other_frames", "baseline")),
+        ("tsea", ("videos_unseen",), ("accuracy", "other_frames", "baseline")),
+        ("perceived", ("valid_unseen", "videos_unseen"), ("accuracy",)),
+    ],
+)
+def test_the_manual_gives_each_ones_own_scores(model, sets, columns):
+    scores = checkpoint.read_card(WEIGHTS / f"{model}.safetensors", model).scores
+    lines = (ROOT / f"docs/{model}.md").read_text().replace("*", "").splitlines()
+    for kind, row in (pair for name in sets for pair in scores[name]["types"].items()):
+        figures = " | ".join(f"{100 * row[column]:.1f}" for column in columns)
+        assert any(line.startswith(f"| `{kind}` ") and figures in line for line in lines)

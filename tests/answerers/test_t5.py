@@ -2,8 +2,10 @@
 
 import pytest
 
+from envqa.answerers.loading import Models
 from envqa.answerers.router import Router
-from envqa.answerers.t5 import T5Answerer, Training
+from envqa.answerers.t5 import T5Answerer
+from envqa.answerers.trained import Training
 from envqa.memory import Memory
 from envqa.records import Episode, Frame
 from envqa.records.answers import Question, Status
@@ -34,10 +36,11 @@ def footage(renderer):
 
 def ask(text, renderer, answerer):
     router = Router(
+        Models(perceived_checkpoint="absent"),
         extra={
             "t5": T5Answerer(lambda: TRAINING, Reader),
             "vlm": T5Answerer(lambda: TRAINING._replace(question_words=()), pytest.fail),
-        }
+        },
     )
     return router.ask(Question(text, answerer=answerer), footage(renderer))
 

@@ -80,7 +80,7 @@ def test_the_running_nodes_match_the_manual_the_parameter_file_and_the_rviz_layo
 
     manual = documented("| Node | Parameter |")
     assert set(manual) == set(declared)
-    in_words = {"memory", "t5_checkpoint", "vlm_model", "search_model"}
+    in_words = {"memory", "t5_checkpoint", "tsea_checkpoint", "perceived_checkpoint", "vlm_model", "search_model"}
     assert {key: manual[key] for key in defaults if key[1] not in in_words} == {
         key: str(value).lower() for key, value in defaults.items() if key[1] not in in_words
     }

@@ -39,5 +39,6 @@ def test_every_dependency_is_pinned():
 def test_the_demo_answers_from_the_log_and_from_the_camera(ros_domain):
     environment = os.environ | {"ENVQA_DEMO_DOMAIN_ID": str(ros_domain)}
     output = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], env=environment, text=True)
-    assert output.count("[answered by log") == 5 and output.count("[answered by t5") == 2
-    assert "[answered by vlm" in output and "kitchen" in output.lower()
+    assert all(f"[answered by {name}" in output for name in ("log", "perceived", "tsea", "t5", "vlm"))
+    assert re.search(r"open the fridge\?\n +yes +\| yes\n", output) and re.search(r"bread\?\n +no +\| no\n", output)
+    assert "The camera bears out all" in output and "kitchen" in output.lower()

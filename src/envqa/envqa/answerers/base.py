@@ -2,6 +2,7 @@
 
 from typing import Protocol, runtime_checkable
 
+from envqa.memory import Memory
 from envqa.records import Frame
 from envqa.records.answers import Answer, Evidence, Question
 from envqa.records.timeline import Timeline
@@ -25,7 +26,7 @@ class ParticularAnswerer(Answerer, Protocol):
 class TrainedAnswerer(ParticularAnswerer, Protocol):
     """One whose model knows only the world that it was trained in, and suits only such frames and such words."""
 
-    def keep_up(self, timeline: Timeline) -> None:
+    def keep_up(self, memory: Memory, /) -> None:
         """Do for new frames whatever can be done before a question comes."""
 
 

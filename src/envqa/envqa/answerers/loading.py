@@ -1,6 +1,6 @@
 """The models behind the camera's answerers. Importing this costs nothing: torch is imported when one is loaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from envqa.answerers.calibration import SIGLIP, SMOLVLM_500M, Calibration, calibration_of
-from envqa.answerers.t5 import Training, VideoReader
+from envqa.answerers.stories import Perception, Stories, Storyteller
+from envqa.answerers.t5 import VideoReader
+from envqa.answerers.trained import Training
+from envqa.answerers.tsea import EventReader
+from envqa.household.actions import Action
 from envqa.models import WEIGHTS
-from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+from envqa.records.timeline import Vocabulary
 
 if TYPE_CHECKING:
     from envqa.answerers.indexing import Embedder
     from envqa.answerers.looking import Eyes, FrameReader
+    from envqa.models.checkpoint import Card
 
 EMBEDDED_BY_A_QUESTION = 64  # frames; a few if an indexer is at work, since it will get to the rest
 EMBEDDED_BESIDE_AN_INDEXER = 2
@@ -27,7 +32,10 @@ class Models:
     vlm_model: str = SMOLVLM_500M
     vlm_server: str = ""  # empty: the model runs here
     search_model: str = SIGLIP
-    t5_checkpoint: str = ""  # empty: the one that is shipped
+    # Empty: the one that is shipped
+    t5_checkpoint: str = ""
+    tsea_checkpoint: str = ""
+    perceived_checkpoint: str = ""
 
     def eyes(self, *, beside_an_indexer: bool = False) -> "Eyes":
         from envqa.answerers.looking import Eyes
@@ -57,21 +65,60 @@ class Models:
         with _models_extra():
             from envqa.models.t5.reader import T5Reader
 
-            return T5Reader(self.t5_path, self.device)
+            return T5Reader(self.path_of("t5"), self.device)
+
+    def tsea(self) -> EventReader:
+        with _models_extra():
+            from envqa.models.tsea.reader import TseaReader
+
+            return TseaReader(self.path_of("tsea"), self.device)
+
+    def stories(self) -> Stories:
+        return Stories(lambda: self.perception, self.perceiver)
+
+    def perceiver(self) -> Storyteller:
+        with _models_extra():
+            from envqa.models.perception.perceiver import Perceiver
+
+            return Perceiver(self.path_of("perceived"), self.device)
 
     @cached_property
     def t5_training(self) -> Training:
+        return self._training("t5")
+
+    @cached_property
+    def tsea_training(self) -> Training:
+        return self._training("tsea")
+
+    @cached_property
+    def perception(self) -> Perception:
+        card, path = self.card_of("perceived"), self.path_of("perceived")
+        from envqa.models.tensor_files import checksum
+
+        words = {kind: card.words(kind, path) for kind in ("acts", "steps", "names")}
+        return perception_of(f"perceived {checksum(path)}", card.frames, words)
+
+    def path_of(self, model: str) -> Path:
+        chosen = getattr(self, f"{model}_checkpoint")
+        return Path(chosen).expanduser() if chosen else WEIGHTS / f"{model}.safetensors"
+
+    def card_of(self, model: str) -> "Card":
         with _models_extra():
             from envqa.models.checkpoint import read_card
 
-        card = read_card(self.t5_path, "t5")
-        if "question_words" not in card.vocabulary:
-            raise InputError(f"{self.t5_path}: the checkpoint does not list the words of its questions")
-        return Training(card.frames, frozenset(card.vocabulary["question_words"]))
+        return read_card(self.path_of(model), model)
 
-    @property
-    def t5_path(self) -> Path:
-        return Path(self.t5_checkpoint).expanduser() if self.t5_checkpoint else WEIGHTS / "t5.safetensors"
+    def _training(self, model: str) -> Training:
+        card = self.card_of(model)
+        return Training(card.frames, frozenset(card.words("question_words", self.path_of(model))))
+
+
+def perception_of(key: str, frames: list[str], words: Mapping[str, list[str]]) -> Perception:
+    """`words` is the checkpoint's vocabulary."""
+    acts = [act.split() for act in words["acts"] if act]
+    actions = frozenset({Action.GOTO.value, *words["steps"], *(action for action, *_ in acts)})
+    names = frozenset({*filter(None, words["names"]), *(extra for _, *extras in acts for extra in extras)})
+    return Perception(key, Training(frames), Vocabulary(actions, names))
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from envqa.language.conversation import Conversations
 from envqa.language.lexicon import lexicon_of
@@ -11,6 +12,7 @@ from envqa.language.parser import parse
 from envqa.language.query import NotUnderstoodError, Query
 from envqa.language.reading import reading, set_aside
 from envqa.language.results import Basis, Reading, Result, Unknown
+from envqa.language.senses import Senses
 from envqa.language.sentences import Narrator
 from envqa.language.short_forms import role_values, short_form
 from envqa.language.site import Site, read_site
@@ -27,10 +29,17 @@ _DAY_TAKEN = re.compile(r" (today|yesterday)$")  # what the parser adds to a tim
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
+class Finding(NamedTuple):
+    query: Query
+    result: Result
+    senses: Senses
+    now: int
+
+
 class LogAnswerer:
-    def __init__(self, vocabulary: Path | None = None) -> None:
+    def __init__(self, vocabulary: Path | None = None, *, site: Site | None = None) -> None:
         """`vocabulary` is a YAML file of a site's own synonyms and effects. Raises InputError if it cannot be used."""
-        self.site = read_site(vocabulary) if vocabulary else Site()
+        self.site = read_site(vocabulary) if vocabulary else site or Site()
         self.conversations = Conversations()
         self._forgettings = 0
 
@@ -47,15 +56,26 @@ class LogAnswerer:
         return query
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        now = time.time_ns() if question.now is None else question.now
-        lexicon = lexicon_of(timeline.vocabulary(), self.site)
-        senses = lexicon.verbs.senses
         try:
-            query = self.understand(question, timeline)
+            return self.put_into_words(question, self.find(question, timeline), timeline)
         except NotUnderstoodError as error:
-            examples = " or ".join(f'"{example}"' for example in suggestions(question.text, lexicon, timeline))
-            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"I did not understand: {error}. Try {examples}")
-        result = reason(query, timeline, senses, episode=question.episode, now=now)
+            return self.refusal(question, timeline, error)
+
+    def find(self, question: Question, timeline: Timeline) -> Finding:
+        """Raises NotUnderstoodError."""
+        now = time.time_ns() if question.now is None else question.now
+        senses = lexicon_of(timeline.vocabulary(), self.site).verbs.senses
+        query = self.understand(question, timeline)
+        return Finding(query, reason(query, timeline, senses, episode=question.episode, now=now), senses, now)
+
+    def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:
+        lexicon = lexicon_of(timeline.vocabulary(), self.site)
+        examples = " or ".join(f'"{example}"' for example in suggestions(question.text, lexicon, timeline))
+        return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"I did not understand: {error}. Try {examples}")
+
+    def put_into_words(self, question: Question, finding: Finding, timeline: Timeline) -> Answer:
+        """The conversation goes on from this answer."""
+        query, result, senses, now = finding
         self.conversations.remember(question.conversation, query, result, senses)
 
         narrator = Narrator(query, senses, now)

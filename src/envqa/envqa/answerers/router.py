@@ -7,17 +7,21 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from envqa.answerers.base import Answerer, ParticularAnswerer, TrainedAnswerer
+from envqa.answerers.cross_check import doubted
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
+from envqa.answerers.perceived import PerceivedAnswerer
 from envqa.answerers.plugins import plugins
 from envqa.answerers.sight_questions import may_be_about_sight
 from envqa.answerers.t5 import T5Answerer, has_known_shape
+from envqa.answerers.tsea import TseaAnswerer
 from envqa.answerers.vlm import VlmAnswerer
 from envqa.language.query import Ask
+from envqa.memory import Memory
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import is_out_of_memory
-from envqa.records.timeline import SightingFilter, Timeline
+from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 MAX_QUESTION_CHARACTERS = 2000
 _AUTOMATIC = ("", "auto")
@@ -28,6 +32,11 @@ _OWN_CLOCK = ("log", "vlm")  # unless they are given a time, these read "at 14:0
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Provisional(Answer):
     """It stands unless the camera has an answer."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Unaided(Answer):
+    """The log has no answer, and lacks steps or sightings, which perception might supply."""
 
 
 class Router:
@@ -47,6 +56,8 @@ class Router:
         self._answerers: dict[str, Answerer] = {
             "log": log,
             "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
+            "tsea": TseaAnswerer(lambda: self._models.tsea_training, self._models.tsea),
+            "perceived": PerceivedAnswerer(self._models.stories(), log),
             "vlm": VlmAnswerer(lambda: self._models.eyes(beside_an_indexer=beside_an_indexer), log),
             **plugins(),
             **(extra or {}),
@@ -59,7 +70,7 @@ class Router:
     def ask(self, question: Question, timeline: Timeline) -> Answer:
         answer = self.refusal(question)
         for name in self.route(question):
-            if not is_final(answer):
+            if is_due(name, answer):
                 answer = self.consult(name, question, timeline, answer)
         assert answer is not None
         return answer
@@ -73,11 +84,11 @@ class Router:
         return None
 
     def route(self, question: Question) -> list[str]:
-        """Who is to be consulted, in turn, until an answer is final."""
+        """Who is to be consulted, in turn, where `is_due` says so."""
         if question.answerer not in _AUTOMATIC:
             return [question.answerer]
         text = question.text[:MAX_QUESTION_CHARACTERS]
-        fits = {"log": True, "t5": has_known_shape(text), "vlm": may_be_about_sight(text)}
+        fits = {"log": True, "perceived": True, "t5": has_known_shape(text), "vlm": may_be_about_sight(text)}
         return [name for name in fits if fits[name]]
 
     def consult(self, name: str, question: Question, timeline: Timeline, so_far: Answer | None = None) -> Answer:
@@ -91,8 +102,8 @@ class Router:
             if so_far and not _suits(self._answerers[name], question, timeline):
                 return so_far
             answer = self._answerers[name].answer(question, timeline)
-            if name == "log" and question.answerer in _AUTOMATIC and _denies_blindly(answer, timeline):
-                answer = _Provisional(**{field.name: getattr(answer, field.name) for field in fields(answer)})
+            if name == "log" and question.answerer in _AUTOMATIC:
+                answer = _marked(answer, question, timeline)
         except Exception as error:
             answer = failure(self.explain(name, error))
         if answer.status is Status.ANSWERED:
@@ -112,9 +123,9 @@ class Router:
         logging.getLogger(__name__).error("The %s answerer failed", name, exc_info=error)
         return f"The {name} answerer failed: {type(error).__name__}: {error}"
 
-    def keep_up(self, name: str, timeline: Timeline) -> None:
+    def keep_up(self, name: str, memory: Memory) -> None:
         if isinstance(answerer := self._answerers[name], TrainedAnswerer):
-            answerer.keep_up(timeline)
+            answerer.keep_up(memory)
 
 
 def _suits(answerer: Answerer, question: Question, timeline: Timeline) -> bool:
@@ -124,6 +135,20 @@ def _suits(answerer: Answerer, question: Question, timeline: Timeline) -> bool:
         return False
 
 
+def _marked(answer: Answer, question: Question, timeline: Timeline) -> Answer:
+    """The log's answer, as a type that tells who else should be asked."""
+    values = {field.name: getattr(answer, field.name) for field in fields(answer)}
+    if doubted(question.text) or _denies_blindly(answer, timeline):
+        return _Provisional(**values)
+    if answer.status is Status.ANSWERED:
+        return answer
+    span = Span(episode=question.episode or None)
+    is_whole = any(timeline.steps(StepFilter(span=span), limit=1)) and any(
+        timeline.sightings(SightingFilter(span=span), limit=1)
+    )
+    return answer if is_whole else _Unaided(**values)
+
+
 def _denies_blindly(answer: Answer, timeline: Timeline) -> bool:
     """A log without sightings finds nothing on any table that the robot itself put nothing on."""
     if answer.answer not in ("nothing", "no") or not answer.understood_as.startswith(_ABOUT_CONTENTS):
@@ -131,10 +156,12 @@ def _denies_blindly(answer: Answer, timeline: Timeline) -> bool:
     return next(timeline.sightings(SightingFilter(), limit=1), None) is None
 
 
-def is_final(answer: Answer | None) -> bool:
-    return (
-        answer is not None and not isinstance(answer, _Provisional) and answer.status in (Status.ANSWERED, Status.ERROR)
-    )
+def is_due(name: str, so_far: Answer | None) -> bool:
+    """Whether the next answerer of the route is to be consulted."""
+    if so_far is None or isinstance(so_far, _Provisional):
+        return True
+    is_open = so_far.status not in (Status.ANSWERED, Status.ERROR)
+    return is_open and (name != "perceived" or isinstance(so_far, _Unaided))
 
 
 def failure(sentence: str, answerer: str = "") -> Answer:

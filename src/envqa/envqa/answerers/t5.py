@@ -1,14 +1,15 @@
 """The `t5` answerer: DeChant's model, which sees an episode's frames and the question, and nothing else."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from envqa.answerers.base import frame_evidence
+from envqa.answerers.trained import NO_FRAMES, Training, last_frames
 from envqa.household.names import english
 from envqa.records import Episode, Frame
 from envqa.records.answers import Answer, Question, Status
-from envqa.records.timeline import Footage, Span, Timeline
+from envqa.records.timeline import Span, Timeline
 
 MAX_FRAMES = 1000  # of a longer episode, the last so many are used
 CITED_FRAMES = 3
@@ -16,15 +17,7 @@ CITED_FRAMES = 3
 _SHAPES = re.compile(
     r"(was there|did you|which did you do first,?|what did you do just (before|after)) .+|what did you do"
 )
-_FRAME_KINDS = {"": "a real camera", "unity": "Unity", "embedded": "the embedded simulator"}
 _EXAMPLES = 'Try "was there a mug?", "did you pick up the mug?" or "what did you do?"'
-
-
-class Training(NamedTuple):
-    """What a checkpoint was taught."""
-
-    frames: Collection[str]  # renderers
-    question_words: Collection[str]
 
 
 class VideoReader(Protocol):
@@ -45,13 +38,13 @@ class T5Answerer:
         self._model: VideoReader | None = None
         self._watched: list[str] = []
 
-    def keep_up(self, timeline: Timeline) -> None:
+    def keep_up(self, timeline: Timeline, /) -> None:
         """Encode the latest episode's new frames, so that a question pays only for T5."""
         episode = timeline.episode("latest")
         if episode and episode.renderer in self._training().frames:
             frame_ids = timeline.frame_ids(Span(episode=episode.id))[-MAX_FRAMES:]
             if frame_ids and frame_ids != self._watched:
-                self._reader().watch(_frames(episode, timeline))
+                self._reader().watch(last_frames(episode, timeline, MAX_FRAMES))
                 self._watched = frame_ids
 
     def suits(self, question: Question, timeline: Timeline) -> bool:
@@ -62,9 +55,9 @@ class T5Answerer:
         if objection := self._objection(question.text):
             return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{objection} {_EXAMPLES}")
         episode = timeline.episode(question.episode or "latest")
-        frames = _frames(episode, timeline)
+        frames = last_frames(episode, timeline, MAX_FRAMES)
         if not frames:
-            return Answer(status=Status.UNKNOWN, sentence="I have no camera frames to look at.")
+            return NO_FRAMES
         text = _as_taught(question.text)
         short, probability, attended = self._reader().reply(frames, text)
         if not short:
@@ -85,28 +78,14 @@ class T5Answerer:
         return self._model
 
     def _objection(self, text: str) -> str:
-        """The model replies to anything, so a word that it was never taught would silently be dropped."""
         if not has_known_shape(text):
             return "I know only the nine kinds of question that I was trained on."
-        taught = self._training().question_words
-        strange = next((word for word in re.findall(r"\w+", text.lower()) if word not in taught), None)
-        return f'I was not trained on the word "{strange}".' if strange else ""
+        return self._training().objection(text)
 
     def _caveats(self, episode: Episode | None, frames: Sequence[Frame]) -> str:
-        caveats, known = "", self._training().frames
-        if (renderer := episode.renderer if episode else "") not in known:
-            trained_on = " and ".join(_FRAME_KINDS.get(kind, kind) for kind in known)
-            these = _FRAME_KINDS.get(renderer, renderer)
-            caveats += f" Do not rely on that: I was trained on frames from {trained_on}, and these are from {these}."
-        if len(frames) == MAX_FRAMES:
-            caveats += f" I looked at the last {MAX_FRAMES} frames only."
-        return caveats
+        cut = f" I looked at the last {MAX_FRAMES} frames only." if len(frames) == MAX_FRAMES else ""
+        return self._training().warning(episode) + cut
 
 
 def _as_taught(text: str) -> str:
     return " ".join(text.lower().split()).rstrip("?.! ") + "?"
-
-
-def _frames(episode: Episode | None, footage: Footage) -> list[Frame]:
-    span = Span(episode=episode.id if episode else None)
-    return list(footage.frames(span, newest_first=True, limit=MAX_FRAMES))[::-1]

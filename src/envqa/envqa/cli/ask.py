@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     source.add_argument("--namespace", default="", help="the running system's namespace")
     parser.add_argument("--episode", default="", metavar="ID", help="latest, an id or a label (default: all of memory)")
-    parser.add_argument("--answerer", default="", metavar="NAME", help="auto (the default), or one of log, t5 and vlm")
+    parser.add_argument(
+        "--answerer", default="", metavar="NAME", help="auto (the default), or one of log, perceived, t5, tsea and vlm"
+    )
     parser.add_argument("--now", metavar="TIME", help='ISO 8601: the time that "yesterday" counts from')
     parser.add_argument("--json", action="store_true", help="print each answer as one JSON object")
     options.add_answerer_settings(parser)

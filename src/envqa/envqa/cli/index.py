@@ -7,6 +7,7 @@ from envqa.cli import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_memory(parser)
     options.add_search_settings(parser)
+    options.add_checkpoints(parser, "perceived")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -20,6 +21,11 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.memory or default_memory_path()
     Memory(path, writable=False).close()  # refuses a file that is not there, where opening it to write would make one
     with Memory(path) as memory:
+        perceiving = models.stories().catch_up(memory, None)
+        if perceived := sum(
+            1 for _ in tqdm(perceiving, "Perceiving", unit="episode", delay=1, leave=False, disable=None)
+        ):
+            print(f"{path}: perceived {perceived:,} more episodes.")
         vectors = memory.vectors(models.search_model)
         before, frames = vectors.counts()
         work = index_frames(memory, models.search_model, cache(models.embedder))

@@ -47,10 +47,15 @@ def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     """Each has the name of the QA node's parameter."""
     group = parser.add_argument_group("answerers")
     group.add_argument("--vocabulary", type=path, metavar="FILE", help="a site's own synonyms and effects, in YAML")
-    group.add_argument("--t5-checkpoint", type=path, metavar="FILE", help="instead of the shipped one")
+    add_checkpoints(group, "t5", "tsea", "perceived")
     group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, a folder, or a model on the server")
     group.add_argument("--vlm-server", metavar="URL", help="send frames to this OpenAI-compatible server")
     add_search_settings(group)
+
+
+def add_checkpoints(group: argparse._ActionsContainer, *models: str) -> None:
+    for model in models:
+        group.add_argument(f"--{model}-checkpoint", type=path, metavar="FILE", help="instead of the shipped one")
 
 
 def add_search_settings(group: argparse._ActionsContainer) -> None:
@@ -60,7 +65,8 @@ def add_search_settings(group: argparse._ActionsContainer) -> None:
 
 def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
     """Those that were given."""
-    names = ("vocabulary", "t5_checkpoint", "vlm_model", "vlm_server", "search_model", "device")
+    checkpoints = ("t5_checkpoint", "tsea_checkpoint", "perceived_checkpoint")
+    names = ("vocabulary", *checkpoints, "vlm_model", "vlm_server", "search_model", "device")
     return {name: str(value) for name in names if (value := getattr(arguments, name, None))}
 
 

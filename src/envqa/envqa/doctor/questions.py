@@ -49,6 +49,7 @@ KINDS = (
     Kind("Were there any warnings?", "its log", LOG),
     Kind("What colour was the door?", "looks, by vlm", FRAMES, (machine.MODELS, weights.VLM, weights.SEARCH)),
     Kind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.MODELS, weights.T5)),
+    Kind("Did that really happen?", "its log, checked by the camera", FRAMES, (machine.MODELS, weights.PERCEIVED)),
 )
 
 

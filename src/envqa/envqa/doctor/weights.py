@@ -10,11 +10,13 @@ from envqa.models.encoder_config import UNTRAINED, EncoderConfig
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 
-T5, VLM, SEARCH = "t5", "vlm", "search"
+T5, TSEA, PERCEIVED, VLM, SEARCH = "t5", "tsea", "perceived", "vlm", "search"
 
 
 def examine(models: Models) -> Iterator[Finding]:
     yield finding(T5, partial(_t5, models))
+    for model in (TSEA, PERCEIVED):
+        yield finding(model, partial(_over_a_detector, models, model))
     if models.vlm_server:
         yield Finding(VLM, True, f"{models.vlm_model} on the server that was named, which is not called here")
     else:
@@ -23,14 +25,24 @@ def examine(models: Models) -> Iterator[Finding]:
 
 
 def _t5(models: Models) -> str:
-    renderers = ", ".join(renderer or "a real camera" for renderer in models.t5_training.frames)
-    from envqa.models import checkpoint, settings
+    card, path = models.card_of(T5), models.path_of(T5)
+    from envqa.models import settings
     from envqa.models.t5.config import ModelConfig
 
-    path = models.t5_path
-    config = settings.build(ModelConfig, checkpoint.read_card(path, "t5").config, str(path))
+    config = settings.build(ModelConfig, card.config, str(path))
     pretrained = _fetched(config.language_model, *_encoder_names(config.encoder))
-    return f"{path.name}, which knows frames from: {renderers}; on {pretrained}"
+    return f"{_knowing(path, card.frames)}; on {pretrained}"
+
+
+def _over_a_detector(models: Models, model: str) -> str:
+    card, path = models.card_of(model), models.path_of(model)
+    from envqa.models.checkpoint import detector_beside
+
+    return f"{_knowing(path, card.frames)}; over {detector_beside(path, card).name}"
+
+
+def _knowing(path: Path, renderers: list[str]) -> str:
+    return f"{path.name}, which knows frames from: {', '.join(name or 'a real camera' for name in renderers)}"
 
 
 def _encoder_names(encoder: EncoderConfig) -> list[str]:

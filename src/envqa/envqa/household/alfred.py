@@ -63,15 +63,15 @@ def read_trajectory(path: Path) -> Trajectory:
     return trajectory
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, limit: int = MAX_FILE_BYTES) -> Any:
     """JSON in UTF-8, 16 or 32, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 2**20} MB for a JSON file")
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MB for a JSON file")
     if not data.strip():
         raise InputError(f"{path}: the file is empty")
     try:

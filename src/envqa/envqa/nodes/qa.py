@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from socket import gethostname
 from typing import Any
@@ -13,7 +14,7 @@ from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
 from envqa.answerers.loading import Models
-from envqa.answerers.router import Router, failure, is_final
+from envqa.answerers.router import Router, failure, is_due
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
@@ -25,6 +26,7 @@ from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
 
 MAX_WAITING = 1000
+_KEEPING_UP = ("perceived", "t5")
 
 
 class QaNode(EnvqaNode):
@@ -38,19 +40,21 @@ class QaNode(EnvqaNode):
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
             vlm_server=self.setting("vlm_server", "", "An OpenAI-compatible server that has vlm_model; empty: none"),
             search_model=self.setting("search_model", defaults.search_model, "The image-text model that finds frames"),
-            t5_checkpoint=self.setting("t5_checkpoint", "", "The t5 answerer's checkpoint; empty: the shipped one"),
+            t5_checkpoint=self._checkpoint("t5"),
+            tsea_checkpoint=self._checkpoint("tsea"),
+            perceived_checkpoint=self._checkpoint("perceived"),
         )
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
         ahead = self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive")
         self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None, beside_an_indexer=ahead)
         self._indexer = Indexer(self._path, models, self.get_logger().warning) if ahead else None
         self._workers = {name: Worker(self, name) for name in self._router.names}
-        self._memories: dict[str, Memory] = {}
+        self._memories: dict[tuple[str, bool], Memory] = {}
         self._waiting: dict[Future, tuple[float, str]] = {}
         self._counts = Counter[str]()
         self._last_error = ""
         self.every(0.05, self._expire)
-        self._encoding: Future | None = None
+        self._encoding: dict[str, Future] = {}
         if self._indexer:
             self.every(0.5, self._encode_ahead)
             self.every(1.0, self._indexer.watch)
@@ -59,6 +63,9 @@ class QaNode(EnvqaNode):
         )
         self._speech = Speech(self, self._serve)
         self.get_logger().info(f"Answering on {self.resolve_service_name('ask')} from {self._path}")
+
+    def _checkpoint(self, model: str) -> str:
+        return self.setting(f"{model}_checkpoint", "", f"The {model} answerer's checkpoint; empty: the shipped one")
 
     def stop(self) -> None:
         if self._indexer:
@@ -93,7 +100,7 @@ class QaNode(EnvqaNode):
         due = time.monotonic() + self._deadline
         answer = self._router.refusal(question)
         for name in self._router.route(question):
-            if not is_final(answer):
+            if is_due(name, answer):
                 answer = await self._consult(name, question, answer, due)
         assert answer is not None
         return answer
@@ -112,26 +119,28 @@ class QaNode(EnvqaNode):
         del self._waiting[future]
         return result if isinstance(result, Answer) else failure(str(result), name)
 
-    def _memory_of(self, worker: str) -> Memory:
+    def _memory_of(self, worker: str, *, writable: bool = False) -> Memory:
         """On that worker's thread."""
-        if worker not in self._memories:
+        if (worker, writable) not in self._memories:
             if not self._path.exists() or not self._path.stat().st_size:  # the recorder has yet to create it
                 return Memory()
-            self._memories[worker] = Memory(self._path, writable=False)
-        return self._memories[worker]
+            self._memories[worker, writable] = Memory(self._path, writable=writable)
+        return self._memories[worker, writable]
 
     def _encode_ahead(self) -> None:
-        """Stops for good if the model cannot be loaded; a question to it then gets the cause."""
-        if self._encoding is None or (self._encoding.done() and self._encoding.result() is None):
-            self._encoding = self._workers["t5"].submit(self._keep_up)
+        """Stops for good for a model that cannot be loaded; a question to it then gets the cause."""
+        for name in _KEEPING_UP:
+            last = self._encoding.get(name)
+            if last is None or (last.done() and last.result() is None):
+                self._encoding[name] = self._workers[name].submit(partial(self._keep_up, name))
 
-    def _keep_up(self) -> None:
+    def _keep_up(self, name: str) -> None:
         try:
-            self._router.keep_up("t5", self._memory_of("t5"))
+            self._router.keep_up(name, self._memory_of(name, writable=name == "perceived"))
         except StorageError:
             pass  # it may be readable next time
         except Exception as error:
-            self.get_logger().info(f"Not encoding frames for the t5 answerer: {self._router.explain('t5', error)}")
+            self.get_logger().info(f"Not encoding frames for the {name} answerer: {self._router.explain(name, error)}")
             raise
 
     def _expire(self) -> None:

@@ -67,7 +67,7 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
 }
 
 
-def _needs_steps(query: Query) -> bool:
+def needs_steps(query: Query) -> bool:
     """A log is taken as complete only if there is one."""
     is_about_sightings = _REASONERS[query.ask].__module__ in (conditions.__name__, sight.__name__, world.__name__)
     is_about_runs = query.event.is_task and query.ask in (Ask.TASKS, Ask.COUNT_TASKS)
@@ -92,9 +92,7 @@ def _from_the_records(inquiry: Inquiry) -> Result:
             return stalls.stuck(inquiry)
         if query.levels and (lines := troubles.logged(inquiry)):
             return lines
-        if _needs_steps(query) and not any(
-            timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1)
-        ):
+        if needs_steps(query) and not any(timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1)):
             errors = troubles.errors_in(inquiry, inquiry.base) if query.event.outcomes == FAILED else ()
             return Unknown(reason="No steps were recorded, so the log cannot tell.", readings=errors)
         return troubles.qualified(inquiry, _REASONERS[query.ask](inquiry))

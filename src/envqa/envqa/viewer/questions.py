@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Protocol
 
-from envqa.answerers.router import Router, failure, is_final
+from envqa.answerers.router import Router, failure, is_due
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
 from envqa.viewer.memory_file import MemoryFile
@@ -41,7 +41,7 @@ class LocalAsker:
     def ask(self, question: Question) -> Answer:
         answer = self._router.refusal(question)
         for name in self._router.route(question):
-            if not is_final(answer):
+            if is_due(name, answer):
                 with self._turns[name], self._file.reading() as memory:
                     answer = self._router.consult(name, question, memory, answer)
         assert answer is not None

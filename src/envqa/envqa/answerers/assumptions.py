@@ -1,0 +1,120 @@
+"""What a question takes for granted, and perception missed.
+
+"What did you do after slicing the apple?" says that an apple was sliced. If a step was read as slicing a tomato, with
+the apple a close second, the question is better evidence than the frames. A plain "did you…" assumes nothing.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+from envqa.household.names import english
+from envqa.language.query import DONE, Ask, Event, Query
+from envqa.language.results import Result, Unknown, Verdict
+from envqa.language.senses import Senses, meaning_of
+from envqa.models.perception.story import PAIRED, SURE, Story
+from envqa.reasoning.deeds import fit
+from envqa.records import Step
+from envqa.records.pddl import Deed, short_form
+
+_UNLISTED = 1e-4  # the probability of a word that is not among a belief's likeliest
+_LEAST_CHANCE = 1e-5  # below this, it is likelier that the question is mistaken
+_DOUBT = 1e-3  # the chance at which that is as likely as not
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    story: Story
+    admitted: frozenset[str]  # faint types that now count as seen
+    confidence: float
+    sentence: str
+
+
+def assumption(
+    story: Story, query: Query, result: Result, senses: Senses, admitted: frozenset[str]
+) -> Assumption | None:
+    is_denial = isinstance(result, Verdict) and not result.holds
+    missing = result.missing if isinstance(result, Unknown | Verdict) else None
+    anchors = [event for event in (query.scope.after, query.scope.before, query.scope.during) if event]
+    if is_denial and query.ask is Ask.WHICH_HAPPENED:
+        return _reread(story, query.events, anchors, senses, admitted)
+    if missing and (isinstance(result, Unknown) or missing in anchors):
+        others = [
+            event for event in (*query.events, *anchors) if event.things != missing.things or event.verb != missing.verb
+        ]
+        return _reread(story, [missing], others, senses, admitted)
+    if (is_denial and query.ask is Ask.WHICH_PRESENT) or isinstance(result, Unknown):
+        return _admit(story, query, admitted)
+    return None
+
+
+def likeliest(story: Story, events: Iterable[Event], senses: Senses) -> Iterator[tuple[float, Step, Deed]]:
+    """Each way in which a top-level step could have been one of the events, with its probability."""
+    for event in events:
+        if event.verb is None or (event.thing is None and not event.links) or event.outcomes != DONE:
+            continue
+        named = sorted({name for thing in event.things for name in thing.names})
+        for step, action in product(story.steps, sorted(event.verb.actions)):
+            if not step.parent_id:
+                belief = story.beliefs[step.id]
+                own = [max(odds, key=odds.__getitem__) for odds in belief.args][: 1 + (action in PAIRED)]
+                for args in product(*([name, *named] for name in own)) if len(own) > (action in PAIRED) else ():
+                    if _is(event, Deed(action, args), senses):
+                        yield belief.in_step(action, args, _UNLISTED), step, Deed(action, args)
+
+
+def _is(event: Event, deed: Deed | Step, senses: Senses) -> bool:
+    found = fit(event, meaning_of(senses[deed.action], deed.args))
+    return bool(event.verb and deed.action in event.verb.actions and found and not found.unchecked)
+
+
+def _reread(
+    story: Story, events: Iterable[Event], others: list[Event], senses: Senses, admitted: frozenset[str]
+) -> Assumption | None:
+    """A step that is one of the question's other events is left alone."""
+    ways = [
+        way for way in likeliest(story, events, senses) if not any(e.things and _is(e, way[1], senses) for e in others)
+    ]
+    chance, step, deed = max(ways, key=lambda way: way[0], default=(0, None, None))
+    if step is None or deed is None or chance < _LEAST_CHANCE or deed == (step.action, step.args):
+        return None
+    renamed = dict(zip(step.args, deed.args, strict=False))
+
+    def amended(other: Step) -> Step:
+        if other is step:
+            return replace(step, action=deed.action, args=deed.args)
+        is_part = other.parent_id == step.id or (
+            other.end == step.start and other.args[:1] == step.args[-1:] and _walks(other)
+        )
+        return replace(other, args=tuple(renamed.get(arg, arg) for arg in other.args)) if is_part else other
+
+    steps = list(map(amended, story.steps))
+    certain = {
+        new.id: story.beliefs[new.id]._replace(happened=1, action={new.action: 1}, args=[{arg: 1} for arg in new.args])
+        for new, old in zip(steps, story.steps, strict=True)
+        if new != old
+    }
+    return Assumption(
+        replace(story, steps=steps, beliefs={**story.beliefs, **certain}),
+        admitted,
+        chance / (sum(way[0] for way in set(ways)) + _DOUBT),
+        f'Going by the question, I took what looked like "{short_form(step)}" for "{short_form(deed)}".',
+    )
+
+
+def _walks(step: Step) -> bool:
+    return step.action == "GotoLocation"
+
+
+def _admit(story: Story, query: Query, admitted: frozenset[str]) -> Assumption | None:
+    named = {name for thing in (*query.things, query.place) if thing for name in thing.names}
+    faint = {s.type: story.presence[s.type] for s in story.sightings if s.type in named - admitted}
+    if not (faint := {name: chance for name, chance in faint.items() if chance < SURE}):
+        return None
+    name = max(faint, key=faint.__getitem__)
+    return Assumption(
+        replace(story, presence={**story.presence, name: 1.0}),
+        admitted | {name},
+        faint[name] / (sum(faint.values()) + 0.05),
+        f"Going by the question, I took a faint sighting for the {english(name)}.",
+    )

@@ -1,0 +1,53 @@
+"""How likely an answer from perceived records is to be right."""
+
+from collections.abc import Mapping
+from math import prod
+
+from envqa.answerers.assumptions import likeliest
+from envqa.answerers.log import Finding
+from envqa.language.query import Ask
+from envqa.language.results import Condition, Verdict
+from envqa.models.perception.story import Story
+from envqa.records import Sighting
+
+_ASPECTS = {
+    Ask.COLOUR: ("colour",),
+    Ask.MATERIAL: ("material",),
+    **dict.fromkeys((Ask.WHERE_IS, Ask.WHERE_SEEN, Ask.IS_AT, Ask.CONTENTS, Ask.COUNT_PRESENT), ("place",)),
+}
+
+
+def sureness(finding: Finding, stories: Mapping[str, Story]) -> float:
+    """`stories` are by episode."""
+    result = finding.result
+    if isinstance(result, Verdict) and not result.holds and (result.missing or finding.query.ask is Ask.PRESENT):
+        return 1 - _nearest_miss(finding, result, stories)
+    chances: dict[str, float] = {}  # by name, since the records about one thing are right or wrong together
+    for record in (*result.basis, *result.attempts):
+        story = stories.get(record.episode) or stories.get("")
+        if story and isinstance(record, Sighting):
+            name, chance = record.type, _of_a_sighting(story, record, finding)
+        elif story and not isinstance(record, Sighting) and record.id in story.beliefs:
+            name, chance = record.args[-1], story.beliefs[record.id].in_step(record.action, record.args)
+        else:
+            continue
+        chances[name] = min(chances.get(name, 1.0), chance)
+    return prod(chances.values())
+
+
+def _nearest_miss(finding: Finding, denial: Verdict, stories: Mapping[str, Story]) -> float:
+    """The probability that something perceived was, after all, what the question asks about."""
+    names = {name for thing in finding.query.things for name in thing.names} if finding.query.ask is Ask.PRESENT else ()
+    chances = [0.0]
+    for story in stories.values():
+        chances += [story.presence.get(name, 0) for name in names]
+        ways = likeliest(story, [denial.missing] if denial.missing else [], finding.senses)
+        chances += [chance for chance, step, deed in ways if deed != (step.action, step.args)]
+    return min(max(chances), 0.5)
+
+
+def _of_a_sighting(story: Story, sighting: Sighting, finding: Finding) -> float:
+    states = finding.result.states if isinstance(finding.result, Condition) else ()
+    aspects = (story.sureness[sighting.id].get(aspect, 1.0) for aspect in _ASPECTS.get(finding.query.ask, states))
+    is_handled = any(step.args[0] == sighting.type for step in story.steps)
+    return max(story.presence[sighting.type], 0.9 * is_handled) * prod(aspects)

@@ -1,0 +1,1 @@
+"""From what the detector saw to steps and sightings."""

@@ -1,0 +1,101 @@
+"""From an episode's survey to its story."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+from torch import nn
+
+from envqa.models.detection.base import Detector
+from envqa.models.detection.survey import Survey
+from envqa.models.perception.acts import Act, likeliest_acts, reconcile
+from envqa.models.perception.clues import Clues, clues_of
+from envqa.models.perception.network import ReaderConfig, StepReader, Vocabulary
+from envqa.models.perception.presence import Presence, evidence_of
+from envqa.models.perception.sightings import Glimpse, SightingWriter
+from envqa.models.perception.steps import StepWriter
+from envqa.models.perception.story import Story
+from envqa.records import Box, Frame
+
+_LEAST_PRESENCE = 0.005
+_FAINTEST = 0.005  # score
+
+
+class Narrator(nn.Module):
+    """Its weights are the checkpoint's. The detector's are not among them."""
+
+    def __init__(self, config: ReaderConfig, detector: Detector, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.reader = StepReader(config, detector.aspects, vocabulary)
+        self.presence = Presence(len(detector.aspects.names))
+        self.__dict__["detector"] = detector
+        self.detector: Detector
+
+    @torch.no_grad()
+    def story(self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int]) -> Story:
+        """`size` is the frames' width and height."""
+        device, names = self.reader.nearness.device, self.detector.aspects.names
+        acts = self.acts(Clues(*(column.to(device) for column in clues_of(survey, self.detector))))
+        told = list(StepWriter(self.reader.vocabulary, survey.stamps.tolist(), frames[0].episode).steps(acts))
+        steps = [step for step, _ in told]
+        chances = self.presence(evidence_of(survey, self.detector).to(device)).sigmoid().tolist()
+        presence = {name: round(p, 4) for name, p in zip(names, chances, strict=True) if p >= _LEAST_PRESENCE}
+        writer = SightingWriter(self.detector.aspects, frames, steps, dict(zip(names, chances, strict=True)))
+        glimpses = self._glimpses(survey, size)
+        seen = [one for name in presence if glimpses[name] for one in writer.sightings(name, glimpses[name])]
+        return Story(
+            last_frame=frames[-1].id,
+            frames=len(frames),
+            start=frames[0].stamp,
+            end=frames[-1].stamp,
+            steps=steps,
+            beliefs={step.id: belief for step, belief in told},
+            sightings=sorted((sighting for sighting, _ in seen), key=lambda sighting: sighting.stamp),
+            sureness={sighting.id: sureness for sighting, sureness in seen},
+            presence=presence,
+        )
+
+    def acts(self, clues: Clues) -> list[Act]:
+        words = self.reader.vocabulary.acts
+        (reading,) = self.reader([clues])
+        log_chances = reading.acts.log_softmax(1).cpu()
+        chosen = [0, *likeliest_acts(log_chances[1:].numpy(), words)]  # nothing leads up to the first frame
+        if not (frames := [frame for frame, act in enumerate(chosen) if act]) or not len(clues.owners):
+            return []
+        names = self.reader.names(clues, reading, torch.tensor(frames, device=clues.owners.device)).softmax(2).cpu()
+        steps, flags = reading.steps.softmax(1).cpu(), reading.flags.sigmoid().tolist()
+        acts = []
+        for frame, (thing, place, target) in zip(frames, names.numpy(), strict=True):
+            action, *extras = words[chosen[frame]].split()
+            chances, (begins, walked) = log_chances[frame].exp().numpy(), flags[frame]
+            acts.append(
+                Act(
+                    frame,
+                    action,
+                    tuple(extras),
+                    chances,
+                    steps[frame].numpy(),
+                    begins > 0.5,
+                    walked,
+                    thing,
+                    place,
+                    target,
+                )
+            )
+        reconcile(acts)
+        return acts
+
+    def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Glimpse]]:
+        """A detection counts for its likeliest type, and for any other that has no detection of its own."""
+        names = self.detector.aspects.names
+        log_chances = self.detector.read(survey.features.to(self.reader.nearness.device).float()).cpu()
+        types = log_chances[:, : len(names)].exp()
+        shares = types / types.amax(1, keepdim=True)
+        is_found = torch.zeros(len(names), dtype=torch.bool).index_fill(0, survey.labels, True)
+        counts = torch.where(is_found, shares == 1, shares * survey.scores[:, None] >= _FAINTEST)
+        boxes = (survey.boxes * torch.tensor(size * 2)).round().int().tolist()
+        frames, scores, rows = survey.frames.tolist(), (shares * survey.scores[:, None]).numpy(), log_chances.numpy()
+        glimpses = defaultdict(list)
+        for row, label in counts.nonzero().tolist():
+            glimpses[names[label]].append(Glimpse(frames[row], Box(*boxes[row]), float(scores[row, label]), rows[row]))
+        return glimpses

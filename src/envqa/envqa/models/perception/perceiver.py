@@ -1,0 +1,38 @@
+"""A trained checkpoint, ready to turn frames into stories."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from envqa.models import checkpoint, settings
+from envqa.models.detection.loading import load_detector
+from envqa.models.detection.survey import Surveyor
+from envqa.models.device import choose_device
+from envqa.models.perception.narrator import Narrator
+from envqa.models.perception.network import ReaderConfig, Vocabulary
+from envqa.models.perception.story import Story
+from envqa.records import Frame
+
+
+class Perceiver:
+    def __init__(self, path: Path, device: str = "auto") -> None:
+        card, place = checkpoint.read_card(path, "perceived"), choose_device(device)
+        detector = load_detector(checkpoint.detector_beside(path, card), place)
+        vocabulary = Vocabulary(*(card.words(kind, path) for kind in Vocabulary._fields))
+        self.narrator = Narrator(settings.build(ReaderConfig, card.config, str(path)), detector, vocabulary)
+        checkpoint.load_weights(path, self.narrator.state_dict())
+        self.narrator.eval().to(place)
+        self.surveyor = Surveyor(detector, every_frame=True)
+
+    def story(self, frames: Sequence[Frame]) -> Story:
+        """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
+        return self.narrator.story(self.surveyor.survey(frames), frames, _size(frames[0]))
+
+
+def _size(frame: Frame) -> tuple[int, int]:
+    try:
+        return Image.open(io.BytesIO(frame.jpeg), formats=("JPEG",)).size
+    except OSError:
+        return 0, 0

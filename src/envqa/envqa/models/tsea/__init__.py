@@ -1,0 +1,1 @@
+"""Temporal Segmentation and Event Attention networks (Gao et al., 2021)."""

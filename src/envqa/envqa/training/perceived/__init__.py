@@ -1,0 +1,1 @@
+"""Training the step reader behind `perceived`."""

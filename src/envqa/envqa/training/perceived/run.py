@@ -1,0 +1,61 @@
+"""One training run of the step reader, from folders of bags and a detector to a scored checkpoint."""
+
+from dataclasses import asdict, dataclass
+
+import torch
+from accelerate import Accelerator
+
+from envqa.models import checkpoint, tensor_files
+from envqa.models.detection.loading import load_detector
+from envqa.models.perception.narrator import Narrator
+from envqa.models.perception.network import ReaderConfig
+from envqa.models.settings import may_be_zero
+from envqa.records import InputError
+from envqa.training.perceived import scoring
+from envqa.training.perceived.labels import acts_of, vocabulary_of
+from envqa.training.perceived.phase import ReadingPhase, lesson_of
+from envqa.training.presets import read_preset
+from envqa.training.run import Request, Run, halved, judging
+from envqa.training.schedule import Schedule
+from envqa.training.surveys import SurveyedFilm, copy_detector, detector_of, test_surveys, training_surveys
+
+
+@dataclass(frozen=True)
+class Preset:
+    model: ReaderConfig
+    schedule: Schedule  # its batches count episodes
+    shaken_tests: int = may_be_zero(0)  # so many episodes of each test set are scored again, with camera jitter
+    held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
+    save_seconds: float = may_be_zero(300.0)
+
+
+def encode(request: Request, accelerator: Accelerator) -> tuple[list[SurveyedFilm], dict[str, list[SurveyedFilm]]]:
+    preset, device = read_preset(Preset, "perceived", request.preset), accelerator.device
+    films = training_surveys(request, device)
+    tests = {path.resolve().name: test_surveys(request, path, device) for path in request.tests}
+    for path in request.tests if preset.shaken_tests else ():
+        tests[f"{path.resolve().name} with jitter"] = test_surveys(request, path, device, shaken=preset.shaken_tests)
+    return films, tests
+
+
+def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
+    preset = read_preset(Preset, "perceived", request.preset)
+    films, tests = encode(request, accelerator)
+    run = Run(request, preset, films, tests, accelerator)
+    detector = load_detector(detector_of(request), accelerator.device)
+    acts = {film: acts_of(film.film, film.survey().stillness.tolist()) for film in films}
+    vocabulary = vocabulary_of([act for film in run.learning for act in acts[film]], detector.aspects.names)
+    if not vocabulary.steps:
+        raise InputError("no step of the training episodes shows in their frames, so there is nothing to learn")
+    torch.manual_seed(request.seed)
+    narrator = Narrator(preset.model, detector, vocabulary).to(accelerator.device)
+    lessons = ([lesson_of(film, acts[film], narrator) for film in part] for part in (run.learning, run.held_out))
+    run.fit(narrator.state_dict(), [ReadingPhase(narrator, preset.schedule, *lessons)])
+
+    weights = halved(narrator.state_dict())
+    words = vocabulary._asdict() | {"detector": [tensor_files.checksum(detector_of(request))]}
+    with judging(narrator, accelerator):
+        scores = {name: scoring.report(narrator, members, request.per_type) for name, members in tests.items()}
+    if accelerator.is_main_process:
+        copy_detector(request)
+    return run.save("perceived", asdict(preset.model), words, weights, scores)

@@ -1,0 +1,94 @@
+"""Films as a detector sees them, computed once and kept on disk."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+import torch
+
+from envqa.ingest.importer import find_inputs
+from envqa.models import WEIGHTS, checkpoint, tensor_files
+from envqa.models.detection.loading import load_detector
+from envqa.models.detection.survey import Survey, Surveyor
+from envqa.training import cache_files
+from envqa.training.data_set import cached_episodes
+from envqa.training.films import Film, FilmCache
+from envqa.training.jitter import jittered
+from envqa.training.run import Request
+
+_LAYOUT = 1
+_SHAKEN_SHARE = 0.15  # of the training films
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SurveyedFilm:
+    film: Film
+    file: Path
+    label: str
+    scene: str
+    renderer: str
+
+    def survey(self) -> Survey:
+        return Survey(**tensor_files.read(self.file, verify=False))
+
+
+class SurveyCache:
+    def __init__(self, request: Request, device: torch.device, *, every_frame: bool, shaken_share: float) -> None:
+        self._films, self._detector = FilmCache(request.cache), detector_of(request)
+        self._folder = (
+            request.cache / f"surveys-{cache_files.key(_LAYOUT, tensor_files.checksum(self._detector), every_frame)}"
+        )
+        self._device, self._every_frame, self._shaken_share = device, every_frame, shaken_share
+
+    @cached_property
+    def _surveyor(self) -> Surveyor:
+        return Surveyor(load_detector(self._detector, self._device), every_frame=self._every_frame)
+
+    def prepare(self) -> None:
+        _ = self._surveyor
+
+    def holds(self, source: Path) -> bool:
+        return self._films.holds(source) and cache_files.is_whole(self.episode(source).file)
+
+    def add(self, source: Path) -> None:
+        if not self._films.holds(source):
+            self._films.add(source)
+        surveyed = self.episode(source)
+        frames = surveyed.film.frames()
+        shown = jittered(frames, surveyed.label) if self._is_shaken(surveyed.film) else frames
+        tensor_files.write(surveyed.file, self._surveyor.survey(shown)._asdict(), {})
+
+    def episode(self, source: Path) -> SurveyedFilm:
+        film = self._films.episode(source)
+        file = self._folder / f"{'shaken-' * self._is_shaken(film)}{film.file.name}"
+        return SurveyedFilm(film, file, film.label, film.scene, film.renderer)
+
+    def _is_shaken(self, film: Film) -> bool:
+        return Random(film.label).random() < self._shaken_share
+
+
+def detector_of(request: Request) -> Path:
+    path = request.detector or WEIGHTS / checkpoint.DETECTOR
+    checkpoint.read_card(path, "detector")
+    return path
+
+
+def training_surveys(request: Request, device: torch.device) -> list[SurveyedFilm]:
+    return cached_episodes(request.data, SurveyCache(request, device, every_frame=False, shaken_share=_SHAKEN_SHARE))
+
+
+def test_surveys(request: Request, path: Path, device: torch.device, *, shaken: int = 0) -> list[SurveyedFilm]:
+    """With `shaken`, a fixed sample of so many episodes, with camera jitter."""
+    bags = find_inputs([path])
+    sample = Random(0).sample(bags, min(shaken, len(bags))) if shaken else bags
+    cache = SurveyCache(request, device, every_frame=True, shaken_share=float(shaken > 0))
+    return cached_episodes(sample, cache, strict=True)
+
+
+def copy_detector(request: Request) -> None:
+    """A model is served with the detector that lies beside it."""
+    source, copy = detector_of(request), request.out / checkpoint.DETECTOR
+    if not (copy.exists() and copy.samefile(source)):
+        shutil.copyfile(source, copy)

@@ -1,0 +1,1 @@
+"""Training TSEA, on bags or on Env-QA's own files."""

@@ -1,0 +1,48 @@
+"""TSEA's scores from cached features, in batches."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from random import Random
+from typing import Any
+
+from envqa.benchmark.baseline import QuestionOnlyBaseline
+from envqa.benchmark.questions import GoldQuestion, Prediction
+from envqa.benchmark.suites import ENV_QA
+from envqa.evaluation.scorecard import scorecard
+from envqa.models.tsea.network import Tsea
+from envqa.records.answers import Answer, Status
+from envqa.training.sharing import own_share, pooled
+from envqa.training.tsea.items import Item
+
+_VIDEOS_AT_ONCE = 8
+
+Answered = tuple[GoldQuestion, Prediction]
+
+
+def answers(network: Tsea, items: Sequence[Item], shown: Sequence[Item] | None = None) -> list[Answered]:
+    """`shown` gives, for each item, the one whose video the model gets."""
+    pairs = list(own_share([pair for pair in zip(items, shown or items, strict=True) if pair[0].questions]))
+    rows: list[tuple[Any, tuple[str, ...]]] = []
+    for batch in (pairs[start : start + _VIDEOS_AT_ONCE] for start in range(0, len(pairs), _VIDEOS_AT_ONCE)):
+        output = network([seen.video() for _, seen in batch], [[q.text for q in item.questions] for item, _ in batch])
+        asked = [asdict(question) for item, _ in batch for question in item.questions]
+        rows += [(question, roles) for question, (roles, _) in zip(asked, network.said(output), strict=True)]
+    said = [
+        (GoldQuestion(**fields), Answer(status=Status.ANSWERED, sentence="", roles=tuple(roles)))
+        for fields, roles in pooled(rows)
+    ]
+    return [(question, ENV_QA.predict(question, answer)) for question, answer in said]
+
+
+def report(
+    network: Tsea, items: Sequence[Item], answered: Sequence[Answered], baseline: QuestionOnlyBaseline
+) -> dict[str, Any]:
+    """The model beside its two controls: the question alone, and the frames of another video of the same set."""
+    order = Random(0).sample(range(len(items)), len(items))
+    partner = dict(zip(order, order[1:] + order[:1], strict=True))
+    card = scorecard(ENV_QA, answered, baseline)
+    control = scorecard(ENV_QA, answers(network, items, [items[partner[index]] for index in range(len(items))]))
+    card["overall"]["other_frames"] = control["mean"]
+    for kind, row in card["types"].items():
+        row["other_frames"] = control["types"][kind]["accuracy"]
+    return card | {"episodes": len(items), "renderers": sorted({item.renderer for item in items})}

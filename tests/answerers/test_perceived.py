@@ -1,0 +1,167 @@
+"""The shipped `perceived` answerer: what it perceives, where it keeps that, and how it checks the log."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from envqa.answerers.loading import Models
+from envqa.answerers.log import LogAnswerer
+from envqa.answerers.perceived import PerceivedAnswerer
+from envqa.answerers.router import Router
+from envqa.answerers.stories import Stories
+from envqa.cli.supervisor import Nodes
+from envqa.ingest.bag_records import read_records
+from envqa.memory import Memory
+from envqa.records import Episode, Frame, Outcome, Sighting, Step
+from envqa.records.answers import Question, Status
+from envqa.records.timeline import Span, StepFilter
+from tests.memory.test_forgetting import forget
+from tests.nodes.support import until
+
+MODELS = Models()
+perceiver = cache(MODELS.perceiver)
+
+
+@pytest.fixture(scope="module")
+def records(cooling_bag):
+    return [r for r in read_records(cooling_bag) if not (isinstance(r, Step) and r.outcome is Outcome.RUNNING)]
+
+
+@pytest.fixture(scope="module")
+def cooled(records):
+    return next(r.args[0] for r in records if isinstance(r, Step) and r.action == "CoolObject")
+
+
+def remembered(records, *without, path=None):
+    memory = Memory(path)
+    memory.write(record for record in records if not isinstance(record, without))
+    return memory
+
+
+def stories(load=perceiver):
+    return Stories(lambda: MODELS.perception, load)
+
+
+def router(load=perceiver):
+    """The model is loaded once, and its detections are reused."""
+    made = Router()
+    made._answerers["perceived"] = PerceivedAnswerer(stories(load), made._answerers["log"])
+    return made
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "What did you do?",
+        "How many times did you open the fridge?",
+        "Did you take the {} out of the fridge again?",
+        "Where did you leave the {}?",
+        "What were you holding just before you opened the fridge for the first time?",
+        "How long did it take to cool the {}?",
+        "Is the fridge open?",
+        "Did you slice anything?",
+    ],
+)
+def test_it_answers_the_logs_questions_as_the_log_does(text, records, cooled):
+    memory = remembered(records)
+    seen, logged = (router().ask(Question(text.format(cooled), answerer=name), memory) for name in ("perceived", "log"))
+    assert logged.status is Status.ANSWERED and seen.answer == logged.answer
+    assert 0 < seen.confidence <= 1 and all(memory.frame(evidence.image_id) for evidence in seen.evidence)
+
+
+def test_auto_turns_to_it_only_for_what_was_not_logged(records, cooled):
+    def who(text, *without):
+        return router().ask(Question(text), remembered(records, *without)).answerer
+
+    assert who("What did you do?", Step, Sighting) == who(f"What colour was the {cooled}?", Sighting) == "perceived"
+    assert who("What did you do?") == who("When did you slice the bread?", Sighting) == "log"
+
+
+def test_it_does_not_claim_to_know_of_failures(records):
+    answer = router().ask(Question("Did anything fail?", answerer="perceived"), remembered(records))
+    assert answer.status is Status.UNKNOWN and "Ask the log" in answer.sentence
+
+
+def test_frames_that_arrive_one_by_one_are_detected_once_and_tell_the_same_story(records):
+    frames = [record for record in records if isinstance(record, Frame)]
+    whole, model = perceiver().story(frames), MODELS.perceiver()
+    for count in range(1, len(frames) + 1):
+        story = model.story(frames[:count]) if count % 2 or count == len(frames) else None
+    assert story.steps == whole.steps and model.surveyor.detected < 1.3 * len(frames)
+
+
+def test_a_story_is_kept_apart_from_the_log_and_serves_without_the_model_until_it_is_forgotten(records, tmp_path):
+    with remembered(records, path=tmp_path / "memory.db") as memory:
+        logged, episode = list(memory.steps(StepFilter())), memory.episode("latest")
+        assert list(stories().catch_up(memory)) == [episode] and not list(stories(pytest.fail).catch_up(memory))
+        assert list(memory.steps(StepFilter())) == logged
+        asking = router(pytest.fail)
+        assert asking.ask(Question("Did you open the fridge?", answerer="perceived"), memory).answer == "yes"
+        forget(memory, episode=episode.id)
+        assert asking.ask(Question("Did you open the fridge?", answerer="perceived"), memory).status is Status.UNKNOWN
+
+
+def test_a_question_covers_every_episode(records):
+    def a_day_later(record):
+        if isinstance(record, Episode):
+            return replace(record, id="again", start=record.start + day, end=record.end and record.end + day)
+        return replace(record, id=f"again/{record.id}", stamp=record.stamp + day, episode="again")
+
+    day, footage = 86_400 * 10**9, [record for record in records if isinstance(record, Episode | Frame)]
+    memory, asking = remembered([*footage, *map(a_day_later, footage)]), router()
+    counts = [
+        asking.ask(Question("How many times did you open the fridge?", episode, answerer="perceived"), memory).answer
+        for episode in ("", "again", "")
+    ]
+    assert counts == ["4", "2", "4"]
+
+
+def test_the_qa_node_perceives_and_stores_an_episode_by_itself(records, tmp_path, ros_domain):
+    others = {"t5_checkpoint": "absent", "search_model": str(tmp_path)}
+    with remembered(records, path=tmp_path / "m.db") as memory, Nodes({"qa": {"memory": str(memory.path), **others}}):
+        until(lambda: memory.derived(MODELS.perception.key, memory.episode("latest").id), seconds=300)
+        assert stories(pytest.fail).story(memory.episode("latest"), memory).frames == len(memory.frame_ids(Span()))
+
+
+def test_the_camera_bears_out_a_true_log(records, cooled):
+    memory = remembered(records)
+    for text in ("Did that really happen?", f"Did you really cool the {cooled}?", "Does the video confirm the log?"):
+        answer = router().ask(Question(text), memory)
+        assert (answer.answerer, answer.answer) == ("perceived", "yes") and "bears out" in answer.sentence
+
+
+@pytest.mark.parametrize("lie", [{"action": "HeatObject"}, {"args": ("teddybear",)}])
+def test_a_step_that_the_camera_does_not_bear_out_is_flagged(lie, records, cooled):
+    memory, asking = remembered(records), router()
+    true = next(memory.steps(StepFilter(actions=["CoolObject"])))
+    memory.write([false := replace(true, **lie)])
+    answer = asking.ask(Question("Did everything really happen?"), memory)
+    (evidence,) = answer.evidence
+    assert answer.answer == "no" and f'the camera shows "coolobject {cooled}"' in answer.sentence
+    assert (evidence.start, evidence.end) == (false.start, false.end) and memory.frame(evidence.image_id)
+
+    def then_doubted(text):
+        assert asking.ask(Question(text, conversation="c"), memory).answer == "yes"
+        return asking.ask(Question("Did that really happen?", conversation="c"), memory).answer
+
+    verb = false.action.removesuffix("Object").lower()
+    assert (then_doubted("Did you open the fridge?"), then_doubted(f"Did you {verb} the {false.args[0]}?")) == (
+        "yes",
+        "no",
+    )
+
+
+def test_frames_of_another_kind_are_no_witness(records, cooled):
+    memory = remembered(replace(r, renderer="") if isinstance(r, Episode) else r for r in records)
+    answer = router(pytest.fail).ask(Question(f"Did you really cool the {cooled}?"), memory)
+    assert (answer.answerer, answer.answer) == ("log", "yes") and "I cannot check that" in answer.sentence
+    assert "Do not rely on that" in router().ask(Question("What did you do?", answerer="perceived"), memory).sentence
+
+
+def test_a_damaged_story_is_worked_out_again(records):
+    memory = remembered(records)
+    memory.keep_derived(MODELS.perception.key, memory.episode("latest").id, b"\x78\x9c rubbish", forgettings=0)
+    assert (
+        PerceivedAnswerer(stories(), LogAnswerer()).answer(Question("Did you open the fridge?"), memory).answer == "yes"
+    )
