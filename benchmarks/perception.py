@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from envqa.answerers.cross_check import BORNE_OUT, checked
+from envqa.answerers.cross_check import BORNE_OUT, FLAGGED, checked
 from envqa.answerers.loading import Models
 from envqa.answerers.router import Router
 from envqa.benchmark.baseline import QuestionOnlyBaseline
@@ -69,9 +69,10 @@ def doubts(arguments):
             )
             for name, claim in zip(flags, (step, *lies), strict=True):
                 if check := checked(claim, story, words.actions, words.objects):
-                    flags[name].append(check.chance < BORNE_OUT)
-    for name, marks in flags.items():
-        print(f"{name}: {sum(marks)} of {len(marks)} flagged ({np.mean(marks):.1%})")
+                    flags[name].append(check.chance)
+    for name, chances in flags.items():
+        flagged, unsure, borne_out = np.histogram(chances, (0, FLAGGED, BORNE_OUT, 1))[0] / len(chances)
+        print(f"{name}, {len(chances)}: {flagged:.1%} flagged, {unsure:.1%} unsure, {borne_out:.1%} borne out")
 
 
 def unity(arguments):

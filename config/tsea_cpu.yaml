@@ -2,6 +2,7 @@
 model:
   width: 128
   objects: 10
+  least_score: 0.25
   dropout: 0.15
   event_context: true
 word_vectors: sentence-transformers/all-MiniLM-L6-v2

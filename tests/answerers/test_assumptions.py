@@ -1,5 +1,7 @@
 """How `perceived` treats its own doubts."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from envqa.answerers.loading import perception_of
@@ -16,20 +18,26 @@ ACTIONS = ["OpenObject", "SliceObject", "BreakObject", "PushObject"]
 NAMES = ["apple", "tomato", "fridge", "mug", "pot", "ladle", "countertop", "toilet", "sofa"]
 
 
-def ask(text):
+def answerer():
     perception = perception_of("", [], {"acts": ACTIONS, "steps": ACTIONS, "names": NAMES})
-    answerer = PerceivedAnswerer(Stories(lambda: perception, pytest.fail), LogAnswerer())
-    return answerer.answer_from([(Episode(id="e", start=START), STORY)], Question(text, "e", STORY.end), Memory())
+    return PerceivedAnswerer(Stories(lambda: perception, pytest.fail), LogAnswerer())
+
+
+def ask(text, asking=None):
+    return (asking or answerer()).answer_from(
+        [(Episode(id="e", start=START), STORY)], Question(text, "e", STORY.end), Memory()
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "expected", "confidence"),
     [
         ("Did you slice the tomato?", "yes", 0.6),
-        ("Did you slice the apple?", "no", 0.6),
-        ("Did you push the sofa?", "no", 1),
+        ("Did you slice the apple?", "no", 0.59),
+        ("How many times did you slice the apple?", "0", 0.59),
+        ("Did you push the sofa?", "no", 0.98),
         ("What did you do?", "openobject fridge, sliceobject tomato, breakobject mug", 0.54),
-        ("Was there a ladle?", "no", 0.7),
+        ("Was there a ladle?", "no", 0.69),
         ("What colour is the pot?", "red", 0.8),
     ],
 )
@@ -55,9 +63,26 @@ def test_what_a_question_takes_for_granted_settles_a_doubt_and_the_answer_says_s
     assert answer.answer == expected and "Going by the question" in answer.sentence and answer.confidence < 1
 
 
-@pytest.mark.parametrize("text", ["What did you do just after pushing the sofa?", "What colour is the toilet?"])
-def test_a_question_cannot_conjure_what_nothing_resembled(text):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "What did you do just after pushing the sofa?",
+        "What colour is the toilet?",
+        "When did you slice the apple?",
+        "Did you dock?",
+        "Did you try to push the sofa?",
+        "How many attempts did it take to open the fridge?",
+        "Did you get stuck?",
+    ],
+)
+def test_it_neither_makes_up_a_deed_nor_denies_what_it_could_not_have_seen(text):
     assert ask(text).status is Status.UNKNOWN
+
+
+def test_threads_may_take_turns():
+    asking = answerer()
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(ask, "Did you open the fridge?", asking).result() == ask("Did you open the fridge?", asking)
 
 
 def test_a_stored_story_of_format_1_opens_whole():

@@ -10,6 +10,7 @@ from envqa.answerers.log import LogAnswerer
 from envqa.answerers.perceived import PerceivedAnswerer
 from envqa.answerers.router import Router
 from envqa.answerers.stories import Stories
+from envqa.answerers.trained import last_frames
 from envqa.cli.supervisor import Nodes
 from envqa.ingest.bag_records import read_records
 from envqa.memory import Memory
@@ -94,7 +95,7 @@ def test_frames_that_arrive_one_by_one_are_detected_once_and_tell_the_same_story
 def test_a_story_is_kept_apart_from_the_log_and_serves_without_the_model_until_it_is_forgotten(records, tmp_path):
     with remembered(records, path=tmp_path / "memory.db") as memory:
         logged, episode = list(memory.steps(StepFilter())), memory.episode("latest")
-        assert list(stories().catch_up(memory)) == [episode] and not list(stories(pytest.fail).catch_up(memory))
+        assert sum(stories().catch_up(memory)) == 1 and not list(stories(pytest.fail).catch_up(memory))
         assert list(memory.steps(StepFilter())) == logged
         asking = router(pytest.fail)
         assert asking.ask(Question("Did you open the fridge?", answerer="perceived"), memory).answer == "yes"
@@ -150,6 +151,22 @@ def test_a_step_that_the_camera_does_not_bear_out_is_flagged(lie, records, coole
         "yes",
         "no",
     )
+
+
+def test_a_doubt_about_nothing_logged_is_a_plain_question_or_has_nothing_to_check(records):
+    asking, memory = router(), remembered(records)
+    assert asking.ask(Question("Did you really open the fridge?"), remembered(records, Step)).answer == "yes"
+    denial = asking.ask(Question("Did you really slice the bread?", conversation="c"), memory)
+    assert (denial.answerer, denial.answer) == ("log", "no") and "camera" not in denial.sentence
+    assert asking.ask(Question("Did that really happen?", conversation="c"), memory).status is Status.UNKNOWN
+
+
+def test_of_two_cameras_the_same_one_is_read_whichever_spoke_last(records):
+    memory, frames = remembered(records, Frame), [record for record in records if isinstance(record, Frame)]
+    for frame in frames[:3]:
+        for camera, delay in (("front", 0), ("rear", 1)):
+            memory.write([replace(frame, id=f"{camera}{frame.stamp}", camera=camera, stamp=frame.stamp + delay)])
+            assert {shown.camera for shown in last_frames(None, memory, 100)} == {"front"}
 
 
 def test_frames_of_another_kind_are_no_witness(records, cooled):

@@ -1,16 +1,18 @@
 """What a question takes for granted, and perception missed.
 
 "What did you do after slicing the apple?" says that an apple was sliced. If a step was read as slicing a tomato, with
-the apple a close second, the question is better evidence than the frames. A plain "did you…" assumes nothing.
+the apple a close second, the question is better evidence than the frames.
+"Did you…" and "when did you…" assume nothing.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
+from envqa.answerers.log import Finding
 from envqa.household.names import english
 from envqa.language.query import DONE, Ask, Event, Query
-from envqa.language.results import Result, Unknown, Verdict
+from envqa.language.results import Unknown, Verdict
 from envqa.language.senses import Senses, meaning_of
 from envqa.models.perception.story import PAIRED, SURE, Story
 from envqa.reasoning.deeds import fit
@@ -19,7 +21,8 @@ from envqa.records.pddl import Deed, short_form
 
 _UNLISTED = 1e-4  # the probability of a word that is not among a belief's likeliest
 _LEAST_CHANCE = 1e-5  # below this, it is likelier that the question is mistaken
-_DOUBT = 1e-3  # the chance at which that is as likely as not
+_DOUBT = 0.03  # weighs for that against a reading's own chance
+_ORDERS = (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,20 +33,18 @@ class Assumption:
     sentence: str
 
 
-def assumption(
-    story: Story, query: Query, result: Result, senses: Senses, admitted: frozenset[str]
-) -> Assumption | None:
+def assumption(story: Story, finding: Finding, admitted: frozenset[str]) -> Assumption | None:
+    """Only of an anchor, of the options of a choice, or of a thing called "the"; never of the deed asked about."""
+    query, result, senses, _ = finding
     is_denial = isinstance(result, Verdict) and not result.holds
     missing = result.missing if isinstance(result, Unknown | Verdict) else None
     anchors = [event for event in (query.scope.after, query.scope.before, query.scope.during) if event]
+    if missing and (missing in anchors or query.ask in _ORDERS):
+        others = [e for e in (*query.events, *anchors) if (e.things, e.verb) != (missing.things, missing.verb)]
+        return _reread(story, [missing], others, senses, admitted)
     if is_denial and query.ask is Ask.WHICH_HAPPENED:
         return _reread(story, query.events, anchors, senses, admitted)
-    if missing and (isinstance(result, Unknown) or missing in anchors):
-        others = [
-            event for event in (*query.events, *anchors) if event.things != missing.things or event.verb != missing.verb
-        ]
-        return _reread(story, [missing], others, senses, admitted)
-    if (is_denial and query.ask is Ask.WHICH_PRESENT) or isinstance(result, Unknown):
+    if (is_denial and query.ask is Ask.WHICH_PRESENT) or (isinstance(result, Unknown) and not missing):
         return _admit(story, query, admitted)
     return None
 
@@ -115,6 +116,6 @@ def _admit(story: Story, query: Query, admitted: frozenset[str]) -> Assumption |
     return Assumption(
         replace(story, presence={**story.presence, name: 1.0}),
         admitted | {name},
-        faint[name] / (sum(faint.values()) + 0.05),
+        faint[name] / (sum(faint.values()) + 5 * _DOUBT),
         f"Going by the question, I took a faint sighting for the {english(name)}.",
     )

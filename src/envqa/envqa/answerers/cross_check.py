@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from envqa.answerers.log import MOST_EVIDENCE, LogAnswerer
 from envqa.answerers.stories import Stories
 from envqa.household.actions import Action
 from envqa.language.query import DONE, NotUnderstoodError
-from envqa.language.results import Verdict
+from envqa.language.results import affirmed_steps
 from envqa.models.perception.story import Story
 from envqa.records import Step
 from envqa.records.answers import ROLES, Answer, Evidence, Question, Status
@@ -17,7 +18,9 @@ from envqa.records.pddl import short_form
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter, Timeline
 
-BORNE_OUT = 0.01  # a step that is less likely than this, on the frames alone, is flagged
+# A step's probability on the frames alone: below the first it is flagged, and from the second it is borne out.
+FLAGGED, BORNE_OUT = 0.005, 0.1
+_FLAG_SURENESS = 0.9
 _LAG = SECOND // 10  # by which a log's clock may miss the frame that shows a step
 _MOST_STEPS = 1000
 _REALLY = r"(?:really|actually|truly)"
@@ -55,6 +58,11 @@ def doubted(text: str) -> str | None:
     return f"{deed[1]} {deed[2]}?" if (deed := _OF_A_DEED.fullmatch(text)) else None
 
 
+def is_bare_doubt(text: str) -> bool:
+    """Whether it doubts without saying what. The log would misread such a question."""
+    return doubted(text) in (_THAT, _EVERYTHING)
+
+
 def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[str]) -> Checked | None:
     """None if the camera could not show the step: a walk, an unknown word, or a time without frames."""
     end = step.start if step.end is None else step.end
@@ -78,56 +86,59 @@ class CrossCheck:
     def __init__(self, stories: Stories, log: LogAnswerer) -> None:
         self._stories, self._log = stories, log
 
-    def answer(self, question: Question, timeline: Timeline) -> Answer:
-        """The question's text is what `doubted` gave."""
-        try:
-            steps = self._claimed(question, timeline)
-        except NotUnderstoodError as error:
-            return self._log.refusal(question, timeline, error)
+    def claimed(self, question: Question, timeline: Timeline) -> list[Step]:
+        """The logged steps that a doubting question is about. Outside a conversation, "that" is the whole episode."""
+        claim, context = doubted(question.text), self._log.conversations.context(question.conversation)
+        if claim == _EVERYTHING or (claim == _THAT and context.query is None):
+            episode = timeline.episode(question.episode or "latest")
+            where = StepFilter(span=Span(episode=episode.id if episode else None), top_level=True, outcomes=DONE)
+            return list(timeline.steps(where, newest_first=True, limit=_MOST_STEPS))[::-1]
+        steps = context.steps
+        if claim != _THAT:
+            try:
+                steps = affirmed_steps(self._log.find(replace(question, text=claim or ""), timeline).result)
+            except NotUnderstoodError:
+                return []
+        return [step for step in steps if step.outcome in DONE and timeline.step(step.id)]
+
+    def answer(self, steps: Sequence[Step], timeline: Timeline, *, insist: bool) -> Answer:
+        """With `insist`, even on frames of a kind that the model does not know."""
         if not steps:
-            return _unknown("The log has no such step, so there is nothing to check.")
-        perception, episode = self._stories.perception(), timeline.episode(steps[-1].episode)
-        if not perception.training.knows(episode) and question.answerer != "perceived":
-            return _unknown(f"I cannot check that. {perception.training.mismatch(episode)}")
-        story, words = self._stories.story(episode, timeline), perception.vocabulary
-        checks = [c for step in steps if story and (c := checked(step, story, words.actions, words.objects))]
+            return _unknown("That is no step of the log, so there is nothing to check.")
+        perception, checks, warning = self._stories.perception(), [], ""
+        for name, own in groupby(steps[-_MOST_STEPS:], lambda step: step.episode):
+            episode, words = timeline.episode(name) if name else None, perception.vocabulary
+            if not (insist or perception.training.knows(episode)):
+                return _unknown(f"I cannot check that. {perception.training.mismatch(episode)}")
+            story, warning = self._stories.story(episode, timeline), warning or perception.training.warning(episode)
+            checks += [c for step in own if story and (c := checked(step, story, words.actions, words.objects))]
         if not checks:
             return _unknown("I cannot check that: there are no frames of it, or it is nothing that I can perceive.")
         answer = _verdict(checks, len(steps) - len(checks), timeline)
-        return replace(answer, sentence=answer.sentence + perception.training.warning(episode))
-
-    def _claimed(self, question: Question, timeline: Timeline) -> list[Step]:
-        """Without a conversation, "that" is the whole episode."""
-        if question.text not in (_THAT, _EVERYTHING):
-            result = self._log.find(question, timeline).result
-            return list(result.steps) if isinstance(result, Verdict) and result.holds else []
-        if question.text == _THAT and (step := self._log.conversations.context(question.conversation).step):
-            return [step] if step.outcome in DONE and timeline.step(step.id) else []
-        episode = timeline.episode(question.episode or "latest")
-        where = StepFilter(span=Span(episode=episode.id if episode else None), top_level=True, outcomes=DONE)
-        return list(timeline.steps(where, newest_first=True, limit=_MOST_STEPS))[::-1]
+        return replace(answer, sentence=answer.sentence + warning)
 
 
 def _verdict(checks: Sequence[Checked], unchecked: int, timeline: Timeline) -> Answer:
-    flagged = [check for check in checks if check.chance < BORNE_OUT]
-    if flagged:
-        sentence = f"No. {' '.join(map(_complaint, flagged[:MOST_EVIDENCE]))}"
+    flagged = [check for check in checks if check.chance < FLAGGED]
+    doubtful = flagged or [check for check in checks if check.chance < BORNE_OUT]
+    if doubtful:
+        complaints = " ".join(map(_complaint, doubtful[:MOST_EVIDENCE]))
+        sentence = f"No. {complaints}" if flagged else f"I am not sure. {complaints} I may have misread that."
     elif len(checks) == 1:
         sentence = f'Yes. The camera bears out "{short_form(checks[0].step)}".'
     else:
         sentence = f"Yes. The camera bears out all {len(checks)} steps that it could show."
     if unchecked:
         sentence += f" It cannot show {unchecked} more, such as walks."
-    word, least = "no" if flagged else "yes", min(check.chance for check in checks)
-    plausible = least / (least + BORNE_OUT)
+    word, least = "no" if flagged else "" if doubtful else "yes", min(check.chance for check in checks)
     return Answer(
-        status=Status.ANSWERED,
+        status=Status.ANSWERED if word else Status.UNKNOWN,
         answer=word,
         sentence=sentence,
         roles=tuple(word if role == "yes/no" else "" for role in ROLES),
-        confidence=0.5 + 0.9 * abs(plausible - 0.5) if flagged else plausible,
+        confidence={"no": _FLAG_SURENESS, "": 0.0, "yes": least / (least + FLAGGED)}[word],
         understood_as="whether the camera bears out the log",
-        evidence=tuple(_evidence(check, timeline) for check in (flagged or checks)[:MOST_EVIDENCE]),
+        evidence=tuple(_evidence(check, timeline) for check in (doubtful or checks)[:MOST_EVIDENCE]),
     )
 
 

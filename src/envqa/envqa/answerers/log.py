@@ -37,9 +37,9 @@ class Finding(NamedTuple):
 
 
 class LogAnswerer:
-    def __init__(self, vocabulary: Path | None = None, *, site: Site | None = None) -> None:
+    def __init__(self, vocabulary: Path | None = None) -> None:
         """`vocabulary` is a YAML file of a site's own synonyms and effects. Raises InputError if it cannot be used."""
-        self.site = read_site(vocabulary) if vocabulary else site or Site()
+        self.site = read_site(vocabulary) if vocabulary else Site()
         self.conversations = Conversations()
         self._forgettings = 0
 
@@ -48,7 +48,8 @@ class LogAnswerer:
         now = time.time_ns() if question.now is None else question.now
         lexicon = lexicon_of(timeline.vocabulary(), self.site)
         if (forgettings := timeline.forgettings()) > self._forgettings:  # "that" may be what was forgotten
-            self.conversations, self._forgettings = Conversations(), forgettings
+            self.conversations.clear()
+            self._forgettings = forgettings
         context = self.conversations.context(question.conversation)
         query = parse(question.text, lexicon, now, context)
         if question.now is None and (end := _end_before_its_time(question.text, query, timeline)):

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from envqa.memory import Memory
 from envqa.models.perception.story import SURE, Story
 from envqa.records import Episode, Pose
-from envqa.records.timeline import Timeline, Vocabulary
+from envqa.records.stamps import SECOND
+from envqa.records.timeline import Loss, Span, Timeline, Vocabulary
 
 
 class PerceivedTimeline(Memory):
@@ -14,12 +15,15 @@ class PerceivedTimeline(Memory):
         super().__init__()
         self.source, self._whole_vocabulary = source, vocabulary
         self.stories: dict[str, Story] = {}
+        self._whole: set[str] = set()  # the episodes that were perceived from their start
 
     def add(self, stories: Iterable[tuple[Episode | None, Story]], admitted: Collection[str] = ()) -> None:
         """`admitted` are types that count as seen, however faint they were."""
         with self.transaction():
             for episode, story in stories:
                 self.stories[episode.id if episode else ""] = story
+                if episode and story.start < episode.start + SECOND:
+                    self._whole.add(episode.id)
                 if episode:
                     self.write([Episode(id=episode.id, label=episode.label, start=story.start, end=story.end)])
                 present = {name for name, chance in story.presence.items() if chance >= SURE}
@@ -36,6 +40,11 @@ class PerceivedTimeline(Memory):
     def pose_at(self, episode: str, stamp: int) -> Pose | None:
         """For evidence only: the reasoner finds no poses here."""
         return self.source.pose_at(episode, stamp)
+
+    def loss(self, span: Span, kind: str) -> Loss | None:
+        """Steps and sightings are missing wherever frames were, unless those had been perceived before they went."""
+        loss = self.source.loss(span, "frames") if kind in ("steps", "sightings") else None
+        return None if loss is Loss.DROPPED and span.episode in self._whole else loss
 
     def forgettings(self) -> int:
         return self.source.forgettings()

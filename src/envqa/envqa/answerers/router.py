@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from envqa.answerers.base import Answerer, ParticularAnswerer, TrainedAnswerer
-from envqa.answerers.cross_check import doubted
+from envqa.answerers.cross_check import doubted, is_bare_doubt
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
 from envqa.answerers.perceived import PerceivedAnswerer
@@ -88,6 +88,8 @@ class Router:
         if question.answerer not in _AUTOMATIC:
             return [question.answerer]
         text = question.text[:MAX_QUESTION_CHARACTERS]
+        if is_bare_doubt(text):
+            return ["perceived"]
         fits = {"log": True, "perceived": True, "t5": has_known_shape(text), "vlm": may_be_about_sight(text)}
         return [name for name in fits if fits[name]]
 
@@ -109,7 +111,7 @@ class Router:
         if answer.status is Status.ANSWERED:
             self.out_of_memory.pop(name, None)
         if so_far and answer.status is not Status.ANSWERED:
-            return replace(so_far, sentence=f"{so_far.sentence} As for the camera: {answer.sentence}")
+            return in_spite_of(answer, so_far)
         return replace(answer, answerer=name)
 
     def explain(self, name: str, error: Exception) -> str:
@@ -140,13 +142,14 @@ def _marked(answer: Answer, question: Question, timeline: Timeline) -> Answer:
     values = {field.name: getattr(answer, field.name) for field in fields(answer)}
     if doubted(question.text) or _denies_blindly(answer, timeline):
         return _Provisional(**values)
-    if answer.status is Status.ANSWERED:
+    if answer.status is Status.ANSWERED and answer.answer != "nothing":
         return answer
-    span = Span(episode=question.episode or None)
-    is_whole = any(timeline.steps(StepFilter(span=span), limit=1)) and any(
-        timeline.sightings(SightingFilter(span=span), limit=1)
-    )
-    return answer if is_whole else _Unaided(**values)
+    episode = timeline.episode(question.episode or "latest")
+    span = Span(episode=episode.id if episode else None)
+    has_steps = any(timeline.steps(StepFilter(span=span), limit=1))
+    if answer.status is Status.ANSWERED:
+        return answer if has_steps else _Provisional(**values)
+    return answer if has_steps and any(timeline.sightings(SightingFilter(span=span), limit=1)) else _Unaided(**values)
 
 
 def _denies_blindly(answer: Answer, timeline: Timeline) -> bool:
@@ -162,6 +165,10 @@ def is_due(name: str, so_far: Answer | None) -> bool:
         return True
     is_open = so_far.status not in (Status.ANSWERED, Status.ERROR)
     return is_open and (name != "perceived" or isinstance(so_far, _Unaided))
+
+
+def in_spite_of(setback: Answer, so_far: Answer | None) -> Answer:
+    return replace(so_far, sentence=f"{so_far.sentence} As for the camera: {setback.sentence}") if so_far else setback
 
 
 def failure(sentence: str, answerer: str = "") -> Answer:

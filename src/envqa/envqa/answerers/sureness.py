@@ -1,15 +1,17 @@
 """How likely an answer from perceived records is to be right."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import prod
 
 from envqa.answerers.assumptions import likeliest
 from envqa.answerers.log import Finding
-from envqa.language.query import Ask
-from envqa.language.results import Condition, Verdict
+from envqa.language.query import Ask, Event
+from envqa.language.results import Condition, Count, Names, Verdict
 from envqa.models.perception.story import Story
 from envqa.records import Sighting
 
+_NOTICED = 0.98  # of deeds and things leave some trace in a story
+_ALL_IN_VIEW = 0.7  # how often every thing in a place is found
 _ASPECTS = {
     Ask.COLOUR: ("colour",),
     Ask.MATERIAL: ("material",),
@@ -21,7 +23,7 @@ def sureness(finding: Finding, stories: Mapping[str, Story]) -> float:
     """`stories` are by episode."""
     result = finding.result
     if isinstance(result, Verdict) and not result.holds and (result.missing or finding.query.ask is Ask.PRESENT):
-        return 1 - _nearest_miss(finding, result, stories)
+        return _NOTICED * (1 - _nearest_miss(finding, [result.missing] if result.missing else [], stories))
     chances: dict[str, float] = {}  # by name, since the records about one thing are right or wrong together
     for record in (*result.basis, *result.attempts):
         story = stories.get(record.episode) or stories.get("")
@@ -32,16 +34,20 @@ def sureness(finding: Finding, stories: Mapping[str, Story]) -> float:
         else:
             continue
         chances[name] = min(chances.get(name, 1.0), chance)
-    return prod(chances.values())
+    sure = prod(chances.values())
+    if isinstance(result, Count | Names):  # that nothing is left out
+        is_of_things = not finding.query.events and finding.query.ask is not Ask.WHICH_PRESENT
+        sure *= _ALL_IN_VIEW if is_of_things else _NOTICED * (1 - _nearest_miss(finding, finding.query.events, stories))
+    return sure
 
 
-def _nearest_miss(finding: Finding, denial: Verdict, stories: Mapping[str, Story]) -> float:
+def _nearest_miss(finding: Finding, events: Sequence[Event], stories: Mapping[str, Story]) -> float:
     """The probability that something perceived was, after all, what the question asks about."""
     names = {name for thing in finding.query.things for name in thing.names} if finding.query.ask is Ask.PRESENT else ()
     chances = [0.0]
     for story in stories.values():
         chances += [story.presence.get(name, 0) for name in names]
-        ways = likeliest(story, [denial.missing] if denial.missing else [], finding.senses)
+        ways = likeliest(story, events, finding.senses)
         chances += [chance for chance, step, deed in ways if deed != (step.action, step.args)]
     return min(max(chances), 0.5)
 

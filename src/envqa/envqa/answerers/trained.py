@@ -38,7 +38,8 @@ class Training(NamedTuple):
 
 
 def last_frames(episode: Episode | None, footage: Footage, limit: int) -> list[Frame]:
-    """Of one camera: the one that has most of them."""
+    """Of one camera, which should not change as frames arrive: of those that have many, the first by name."""
     frames = list(footage.frames(Span(episode=episode.id if episode else None), newest_first=True, limit=limit))
-    cameras = Counter(frame.camera for frame in frames)
-    return [frame for frame in reversed(frames) if frame.camera == cameras.most_common(1)[0][0]]
+    counts = Counter(frame.camera for frame in frames)
+    camera = min((name for name in counts if 2 * counts[name] >= max(counts.values())), default="")
+    return [frame for frame in reversed(frames) if frame.camera == camera]

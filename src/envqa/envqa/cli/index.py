@@ -21,9 +21,9 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.memory or default_memory_path()
     Memory(path, writable=False).close()  # refuses a file that is not there, where opening it to write would make one
     with Memory(path) as memory:
-        perceiving = models.stories().catch_up(memory, None)
+        perceiving = models.stories().catch_up(memory)
         if perceived := sum(
-            1 for _ in tqdm(perceiving, "Perceiving", unit="episode", delay=1, leave=False, disable=None)
+            1 for _ in tqdm(filter(None, perceiving), "Perceiving", unit="episode", delay=1, leave=False, disable=None)
         ):
             print(f"{path}: perceived {perceived:,} more episodes.")
         vectors = memory.vectors(models.search_model)

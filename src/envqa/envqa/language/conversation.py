@@ -1,27 +1,35 @@
 """What each conversation was last about, so that the next question can say "it"."""
 
+import threading
 from collections import OrderedDict
 
 from envqa.language.phrasing import bare
 from envqa.language.query import Ask, Query, Thing
 from envqa.language.references import Context
-from envqa.language.results import HAND, Names, Result, Steps, TaskRun, Verdict, Whereabouts
+from envqa.language.results import HAND, Names, Result, Steps, TaskRun, Verdict, Whereabouts, affirmed_steps
 from envqa.language.senses import Senses, meaning_of
 
 MOST_CONVERSATIONS = 256
 
 
 class Conversations:
-    """Forgets the one that has been silent longest."""
+    """Forgets the one that has been silent longest. Answerers on several threads may share it."""
 
     def __init__(self) -> None:
         self._contexts: OrderedDict[str, Context] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._contexts.clear()
 
     def context(self, name: str) -> Context:
         return self._contexts.get(name, Context())
 
     def remember(self, name: str, query: Query, result: Result, senses: Senses) -> None:
-        if name:
+        if not name:
+            return
+        with self._lock:
             self._contexts[name] = _following(self.context(name), query, result, senses)
             self._contexts.move_to_end(name)
             if len(self._contexts) > MOST_CONVERSATIONS:
@@ -43,7 +51,9 @@ def _following(context: Context, query: Query, result: Result, senses: Senses) -
     elif isinstance(result, Names) and result.names and query.ask not in (Ask.TASKS, Ask.WHY):
         found = Thing(bare(result.names[0]) if len(result.names) == 1 else "it", frozenset(result.names))
         thing, place = (thing, found) if query.wants_target else (found, place)
-    return Context(query, thing or (None if place else context.thing), place or context.place, step)
+    return Context(
+        query, thing or (None if place else context.thing), place or context.place, step, affirmed_steps(result)
+    )
 
 
 def _named(name: str) -> Thing | None:

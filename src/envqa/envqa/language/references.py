@@ -19,6 +19,7 @@ class Context:
     thing: Thing | None = None
     place: Thing | None = None
     step: Step | None = None
+    steps: tuple[Step, ...] = ()  # all that the last answer said were done
 
 
 def resolved(query: Query, context: Context) -> Query:

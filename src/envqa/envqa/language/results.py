@@ -112,3 +112,9 @@ class Summary(Result):
     task_count: int
     first: int
     last: int
+
+
+def affirmed_steps(result: Result) -> tuple[Step, ...]:
+    """Those that an answer says were done."""
+    is_denial = isinstance(result, Unknown) or (isinstance(result, Verdict) and not result.holds)
+    return () if is_denial else result.steps

@@ -117,7 +117,15 @@ def _check(path: Path, writable: bool) -> None:
 def _open(
     address: str, path: Path | None, writable: bool, kind: type[sqlite3.Connection] = sqlite3.Connection
 ) -> sqlite3.Connection:
-    connection = sqlite3.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, factory=kind)
+    # A temporary memory cannot be opened again, so threads may take turns with its one connection.
+    connection = sqlite3.connect(
+        address,
+        timeout=LOCK_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=path is not None,
+        factory=kind,
+        uri=True,
+    )
     try:
         connection.row_factory = sqlite3.Row
         version = _version(connection, path)

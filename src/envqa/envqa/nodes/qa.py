@@ -14,7 +14,7 @@ from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
 from envqa.answerers.loading import Models
-from envqa.answerers.router import Router, failure, is_due
+from envqa.answerers.router import Router, failure, in_spite_of, is_due
 from envqa.memory import Memory
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
@@ -112,12 +112,14 @@ class QaNode(EnvqaNode):
                 return self._router.consult(name, question, memory, so_far)
 
         if sum(waiting == name for _, waiting in self._waiting.values()) >= MAX_WAITING:
-            return failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name)
+            return in_spite_of(
+                failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name), so_far
+            )
         future = self._workers[name].submit(job)
         self._waiting[future] = (due, name)
         result = await future
         del self._waiting[future]
-        return result if isinstance(result, Answer) else failure(str(result), name)
+        return result if isinstance(result, Answer) else in_spite_of(failure(str(result), name), so_far)
 
     def _memory_of(self, worker: str, *, writable: bool = False) -> Memory:
         """On that worker's thread."""
@@ -151,7 +153,7 @@ class QaNode(EnvqaNode):
                     f"The {name} answerer overran the deadline of {self._deadline:g} s. "
                     "If its model is still loading, ask again; otherwise raise the 'deadline' parameter."
                 )
-                future.set_result(failure(sentence, name))
+                future.set_result(TimeoutError(sentence))
 
 
 def main() -> None:

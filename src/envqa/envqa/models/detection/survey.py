@@ -69,11 +69,17 @@ class Surveyor:
 
     def survey(self, frames: Sequence[Frame]) -> Survey:
         """There must be at least one frame. A damaged one counts as black."""
+        self.watch(frames, len(frames))
+        return self._assembled()
+
+    def watch(self, frames: Sequence[Frame], most: int) -> bool:
+        """Does the work for at most so many more of the frames. Returns whether none is left."""
         if [watched.frame for watched in self._watched] != list(frames[: len(self._watched)]):
             self._watched = []
-        for start in range(len(self._watched), len(frames), _BATCH):
-            self._watch(frames[start : start + _BATCH])
-        return self._assembled()
+        new = frames[len(self._watched) :][:most]
+        for start in range(0, len(new), _BATCH):
+            self._watch(new[start : start + _BATCH])
+        return len(self._watched) == len(frames)
 
     def _picture(self, frame: Frame) -> Picture:
         size = self.detector.config.size

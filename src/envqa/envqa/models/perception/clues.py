@@ -8,7 +8,7 @@ from torch.nn import functional
 from torchvision.ops import box_convert, box_iou, roi_align
 
 from envqa.models.detection.base import Detector
-from envqa.models.detection.changes import GRID, STILL
+from envqa.models.detection.changes import GRID, MOST_REGIONS, STILL
 from envqa.models.detection.survey import Survey
 
 _COARSE = 6  # cells a side, of the change that the reader sees whole
@@ -32,11 +32,11 @@ def clues_of(survey: Survey, detector: Detector) -> Clues:
     objects, regions = int(kept.sum()), len(survey.region_frames)
     owners = torch.cat([survey.frames[kept], survey.region_frames, survey.region_frames])
     boxes = torch.cat([survey.boxes[kept], survey.region_boxes, survey.region_boxes])
-    features = torch.cat([survey.features[kept], *survey.region_features.unbind(1)])
+    features = torch.cat([survey.features[kept].float(), *survey.region_features.float().unbind(1)])
     kinds = torch.repeat_interleave(torch.eye(3), torch.tensor([objects, regions, regions]), dim=0)
     scores = functional.pad(survey.scores[kept], (0, 2 * regions))
     with torch.no_grad():
-        aspects = detector.read(features.to(detector.aspect_weights.device).float()).exp().cpu()
+        aspects = detector.read(features.to(detector.aspect_weights.device)).exp().cpu()
 
     partners, likeness = _partners(survey, owners[:objects], boxes[:objects])
     others = objects + torch.arange(2 * regions).roll(regions)
@@ -93,11 +93,16 @@ def _to_change(survey: Survey, frames: Tensor, boxes: Tensor) -> list[Tensor]:
     still = functional.pad(survey.stillness >= STILL, (0, 1))[frames]
     grids = functional.pad(survey.grids.float() / 255, (0, 0, 0, 0, 0, 1))[:, None]
     changed = roi_align(grids, torch.cat([frames[:, None], boxes], dim=1), 1, GRID, aligned=True).flatten()
-    regions = torch.cat([survey.region_boxes, torch.tensor([[2.0, 2, 3, 3]])])
-    is_own = frames[:, None] == functional.pad(survey.region_frames, (0, 1), value=-1)
-    shared = torch.minimum(boxes[:, None, 2:], regions[:, 2:]) - torch.maximum(boxes[:, None, :2], regions[:, :2])
-    areas = shared.clamp(min=0).prod(2) * is_own
+    regions = torch.tensor([2.0, 2, 3, 3]).repeat(len(grids), MOST_REGIONS, 1)  # out of sight, where there is none
+    ranks = torch.arange(len(survey.region_frames)) - torch.searchsorted(survey.region_frames, survey.region_frames)
+    regions[survey.region_frames, ranks] = survey.region_boxes
+    regions, boxes = regions[frames], boxes[:, None]
+    shared = _area(torch.cat([regions[..., :2].maximum(boxes[..., :2]), regions[..., 2:].minimum(boxes[..., 2:])], -1))
     # A region in the hand tells nothing of what a box holds.
-    is_set_down = (regions[:, 3] < 0.9) | ((regions[:, 0] + regions[:, 2] - 1).abs() > 0.1)
-    held = areas / (regions[:, 2:] - regions[:, :2]).prod(1) * is_set_down
-    return [still, changed.sqrt() * still, (box_iou(boxes, regions) * is_own).amax(1), held.amax(1)]
+    is_set_down = (regions[..., 3] < 0.9) | ((regions[..., 0] + regions[..., 2] - 1).abs() > 0.1)
+    overlaps, held = shared / (_area(regions) + _area(boxes) - shared), shared / _area(regions) * is_set_down
+    return [still, changed.sqrt() * still, overlaps.amax(1), held.amax(1)]
+
+
+def _area(boxes: Tensor) -> Tensor:
+    return (boxes[..., 2:] - boxes[..., :2]).clamp(min=0).prod(-1)

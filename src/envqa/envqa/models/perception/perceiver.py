@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -26,13 +27,16 @@ class Perceiver:
         self.narrator.eval().to(place)
         self.surveyor = Surveyor(detector, every_frame=True)
 
+    def watch(self, frames: Sequence[Frame], most: int) -> bool:
+        return self.surveyor.watch(frames, most)
+
     def story(self, frames: Sequence[Frame]) -> Story:
         """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
-        return self.narrator.story(self.surveyor.survey(frames), frames, _size(frames[0]))
+        return self.narrator.story(self.surveyor.survey(frames), frames, _size(frames))
 
 
-def _size(frame: Frame) -> tuple[int, int]:
-    try:
-        return Image.open(io.BytesIO(frame.jpeg), formats=("JPEG",)).size
-    except OSError:
-        return 0, 0
+def _size(frames: Sequence[Frame]) -> tuple[int, int]:
+    for frame in frames:
+        with suppress(OSError):
+            return Image.open(io.BytesIO(frame.jpeg), formats=("JPEG",)).size
+    return 0, 0

@@ -11,6 +11,7 @@ MOST_FRAMES, MOST_EVENTS, MOST_WORDS = 400, 30, 24
 class TseaConfig:
     width: int = 300
     objects: int = 30  # of a frame, the nearest to its centre first
+    least_score: float = may_be_zero(0.0, below=1)  # of a detection that counts as an object
     dropout: float = may_be_zero(0.1, below=1)
     # The paper's three ablations
     segmentation: bool = True

@@ -31,7 +31,7 @@ class TseaReader:
     def reply(self, frames: Sequence[Frame], question: str) -> tuple[tuple[str, ...], float, list[Frame]]:
         """The role values, their probability, and the frames of the event that got most attention."""
         config = self._network.config
-        video = video_of(self._surveyor.survey(frames), config.objects)
+        video = video_of(self._surveyor.survey(frames), config)
         output = self._network([video], [[question]])
         ((roles, probability),) = self._network.said(output)
         events = video.events if config.segmentation else torch.arange(len(video.frames))

@@ -8,12 +8,11 @@ from torch import Tensor
 
 from envqa.models.detection.config import FEATURE_WIDTH
 from envqa.models.detection.survey import Survey
-from envqa.models.tsea.config import MOST_EVENTS, MOST_FRAMES
+from envqa.models.tsea.config import MOST_EVENTS, MOST_FRAMES, TseaConfig
 
 WHOLE, EMPTY = -1, -2  # the labels of the whole image, and of a slot without an object
 FOCUS = 30 / 400  # from the vertical midline to a box's centre
 _CENTRAL = 0.2  # from the frame's centre to a box's, along both axes
-_LEAST_SCORE = 0.25
 
 
 class Video(NamedTuple):
@@ -26,15 +25,15 @@ class Video(NamedTuple):
     frames: Tensor  # which of the video's frames these are
 
 
-def video_of(survey: Survey, slots: int) -> Video:
+def video_of(survey: Survey, config: TseaConfig) -> Video:
     """Of its key frames. The whole image's feature is the mean of its objects'."""
-    frames = evenly(torch.where(survey.key_frames())[0])
+    frames, slots = evenly(torch.where(survey.key_frames())[0]), config.objects
     features = torch.zeros(len(frames), slots, FEATURE_WIDTH, dtype=torch.half)
     boxes, labels = torch.tensor([0.0, 0, 1, 1]).repeat(len(frames), slots, 1), torch.full((len(frames), slots), EMPTY)
     labels[:, 0] = WHOLE
     distances = distance_from_centre(survey.boxes)
     for row, frame in enumerate(frames.tolist()):
-        (own,) = torch.where((survey.frames == frame) & (survey.scores >= _LEAST_SCORE))
+        (own,) = torch.where((survey.frames == frame) & (survey.scores >= config.least_score))
         if len(own):
             features[row, 0] = survey.features[own].float().mean(0)
             own = own[distances[own].argsort()[: slots - 1]]

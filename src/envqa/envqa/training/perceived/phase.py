@@ -71,13 +71,11 @@ class ReadingPhase(Phase):
             labels = lesson.labels.to(device)
             frames, steps, flags, names = labels[:, 0], labels[:, 1], labels[:, 2:4].float(), labels[:, 4:]
             total = total + functional.cross_entropy(reading.acts, lesson.acts.to(device), reduction="sum")
-            if len(frames):
-                total = total + 0.5 * functional.cross_entropy(reading.steps[frames], steps, reduction="sum")
-                total = total + functional.binary_cross_entropy_with_logits(
-                    reading.flags[frames], flags, reduction="sum"
-                )
-                named = reader.names(own, reading, frames).flatten(0, 1)
-                total = total + functional.cross_entropy(named, names.flatten(), reduction="sum")
+            total = total + 0.5 * functional.cross_entropy(reading.steps[frames], steps, reduction="sum")
+            total = total + functional.binary_cross_entropy_with_logits(reading.flags[frames], flags, reduction="sum")
+            # With a spare frame, every weight has a gradient even in a batch without acts, as several processes need.
+            named = reader.names(own, reading, functional.pad(frames, (0, 1)))[:-1].flatten(0, 1)
+            total = total + functional.cross_entropy(named, names.flatten(), reduction="sum")
         present = torch.stack([lesson.present for lesson in batch]).to(device)
         logits = self.narrator.presence(torch.stack([lesson.evidence for lesson in batch]).to(device))
         presence = functional.binary_cross_entropy_with_logits(

@@ -15,7 +15,7 @@ from envqa.training.perceived import scoring
 from envqa.training.perceived.labels import acts_of, vocabulary_of
 from envqa.training.perceived.phase import ReadingPhase, lesson_of
 from envqa.training.presets import read_preset
-from envqa.training.run import Request, Run, halved, judging
+from envqa.training.run import Request, Run, halved
 from envqa.training.schedule import Schedule
 from envqa.training.surveys import SurveyedFilm, copy_detector, detector_of, test_surveys, training_surveys
 
@@ -54,8 +54,7 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
 
     weights = halved(narrator.state_dict())
     words = vocabulary._asdict() | {"detector": [tensor_files.checksum(detector_of(request))]}
-    with judging(narrator, accelerator):
-        scores = {name: scoring.report(narrator, members, request.per_type) for name, members in tests.items()}
+    scores = {name: scoring.report(narrator.eval(), members, request.per_type) for name, members in tests.items()}
     if accelerator.is_main_process:
         copy_detector(request)
     return run.save("perceived", asdict(preset.model), words, weights, scores)

@@ -12,6 +12,7 @@ from envqa.benchmark.env_qa.official import official_roles
 from envqa.benchmark.env_qa.roles import Roles, name_of, options_of, read_roles
 from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.wording import gerund, is_sayable
+from envqa.models.tsea.config import TseaConfig
 from envqa.models.tsea.video import Video, video_of
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
@@ -38,9 +39,9 @@ class Item:
     happenings: Sequence[Happening] = ()
 
 
-def item_of(surveyed: SurveyedFilm, slots: int, per_type: int) -> Item:
+def item_of(surveyed: SurveyedFilm, config: TseaConfig, per_type: int) -> Item:
     film, survey = surveyed.film, surveyed.survey()
-    video, acts = video_of(survey, slots), acts_of(film, survey.stillness.tolist())
+    video, acts = video_of(survey, config), acts_of(film, survey.stillness.tolist())
     happenings = []
     for step in film.steps:
         deed = Deed(step.action, step.args)

@@ -69,21 +69,21 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
 
 
 def _data(request: Request, preset: Preset, accelerator: Accelerator) -> Data:
-    slots, device = preset.model.objects, accelerator.device
+    config, device = preset.model, accelerator.device
     if is_official(request.data):
         if request.tests or request.detector:
             raise InputError(
                 f"{request.data[0]}: Env-QA's files have their own features and test set; drop --test and --detector"
             )
-        files = OfficialFiles(request.data[0], slots)
+        files = OfficialFiles(request.data[0], config.objects)
         learning, held_out, test = map(files.items, SPLITS)
         return Data(learning + held_out, {"test": test}, files.names, [], (learning, held_out))
     detector = detector_of(request)
     return Data(
-        [item_of(film, slots, POOLED_QUESTIONS) for film in training_surveys(request, device)],
+        [item_of(film, config, POOLED_QUESTIONS) for film in training_surveys(request, device)],
         {
             path.resolve().name: [
-                item_of(film, slots, request.per_type) for film in test_surveys(request, path, device)
+                item_of(film, config, request.per_type) for film in test_surveys(request, path, device)
             ]
             for path in request.tests
         },
