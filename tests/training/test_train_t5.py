@@ -92,6 +92,8 @@ def test_two_processes_share_a_run(trained, train_words, tmp_path, monkeypatch):
     steps = [EventAccumulator(str(Path(run["checkpoint"]).parent / "curves")).Reload() for run in (trained, shared)]
     alone, together = (len(curves.Scalars("grounding/loss")) for curves in steps)
     assert together < alone
+    saved, final = (tensor_files.read(tmp_path / f"{name}.safetensors") for name in ("state", "t5"))
+    assert all(torch.equal(saved[f"now:{name}"].to(weight.dtype), weight) for name, weight in final.items())
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,8 @@ class Trainer:
         kind = Muon if phase.schedule.optimiser == "muon" else partial(torch.optim.AdamW, fused=True)
         optimiser = kind(trained, weight_decay=phase.schedule.weight_decay)
         self._state.restore(optimiser)
-        shared = self._accelerator.prepare_model(phase)
+        # It is in place already. Moving it to "cpu:0" would copy the tensors, and the state would save the old ones.
+        shared = self._accelerator.prepare_model(phase, device_placement=False)
         while position.epoch < phase.schedule.epochs:
             phase.train()
             self._run_epoch(phase, shared, optimiser, position)
