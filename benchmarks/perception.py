@@ -44,7 +44,7 @@ def speed(arguments):
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     model, episodes = Models(device="cpu").perceiver(), [frames for frames, _ in sample(arguments)]
-    for name, stride in (("whole episodes", 10**6), ("retold after every frame", 1)):
+    for name, stride in (("whole episodes", 10**6), ("retold every five frames", 5), ("and after each", 1)):
         started = time.perf_counter()
         for frames in episodes:
             for count in [*range(stride, len(frames), stride), len(frames)]:

@@ -56,7 +56,7 @@ def router(load=perceiver):
     [
         "What did you do?",
         "How many times did you open the fridge?",
-        "Did you take the {} out of the fridge again?",
+        "Did you take the {} out of the fridge?",
         "Where did you leave the {}?",
         "What were you holding just before you opened the fridge for the first time?",
         "How long did it take to cool the {}?",

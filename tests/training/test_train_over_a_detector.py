@@ -171,7 +171,7 @@ def test_true_acts_give_back_the_logs_own_steps(studio):
 
 def test_tsea_learns_from_bags_and_is_served(studio):
     vectors = {"word_vectors": "google-t5/t5-small"}
-    run, losses = train("tsea", studio, schedule={"epochs": 4, "batch_size": 1}, **vectors)
+    run, losses = train("tsea", studio, schedule={"epochs": 8, "batch_size": 1}, **vectors)
     assert (
         sum(losses[-2:]) < 0.8 * sum(losses[:2])
         and {"baseline", "other_frames"} < run["scores"]["test"]["overall"].keys()

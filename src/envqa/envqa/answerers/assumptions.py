@@ -12,15 +12,15 @@ from itertools import product
 from envqa.answerers.log import Finding
 from envqa.household.names import english
 from envqa.language.query import DONE, Ask, Event, Query
-from envqa.language.results import Unknown, Verdict
+from envqa.language.results import Names, Unknown, Verdict
 from envqa.language.senses import Senses, meaning_of
 from envqa.models.perception.story import PAIRED, SURE, Story
 from envqa.reasoning.deeds import fit
-from envqa.records import Step
+from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed, short_form
 
-_UNLISTED = 1e-4  # the probability of a word that is not among a belief's likeliest
-_LEAST_CHANCE = 1e-5  # below this, it is likelier that the question is mistaken
+_FLOOR = 1e-3  # no action or name is less likely than this
+_RUNNER_UP = 0.01  # a reading that is as likely as this
 _DOUBT = 0.03  # weighs for that against a reading's own chance
 _ORDERS = (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER)
 
@@ -34,7 +34,7 @@ class Assumption:
 
 
 def assumption(story: Story, finding: Finding, admitted: frozenset[str]) -> Assumption | None:
-    """Only of an anchor, of the options of a choice, or of a thing called "the"; never of the deed asked about."""
+    """Only of an anchor, of the options of a choice, or of a thing called "the"; not of a deed that is asked about."""
     query, result, senses, _ = finding
     is_denial = isinstance(result, Verdict) and not result.holds
     missing = result.missing if isinstance(result, Unknown | Verdict) else None
@@ -42,6 +42,10 @@ def assumption(story: Story, finding: Finding, admitted: frozenset[str]) -> Assu
     if missing and (missing in anchors or query.ask in _ORDERS):
         others = [e for e in (*query.events, *anchors) if (e.things, e.verb) != (missing.things, missing.verb)]
         return _reread(story, [missing], others, senses, admitted)
+    if is_denial and missing and anchors and not query.scope.adjacent and not _is_in(story, missing, senses):
+        return _reread(story, [missing], anchors, senses, admitted, _RUNNER_UP)  # "did you A before B?" asks for order
+    if isinstance(result, Names) and len(result.names) > 1 and query.ask is Ask.WHICH_PRESENT:
+        return _dismiss(story, result, admitted)
     if is_denial and query.ask is Ask.WHICH_HAPPENED:
         return _reread(story, query.events, anchors, senses, admitted)
     if (is_denial and query.ask is Ask.WHICH_PRESENT) or (isinstance(result, Unknown) and not missing):
@@ -61,7 +65,7 @@ def likeliest(story: Story, events: Iterable[Event], senses: Senses) -> Iterator
                 own = [max(odds, key=odds.__getitem__) for odds in belief.args][: 1 + (action in PAIRED)]
                 for args in product(*([name, *named] for name in own)) if len(own) > (action in PAIRED) else ():
                     if _is(event, Deed(action, args), senses):
-                        yield belief.in_step(action, args, _UNLISTED), step, Deed(action, args)
+                        yield belief.in_step(action, args, _FLOOR), step, Deed(action, args)
 
 
 def _is(event: Event, deed: Deed | Step, senses: Senses) -> bool:
@@ -69,15 +73,32 @@ def _is(event: Event, deed: Deed | Step, senses: Senses) -> bool:
     return bool(event.verb and deed.action in event.verb.actions and found and not found.unchecked)
 
 
+def _is_in(story: Story, event: Event, senses: Senses) -> bool:
+    return any(_is(event, step, senses) for step in story.steps)
+
+
+def _resembles(story: Story, step: Step, deed: Deed) -> bool:
+    """In its action or its thing, at least."""
+    belief = story.beliefs[step.id]
+    return max(belief.action.get(deed.action, 0), belief.args[0].get(deed.args[0], 0)) >= _RUNNER_UP
+
+
 def _reread(
-    story: Story, events: Iterable[Event], others: list[Event], senses: Senses, admitted: frozenset[str]
+    story: Story,
+    events: Iterable[Event],
+    others: list[Event],
+    senses: Senses,
+    admitted: frozenset[str],
+    least: float = 0,
 ) -> Assumption | None:
     """A step that is one of the question's other events is left alone."""
     ways = [
-        way for way in likeliest(story, events, senses) if not any(e.things and _is(e, way[1], senses) for e in others)
+        way
+        for way in likeliest(story, events, senses)
+        if _resembles(story, *way[1:]) and not any(e.things and _is(e, way[1], senses) for e in others)
     ]
     chance, step, deed = max(ways, key=lambda way: way[0], default=(0, None, None))
-    if step is None or deed is None or chance < _LEAST_CHANCE or deed == (step.action, step.args):
+    if step is None or deed is None or chance < least or deed == (step.action, step.args):
         return None
     renamed = dict(zip(step.args, deed.args, strict=False))
 
@@ -105,6 +126,20 @@ def _reread(
 
 def _walks(step: Step) -> bool:
     return step.action == "GotoLocation"
+
+
+def _dismiss(story: Story, both: Names, admitted: frozenset[str]) -> Assumption | None:
+    """A choice takes it that one option is false. The less sure one goes, unless it is very sure too."""
+    seen = {record.type: story.presence.get(record.type, 1) for record in both.basis if isinstance(record, Sighting)}
+    name = min(seen, key=seen.__getitem__, default="")
+    if not name or seen[name] >= 1 - _RUNNER_UP or any(name in step.args for step in story.steps):
+        return None
+    return Assumption(
+        replace(story, presence={**story.presence, name: 0.0}),
+        admitted,
+        (1 - seen[name]) / (sum(1 - chance for chance in seen.values()) + _DOUBT),
+        f"Going by the question, I set aside a doubtful sighting of the {english(name)}.",
+    )
 
 
 def _admit(story: Story, query: Query, admitted: frozenset[str]) -> Assumption | None:

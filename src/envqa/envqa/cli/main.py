@@ -16,7 +16,7 @@ COMMANDS = {
     "ask": "ask the running system, a memory file or a recording",
     "view": "show the running system, a memory file or a recording in a browser",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
-    "index": "make a memory's frames searchable, as the running system does by itself",
+    "index": "make a memory's frames searchable and perceive them, as the running system does by itself",
     "export": "write an episode as a PDDL plan, or a memory as a bag",
     "forget": "remove a period, an episode or a camera's frames from a memory, for good",
     "collect": "play scripts in a simulator, and write one bag an episode",
@@ -24,7 +24,7 @@ COMMANDS = {
     "questions": "generate a benchmark's questions, with their true answers",
     "eval": "replay bags, ask and score",
     "score": "score a file of predictions",
-    "train": "train a model on bags or on ALFRED's download",
+    "train": "train a model on bags, or on ALFRED's or Env-QA's own files",
     "doctor": "say what is installed, which topics are heard, and so what can be asked",
 }
 _MODULES = {"import": "import_"}  # a Python keyword

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import nn
 
+from envqa.household.actions import Action
 from envqa.models.detection.base import Detector
 from envqa.models.detection.survey import Survey
-from envqa.models.perception.acts import Act, likeliest_acts, reconcile
+from envqa.models.perception.acts import RELEASING, TAKING, Act, Chances, likeliest_acts, reconcile
 from envqa.models.perception.clues import Clues, clues_of
 from envqa.models.perception.network import ReaderConfig, StepReader, Vocabulary
 from envqa.models.perception.presence import Presence, evidence_of
@@ -18,6 +20,7 @@ from envqa.models.perception.story import Story
 from envqa.records import Box, Frame
 
 _LEAST_PRESENCE = 0.005
+_UNUSUAL = 0.01  # the weight of an action on a thing that it was never done to in training
 _FAINTEST = 0.005  # score
 
 
@@ -28,6 +31,10 @@ class Narrator(nn.Module):
         super().__init__()
         self.reader = StepReader(config, detector.aspects, vocabulary)
         self.presence = Presence(len(detector.aspects.names))
+        pairs, actions = set(vocabulary.pairs), [act.partition(" ")[0] for act in vocabulary.acts]
+        self._is_by_hand = np.isin(actions, (*TAKING, *RELEASING))
+        is_usual = [[a == Action.PUSH or f"{a} {name}" in pairs for name in vocabulary.names] for a in actions]
+        self._suits = np.where(is_usual, 1, _UNUSUAL).astype(np.float32)
         self.__dict__["detector"] = detector
         self.detector: Detector
 
@@ -66,7 +73,8 @@ class Narrator(nn.Module):
         steps, flags = reading.steps.softmax(1).cpu(), reading.flags.sigmoid().tolist()
         acts = []
         for frame, (thing, place, target) in zip(frames, names.numpy(), strict=True):
-            action, *extras = words[chosen[frame]].split()
+            act, thing = self._suited(chosen[frame], log_chances[frame].numpy(), thing)
+            action, *extras = words[act].split()
             chances, (begins, walked) = log_chances[frame].exp().numpy(), flags[frame]
             acts.append(
                 Act(
@@ -84,6 +92,14 @@ class Narrator(nn.Module):
             )
         reconcile(acts)
         return acts
+
+    def _suited(self, act: int, log_chances: Chances, thing: Chances) -> tuple[int, Chances]:
+        """The likeliest act and thing that go together: a bowl is not opened. What the hand did is settled already."""
+        if self._is_by_hand[act]:
+            return act, thing
+        together = (np.exp(log_chances) * ~self._is_by_hand)[:, None] * self._suits * thing
+        act = 1 + int(together[1:].max(1).argmax())
+        return act, together[act] / together[act].sum()
 
     def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Glimpse]]:
         """A detection counts for its likeliest type, and for any other that has no detection of its own."""

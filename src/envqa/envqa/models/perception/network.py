@@ -32,6 +32,7 @@ class ReaderConfig:
 class Vocabulary(NamedTuple):
     acts: list[str]  # the smallest deeds, as "PutObject" or "FillObject wine". The first is "", for none.
     steps: list[str]  # the actions of top-level steps
+    pairs: list[str]  # each action with each thing that it was done to
     names: list[str]  # the detector's own, then any more that steps use, then "" for none
 
 
@@ -73,6 +74,9 @@ class StepReader(nn.Module):
         )
         self.trust = nn.Linear(2 * width, pointers)
         self.priors = nn.Linear(2 * width, len(PARTS) * names)
+        self.room = nn.Sequential(
+            nn.Dropout(0.2), nn.Linear(known + 1, 12), nn.Tanh(), nn.Linear(12, len(PARTS) * names)
+        )
         self.confusions = nn.Parameter(torch.zeros(len(PARTS), known + 1, names))
         self.is_place: Tensor  # whether a pointer reads where its tokens are, and not what they are
         self.register_buffer("is_place", torch.tensor([0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1]).bool(), persistent=False)
@@ -111,7 +115,9 @@ class StepReader(nn.Module):
         floor = (trust * torch.tensor(1e-2).log()).view(by_part).sum(2)  # for the names that the detector lacks
         direct = torch.cat([direct, floor.expand(-1, -1, len(self.vocabulary.names) - direct.shape[2])], dim=2)
         confused = torch.einsum("fak,akn->fan", (trust * seen).view(by_part).sum(2), self.confusions)
-        return (direct + 3 * confused + self.priors(self.drop(states)).view(direct.shape)).float()  # type: ignore[no-any-return]
+        # What is in view anywhere tells the kind of room, and so which furniture is likely.
+        room = self.room(aspects[:, self._types].topk(min(3, len(aspects)), dim=0).values.mean(0)).view(len(PARTS), -1)
+        return (direct + 3 * confused + 3 * room + self.priors(self.drop(states)).view(direct.shape)).float()  # type: ignore[no-any-return]
 
     def _embedded(self, clues: Clues) -> Tensor:
         aspects = clues.aspects.float()

@@ -3,9 +3,12 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from envqa.household.actions import Action
 from envqa.models.detection.aspects import NONE, STATES, Aspects
@@ -16,6 +19,8 @@ from envqa.records import Box, Frame, Sighting, Step
 _LEAST_SHARE = 0.45  # of a type's best score, for a detection of it to count
 _CLEAR = 0.5  # the score of detections that, side by side, show that there are two
 _INDEPENDENT_LOOKS = 2.0  # however many frames there are
+_DETAILED = 40**2  # pixels
+_PLAIN_CHANGE = 3.0  # nats
 _HAND = "hand"
 # The aspect that an action changes, and the word that it leaves.
 _RESULTS: dict[str, tuple[str, str]] = {
@@ -88,9 +93,10 @@ class SightingWriter:
         aspects = [aspect for aspect in self._aspects.words if aspect not in ("type", "held")]
         verdicts = [self._through_time(aspect, glimpses, turns[name, aspect]) for aspect in aspects]
         stamps = sorted({turn.stamp for aspect in aspects for turn in turns[name, aspect]})
-        stretches: dict[int, list[int]] = defaultdict(list)
+        stretches: dict[tuple[object, ...], list[int]] = defaultdict(list)
         for index, glimpse in enumerate(glimpses):
-            stretches[bisect_right(stamps, self._frames[glimpse.frame].stamp)].append(index)
+            number = bisect_right(stamps, self._frames[glimpse.frame].stamp)
+            stretches[number, *(verdict[index][0] for verdict in verdicts)].append(index)
         for indexes in stretches.values():
             for index in sorted({indexes[0], max(indexes, key=lambda i: glimpses[i].score), indexes[-1]}):
                 said = {aspect: verdict[index] for aspect, verdict in zip(aspects, verdicts, strict=True)}
@@ -100,18 +106,35 @@ class SightingWriter:
         """The word for each glimpse, and its probability."""
         stamps = [turn.stamp for turn in turns]
         numbers = [bisect_right(stamps, self._frames[glimpse.frame].stamp) for glimpse in glimpses]
-        verdicts = {}
-        for number in set(numbers):
+        verdicts: list[tuple[str, float]] = []
+        for number, stretch in groupby(zip(numbers, glimpses, strict=True), itemgetter(0)):
             left = turns[number - 1].word if number else None
             coming = turns[number].word if number < len(turns) and aspect != "place" else None
-            own = [glimpse for glimpse, its in zip(glimpses, numbers, strict=True) if its == number]
-            verdicts[number] = (left, 0.95) if left else self._judge(aspect, own, coming)
-        return [verdicts[number] for number in numbers]
+            parts = self._parted(aspect, [glimpse for _, glimpse in stretch])
+            for part in parts:
+                verdict = (
+                    (left, 0.95)
+                    if left and part is parts[0]
+                    else self._judge(aspect, part, coming if part is parts[-1] else None)
+                )
+                verdicts += [verdict] * len(part)
+        return verdicts
+
+    def _parted(self, aspect: str, glimpses: list[Glimpse]) -> list[list[Glimpse]]:
+        """In two, if the frames plainly show a change of state that no perceived act explains."""
+        if aspect not in STATES or len(glimpses) < 2:
+            return [glimpses]
+        slots = self._aspects.slots[aspect]
+        weighed = _weights(glimpses)[:, None] * np.stack([g.log_chances[slots][:-1] for g in glimpses]).clip(min=-5)
+        before = weighed.cumsum(0)
+        gains = before[:-1].max(1) + (before[-1] - before[:-1]).max(1) - before[-1].max()
+        cut = int(gains.argmax()) + 1
+        return [glimpses[:cut], glimpses[cut:]] if gains.max() > _PLAIN_CHANGE else [glimpses]
 
     def _judge(self, aspect: str, glimpses: Sequence[Glimpse], coming: str | None = None) -> tuple[str, float]:
         """`coming` is the state that the next act brings about, and which therefore does not hold yet."""
         words = self._aspects.words[aspect]
-        weights = np.array([g.score**2 * min(_area(g.box), 40**2) ** 0.5 for g in glimpses]) + 1e-6
+        weights = _weights(glimpses)
         logits = weights @ np.stack([g.log_chances[self._aspects.slots[aspect]] for g in glimpses]) / weights.sum()
         logits = logits * min(len(glimpses), _INDEPENDENT_LOOKS) ** 0.5 + (
             self._place_prior if aspect == "place" else 0
@@ -143,8 +166,10 @@ class SightingWriter:
         return Seen(sighting, sureness)
 
 
-def _area(box: Box) -> int:
-    return (box.right - box.left) * (box.bottom - box.top)
+def _weights(glimpses: Sequence[Glimpse]) -> NDArray[np.float64]:
+    """1 for a sure detection that is large enough to show its details."""
+    areas = np.array([(g.box.right - g.box.left) * (g.box.bottom - g.box.top) for g in glimpses])
+    return np.asarray(np.array([g.score for g in glimpses]) ** 2 * np.sqrt(areas.clip(0, _DETAILED) / _DETAILED) + 1e-6)
 
 
 def _turns(steps: Sequence[Step]) -> dict[tuple[str, str], list[Turn]]:

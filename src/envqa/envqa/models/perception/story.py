@@ -26,10 +26,10 @@ class Belief(NamedTuple):
     args: Sequence[Odds]  # the thing, and then what a second argument would be
 
     def in_step(self, action: str, args: Sequence[str], floor: float = 0.0) -> float:
-        """The probability of that deed. A word that is not among the likeliest has the `floor`."""
-        chance = self.happened * self.action.get(action, floor)
+        """The probability of that deed. No word counts as less likely than `floor`."""
+        chance = self.happened * max(self.action.get(action, 0), floor)
         for odds, name in zip(self.args, args, strict=False):
-            chance *= odds.get(name, floor)
+            chance *= max(odds.get(name, 0), floor)
         return chance
 
 

@@ -59,6 +59,7 @@ def vocabulary_of(acts: Sequence[Act], detector_names: Sequence[str]) -> Vocabul
     return Vocabulary(
         acts=["", *sorted({act.act for act in acts})],
         steps=sorted({act.step for act in acts if act.step}),
+        pairs=sorted({f"{act.act.split()[0]} {act.thing}" for act in acts}),
         names=[*detector_names, *sorted(used - set(detector_names)), ""],
     )
 

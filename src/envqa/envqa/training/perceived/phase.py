@@ -22,6 +22,10 @@ from envqa.training.sharing import own_share, pooled
 from envqa.training.surveys import SurveyedFilm
 
 _IGNORED = -100
+_MISJUDGING, _SOFTENING = 2.0, 0.9
+_PRESENT_WEIGHT = (
+    2.5  # most types are absent from an episode, yet a question is as likely to be about one that is there
+)
 
 
 class Lesson(NamedTuple):
@@ -65,7 +69,7 @@ class ReadingPhase(Phase):
 
     def forward(self, batch: Sequence[Lesson]) -> Tensor:
         reader, device = self.narrator.reader, self.narrator.reader.nearness.device
-        clues = [self._on_device(lesson) for lesson in batch]
+        clues = [self._misjudged(self._on_device(lesson)) for lesson in batch]
         total = torch.zeros((), device=device)
         for lesson, own, reading in zip(batch, clues, reader(clues), strict=True):
             labels = lesson.labels.to(device)
@@ -79,7 +83,7 @@ class ReadingPhase(Phase):
         present = torch.stack([lesson.present for lesson in batch]).to(device)
         logits = self.narrator.presence(torch.stack([lesson.evidence for lesson in batch]).to(device))
         presence = functional.binary_cross_entropy_with_logits(
-            logits, present.clamp(min=0).float(), (present >= 0).float()
+            logits, present.clamp(min=0).float(), (present >= 0) * (1 + (_PRESENT_WEIGHT - 1) * present)
         )
         return total / (10 * len(batch)) + presence
 
@@ -102,6 +106,15 @@ class ReadingPhase(Phase):
             for step in true
         )
         return found, len(true), found == len(true) == len(told)
+
+    def _misjudged(self, clues: Clues) -> Clues:
+        """The detector has seen these rooms. In a new one it errs more, and in the same way from frame to frame."""
+        aspects, slots = clues.aspects.float(), self.narrator.detector.aspects.slots
+        lasting = _MISJUDGING * torch.rand(()) * torch.randn_like(aspects[0, slots["type"]])
+        for own in (slots["type"], slots["place"]):
+            shaken = (aspects[:, own] + 1e-4) ** _SOFTENING * lasting.exp()
+            aspects[:, own] = shaken / shaken.sum(1, keepdim=True)
+        return clues._replace(aspects=aspects if torch.rand(()) < 0.7 else clues.aspects)
 
     def _on_device(self, lesson: Lesson) -> Clues:
         return Clues(*(column.to(self.narrator.reader.nearness.device) for column in lesson.clues))
