@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+import torch
 
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
@@ -174,6 +175,27 @@ def test_frames_of_another_kind_are_no_witness(records, cooled):
     answer = router(pytest.fail).ask(Question(f"Did you really cool the {cooled}?"), memory)
     assert (answer.answerer, answer.answer) == ("log", "yes") and "I cannot check that" in answer.sentence
     assert "Do not rely on that" in router().ask(Question("What did you do?", answerer="perceived"), memory).sentence
+
+
+def test_an_episode_without_a_log_is_narrated_though_an_earlier_one_has_one(records):
+    memory = remembered(records, Step, Sighting)
+    memory.write([Episode(id="old", start=1, end=3), Step(id="old", action="Dock", start=2, episode="old")])
+    answer = router().ask(Question("What did you do?"), memory)
+    assert answer.answerer == "perceived" and "coolobject" in answer.answer and "1 of 2 episodes" in answer.sentence
+
+
+def test_a_denial_says_when_frames_are_missing(records):
+    memory, frames = remembered(records), [record for record in records if isinstance(record, Frame)]
+    forget(memory, since=frames[1].stamp, until=frames[3].stamp)
+    answer = router().ask(Question("Did you slice the bread?", answerer="perceived"), memory)
+    assert answer.answer == "no" and "Part of my record was forgotten" in answer.sentence
+
+
+def test_the_story_holds_in_bfloat16(records):
+    frames = [record for record in records if isinstance(record, Frame)]
+    exact = perceiver().story(frames)
+    with torch.autocast("cpu", torch.bfloat16):
+        assert [step.action for step in perceiver().story(frames).steps] == [step.action for step in exact.steps]
 
 
 def test_a_damaged_story_is_worked_out_again(records):

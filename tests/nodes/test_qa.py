@@ -66,4 +66,6 @@ def test_a_model_that_never_loads_overruns_its_deadline_while_the_log_answers(cl
         assert not slow.done()
         until(slow.done, client)
         assert slow.result().status == Ask.Response.ERROR and "deadline of 1 s" in slow.result().sentence
+        overrun = client.ask(Question("What kind of room is this?"))
+        assert overrun.answerer == "log" and overrun.status != "error" and "deadline of 1 s" in overrun.sentence
     assert nodes.processes["qa"].returncode == 0
