@@ -80,9 +80,15 @@ def test_auto_turns_to_it_only_for_what_was_not_logged(records, cooled):
     assert who("What did you do?") == who("When did you slice the bread?", Sighting) == "log"
 
 
-def test_it_does_not_claim_to_know_of_failures(records):
-    answer = router().ask(Question("Did anything fail?", answerer="perceived"), remembered(records))
+@pytest.mark.parametrize("text", ["Did anything fail?", "What was the task?", "Did you finish the task?"])
+def test_it_does_not_claim_to_know_of_failures_or_tasks(text, records):
+    answer = router().ask(Question(text, answerer="perceived"), remembered(records))
     assert answer.status is Status.UNKNOWN and "Ask the log" in answer.sentence
+
+
+def test_its_summary_says_nothing_of_failures(records):
+    answer = router().ask(Question("Summarise the day", answerer="perceived"), remembered(records))
+    assert "6 steps" in answer.sentence and "fail" not in answer.sentence
 
 
 def test_frames_that_arrive_one_by_one_are_detected_once_and_tell_the_same_story(records):

@@ -99,7 +99,7 @@ def test_weights_that_cannot_be_had_are_an_error_and_no_fallback(preset):
         (("epochs: 40", "epoks: 40"), "answering: there is no setting 'epoks'"),
         (("epochs: 40", "epochs: 0"), "epochs: 0 is out of range"),
         (("epochs: 40", "epochs: many"), "epochs: should be of type int"),
-        (("decay: plateau", "decay: linear"), "not plateau, cosine or linear"),
+        (("decay: plateau", "decay: steep"), "not plateau, cosine or linear"),
         (("weights: openai", "weights: ''"), "weights is empty"),
         (("model:", "model: ["), "not valid YAML"),
     ],

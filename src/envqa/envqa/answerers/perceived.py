@@ -25,6 +25,7 @@ PERCEIVED_BY_A_QUESTION = 4  # episodes besides the latest
 _MOST_ASSUMPTIONS = 3
 _REREAD = 10  # of the latest episodes in scope
 _LATEST = 2**62  # stamp
+_OF_TIME = (Ask.DURATION, Ask.WHEN, Ask.WHEN_ENDED)
 
 
 class PerceivedAnswerer:
@@ -90,7 +91,8 @@ class PerceivedAnswerer:
         if answer.status is not Status.ANSWERED:
             return replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}")
         confidence *= answer.confidence * sureness(finding, timeline.stories)
-        return replace(answer, sentence=f"Judging by the camera: {answer.sentence}{remarks}", confidence=confidence)
+        sentence = answer.sentence.replace(" Nothing failed.", "")  # a summary's claim, which only a log can make
+        return replace(answer, sentence=f"Judging by the camera: {sentence}{remarks}", confidence=confidence)
 
     def _in_scope(self, latest: Episode | None, timeline: Timeline, *, whole_memory: bool) -> Told:
         earlier = [e for e in self._stories.familiar(timeline)[::-1] if e != latest] if whole_memory else []
@@ -120,6 +122,8 @@ def _blindness(finding: Finding, stories: Told) -> str:
     is_about_attempts = query.event.outcomes != DONE and (query.event.outcomes != ATTEMPTED or rests_on_absence)
     if is_about_attempts or query.stuck or query.mishaps or query.ask in (Ask.WHY, Ask.FIRST_TRY):
         return "The camera shows what was done, and not what was tried, or why. Ask the log."
+    if query.ask in (Ask.TASKS, Ask.COUNT_TASKS) or (query.event.is_task and query.ask not in _OF_TIME):
+        return "The camera shows steps, and not what task they were for. Ask the log."
     for event in query.events if rests_on_absence else ():
         strange = [thing.words for thing in event.things if not (thing.names or thing.similar or thing.is_any)]
         strange += [event.verb.words] if event.verb and not (event.verb.actions or event.verb.implying) else []

@@ -25,7 +25,7 @@ class PerceivedTimeline(Memory):
                 if episode and story.start < episode.start + SECOND:
                     self._whole.add(episode.id)
                 if episode:
-                    self.write([Episode(id=episode.id, label=episode.label, start=story.start, end=story.end)])
+                    self.write([Episode(id=episode.id, start=story.start, end=story.end)])
                 present = {name for name, chance in story.presence.items() if chance >= SURE}
                 present.update(admitted, (step.args[0] for step in story.steps))
                 self.write(story.steps)
