@@ -96,6 +96,13 @@ def split_by_room(episodes: Sequence[E], held_out_share: float, seed: int) -> tu
     return [e for e in episodes if e.scene not in held_out], [e for e in episodes if e.scene in held_out]
 
 
+def exchanged(episodes: Sequence[E]) -> list[E]:
+    """For each episode another of the set, always the same: whose frames a control is shown."""
+    order = Random(0).sample(range(len(episodes)), len(episodes))
+    partner = dict(zip(order, order[1:] + order[:1], strict=True))
+    return [episodes[partner[index]] for index in range(len(episodes))]
+
+
 def _kind(room: str) -> str:
     try:
         return room_kind(room)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from random import Random
 from statistics import fmean
 from typing import Any
 
@@ -13,6 +12,7 @@ from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import DECHANT
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.t5.network import Network
+from envqa.training.data_set import exchanged
 from envqa.training.feature_cache import CachedEpisode
 from envqa.training.questions import dechant_questions
 from envqa.training.sharing import own_share, pooled
@@ -54,11 +54,8 @@ def accuracies(answered: Sequence[Answered]) -> dict[str, float]:
 
 def report(network: Network, episodes: Sequence[CachedEpisode], per_type: int) -> dict[str, Any]:
     """The model beside its two controls: the question alone, and the frames of another episode of the same set."""
-    order = Random(0).sample(range(len(episodes)), len(episodes))
-    partner = dict(zip(order, order[1:] + order[:1], strict=True))
-    others = [episodes[partner[index]] for index in range(len(episodes))]
     card = scorecard(DECHANT, answers(network, episodes, per_type), QuestionOnlyBaseline.load(DECHANT))
-    control = accuracies(answers(network, episodes, per_type, others))
+    control = accuracies(answers(network, episodes, per_type, exchanged(episodes)))
     card["overall"]["other_frames"] = control["score"]
     for kind, row in card["types"].items():
         row["other_frames"] = control[kind]

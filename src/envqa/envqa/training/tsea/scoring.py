@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from random import Random
 from typing import Any
 
 from envqa.benchmark.baseline import QuestionOnlyBaseline
@@ -11,6 +10,7 @@ from envqa.benchmark.suites import ENV_QA
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.tsea.network import Tsea
 from envqa.records.answers import Answer, Status
+from envqa.training.data_set import exchanged
 from envqa.training.sharing import own_share, pooled
 from envqa.training.tsea.items import Item
 
@@ -38,10 +38,8 @@ def report(
     network: Tsea, items: Sequence[Item], answered: Sequence[Answered], baseline: QuestionOnlyBaseline
 ) -> dict[str, Any]:
     """The model beside its two controls: the question alone, and the frames of another video of the same set."""
-    order = Random(0).sample(range(len(items)), len(items))
-    partner = dict(zip(order, order[1:] + order[:1], strict=True))
     card = scorecard(ENV_QA, answered, baseline)
-    control = scorecard(ENV_QA, answers(network, items, [items[partner[index]] for index in range(len(items))]))
+    control = scorecard(ENV_QA, answers(network, items, exchanged(items)))
     card["overall"]["other_frames"] = control["mean"]
     for kind, row in card["types"].items():
         row["other_frames"] = control["types"][kind]["accuracy"]
