@@ -14,13 +14,16 @@ ifdef ROS_DISTRO
 unexport LD_LIBRARY_PATH
 endif
 
-.PHONY: demo test lint check-base-install check-install lint-docker setup lock
+.PHONY: demo test bench lint check-base-install check-install lint-docker setup lock
 
 demo: setup  ## Play a household task, and ask about it over /ask
 	$(BIN)/python examples/demo.py
 
 test: setup  ## Run the tests, three files at a time, since many of them wait for nodes
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+bench: setup  ## Measure speed against its baselines, on an idle machine; ARGS may name benchmarks
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lint: setup  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 """Replay each bag and put its questions."""
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from envqa.evaluation.recordings import QuestionSource
 from envqa.evaluation.results import Attempt, BagResult
 from envqa.ingest.bag_records import read_records
 from envqa.records import Episode, InputError
-from envqa.records.answers import Question
+from envqa.records.answers import Answer, Question
 
 MAX_EVIDENCE = 8
 
@@ -46,13 +45,15 @@ class Examination:
         due = {q.id: (episode, q) for episode, questions in paper for q in questions if q.id not in asked}
         if due:
             examinee.replay(bag, records)
-        return BagResult(bag=str(bag), attempts=tuple(self._attempt(examinee, *item) for item in due.values()))
+        replies = examinee.ask_all([self._as_asked(*item) for item in due.values()])
+        attempts = (self._attempt(*item, *reply) for item, reply in zip(due.values(), replies, strict=True))
+        return BagResult(bag=str(bag), attempts=tuple(attempts))
 
-    def _attempt(self, examinee: Examinee, episode: Episode, question: GoldQuestion) -> Attempt:
+    def _as_asked(self, episode: Episode, question: GoldQuestion) -> Question:
         now = episode.start if episode.end is None else episode.end
-        started = time.perf_counter()
-        answer = examinee.ask(Question(question.text, episode=episode.id, now=now, answerer=self.answerer))
-        seconds = time.perf_counter() - started
+        return Question(question.text, episode=episode.id, now=now, answerer=self.answerer)
+
+    def _attempt(self, episode: Episode, question: GoldQuestion, answer: Answer, seconds: float) -> Attempt:
         return Attempt(
             question=question,
             episode=episode,

@@ -1,6 +1,7 @@
 """Whatever takes in a bag and is then asked about it."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -14,7 +15,16 @@ class Examinee(Protocol):
     def replay(self, bag: Path, records: Sequence[Record]) -> None:
         """Returns once the bag can be asked about. `records` are the bag's own, already read."""
 
-    def ask(self, question: Question) -> Answer: ...
+    def ask_all(self, questions: Sequence[Question]) -> list[tuple[Answer, float]]:
+        """The answers, each with the seconds that it took."""
+
+
+def one_by_one(ask: Callable[[Question], Answer], questions: Sequence[Question]) -> list[tuple[Answer, float]]:
+    replies = []
+    for question in questions:
+        started = time.perf_counter()
+        replies.append((ask(question), time.perf_counter() - started))
+    return replies
 
 
 class InProcess:
@@ -29,8 +39,8 @@ class InProcess:
         self._memory = Memory()
         self._memory.write(records)
 
-    def ask(self, question: Question) -> Answer:
-        return self._router.ask(question, self._memory)
+    def ask_all(self, questions: Sequence[Question]) -> list[tuple[Answer, float]]:
+        return one_by_one(lambda question: self._router.ask(question, self._memory), questions)
 
     def close(self) -> None:
         self._memory.close()

@@ -10,6 +10,7 @@ from rclpy.duration import Duration
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.publisher import Publisher
 
+from envqa.evaluation.examinee import one_by_one
 from envqa.ingest import topics
 from envqa.ingest.bags import read_messages
 from envqa.ingest.topics import Topic
@@ -44,8 +45,8 @@ class LiveSystem:
                 self._publish(topic, message.data)
         self._flush()
 
-    def ask(self, question: Question) -> Answer:
-        return self._client.ask(question)
+    def ask_all(self, questions: Sequence[Question]) -> list[tuple[Answer, float]]:
+        return one_by_one(self._client.ask, questions)
 
     def _publish(self, topic: Topic, data: bytes) -> None:
         # DDS keeps no order between topics, and the recorder ties frames and poses to the latest episode.
