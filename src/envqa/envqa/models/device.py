@@ -25,6 +25,13 @@ def describe(device: torch.device) -> str:
     return f"{properties.name}, {properties.total_memory / 2**30:.0f} GiB"
 
 
+def to_device(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """From pinned memory, a GPU copies while the CPU prepares the next batch."""
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
 def fast_precision(device: torch.device) -> torch.dtype:
     """Half precision where the hardware has it. A CPU that has to emulate bfloat16 is quicker in float32."""
     if device.type == "cuda":
