@@ -9,9 +9,9 @@ import pytest
 
 from envqa.cli import data as command
 from envqa.downloads.archives import BadArchiveError, unpack
-from envqa.downloads.datasets import ROOM_NAMES
 from envqa.downloads.staging import produce
 from envqa.household.alfred import read_trajectory
+from envqa.household.rooms import FLOOR_PLANS
 from envqa.records import InputError
 
 TRAJECTORY = "json_2.1.0/train/task/trial/traj_data.json"
@@ -41,6 +41,13 @@ def archive_of(members, link=None):
 
 def files_under(folder):
     return [path for path in folder.rglob("*") if not path.is_dir()]
+
+
+def test_a_tilde_that_the_shell_left_alone_means_the_home_folder(mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    envqa_data("instructions", "--out=~/data", "--url", mirror.serve("lists.json", b'{"FloorPlan1": []}'))
+    assert files_under(tmp_path) == [tmp_path / "home" / "data" / "all_instructions.json"]
 
 
 @pytest.mark.parametrize(("options", "name"), [([], "json_2.1.0"), (["--full"], "full_2.1.0")])
@@ -115,7 +122,7 @@ def test_rooms_appear_together_and_an_interrupted_run_is_carried_on(mirror, out,
     mirror.serve("rooms/FloorPlan301_physics.json", rooms["FloorPlan301_physics.json"])
     envqa_data("rooms", "--out", out, "--url", mirror.url("rooms"))
     assert {path.name: path.read_bytes() for path in files_under(out)} == rooms
-    assert len(mirror.requests) == len(ROOM_NAMES) + 1
+    assert len(mirror.requests) == len(FLOOR_PLANS) + 1
 
 
 def test_instructions_are_checked_and_come_with_a_word_on_their_licence(mirror, out, instructions, capsys):

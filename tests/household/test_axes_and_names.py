@@ -3,7 +3,7 @@ import math
 import pytest
 
 from envqa.household.axes import ros_pose
-from envqa.household.names import OBJECT_TYPES, english, object_type, record_name, record_name_of_id
+from envqa.household.names import OBJECT_TYPES, english, object_type, record_name, record_name_of_id, with_names_for_ids
 
 
 def test_unitys_right_is_ros_negative_y_and_a_right_turn_is_a_negative_yaw():
@@ -21,6 +21,25 @@ def test_unitys_right_is_ros_negative_y_and_a_right_turn_is_a_negative_yaw():
 )
 def test_an_id_gives_the_name_that_alfreds_plans_use(object_id, name):
     assert record_name_of_id(object_id) == name
+
+
+@pytest.mark.parametrize(
+    ("message", "plain"),
+    [
+        ("Mug|+01.20|00.00|-01.00 is shut inside Cabinet|-01.85|+02.02|+00.38.", "the mug is shut inside the cabinet."),
+        (
+            "Sink|-00.70|+00.93|-00.65|SinkBasin is full; ButterKnife|83 is not",
+            "the sink basin is full; the butter knife is not",
+        ),
+        (
+            "Target (Apple|-00.75|+00.83|-00.75|AppleSliced_2), not Pot|+01.00|+00.90|+02.00|1",
+            "Target (the apple), not the pot",
+        ),
+        ("there is no surface under (1.00, 0.90 | 2.00)", "there is no surface under (1.00, 0.90 | 2.00)"),
+    ],
+)
+def test_ids_in_a_message_become_names(message, plain):
+    assert with_names_for_ids(message) == plain
 
 
 def test_every_spelling_leads_back_to_its_type():

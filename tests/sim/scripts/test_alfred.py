@@ -84,6 +84,16 @@ def test_a_failed_action_is_recorded_with_its_reason_and_play_goes_on(real_studi
     assert (recording.top_level[-1].action, recording.top_level[-1].outcome) == ("ToggleObject", "succeeded")
 
 
+def test_the_simulators_own_refusal_names_objects_and_not_their_ids(real_studio, valid_unseen, tmp_path):
+    def leave_it_shut(document):
+        lows = document["plan"]["low_actions"]
+        lows[:] = [low for low in lows if low["api_action"]["action"] != "OpenObject"]
+
+    recording = replay(real_studio, altered(first(valid_unseen, "pick_cool"), tmp_path, leave_it_shut))
+    assert "the fridge is closed; open it first" in [reason for _, reason in recording.failures]
+    assert not any("|" in step.reason for step in recording.steps)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -8,9 +8,9 @@ from typing import Any
 
 from envqa.benchmark.questions import GoldQuestion, Prediction
 from envqa.benchmark.suites import ENV_QA, Suite
-from envqa.household.alfred import read_json
 from envqa.records import InputError
 from envqa.records.answers import ROLES
+from envqa.records.json_files import read_json
 
 MAX_TEXT_CHARACTERS = 20_000
 _NO_VALUE = "NONE"

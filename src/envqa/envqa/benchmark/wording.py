@@ -5,7 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from envqa.household.actions import Action
-from envqa.household.names import english
+from envqa.household.names import english, with_article
+from envqa.household.truth import LIQUIDS
 from envqa.records.pddl import Deed
 
 
@@ -43,7 +44,6 @@ WORDINGS: dict[str, Wording] = {
     Action.USE_UP: Wording("use up", "using up", "{0}"),
     Action.TIDY: Wording("tidy", "tidying", "{0}"),
 }
-LIQUIDS = ("water", "coffee", "wine")
 _BASINS = {"sinkbasin": "sink", "bathtubbasin": "bathtub"}
 _HOLLOW = frozenset({
     "bathtub", "bowl", "box", "cabinet", "cup", "drawer", "fridge", "garbagecan", "laundryhamper", "microwave", "mug",
@@ -62,8 +62,7 @@ def definite(name: str) -> str:
 
 
 def indefinite(name: str) -> str:
-    words = english(name)
-    return f"{'an' if words[0] in 'aeiou' else 'a'} {words}"
+    return with_article(english(name))
 
 
 def infinitive(deed: Deed) -> str:

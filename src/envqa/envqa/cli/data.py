@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from envqa.cli import options
 from envqa.downloads import sources
 from envqa.records import InputError
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     lists = data_sets.add_parser("instructions", help="Env-QA's instructions (1 MB), as DIR/all_instructions.json")
     lists.add_argument("--url", help="a mirror of the file")
     for each in (alfred, rooms, lists):
-        each.add_argument("--out", type=Path, default=Path("data"), metavar="DIR", help="default: %(default)s")
+        each.add_argument("--out", type=options.path, default=Path("data"), metavar="DIR", help="default: %(default)s")
         each.add_argument(
             "--timeout", type=float, default=30, metavar="SECONDS", help="for a silent server (default: %(default)s)"
         )

@@ -10,10 +10,11 @@ from tqdm import tqdm
 
 from envqa.downloads.sources import Source
 from envqa.downloads.transfer import Patience, download
+from envqa.household.alfred import FILE_NAME
+from envqa.household.rooms import FLOOR_PLANS
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 
-ROOM_NAMES = tuple(f"FloorPlan{first + number}" for first in (1, 201, 301, 401) for number in range(30))
 _MAX_GROWTH = 20  # how far past a source's limit its archive may unpack
 
 
@@ -28,8 +29,8 @@ def fetch_alfred(source: Source, patience: Patience, work: Path) -> Path:
         download(source.url, archive, max_bytes=source.max_bytes, patience=patience)
     try:
         unpack(archive, unpacked, max_bytes=_MAX_GROWTH * source.max_bytes)
-        if not any(unpacked.rglob("traj_data.json")):
-            raise BadArchiveError("not ALFRED (it holds no traj_data.json)")
+        if not any(unpacked.rglob(FILE_NAME)):
+            raise BadArchiveError(f"not ALFRED (it holds no {FILE_NAME})")
     except BaseException as error:
         shutil.rmtree(unpacked, ignore_errors=True)  # or a search of the parent folder would find half a data set
         if not isinstance(error, BadArchiveError):
@@ -53,7 +54,7 @@ def fetch_rooms(source: Source, patience: Patience, work: Path) -> Path:
         download(url, file, max_bytes=source.max_bytes, patience=patience, progress=False)
         _check_json(file, url, "a room's objects", lambda entry: isinstance(entry, dict) and "objectType" in entry)
 
-    return _gather_rooms(ROOM_NAMES, fetch, work, "downloaded")
+    return _gather_rooms(FLOOR_PLANS, fetch, work, "downloaded")
 
 
 def dump_rooms(rooms: Iterable[str], load: Callable[[str], Mapping[str, Any]], work: Path) -> Path:

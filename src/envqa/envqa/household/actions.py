@@ -34,3 +34,19 @@ class Action(StrEnum):
     USE_UP = "UseUpObject"  # object
     TIDY = "TidyObject"  # receptacle; everything is taken off it
     WAIT = "Wait"
+
+
+THROWS = (Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
+_BY_NAME = {action.lower(): action for action in Action}
+_PAIRED = {
+    Action.PUT, Action.MOVE, Action.MOVE_OUT, Action.PUT_NEAR, Action.THROW_TO_HIT, Action.THROW_TO_BREAK, Action.FILL,
+}  # fmt: skip
+
+
+def action_named(name: str) -> Action | None:
+    """In any letter case."""
+    return _BY_NAME.get(name.lower())
+
+
+def argument_count(action: Action) -> int:
+    return 0 if action is Action.WAIT else 2 if action in _PAIRED else 1

@@ -1,6 +1,5 @@
 """ALFRED's `traj_data.json`, checked and typed, for the importer and the simulator alike."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +8,11 @@ from typing import Any
 from envqa.household.actions import Action
 from envqa.household.names import record_name_of_id
 from envqa.records import InputError
+from envqa.records.json_files import MAX_FILE_BYTES as MAX_FILE_BYTES
+from envqa.records.json_files import read_json as read_json
 from envqa.records.pddl import Deed
 
 FILE_NAME = "traj_data.json"
-MAX_FILE_BYTES = 64 * 2**20  # a hundred times ALFRED's largest
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,35 +61,6 @@ def read_trajectory(path: Path) -> Trajectory:
     if not trajectory.steps:
         raise InputError(f"{path}: the trajectory has no plan (its list of steps is empty)")
     return trajectory
-
-
-def read_json(path: Path, limit: int = MAX_FILE_BYTES) -> Any:
-    """JSON in UTF-8, 16 or 32, with or without a byte-order mark."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MB for a JSON file")
-    if not data.strip():
-        raise InputError(f"{path}: the file is empty")
-    try:
-        return json.loads(data)
-    except json.JSONDecodeError as error:
-        cause = "the file is cut short" if _is_cut_short(error) else f"not valid JSON ({error.msg})"
-        raise InputError(f"{path}, line {error.lineno}, column {error.colno}: {cause}") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}, byte {error.start}: not JSON text in UTF-8 or UTF-16") from None
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: not usable JSON ({error})") from None
-
-
-def _is_cut_short(error: json.JSONDecodeError) -> bool:
-    """Whether nothing but an unfinished string, number or word follows the place where reading stopped."""
-    rest = error.doc[error.pos :].strip()
-    began = error.pos > 0 and error.msg != "Extra data"
-    return began and (error.msg.startswith("Unterminated") or not set(rest) & set(',:{}[]"'))
 
 
 def _trajectory(document: Mapping[str, Any]) -> Trajectory:

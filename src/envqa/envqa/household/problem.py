@@ -5,16 +5,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from envqa.household.actions import Action
-from envqa.household.rehearsal import CARRYING, KNIVES, LIQUIDS, NEEDS_IT_HELD, SOMEWHERE, Fact, Rehearsal
+from envqa.household.actions import Action, action_named, argument_count
+from envqa.household.rehearsal import CARRYING, KNIVES, NEEDS_IT_HELD, SOMEWHERE, Fact, Rehearsal
+from envqa.household.truth import LIQUIDS
 from envqa.records import Episode, InputError, Outcome, Sighting, Step
 from envqa.records.pddl import comment, format_step, pddl_name
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 _CONSTANTS = {SOMEWHERE, "microwave", "fridge", "sink", "sinkbasin", "faucet", *KNIVES}
-_ACTIONS = {pddl_name(action): action for action in Action}
 _HANDLING = {Action.PICK_UP, *NEEDS_IT_HELD, *CARRYING}  # their first argument is an item
-_ARGUMENT_COUNTS = {Action.WAIT: 0} | dict.fromkeys({Action.PUT, Action.FILL, *CARRYING} - {Action.THROW}, 2)
 _OPPOSITES = (
     ("open", "closed"), ("on", "off"), ("dirty", "clean"), ("broken", "intact"), ("sliced", "whole"),
     ("full", "empty"), ("used-up", "unused"), ("hot", "cold"),
@@ -59,10 +58,10 @@ def format_problem(episode: Episode, timeline: Timeline) -> str:
 
 
 def _move(episode: Episode, step: Step) -> _Move:
-    action, args = _ACTIONS.get(pddl_name(step.action)), tuple(map(pddl_name, step.args))
+    action, args = action_named(pddl_name(step.action)), tuple(map(pddl_name, step.args))
     if action is None:
         cause = "is not an action of the household domain"
-    elif len(args) != (count := _ARGUMENT_COUNTS.get(action, 1)):
+    elif len(args) != (count := argument_count(action)):
         cause = f"has {len(args)} arguments, where the household domain's {action} takes {count}"
     elif [arg in LIQUIDS for arg in args] != [action is Action.FILL and index == 1 for index in range(count)]:
         cause = f"does not fit the household domain, where only {Action.FILL} takes a liquid ({', '.join(LIQUIDS)})"
@@ -82,7 +81,7 @@ def _before_any_handling(sightings: Iterable[Sighting], steps: Iterable[Step]) -
     """Those that still show the start: no step had yet acted on that kind of thing."""
     handled: dict[str, int] = {}
     for step in steps:
-        if step.args and _ACTIONS.get(pddl_name(step.action)) not in (Action.GOTO, Action.FIND):
+        if step.args and action_named(pddl_name(step.action)) not in (Action.GOTO, Action.FIND):
             kind, end = pddl_name(step.args[0]), step.start if step.end is None else step.end
             handled[kind] = min(end, handled.get(kind, end))
     return [seen for seen in sightings if seen.stamp < handled.get(pddl_name(seen.type), seen.stamp + 1)]

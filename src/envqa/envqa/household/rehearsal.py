@@ -6,16 +6,14 @@ held from the start. One that an earlier step has made false is left so: that pl
 
 from collections.abc import Collection, Iterable, Sequence
 
-from envqa.household.actions import Action
+from envqa.household.actions import THROWS, Action
+from envqa.household.truth import LIQUIDS
 
 Fact = tuple[str, ...]
 
 SOMEWHERE = "somewhere"
-LIQUIDS = ("water", "coffee", "wine")
 KNIVES = ("knife", "butterknife")
-CARRYING = frozenset(
-    {Action.MOVE, Action.MOVE_OUT, Action.PUT_NEAR, Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK}
-)
+CARRYING = frozenset({Action.MOVE, Action.MOVE_OUT, Action.PUT_NEAR, *THROWS})
 NEEDS_IT_HELD = frozenset({Action.PUT, Action.HEAT, Action.COOL})
 
 _STATE_CHANGES = {

@@ -12,6 +12,7 @@ _UNSEEN_FLOOR_PLANS = frozenset({10, 219, 308, 424})  # the rooms of ALFRED's va
 _FLOOR_PLAN = re.compile(r"FloorPlan([1-9][0-9]{0,2})(?:_physics)?")
 _GENERATED = re.compile(rf"({'|'.join(ROOM_KINDS)})-(0|[1-9][0-9]{{0,8}})")
 
+FLOOR_PLANS_IN_WORDS = "FloorPlan1-30, 201-230, 301-330 and 401-430"
 FLOOR_PLANS = tuple(f"FloorPlan{100 * hundred + number}" for hundred in _KIND_OF_HUNDRED for number in range(1, 31))
 
 
@@ -36,6 +37,6 @@ def _kind_and_number(scene: str) -> tuple[str, int]:
     if (real := _FLOOR_PLAN.fullmatch(scene)) and f"FloorPlan{real[1]}" in FLOOR_PLANS:
         return _KIND_OF_HUNDRED[int(real[1]) // 100], int(real[1])
     raise InputError(
-        f"there is no room {scene!r:.60}; rooms are FloorPlan1-30, 201-230, 301-330 and 401-430, "
+        f"there is no room {scene!r:.60}; rooms are {FLOOR_PLANS_IN_WORDS}, "
         f"or generated: {', '.join(f'{kind}-N' for kind in ROOM_KINDS)}"
     )

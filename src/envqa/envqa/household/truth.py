@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+LIQUIDS = ("water", "coffee", "wine")
 # An object has one word of each group that applies to it, in its true state and in its sightings alike.
 STATE_GROUPS = (
     ("open", "closed"),
@@ -9,7 +10,7 @@ STATE_GROUPS = (
     ("dirty", "clean"),
     ("broken", "intact"),
     ("sliced", "whole"),
-    ("water", "coffee", "wine", "empty"),
+    (*LIQUIDS, "empty"),
     ("used_up", "unused"),
     ("cooked", "raw"),
     ("hot", "cold"),  # neither at room temperature

@@ -13,6 +13,8 @@ FIELD_OF_VIEW = 60.0  # degrees, as in ALFRED
 FRAME_SIZE = 300  # pixels each way, as in ALFRED
 CAMERA_HEIGHT = 0.675  # metres above the agent's position
 GRID = 0.25  # metres between the points where the agent can stand
+REACH = 1.5  # metres over the floor: AI2-THOR's visibility distance
+HIGHEST_LOOK, LOWEST_LOOK = -30.0, 60.0  # degrees below level
 
 Metadata = Mapping[str, Any]
 

@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from envqa.sim.interface import CAMERA_HEIGHT, GRID
+from envqa.sim.interface import CAMERA_HEIGHT, GRID, HIGHEST_LOOK, LOWEST_LOOK, REACH
 from envqa.sim.room import Extent, Point
 
 Cell = tuple[int, int]
 Stance = tuple[Cell, float]  # with a heading
 
-HIGHEST_LOOK, LOWEST_LOOK = -30.0, 60.0  # AI2-THOR's limits, in degrees below level
 LOOK_STEP = 15.0  # degrees, as in ALFRED
 WELL_IN_VIEW = 23.0  # degrees from the camera's axis; the frame ends at 30
-REACH = 1.5  # metres: AI2-THOR's visibility distance
 
 _AHEAD: dict[float, Cell] = {0: (0, 1), 90: (1, 0), 180: (0, -1), 270: (-1, 0)}
 # What a viewpoint costs, in metres away from the best distance.

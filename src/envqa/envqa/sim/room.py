@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from envqa.household.names import record_name
+from envqa.household.names import PIECE_ENDINGS, record_name
 from envqa.sim.interface import CAMERA_HEIGHT, Metadata
 
 Thing = Mapping[str, Any]  # one entry of the metadata's `objects`
 
 # Closed, these hide what is in them. A toilet or a laptop also closes, but hides nothing.
 ENCLOSURES = frozenset({"Box", "Cabinet", "Drawer", "Fridge", "LaundryHamper", "Microwave", "Safe"})
-PIECE_ENDINGS = ("Sliced", "Cracked")
 
 
 class Point(NamedTuple):
@@ -146,6 +145,10 @@ class Room:
         if not self[object_id]["pickupable"]:  # a fixture may touch a cabinet, but is never shut in it
             return []
         return [key for key in reversed(self.ancestors(object_id)) if is_shut(self[key])]
+
+    def outermost(self, object_id: str) -> str:
+        """What can be walked up to: the object, or whatever hides it."""
+        return [*self.hiders(object_id), object_id][0]
 
     def basin(self, object_id: str) -> str:
         """The receptacle that is meant by this one: a sink or a bathtub has its basin, and all else is itself."""

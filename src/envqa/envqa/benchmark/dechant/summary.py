@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from envqa.benchmark.observation import Observation, is_clear
-from envqa.benchmark.wording import LIQUIDS
-from envqa.household.actions import Action
+from envqa.household.actions import action_named
 from envqa.household.alfred import Trajectory
+from envqa.household.truth import LIQUIDS
 from envqa.records.pddl import Deed, parse_step
-
-_SPELLINGS = {action.lower(): action.value for action in Action}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,4 +65,4 @@ def _objects(deeds: Collection[Deed]) -> frozenset[str]:
 
 def _child_deed(text: str) -> Deed:
     action, args = parse_step(text)
-    return Deed(_SPELLINGS.get(action, action), args)
+    return Deed(str(action_named(action) or action), args)

@@ -7,8 +7,10 @@ from envqa.benchmark.env_qa.candidates import Candidate
 from envqa.benchmark.env_qa.events import Events, Moment
 from envqa.benchmark.env_qa.roles import VOCABULARY, name_of
 from envqa.benchmark.env_qa.things import Look, Thing, Things, place_of
-from envqa.benchmark.wording import LIQUIDS, preposition
+from envqa.benchmark.wording import preposition
 from envqa.household.actions import Action
+from envqa.household.names import plural
+from envqa.household.truth import LIQUIDS
 
 _ATTRIBUTES = {"colour": "What color is the {}?", "material": "What material is the {}?"}
 # A template, and the answer that each word of an object's state gives it.
@@ -22,7 +24,6 @@ _CONDITIONS: dict[str, Mapping[str, str]] = {
     "What liquid is in the {}, {}?": {**{liquid: liquid for liquid in LIQUIDS}, "empty": "nothing"},
 }
 _WHOLENESS = {"sliced": "no", "broken": "no", "whole": "yes", "intact": "yes"}
-_PLURALS = {"tomato": "tomatoes", "potato": "potatoes", "bread": "loaves of bread"}
 
 
 def attribute_questions(things: Things, _: Events) -> Iterator[Candidate]:
@@ -59,11 +60,10 @@ def count_questions(things: Things, events: Events) -> Iterator[Candidate]:
     wholeness = partial(_word, _WHOLENESS)
     for kind in dict.fromkeys(thing.type for thing in things.by_id.values() if _changes(map(wholeness, thing.looks))):
         alike = [thing for thing in things.by_id.values() if thing.type == kind]
-        plural = _PLURALS.get(kind, f"{name_of(kind)}s")
         for moment in moments:
             complete = [things.shown(thing, wholeness, moment.state) for thing in alike]
             if None not in complete:
-                text = f"How many complete {plural} are there, {moment.text}?"
+                text = f"How many complete {plural(name_of(kind))} are there, {moment.text}?"
                 yield Candidate("how many complete", text, str(complete.count("yes")))
 
 

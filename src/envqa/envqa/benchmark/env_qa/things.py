@@ -9,7 +9,7 @@ from typing import NamedTuple
 from envqa.benchmark.env_qa.roles import name_of
 from envqa.benchmark.observation import Observation, is_clear
 from envqa.benchmark.wording import without_basin
-from envqa.household.names import record_name
+from envqa.household.names import is_piece_id
 from envqa.household.truth import ObjectState, RoomState
 
 
@@ -106,7 +106,7 @@ class Things:
         for item in state.objects:
             members[_whole_id(item.id)].append(item)
         for thing in self.by_id.values():
-            parts = [item for item in members[thing.id] if _is_piece(item.id)]
+            parts = [item for item in members[thing.id] if is_piece_id(item.id)]
             parts = parts or [item for item in members[thing.id] if item.id == thing.id]
             parents = frozenset("" if "held" in item.states else _whole_id(item.parent_id) for item in parts)
             states = frozenset().union(*(_states(item.id, item.states) for item in parts))
@@ -123,15 +123,10 @@ def place_of(look: Look) -> str | None:
 
 def _states(object_id: str, states: Iterable[str]) -> frozenset[str]:
     """A slice is not complete, though nobody has broken it."""
-    return frozenset(states) - {"whole", "intact"} | {"piece"} if _is_piece(object_id) else frozenset(states)
-
-
-def _is_piece(object_id: str) -> bool:
-    ending = object_id.rpartition("|")[2]
-    return record_name(ending) != ending.lower()
+    return frozenset(states) - {"whole", "intact"} | {"piece"} if is_piece_id(object_id) else frozenset(states)
 
 
 def _whole_id(object_id: str) -> str:
     """A piece's or a basin's id is that of the whole, followed by `|ItsOwnType`."""
     whole, _, ending = object_id.rpartition("|")
-    return whole if whole and (ending.endswith("Basin") or _is_piece(object_id)) else object_id
+    return whole if whole and (ending.endswith("Basin") or is_piece_id(object_id)) else object_id

@@ -7,10 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from envqa.sim.embedded.geometry import Array, Mask, Point, floor_distances, rotation_matrix
-from envqa.sim.interface import CAMERA_HEIGHT, FIELD_OF_VIEW
+from envqa.sim.interface import CAMERA_HEIGHT, FIELD_OF_VIEW, REACH
 
-REACH = 1.5  # metres over the floor: AI2-THOR's visibility distance
-HORIZONS = (-30.0, 60.0)  # degrees below level
 HAND = (0.0, -0.16, 0.38)  # right of, above and ahead of the camera
 SPREAD = math.tan(math.radians(FIELD_OF_VIEW / 2))
 

@@ -1,7 +1,7 @@
 """Boxes, rays and rotations in Unity's axes: metres, y up, degrees clockwise from z."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Point = tuple[float, float, float]
 Thing = Mapping[str, Any]  # one entry of the metadata's `objects`
+HEADINGS = (0.0, 90.0, 180.0, 270.0)
 
 
 class Bounds(NamedTuple):
@@ -87,9 +88,9 @@ def ahead(yaw: float) -> tuple[float, float]:
     return round(math.sin(math.radians(yaw)), 12), round(math.cos(math.radians(yaw)), 12)
 
 
-def rotation_matrix(euler: Sequence[float]) -> Array:
+def rotation_matrix(euler: Sequence[float], sine_and_cosine: Callable[[float], tuple[float, float]] = ahead) -> Array:
     """Unity turns about z, then x, then y. The columns are the local right, up and forward."""
-    (sx, cx), (sy, cy), (sz, cz) = map(ahead, euler)
+    (sx, cx), (sy, cy), (sz, cz) = map(sine_and_cosine, euler)
     return np.array(
         [
             [cy * cz + sy * sx * sz, sy * sx * cz - cy * sz, sy * cx],

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from envqa.household.alfred import read_json
 from envqa.records import InputError
+from envqa.records.json_files import read_json
 from envqa.sim.embedded.catalogue import CATALOGUE
 from envqa.sim.embedded.geometry import Bounds, Thing
 from envqa.sim.embedded.room import Room
@@ -23,7 +23,7 @@ def scene_files(folder: Path) -> dict[str, Path]:
         raise InputError(f"{folder}: not a folder; it should hold files such as FloorPlan10_physics.json")
     paths = [*sorted(folder.glob("*/FloorPlan*_physics.json")), *folder.glob("FloorPlan*_physics.json")]
     if not paths:
-        raise InputError(f"{folder}: holds no files such as FloorPlan10_physics.json; 'envqa data' fetches them")
+        raise InputError(f"{folder}: holds no files such as FloorPlan10_physics.json; `envqa data rooms` fetches them")
     return {path.name.removesuffix("_physics.json"): path for path in paths}
 
 

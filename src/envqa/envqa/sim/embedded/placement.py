@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from envqa.sim.embedded.agent import REACH
 from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.geometry import Array, Bounds, Point, Thing, ahead, stacked
 from envqa.sim.embedded.interiors import FRONT_OPENING, HANGERS, TOP_OPENING, VESSELS, facing, screens, spaces
 from envqa.sim.embedded.sight import clear_lines, occluders
 from envqa.sim.embedded.things import local_bounds, stood_at, turned
 from envqa.sim.embedded.world import World
+from envqa.sim.interface import REACH
 
 _LIE_FLAT = ("Sliced", "Towel", "BaseballBat", "TennisRacket")  # endings of type names
 _ONE_SEAT = VESSELS | {"CoffeeMachine", "StoveBurner", "Toaster"}  # things may overhang these

@@ -71,7 +71,7 @@ class EmbeddedSimulator:
         name = scene.removesuffix("_physics")
         if self._scenes is None:
             raise InputError(
-                f"{name} is a real room and needs its metadata: pass --scenes DIR ('envqa data' fetches it)"
+                f"{name} is a real room and needs its metadata: pass --scenes DIR (`envqa data rooms` fetches it)"
             )
         if name not in self._files:
             raise InputError(f"{self._scenes}: there is no {name}_physics.json in it")

@@ -8,7 +8,7 @@ import numpy as np
 
 from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.floor import Floor
-from envqa.sim.embedded.geometry import Array, Bounds, Thing, ahead, floor_distances, point, stacked, xyz
+from envqa.sim.embedded.geometry import HEADINGS, Array, Bounds, Thing, ahead, floor_distances, point, stacked, xyz
 from envqa.sim.embedded.interiors import HANGERS, facing
 from envqa.sim.embedded.room import Room, furnished_room
 
@@ -25,7 +25,6 @@ _FRONTED = frozenset({"Cabinet", "Drawer", "Shelf", "Fridge"})
 _UNEVEN = frozenset(
     {"ArmChair", "Bed", "Desk", "DiningTable", "Dresser", "SideTable", "Sofa", "TVStand", "CoffeeTable"}
 )
-_HEADINGS = (0.0, 90.0, 180.0, 270.0)
 
 
 def surveyed_room(name: str, things: Sequence[Thing]) -> Room:
@@ -165,7 +164,7 @@ def _facing_the_room(thing: Thing, walls: Bounds, free: Array) -> Thing:
             headings, key=lambda heading: float(np.dot(ahead(heading), np.subtract(walls.centre, box.centre)[::2]))
         )
     elif kind in _FRONTED and len(free):
-        yaw = min(_HEADINGS, key=lambda heading: _doubt(thing, heading, free))
+        yaw = min(HEADINGS, key=lambda heading: _doubt(thing, heading, free))
     else:
         return thing
     return thing if thing["objectOrientedBoundingBox"] else {**thing, "rotation": xyz((0.0, yaw, 0.0))}

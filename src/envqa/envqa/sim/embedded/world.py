@@ -130,7 +130,7 @@ class World:
     def target(self, object_id: str, force: bool) -> Thing:
         """The object that an action names, if the agent may act on it."""
         if object_id not in self.things:
-            raise RefusedError(f"there is no object {object_id} in the room")
+            raise RefusedError(f"{object_id} is not in the room")
         if not force:
             if container := self.shut_in(object_id):
                 raise RefusedError(f"{object_id} is shut inside {container}")

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from envqa.household.actions import Action
-from envqa.household.alfred import LowAction, PlanStep, read_trajectory
+from envqa.household.alfred import PlanStep, read_trajectory
 from envqa.household.names import record_name_of_id
 from envqa.sim.interface import GRID
 from envqa.sim.navigation import LOOK_STEP
 from envqa.sim.scripts.alfred_ids import IdMap
 from envqa.sim.scripts.alfred_setup import read_start, set_up
 from envqa.sim.scripts.appliances import rinse
-from envqa.sim.scripts.cues import Concerns, Cues, Shot, StepFailedError, as_step
+from envqa.sim.scripts.cues import Concerns, Cues, StepFailedError, as_step, filmed
 from envqa.sim.scripts.robot import Robot, require, teleport
 from envqa.sim.scripts.script import Act, Plan, Script
 
@@ -55,7 +56,7 @@ class _Replay:
         failures = []
         object_ids: dict[str, str] = {}
         for low in step.low_actions:
-            cues = self._low_action(low, object_ids)
+            cues = filmed(partial(self._send, low.command, object_ids))
             try:
                 yield from as_step(low.deed, cues) if low.deed and low in step.children else cues
             except StepFailedError as failure:
@@ -64,14 +65,6 @@ class _Replay:
             yield Concerns(tuple(object_ids[name] for name in step.deed.args))
         if failures:
             raise failures[0]
-
-    def _low_action(self, low: LowAction, object_ids: dict[str, str]) -> Cues:
-        try:
-            self._send(low.command, object_ids)
-        except StepFailedError:
-            yield Shot()
-            raise
-        yield Shot()
 
     def _send(self, command: Mapping[str, Any], object_ids: dict[str, str]) -> None:
         """Each action is rebuilt, because 5.0.0 refuses the arguments that it does not know."""

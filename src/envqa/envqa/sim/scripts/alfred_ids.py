@@ -2,8 +2,8 @@
 
 import math
 
-from envqa.household.names import english, object_type, record_name, record_name_of_id
-from envqa.sim.room import PIECE_ENDINGS, Extent, Point, Room
+from envqa.household.names import english, is_piece_id, object_type, record_name, record_name_of_id
+from envqa.sim.room import Extent, Point, Room
 from envqa.sim.scripts.cues import StepFailedError
 from envqa.sim.scripts.robot import require
 
@@ -24,8 +24,7 @@ class IdMap:
         """Raises StepFailedError if there is no such object."""
         if old_id not in self._known:
             whole, _, last = old_id.rpartition("|")
-            is_piece = last.partition("_")[0].endswith(PIECE_ENDINGS)
-            self._known[old_id] = self._piece(whole, last, room) if is_piece else self._whole(old_id)
+            self._known[old_id] = self._piece(whole, last, room) if is_piece_id(old_id) else self._whole(old_id)
         return self._known[old_id]
 
     def _piece(self, old_whole: str, suffix: str, room: Room) -> str:

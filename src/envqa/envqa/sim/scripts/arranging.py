@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from envqa.household.actions import Action
+from envqa.household.actions import THROWS, Action
+from envqa.household.truth import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa.sim.room import name_of
 from envqa.sim.scripts import habits
@@ -12,13 +13,12 @@ from envqa.sim.scripts.cast import Cast, instances
 from envqa.sim.scripts.placing import NEAR_IN_HEIGHT
 from envqa.sim.scripts.props import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa.sim.scripts.robot import Robot
-from envqa.sim.scripts.states import CHANGES, LIQUIDS, is_able
+from envqa.sim.scripts.states import CHANGES, is_able
 from envqa.sim.scripts.throwing import has_clear_throw
 
 SHARE_SCATTERED = 0.5  # of the named objects start somewhere other than where the room has them
 MOST_CLUTTER = 3  # things on a receptacle that is to be tidied
 
-_THROWS = (Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
 _NEEDING_IT_INTACT = (Action.BREAK, Action.SLICE, Action.USE_UP, Action.TURN_ON, Action.TURN_OFF)
 # States that are drawn by lot, so that a question about one cannot be answered without looking.
 _VARIED = {
@@ -83,7 +83,7 @@ class _Arranger:
         return all(is_accessible(self._robot, key) for key in (room.basin(fixture_id), room.switch(fixture_id)))
 
     def _is_target(self, name: str) -> bool:
-        return any(deed.action in _THROWS and name in deed.args[1:] for deed in self._deeds)
+        return any(deed.action in THROWS and name in deed.args[1:] for deed in self._deeds)
 
     def _count_needed(self, name: str) -> int:
         """What is broken, sliced or used up cannot be so again, and nothing can be put near itself."""
@@ -95,7 +95,7 @@ class _Arranger:
                     needed = max(needed, 1 + spoilers + has_flown)
                 if CHANGES[action].undo is None:
                     spoilers, has_flown = spoilers + 1 + has_flown, False
-            has_flown |= deed.action in _THROWS and deed.args[0] == name and self._is_fragile(name)
+            has_flown |= deed.action in THROWS and deed.args[0] == name and self._is_fragile(name)
         return needed
 
     def _is_fragile(self, name: str) -> bool:

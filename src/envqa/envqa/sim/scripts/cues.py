@@ -1,6 +1,6 @@
 """What a script tells the player as it runs. Scripts know nothing of clocks, ids or images."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from envqa.records.pddl import Deed
@@ -36,6 +36,16 @@ Cues = Iterator[Cue]  # lazy: nothing happens in the simulator until it is itera
 
 class StepFailedError(Exception):
     """The message is the reason that is recorded."""
+
+
+def filmed(act: Callable[[], object]) -> Cues:
+    """One image follows, whether or not the act fails."""
+    try:
+        act()
+    except StepFailedError:
+        yield Shot()
+        raise
+    yield Shot()
 
 
 def as_step(deed: Deed, cues: Cues) -> Cues:

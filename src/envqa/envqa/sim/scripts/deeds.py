@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from envqa.household.actions import Action
+from envqa.household.actions import Action, action_named, argument_count
 from envqa.household.names import object_type, record_name
+from envqa.household.truth import LIQUIDS
 from envqa.records import InputError
 from envqa.records.pddl import Deed
 from envqa.sim.scripts import appliances, carrying, placing, states, throwing
@@ -26,19 +27,16 @@ _TWO_OBJECTS: dict[Action, Callable[[Robot, str, str], Cues]] = {
     Action.PUT_NEAR: placing.put_near,
     Action.THROW_TO_HIT: throwing.throw_to_hit,
 }
-_ACTIONS = {action.lower(): action for action in Action}
-_PAIRED = {*_TWO_OBJECTS, Action.MOVE, Action.MOVE_OUT, Action.THROW_TO_BREAK}
 
 
 def understand(deed: Deed) -> Deed:
     """The deed as records spell it. Raises InputError for an unknown action, object or liquid."""
-    action = _ACTIONS.get(deed.action.lower())
+    action = action_named(deed.action)
     if action is None:
         raise InputError(f"unknown action {deed.action!r}; the actions are {', '.join(Action)}")
     if action is Action.FILL and len(deed.args) in (1, 2):
         return Deed(action, (_name(deed.args[0]), _liquid(*deed.args[1:])))
-    count = 0 if action is Action.WAIT else 2 if action in _PAIRED or action is Action.FILL else 1
-    if len(deed.args) != count:
+    if len(deed.args) != (count := argument_count(action)):
         raise InputError(
             f"{action} takes {('no arguments', 'one argument', 'two arguments')[count]}, not {len(deed.args)}"
         )
@@ -70,9 +68,9 @@ def _name(word: str) -> str:
     return record_name(known)
 
 
-def _liquid(word: str = states.LIQUIDS[0]) -> str:
-    if word.lower() not in states.LIQUIDS:
-        raise InputError(f"unknown liquid {word!r}; the liquids are {', '.join(states.LIQUIDS)}")
+def _liquid(word: str = LIQUIDS[0]) -> str:
+    if word.lower() not in LIQUIDS:
+        raise InputError(f"unknown liquid {word!r}; the liquids are {', '.join(LIQUIDS)}")
     return word.lower()
 
 
@@ -99,7 +97,7 @@ def _toggle(robot: Robot, cast: Cast, name: str) -> Cues:
 def _go_to(robot: Robot, cast: Cast, name: str) -> Cues:
     object_id = cast.choose(robot.room, name)
     yield Concerns((object_id,))
-    yield from approach(robot, [*robot.room.hiders(object_id), object_id][0], Deed(Action.GOTO, (name,)))
+    yield from approach(robot, robot.room.outermost(object_id), Deed(Action.GOTO, (name,)))
 
 
 def _find(robot: Robot, cast: Cast, name: str) -> Cues:

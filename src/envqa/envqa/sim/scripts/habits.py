@@ -50,13 +50,6 @@ _PLACES = {
 }
 HOLLOW = _names("bathtubbasin cabinet coffeemachine drawer fridge garbagecan microwave safe sinkbasin")
 
-_PLURALS = {"knife": "knives", "potato": "potatoes", "tomato": "tomatoes", "bread": "loaves of bread"}
-
 
 def places_for(name: str) -> frozenset[str]:
     return frozenset(place for place, names in _PLACES.items() if name in names)
-
-
-def plural(thing: str) -> str:
-    head, space, last = thing.rpartition(" ")
-    return head + space + _PLURALS.get(last, last + ("es" if last.endswith(("x", "ch")) else "s"))

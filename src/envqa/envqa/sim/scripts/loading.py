@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from envqa.household.alfred import FILE_NAME, read_json
+from envqa.household.alfred import FILE_NAME
 from envqa.household.rooms import room_kind
 from envqa.records import InputError
+from envqa.records.json_files import read_json
 from envqa.sim.scripts.alfred import alfred_script
 from envqa.sim.scripts.generated import PREFIX, generated_scripts
 from envqa.sim.scripts.instructions import has_instructions, instruction_scripts

@@ -21,12 +21,8 @@ def put_near(robot: Robot, object_id: str, anchor_id: str) -> Cues:
     if object_id in robot.room.ancestors(anchor_id):
         yield from take_out(robot, anchor_id, object_id)
     yield from fetch(robot, object_id)
-    if hiders := robot.room.hiders(anchor_id):
-        anchor_id, wanted_id = hiders[0], anchor_id
-    else:
-        wanted_id = anchor_id
-    yield from approach(robot, anchor_id)
-    _set_down_near(robot, object_id, wanted_id)
+    yield from approach(robot, robot.room.outermost(anchor_id))
+    _set_down_near(robot, object_id, anchor_id)
     support = robot.room.parent(object_id) or robot.room.named("floor")[0]
     yield from as_step(robot.deed(Action.PUT, object_id, support), iter([Shot()]))
     yield from show(robot, object_id)

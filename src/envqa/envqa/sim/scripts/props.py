@@ -5,10 +5,11 @@ from random import Random
 
 from envqa.household.actions import Action
 from envqa.household.names import object_type
+from envqa.household.truth import LIQUIDS
 from envqa.sim.room import is_shut
 from envqa.sim.scripts.carrying import surfaces
 from envqa.sim.scripts.robot import Robot, teleport
-from envqa.sim.scripts.states import CHANGES, LIQUIDS, PREREQUISITES, command_arguments, is_able, is_done
+from envqa.sim.scripts.states import CHANGES, PREREQUISITES, command_arguments, is_able, is_done
 from envqa.sim.scripts.walking import WALKING_HORIZON, best_viewpoint
 
 

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from envqa.household.actions import Action
-from envqa.household.names import english
+from envqa.household.names import english, with_names_for_ids
 from envqa.records.pddl import Deed
 from envqa.sim.interface import Simulator
 from envqa.sim.navigation import Cell, FloorGrid, Routes, within_limits
 from envqa.sim.room import Point, Room, name_of
-from envqa.sim.scripts.cues import Cues, Shot, StepFailedError, as_step
+from envqa.sim.scripts.cues import Cues, StepFailedError, as_step, filmed
 
 MAX_REASON_CHARACTERS = 300
 
@@ -45,7 +45,7 @@ class Robot:
         self.room = Room(metadata)
         if not metadata["lastActionSuccess"]:
             first_line = (metadata["errorMessage"] or "").strip().partition("\n")[0]  # a C# trace may follow
-            raise StepFailedError(first_line[:MAX_REASON_CHARACTERS] or f"{action} was refused")
+            raise StepFailedError(with_names_for_ids(first_line)[:MAX_REASON_CHARACTERS] or f"{action} was refused")
         return metadata.get("actionReturn")
 
     def tries(self, action: str, **arguments: Any) -> bool:
@@ -56,13 +56,8 @@ class Robot:
         return True
 
     def act(self, action: str, **arguments: Any) -> Cues:
-        """Act on camera: one image follows, whether or not the action is refused."""
-        try:
-            self.send(action, **arguments)
-        except StepFailedError:
-            yield Shot()
-            raise
-        yield Shot()
+        """Act on camera."""
+        return filmed(lambda: self.send(action, **arguments))
 
     def face(self, heading: float, horizon: float) -> Cues:
         """Turn and look on the spot. A teleport, as in ALFRED, because a held thing can block a turn."""

@@ -7,13 +7,12 @@ and since Env-QA ignores AI2-THOR's rules on what goes where.
 from typing import NamedTuple
 
 from envqa.household.actions import Action
+from envqa.household.truth import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa.sim.room import Room
 from envqa.sim.scripts.cues import Cues
 from envqa.sim.scripts.robot import Robot, require
 from envqa.sim.scripts.walking import approach, show
-
-LIQUIDS = ("water", "coffee", "wine")
 
 
 class Change(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from envqa.household.actions import Action
-from envqa.household.names import english
+from envqa.household.names import english, plural, with_article
 from envqa.sim.room import ENCLOSURES, name_of
 from envqa.sim.scripts import habits
 from envqa.sim.scripts.cast import Cast
@@ -34,7 +34,7 @@ class TaskPlanner:
         item, place = self._draw_move(habits.PORTABLE)
         thing = self._fetch(item, away_from=[place], may_slice=True)
         self._put(item, place)
-        return f"Put {_a(thing)} {self._in(place)}."
+        return f"Put {with_article(thing)} {self._in(place)}."
 
     def pick_two(self) -> str:
         item, place = self._draw_move(habits.PORTABLE - habits.BULKY)
@@ -44,7 +44,7 @@ class TaskPlanner:
         for object_id in (item, str(twin)):
             thing = self._fetch(object_id, away_from=[place])
             self._put(object_id, place)
-        return f"Put two {habits.plural(thing)} {self._in(place)}."
+        return f"Put two {plural(thing)} {self._in(place)}."
 
     def stack_and_place(self) -> str:
         room = self._robot.room
@@ -57,7 +57,7 @@ class TaskPlanner:
         self._put(item, vessel)
         self._step(Action.PICK_UP, vessel)
         self._put(vessel, place)
-        return f"Put {_a(english(self._name(vessel)))} with {_a(thing)} in it {self._in(place)}."
+        return f"Put {with_article(english(self._name(vessel)))} with {with_article(thing)} in it {self._in(place)}."
 
     def clean(self) -> str:
         return self._treat(Action.CLEAN, "sinkbasin", habits.WASHED, "clean")
@@ -74,7 +74,7 @@ class TaskPlanner:
         thing = self._fetch(item, away_from=[])
         self._go(lamp, lamp)
         self._step(Action.TOGGLE, lamp)
-        return f"Look at {_a(thing)} by the light of the {english(self._name(lamp))}."
+        return f"Look at {with_article(thing)} by the light of the {english(self._name(lamp))}."
 
     def _treat(self, action: Action, appliance_name: str, names: Iterable[str], adjective: str) -> str:
         appliance = self._draw([appliance_name])
@@ -85,7 +85,7 @@ class TaskPlanner:
         self._go(appliance, appliance)
         self._step(action, item, using=appliance)
         self._put(item, place)
-        return f"Put {_a(f'{adjective} {thing}')} {self._in(place)}."
+        return f"Put {with_article(f'{adjective} {thing}')} {self._in(place)}."
 
     def _draw(self, names: Iterable[str]) -> str:
         """An instance that the agent can get at. Every type is as likely as any other."""
@@ -147,7 +147,7 @@ class TaskPlanner:
         def walk() -> Cues:
             yield Concerns((namesake,))
             present = min(robot.room.pieces(target), key=robot.room.distance, default=target)
-            yield from approach(robot, [*robot.room.hiders(present), present][0], deed)
+            yield from approach(robot, robot.room.outermost(present), deed)
 
         self._acts.append(Act(deed, walk()))
 
@@ -162,10 +162,6 @@ class TaskPlanner:
     def _in(self, place: str) -> str:
         name = self._name(place)
         return f"{'in' if name in habits.HOLLOW else 'on'} the {english(name.removesuffix('basin'))}"
-
-
-def _a(thing: str) -> str:
-    return f"{'an' if thing[0] in 'aeiou' else 'a'} {thing}"
 
 
 def _lacking(names: list[str]) -> StepFailedError:

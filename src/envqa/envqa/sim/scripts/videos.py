@@ -7,21 +7,21 @@ comprehensive tasks lean to turning things on, because they leave some of them r
 from collections.abc import Callable, Collection, Iterable
 from random import Random
 
-from envqa.household.actions import Action
+from envqa.household.actions import THROWS, Action
+from envqa.household.truth import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa.sim.room import Room, name_of
 from envqa.sim.scripts import habits
 from envqa.sim.scripts.robot import require
-from envqa.sim.scripts.states import CHANGES, LIQUIDS, is_able
+from envqa.sim.scripts.states import CHANGES, is_able
 
 LENGTHS = (5, 10)  # instructions in a list
 SHARE_LEFT_ON = 0.4  # of the comprehensive tasks end with the faucet or the stove running
 
 _PAIRS = (Action.OPEN, Action.TURN_ON, Action.DIRTY, Action.FILL)
 _ONE_WAY = (Action.SLICE, Action.BREAK, Action.USE_UP)
-_THROWS = (Action.THROW, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
-_VERBS = (*_PAIRS, *_ONE_WAY, *_THROWS, Action.MOVE, Action.PUT_NEAR, Action.PUSH, Action.TIDY)
-_THEMES = ((Action.MOVE,), (Action.MOVE, Action.PUT_NEAR), _THROWS)  # of action-centric videos
+_VERBS = (*_PAIRS, *_ONE_WAY, *THROWS, Action.MOVE, Action.PUT_NEAR, Action.PUSH, Action.TIDY)
+_THEMES = ((Action.MOVE,), (Action.MOVE, Action.PUT_NEAR), THROWS)  # of action-centric videos
 _WEIGHTIEST = 8  # a verb that suits more types than this is no more frequent
 _TIDIED = ("bathtub", "bed", "sink", "sofa", "toilet", "tvstand")
 _NEVER_NAMED = ("floor", "sinkbasin", "bathtubbasin", "stoveknob", "shelvingunit")
@@ -128,7 +128,7 @@ class ListWriter:
         broken |= self._subjects(Action.SLICE) & {"egg"}
         portable = [name for name in self._portable if name not in broken]
         # What has flown or been hit may have broken, and is not asked to break or to work afterwards.
-        shaken = broken.union(*map(self._subjects, _THROWS), self._subjects(Action.THROW_TO_HIT, position=1))
+        shaken = broken.union(*map(self._subjects, THROWS), self._subjects(Action.THROW_TO_HIT, position=1))
         if verb in _PAIRS:
             spoilt = shaken if verb is Action.TURN_ON else broken
             return [self._next_of_pair(verb, name) for name in self._able[verb] if name not in spoilt]

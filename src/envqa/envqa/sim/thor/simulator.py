@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from envqa.household.rooms import FLOOR_PLANS_IN_WORDS, is_generated
 from envqa.records import Box, InputError
 from envqa.sim.interface import FIELD_OF_VIEW, FRAME_SIZE, GRID, Metadata, SimulatorError, View
 from envqa.sim.thor.builds import Build, usable_builds
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from envqa.sim.thor.controller import LocalController, WatchedServer
 
 _ITHOR_ROOM = re.compile(r"(FloorPlan\d+)(_physics)?")
-_GENERATED_ROOM = re.compile(r"[a-z_]+-\d+")
-_REAL_ROOMS = "FloorPlan1 to 30, 201 to 230, 301 to 330 and 401 to 430"
 
 
 class ThorSimulator:
@@ -56,13 +55,13 @@ class ThorSimulator:
 
     def reset(self, scene: str, seed: int = 0) -> Metadata:
         """The seed changes nothing: Unity's rooms always load the same."""
-        if _GENERATED_ROOM.fullmatch(scene):
+        if is_generated(scene):
             raise InputError(
                 f"{scene} is a generated room, which only the embedded simulator has (--sim embedded); "
-                f"AI2-THOR has {_REAL_ROOMS}"
+                f"AI2-THOR has {FLOOR_PLANS_IN_WORDS}"
             )
         if scene.removesuffix("_physics") not in self.rooms:
-            raise InputError(f"AI2-THOR has no room {scene!r}; it has {_REAL_ROOMS}")
+            raise InputError(f"AI2-THOR has no room {scene!r}; it has {FLOOR_PLANS_IN_WORDS}")
         with self._watched(f"AI2-THOR failed to load {scene}"):
             return dict(self._controller.reset(scene).metadata)
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from envqa.sim.embedded.actions.registry import action, is_number, vector
-from envqa.sim.embedded.agent import REACH, Agent
+from envqa.sim.embedded.agent import Agent
 from envqa.sim.embedded.catalogue import WALL_HUNG
-from envqa.sim.embedded.geometry import Array, Mask, Thing, ahead, floor_distances, stacked, xyz
+from envqa.sim.embedded.geometry import HEADINGS, Array, Mask, Thing, ahead, floor_distances, stacked, xyz
 from envqa.sim.embedded.interiors import FRONT_OPENING, facing, slabs
 from envqa.sim.embedded.placement import floor_patch, obstacles, spots
 from envqa.sim.embedded.sight import clear_lines, occluders
 from envqa.sim.embedded.world import RefusedError, World
-from envqa.sim.interface import CAMERA_HEIGHT
+from envqa.sim.interface import CAMERA_HEIGHT, REACH
 
 _FRONTED = FRONT_OPENING | WALL_HUNG | {"Drawer"}
 _SEATS = frozenset({"ArmChair", "Chair", "Sofa"})
@@ -51,7 +51,7 @@ def interactable_poses(
         eyes = places + np.array((0.0, CAMERA_HEIGHT * standing, 0.0))
         marks = _marks(thing, eyes)
         is_clear = clear_lines(eyes, marks, occluders(world, object_id)) & _is_in_front(thing, eyes)
-        for yaw in rotations or (0.0, 90.0, 180.0, 270.0):
+        for yaw in rotations or HEADINGS:
             for horizon in horizons or (-30.0, 0.0, 30.0, 60.0):
                 camera = Agent((0.0, 0.0, 0.0), yaw, horizon, standing=False)
                 for index in np.flatnonzero(camera.off_centre(marks - eyes) < 0.95):

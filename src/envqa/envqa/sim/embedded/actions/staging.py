@@ -108,11 +108,6 @@ def create(
     return f"{object_type}|{number}"
 
 
-@action("MakeAllObjectsMoveable", takes_time=False)
-def make_all_moveable(world: World) -> None:
-    """Here every loose object already gives way when it is struck."""
-
-
 @action("DisableTemperatureDecay", takes_time=False)
 def disable_temperature_decay(world: World) -> None:
     world.temperature_decays = False

@@ -1,13 +1,12 @@
 """Changing the state of an object."""
 
+from envqa.household.truth import LIQUIDS
 from envqa.sim.embedded.actions.registry import action
 from envqa.sim.embedded.damage import PIECES, cut, shatter
 from envqa.sim.embedded.geometry import Thing, ahead
 from envqa.sim.embedded.interiors import drawer_travel, facing
 from envqa.sim.embedded.things import shifted
 from envqa.sim.embedded.world import RefusedError, World
-
-LIQUIDS = ("water", "coffee", "wine")
 
 
 @action("OpenObject")

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from envqa.sim.embedded.actions.registry import action, vector
-from envqa.sim.embedded.agent import HORIZONS, Agent
+from envqa.sim.embedded.agent import Agent
 from envqa.sim.embedded.geometry import ahead, xyz
 from envqa.sim.embedded.world import RefusedError, World
-from envqa.sim.interface import GRID
+from envqa.sim.interface import GRID, HIGHEST_LOOK, LOWEST_LOOK
 
 _LONGEST_STRIDE = 100.0
 
@@ -96,8 +96,8 @@ def _add_look(name: str, sign: int) -> None:
 
 
 def _check_horizon(horizon: float) -> None:
-    if not HORIZONS[0] <= horizon <= HORIZONS[1]:
-        raise RefusedError(f"the horizon must stay between {HORIZONS[0]:g} and {HORIZONS[1]:g}, not be {horizon:g}")
+    if not HIGHEST_LOOK <= horizon <= LOWEST_LOOK:
+        raise RefusedError(f"the horizon must stay between {HIGHEST_LOOK:g} and {LOWEST_LOOK:g}, not be {horizon:g}")
 
 
 _add_move("MoveAhead", 0)

@@ -4,8 +4,8 @@ import random
 
 from envqa.sim.embedded.generation import furniture
 from envqa.sim.embedded.generation.items import scatter
-from envqa.sim.embedded.generation.plan import HEADINGS, CrowdedError, Plan, needed
-from envqa.sim.embedded.geometry import Thing, point
+from envqa.sim.embedded.generation.plan import CrowdedError, Plan, needed
+from envqa.sim.embedded.geometry import HEADINGS, Thing, point
 from envqa.sim.embedded.placement import hung
 from envqa.sim.embedded.things import new_thing, object_id
 

@@ -4,7 +4,8 @@ import random
 
 from envqa.sim.embedded.generation import furniture
 from envqa.sim.embedded.generation.items import scatter
-from envqa.sim.embedded.generation.plan import HEADINGS, CrowdedError, Plan, Site, needed
+from envqa.sim.embedded.generation.plan import CrowdedError, Plan, Site, needed
+from envqa.sim.embedded.geometry import HEADINGS
 
 _DEPTH = 0.62
 _UPPER_BOTTOM = 1.5

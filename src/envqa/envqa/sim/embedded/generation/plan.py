@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from envqa.sim.embedded.catalogue import CATALOGUE
-from envqa.sim.embedded.geometry import Bounds, Point, Thing, ahead
+from envqa.sim.embedded.geometry import HEADINGS, Bounds, Point, Thing, ahead
 from envqa.sim.embedded.things import new_thing
 
-HEADINGS = (0.0, 90.0, 180.0, 270.0)
 _TRIES = 60
 
 

@@ -3,8 +3,7 @@
 import math
 from enum import IntEnum
 
-import numpy as np
-
+from envqa.sim.embedded.geometry import rotation_matrix
 from envqa.sim.embedded.render.meshes import Floats
 
 # The columns. MATRIX takes the unit mesh to its size and orientation; the rest, from RGBA on, are a Paint.
@@ -27,12 +26,5 @@ def moved(parts: Floats, turn: Floats, shift: Floats) -> Floats:
 
 
 def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
-    """The matrix of Unity's Euler angles in degrees: about z, then x, then y."""
-    (sx, cx), (sy, cy), (sz, cz) = ((math.sin(angle), math.cos(angle)) for angle in map(math.radians, (x, y, z)))
-    return np.array(
-        [
-            [cy * cz + sy * sx * sz, sy * sx * cz - cy * sz, sy * cx],
-            [cx * sz, cx * cz, -sx],
-            [cy * sx * sz - sy * cz, sy * sz + cy * sx * cz, cy * cx],
-        ]
-    )
+    """Of Euler angles in degrees. Unlike the world's, it is not rounded, which could shift a pixel."""
+    return rotation_matrix((x, y, z), lambda angle: (math.sin(math.radians(angle)), math.cos(math.radians(angle))))

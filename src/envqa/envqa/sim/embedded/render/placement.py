@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from envqa.sim.embedded.catalogue import WALL_HUNG
 from envqa.sim.embedded.render.blocks import Block
 from envqa.sim.embedded.render.camera import Camera, vector
 from envqa.sim.embedded.render.meshes import Floats
@@ -19,8 +20,8 @@ LYING = frozenset(
     KeyChain Knife LettuceSliced Pen Pencil Potato PotatoSliced RemoteControl SoapBar Spatula Spoon TennisRacket
     TomatoSliced""".split()  # noqa: SIM905
 )
-_ON_WALLS = frozenset({"Blinds", "LightSwitch", "Mirror", "Painting", "Poster", "Window"})
-_PANELS = _ON_WALLS | {"Curtains", "ShowerCurtain", "ShowerDoor", "ShowerGlass"}
+_ON_WALLS = WALL_HUNG - {"Curtains"}
+_PANELS = WALL_HUNG | {"ShowerCurtain", "ShowerDoor", "ShowerGlass"}
 _UNTURNED = frozenset({"Bathtub", "BathtubBasin", "CounterTop", "Faucet", "ShowerHead", "Sink", "SinkBasin"})
 
 
