@@ -114,4 +114,4 @@ def test_a_bag_ten_times_as_long_takes_no_more_memory(storage, compression, tmp_
         assert report.frames == seconds
         return used
 
-    assert peak(25) * 1.15 > peak(250)
+    assert peak(50) * 1.15 > peak(500)

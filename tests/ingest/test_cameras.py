@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -11,7 +12,7 @@ from envqa.ingest import jpeg
 from envqa.ingest.cameras import Cameras
 from envqa.ingest.depth import is_depth_topic
 from envqa.ingest.stream import FRAME_INTERVAL
-from envqa.ingest.thinning import KeyFrames, Pace
+from envqa.ingest.thinning import THUMBNAIL_WIDTH, KeyFrames, Pace
 from envqa.records import InputError
 from envqa.records.timeline import Span
 from tests.ingest.recordings import SECOND, header, imported, reasons
@@ -137,6 +138,23 @@ def test_a_rendered_view_gets_no_allowance():
     forked[100:102, 148:152] = 140
     key_frames, views = KeyFrames(), (plain, plain, plain, plain, forked, forked, (forked * 1.1).astype(np.uint8))
     assert [n for n, view in enumerate(views) if key_frames.keeps(jpeg.encode(view))] == [0, 4, 6]
+
+
+@pytest.mark.parametrize("size", [(640, 480), (300, 300), (1283, 717), (100, 75), (40, 2)])
+def test_raw_pixels_spare_some_thumbnails_and_change_no_choice(size, monkeypatch):
+    scene = np.asarray(Image.open(Path(__file__).parents[2] / "docs/images/rooms.jpg").resize(size))
+    random = np.random.default_rng(2)
+    shifts = np.cumsum(random.choice([0, 0, 0, 0, 1, 3, size[0] // 5], 30))
+    views = [(np.roll(scene, shift, 1) * random.uniform(0.85, 1)).astype(np.uint8) for shift in shifts]
+    images = [(jpeg.encode(view), Image.fromarray(view)) for view in views]
+    scale = jpeg.thumbnail_scale(size[0], THUMBNAIL_WIDTH)
+    assert jpeg.thumbnail(images[0][0], THUMBNAIL_WIDTH).shape[1] == -(-size[0] // scale)
+    with_pixels, without = KeyFrames(), KeyFrames()
+    assert [with_pixels.keeps(*image) for image in images] == [without.keeps(image) for image, _ in images]
+    if size[1] > 2:
+        monkeypatch.delattr(jpeg, "thumbnail")
+        key_frames, turned = KeyFrames(), (np.roll(scene, size[0] // 5 * n, 1) for n in range(3))
+        assert all(key_frames.keeps(jpeg.encode(view), Image.fromarray(view)) for view in turned)
 
 
 def test_a_fast_stream_is_slowed_to_the_interval_and_a_jump_back_starts_afresh():

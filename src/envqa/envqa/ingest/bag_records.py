@@ -116,8 +116,8 @@ class _Converter:
         return self._read[channel]
 
     def convert(self, message: BagMessage) -> list[Record]:
-        if message.type not in IMAGE_TYPES and len(message.data) > MAX_FIELDS_BYTES:
-            raise InputError(oversize("a message", len(message.data), MAX_FIELDS_BYTES))
+        if message.type not in IMAGE_TYPES and len(message.body) > MAX_FIELDS_BYTES:
+            raise InputError(oversize("a message", len(message.body), MAX_FIELDS_BYTES))
         content = self.deserialise(message)
         try:
             if self.export is None:

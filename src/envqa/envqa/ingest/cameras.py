@@ -47,10 +47,10 @@ class Cameras:
             return None  # its twin shows the same, perhaps a little earlier or later
         if not camera.pace.admits(stamp):
             return None
-        # A raw image is judged as the JPEG that a bag would hold, so that both keep the same frames.
-        image = _as_jpeg(message, camera.white)
+        picture = raw_images.to_picture(message, camera.white) if hasattr(message, "encoding") else None
+        image = jpeg.encode(picture) if picture else _from_compressed(message, camera.white)
         on_time = 0 < gap <= 3 * camera.period  # a slow camera has not been away
-        kept = camera.key_frames.keeps(image, afresh=camera.pace.resumed and not on_time)
+        kept = camera.key_frames.keeps(image, picture, afresh=camera.pace.resumed and not on_time)
         camera.topic, camera.period, camera.last_seen = topic, gap if camera.topic else 0, stamp
         if not kept:
             return None
@@ -74,9 +74,7 @@ def camera_name(topic: str) -> str:
     return topic.strip("/").removesuffix("/compressed")
 
 
-def _as_jpeg(message: Any, white: jpeg.WhiteLevel) -> bytes:
-    if hasattr(message, "encoding"):
-        return jpeg.encode(raw_images.to_picture(message, white))
+def _from_compressed(message: Any, white: jpeg.WhiteLevel) -> bytes:
     data = bytes(message.data)
     if (bayer := _BAYER_FORMAT.match(message.format)) and (picture := jpeg.decode(data, white)).mode == "L":
         return jpeg.encode(raw_images.from_bayer(np.asarray(picture), bayer[1]))

@@ -64,6 +64,12 @@ def thumbnail(jpeg: bytes, width: int) -> NDArray[np.uint8]:
         return np.asarray(image.convert("RGB").reduce(max(1, image.width // width)))
 
 
+def thumbnail_scale(full_width: int, width: int) -> int:
+    """The side of the square in a picture that becomes one pixel of its `thumbnail`."""
+    by_decoder = next((scale for scale in (8, 4, 2) if full_width // width >= scale), 1)
+    return by_decoder * max(1, -(-full_width // by_decoder) // width)
+
+
 def check_size(width: int, height: int) -> None:
     if not width * height:
         raise InputError(f"an image of {width}x{height} is empty")

@@ -45,7 +45,9 @@ def to_picture(message: Any, white: WhiteLevel | None = None) -> Image.Image:
         return from_bayer(rows, colours.removeprefix("bayer_"))
     if bridge := cv_bridge_decoder():
         return _through(bridge, f"{colours}8", message.width, rows)
-    return Image.frombytes("RGB", (message.width, message.height), rows.data, "raw", _PILLOW_MODES[colours])
+    picture = Image.new("RGB", (message.width, message.height), None)  # `Image.frombytes` would first paint it black
+    picture.frombytes(rows.data, "raw", _PILLOW_MODES[colours])
+    return picture
 
 
 def from_bayer(mosaic: NDArray[np.uint8], pattern: str) -> Image.Image:

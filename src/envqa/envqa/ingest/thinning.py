@@ -1,9 +1,11 @@
 """Which frames and poses are worth storing. The choice never depends on the steps."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from envqa.ingest import jpeg
 from envqa.records import Pose
@@ -18,6 +20,7 @@ SHAKE = 0.5  # of the contrast at an edge
 MAX_SHAKE_LEVELS = 24
 RESTLESS_FRAMES = 3
 _CLEAR_LEVELS = 112  # more than all of these explain together
+_COMPRESSION_LEVELS = 16  # more than JPEG alters a change in a thumbnail's brightness
 MOVED_METRES = 0.01
 TURNED_RADIANS = math.radians(1)
 BREAK = 2 * SECOND
@@ -43,6 +46,29 @@ class Pace:
         return False
 
 
+class _View:
+    """An image is judged as a JPEG, so that a raw topic and its compressed twin keep the same frames."""
+
+    def __init__(self, image: bytes, picture: Image.Image | None) -> None:
+        self._image = image
+        self._middle: Thumbnail | None = None  # the brightness of the thumbnail's middle rows, from the raw pixels
+        if picture is None:
+            _ = self.thumbnail  # a damaged image must fail now, and not when the next one is compared with it
+        elif third := picture.height // (side := jpeg.thumbnail_scale(picture.width, THUMBNAIL_WIDTH)) // 3 * side:
+            middle = picture.reduce(side, (0, third, picture.width, 2 * third)).convert("L")
+            self._middle = np.asarray(middle, np.int16)[:, : picture.width // side]
+
+    @cached_property
+    def thumbnail(self) -> Thumbnail:
+        return jpeg.thumbnail(self._image, THUMBNAIL_WIDTH).astype(np.int16)
+
+    def is_plainly_unlike(self, other: "_View") -> bool:
+        """What the thumbnails would say too, for a tenth of the work of decoding them."""
+        if self._middle is None or other._middle is None or self._middle.shape != other._middle.shape:
+            return False
+        return bool(np.abs(self._middle - other._middle).max() >= _CLEAR_LEVELS + _COMPRESSION_LEVELS)
+
+
 class KeyFrames:
     """Keeps a camera's frame when any part of it differs from the last one kept.
 
@@ -51,24 +77,30 @@ class KeyFrames:
     """
 
     def __init__(self) -> None:
-        self._kept: Thumbnail | None = None
-        self._previous: Thumbnail | None = None
+        self._kept: _View | None = None
+        self._previous: _View | None = None
         self._restless = 0  # frames in a row that showed the same view in other pixels
 
-    def keeps(self, image: bytes, *, afresh: bool = False) -> bool:
-        small = jpeg.thumbnail(image, THUMBNAIL_WIDTH).astype(np.int16)
-        previous, self._previous = self._previous, small
-        if not afresh and self._kept is not None and self._kept.shape == small.shape:
-            change = np.abs(small - self._kept).max()
-            grainy = np.count_nonzero(small != previous) > small.size / 8
-            same_view = change < CHANGED_LEVELS or (
-                grainy and change < _CLEAR_LEVELS and _is_same_view(small, self._kept)
-            )
-            self._restless = self._restless + 1 if grainy and same_view else 0
-            if change < CHANGED_LEVELS or self._restless >= RESTLESS_FRAMES:
+    def keeps(self, image: bytes, picture: Image.Image | None = None, *, afresh: bool = False) -> bool:
+        """`picture` is what the JPEG was made from, if that is at hand. It only saves time."""
+        view = _View(image, picture)
+        previous, self._previous = self._previous, view
+        if not afresh and self._kept and previous:
+            if view.is_plainly_unlike(self._kept):
+                self._restless = 0
+            elif self._repeats(view.thumbnail, previous.thumbnail, self._kept.thumbnail):
                 return False
-        self._kept = small
+        self._kept = view
         return True
+
+    def _repeats(self, small: Thumbnail, previous: Thumbnail, kept: Thumbnail) -> bool:
+        if small.shape != kept.shape:
+            return False
+        change = int(np.abs(small - kept).max())
+        grainy = np.count_nonzero(small != previous) > small.size / 8
+        same_view = change < CHANGED_LEVELS or (grainy and change < _CLEAR_LEVELS and _is_same_view(small, kept))
+        self._restless = self._restless + 1 if grainy and same_view else 0
+        return change < CHANGED_LEVELS or self._restless >= RESTLESS_FRAMES
 
 
 def _is_same_view(now: Thumbnail, before: Thumbnail) -> bool:

@@ -30,7 +30,7 @@ def unpack(codec: str, data: bytes | memoryview, size: int) -> bytes | memoryvie
     raise DamageError(f"its compression, {codec!r:.20}, is none of zstd, lz4 and bz2")
 
 
-def unpack_message(data: bytes, account: Account) -> bytes | None:
+def unpack_message(data: bytes | memoryview, account: Account) -> bytes | None:
     """For a bag that is compressed message by message. None for one that had to be skipped."""
     try:
         size = zstandard.frame_content_size(data)  # -1 where the frame does not say

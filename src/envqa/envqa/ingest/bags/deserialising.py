@@ -39,7 +39,7 @@ class Deserialiser:
         for store in self._stores_for(channel):
             read = store.deserialize_ros1 if channel.encoding == "ros1" else store.deserialize_cdr
             try:
-                return read(memoryview(message.data), channel.type)  # a view, so that pixels are not copied
+                return read(memoryview(message.body), channel.type)  # a view, so that pixels are not copied
             except Exception:  # generated code, which fails in whatever way the bytes lead it to
                 continue
         raise InputError(f"a message is not a valid {channel.type}")

@@ -93,7 +93,7 @@ class McapFile:
             if channel_id not in self._channels:
                 _ = self._indexed_chunks  # the summary repeats the channels that a damaged chunk held
             if channel := self._channels.get(channel_id):
-                return BagMessage(channel, received, bytes(body[_MESSAGE.size :]))
+                return BagMessage(channel, received, body[_MESSAGE.size :])
             self._account.skip("the record that names a message's topic is lost")
         elif opcode == Opcode.SCHEMA:
             schema = records.Schema.read(_fields(body))

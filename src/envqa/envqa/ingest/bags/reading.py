@@ -67,10 +67,10 @@ def _read_file(account: Account) -> Iterator[BagMessage]:
         for message in reader(stream, account):
             if not 0 <= message.received <= _MAX_TIME:
                 message = message._replace(received=0)
-            if not message.data.startswith(ZSTD_MAGIC) or message.channel.encoding == "ros1":
+            if message.body[: len(ZSTD_MAGIC)] != ZSTD_MAGIC or message.channel.encoding == "ros1":
                 yield message
-            elif (data := unpack_message(message.data, account)) is not None:
-                yield message._replace(data=data)
+            elif (body := unpack_message(message.body, account)) is not None:
+                yield message._replace(body=body)
 
 
 def _compare(count: int, declared: int | None, path: Path, declarer: str, lost: Skipped) -> None:

@@ -26,7 +26,11 @@ class Channel(NamedTuple):
 class BagMessage(NamedTuple):
     channel: Channel
     received: int
-    data: bytes
+    body: bytes | memoryview  # may be a view of its chunk, since most images are passed over and not worth a copy
+
+    @property
+    def data(self) -> bytes:
+        return bytes(self.body)
 
     @property
     def topic(self) -> str:
