@@ -21,6 +21,8 @@ def test_up_serves_ask_and_ctrl_c_stops_everything(envqa, tmp_path):
             children = Path(f"/proc/{up.pid}/task/{up.pid}/children").read_text().split()
         finally:
             os.killpg(up.pid, signal.SIGINT)
+        until(lambda: not Path(f"/proc/{children[0]}").exists())
+        up.terminate()  # a second signal must not cut the orderly stop short
         log = up.stderr.read()
     assert up.returncode == 0 and "Traceback" not in log and "embedded simulator" in log
     assert len(children) == 3 and not any(Path(f"/proc/{child}").exists() for child in children)

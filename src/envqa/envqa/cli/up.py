@@ -1,7 +1,7 @@
 import argparse
-import contextlib
 import signal
 import sys
+import threading
 import time
 
 from envqa.cli import bag_options, options
@@ -32,33 +32,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     require_ros("Running the nodes")
     options.require_namespace(arguments.namespace)
-    memory = {"memory": str(arguments.memory or "")}
-    robot = {"robot": str(arguments.robot)} if arguments.robot else {}
-    nodes: dict[str, Parameters] = {"recorder": memory | robot, "qa": memory | options.answerer_settings(arguments)}
-    if arguments.disk_budget_mb is not None:
-        nodes["recorder"] = {**nodes["recorder"], "disk_budget_mb": arguments.disk_budget_mb}
-    if arguments.no_encode_ahead:
-        nodes["qa"] = {**nodes["qa"], "encode_ahead": False}
-    if arguments.sim != "none":
-        scenes = str(arguments.scenes or "")
-        nodes = {
-            "sim": {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
-        } | nodes
-    for number in (signal.SIGINT, signal.SIGTERM):  # a shell script starts its background jobs with SIGINT ignored
-        signal.signal(number, signal.default_int_handler)
-    with Nodes(nodes, namespace=arguments.namespace) as running, contextlib.suppress(KeyboardInterrupt):
-        return _watch(running)
-    return 0
+    stopping = threading.Event()
+    # A shell script starts its background jobs with SIGINT ignored, and `timeout` sends its signal twice.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    with Nodes(_parameters(arguments), namespace=arguments.namespace) as nodes:
+        return _watch(nodes, stopping)
 
 
-def _watch(nodes: Nodes) -> int:
+def _parameters(arguments: argparse.Namespace) -> dict[str, Parameters]:
+    memory, scenes, robot = (str(path or "") for path in (arguments.memory, arguments.scenes, arguments.robot))
+    budget = {} if arguments.disk_budget_mb is None else {"disk_budget_mb": arguments.disk_budget_mb}
+    sim = {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
+    return {
+        **({} if arguments.sim == "none" else {"sim": sim}),
+        "recorder": {"memory": memory, "robot": robot, **budget},
+        "qa": {"memory": memory, "encode_ahead": not arguments.no_encode_ahead, **options.answerer_settings(arguments)},
+    }
+
+
+def _watch(nodes: Nodes, stopping: threading.Event) -> int:
     """A node that refuses its set-up has said why, and ends the run. If one dies, the others carry on."""
     alive = dict(nodes.processes)
-    while alive:
+    while alive and not stopping.is_set():
         time.sleep(0.1)
         for name in [name for name, process in alive.items() if process.poll() is not None]:
             status = alive.pop(name).returncode
             if status == _REFUSED:
                 return _REFUSED
             print(f"envqa up: the {name} node {how_it_ended(status)}", file=sys.stderr)
-    return 1
+    return 0 if stopping.is_set() else 1

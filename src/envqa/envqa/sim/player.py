@@ -53,6 +53,16 @@ class Player:
         self._take: _Take | None = None
         self._last_take: _Take | None = None
 
+    @property
+    def episode(self) -> Episode | None:
+        """The open one."""
+        return self._take.episode if self._take else None
+
+    @property
+    def has_room(self) -> bool:
+        """Whether there is one to `resume` in."""
+        return self._last_take is not None
+
     def play(self, script: Script, *, episode_id: str, start: int) -> Emissions:
         yield from self.begin(script, episode_id=episode_id, start=start)
         take = self._open_take()
