@@ -12,12 +12,14 @@ FOLDER = Path.home() / ".cache" / "envqa" / "sight"
 class Cached:
     """Stands in for an image-text model or a vision-language model, which is loaded only if a result is missing."""
 
+    batch_size = 1
+
     def __init__(self, folder, name, load):
         self._folder, self._load = folder / name.replace("/", "--"), load
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def of_picture(self, picture):
-        return self._result("of_picture", picture)
+    def of_pictures(self, pictures):
+        return self._result("of_pictures", pictures)
 
     def of_text(self, text):
         return self._result("of_text", text)
@@ -29,8 +31,9 @@ class Cached:
         text, probability = self._result("reply", picture, question)
         return str(text), float(probability)
 
-    def path(self, method, *arguments):
-        parts = (part.encode() if isinstance(part, str) else part.tobytes() for part in (method, *arguments))
+    def _path(self, method, first, *others):
+        given = (method, *(first if isinstance(first, list) else [first]), *others)
+        parts = (part.encode() if isinstance(part, str) else part.tobytes() for part in given)
         return self._folder / f"{hashlib.sha256(b'|'.join(parts)).hexdigest()}.npy"
 
     @cached_property
@@ -38,7 +41,7 @@ class Cached:
         return self._load()
 
     def _result(self, method, *arguments):
-        path = self.path(method, *arguments)
+        path = self._path(method, *arguments)
         if not path.exists():
             np.save(partial := path.with_suffix(".partial.npy"), getattr(self._model, method)(*arguments))
             partial.rename(path)

@@ -79,7 +79,7 @@ def main(arguments, memory):
     eyes = Eyes(search, lambda: reader, calibration_of(models.search_model, models.vlm_model))
     answerer = VlmAnswerer(lambda: eyes, LogAnswerer())
     for text in QUESTIONS:
-        reader.forget_pictures()
+        reader._recent.clear()  # each question pays for the vision encoder
         answer, took = timed(lambda text=text: answerer.answer(Question(text), memory))
         print(f"{text} {answer.answer or answer.status}: {took}", flush=True)
 

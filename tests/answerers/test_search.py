@@ -35,6 +35,10 @@ def colour_in(text):
 
 class Colours:
     embedded = 0
+    batch_size = 1
+
+    def of_pictures(self, pictures):
+        return np.stack([self.of_picture(picture) for picture in pictures])
 
     def of_picture(self, picture):
         self.embedded += 1
@@ -167,6 +171,19 @@ def test_a_damaged_frame_stops_neither_indexing_nor_an_answer():
     assert len(list(index_frames(memory, "colours", Colours))) == 2
     assert ask("Did you see a red box?", memory).answer == "yes"
     assert ask("What do you see?", memory).status is Status.UNKNOWN
+
+
+def test_in_batches_each_frame_still_gets_its_own_vectors():
+    class Batching(Colours):
+        batch_size = 3
+
+    def stored(model):
+        memory = remembered("red", "lime", indexed=False)
+        memory.write([Frame(id="bad", stamp=T + 2 * SECOND, camera="eye", jpeg=b""), *frames("blue", "cyan", first=3)])
+        list(index_frames(memory, "colours", model))
+        return dict(memory.vectors("colours").stored(list(range(1, 6))))
+
+    assert stored(Batching) == stored(Colours) and len(set(stored(Batching).values())) == 5
 
 
 def test_the_model_works_with_no_lock_held_and_on_the_newest_frame_first(tmp_path):

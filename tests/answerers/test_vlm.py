@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 
 from envqa.answerers.calibration import calibration_of
+from envqa.answerers.indexing import picture_of
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
 from envqa.answerers.looking import Eyes
@@ -24,10 +25,10 @@ from envqa.records import InputError
 from envqa.records.answers import Question
 from envqa.records.timeline import Span
 
-GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
+NEEDS_A_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
-@pytest.fixture(scope="module", params=["cpu", GPU])
+@pytest.fixture(scope="module", params=["cpu", pytest.param("cuda", marks=NEEDS_A_GPU)])
 def eyes(request):
     models = Models(device=request.param)
     search = FrameSearch(models.search_model, cache(models.embedder), 8)
@@ -77,7 +78,25 @@ def test_the_index_command_stores_each_frames_regions_once(spot, tmp_path, capsy
     assert main(["index", "--memory", str(tmp_path / "absent.db")]) == 2 and not (tmp_path / "absent.db").exists()
 
 
-def test_an_open_clip_model_loads_from_its_own_folder(tmp_path):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_A_GPU)])
+def test_a_batch_gives_the_vectors_that_the_cpu_gives_one_by_one(device, spot):
+    cpu, other = (Models(device=name).embedder() for name in ("cpu", device))
+    pictures = [picture_of(frame) for frame in spot.frames(Span(), limit=2)]
+    singles = np.concatenate([cpu.of_pictures([picture]) for picture in pictures])
+    assert (other.of_pictures(pictures) * singles).sum(-1).min() > 0.99 > (singles[0] * singles[1]).sum(-1).max()
+    assert other.of_text("a gamepad") @ cpu.of_text("a gamepad") > 0.99
+
+
+@NEEDS_A_GPU
+def test_a_gpu_sees_what_the_cpu_sees(spot):
+    readers = [Models(device=device).vlm() for device in ("cuda", "cpu")]
+    for picture in map(picture_of, spot.frames(Span())):
+        on_gpu, on_cpu = (reader.log_odds_of_yes(picture, "Is there a gamepad in the image?") for reader in readers)
+        assert on_gpu == pytest.approx(on_cpu, abs=0.5)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_A_GPU)])
+def test_an_open_clip_model_loads_from_its_own_folder(device, tmp_path, monkeypatch):
     import open_clip
     from safetensors.torch import save_file
 
@@ -85,9 +104,10 @@ def test_an_open_clip_model_loads_from_its_own_folder(tmp_path):
     network = open_clip.CLIP(embed_dim=16, **towers).eval()
     save_file(network.state_dict(), tmp_path / "open_clip_model.safetensors")
     (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": {"embed_dim": 16, **towers}}))
-    model = ImageTextModel(f"open_clip:local-dir:{tmp_path}", "cpu")
+    monkeypatch.setenv("HOME", str(tmp_path.parent))
+    model = ImageTextModel(f"open_clip:local-dir:~/{tmp_path.name}", device)
     expected = network.encode_text(open_clip.tokenize(["a mug"]), normalize=True)[0].detach()
-    assert np.allclose(model.of_text("a mug"), expected, atol=1e-5)
-    assert model.of_picture(Image.new("RGB", (64, 48))).shape == (1, 16)
+    assert model.of_text("a mug") @ expected.numpy() > 0.995
+    assert model.of_pictures([Image.new("RGB", (64, 48))] * 2).shape == (2, 1, 16)
     with pytest.raises(InputError, match="open_clip has no weights 'ViT-B-32'"):
         ImageTextModel("open_clip:ViT-B-32", "cpu")

@@ -1,8 +1,9 @@
 """Frames to the vectors that the memory keeps for searching."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -17,8 +18,10 @@ _BETWEEN_LOOKS_FOR_NEWER = 8  # frames
 
 
 class Embedder(Protocol):
-    def of_picture(self, picture: Image.Image) -> Vectors:
-        """Unit vectors: of the whole, then of any regions."""
+    batch_size: int
+
+    def of_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
+        """Each picture's unit vectors: of the whole, then of any regions."""
 
     def of_text(self, text: str) -> Vectors: ...
 
@@ -41,10 +44,13 @@ def picture_of(frame: Frame) -> Image.Image | None:
         return None
 
 
-def embedded(frame: Frame, embedder: Embedder) -> bytes:
-    """Empty for a damaged frame, which is then not tried again."""
-    picture = picture_of(frame)
-    return b"" if picture is None else packed(embedder.of_picture(picture))
+def embedded(frames: Iterable[tuple[int, Frame | None]], embedder: Embedder) -> Iterator[tuple[int, bytes]]:
+    """By the frames' numbers. Empty for one that is gone or damaged, which is then not tried again."""
+    waiting = iter(frames)
+    while batch := dict(islice(waiting, embedder.batch_size)):
+        pictures = {number: picture for number, frame in batch.items() if frame and (picture := picture_of(frame))}
+        rows = map(packed, embedder.of_pictures(list(pictures.values())) if pictures else ())
+        yield from ((number, next(rows) if number in pictures else b"") for number in batch)
 
 
 def packed(vectors: Vectors) -> bytes:
@@ -71,6 +77,6 @@ def index_frames(store: VectorStore, model: str, embedder: Callable[[], Embedder
             frames = [(number, vectors.frame(number)) for number in numbers]
         if not frames:
             return
-        for number, frame in frames:
-            store.keep_vectors(model, number, embedded(frame, embedder()) if frame else b"")
+        for number, data in embedded(frames, embedder()):
+            store.keep_vectors(model, number, data)
             yield

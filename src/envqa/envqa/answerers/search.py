@@ -61,10 +61,10 @@ class FrameSearch:
         numbers = np.array(vectors.numbers(span), np.int64)
         self._follow(timeline, vectors, len(query))
         self._take_in(vectors, self._lacking(numbers))
-        for number in spread(self._lacking(numbers), self._most_embedded):
-            if frame := vectors.frame(number):
-                self._unsaved[number] = embedded(frame, self._embedder)
-                self._add({number: self._unsaved[number]})
+        chosen = spread(self._lacking(numbers), self._most_embedded)
+        new = dict(embedded(((number, vectors.frame(number)) for number in chosen), self._embedder))
+        self._add(new)
+        self._unsaved |= new
         listed = self._short_list(query, numbers, position)
         rows = self._unsaved | dict(vectors.stored(numbers[listed].tolist()))
         hits = [_hit(int(numbers[order]), order, rows[numbers[order]], query) for order in listed]

@@ -1,4 +1,5 @@
 import argparse
+from collections.abc import Iterable
 from functools import cache
 
 from envqa.cli import options
@@ -11,8 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
     from envqa.answerers.indexing import index_frames
     from envqa.answerers.loading import Models
     from envqa.memory import Memory, default_memory_path
@@ -21,16 +20,17 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.memory or default_memory_path()
     Memory(path, writable=False).close()  # refuses a file that is not there, where opening it to write would make one
     with Memory(path) as memory:
-        perceiving = models.stories().catch_up(memory)
-        if perceived := sum(
-            1 for _ in tqdm(filter(None, perceiving), "Perceiving", unit="episode", delay=1, leave=False, disable=None)
-        ):
+        if perceived := _worked_through(filter(None, models.stories().catch_up(memory)), "Perceiving", "episode"):
             print(f"{path}: perceived {perceived:,} more episodes.")
         vectors = memory.vectors(models.search_model)
         before, frames = vectors.counts()
         work = index_frames(memory, models.search_model, cache(models.embedder))
-        new = sum(1 for _ in tqdm(work, "Indexing", frames - before, unit="frame", delay=1, leave=False, disable=None))
-        print(
-            f"{path}: indexed {new:,} more with {models.search_model}; {vectors.counts()[0]:,} frames are searchable."
-        )
+        new, searchable = _worked_through(work, "Indexing", "frame", frames - before), vectors.counts()[0]
+        print(f"{path}: indexed {new:,} more with {models.search_model}; {searchable:,} frames are searchable.")
     return 0
+
+
+def _worked_through(work: Iterable[object], label: str, unit: str, total: int | None = None) -> int:
+    from tqdm import tqdm
+
+    return sum(1 for _ in tqdm(work, label, total, unit=unit, delay=1, leave=False, disable=None))

@@ -1,9 +1,16 @@
 """Loading pretrained weights by name."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from envqa.records import InputError
+
+
+def expanded(name: str) -> str:
+    """No shell has seen a folder that comes from a ROS parameter, or that follows `local-dir:`."""
+    return re.sub(r"(?<![^:])~(?=/)", lambda _: str(Path.home()), name)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """An image-text model, which puts frames and words into one space: any of transformers' or open_clip's."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,16 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
+from transformers import AutoModel
 
-from envqa.models.device import choose_device, fast_precision
-from envqa.models.hub import loading
+from envqa.models.device import choose_device, mixed_precision, to_device
+from envqa.models.hub import expanded, loading
+from envqa.models.hub_model import HubModel
 from envqa.models.regions import REGIONS
 from envqa.records import InputError
 
 OPEN_CLIP = "open_clip:"
+_GPU_BATCH = 8
 
 
 class ImageTextModel:
@@ -21,11 +25,12 @@ class ImageTextModel:
         """`name` is a Hugging Face model, a folder, or `open_clip:` and what `_OpenClip` takes."""
         on = choose_device(device)
         self._network = _OpenClip(name.removeprefix(OPEN_CLIP), on) if name.startswith(OPEN_CLIP) else _Hub(name, on)
+        self.batch_size = 1 if on.type == "cpu" else _GPU_BATCH  # a CPU takes seconds over a batch
 
     @torch.inference_mode()
-    def of_picture(self, picture: Image.Image) -> NDArray[np.float32]:
-        """Unit vectors: first of the whole picture, then of each of REGIONS if the model can give those."""
-        return _unit(self._network.of_picture(picture))
+    def of_pictures(self, pictures: Sequence[Image.Image]) -> NDArray[np.float32]:
+        """Each picture's unit vectors: first of the whole, then of each of REGIONS if the model can give those."""
+        return _unit(self._network.of_pictures(pictures))
 
     @torch.inference_mode()
     def of_text(self, text: str) -> NDArray[np.float32]:
@@ -33,31 +38,23 @@ class ImageTextModel:
         return vector
 
 
-class _Hub:
+class _Hub(HubModel):
     def __init__(self, name: str, device: torch.device) -> None:
-        from transformers import AutoModel, AutoProcessor
-
-        with loading(name):
-            self._processor = AutoProcessor.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModel.from_pretrained(
-                name, dtype=fast_precision(device), use_safetensors=True, trust_remote_code=False
-            ).to(device)
-        if not hasattr(self._model, "get_text_features") or not hasattr(self._model, "get_image_features"):
+        super().__init__(AutoModel, name, device)
+        if not hasattr(self.network, "get_text_features") or not hasattr(self.network, "get_image_features"):
             raise InputError(f"{name!r} is not an image-text model, as SigLIP and CLIP are")
 
-    def of_picture(self, picture: Image.Image) -> Tensor:
-        output = self._model.get_image_features(**self._inputs(images=[picture]), return_dict=True)
-        if self._model.config.model_type != "siglip":
-            return torch.as_tensor(output.pooler_output)
-        return torch.cat([output.pooler_output, _pooled(self._model.vision_model.head, output.last_hidden_state)])
+    def of_pictures(self, pictures: Sequence[Image.Image]) -> Tensor:
+        output = self.network.get_image_features(**self.inputs(images=list(pictures)), return_dict=True)
+        vectors = [output.pooler_output[:, None]]
+        if self.network.config.model_type == "siglip":
+            vectors.append(_pooled(self.network.vision_model.head, output.last_hidden_state))
+        return torch.cat(vectors, dim=1)
 
     def of_text(self, text: str) -> Tensor:
-        length = self._model.config.text_config.max_position_embeddings  # SigLIP was trained on fully padded text
-        inputs = self._inputs(text=[text], padding="max_length", truncation=True, max_length=length)
-        return torch.as_tensor(self._model.get_text_features(**inputs, return_dict=True).pooler_output)
-
-    def _inputs(self, **given: Any) -> Any:
-        return self._processor(**given, return_tensors="pt").to(self._model.device, self._model.dtype)
+        length = self.network.config.text_config.max_position_embeddings  # SigLIP was trained on fully padded text
+        inputs = self.inputs(text=[text], padding="max_length", truncation=True, max_length=length)
+        return torch.as_tensor(self.network.get_text_features(**inputs, return_dict=True).pooler_output)
 
 
 class _OpenClip:
@@ -65,7 +62,7 @@ class _OpenClip:
         """`name` is `ARCHITECTURE/TAG`, `hf-hub:MODEL` or `local-dir:FOLDER`."""
         import open_clip
 
-        architecture, _, tag = (name, "", "") if ":" in name else name.partition("/")
+        architecture, _, tag = (expanded(name), "", "") if ":" in name else name.partition("/")
         with loading(open_clip_source(name)):
             self._model, self._prepare = open_clip.create_model_from_pretrained(
                 architecture, tag or None, device=device
@@ -74,11 +71,14 @@ class _OpenClip:
         self._model.eval()
         self._device = device
 
-    def of_picture(self, picture: Image.Image) -> Tensor:
-        return torch.as_tensor(self._model.encode_image(self._prepare(picture)[None].to(self._device)))
+    def of_pictures(self, pictures: Sequence[Image.Image]) -> Tensor:
+        pixels = to_device(torch.stack([self._prepare(picture) for picture in pictures]), self._device)
+        with mixed_precision(self._device):
+            return torch.as_tensor(self._model.encode_image(pixels))[:, None]
 
     def of_text(self, text: str) -> Tensor:
-        return torch.as_tensor(self._model.encode_text(self._tokenize([text]).to(self._device)))
+        with mixed_precision(self._device):
+            return torch.as_tensor(self._model.encode_text(self._tokenize([text]).to(self._device)))
 
 
 def open_clip_source(name: str) -> str:
@@ -101,7 +101,8 @@ def _pooled(head: Any, patches: Tensor) -> Tensor:
             for left, top, right, bottom in REGIONS
         ]
     )
-    pooled = head.attention(head.probe.expand(1, len(REGIONS), -1), patches, patches, attn_mask=~inside)[0][0]
+    probes = head.probe.expand(len(patches), len(REGIONS), -1)
+    pooled = head.attention(probes, patches, patches, attn_mask=~inside)[0]
     return torch.as_tensor(pooled + head.mlp(head.layernorm(pooled)))
 
 

@@ -4,28 +4,22 @@ from typing import Any
 
 import torch
 from PIL import Image
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from transformers import AutoModelForImageTextToText
 
-from envqa.models.device import choose_device, fast_precision
-from envqa.models.hub import loading
+from envqa.models.device import choose_device
+from envqa.models.hub_model import HubModel
 from envqa.models.prompts import MAX_ANSWER_TOKENS, SHORT_ANSWER, YES_OR_NO
 
 
-class VisionLanguageModel:
+class VisionLanguageModel(HubModel):
     def __init__(self, name: str, device: str = "auto") -> None:
-        """`name` is a Hugging Face model or a folder. Only safetensors are loaded, and no code of the model's own."""
-        self.device = choose_device(device)
-        with loading(name):
-            self._processor = AutoProcessor.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModelForImageTextToText.from_pretrained(
-                name, dtype=fast_precision(self.device), use_safetensors=True, trust_remote_code=False
-            ).to(self.device)
+        super().__init__(AutoModelForImageTextToText, name, choose_device(device))
         self._recent: list[tuple[torch.Tensor, Any]] = []  # pictures, and what the vision encoder made of them
-        if self._model.config.model_type == "smolvlm":
+        if self.network.config.model_type == "smolvlm":
             # Tiling would enlarge a frame to 2048 pixels, and cost seventeen passes through the vision encoder.
-            self._processor.image_processor.do_image_splitting = self._processor.image_processor.do_resize = False
-            self._encode = self._model.model.get_image_features
-            self._model.model.get_image_features = self._encode_once
+            self.processor.image_processor.do_image_splitting = self.processor.image_processor.do_resize = False
+            self._encode = self.network.model.get_image_features
+            self.network.model.get_image_features = self._encode_once
         self._yes, self._no = (self._first_tokens(word) for word in ("yes", "no"))
 
     @torch.inference_mode()
@@ -38,10 +32,7 @@ class VisionLanguageModel:
         """A short answer, and the geometric mean of its tokens' probabilities."""
         tokens, logits = self._generate(picture, f"{question}\n{SHORT_ANSWER}", MAX_ANSWER_TOKENS)
         log_probabilities = logits.log_softmax(-1).gather(1, tokens[:, None])
-        return self._processor.decode(tokens, skip_special_tokens=True).strip(), float(log_probabilities.mean().exp())
-
-    def forget_pictures(self) -> None:
-        self._recent = []
+        return self.processor.decode(tokens, skip_special_tokens=True).strip(), float(log_probabilities.mean().exp())
 
     def _encode_once(self, pixel_values: torch.Tensor, *others: Any, **named: Any) -> Any:
         """The vision encoder is three quarters of the work, which a second question about a picture can skip."""
@@ -55,13 +46,13 @@ class VisionLanguageModel:
     def _generate(self, picture: Image.Image, text: str, most_tokens: int) -> tuple[torch.Tensor, torch.Tensor]:
         plain = text.replace("<", "(").replace(">", ")")  # "<image>" in a question must not become a control token
         chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": plain}]}]
-        prompt = self._processor.apply_chat_template(chat, add_generation_prompt=True)
-        inputs = self._processor(text=prompt, images=[picture], return_tensors="pt").to(self.device, self._model.dtype)
-        output = self._model.generate(
+        prompt = self.processor.apply_chat_template(chat, add_generation_prompt=True)
+        inputs = self.inputs(text=prompt, images=[picture])
+        output = self.network.generate(
             **inputs, max_new_tokens=most_tokens, do_sample=False, output_logits=True, return_dict_in_generate=True
         )
         return output.sequences[0, inputs["input_ids"].shape[1] :], torch.cat(output.logits).float()
 
     def _first_tokens(self, word: str) -> list[int]:
         spellings = (word, word.title(), f" {word}", f" {word.title()}")
-        return sorted({self._processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings})
+        return sorted({self.processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings})

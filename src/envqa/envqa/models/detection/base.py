@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
 from envqa.models.detection.aspects import Aspects
 from envqa.models.detection.config import FEATURE_WIDTH, DetectorConfig
+from envqa.models.device import to_device
 
 _ASPECT_WEIGHTS = {"type": 1.0, "place": 0.3, "colour": 0.3, "material": 0.3}  # in the loss
 _STATE_WEIGHT = 0.6
@@ -44,6 +46,10 @@ class Detector(nn.Module):
         self.aspect_weights: Tensor
         self.register_buffer("aspect_weights", torch.tensor(weights), persistent=False)
 
+    @property
+    def device(self) -> torch.device:
+        return self.aspect_weights.device
+
     def view(self, images: Tensor) -> Any:
         """Whatever `detect` and `describe` need of a batch of frames, which are bytes in channels first."""
         raise NotImplementedError
@@ -62,15 +68,22 @@ class Detector(nn.Module):
         """The log probability of each word of each aspect."""
         return self.aspects.log_probabilities(self.aspect_head(features))
 
+    @torch.no_grad()
+    def read_on_cpu(self, features: Tensor) -> Tensor:
+        """`read`, for features that are kept on the CPU. So is the result."""
+        return self.read(to_device(features, self.device).float()).cpu()
+
     def aspect_loss(self, features: Tensor, targets: Tensor) -> Tensor:
         return -(self.read(features) * targets * self.aspect_weights).sum() / max(len(features), 1)
 
     def pixels(self, jpegs: Sequence[bytes]) -> Tensor:
-        images = torch.from_numpy(np.stack([decode(jpeg, self.config.size) for jpeg in jpegs]))
-        return images.to(self.aspect_weights.device).permute(0, 3, 1, 2)
+        return self.batch([decode(jpeg, self.config.size) for jpeg in jpegs])
+
+    def batch(self, pictures: Sequence[NDArray[np.uint8]]) -> Tensor:
+        return to_device(torch.from_numpy(np.stack(pictures)), self.device).permute(0, 3, 1, 2)
 
 
-def decode(jpeg: bytes, size: int) -> Any:
+def decode(jpeg: bytes, size: int) -> NDArray[np.uint8]:
     with Image.open(io.BytesIO(jpeg), formats=("JPEG",)) as image:
         image.draft("RGB", (size, size))
         return np.asarray(image.convert("RGB").resize((size, size), Image.Resampling.BILINEAR))

@@ -36,10 +36,13 @@ class FasterRcnn(Detector):
             heads.box_head, nn.Linear(heads.box_head.fc7.out_features, FEATURE_WIDTH), nn.ReLU()
         )
         heads.box_predictor = FastRCNNPredictor(FEATURE_WIDTH, len(names) + 1)  # its label 0 is the background
+        # torchvision works out boxes in the precision of the maps and these offsets, and bfloat16 is out by pixels.
+        self.network.rpn.head.register_forward_hook(lambda _, __, out: (out[0], [level.float() for level in out[1]]))
+        heads.box_predictor.register_forward_hook(lambda _, __, out: (out[0].float(), out[1].float()))
 
     def view(self, images: Tensor) -> View:
         batch, _ = self.network.transform(list(images / 255))
-        return View(batch, self.network.backbone(batch.tensors))
+        return View(batch, {name: level.float() for name, level in self.network.backbone(batch.tensors).items()})
 
     def describe(self, view: View, boxes: Sequence[Tensor]) -> Tensor:
         heads = self.network.roi_heads
@@ -49,10 +52,10 @@ class FasterRcnn(Detector):
     def detect(self, view: View) -> list[Detections]:
         proposals, _ = self.network.rpn(view.images, view.maps)
         found, _ = self.network.roi_heads(view.maps, proposals, view.images.image_sizes)
-        boxes = [frame["boxes"].float() / self.config.size for frame in found]
+        boxes = [frame["boxes"] / self.config.size for frame in found]
         features = self.describe(view, boxes).split([len(box) for box in boxes])
         return [
-            Detections(box, frame["scores"].float(), frame["labels"] - 1, feature)
+            Detections(box, frame["scores"], frame["labels"] - 1, feature)
             for box, frame, feature in zip(boxes, found, features, strict=True)
         ]
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from envqa.models.detection.base import Detections, Detector, decode
 from envqa.models.detection.changes import NO_CHANGE, STILL, Change, Picture, change_between
 from envqa.models.detection.config import FEATURE_WIDTH
-from envqa.models.device import mixed_precision
+from envqa.models.device import mixed_precision, to_device
 from envqa.records import Frame
 
 MOVING_STRIDE = 3  # while the camera moves, every nth frame is a key frame
@@ -65,7 +65,6 @@ class Surveyor:
         """Without `every_frame`, objects are sought in the key frames alone."""
         self.detector, self._every_frame = detector, every_frame
         self._watched: list[_Watched] = []
-        self.detected = 0  # how many frames have passed through the detector
 
     def survey(self, frames: Sequence[Frame]) -> Survey:
         """There must be at least one frame. A damaged one counts as black."""
@@ -84,7 +83,7 @@ class Surveyor:
     def _picture(self, frame: Frame) -> Picture:
         size = self.detector.config.size
         try:
-            return np.asarray(decode(frame.jpeg, size))
+            return decode(frame.jpeg, size)
         except (OSError, ValueError):
             return np.zeros((size, size, 3), np.uint8)
 
@@ -104,26 +103,23 @@ class Surveyor:
             or (watched.detections is None and (self._every_frame or _is_key_frame(index, still)))
         ]
         if wanted:
-            self._look(np.stack([pictures[index] for index in wanted]), wanted, new, undescribed)
+            self._look([pictures[index] for index in wanted], wanted, new, undescribed)
         self._watched += [watched for index, watched in new.items() if index >= first]
 
-    def _look(self, pictures: Picture, wanted: list[int], new: dict[int, _Watched], still: set[int]) -> None:
-        device = self.detector.aspect_weights.device
+    def _look(self, pictures: list[Picture], wanted: list[int], new: dict[int, _Watched], still: set[int]) -> None:
+        detector = self.detector
         # Each frame is the "after" of its own change, and the "before" of the next one's.
         changes = [[new[i] for i in (index, index + 1) if i in still] for index in wanted]
         regions = [[box for watched in pair for box in watched.change.regions] for pair in changes]
-        with torch.inference_mode(), mixed_precision(device):
-            view = self.detector.view(torch.from_numpy(pictures).to(device).permute(0, 3, 1, 2))
-            found = self.detector.detect(view)
-            features = self.detector.describe(
-                view, [torch.tensor(boxes, device=device).view(-1, 4) for boxes in regions]
-            )
+        boxes = [to_device(torch.tensor(own).view(-1, 4), detector.device) for own in regions]
+        with torch.inference_mode(), mixed_precision(detector.device):
+            view = detector.view(detector.batch(pictures))
+            found, features = detector.detect(view), detector.describe(view, boxes)
         owners = [watched for pair in changes for watched in pair]
         for watched, part in zip(owners, features.cpu().split([len(w.change.regions) for w in owners]), strict=True):
             watched.region_features.append(part)
         for index, detections in zip(wanted, found, strict=True):
             new[index].detections = new[index].detections or Detections(*(column.cpu() for column in detections))
-        self.detected += len(wanted)
 
     def _assembled(self) -> Survey:
         watched = self._watched

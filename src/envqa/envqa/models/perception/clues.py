@@ -35,8 +35,7 @@ def clues_of(survey: Survey, detector: Detector) -> Clues:
     features = torch.cat([survey.features[kept].float(), *survey.region_features.float().unbind(1)])
     kinds = torch.repeat_interleave(torch.eye(3), torch.tensor([objects, regions, regions]), dim=0)
     scores = functional.pad(survey.scores[kept], (0, 2 * regions))
-    with torch.no_grad():
-        aspects = detector.read(features.to(detector.aspect_weights.device)).exp().cpu()
+    aspects = detector.read_on_cpu(features).exp()
 
     partners, likeness = _partners(survey, owners[:objects], boxes[:objects])
     others = objects + torch.arange(2 * regions).roll(regions)

@@ -10,6 +10,7 @@ from torch import nn
 from envqa.household.actions import Action
 from envqa.models.detection.base import Detector
 from envqa.models.detection.survey import Survey
+from envqa.models.device import to_device
 from envqa.models.perception.acts import RELEASING, TAKING, Act, Chances, likeliest_acts, reconcile
 from envqa.models.perception.clues import Clues, clues_of
 from envqa.models.perception.network import ReaderConfig, StepReader, Vocabulary
@@ -41,8 +42,8 @@ class Narrator(nn.Module):
     @torch.no_grad()
     def story(self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int]) -> Story:
         """`size` is the frames' width and height."""
-        device, names = self.reader.nearness.device, self.detector.aspects.names
-        acts = self.acts(Clues(*(column.to(device) for column in clues_of(survey, self.detector))))
+        device, names = self.detector.device, self.detector.aspects.names
+        acts = self.acts(Clues(*(to_device(column, device) for column in clues_of(survey, self.detector))))
         told = list(StepWriter(self.reader.vocabulary, survey.stamps.tolist(), frames[0].episode).steps(acts))
         steps = [step for step, _ in told]
         chances = self.presence(evidence_of(survey, self.detector).to(device)).sigmoid().tolist()
@@ -70,25 +71,14 @@ class Narrator(nn.Module):
         if not (frames := [frame for frame, act in enumerate(chosen) if act]) or not len(clues.owners):
             return []
         names = self.reader.names(clues, reading, torch.tensor(frames, device=clues.owners.device)).softmax(2).cpu()
-        steps, flags = reading.steps.softmax(1).cpu(), reading.flags.sigmoid().tolist()
+        steps, flags = reading.steps.softmax(1).cpu().numpy(), reading.flags.sigmoid().tolist()
         acts = []
         for frame, (thing, place, target) in zip(frames, names.numpy(), strict=True):
             act, thing = self._suited(chosen[frame], log_chances[frame].numpy(), thing)
             action, *extras = words[act].split()
             chances, (begins, walked) = log_chances[frame].exp().numpy(), flags[frame]
             acts.append(
-                Act(
-                    frame,
-                    action,
-                    tuple(extras),
-                    chances,
-                    steps[frame].numpy(),
-                    begins > 0.5,
-                    walked,
-                    thing,
-                    place,
-                    target,
-                )
+                Act(frame, action, tuple(extras), chances, steps[frame], begins > 0.5, walked, thing, place, target)
             )
         reconcile(acts)
         return acts
@@ -104,7 +94,7 @@ class Narrator(nn.Module):
     def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Glimpse]]:
         """A detection counts for its likeliest type, and for any other that has no detection of its own."""
         names = self.detector.aspects.names
-        log_chances = self.detector.read(survey.features.to(self.reader.nearness.device).float()).cpu()
+        log_chances = self.detector.read_on_cpu(survey.features)
         types = log_chances[:, : len(names)].exp()
         shares = types / types.amax(1, keepdim=True)
         is_found = torch.zeros(len(names), dtype=torch.bool).index_fill(0, survey.labels, True)

@@ -12,9 +12,7 @@ _LARGE = 0.07**2  # of the frame's area
 
 def evidence_of(survey: Survey, detector: Detector) -> Tensor:
     """For each type, its scores in its best few frames: among all boxes, and among the large ones."""
-    with torch.no_grad():
-        types = detector.read(survey.features.to(detector.aspect_weights.device).float()).exp().cpu()
-    types = types[:, : len(detector.aspects.names)]
+    types = detector.read_on_cpu(survey.features).exp()[:, : len(detector.aspects.names)]
     scores = types / types.amax(1, keepdim=True) * survey.scores[:, None]
     is_large = (survey.boxes[:, 2:] - survey.boxes[:, :2]).prod(1, keepdim=True) >= _LARGE
     best = []

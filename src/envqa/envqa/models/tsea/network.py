@@ -1,14 +1,15 @@
 """TSEA, after section D of the supplement to Gao et al., 2021. The comments number its equations."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.nn.utils.rnn import pack_padded_sequence, pack_sequence, pad_packed_sequence, pad_sequence
 
 from envqa.models.detection.config import FEATURE_WIDTH
+from envqa.models.device import to_device
 from envqa.models.tsea.config import MOST_WORDS, TseaConfig
 from envqa.models.tsea.video import EMPTY, Video, in_focus
 from envqa.records.answers import ROLES
@@ -104,11 +105,9 @@ class Tsea(nn.Module):
         """`questions` are given video by video."""
         table = self.word(self.word_vectors)
         by_video = self._events(videos, table)
-        events, device = torch.cat(by_video), table.device
-        asked_about = torch.repeat_interleave(torch.tensor([len(own) for own in questions]))
-        is_foreign = (asked_about[:, None] != torch.repeat_interleave(torch.tensor([len(own) for own in by_video]))).to(
-            device
-        )
+        events = torch.cat(by_video)
+        asked_about, shown_in = (torch.repeat_interleave(_lengths(groups)) for groups in (questions, by_video))
+        is_foreign = to_device(asked_about[:, None] != shown_in, table.device)
         words, question, is_padding = self._read([text for own in questions for text in own], table)
         attended = [
             step(part(words, question, is_padding), events, is_foreign)
@@ -125,7 +124,7 @@ class Tsea(nn.Module):
 
     def _read(self, texts: Sequence[str], table: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         numbers = [torch.tensor(self._numbered(text)) for text in texts]
-        lengths = torch.tensor([len(own) for own in numbers])
+        lengths = _lengths(numbers)
         vectors = nn.functional.embedding(pad_sequence(numbers, batch_first=True).to(table.device), table).float()
         packed, last = self.reader(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
         words = pad_packed_sequence(packed, batch_first=True)[0] + vectors
@@ -133,14 +132,11 @@ class Tsea(nn.Module):
 
     def _events(self, videos: Sequence[Video], table: Tensor) -> list[Tensor]:
         names = self.name(table[self.name_words].flatten(1))
-        events = [self._events_of(Video(*(column.to(table.device) for column in video)), names) for video in videos]
+        placed = (Video(*(to_device(column, table.device) for column in video)) for video in videos)
+        events = [self._events_of(video, names) for video in placed]
         if self.context is None:
             return events
-        lengths = torch.tensor([len(own) for own in events])
-        packed = pack_padded_sequence(
-            pad_sequence(events, batch_first=True), lengths, batch_first=True, enforce_sorted=False
-        )
-        around = pad_packed_sequence(self.context(packed)[0], batch_first=True)[0]
+        around = pad_packed_sequence(self.context(pack_sequence(events, enforce_sorted=False))[0], batch_first=True)[0]
         return [own + others[: len(own)] for own, others in zip(events, around, strict=True)]
 
     def _events_of(self, video: Video, names: Tensor) -> Tensor:
@@ -148,15 +144,9 @@ class Tsea(nn.Module):
         kept = in_focus(video) if self.config.focus else video.labels != EMPTY
         objects = self.temporal(self.feature(video.features.float()))[kept]
         objects = self.join(self.drop(objects) + names[video.labels[kept]] + self.box(2 * video.boxes[kept] - 1))
-        rows = torch.where(kept)[0]
-        frames = objects.new_zeros(len(kept), objects.shape[1]).index_add(0, rows, objects) / kept.sum(
-            1, keepdim=True
-        ).clamp(min=1)
+        frames = _means(objects, torch.where(kept)[0], len(kept))
         numbers = video.events if self.config.segmentation else torch.arange(len(frames), device=frames.device)
-        sizes = numbers.bincount()
-        events = frames.new_zeros(len(sizes), frames.shape[1]).index_add(0, numbers, frames) / sizes[:, None].clamp(
-            min=1
-        )
+        events = _means(frames, numbers)
         when = torch.linspace(-1, 1, len(events), device=events.device)[:, None]
         angles = when * torch.tensor([1.5, 3, 6, 12], device=events.device)
         return (self.event(events) + self.time(torch.cat([3 * when, angles.sin(), angles.cos()], dim=1))).float()  # type: ignore[no-any-return]
@@ -167,6 +157,16 @@ class Tsea(nn.Module):
         columns = [
             [self.vocabulary[role][i] for i in top.indices.tolist()] for role, top in zip(ROLES, best, strict=True)
         ]
-        return list(
-            zip(zip(*columns, strict=True), torch.stack([top.values for top in best]).prod(0).tolist(), strict=True)
-        )
+        probabilities = torch.stack([top.values for top in best]).prod(0).tolist()
+        return list(zip(zip(*columns, strict=True), probabilities, strict=True))
+
+
+def _lengths(groups: Sequence[Sized]) -> Tensor:
+    return torch.tensor([len(group) for group in groups])
+
+
+def _means(rows: Tensor, groups: Tensor, least_groups: int = 0) -> Tensor:
+    """In float32, since a long sum in half precision stops growing. An empty group's mean is zero."""
+    sizes = groups.bincount(minlength=least_groups)
+    sums = torch.zeros(len(sizes), rows.shape[1], device=rows.device).index_add(0, groups, rows.float())
+    return sums / sizes[:, None].clamp(min=1)
