@@ -1,5 +1,6 @@
 """The shipped `perceived` answerer: what it perceives, where it keeps that, and how it checks the log."""
 
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
@@ -18,6 +19,9 @@ from envqa.memory import Memory
 from envqa.records import Episode, Frame, Outcome, Sighting, Step
 from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span, StepFilter
+from envqa.viewer.memory_file import MemoryFile
+from envqa.viewer.moments import place_of
+from envqa.viewer.questions import LocalAsker, Tickets
 from tests.memory.test_forgetting import forget
 from tests.nodes.support import until
 
@@ -87,16 +91,20 @@ def test_it_does_not_claim_to_know_of_failures_or_tasks(text, records):
 
 
 def test_its_summary_says_nothing_of_failures(records):
-    answer = router().ask(Question("Summarise the day", answerer="perceived"), remembered(records))
-    assert "6 steps" in answer.sentence and "fail" not in answer.sentence
+    memory = remembered(replace(r, task="Chill it.") if isinstance(r, Episode) else r for r in records)
+    seen, logged = (router().ask(Question("Summarise the day", answerer=name), memory) for name in ("perceived", "log"))
+    assert "6 steps" in seen.sentence and "fail" not in seen.sentence
+    assert 'The task was "Chill it". ' in logged.sentence and "Nothing failed." in logged.sentence
 
 
 def test_frames_that_arrive_one_by_one_are_detected_once_and_tell_the_same_story(records):
     frames = [record for record in records if isinstance(record, Frame)]
     whole, model = perceiver().story(frames), MODELS.perceiver()
+    batches = []
+    model.surveyor.detector.proposer.register_forward_pre_hook(lambda _, given: batches.append(len(given[0])))
     for count in range(1, len(frames) + 1):
         story = model.story(frames[:count]) if count % 2 or count == len(frames) else None
-    assert story.steps == whole.steps and model.surveyor.detected < 1.3 * len(frames)
+    assert story.steps == whole.steps and len(frames) <= sum(batches) < 1.3 * len(frames)
 
 
 def test_a_story_is_kept_apart_from_the_log_and_serves_without_the_model_until_it_is_forgotten(records, tmp_path):
@@ -197,11 +205,19 @@ def test_a_denial_says_when_frames_are_missing(records):
     assert answer.answer == "no" and "Part of my record was forgotten" in answer.sentence
 
 
-def test_the_story_holds_in_bfloat16(records):
+def test_the_reader_holds_in_bfloat16_as_it_is_scored_in_training(records):
     frames = [record for record in records if isinstance(record, Frame)]
     exact = perceiver().story(frames)
     with torch.autocast("cpu", torch.bfloat16):
         assert [step.action for step in perceiver().story(frames).steps] == [step.action for step in exact.steps]
+
+
+def test_in_the_viewer_each_question_has_a_new_thread_and_its_evidence_leads_to_a_frame(records, tmp_path):
+    with remembered(records, path=tmp_path / "m.db") as memory, closing(MemoryFile(memory.path)) as file:
+        tickets = Tickets(LocalAsker(router(), file))
+        for text in ("Did you open the fridge?", "Did you close the fridge?", "Did all that really happen?"):
+            answer = tickets.redeem(tickets.issue(Question(text, answerer="perceived")), seconds=300)
+            assert answer.answer == "yes" and all(place_of(evidence, memory)["frame"] for evidence in answer.evidence)
 
 
 def test_a_damaged_story_is_worked_out_again(records):

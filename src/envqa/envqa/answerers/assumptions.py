@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from envqa.answerers.log import Finding
+from envqa.household.actions import Action
 from envqa.household.names import english
 from envqa.language.query import DONE, Ask, Event, Query
 from envqa.language.results import Names, Unknown, Verdict
@@ -105,9 +106,8 @@ def _reread(
     def amended(other: Step) -> Step:
         if other is step:
             return replace(step, action=deed.action, args=deed.args)
-        is_part = other.parent_id == step.id or (
-            other.end == step.start and other.args[:1] == step.args[-1:] and _walks(other)
-        )
+        leads_there = other.action == Action.GOTO and other.end == step.start and other.args[:1] == step.args[-1:]
+        is_part = other.parent_id == step.id or leads_there
         return replace(other, args=tuple(renamed.get(arg, arg) for arg in other.args)) if is_part else other
 
     steps = list(map(amended, story.steps))
@@ -122,10 +122,6 @@ def _reread(
         chance / (sum(way[0] for way in set(ways)) + _DOUBT),
         f'Going by the question, I took what looked like "{short_form(step)}" for "{short_form(deed)}".',
     )
-
-
-def _walks(step: Step) -> bool:
-    return step.action == "GotoLocation"
 
 
 def _dismiss(story: Story, both: Names, admitted: frozenset[str]) -> Assumption | None:

@@ -12,6 +12,7 @@ from envqa.household.actions import Action
 from envqa.language.query import DONE, NotUnderstoodError
 from envqa.language.results import affirmed_steps
 from envqa.models.perception.story import Story
+from envqa.reasoning.windows import end_of
 from envqa.records import Step
 from envqa.records.answers import ROLES, Answer, Evidence, Question, Status
 from envqa.records.pddl import short_form
@@ -65,7 +66,7 @@ def is_bare_doubt(text: str) -> bool:
 
 def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[str]) -> Checked | None:
     """None if the camera could not show the step: a walk, an unknown word, or a time without frames."""
-    end = step.start if step.end is None else step.end
+    end = end_of(step)
     action = next((known for known in actions if known.lower() == step.action.lower()), None)
     args = [arg.lower() for arg in step.args[: 1 if action in _SECOND_UNCHECKED else 2]]
     is_filmed = story.start <= step.start and end <= story.end

@@ -11,7 +11,7 @@ from envqa.answerers.stories import MOST_FRAMES, Stories
 from envqa.answerers.sureness import sureness
 from envqa.answerers.trained import NO_FRAMES
 from envqa.language.query import ATTEMPTED, DONE, Ask, NotUnderstoodError
-from envqa.language.results import Count, Verdict
+from envqa.language.results import Count, Summary, Verdict
 from envqa.memory import Memory
 from envqa.models.perception.story import Story
 from envqa.reasoning.reasoner import needs_steps
@@ -87,12 +87,13 @@ class PerceivedAnswerer:
             timeline = PerceivedTimeline(source, timeline.vocabulary())
             timeline.add(stories, admitted)
             finding = self._reasoner.find(question, timeline)
+        if isinstance(finding.result, Summary):  # only a log can say that nothing failed
+            finding = finding._replace(result=replace(finding.result, failed=None))
         answer = self._reasoner.put_into_words(question, finding, timeline)
         if answer.status is not Status.ANSWERED:
             return replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}")
         confidence *= answer.confidence * sureness(finding, timeline.stories)
-        sentence = answer.sentence.replace(" Nothing failed.", "")  # a summary's claim, which only a log can make
-        return replace(answer, sentence=f"Judging by the camera: {sentence}{remarks}", confidence=confidence)
+        return replace(answer, sentence=f"Judging by the camera: {answer.sentence}{remarks}", confidence=confidence)
 
     def _in_scope(self, latest: Episode | None, timeline: Timeline, *, whole_memory: bool) -> Told:
         earlier = [e for e in self._stories.familiar(timeline)[::-1] if e != latest] if whole_memory else []

@@ -15,9 +15,7 @@ def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
         f"I {done}{within}{_stretch(summary, now)}.",
         _tasks(summary),
         _actions(summary, senses),
-        f"{counted(summary.failed, 'attempt')} failed."
-        if summary.failed
-        else "Nothing failed." * (not summary.unknown),
+        _failures(summary),
         f"The outcome of {counted(summary.unknown, 'attempt')} was not recorded." if summary.unknown else "",
         f"{summary.cancelled:,} {'was' if summary.cancelled == 1 else 'were'} cancelled." if summary.cancelled else "",
     )
@@ -25,7 +23,13 @@ def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
 
 
 def task_list(counts: Iterable[tuple[str, int]]) -> str:
-    return joined([f'"{task[:80]}"' + f" ({times(count)})" * (count > 1) for task, count in counts])
+    return joined([f'"{task[:80].removesuffix(".")}"' + f" ({times(count)})" * (count > 1) for task, count in counts])
+
+
+def _failures(summary: Summary) -> str:
+    if summary.failed:
+        return f"{counted(summary.failed, 'attempt')} failed."
+    return "" if summary.failed is None or summary.unknown else "Nothing failed."
 
 
 def _stretch(summary: Summary, now: int) -> str:
