@@ -96,7 +96,8 @@ def test_misuse_is_named_and_leaves_no_file(misuse, cause, tmp_path):
 def test_settings_reach_the_answerers(tmp_path):
     with pytest.raises(TypeError, match=r"no setting 'gpu'.*device"):
         envqa.Memory(gpu="0")
-    with envqa.Memory(t5_checkpoint=tmp_path / "mine.safetensors") as memory:
+    with envqa.Memory(t5_checkpoint=tmp_path / "mine.safetensors", tsea_checkpoint=None) as memory:
         memory.import_files(write_bag(tmp_path / "bag"))
+        assert "zeppelin" in memory.ask("Where is the zeppelin?", answerer="tsea").sentence
         answer = memory.ask("What did you do?", answerer="t5")
     assert answer.status is envqa.Status.ERROR and "mine.safetensors" in answer.sentence

@@ -1,9 +1,12 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -15,12 +18,13 @@ from sensor_msgs.msg import Image
 
 from envqa.answerers.loading import Models
 from envqa.cli.supervisor import Nodes
-from envqa.doctor import questions, weights
+from envqa.doctor import machine, questions, weights
 from envqa.doctor.findings import apart, finding
 from envqa.ingest import topics
 from envqa.nodes.client import Client
 from envqa.records import InputError
 from envqa.share import CONFIG
+from tests.conftest import ROOT
 from tests.nodes.support import publisher
 
 CHROMIUMS_VULKAN = Path("/usr/lib/chromium")
@@ -100,6 +104,13 @@ def test_weights_are_looked_for_and_never_fetched(tmp_path, monkeypatch):
     assert found["vlm"].ok and "hf download a/half" in found["search"].detail and "nowhere" in found["t5"].detail
     found = examine(vlm_model=str(tmp_path), search_model=str(tmp_path / "models--a--whole/snapshots/1"))
     assert "not a folder with .safetensors" in found["vlm"].detail and found["search"].ok
+
+
+def test_each_package_of_the_models_extra_is_looked_for():
+    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["models"]
+    owners = packages_distributions()
+    looked_for = {name.replace("_", "-") for module in machine.MODELS_EXTRA for name in owners[module]}
+    assert {re.match(r"[\w-]+", requirement)[0] for requirement in extra} <= looked_for
 
 
 def test_a_checkpoint_needs_the_pretrained_models_that_it_names(tmp_path, monkeypatch):

@@ -36,12 +36,14 @@ class Imported:
 class Memory:
     """A memory file, which other processes may use meanwhile. Only `import_files` changes it. For one thread."""
 
-    def __init__(self, path: StrPath | None = None, *, vocabulary: StrPath | None = None, **models: StrPath) -> None:
+    def __init__(
+        self, path: StrPath | None = None, *, vocabulary: StrPath | None = None, **models: StrPath | None
+    ) -> None:
         """Without a path the memory is temporary. `models` are named like the QA node's parameters, as `device` is."""
         known = [field.name for field in fields(Models)]
         if unknown := models.keys() - known:
             raise TypeError(f"there is no setting {min(unknown)!r}; use vocabulary, {', '.join(known)}")
-        settings = Models(**{name: str(value) for name, value in models.items()})
+        settings = Models(**{name: str(value) for name, value in models.items() if value is not None})
         self._router = Router(settings, None if vocabulary is None else _path(vocabulary))
         self._path = None if path is None else _path(path).absolute()
         self._reader: store.Memory | None = None if self._path else store.Memory()

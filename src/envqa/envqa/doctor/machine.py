@@ -17,6 +17,10 @@ from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 
 ROS, MODELS = "ROS", "torch"
+MODELS_EXTRA = (
+    *("torch", "torchvision", "transformers", "timm", "open_clip", "peft", "safetensors", "sentencepiece"),
+    *("num2words", "faiss", "cv2", "urllib3"),
+)
 _NVIDIA_DRIVER = Path("/proc/driver/nvidia/version")
 
 
@@ -60,7 +64,7 @@ def _thor() -> str:
 
 
 def _models() -> str:
-    for module in ("torch", "torchvision", "transformers", "timm", "open_clip", "peft", "safetensors", "num2words"):
+    for module in MODELS_EXTRA:
         if find_spec(module) is None:
             raise MissingExtraError("Looking at frames", "models", ImportError(f"No module named {module!r}"))
     try:
