@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from envqa.household.rooms import FLOOR_PLANS
 from envqa.household.truth import RoomState
 from envqa.records import InputError, Outcome, Sighting, Step
 from envqa.records.camera import CameraImage
@@ -57,16 +56,15 @@ def play(simulator: EmbeddedSimulator, script: Script) -> Run:
 
 
 def choose_scripts(arguments: argparse.Namespace) -> list[Script]:
-    rooms = FLOOR_PLANS if arguments.real_rooms else None
     scripts = []
     for name in arguments.scripts:
-        for script in load_scripts(name, seed=arguments.seed, rooms=rooms):
+        for script in load_scripts(name, seed=arguments.seed):
             if isinstance(script, InputError):
                 raise script
             scripts.append(script)
     if arguments.sample:
         random.Random(arguments.seed).shuffle(scripts)
-        scripts = scripts[arguments.skip : arguments.skip + arguments.sample]
+        scripts = scripts[: arguments.sample]
     return sorted(scripts, key=lambda script: script.scene)  # the simulator keeps the last rooms loaded
 
 
@@ -94,9 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scripts", nargs="+", help="files, folders or generated:KIND:COUNT")
     parser.add_argument("--scenes", type=Path, help="the folder of the real rooms' metadata")
-    parser.add_argument("--real-rooms", action="store_true", help="play generated episodes in the real rooms")
     parser.add_argument("--sample", type=int, help="play only this many, after a seeded shuffle")
-    parser.add_argument("--skip", type=int, default=0, help="start the sample this far into the shuffle")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--render", action="store_true", help="play each again with rendering, and compare")
     parser.add_argument("--causes", type=int, default=30, help="how many causes of failure to list")

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from envqa.household.truth import LIQUIDS
 from envqa.sim.embedded.catalogue import CATALOGUE, OPEN_WHEN_NEW
 from envqa.sim.embedded.geometry import Bounds, xyz
 from envqa.sim.embedded.render.appearance import VARIANTS, look_of
@@ -28,7 +29,7 @@ STATES = {
     "dirtyable": [{"isDirty": True}],
     "cookable": [{"isCooked": True}],
     "canBeUsedUp": [{"isUsedUp": True}],
-    "canFillWithLiquid": [{"isFilledWithLiquid": True, "fillLiquid": name} for name in ("water", "coffee", "wine")],
+    "canFillWithLiquid": [{"isFilledWithLiquid": True, "fillLiquid": name} for name in LIQUIDS],
 }
 Tiles = Iterator[tuple[str, View]]
 

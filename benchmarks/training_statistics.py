@@ -1,7 +1,4 @@
-"""Make the files in config/ that are counted from training data: the frequencies and both question-only baselines.
-
-python benchmarks/training_statistics.py alfred/train --alfred-bags bags/train --envqa-bags bags/lists --out config
-"""
+"""Make the files in config/ that are counted from training data: the frequencies and both baselines."""
 
 import argparse
 from pathlib import Path

@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from envqa.benchmark.env_qa.official import official_roles, official_score
 from envqa.benchmark.env_qa.roles import VOCABULARY, Roles, read_roles, spell
 from envqa.benchmark.env_qa.strict import strict_score
 from envqa.benchmark.questions import Draft, numbered
-from envqa.benchmark.suites import DECHANT, ENV_QA
+from envqa.benchmark.suites import DECHANT, ENV_QA, SUITES
 from envqa.records.answers import Answer, Status
 
 ORDER = "Which thing happened later, opening fridge or filling mug with water?"
@@ -113,3 +115,7 @@ def test_the_baseline_learns_what_the_wording_gives_away():
     assert baseline.answer("action_yes_no", "did you slice the bread?") == "yes"
     unseen = "which did you do first, heat the cup or pick up the cup?"
     assert baseline.answer("before_either_or", unseen) == "pickupobject cup"
+
+
+def test_a_suite_travels_by_name():
+    assert all(copy.deepcopy(suite) is suite for suite in SUITES.values())

@@ -30,11 +30,19 @@ class Suite:
     verdict: str  # the score that is 1 for a right answer and 0 for any other
     types_weigh_equally: bool  # in the mean; otherwise questions do
 
+    def __reduce__(self) -> tuple[Callable[[str], "Suite"], tuple[str]]:
+        """It goes to a worker process by name, since its functions cannot."""
+        return _named, (self.name,)
+
     def questions(self, observation: Observation, *, seed: int, per_type: int) -> list[GoldQuestion]:
         """The same for the same script and seed, whichever run of it this is and whatever else is asked."""
         episode = observation.episode
         rng = Random(f"{seed} {episode.label or episode.id}")
         return numbered(self.generate(observation, rng, per_type), episode.id)
+
+
+def _named(name: str) -> Suite:
+    return SUITES[name]
 
 
 def as_text(prediction: Prediction) -> str:
