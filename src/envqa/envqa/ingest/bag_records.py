@@ -10,12 +10,13 @@ from envqa.ingest import decoding, exported, jpeg, topics
 from envqa.ingest.bags import BagMessage, read_messages
 from envqa.ingest.bags.deserialising import Deserialiser, no_definition
 from envqa.ingest.bags.storage import Channel
-from envqa.ingest.cameras import IMAGE_TYPES
-from envqa.ingest.limits import MAX_FIELDS_BYTES, oversize
+from envqa.ingest.limits import check_message_size
 from envqa.ingest.robot.robot_map import RobotMap
 from envqa.ingest.skipped import Skipped
 from envqa.ingest.stream import RecordStream
+from envqa.ingest.topics import IMAGE_TYPES
 from envqa.records import Frame, InputError, Note, Record
+from envqa.records.types import RECORDER
 
 _NEVER_PUBLISHED = "the robot file names this topic, but the bag has no message on it, so its steps count as never done"
 
@@ -87,7 +88,7 @@ class SalvagedBag:
     def _reported(self, records: list[Record]) -> list[Record]:
         """The stream tells in notes of what was never recorded."""
         for record in records:
-            if isinstance(record, Note) and record.source == "recorder" and self._converter.export is None:
+            if isinstance(record, Note) and record.source == RECORDER and self._converter.export is None:
                 self._skipped.add(str(self._bag), record.text)
         return records
 
@@ -116,8 +117,7 @@ class _Converter:
         return self._read[channel]
 
     def convert(self, message: BagMessage) -> list[Record]:
-        if message.type not in IMAGE_TYPES and len(message.body) > MAX_FIELDS_BYTES:
-            raise InputError(oversize("a message", len(message.body), MAX_FIELDS_BYTES))
+        check_message_size(message.type, len(message.body))
         content = self.deserialise(message)
         try:
             if self.export is None:

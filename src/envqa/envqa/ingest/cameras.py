@@ -11,7 +11,7 @@ from envqa.ingest.thinning import BREAK, KeyFrames, Pace
 from envqa.records import Frame, InputError
 from envqa.records.types import image_id
 
-IMAGE_TYPES = (topics.IMAGE.type, topics.COMPRESSED_IMAGE.type)
+IMAGE_TYPES = topics.IMAGE_TYPES
 _MAX_FRAME_IDS = 1000  # some drivers put a counter there
 _BAYER_FORMAT = re.compile(r"bayer_(rggb|bggr|gbrg|grbg)")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from envqa.household.alfred import FILE_NAME, MAX_FILE_BYTES, read_trajectory
+from envqa.household.alfred import FILE_NAME, read_trajectory
 from envqa.ingest import alfred
 from envqa.ingest.bag_records import BagSettings, SalvagedBag
 from envqa.ingest.bags import is_bag
@@ -21,6 +21,7 @@ from envqa.ingest.search import search
 from envqa.ingest.skipped import Skipped
 from envqa.records import Episode, Frame, InputError, Note, Pose, Record, Step
 from envqa.records.errors import StorageError
+from envqa.records.json_files import MAX_FILE_BYTES
 from envqa.records.points import Point
 from envqa.records.stamps import SECOND, has_clock, has_date
 from envqa.records.timeline import RecordSink, Span

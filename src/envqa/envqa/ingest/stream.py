@@ -7,13 +7,14 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from envqa.ingest import decoding, topics
-from envqa.ingest.cameras import IMAGE_TYPES, Cameras
+from envqa.ingest.cameras import Cameras
 from envqa.ingest.robot.activity import Activity
 from envqa.ingest.robot.clock import Clock
 from envqa.ingest.robot.definitions import LOCALISATION, LOG, LOG_ROS1
 from envqa.ingest.robot.journal import StoredSteps
 from envqa.ingest.robot.robot_map import RobotMap
 from envqa.ingest.robot.tracks import Tracks
+from envqa.ingest.topics import IMAGE_TYPES
 from envqa.records import Episode, InputError, Note, Outcome, Record, Step
 from envqa.records.stamps import SECOND, has_date
 from envqa.records.types import RECORDER

@@ -21,4 +21,5 @@ SIGHTINGS = Topic("sightings", "envqa_interfaces/msg/Sighting", STEPS_KEPT, latc
 EPISODES = Topic("episodes", "envqa_interfaces/msg/Episode", 2 * STEPS_KEPT, latched=True)
 TRUTH = Topic("truth", "envqa_interfaces/msg/RoomState", 100, latched=True)
 
+IMAGE_TYPES = (IMAGE.type, COMPRESSED_IMAGE.type)
 RECORDED = (EPISODES, STEPS, SIGHTINGS, ODOMETRY, IMAGE, COMPRESSED_IMAGE)

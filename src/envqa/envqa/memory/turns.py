@@ -25,7 +25,8 @@ class Turns:
     @contextmanager
     def transaction(self, connection: sqlite3.Connection, patience: float | None = None) -> Iterator[None]:
         """Waits `patience` seconds at most. By default it waits for as long as the lock's holder is seen to work."""
-        time.sleep(max(self._rested - time.monotonic(), 0))
+        if (rest := self._rested - time.monotonic()) > 0:  # even to sleep for no time gives up the processor
+            time.sleep(rest)
         with waiting(connection, 0):
             self._begin(connection, patience)
         began = time.monotonic()

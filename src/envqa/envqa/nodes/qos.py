@@ -8,9 +8,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from envqa.ingest.topics import Topic
 
 
-def profile(topic: Topic) -> QoSProfile:
+def profile(topic: Topic, *, reliable: bool = True) -> QoSProfile:
     durability = DurabilityPolicy.TRANSIENT_LOCAL if topic.latched else DurabilityPolicy.VOLATILE
-    return QoSProfile(depth=topic.depth, reliability=ReliabilityPolicy.RELIABLE, durability=durability)
+    reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+    return QoSProfile(depth=topic.depth, reliability=reliability, durability=durability)
 
 
 def message_class(topic: Topic) -> Any:

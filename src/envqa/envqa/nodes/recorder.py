@@ -16,11 +16,11 @@ from envqa.memory import Memory
 from envqa.memory.backlog import Backlog
 from envqa.memory.budget import Budget
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
-from envqa.nodes.subscriptions import Subscriptions
+from envqa.nodes.subscriptions import ROUND_SECONDS, Subscriptions
 from envqa.records import InputError, Note, stamps
 from envqa.records.errors import StorageError
+from envqa.records.types import RECORDER
 
-COMMIT_SECONDS = 0.03
 TRIM_SECONDS = 0.1
 LINGER_SECONDS = 1.0
 MEGABYTE = 10**6
@@ -49,8 +49,7 @@ class RecorderNode(EnvqaNode):
         self._heard = Counter[str]()
         self._warning = ""
         self._logged_error = ""
-        self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot_map)
-        self.every(COMMIT_SECONDS, self._commit)
+        self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot_map, self._commit)
         if budget:
             self.every(TRIM_SECONDS, self._trim)
         self.create_service(Trigger, "~/flush", self._on_flush)
@@ -71,7 +70,7 @@ class RecorderNode(EnvqaNode):
         """Ctrl-C reaches all nodes at once, and the others have last words, such as that a step was cancelled."""
         deadline = time.monotonic() + LINGER_SECONDS
         while self._is_published(topics.STEPS) and time.monotonic() < deadline:
-            time.sleep(COMMIT_SECONDS)
+            time.sleep(ROUND_SECONDS)
         self._inputs.take_delivered()
         self._backlog.add(self._stream.finish())
         self._backlog.flush()
@@ -90,7 +89,7 @@ class RecorderNode(EnvqaNode):
             self._skip(name, str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
             return
         for record in records:
-            if isinstance(record, Note) and record.source == "recorder":
+            if isinstance(record, Note) and record.source == RECORDER:
                 self._warn(record.text)
         self._backlog.add(records)
 
@@ -111,7 +110,6 @@ class RecorderNode(EnvqaNode):
         self.get_logger().warning(text)
 
     def _commit(self) -> None:
-        self._inputs.take_delivered()
         self._backlog.commit()
         if self._backlog.error != self._logged_error:
             self._logged_error = self._backlog.error
