@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from envqa.answerers.log import MOST_EVIDENCE, LogAnswerer
+from envqa.answerers.log import MOST_EVIDENCE, LogAnswerer, record_evidence
 from envqa.answerers.stories import Stories
 from envqa.household.actions import Action
 from envqa.language.query import DONE, NotUnderstoodError
@@ -149,16 +149,8 @@ def _complaint(check: Checked) -> str:
 
 
 def _evidence(check: Checked, timeline: Timeline) -> Evidence:
-    step = check.step
-    shown = step.start if step.end is None else step.end
-    return Evidence(
-        text=_complaint(check) if check.chance < BORNE_OUT else f'The camera bears out "{short_form(step)}".',
-        episode=step.episode,
-        start=step.start,
-        end=step.end,
-        image_id=timeline.frame_id_at(step.episode, shown),
-        pose=timeline.pose_at(step.episode, shown),
-    )
+    text = _complaint(check) if check.chance < BORNE_OUT else f'The camera bears out "{short_form(check.step)}".'
+    return record_evidence(check.step, text, timeline)
 
 
 def _unknown(sentence: str) -> Answer:

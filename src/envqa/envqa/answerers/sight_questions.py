@@ -8,6 +8,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from envqa.household import names
 from envqa.household.truth import COLOURS
 from envqa.language.query import NotUnderstoodError
 from envqa.language.words import singular
@@ -135,9 +136,7 @@ def read_sight(text: str, it: str = "") -> Sight:
 
 
 def with_article(thing: str) -> str:
-    if is_plural(thing) or thing[0].isdecimal():
-        return thing
-    return f"{'an' if thing[0] in 'aeiou' else 'a'} {thing}"
+    return thing if is_plural(thing) or thing[0].isdecimal() else names.with_article(thing)
 
 
 def is_plural(thing: str) -> bool:

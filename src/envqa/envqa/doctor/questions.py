@@ -6,7 +6,6 @@ from typing import NamedTuple
 from envqa.doctor import machine, weights
 from envqa.doctor.findings import Finding
 from envqa.ingest import topics
-from envqa.ingest.cameras import IMAGE_TYPES
 from envqa.ingest.robot import definitions
 
 
@@ -31,7 +30,7 @@ _SOURCES = {
     definitions.LOCALISATION: POSES,
     definitions.LOG: LOG,
     topics.EPISODES.type: None,
-    **dict.fromkeys(IMAGE_TYPES, FRAMES),
+    **dict.fromkeys(topics.IMAGE_TYPES, FRAMES),
 }
 
 
