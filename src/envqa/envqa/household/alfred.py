@@ -8,7 +8,6 @@ from typing import Any
 from envqa.household.actions import Action
 from envqa.household.names import record_name_of_id
 from envqa.records import InputError
-from envqa.records.json_files import MAX_FILE_BYTES as MAX_FILE_BYTES
 from envqa.records.json_files import read_json as read_json
 from envqa.records.pddl import Deed
 
