@@ -117,6 +117,24 @@ def test_an_unreadable_bag_is_named_and_counted(damaged):
     assert f"Unreadable bag: {max(damaged.rglob('*.mcap'))}: cut short" in format_report(report)
 
 
+def test_a_bag_that_kills_every_worker_is_named_and_counted(bags, install_plugin):
+    fatal = min(bags.iterdir())
+    source = f"""
+import os
+from envqa import Answer, Status
+class Fragile:
+    def answer(self, question, history):
+        if question.episode.startswith({fatal.name!r}):
+            os._exit(7)
+        return Answer(status=Status.UNKNOWN, sentence="No idea.")
+"""
+    install_plugin("fragile", source, "fragile = fragile:Fragile")
+    words = ["eval", bags, "--suite", "dechant", "--per-type", "1", "--answerer", "fragile", "--workers", "2", "--json"]
+    report = json.loads(subprocess.check_output([sys.executable, "-m", "envqa", *words]))
+    assert report["unreadable_bags"] == [{"bag": str(fatal), "why": f"{fatal}: 3 workers died on it (exit status 7)"}]
+    assert (report["episodes"], report["types"]["narration"]["n"]) == (3, 4)
+
+
 def test_filed_questions_about_an_unreadable_bag_count_as_wrong(bags, damaged, envqa, tmp_path):
     file = tmp_path / "questions.json"
     assert main(["questions", str(bags), "--suite", "dechant", "--out", str(file)]) == 0
@@ -165,6 +183,7 @@ def test_questions_depend_on_the_seed_and_not_on_the_process(bags, tmp_path, sui
     [
         ("eval {bags} --answerer oracle", "There is no answerer 'oracle'"),
         ("eval {bags} --namespace robot", "--namespace needs --live"),
+        ("eval {bags} --live --workers 2", "takes neither --workers nor --cluster"),
         ("eval {tmp}", "no bag there"),
         ("eval {tmp}/nowhere", "no such file or folder"),
         ("questions {bags} --out {tmp}", "--out should name a file"),

@@ -2,7 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 import yaml
@@ -118,7 +118,8 @@ def test_a_recorder_on_simulated_time_gives_the_same_answers(bags, tmp_path):
     backwards = sorted(bags.iterdir(), key=lambda bag: -next(read_messages(bag)).received)  # the clock jumps back
 
     def answers(examinee):
-        return [(a.question, a.prediction) for result in examination.run(backwards, examinee) for a in result.attempts]
+        results = examination.run(backwards, nullcontext(examinee))
+        return [(a.question, a.prediction) for result in results for a in result.attempts]
 
     parameters = {"memory": str(tmp_path / "memory.db"), "use_sim_time": True}
     nodes = Nodes({"recorder": parameters, "qa": parameters | {"encode_ahead": False}})

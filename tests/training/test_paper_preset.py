@@ -42,7 +42,7 @@ def test_the_papers_model_takes_steps_that_lower_its_loss(trajectory, replays, t
         replace(preset.model.encoder, weights="untrained"),
         replace(preset.model.selection, max_frames=6),
     )
-    (episode,) = cached_episodes([trajectory], FeatureCache(tmp_path, encoder, selection, CPU, replays))
+    (episode,) = cached_episodes([trajectory], FeatureCache(tmp_path, encoder, selection, replays))
     assert (episode.renderer, episode.maps().shape) == ("unity", (6, 7, 7, 2048))
 
     torch.manual_seed(0)

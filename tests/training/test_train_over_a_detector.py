@@ -29,7 +29,7 @@ from envqa.models.perception.steps import StepWriter
 from envqa.records import InputError
 from envqa.records.answers import Question, Status
 from envqa.share import CONFIG
-from envqa.training.data_set import cached_episodes, split_by_room
+from envqa.training.data_set import cached_episodes
 from envqa.training.detector.phase import DetectionPhase, names_in
 from envqa.training.detector.preset import Preset
 from envqa.training.detector.scoring import mean_average_precision
@@ -37,6 +37,7 @@ from envqa.training.films import FilmCache
 from envqa.training.perceived.labels import acts_of, vocabulary_of
 from envqa.training.presets import read_preset
 from envqa.training.run import Request
+from envqa.training.splits import split_by_room
 from envqa.training.surveys import training_surveys
 
 DEVICES = [
@@ -154,7 +155,7 @@ def test_true_acts_give_back_the_logs_own_steps(studio):
         return np.array([1 if other == word else 1e-9 for other in words], np.float32)
 
     request = Request(preset="", data=[studio / "train"], out=Path(), cache=studio / "cache")
-    for surveyed in training_surveys(request, torch.device("cpu")):
+    for surveyed in training_surveys(request):
         film, true = surveyed.film, acts_of(surveyed.film, surveyed.survey().stillness.tolist())
         words = vocabulary_of(true, names_in([film]))
         acts = [

@@ -35,14 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vary", action="store_true", help="give each script its own seed, and so its room another look"
     )
-    parser.add_argument("--workers", type=options.positive, default=1, metavar="N", help="processes (default: 1)")
+    options.add_workers(parser, "play")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from envqa.collection.batch import SimulatorSettings, collect, collect_in_parallel
+    from envqa.collection.batch import collecting
     from envqa.collection.recording import Tally
     from envqa.ingest.skipped import Skipped
     from envqa.sim.choice import open_simulator, rooms_for_generated_scripts
@@ -57,17 +57,13 @@ def run(arguments: argparse.Namespace) -> int:
         scripts = list(islice(found, arguments.limit))
         if arguments.vary:
             scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
-        if arguments.workers == 1:
-            results = collect(simulator, scripts, arguments.out)
-        else:
-            settings = SimulatorSettings("thor" if simulator.renderer == "unity" else "embedded", arguments.scenes)
-            simulator.close()
-            results = collect_in_parallel(settings, scripts, arguments.out, arguments.workers)
-        for script, result in tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None):
-            if isinstance(result, Tally):
-                total.add(result)
-            else:
-                skipped.add(script.label, str(result))
+        with collecting(simulator, arguments.scenes, scripts, arguments.out, options.workers(arguments)) as results:
+            shown = tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None)
+            for script, result in zip(scripts, shown, strict=True):
+                if isinstance(result, Tally):
+                    total.add(result)
+                else:
+                    skipped.add(script.label, result)
     if not total.episodes:
         first = next(iter(skipped), None)
         raise InputError(f"{first.what}: {first.why}" if first else "the scripts hold nothing to play")

@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=options.path, metavar="DIR", help="write the reports here; an interrupted run resumes from it"
     )
+    options.add_workers(parser, "answer")
     suite_options.add_scoring(parser)
     options.add_answerer_settings(parser)
 
@@ -37,16 +38,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from envqa.answerers.plugins import plugins
     from envqa.benchmark.suites import SUITES
-    from envqa.evaluation.examinee import InProcess
+    from envqa.evaluation.examination import OwnRouter
     from envqa.evaluation.run import PAGE, Settings, evaluate
     from envqa.evaluation.table import format_report
     from envqa.records.answers import Question
 
-    router = options.router(arguments)
-    if refusal := router.refusal(Question("what did you do?", answerer=arguments.answerer)):
+    workers = options.workers(arguments)
+    if refusal := options.router(arguments).refusal(Question("what did you do?", answerer=arguments.answerer)):
         raise InputError(refusal.sentence)
     if plugin := plugins().get(arguments.answerer):
         plugin.load()  # or every question would fail alike
+    if arguments.live and not workers.in_this_process:
+        raise InputError("--live has one recorder and one QA node, so it takes neither --workers nor --cluster")
     if arguments.namespace is not None and not arguments.live:
         raise InputError("--namespace needs --live")
     if arguments.namespace is not None and (given := options.answerer_settings(arguments)):
@@ -62,8 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
         baseline=arguments.baseline,
         live=arguments.live,
         out=arguments.out,
+        workers=workers,
     )
-    examinee = _live(arguments.namespace, settings.answerer_settings) if arguments.live else closing(InProcess(router))
+    own = OwnRouter(options.models(arguments), arguments.vocabulary)
+    examinee = _live(arguments.namespace, settings.answerer_settings) if arguments.live else own
     report = evaluate(settings, examinee, suite_options.progress)
     print(json.dumps(report) if arguments.json else format_report(report))
     if arguments.out:

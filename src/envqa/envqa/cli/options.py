@@ -10,6 +10,7 @@ from envqa.records import InputError
 if TYPE_CHECKING:
     from envqa.answerers.loading import Models
     from envqa.answerers.router import Router
+    from envqa.workers import Workers
 
 
 def positive(text: str) -> int:
@@ -41,6 +42,19 @@ def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:
     )
     parser.add_argument("--scenes", type=path, metavar="DIR", help="iTHOR room metadata, from `envqa data rooms`")
     parser.add_argument("--seed", type=int, default=0, help="varies generated episodes and the look of rooms")
+
+
+def add_workers(parser: argparse.ArgumentParser, work: str) -> None:
+    parser.add_argument(
+        "--workers", type=positive, metavar="N", help=f"processes that {work} (default: 1; on a cluster, all that fit)"
+    )
+    parser.add_argument("--cluster", metavar="HOST:PORT", help="run the workers on the Ray cluster with this head")
+
+
+def workers(arguments: argparse.Namespace) -> "Workers":
+    from envqa.workers import Workers
+
+    return Workers(arguments.workers, arguments.cluster)
 
 
 def add_answerer_settings(parser: argparse.ArgumentParser) -> None:

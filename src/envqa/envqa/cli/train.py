@@ -52,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"questions of each type for a test episode (default: {DEFAULT_PER_TYPE})",
     )
     parser.add_argument("--cache", type=options.path, metavar="DIR", help="default: ~/.cache/envqa/features")
+    options.add_workers(parser, "fill the cache")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true", help="print the scores as one JSON object")
 
@@ -63,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len({path.resolve().name for path in arguments.test}) < len(arguments.test):
         raise InputError("test sets are known by their folders' names, and two of those are the same")
     try:
-        from envqa.training.cache_files import default_cache_folder
+        from envqa.training.cache import default_cache_folder
         from envqa.training.run import Request, checkpoint_in
         from envqa.training.sharing import join_processes
 
@@ -80,10 +81,11 @@ def run(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
         replays=arguments.replays,
         detector=arguments.detector,
+        workers=options.workers(arguments),
     )
     accelerator = join_processes()
     if arguments.features_only:
-        episodes, tests = recipe.encode(request, accelerator)
+        episodes, tests = recipe.encode(request)
         counts = {"episodes": len(episodes) + sum(map(len, tests.values())), "cache": str(request.cache)}
         accelerator.print(
             json.dumps(counts) if arguments.json else "{episodes} episodes are in {cache}".format(**counts)

@@ -1,18 +1,12 @@
-"""Many scripts into a folder of bags, on several processes. A run that is interrupted resumes where it stopped."""
+"""Many scripts into a folder of bags. A run that is interrupted resumes where it stopped."""
 
 import fcntl
-import multiprocessing
 import os
 import shutil
-import signal
-import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
-from multiprocessing.util import Finalize
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from envqa.collection.episode_ids import bag_name
@@ -22,79 +16,57 @@ from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 from envqa.sim.choice import open_simulator
 from envqa.sim.interface import Simulator
+from envqa.sim.scripts.alfred import AlfredScript
 from envqa.sim.scripts.loading import Script
+from envqa.workers import Job, Lost, Workers
 
-Result = tuple[Script, Tally | InputError]
-
-
-@dataclass(frozen=True)
-class SimulatorSettings:
-    choice: str
-    scenes: Path | None
-
-
-def collect(simulator: Simulator, scripts: Sequence[Script], out: Path) -> Iterator[Result]:
-    with _claimed(out):
-        for script in scripts:
-            yield script, _collect_one(simulator, script, out)
-
-
-def collect_in_parallel(
-    settings: SimulatorSettings, scripts: Sequence[Script], out: Path, workers: int
-) -> Iterator[Result]:
-    # Spawned, because an OpenGL context does not survive a fork.
-    context = multiprocessing.get_context("spawn")
-    with _claimed(out), ProcessPoolExecutor(workers, context, initializer=_start_worker) as pool:
-        futures = {pool.submit(_collect_in_worker, settings, script, out): script for script in scripts}
-        try:
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        except BrokenProcessPool:
-            raise InputError(f"{out}: a worker died, perhaps for lack of memory; the same command resumes") from None
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _collect_one(simulator: Simulator, script: Script, out: Path) -> Tally | InputError:
-    bag = out / bag_name(script.label)
-    try:
-        return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
-    except MissingExtraError as error:
-        raise InputError(str(error)) from None
-    except InputError as error:
-        return InputError(str(error))  # subclasses with other arguments cannot cross between processes
-    except OSError:
-        raise  # a full disk would fail every other script too
-    except Exception as error:  # or every resumed run would stop at this script
-        return InputError(f"a fault in envqa: {type(error).__name__}: {error}")
-
-
-def _collect_in_worker(settings: SimulatorSettings, script: Script, out: Path) -> Tally | InputError:
-    return _collect_one(_worker_simulator(settings), script, out)
-
-
-@cache
-def _worker_simulator(settings: SimulatorSettings) -> Simulator:
-    simulator, _ = open_simulator(settings.choice, settings.scenes)
-    Finalize(None, simulator.close, exitpriority=0)
-    return simulator
-
-
-def _start_worker() -> None:
-    """Ctrl-C is for the parent to handle; and if the parent is killed, its workers go too."""
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
+Result = Tally | str  # or why the script could not be played
 
 
 @contextmanager
-def _claimed(out: Path) -> Iterator[None]:
-    """Locks the folder, after which any unfinished bag in it is a dead run's, and can go."""
+def collecting(
+    simulator: Simulator, scenes: Path | None, scripts: Sequence[Script], out: Path, workers: Workers
+) -> Iterator[Iterator[Result]]:
+    """A result for each script. Workers in other processes open simulators like this one, which is then closed."""
+    is_unity = simulator.renderer == "unity"
+    if workers.in_this_process:
+        own_simulator: Callable[[], Simulator] = lambda: simulator  # noqa: E731
+    else:
+        own_simulator = partial(_open, "thor" if is_unity else "embedded", scenes)
+        simulator.close()
+    reads = [script.path for script in scripts if isinstance(script, AlfredScript)]
+    reads += [scenes] if scenes and not is_unity else []
+    with _claimed(out) as drafts:
+        job = Job(partial(_collector, own_simulator, out), reads, drafts, uses_gpu=is_unity)
+        with workers.map(job, scripts) as results:
+            yield (result.why if isinstance(result, Lost) else result for result in results)
+
+
+def _open(choice: str, scenes: Path | None) -> Simulator:
+    return open_simulator(choice, scenes)[0]
+
+
+@contextmanager
+def _collector(own_simulator: Callable[[], Simulator], out: Path) -> Iterator[Callable[[Script], Result]]:
+    with closing(own_simulator()) as simulator:
+        yield partial(_collect_one, simulator, out)
+
+
+def _collect_one(simulator: Simulator, out: Path, script: Script) -> Result:
+    bag = out / bag_name(script.label)
+    try:
+        return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
+    except (MissingExtraError, OSError):
+        raise  # a full disk, say, would fail every other script too
+    except InputError as error:
+        return str(error)
+    except Exception as error:  # or every resumed run would stop at this script
+        return f"a fault in envqa: {type(error).__name__}: {error}"
+
+
+@contextmanager
+def _claimed(out: Path) -> Iterator[Path]:
+    """Locks the folder, so that any unfinished bag in it is a dead process's, and can go. Gives a new draft folder."""
     out.mkdir(parents=True, exist_ok=True)
     folder = os.open(out, os.O_RDONLY)
     try:
@@ -102,8 +74,12 @@ def _claimed(out: Path) -> Iterator[None]:
             fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"{out}: another `envqa collect` is writing there") from None
-        for draft in out.glob(f"{DRAFT_PREFIX}*"):
-            shutil.rmtree(draft)
-        yield
+        except OSError:
+            pass  # NFS cannot lock a folder
+        try:
+            yield Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX, dir=out))
+        finally:
+            for draft in out.glob(f"{DRAFT_PREFIX}*"):
+                shutil.rmtree(draft, ignore_errors=True)
     finally:
         os.close(folder)

@@ -1,20 +1,39 @@
 """Replay each bag and put its questions."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from envqa.answerers.loading import Models
+from envqa.answerers.router import Router
 from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import Suite
-from envqa.evaluation.examinee import Examinee
+from envqa.evaluation.examinee import Examinee, InProcess
 from envqa.evaluation.journal import Journal
 from envqa.evaluation.recordings import QuestionSource
 from envqa.evaluation.results import Attempt, BagResult
 from envqa.ingest.bag_records import read_records
 from envqa.records import Episode, InputError
 from envqa.records.answers import Answer, Question
+from envqa.workers import HERE, Job, Lost, Workers
 
 MAX_EVIDENCE = 8
+
+
+class OwnRouter:
+    """An examinee that has loaded nothing until it is entered, and so can be sent to a worker."""
+
+    def __init__(self, models: Models, vocabulary: Path | None) -> None:
+        self._models, self._vocabulary = models, vocabulary
+
+    def __enter__(self) -> Examinee:
+        self._examinee = InProcess(Router(self._models, self._vocabulary))
+        return self._examinee
+
+    def __exit__(self, *_: object) -> None:
+        self._examinee.close()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,27 +41,42 @@ class Examination:
     suite: Suite
     source: QuestionSource
     answerer: str
+    needs: Sequence[Path] = ()  # what the examinee reads beside the bags
+    uses_gpu: bool = False
 
-    def run(self, bags: Iterable[Path], examinee: Examinee, journal: Journal | None = None) -> Iterator[BagResult]:
-        """No question is put twice, even if two bags hold its episode."""
-        asked: set[str] = set()
-        for bag in bags:
-            result = journal.recall(bag) if journal else None
-            if result is None or any(attempt.question.id in asked for attempt in result.attempts):
-                result = self._examine(bag, examinee, asked)
-                if journal and result.attempts:
-                    journal.keep(result)
-            asked.update(attempt.question.id for attempt in result.attempts)
-            yield result
+    def run(
+        self,
+        bags: list[Path],
+        examinee: AbstractContextManager[Examinee],
+        journal: Journal | None = None,
+        workers: Workers = HERE,
+        progress: Callable[[list[Path]], Iterable[Path]] = iter,
+    ) -> list[BagResult]:
+        results = {bag: result for bag in bags if journal and (result := journal.recall(bag))}
+        due = [bag for bag in bags if bag not in results]
+        job = Job(partial(self._examiner, examinee), [*due, *self.needs], uses_gpu=self.uses_gpu)
+        with workers.map(job, due) as outcomes:
+            for bag, outcome in zip(progress(due), outcomes, strict=True):
+                if isinstance(outcome, Lost):
+                    outcome = BagResult(bag=str(bag), error=f"{bag}: {outcome.why}")
+                elif journal and outcome.attempts:
+                    journal.keep(outcome)
+                results[bag] = outcome
+        return list(_without_repeats(results[bag] for bag in bags))
 
-    def _examine(self, bag: Path, examinee: Examinee, asked: set[str]) -> BagResult:
+    @contextmanager
+    def _examiner(self, examinee: AbstractContextManager[Examinee]) -> Iterator[Callable[[Path], BagResult]]:
+        with examinee as ready:
+            yield partial(self._examine, ready)
+
+    def _examine(self, examinee: Examinee, bag: Path) -> BagResult:
         try:
             records = list(read_records(bag))
             paper = self.source.paper_for(bag, records)
         except InputError as error:
             return BagResult(bag=str(bag), error=str(error))
         # A label stands for its latest run, which comes last.
-        due = {q.id: (episode, q) for episode, questions in paper for q in questions if q.id not in asked}
+        due = {q.id: (episode, q) for episode, questions in paper for q in questions}
         if due:
             examinee.replay(bag, records)
         replies = examinee.ask_all([self._as_asked(*item) for item in due.values()])
@@ -64,3 +98,11 @@ class Examination:
             evidence=tuple((evidence.text, evidence.image_id) for evidence in answer.evidence[:MAX_EVIDENCE]),
             seconds=seconds,
         )
+
+
+def _without_repeats(results: Iterable[BagResult]) -> Iterator[BagResult]:
+    """No question counts twice, even if two bags hold its episode."""
+    asked: set[str] = set()
+    for result in results:
+        yield replace(result, attempts=tuple(a for a in result.attempts if a.question.id not in asked))
+        asked.update(attempt.question.id for attempt in result.attempts)

@@ -20,6 +20,7 @@ from envqa.evaluation.page import load_template, render_page
 from envqa.evaluation.recordings import FiledQuestions, GeneratedQuestions, distinct_bags
 from envqa.evaluation.report import build_report
 from envqa.records import InputError
+from envqa.workers import HERE, Workers
 
 QUESTIONS, PREDICTIONS, REPORT, PAGE = "questions.json", "predictions.json", "report.json", "report.html"
 OUTPUTS = (QUESTIONS, PREDICTIONS, REPORT, PAGE)
@@ -37,6 +38,7 @@ class Settings:
     baseline: Path | None = None  # training questions; None: the shipped baseline
     live: bool = False  # whether the examinee is reached through ROS
     out: Path | None = None  # None: nothing is written, and an interrupted run starts again
+    workers: Workers = HERE
 
 
 def evaluate(
@@ -44,7 +46,7 @@ def evaluate(
     examinee: AbstractContextManager[Examinee],
     progress: Callable[[list[Path]], Iterable[Path]] = iter,
 ) -> dict[str, Any]:
-    """Whatever can be refused is refused before `examinee` is entered."""
+    """Whatever can be refused is refused before `examinee` is entered, which each worker does with its own copy."""
     suite, out = settings.suite, settings.out
     bags = distinct_bags(settings.paths)
     filed = read_questions(settings.questions, suite) if settings.questions else None
@@ -58,9 +60,10 @@ def evaluate(
     models = {name: [value, fingerprint(Path(value))] for name, value in settings.answerer_settings.items()}
     journal = Journal(out, [suite.name, settings.answerer, models, settings.live, asked]) if out else None
     source = FiledQuestions(filed) if filed else GeneratedQuestions(suite, **generation)
-    examination = Examination(suite, source, settings.answerer)
-    with examinee as ready:
-        results = list(examination.run(progress(bags), ready, journal))
+    files = [Path(value) for value in settings.answerer_settings.values() if Path(value).exists()]
+    uses_gpu = settings.answerer != "log" and settings.answerer_settings.get("device") != "cpu"
+    examination = Examination(suite, source, settings.answerer, files, uses_gpu)
+    results = examination.run(bags, examinee, journal, settings.workers, progress)
     report = build_report(examination, results, baseline) | {
         "answerer_settings": dict(settings.answerer_settings),
         "live": settings.live,

@@ -1,60 +1,28 @@
-"""From folders of episodes to cached ones, split by room."""
+"""From folders of episodes to cached ones."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from random import Random
-from typing import Protocol, TypeVar
 
 from accelerate import PartialState
 
-from envqa.household.rooms import is_generated, is_unseen, room_kind
 from envqa.ingest.importer import find_inputs
 from envqa.records import InputError
-from envqa.training.sharing import own_share, pooled
+from envqa.training.cache import Cache, E
+from envqa.training.sharing import own_share, pooled, with_progress
+from envqa.workers import HERE, Workers
 
 
-class Cached(Protocol):
-    @property
-    def file(self) -> Path: ...
-
-    @property
-    def label(self) -> str: ...
-
-    @property
-    def scene(self) -> str: ...
-
-    @property
-    def renderer(self) -> str: ...
-
-
-E = TypeVar("E", bound=Cached)
-E_co = TypeVar("E_co", bound=Cached, covariant=True)
-
-
-class Cache(Protocol[E_co]):
-    def prepare(self) -> None:
-        """Load whatever adding needs, whose absence is no fault of an episode."""
-
-    def holds(self, source: Path) -> bool: ...
-
-    def add(self, source: Path) -> None: ...
-
-    def episode(self, source: Path) -> E_co: ...
-
-
-def cached_episodes(paths: Sequence[Path], cache: Cache[E], *, strict: bool = False) -> list[E]:
+def cached_episodes(
+    paths: Sequence[Path], cache: Cache[E], workers: Workers = HERE, *, strict: bool = False
+) -> list[E]:
     """Adds whatever is not cached yet. An unreadable episode is named and skipped, or if `strict`, refused."""
     sources = find_inputs(paths)
     faults: list[tuple[str, str]] = []
-    for source in own_share(sources, "Reading episodes"):
-        if not cache.holds(source):
-            cache.prepare()
-            try:
-                cache.add(source)
-            except InputError as error:
-                faults.append((str(source), str(error)))
+    if missing := [source for source in own_share(sources) if not cache.holds(source)]:
+        with cache.adding(missing, workers) as reasons:
+            tried = zip(with_progress(missing, "Reading episodes"), reasons, strict=True)
+            faults = [(str(source), reason) for source, reason in tried if reason]
     unreadable = dict(pooled(faults))
     if len(unreadable) == len(sources) or (strict and unreadable):
         raise InputError(next(iter(unreadable.values())))
@@ -63,52 +31,9 @@ def cached_episodes(paths: Sequence[Path], cache: Cache[E], *, strict: bool = Fa
     return [cache.episode(source) for source in sources if str(source) not in unreadable]
 
 
-def cached_sets(data: Sequence[Path], tests: Sequence[Path], cache: Cache[E]) -> tuple[list[E], dict[str, list[E]]]:
+def cached_sets(
+    data: Sequence[Path], tests: Sequence[Path], cache: Cache[E], workers: Workers
+) -> tuple[list[E], dict[str, list[E]]]:
     """The training episodes, and each test set's by the name of its folder."""
-    test_sets = {path.resolve().name: cached_episodes([path], cache, strict=True) for path in tests}
-    return cached_episodes(data, cache), test_sets
-
-
-def refuse_overlap(episodes: Sequence[Cached], tests: Mapping[str, Sequence[Cached]]) -> None:
-    labels = {episode.label for episode in episodes}
-    for name, members in tests.items():
-        if shared := next((episode.label for episode in members if episode.label in labels), None):
-            raise InputError(f"{name}: the test episode {shared} is among the training episodes")
-
-
-def split_by_room(episodes: Sequence[E], held_out_share: float, seed: int) -> tuple[list[E], list[E]]:
-    """The episodes to learn from, and those of other rooms, on which the best epoch is chosen.
-
-    Each kind of room gives up its share.
-    """
-    rooms = sorted({episode.scene for episode in episodes}, key=lambda room: Random(f"{seed} {room}").random())
-    if reserved := [room for room in rooms if _is_reserved(room)]:
-        raise InputError(f"the training episodes include {reserved[0]}, an unseen room, which is kept for reporting")
-    if len(rooms) < 2:
-        raise InputError(f"training needs two rooms or more, so as to hold some out, and has only {rooms[0]!r}")
-    kinds: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    for room in rooms:
-        kinds[_kind(room), is_generated(room)].append(room)
-    places = {room: index / len(alike) for alike in kinds.values() for index, room in enumerate(alike)}
-    held_out = set(
-        sorted(rooms, key=places.__getitem__)[: min(max(1, round(held_out_share * len(rooms))), len(rooms) - 1)]
-    )
-    return [e for e in episodes if e.scene not in held_out], [e for e in episodes if e.scene in held_out]
-
-
-def exchanged(episodes: Sequence[E]) -> list[E]:
-    """For each episode another of the set, always the same: whose frames a control is shown."""
-    order = Random(0).sample(range(len(episodes)), len(episodes))
-    partner = dict(zip(order, order[1:] + order[:1], strict=True))
-    return [episodes[partner[index]] for index in range(len(episodes))]
-
-
-def _kind(room: str) -> str:
-    try:
-        return room_kind(room)
-    except InputError:  # a room of the user's own
-        return ""
-
-
-def _is_reserved(room: str) -> bool:
-    return bool(_kind(room)) and is_unseen(room)
+    test_sets = {path.resolve().name: cached_episodes([path], cache, workers, strict=True) for path in tests}
+    return cached_episodes(data, cache, workers), test_sets

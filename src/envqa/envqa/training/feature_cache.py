@@ -5,15 +5,15 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-import torch
 from torch import Tensor
 
 from envqa.benchmark.dechant.summary import EpisodeSummary
 from envqa.models import tensor_files
+from envqa.models.device import choose_device
 from envqa.models.encoder import FrameEncoder
 from envqa.models.encoder_config import EncoderConfig
 from envqa.models.frame_selection import SelectionConfig, outline, select
-from envqa.training import cache_files
+from envqa.training.cache import Cache, Entry, key
 from envqa.training.sources import FrameLabels, read_recording
 
 _LAYOUT = 1  # part of every key: a change makes the cache rebuild itself
@@ -36,31 +36,27 @@ class CachedEpisode:
         return [FrameLabels(**fields) for fields in tensor_files.describe(self.file)["labels"]]
 
 
-class FeatureCache:
+class FeatureCache(Cache[CachedEpisode]):
+    uses_gpu = True
+
     def __init__(
-        self,
-        folder: Path,
-        encoder: EncoderConfig,
-        selection: SelectionConfig,
-        device: torch.device,
-        replays: Mapping[str, Path],
+        self, root: Path, encoder: EncoderConfig, selection: SelectionConfig, replays: Mapping[str, Path]
     ) -> None:
-        version = cache_files.key(_LAYOUT, asdict(encoder), asdict(selection))
-        self._folder = folder / f"{encoder.architecture}-{version}"
-        self._config, self._selection, self._device, self._replays = encoder, selection, device, replays
+        version = key(_LAYOUT, asdict(encoder), asdict(selection))
+        super().__init__(root / f"{encoder.architecture}-{version}", needs=replays.values())
+        self._config, self._selection, self._replays = encoder, selection, replays
 
     @cached_property
-    def encoder(self) -> FrameEncoder:
-        return FrameEncoder(self._config, self._device)
+    def _encoder(self) -> FrameEncoder:
+        return FrameEncoder(self._config, choose_device())
 
-    def prepare(self) -> None:
-        _ = self.encoder
+    def load_model(self) -> FrameEncoder:
+        return self._encoder
 
-    def holds(self, source: Path) -> bool:
-        return cache_files.is_whole(self._file(source))
+    def _files_of(self, source: Path) -> list[Path]:
+        return [*super()._files_of(source), *filter(None, [self._replays.get(source.parent.name)])]
 
-    def add(self, source: Path) -> None:
-        encoder = self.encoder
+    def _extract(self, source: Path) -> Entry:
         recording = read_recording(source, self._replays)
         chosen = select([outline(frame.jpeg) for frame in recording.frames], self._selection)
         episode = recording.episode
@@ -69,14 +65,10 @@ class FeatureCache:
             **recording.summary.as_data(),
             "labels": [asdict(recording.labels[index]) for index in chosen],
         }
-        maps = encoder.encode([recording.frames[index].jpeg for index in chosen])
-        tensor_files.write(self._file(source), {"maps": maps}, description)
+        return {"maps": self._encoder.encode([recording.frames[index].jpeg for index in chosen])}, description
 
     def episode(self, source: Path) -> CachedEpisode:
-        file = self._file(source)
+        file = self.file(source)
         description = tensor_files.describe(file)
         label, scene, renderer = description["episode"]
         return CachedEpisode(file, label, scene, renderer, EpisodeSummary.from_data(description))
-
-    def _file(self, source: Path) -> Path:
-        return cache_files.file_for(self._folder, source, filter(None, [self._replays.get(source.parent.name)]))

@@ -16,12 +16,12 @@ from torch import Tensor
 from envqa.benchmark.dechant.summary import EpisodeSummary, summarise_observation
 from envqa.benchmark.questions import Draft
 from envqa.benchmark.suites import ENV_QA
-from envqa.evaluation.recordings import read_observations
 from envqa.ingest.bag_records import read_records
 from envqa.ingest.bags import is_bag
 from envqa.models import tensor_files
 from envqa.records import Frame, InputError, Outcome, Sighting, Step
-from envqa.training import cache_files
+from envqa.training.cache import Cache, Entry
+from envqa.training.sources import only_observation
 
 POOLED_QUESTIONS = 16  # of each of Env-QA's types. The first few are those that `envqa eval` asks.
 _LAYOUT = 1
@@ -77,23 +77,15 @@ class Film:
         ]
 
 
-class FilmCache:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder / f"films-{_LAYOUT}"
+class FilmCache(Cache[Film]):
+    def __init__(self, root: Path) -> None:
+        super().__init__(root / f"films-{_LAYOUT}")
 
-    def prepare(self) -> None:
-        """Films need no model."""
-
-    def holds(self, source: Path) -> bool:
-        return cache_files.is_whole(cache_files.file_for(self._folder, source))
-
-    def add(self, source: Path) -> None:
+    def _extract(self, source: Path) -> Entry:
         if not is_bag(source):
             raise InputError(f"{source}: not a bag; this model learns from the boxes that `envqa collect` records")
         records = list(read_records(source))
-        observation, *others = read_observations(source, records)
-        if others:
-            raise InputError(f"{source}: holds {len(others) + 1} episodes, and training takes one a bag")
+        observation = only_observation(source, records)
         if not (frames := [record for record in records if isinstance(record, Frame)]):
             raise InputError(f"{source}: no frames")
         episode = observation.episode
@@ -114,10 +106,10 @@ class FilmCache:
             "offsets": torch.tensor([0, *accumulate(len(frame.jpeg) for frame in frames)]),
             **boxes._asdict(),
         }
-        tensor_files.write(cache_files.file_for(self._folder, source), tensors, description)
+        return tensors, description
 
     def episode(self, source: Path) -> Film:
-        file = cache_files.file_for(self._folder, source)
+        file = self.file(source)
         description = tensor_files.describe(file)
         label, scene, renderer = description["episode"]
         return Film(

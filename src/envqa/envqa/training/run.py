@@ -15,9 +15,11 @@ from torch.utils.tensorboard import SummaryWriter
 
 from envqa.models import checkpoint
 from envqa.models.device import mixed_precision
-from envqa.training.data_set import E, refuse_overlap, split_by_room
+from envqa.training.cache import E
 from envqa.training.loop import Phase, Trainer
+from envqa.training.splits import refuse_overlap, split_by_room
 from envqa.training.state import Position, RunState
+from envqa.workers import HERE, Workers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,7 @@ class Request:
     seed: int = 0
     replays: Sequence[Path] = ()  # for t5: bags of ALFRED's trajectories, which tell what was in view
     detector: Path | None = None  # for the models over a detector; None: the one that is shipped
+    workers: Workers = HERE  # who fills the cache
 
 
 class Run(Generic[E]):

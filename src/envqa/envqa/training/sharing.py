@@ -20,10 +20,13 @@ def join_processes() -> Accelerator:
 
 
 def own_share(items: Sequence[T], title: str = "") -> Iterable[T]:
-    """With a title, the first process shows its progress."""
     state = PartialState()
-    share = items[state.process_index :: state.num_processes]
-    return tqdm(share, title, leave=False, delay=1, disable=None if title and state.is_main_process else True)
+    return with_progress(items[state.process_index :: state.num_processes], title)
+
+
+def with_progress(items: Sequence[T], title: str) -> Iterable[T]:
+    """With a title, the first process shows its progress."""
+    return tqdm(items, title, leave=False, delay=1, disable=None if title and PartialState().is_main_process else True)
 
 
 def pooled(items: list[T]) -> list[T]:

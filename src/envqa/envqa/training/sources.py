@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from envqa.benchmark.dechant.summary import EpisodeSummary, summarise_observation, summarise_trajectory
-from envqa.benchmark.observation import is_clear
+from envqa.benchmark.observation import Observation, is_clear
 from envqa.evaluation.recordings import read_observations
 from envqa.household.alfred import read_trajectory
 from envqa.ingest import alfred
@@ -44,11 +44,16 @@ def read_recording(path: Path, replays: Mapping[str, Path]) -> Recording:
     return recording
 
 
-def _from_bag(bag: Path) -> Recording:
-    records = list(read_records(bag))
+def only_observation(bag: Path, records: Sequence[Record]) -> Observation:
     observation, *others = read_observations(bag, records)
     if others:
         raise InputError(f"{bag}: holds {len(others) + 1} episodes, and training takes one a bag")
+    return observation
+
+
+def _from_bag(bag: Path) -> Recording:
+    records = list(read_records(bag))
+    observation = only_observation(bag, records)
     frames, labels = _labelled(records)
     sightings: dict[str, list[Sighting]] = {}
     for sighting in observation.sightings:

@@ -6,13 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 
-import torch
-
 from envqa.ingest.importer import find_inputs
 from envqa.models import WEIGHTS, checkpoint, tensor_files
 from envqa.models.detection.loading import load_detector
 from envqa.models.detection.survey import Survey, Surveyor
-from envqa.training import cache_files
+from envqa.models.device import choose_device
+from envqa.training.cache import Cache, Entry, key
 from envqa.training.data_set import cached_episodes
 from envqa.training.films import Film, FilmCache
 from envqa.training.jitter import jittered
@@ -34,31 +33,35 @@ class SurveyedFilm:
         return Survey(**tensor_files.read(self.file, verify=False))
 
 
-class SurveyCache:
-    def __init__(self, request: Request, device: torch.device, *, every_frame: bool, shaken_share: float) -> None:
-        self._films, self._detector = FilmCache(request.cache), detector_of(request)
-        self._folder = (
-            request.cache / f"surveys-{cache_files.key(_LAYOUT, tensor_files.checksum(self._detector), every_frame)}"
-        )
-        self._device, self._every_frame, self._shaken_share = device, every_frame, shaken_share
+class SurveyCache(Cache[SurveyedFilm]):
+    """It lies over the cache of films, and fills that too."""
+
+    uses_gpu = True
+
+    def __init__(self, root: Path, detector: Path, *, every_frame: bool, shaken_share: float) -> None:
+        super().__init__(root / f"surveys-{key(_LAYOUT, tensor_files.checksum(detector), every_frame)}", [detector])
+        self._films, self._detector = FilmCache(root), detector
+        self._every_frame, self._shaken_share = every_frame, shaken_share
 
     @cached_property
     def _surveyor(self) -> Surveyor:
-        return Surveyor(load_detector(self._detector, self._device), every_frame=self._every_frame)
+        return Surveyor(load_detector(self._detector, choose_device()), every_frame=self._every_frame)
 
-    def prepare(self) -> None:
-        _ = self._surveyor
+    def load_model(self) -> Surveyor:
+        return self._surveyor
 
-    def holds(self, source: Path) -> bool:
-        return self._films.holds(source) and cache_files.is_whole(self.episode(source).file)
+    def file(self, source: Path) -> Path:
+        return self.episode(source).file
 
-    def add(self, source: Path) -> None:
+    def add(self, source: Path, drafts: Path) -> None:
         if not self._films.holds(source):
-            self._films.add(source)
-        surveyed = self.episode(source)
-        frames = surveyed.film.frames()
-        shown = jittered(frames, surveyed.label) if self._is_shaken(surveyed.film) else frames
-        tensor_files.write(surveyed.file, self._surveyor.survey(shown)._asdict(), {})
+            self._films.add(source, drafts)
+        super().add(source, drafts)
+
+    def _extract(self, source: Path) -> Entry:
+        film = self._films.episode(source)
+        shown = jittered(film.frames(), film.label) if self._is_shaken(film) else film.frames()
+        return self._surveyor.survey(shown)._asdict(), {}
 
     def episode(self, source: Path) -> SurveyedFilm:
         film = self._films.episode(source)
@@ -75,16 +78,17 @@ def detector_of(request: Request) -> Path:
     return path
 
 
-def training_surveys(request: Request, device: torch.device) -> list[SurveyedFilm]:
-    return cached_episodes(request.data, SurveyCache(request, device, every_frame=False, shaken_share=_SHAKEN_SHARE))
+def training_surveys(request: Request) -> list[SurveyedFilm]:
+    cache = SurveyCache(request.cache, detector_of(request), every_frame=False, shaken_share=_SHAKEN_SHARE)
+    return cached_episodes(request.data, cache, request.workers)
 
 
-def test_surveys(request: Request, path: Path, device: torch.device, *, shaken: int = 0) -> list[SurveyedFilm]:
+def test_surveys(request: Request, path: Path, *, shaken: int = 0) -> list[SurveyedFilm]:
     """With `shaken`, a fixed sample of so many episodes, with camera jitter."""
     bags = find_inputs([path])
     sample = Random(0).sample(bags, min(shaken, len(bags))) if shaken else bags
-    cache = SurveyCache(request, device, every_frame=True, shaken_share=float(shaken > 0))
-    return cached_episodes(sample, cache, strict=True)
+    cache = SurveyCache(request.cache, detector_of(request), every_frame=True, shaken_share=float(shaken > 0))
+    return cached_episodes(sample, cache, request.workers, strict=True)
 
 
 def copy_detector(request: Request) -> None:

@@ -16,14 +16,14 @@ from envqa.training.presets import read_preset
 from envqa.training.run import Request, Run, halved, judging
 
 
-def encode(request: Request, _: Accelerator) -> tuple[list[Film], dict[str, list[Film]]]:
+def encode(request: Request) -> tuple[list[Film], dict[str, list[Film]]]:
     read_preset(Preset, "detector", request.preset)
-    return cached_sets(request.data, request.tests, FilmCache(request.cache))
+    return cached_sets(request.data, request.tests, FilmCache(request.cache), request.workers)
 
 
 def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     preset = read_preset(Preset, "detector", request.preset)
-    films, tests = encode(request, accelerator)
+    films, tests = encode(request)
     run = Run(request, preset, films, tests, accelerator)
     names = names_in(run.learning)
     torch.manual_seed(request.seed)

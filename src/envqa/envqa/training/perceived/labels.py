@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from envqa.benchmark.wording import LIQUIDS
 from envqa.household.actions import Action
+from envqa.household.truth import LIQUIDS
 from envqa.models.detection.changes import STILL
 from envqa.models.perception.network import Vocabulary
 from envqa.records import Outcome, Step

@@ -29,18 +29,18 @@ class Preset:
     save_seconds: float = may_be_zero(300.0)
 
 
-def encode(request: Request, accelerator: Accelerator) -> tuple[list[SurveyedFilm], dict[str, list[SurveyedFilm]]]:
-    preset, device = read_preset(Preset, "perceived", request.preset), accelerator.device
-    films = training_surveys(request, device)
-    tests = {path.resolve().name: test_surveys(request, path, device) for path in request.tests}
+def encode(request: Request) -> tuple[list[SurveyedFilm], dict[str, list[SurveyedFilm]]]:
+    preset = read_preset(Preset, "perceived", request.preset)
+    films = training_surveys(request)
+    tests = {path.resolve().name: test_surveys(request, path) for path in request.tests}
     for path in request.tests if preset.shaken_tests else ():
-        tests[f"{path.resolve().name} with jitter"] = test_surveys(request, path, device, shaken=preset.shaken_tests)
+        tests[f"{path.resolve().name} with jitter"] = test_surveys(request, path, shaken=preset.shaken_tests)
     return films, tests
 
 
 def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     preset = read_preset(Preset, "perceived", request.preset)
-    films, tests = encode(request, accelerator)
+    films, tests = encode(request)
     run = Run(request, preset, films, tests, accelerator)
     detector = load_detector(detector_of(request), accelerator.device)
     acts = {film: acts_of(film.film, film.survey().stillness.tolist()) for film in films}

@@ -18,6 +18,7 @@ from envqa.models.perception.narrator import Narrator
 from envqa.records import Episode
 from envqa.records.answers import Answer, Question
 from envqa.training.questions import questions_about, suite_of
+from envqa.training.reports import described
 from envqa.training.sharing import own_share, pooled
 from envqa.training.surveys import SurveyedFilm
 
@@ -50,20 +51,12 @@ def report(narrator: Narrator, films: Sequence[SurveyedFilm], per_type: int) -> 
         bands[max(band for band in _BANDS if band <= confidence)].append(
             (confidence, suite.scores[suite.verdict](gold, said))
         )
-    return scorecard(suite, graded, QuestionOnlyBaseline.load(suite)) | {
-        "episodes": len(films),
-        "renderers": sorted({film.renderer for film in films}),
-        "calibration": [
-            {
-                "from": band,
-                "n": len(marks),
-                "confidence": fmean(c for c, _ in marks),
-                "right": fmean(r for _, r in marks),
-            }
-            for band, marks in bands.items()
-            if marks
-        ],
-    }
+    calibration = [
+        {"from": band, "n": len(marks), "confidence": fmean(c for c, _ in marks), "right": fmean(r for _, r in marks)}
+        for band, marks in bands.items()
+        if marks
+    ]
+    return described(scorecard(suite, graded, QuestionOnlyBaseline.load(suite)), films) | {"calibration": calibration}
 
 
 def _no_model() -> Any:

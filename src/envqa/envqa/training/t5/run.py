@@ -23,17 +23,17 @@ from envqa.training.t5.grounding_phase import GroundingPhase, label_vocabulary
 from envqa.training.t5.preset import Preset
 
 
-def encode(request: Request, accelerator: Accelerator) -> tuple[list[CachedEpisode], dict[str, list[CachedEpisode]]]:
+def encode(request: Request) -> tuple[list[CachedEpisode], dict[str, list[CachedEpisode]]]:
     model = read_preset(Preset, "t5", request.preset).model
     replays = {bag.name: bag for bag in find_bags(request.replays)}
-    cache = FeatureCache(request.cache, model.encoder, model.selection, accelerator.device, replays)
-    return cached_sets(request.data, request.tests, cache)
+    cache = FeatureCache(request.cache, model.encoder, model.selection, replays)
+    return cached_sets(request.data, request.tests, cache, request.workers)
 
 
 def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     bleu([""], [""])  # a missing extra should not wait for the end of the run
     preset = read_preset(Preset, "t5", request.preset)
-    episodes, tests = encode(request, accelerator)
+    episodes, tests = encode(request)
     run = Run(request, preset, episodes, tests, accelerator)
     vocabulary = label_vocabulary(run.learning) if preset.grounding else {}
     torch.manual_seed(request.seed)

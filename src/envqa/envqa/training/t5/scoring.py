@@ -12,10 +12,11 @@ from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import DECHANT
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.t5.network import Network
-from envqa.training.data_set import exchanged
 from envqa.training.feature_cache import CachedEpisode
 from envqa.training.questions import dechant_questions
+from envqa.training.reports import described, with_control
 from envqa.training.sharing import own_share, pooled
+from envqa.training.splits import exchanged
 
 _EPISODES_AT_ONCE = 32
 _BATCH = 96
@@ -41,8 +42,8 @@ def answers(
         for kind in TYPES:  # answers of one type are about as long
             alike = [pair for pair in asked if pair[0].type == kind]
             for batch in (alike[first : first + _BATCH] for first in range(0, len(alike), _BATCH)):
-                replies = network.reply([question.text for question, _ in batch], [tokens for _, tokens in batch])
-                rows += [(asdict(question), reply.text) for (question, _), reply in zip(batch, replies, strict=True)]
+                replies = network.generate([question.text for question, _ in batch], [tokens for _, tokens in batch])
+                rows += [(asdict(question), reply) for (question, _), reply in zip(batch, replies, strict=True)]
     return [(GoldQuestion(**fields), text) for fields, text in pooled(rows)]
 
 
@@ -55,8 +56,5 @@ def accuracies(answered: Sequence[Answered]) -> dict[str, float]:
 def report(network: Network, episodes: Sequence[CachedEpisode], per_type: int) -> dict[str, Any]:
     """The model beside its two controls: the question alone, and the frames of another episode of the same set."""
     card = scorecard(DECHANT, answers(network, episodes, per_type), QuestionOnlyBaseline.load(DECHANT))
-    control = accuracies(answers(network, episodes, per_type, exchanged(episodes)))
-    card["overall"]["other_frames"] = control["score"]
-    for kind, row in card["types"].items():
-        row["other_frames"] = control[kind]
-    return card | {"episodes": len(episodes), "renderers": sorted({episode.renderer for episode in episodes})}
+    control = scorecard(DECHANT, answers(network, episodes, per_type, exchanged(episodes)))
+    return described(with_control(card, control), episodes)

@@ -13,12 +13,12 @@ import torch
 from envqa.benchmark.files import read_questions
 from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import ENV_QA
-from envqa.household.alfred import read_json
 from envqa.household.names import english
 from envqa.models.detection.config import FEATURE_WIDTH
 from envqa.models.tsea.config import MOST_EVENTS
 from envqa.models.tsea.video import EMPTY, WHOLE, Video, distance_from_centre, evenly, segment
 from envqa.records import InputError
+from envqa.records.json_files import read_json
 from envqa.training.tsea.items import Item
 
 FEATURES = "env_qa_objects.h5"

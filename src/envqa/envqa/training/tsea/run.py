@@ -34,14 +34,14 @@ class Data(NamedTuple):
     split: tuple[list[Item], list[Item]] | None = None
 
 
-def encode(request: Request, accelerator: Accelerator) -> tuple[list[Item], dict[str, list[Item]]]:
-    return _data(request, read_preset(Preset, "tsea", request.preset), accelerator)[:2]
+def encode(request: Request) -> tuple[list[Item], dict[str, list[Item]]]:
+    return _data(request, read_preset(Preset, "tsea", request.preset))[:2]
 
 
 def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     preset = read_preset(Preset, "tsea", request.preset)
     word_vectors(preset.word_vectors, ["the", "mug", "open"])  # a missing file should not wait for the frames
-    data = _data(request, preset, accelerator)
+    data = _data(request, preset)
     run = Run(request, preset, data.items, data.tests, accelerator, data.split)
     if not (taught := [question for item in run.learning for question in item.questions]):
         raise InputError("the training episodes give no question of Env-QA's kinds")
@@ -68,8 +68,8 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     return run.save("tsea", asdict(preset.model), vocabulary, weights, scores)
 
 
-def _data(request: Request, preset: Preset, accelerator: Accelerator) -> Data:
-    config, device = preset.model, accelerator.device
+def _data(request: Request, preset: Preset) -> Data:
+    config = preset.model
     if is_official(request.data):
         if request.tests or request.detector:
             raise InputError(
@@ -80,11 +80,9 @@ def _data(request: Request, preset: Preset, accelerator: Accelerator) -> Data:
         return Data(learning + held_out, {"test": test}, files.names, [], (learning, held_out))
     detector = detector_of(request)
     return Data(
-        [item_of(film, config, POOLED_QUESTIONS) for film in training_surveys(request, device)],
+        [item_of(film, config, POOLED_QUESTIONS) for film in training_surveys(request)],
         {
-            path.resolve().name: [
-                item_of(film, config, request.per_type) for film in test_surveys(request, path, device)
-            ]
+            path.resolve().name: [item_of(film, config, request.per_type) for film in test_surveys(request, path)]
             for path in request.tests
         },
         [name_of(name) for name in checkpoint.read_card(detector, "detector").words("names", detector)],

@@ -10,8 +10,9 @@ from envqa.benchmark.suites import ENV_QA
 from envqa.evaluation.scorecard import scorecard
 from envqa.models.tsea.network import Tsea
 from envqa.records.answers import Answer, Status
-from envqa.training.data_set import exchanged
+from envqa.training.reports import described, with_control
 from envqa.training.sharing import own_share, pooled
+from envqa.training.splits import exchanged
 from envqa.training.tsea.items import Item
 
 _VIDEOS_AT_ONCE = 8
@@ -40,7 +41,4 @@ def report(
     """The model beside its two controls: the question alone, and the frames of another video of the same set."""
     card = scorecard(ENV_QA, answered, baseline)
     control = scorecard(ENV_QA, answers(network, items, exchanged(items)))
-    card["overall"]["other_frames"] = control["mean"]
-    for kind, row in card["types"].items():
-        row["other_frames"] = control["types"][kind]["accuracy"]
-    return card | {"episodes": len(items), "renderers": sorted({item.renderer for item in items})}
+    return described(with_control(card, control), items)
