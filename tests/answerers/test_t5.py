@@ -20,8 +20,8 @@ class Reader:
     def watch(self, frames):
         self.watched.append([frame.id for frame in frames])
 
-    def reply(self, frames, question):
-        return "yes", 0.9, frames[::-1]
+    def replies(self, frames, questions):
+        return [("yes", 0.9, frames[::-1]) for _ in questions]
 
 
 def frame(stamp):
