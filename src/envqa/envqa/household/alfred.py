@@ -8,7 +8,7 @@ from typing import Any
 from envqa.household.actions import Action
 from envqa.household.names import record_name_of_id
 from envqa.records import InputError
-from envqa.records.json_files import read_json as read_json
+from envqa.records.json_files import read_json
 from envqa.records.pddl import Deed
 
 FILE_NAME = "traj_data.json"
