@@ -46,6 +46,19 @@ def test_auto_says_nothing_of_the_camera_where_it_could_not_help(text, memory):
     assert answer == Router().ask(Question(text, answerer="log"), memory)
 
 
+def test_a_camera_that_understood_and_cannot_tell_says_so_itself(memory):
+    class Unsure:
+        def answer(self, question, timeline):
+            return Answer(status=Status.UNKNOWN, sentence="I cannot tell.", understood_as="a room's kind")
+
+    answer = Router(extra={"vlm": Unsure()}).ask(Question("What kind of room is this?"), memory)
+    assert (answer.answerer, answer.status, answer.sentence) == ("vlm", Status.UNKNOWN, "I cannot tell.")
+
+
+def test_an_answer_is_of_the_public_type_however_it_was_routed():
+    assert type(Router().ask(Question("Did you dock?"), Memory())) is Answer
+
+
 def test_answerers_are_handed_an_episodes_id(memory):
     router = Router(extra={"mine": Camera()})
     assert [router.ask(Question("?", name, answerer="mine"), memory).answer for name in ("fetch", "latest")] == [

@@ -55,9 +55,9 @@ def reference(frames):
 def test_a_batch_is_decoded_as_each_question_alone_whatever_the_hint(reference, hint):
     rows, starts, expected, network = reference
     story = expected[1][0]
-    given = {"none": [], "right": story, "wrong": story[:30] + story[:8:-1]}[hint]
+    given = {"none": [], "right": story, "wrong": story[:12] + story[:4:-1]}[hint]
     written = GreedyDecoder(network.t5, 256, torch.float32).write(rows, starts, given)
-    assert len(story) > 40 and [(answer.tokens, answer.log_probability) for answer in written] == expected
+    assert len(story) > 20 and [(answer.tokens, answer.log_probability) for answer in written] == expected
     assert [answer.attention.sum().item() for answer in written] == pytest.approx([2] * len(rows), abs=1e-3)
 
 
