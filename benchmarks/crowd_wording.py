@@ -17,10 +17,11 @@ from pathlib import Path
 
 from envqa.answerers.log import LogAnswerer
 from envqa.household.actions import Action
-from envqa.household.alfred import FILE_NAME, read_json, read_trajectory
+from envqa.household.alfred import FILE_NAME, read_trajectory
 from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.records.answers import Question, Status
+from envqa.records.json_files import read_json
 from envqa.records.pddl import Deed, short_form
 
 

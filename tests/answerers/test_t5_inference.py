@@ -71,8 +71,10 @@ def test_an_answer_stops_at_the_limit_even_within_a_guess(reference):
 @pytest.mark.parametrize("name", ["cpu", GPU])
 def test_half_precision_gives_the_same_answers(reference, frames, name, monkeypatch):
     *_, expected, network = reference
-    for module in (device, reader) if name == "cpu" else ():
-        monkeypatch.setattr(module, "fast_precision", lambda _: torch.bfloat16)
+    if name == "cpu":  # but for the encoder, which takes half a minute where bfloat16 is emulated
+        monkeypatch.setattr(reader, "FrameEncoder", lambda config, *_: FrameEncoder(config, CPU, torch.float32))
+        for module in (device, reader):
+            monkeypatch.setattr(module, "fast_precision", lambda _: torch.bfloat16)
     replies = Models(device=name).t5().replies(frames, QUESTIONS)
     texts = network.tokenizer.batch_decode([tokens for tokens, _ in expected], skip_special_tokens=True)
     assert [text for text, *_ in replies] == texts

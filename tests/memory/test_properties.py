@@ -91,7 +91,16 @@ def test_steps_are_filtered_counted_and_tallied_as_by_a_scan(history, filters):
         tallies = memory.tally(where)
         counts = Counter((Deed(step.action, step.args), step.outcome) for step in expected)
         assert {(tally.deed, tally.outcome): tally.count for tally in tallies} == counts
-        assert sum(tally.duration for tally in tallies) == sum(s.end - s.start for s in expected if s.end is not None)
+        firsts = {(Deed(step.action, step.args), step.outcome): step.start for step in reversed(expected)}
+        assert [firsts[tally.deed, tally.outcome] for tally in tallies] == sorted(firsts.values())
+        by_action = memory.action_tally(where)
+        actions = Counter((step.action, step.outcome) for step in expected)
+        assert {(tally.deed.action, tally.outcome): tally.count for tally in by_action} == actions
+        timed = [step for step in expected if step.end is not None and step.start >= 0]
+        for either in (tallies, by_action):
+            assert sum(tally.duration for tally in either) == sum(step.end - step.start for step in timed)
+        assert memory.extreme_step(where, longest=True) == max(timed, key=lambda s: s.end - s.start, default=None)
+        assert memory.count_periods(where, [0, 5, 10, 15]) == len({step.start // 5 for step in expected})
 
 
 @given(HISTORIES, SPANS, SOME_NAMES, IN_EPISODE, TIMES)

@@ -80,6 +80,21 @@ def test_a_summary_stays_short_however_much_happened(routines):
     assert len(many.sentence) < len(few.sentence) + 40
 
 
+def test_a_count_is_exact_however_few_steps_it_cites(routines):
+    _, many = routines
+    for question in ("how often did you clean the mug?", "on how many days did you open the fridge?"):
+        answer = many.ask(question)
+        assert answer.answer == "900" and 3 <= len(answer.evidence) <= 6
+    assert len(routine(20).ask("how often did you clean the mug?").evidence) == 20
+
+
+def test_only_a_count_of_getting_stuck_reads_every_sign_of_it():
+    script = "60 navigate_to hall ! failed the way was blocked\n" * 150
+    robot = Robot(episode("e", "", START, script))
+    assert robot.says("how many times did you get stuck?") == "150"
+    assert robot.ask("did you get stuck?").sentence.startswith("Yes. I got stuck at least 100 times.")
+
+
 @pytest.mark.parametrize("question", [
     "did you put the mug in the fridge?",
     "did you put the mug on the shelf?",
@@ -90,6 +105,10 @@ def test_a_summary_stays_short_however_much_happened(routines):
     "is the fridge open?",
     "what is in the fridge?",
     "what are you holding?",
+    "is the mug in the fridge?",
+    "how often did you open the fridge?",
+    "how long did it take to clean the mug on average?",
+    "did you bump into anything?",
     "what did you do just before cleaning the mug?",
     "did you open the fridge before you cleaned the mug?",
     "how long did it take to clean the mug?",

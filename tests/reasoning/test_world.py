@@ -62,6 +62,9 @@ def test_common_verbs_carry_their_effects(hospital, question, expected):
     is the fridge open? => no
     did you leave the drawer open? => yes
     is the laptop still on? => yes
+    was the laptop on today? => yes
+    did you turn the laptop on today? => yes
+    did you turn the laptop on yesterday? => no
     is the tomato sliced? => yes
     what state is the mug in? => clean, water, cold
     how many tomatoes are there? => 2
@@ -69,6 +72,14 @@ def test_common_verbs_carry_their_effects(hospital, question, expected):
 """))  # fmt: skip
 def test_sightings_and_steps_together(kitchen, question, expected):
     assert kitchen.says(question) == expected
+
+
+def test_a_thing_of_another_colour_is_not_denied_altogether(kitchen):
+    assert kitchen.ask("did you see a blue mug?").sentence == "No, I did not see or handle a blue mug."
+
+
+def test_on_before_a_day_may_still_belong_to_the_day(hospital):
+    assert hospital.says("what did you do on yesterday?") == hospital.says("what did you do yesterday?") != "nothing"
 
 
 @pytest.mark.parametrize(("question", "expected"), cases("""

@@ -1,5 +1,6 @@
 """What the answerers have in common."""
 
+from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from envqa.memory import Memory
@@ -28,6 +29,12 @@ class TrainedAnswerer(ParticularAnswerer, Protocol):
 
     def keep_up(self, memory: Memory, /) -> None:
         """Do for new frames whatever can be done before a question comes."""
+
+
+@runtime_checkable
+class BatchAnswerer(Answerer, Protocol):
+    def answer_all(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer]:
+        """Questions about one episode, for less than they would cost one by one. Their `now` may be unset."""
 
 
 def frame_evidence(frame: Frame, timeline: Timeline) -> Evidence:

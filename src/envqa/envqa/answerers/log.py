@@ -81,7 +81,7 @@ class LogAnswerer:
 
         narrator = Narrator(query, senses, now)
         records = (*result.basis, *result.attempts)[:MOST_EVIDENCE]
-        evidence = tuple(_evidence(record, narrator.fact(record), timeline) for record in records)
+        evidence = tuple(record_evidence(record, narrator.fact(record), timeline) for record in records)
         evidence += tuple(_reading(reading, now) for reading in result.readings[-MOST_EVIDENCE:])
         sentence, understood_as = narrator.sentence(result), reading(query, senses)
         if isinstance(result, Unknown):
@@ -132,7 +132,7 @@ def _reading(reading: Reading, now: int) -> Evidence:
     return Evidence(text=text, episode=episode, start=reading.stamp, end=reading.stamp, pose=pose)
 
 
-def _evidence(record: Basis, text: str, timeline: Timeline) -> Evidence:
+def record_evidence(record: Basis, text: str, timeline: Timeline) -> Evidence:
     """With the key frame and the pose at the record's end, where the memory has them."""
     start, end = (record.stamp, record.stamp) if isinstance(record, Sighting) else (record.start, record.end)
     shown = start if end is None else end

@@ -2,11 +2,11 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from envqa.answerers.base import Answerer, ParticularAnswerer, TrainedAnswerer
+from envqa.answerers.base import Answerer, BatchAnswerer, ParticularAnswerer, TrainedAnswerer
 from envqa.answerers.cross_check import doubted, is_bare_doubt
 from envqa.answerers.loading import Models
 from envqa.answerers.log import LogAnswerer
@@ -73,7 +73,20 @@ class Router:
             if is_due(name, answer):
                 answer = self.consult(name, question, timeline, answer)
         assert answer is not None
-        return answer
+        return _as(Answer, answer)
+
+    def ask_together(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer] | None:
+        """None unless they are all for one answerer that takes batches, and about one stored episode."""
+        name, episode = questions[0].answerer, questions[0].episode
+        answerer = self._answerers.get(name)
+        are_alike = all((q.answerer, q.episode) == (name, episode) and not self.refusal(q) for q in questions)
+        if not (isinstance(answerer, BatchAnswerer) and are_alike and timeline.episode(episode)):
+            return None
+        try:
+            answers = answerer.answer_all(questions, timeline)
+        except Exception as error:
+            answers = [failure(self.explain(name, error))] * len(questions)
+        return [replace(answer, answerer=name) for answer in answers]
 
     def refusal(self, question: Question) -> Answer | None:
         """The answer to a question that no answerer should see."""
@@ -110,7 +123,8 @@ class Router:
             answer = failure(self.explain(name, error))
         if answer.status is Status.ANSWERED:
             self.out_of_memory.pop(name, None)
-        if so_far and answer.status is not Status.ANSWERED:
+        is_better_put = so_far and (so_far.status, answer.status) == (Status.NOT_UNDERSTOOD, Status.UNKNOWN)
+        if so_far and answer.status is not Status.ANSWERED and not (is_better_put and answer.understood_as):
             return in_spite_of(answer, so_far)
         return replace(answer, answerer=name)
 
@@ -139,17 +153,21 @@ def _suits(answerer: Answerer, question: Question, timeline: Timeline) -> bool:
 
 def _marked(answer: Answer, question: Question, timeline: Timeline) -> Answer:
     """The log's answer, as a type that tells who else should be asked."""
-    values = {field.name: getattr(answer, field.name) for field in fields(answer)}
     if doubted(question.text) or _denies_blindly(answer, timeline):
-        return _Provisional(**values)
+        return _as(_Provisional, answer)
     if answer.status is Status.ANSWERED and answer.answer != "nothing":
         return answer
     episode = timeline.episode(question.episode or "latest")
     span = Span(episode=episode.id if episode else None)
     has_steps = any(timeline.steps(StepFilter(span=span), limit=1))
     if answer.status is Status.ANSWERED:
-        return answer if has_steps else _Provisional(**values)
-    return answer if has_steps and any(timeline.sightings(SightingFilter(span=span), limit=1)) else _Unaided(**values)
+        return answer if has_steps else _as(_Provisional, answer)
+    is_aided = has_steps and any(timeline.sightings(SightingFilter(span=span), limit=1))
+    return answer if is_aided else _as(_Unaided, answer)
+
+
+def _as(kind: type[Answer], answer: Answer) -> Answer:
+    return kind(**{field.name: getattr(answer, field.name) for field in fields(answer)})
 
 
 def _denies_blindly(answer: Answer, timeline: Timeline) -> bool:

@@ -1,17 +1,18 @@
 """The `t5` answerer: DeChant's model, which sees an episode's frames and the question, and nothing else."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
 from typing import Protocol
 
 from envqa.answerers.base import frame_evidence
-from envqa.answerers.trained import NO_FRAMES, Training, last_frames
+from envqa.answerers.trained import MAX_FRAMES, NO_FRAMES, NOTHING_TOLD, Training, last_frames
 from envqa.household.names import english
-from envqa.records import Episode, Frame
+from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Span, Timeline
 
-MAX_FRAMES = 1000  # of a longer episode, the last so many are used
 CITED_FRAMES = 3
 
 _SHAPES = re.compile(
@@ -23,7 +24,7 @@ _EXAMPLES = 'Try "was there a mug?", "did you pick up the mug?" or "what did you
 class VideoReader(Protocol):
     def watch(self, frames: Sequence[Frame]) -> None: ...
 
-    def reply(self, frames: Sequence[Frame], question: str) -> tuple[str, float, list[Frame]]: ...
+    def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]: ...
 
 
 def has_known_shape(text: str) -> bool:
@@ -44,7 +45,7 @@ class T5Answerer:
         if episode and episode.renderer in self._training().frames:
             frame_ids = timeline.frame_ids(Span(episode=episode.id))[-MAX_FRAMES:]
             if frame_ids and frame_ids != self._watched:
-                self._reader().watch(last_frames(episode, timeline, MAX_FRAMES))
+                self._reader().watch(last_frames(episode, timeline))
                 self._watched = frame_ids
 
     def suits(self, question: Question, timeline: Timeline) -> bool:
@@ -52,26 +53,33 @@ class T5Answerer:
         return bool(episode and episode.renderer in self._training().frames and not self._objection(question.text))
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        if objection := self._objection(question.text):
-            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{objection} {_EXAMPLES}")
-        episode = timeline.episode(question.episode or "latest")
-        frames = last_frames(episode, timeline, MAX_FRAMES)
-        if not frames:
-            return NO_FRAMES
-        text = _as_taught(question.text)
-        short, probability, attended = self._reader().reply(frames, text)
-        if not short:
-            return Answer(status=Status.UNKNOWN, sentence="The frames told me nothing.", understood_as=text)
-        spoken = " ".join(map(english, short.split())) if text.startswith("was there") else short
-        source = "the camera" if question.episode else "the camera in my latest episode"
-        return Answer(
-            status=Status.ANSWERED,
-            answer=short,
-            sentence=f"Judging by {source}: {spoken}.{self._caveats(episode, frames)}",
-            confidence=probability,
-            understood_as=text,
-            evidence=tuple(frame_evidence(frame, timeline) for frame in attended[:CITED_FRAMES]),
-        )
+        return self.answer_all([question], timeline)[0]
+
+    def answer_all(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer]:
+        objections = [self._objection(question.text) for question in questions]
+        answers = self._look([q for q, why in zip(questions, objections, strict=True) if not why], timeline)
+        return [
+            Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{why} {_EXAMPLES}") if why else next(answers)
+            for why in objections
+        ]
+
+    def _look(self, questions: Sequence[Question], timeline: Timeline) -> Iterator[Answer]:
+        episode = timeline.episode(questions[0].episode or "latest")
+        if not (frames := last_frames(episode, timeline)):
+            yield from repeat(NO_FRAMES, len(questions))
+            return
+        texts = [_as_taught(question.text) for question in questions]
+        for text, (short, probability, attended) in zip(texts, self._reader().replies(frames, texts), strict=True):
+            spoken = " ".join(map(english, short.split())) if text.startswith("was there") else short
+            answer = Answer(
+                status=Status.ANSWERED,
+                answer=short,
+                sentence=self._training().judgement(spoken, questions[0], episode, frames),
+                confidence=probability,
+                understood_as=text,
+                evidence=tuple(frame_evidence(frame, timeline) for frame in attended[:CITED_FRAMES]),
+            )
+            yield answer if short else replace(NOTHING_TOLD, understood_as=text)
 
     def _reader(self) -> VideoReader:
         self._model = self._model or self._load()
@@ -81,10 +89,6 @@ class T5Answerer:
         if not has_known_shape(text):
             return "I know only the nine kinds of question that I was trained on."
         return self._training().objection(text)
-
-    def _caveats(self, episode: Episode | None, frames: Sequence[Frame]) -> str:
-        cut = f" I looked at the last {MAX_FRAMES} frames only." if len(frames) == MAX_FRAMES else ""
-        return self._training().warning(episode) + cut
 
 
 def _as_taught(text: str) -> str:

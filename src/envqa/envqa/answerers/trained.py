@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from envqa.records import Episode, Frame
-from envqa.records.answers import Answer, Status
+from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Footage, Span
 
+MAX_FRAMES = 1000  # of a longer episode, the last so many are used
+NOTHING_TOLD = Answer(status=Status.UNKNOWN, sentence="The frames told me nothing.")
 NO_FRAMES = Answer(status=Status.UNKNOWN, sentence="I have no camera frames to look at.")
 _FRAME_KINDS = {"": "a real camera", "unity": "Unity", "embedded": "the embedded simulator"}
 
@@ -21,6 +23,11 @@ class Training(NamedTuple):
 
     def knows(self, episode: Episode | None) -> bool:
         return (episode.renderer if episode else "") in self.frames
+
+    def judgement(self, words: str, question: Question, episode: Episode | None, frames: Sequence[Frame]) -> str:
+        source = "the camera" if question.episode else "the camera in my latest episode"
+        cut = f" I looked at the last {MAX_FRAMES} frames only." if len(frames) == MAX_FRAMES else ""
+        return f"Judging by {source}: {words}.{self.warning(episode)}{cut}"
 
     def warning(self, episode: Episode | None) -> str:
         """A sentence to append, if the episode's frames are of another kind."""
@@ -37,7 +44,7 @@ class Training(NamedTuple):
         return f'I was not trained on the word "{strange}".' if strange else ""
 
 
-def last_frames(episode: Episode | None, footage: Footage, limit: int) -> list[Frame]:
+def last_frames(episode: Episode | None, footage: Footage, limit: int = MAX_FRAMES) -> list[Frame]:
     """Of one camera, which should not change as frames arrive: of those that have many, the first by name."""
     frames = list(footage.frames(Span(episode=episode.id if episode else None), newest_first=True, limit=limit))
     counts = Counter(frame.camera for frame in frames)

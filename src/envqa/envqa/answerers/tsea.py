@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Protocol
 
 from envqa.answerers.base import frame_evidence
-from envqa.answerers.trained import NO_FRAMES, Training, last_frames
+from envqa.answerers.trained import NO_FRAMES, NOTHING_TOLD, Training, last_frames
 from envqa.models.tsea.config import MOST_WORDS
 from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Timeline
-
-MAX_FRAMES = 1000  # of a longer episode, the last so many are used
 
 _OPENINGS = ("what ", "which ", "where ", "is ", "are ", "how many ")
 _EXAMPLES = 'Try "What color is the mug?" or "What happened, after opening fridge?"'
@@ -32,21 +30,18 @@ class TseaAnswerer:
         if objection := self._objection(text):
             return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{objection} {_EXAMPLES}")
         episode = timeline.episode(question.episode or "latest")
-        if not (frames := last_frames(episode, timeline, MAX_FRAMES)):
+        if not (frames := last_frames(episode, timeline)):
             return NO_FRAMES
         self._model = self._model or self._load()
         roles, probability, event = self._model.reply(frames, text)
         if not (short := _short_form(roles, text)):
-            return Answer(status=Status.UNKNOWN, sentence="The frames told me nothing.", understood_as=text)
-        source = "the camera" if question.episode else "the camera in my latest episode"
-        caveats = self._training().warning(episode)
-        caveats += f" I looked at the last {MAX_FRAMES} frames only." if len(frames) == MAX_FRAMES else ""
-        caveats += f" I read the question's first {MOST_WORDS} words only." if len(text.split()) > MOST_WORDS else ""
+            return replace(NOTHING_TOLD, understood_as=text)
+        cut = f" I read the question's first {MOST_WORDS} words only." if len(text.split()) > MOST_WORDS else ""
         evidence = frame_evidence(event[len(event) // 2], timeline)
         return Answer(
             status=Status.ANSWERED,
             answer=short,
-            sentence=f"Judging by {source}: {short}.{caveats}",
+            sentence=self._training().judgement(short, question, episode, frames) + cut,
             roles=roles,
             confidence=probability,
             understood_as=text,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Protocol
 
@@ -40,7 +41,16 @@ class InProcess:
         self._memory.write(records)
 
     def ask_all(self, questions: Sequence[Question]) -> list[tuple[Answer, float]]:
-        return one_by_one(lambda question: self._router.ask(question, self._memory), questions)
+        """Questions that are answered in one batch share its time equally."""
+        replies = []
+        for _, group in groupby(questions, key=lambda question: question.episode):
+            batch, started = list(group), time.perf_counter()
+            if answers := self._router.ask_together(batch, self._memory):
+                seconds = (time.perf_counter() - started) / len(batch)
+                replies += [(answer, seconds) for answer in answers]
+            else:
+                replies += one_by_one(lambda question: self._router.ask(question, self._memory), batch)
+        return replies
 
     def close(self) -> None:
         self._memory.close()

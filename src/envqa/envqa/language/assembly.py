@@ -7,7 +7,20 @@ from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
 from envqa.language.nouns import CATEGORIES
 from envqa.language.patterns import Slots
-from envqa.language.query import ANYTHING, ATTEMPTED, DONE, Ask, Edge, Event, Link, Query, Scope, Thing, Total
+from envqa.language.query import (
+    ANY_EVENT,
+    ANYTHING,
+    ATTEMPTED,
+    DONE,
+    Ask,
+    Edge,
+    Event,
+    Link,
+    Query,
+    Scope,
+    Thing,
+    Total,
+)
 from envqa.language.rules import Rule
 from envqa.language.senses import Relation
 from envqa.language.slots import SAME_VERB
@@ -83,7 +96,7 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     fixed = dict(rule.event)
     if event and event.outcomes != DONE:
         fixed.pop("outcomes", None)
-    event = replace(event or Event(), **fixed)
+    event = replace(event or ANY_EVENT, **fixed)
     if "position" in slots:
         event = replace(event, position=slots["position"])
     if scope.adjacent and event.verb and rule.ask in (Ask.WHAT, Ask.WHERE_DONE) and not event.position:
@@ -191,4 +204,4 @@ def _is_sound(query: Query) -> bool:
 
 
 def _is_empty(event: Event) -> bool:
-    return event == Event()
+    return event == ANY_EVENT

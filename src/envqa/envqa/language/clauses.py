@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from envqa.language.complements import read_complements
 from envqa.language.lexicon import Lexicon
-from envqa.language.marks import Marks, leading_marks, read_marks
+from envqa.language.marks import NO_MARKS, Marks, leading_marks, read_marks
 from envqa.language.phrases import preposition_at, read_thing
-from envqa.language.query import ANYTHING, RUNNING, Event, Link, Thing, Verb
+from envqa.language.query import ANY_EVENT, ANYTHING, RUNNING, Event, Link, Thing, Verb
 from envqa.language.senses import Relation
 from envqa.language.words import (
     AUXILIARIES,
@@ -37,7 +37,7 @@ def read_event(words: Words, lexicon: Lexicon) -> Event | None:
     found = None
     for length in range(min(LONGEST_TAIL, len(words)), -1, -1):
         body, tail = words[: len(words) - length], words[len(words) - length :]
-        if tail and (tail[-1] in _NOT_A_TAIL or read_marks(tail, Marks()) is None):
+        if tail and (tail[-1] in _NOT_A_TAIL or read_marks(tail, NO_MARKS) is None):
             continue
         for marks, at in reversed(leading_marks(body)):
             all_marks = read_marks(tail, marks)
@@ -50,7 +50,7 @@ def read_event(words: Words, lexicon: Lexicon) -> Event | None:
 
 def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event | None:
     if not words:
-        return marks.on(Event())
+        return marks.on(ANY_EVENT)
     if words in (("it",), ("this",)):
         return replace(marks.on(THAT), literal=marks.outcomes is None)
     event = _active(words, lexicon) or _without_verb(lead, words, lexicon)
@@ -162,7 +162,7 @@ def _starts_a_thing(words: Words, lexicon: Lexicon) -> bool:
 def _with_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing | None = None) -> Event | None:
     if words[:1] == ("of",):  # "the inspection of valve 3"
         words = words[1:]
-    if words[-1:] and words[-1] in _LIGHT_ENDINGS and read_marks(words[:-1], Marks()) == Marks():
+    if words[-1:] and words[-1] in _LIGHT_ENDINGS and read_marks(words[:-1], NO_MARKS) == NO_MARKS:
         words = ()  # "how many deliveries did you make"
     event = read_complements(verb, words, lexicon, subject)
     if event is None or verb.actions:

@@ -6,8 +6,9 @@ from collections import OrderedDict
 from envqa.language.phrasing import bare
 from envqa.language.query import Ask, Query, Thing
 from envqa.language.references import Context
-from envqa.language.results import HAND, Names, Result, Steps, TaskRun, Verdict, Whereabouts, affirmed_steps
+from envqa.language.results import HAND, Names, Result, Steps, Verdict, Whereabouts, affirmed_steps
 from envqa.language.senses import Senses, meaning_of
+from envqa.records.types import TaskRun
 
 MOST_CONVERSATIONS = 256
 

@@ -1,6 +1,7 @@
 """The small words around a verb, which say whether it worked, which time is meant, or how often."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, Event
 from envqa.language.words import AUXILIARIES, Words, ordinal, word_set
@@ -24,6 +25,7 @@ _OUTCOME_WORDS = {
 }
 _OUTCOME_OF = {word: outcomes for outcomes, words in _OUTCOME_WORDS.items() for word in words}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
+_BOUNDS = ("more than", "at least", "less than", "fewer than", "at most", "only")
 _VAGUE_TIMES = word_set("several multiple many")
 MARK_WORDS = _SILENT | frozenset(_OUTCOME_OF) | frozenset(_TIMES) | _VAGUE_TIMES
 
@@ -49,6 +51,9 @@ class Marks:
         )
 
 
+NO_MARKS = Marks()
+
+
 def read_marks(words: Words, marks: Marks) -> Marks | None:
     """None unless every word is a mark."""
     at = 0
@@ -61,12 +66,13 @@ def read_marks(words: Words, marks: Marks) -> Marks | None:
 
 def leading_marks(words: Words) -> list[tuple[Marks, int]]:
     """After each of the marks that the words begin with, all those read so far, and how many words they took."""
-    states = [(Marks(), 0)]
+    states = [(NO_MARKS, 0)]
     while (at := states[-1][1]) < len(words) and (found := _mark(words[at : at + 4], states[-1][0])):
         states.append((found[0], at + found[1]))
     return states
 
 
+@lru_cache(maxsize=4096)
 def _mark(words: Words, marks: Marks) -> tuple[Marks, int] | None:
     word = words[0]
     if times := _times(words):
@@ -95,14 +101,7 @@ def _times(words: Words) -> tuple[tuple[int, int | None], int] | None:
         return (2, None), 1
     if words[0] in _VAGUE_TIMES and words[1:2] == ("times",):
         return (2, None), 2
-    bound = next(
-        (
-            b
-            for b in ("more than", "at least", "less than", "fewer than", "at most", "only")
-            if " ".join(words).startswith(b + " ")
-        ),
-        "",
-    )
+    bound = next((bound for bound in (" ".join(words[:2]), words[0]) if bound in _BOUNDS), "")
     rest = words[len(bound.split()) :]
     if rest and rest[0] in _TIMES:
         number, length = _TIMES[rest[0]], 1

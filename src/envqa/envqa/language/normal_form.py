@@ -146,8 +146,10 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
     words = _with_names_joined(split_words(re.sub(r"[\w-]+", as_one_word, text)), lexicon)
     if sum(word.isalpha() and not is_known(word) for word in words) > MOST_STRANGE_WORDS:
         raise NotUnderstoodError("too many of its words are new to me")
-    words = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
-    return _plainly_asked(_without_openings(_rewritten(_with_names_joined(words, lexicon), lexicon)))
+    mended = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
+    if mended != words or any(" " in word for word in words):
+        words = _with_names_joined(mended, lexicon)
+    return _plainly_asked(_without_openings(_rewritten(words, lexicon)))
 
 
 def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
@@ -187,7 +189,7 @@ def _rewritten(words: Words, lexicon: Lexicon) -> Words:
 
 def _without_openings(words: Words) -> Words:
     words = trimmed(words)
-    while opening := next((phrase for phrase in _OPENINGS if starts_with(words, phrase)), None):
+    while opening := next((phrase for phrase in _OPENINGS if words[: len(phrase)] == phrase), None):
         words = trimmed(words[len(opening) :])
     if words[:1] in (("give",), ("provide",), ("write",)) and "summarize" in words:
         words = words[1:]

@@ -1,8 +1,10 @@
 """A question, as typed, becomes a query."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import zip_longest
 
 from envqa.household.truth import COLOURS
 from envqa.language import grammar, normal_form, scopes
@@ -15,7 +17,7 @@ from envqa.language.lexicon import Lexicon
 from envqa.language.marks import MARK_WORDS
 from envqa.language.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.language.phrases import PREPOSITION_WORDS
-from envqa.language.query import DONE, FAILED, Ask, Event, NotUnderstoodError, Query, Scope, Total
+from envqa.language.query import ANY_EVENT, DONE, FAILED, Ask, Event, NotUnderstoodError, Query, Scope, Total
 from envqa.language.references import Context, resolved
 from envqa.language.sequences import SEQUENCE_WORDS
 from envqa.language.slots import Slots
@@ -70,10 +72,24 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     words = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
     if len(words) > MAX_WORDS:
         raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
+    named = episode[1] if episode else ""
+    if (doubled := _with_on_doubled(words)) != words:
+        with suppress(NotUnderstoodError):
+            return _query(text, doubled, named, lexicon, now, context)
+    return _query(text, words, named, lexicon, now, context)
+
+
+def _with_on_doubled(words: Words) -> Words:
+    """In "was the lamp on yesterday", "on" is no part of the time, which takes one if it finds one."""
+    pairs = zip_longest(words, words[1:])
+    return tuple(w for word, after in pairs for w in [word] * (1 + (word == "on" and after in ("yesterday", "today"))))
+
+
+def _query(text: str, words: Words, episode: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     is_brief, words = "briefly" in words, trimmed(tuple(word for word in words if word != "briefly"))
     words, period = take_times(words, now)
     words, total, every = take_manner(words)
-    scope, read = Scope(period=period, episode=episode[1] if episode else ""), Slots(lexicon)
+    scope, read = Scope(period=period, episode=episode), Slots(lexicon)
     words, excepted = take_exception(words, read)
     query = _read(words, scope, read) or follow_up(words, scope, read, context)
     if query is None and (topic := after_lead_in(words, read, lexicon)):
@@ -94,7 +110,7 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
     if query.event.outcomes == FAILED and _MISHAPS.search(text):
         query = replace(query, mishaps=True)
     _check_things(query)
-    if is_brief and query.ask is Ask.STEPS and query.event == Event() and not query.scope.adjacent:
+    if is_brief and query.ask is Ask.STEPS and query.event == ANY_EVENT and not query.scope.adjacent:
         query = replace(query, ask=Ask.SUMMARY)
     return _as_sight(_as_runs(query, lexicon))
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from envqa.language.words import Words
 
@@ -28,23 +28,36 @@ _Element = str | _Slot | tuple[tuple["_Element", ...], ...]
 _Sequence = tuple[_Element, ...]
 
 
+class _Way(NamedTuple):
+    """One of a pattern's outermost alternatives, with what lets most questions pass it by."""
+
+    elements: _Sequence
+    first_words: frozenset[str] | None
+    needs: list[frozenset[str]]
+
+
 class Pattern:
     def __init__(self, text: str) -> None:
         self.text = text
 
     @cached_property
-    def _elements(self) -> _Sequence:
-        return (_alternatives(iter(re.findall(r"<[^>]+>|[][()|]|[^][()|\s]+", self.text))),)
-
-    @cached_property
-    def _first_words(self) -> frozenset[str] | None:
-        return _first_words(self._elements)
+    def _ways(self) -> dict[str | None, list[_Way]]:
+        """By a question's first word; under None, for any other."""
+        options = _alternatives(iter(re.findall(r"<[^>]+>|[][()|]|[^][()|\s]+", self.text)))
+        ways = [_Way(option, _first_words(option), _needs(option)) for option in options]
+        firsts = {None, *(word for way in ways for word in way.first_words or ())}
+        return {word: [way for way in ways if way.first_words is None or word in way.first_words] for word in firsts}
 
     def match(self, words: Words, read: SlotReader) -> Slots | None:
         """The slots' values, if the pattern covers all the words."""
-        if words and self._first_words is not None and words[0] not in self._first_words:
-            return None
-        return next(_matches(self._elements, words, read), None)
+        for way in self._ways.get(words[0] if words else None, self._ways[None]):
+            for group in way.needs:
+                if group.isdisjoint(words):
+                    break
+            else:
+                if (slots := next(_matches(way.elements, words, read), None)) is not None:
+                    return slots
+        return None
 
 
 def _alternatives(tokens: Iterator[str]) -> tuple[_Sequence, ...]:
@@ -72,6 +85,17 @@ def _first_words(elements: _Sequence) -> frozenset[str] | None:
         return frozenset({elements[0]})
     firsts = [_first_words(option + elements[1:]) for option in elements[0]]
     return None if None in firsts else frozenset(word for words in firsts for word in words or ())
+
+
+def _needs(elements: _Sequence) -> list[frozenset[str]]:
+    """Groups of words, of each of which a match has one. The last come first, as questions differ most in those."""
+    groups = []
+    for element in reversed(elements):
+        if isinstance(element, str):
+            groups.append(frozenset({element}))
+        elif isinstance(element, tuple) and all(options := [_needs(option) for option in element]):
+            groups.append(frozenset().union(*(option[0] for option in options)))
+    return groups
 
 
 def _matches(elements: _Sequence, words: Words, read: SlotReader) -> Iterator[Slots]:

@@ -1,22 +1,24 @@
 """Names, steps, events and times in English."""
 
 from collections.abc import Sequence
+from datetime import date, datetime
+from functools import lru_cache
 
 from envqa.household.names import object_type
+from envqa.household.truth import LIQUIDS
 from envqa.language.noun_lexicon import name_words
 from envqa.language.nouns import CONTAINERS, SURFACES
 from envqa.language.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, UNFINISHED, Event, Thing
-from envqa.language.results import HAND, TaskRun
+from envqa.language.results import HAND
 from envqa.language.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
 from envqa.language.verb_lexicon import sense_of
 from envqa.language.verbs import FAMILIES, PREPOSITIONS_OF_VERBS, Family
 from envqa.language.words import gerund, ordinal, past
 from envqa.records import Outcome, Step
 from envqa.records.points import point_of
-from envqa.records.stamps import SECOND, has_clock, has_date, to_datetime
-from envqa.records.types import INFERRED
+from envqa.records.stamps import SECOND, has_clock, has_date
+from envqa.records.types import INFERRED, TaskRun
 
-_LIQUIDS = ("water", "coffee", "wine")
 _SPOKEN = {
     "pick": "pick up",
     "pickup": "pick up",
@@ -35,6 +37,7 @@ def bare(name: str) -> str:
     return " ".join(name_words(name)) or name
 
 
+@lru_cache(maxsize=1 << 14)
 def the(name: str) -> str:
     """ "the butter knife", but "valve 3"."""
     if point_of(name):
@@ -43,7 +46,7 @@ def the(name: str) -> str:
     last = words.rpartition(" ")[2]
     if len(last) == 1:
         return words[:-1] + last.upper()
-    return words if last.isdecimal() or words in (*_LIQUIDS, "home", "base") else f"the {words}"
+    return words if last.isdecimal() or words in (*LIQUIDS, "home", "base") else f"the {words}"
 
 
 def receiver(name: str) -> str:
@@ -181,11 +184,11 @@ def moment(stamp: int, now: int) -> str:
         return ""
     if not has_date(stamp):
         return f"at {stamp / SECOND:.1f} s on my clock"
-    then, today = to_datetime(stamp), to_datetime(now).date()
+    then, today = datetime.fromtimestamp(stamp // SECOND), date.fromtimestamp(now // SECOND)
     days = (today - then.date()).days
     year = f" {then.year}" if then.year != today.year else ""
-    day = {0: "", 1: "yesterday "}.get(days, f"on {then.day} {then:%B}{year} ")
-    return f"{day}at {then:%H:%M}"
+    day = "yesterday " * days if days in (0, 1) else f"on {then.day} {then:%B}{year} "
+    return f"{day}at {then.hour:02}:{then.minute:02}"
 
 
 def length_of_time(seconds: float) -> str:

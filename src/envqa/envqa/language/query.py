@@ -133,6 +133,9 @@ class Event:
         return (*([self.thing] if self.thing else []), *(link.thing for link in self.links))
 
 
+ANY_EVENT = Event()
+
+
 @dataclass(frozen=True, slots=True)
 class Period:
     """`since <= stamp < until`. "At eight" is some minutes long, and has eight as its `point`."""
@@ -162,6 +165,9 @@ class Scope:
     edge: Edge | None = None
 
 
+UNSCOPED = Scope()
+
+
 class Total(Enum):
     SUM = "in total"
     MEAN = "on average"
@@ -180,7 +186,7 @@ class Query:
     stuck: bool = False  # it is about getting stuck, which is no step
     mishaps: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
     excepted: Thing | None = None  # "apart from the towels"
-    scope: Scope = Scope()
+    scope: Scope = UNSCOPED
     position: int | None = None  # among sightings, poses or log lines
     limit: int | None = None  # "the last three steps"
     every: bool = False  # all matches, where one would be the default
@@ -190,7 +196,7 @@ class Query:
 
     @property
     def event(self) -> Event:
-        return self.events[0] if self.events else Event()
+        return self.events[0] if self.events else ANY_EVENT
 
 
 class NotUnderstoodError(Exception):

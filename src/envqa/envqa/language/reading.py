@@ -1,13 +1,15 @@
 """A query in plain words, so that a person can see how the question was taken."""
 
 import re
+from calendar import month_name
 
 from envqa.language.phrasing import event_asked, thing_asked
-from envqa.language.query import Ask, Edge, Event, Query, Scope
+from envqa.language.query import ANY_EVENT, Ask, Edge, Query, Scope
 from envqa.language.senses import Senses
 from envqa.language.words import gerund
 from envqa.records.stamps import to_iso
 
+_STRAY_ON = re.compile("^on (?=yesterday|today)")
 _PROPER = re.compile(
     r"\b((mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october"
     r"|november|december)\b"
@@ -17,7 +19,7 @@ _PROPER = re.compile(
 def reading(query: Query, senses: Senses) -> str:
     joint = ", then " if query.ordered else " and " if query.ask is Ask.WHETHER else " or "
     subject = [
-        joint.join(event_asked(event, senses) for event in query.events if event != Event()),
+        joint.join(event_asked(event, senses) for event in query.events if event != ANY_EVENT),
         " or ".join(map(thing_asked, query.things)),
         f"in or on {thing_asked(query.place)}" if query.place else "",
         " or ".join(query.states),
@@ -46,7 +48,8 @@ def scope_words(scope: Scope, senses: Senses, *, exact: bool = False) -> list[st
     if period := scope.period:
         since, until = (to_iso(stamp, "seconds") if stamp else "" for stamp in (period.since, period.until))
         bounds = " ".join(filter(None, (since and f"from {since}", until and f"until {until}")))
-        said = _PROPER.sub(lambda name: name[0].title(), period.words)
+        said = _PROPER.sub(lambda name: name[0].title(), _STRAY_ON.sub("", period.words))
+        said = f"in {said}" if said in month_name[1:] else said
         words.append(f"{said} ({bounds})" if exact else said)
     if scope.episode:
         words.append(f"in episode {scope.episode}")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from envqa.language.clauses import THAT
 from envqa.language.complements import ASKED
 from envqa.language.query import DONE, IT, THERE, Ask, Event, Link, NotUnderstoodError, Query, Thing
-from envqa.language.results import TaskRun
 from envqa.language.senses import Relation
 from envqa.language.slots import SAME_VERB
 from envqa.records import Step
+from envqa.records.types import TaskRun
 
 
 @dataclass(frozen=True, slots=True)

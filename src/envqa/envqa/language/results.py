@@ -10,11 +10,6 @@ Reading = Pose | Note
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class TaskRun(Step):
-    """An episode, seen as one long step whose action is its task."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     basis: tuple[Basis, ...] = ()  # the records that show it
     among: int = 1  # how many matched, of which `basis` is a choice
@@ -104,7 +99,7 @@ class Condition(Result):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary(Result):
     done: int
-    failed: int
+    failed: int | None  # None: the record could not show a failure
     cancelled: int
     unknown: int
     actions: tuple[tuple[str, int], ...]  # the commonest, with their counts

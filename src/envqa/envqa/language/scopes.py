@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from envqa.language.patterns import Pattern, SlotReader
-from envqa.language.query import Edge, Scope
+from envqa.language.query import UNSCOPED, Edge, Scope
 from envqa.language.words import QUESTION_WORDS, Words, trimmed, word_set
 
 _STARTS = word_set(
@@ -21,17 +21,17 @@ RULES: tuple[tuple[Pattern, Scope], ...] = tuple(
         (f"(at|in) the end {_WHOLE}", Scope(edge=Edge.END)),
         ("at the (beginning|start) of <task:during>", Scope(edge=Edge.BEGINNING)),
         ("at the end of <task:during>", Scope(edge=Edge.END)),
-        ("(in|on|of|for|from|during|as part of) <task:during>", Scope()),
-        ("for <named_task:during>|(in|during) <bare_task:during>", Scope()),
-        ("after <anchor:after> [,] [and|but] before <anchor:before>", Scope()),
-        ("before <anchor:before> [,] [and|but] after <anchor:after>", Scope()),
-        ("[in] between <anchor:after> and <anchor:before>", Scope()),
+        ("(in|on|of|for|from|during|as part of) <task:during>", UNSCOPED),
+        ("for <named_task:during>|(in|during) <bare_task:during>", UNSCOPED),
+        ("after <anchor:after> [,] [and|but] before <anchor:before>", UNSCOPED),
+        ("before <anchor:before> [,] [and|but] after <anchor:after>", UNSCOPED),
+        ("[in] between <anchor:after> and <anchor:before>", UNSCOPED),
         ("just before <anchor:before>", Scope(adjacent=True)),
         ("just after <anchor:after>", Scope(adjacent=True)),
-        ("(before|until) <anchor:before>", Scope()),
-        ("after <anchor:after>", Scope()),
+        ("(before|until) <anchor:before>", UNSCOPED),
+        ("after <anchor:after>", UNSCOPED),
         ("since <anchor:after>", Scope(open_ended=True)),
-        ("(during|while|when) <anchor:during>", Scope()),
+        ("(during|while|when) <anchor:during>", UNSCOPED),
     )
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from envqa.household.truth import STATE_GROUPS
 
@@ -83,6 +84,7 @@ class Meaning:
 Senses = Mapping[str, Sense]
 
 
+@lru_cache(maxsize=1 << 14)
 def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
     if len(args) > 1 and (args[0] in sense.actors or _ACTOR.fullmatch(args[0])):
         return replace(_parts(sense, args[1:], has_actor=True), actor=args[0])

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from itertools import groupby
 
+from envqa.household.names import with_article
+from envqa.household.truth import COLOURS, LIQUIDS, MATERIALS
 from envqa.language.phrasing import (
     activity,
     at_place,
@@ -22,6 +24,7 @@ from envqa.language.phrasing import (
     told,
 )
 from envqa.language.query import (
+    ANY_EVENT,
     ATTEMPTED,
     CANCELLED,
     DONE,
@@ -47,7 +50,6 @@ from envqa.language.results import (
     Result,
     Steps,
     Summary,
-    TaskRun,
     Times,
     Unknown,
     Verdict,
@@ -58,6 +60,7 @@ from envqa.language.summaries import summary_sentences, task_list
 from envqa.language.telemetry import log_sentences, position, position_sentence, reading_told
 from envqa.language.words import gerund, past, singular
 from envqa.records import Outcome, Pose, Sighting, Step
+from envqa.records.types import TaskRun
 
 _ABOUT_THE_WORLD = (
     Ask.PRESENT,
@@ -83,8 +86,8 @@ class Narrator:
 
     def sentence(self, result: Result) -> str:
         aside = joined([f'"{words}"' for words in dict.fromkeys((*set_aside(self._query), *result.aside))], 5)
-        if self._query.ask is Ask.PRESENT and any(isinstance(b, Sighting) and b.attributes for b in result.basis):
-            aside = "" if self._looks_were_checked(result) else aside
+        if self._query.ask is Ask.PRESENT and self._looks_were_checked(result):
+            aside = ""
         note = (
             f"I did not check {aside}, which my records cannot show."
             if aside and not isinstance(result, Unknown)
@@ -97,6 +100,8 @@ class Narrator:
 
     def _looks_were_checked(self, result: Result) -> bool:
         shown = {a.rpartition(":")[2] for b in result.basis if isinstance(b, Sighting) for a in b.attributes}
+        if isinstance(result, Verdict) and not result.holds:  # a "no" has ruled out every colour and material
+            shown = {*COLOURS, *MATERIALS}
         return set(" ".join(set_aside(self._query)).split()) <= shown
 
     def fact(self, basis: Basis) -> str:
@@ -192,14 +197,9 @@ class Narrator:
         return f"{capital(the(name))} {('were' if self._scope else 'are') if _is_plural(name) else self._is}"
 
     def _state(self, state: str) -> str:
-        is_liquid = state in ("water", "coffee", "wine")
-        return (
-            f"filled with {state}"
-            if is_liquid
-            else f"made of {state}"
-            if self._query.ask is Ask.MATERIAL
-            else bare(state)
-        )
+        if state in LIQUIDS:
+            return f"filled with {state}"
+        return f"made of {state}" if self._query.ask is Ask.MATERIAL else bare(state)
 
     def _verdict(self, result: Verdict) -> str:
         query, word = self._query, "Yes" if result.holds else "No"
@@ -209,7 +209,11 @@ class Narrator:
         if result.holds:
             return f"Yes. {self._facts(result.basis)}".strip()
         if query.ask in (Ask.PRESENT, Ask.WHICH_PRESENT):
-            return f"No, I did not see or handle {' or '.join(map(thing_asked, query.things))}{self._scope}."
+            things = (
+                with_article(f"{t.aside} {t.words}") if t.aside and self._looks_were_checked(result) else thing_asked(t)
+                for t in query.things
+            )
+            return f"No, I did not see or handle {' or '.join(things)}{self._scope}."
         if query.ask in _ABOUT_THE_WORLD:
             return f"No. {self._facts(result.basis)}".strip()
         if result.missing is None:
@@ -225,7 +229,7 @@ class Narrator:
         steps, query = result.steps, self._query
         if not steps and query.ask is Ask.CURRENT and not self._scope:
             return f"Nothing is going on. {self._facts(result.attempts)}".strip()
-        if not steps and query.event == Event() and result.attempts:
+        if not steps and query.event == ANY_EVENT and result.attempts:
             return f"I completed nothing{self._scope}. {self._facts(result.attempts[::-1])}"
         if not steps:
             return self._none(result)

@@ -14,7 +14,6 @@ from envqa.language.results import (
     Result,
     Steps,
     Summary,
-    TaskRun,
     Times,
     Verdict,
     Whereabouts,
@@ -25,6 +24,7 @@ from envqa.records import Note, Step
 from envqa.records.answers import ROLES
 from envqa.records.pddl import short_form as pddl
 from envqa.records.stamps import to_shown
+from envqa.records.types import TaskRun
 
 NOTHING = "nothing"
 

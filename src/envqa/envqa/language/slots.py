@@ -5,7 +5,7 @@ from typing import Any
 
 from envqa.language.clauses import THAT, read_event
 from envqa.language.lexicon import Lexicon
-from envqa.language.marks import Marks, leading_marks, read_marks
+from envqa.language.marks import NO_MARKS, leading_marks, read_marks
 from envqa.language.nouns import GENERAL_PLACES
 from envqa.language.patterns import Pattern
 from envqa.language.phrases import preposition_at, read_thing
@@ -43,9 +43,9 @@ class Slots:
         return self._read[kind, words]
 
     def event(self, words: Words) -> Event | None:
-        if words[-1] == "that" and (marks := read_marks(words, Marks())):
+        if words[-1] == "that" and (marks := read_marks(words, NO_MARKS)):
             return marks.on(THAT)
-        if "that" in words and (marks := read_marks(words, Marks())) and marks.outcomes and "you" not in words:
+        if "that" in words and (marks := read_marks(words, NO_MARKS)) and marks.outcomes and "you" not in words:
             return marks.on(THAT)
         return self._task_in_clause(words) or read_event(words, self._lexicon)
 

@@ -48,6 +48,8 @@ def log_sentences(query: Query, result: Logged, scope: str, now: int) -> str:
     if query.event.position or result.count == 1:
         return f"{reading_told(notes[-1], now)}."
     lines = Counter(f'"{note.text}" from {note.source}' for note in reversed(notes))
-    listed = joined([line + f" ({times(count)})" * (count > 1) for line, count in lines.items()], _MOST_LINES)
+    are_all = len(notes) == result.count
+    listed = joined([line + f" ({times(n)})" * (n > 1 and are_all) for line, n in lines.items()], _MOST_LINES)
     total = counted(result.count, noun) + " and errors" * ("error" in query.levels and noun == "warning")
-    return f"{total} were logged{scope}, the last {moment(notes[-1].stamp, now)}: {listed}."
+    lead = "" if are_all else ". Among the latest"
+    return f"{total} were logged{scope}, the last {moment(notes[-1].stamp, now)}{lead}: {listed}."

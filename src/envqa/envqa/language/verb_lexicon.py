@@ -89,6 +89,7 @@ class VerbLexicon:
             name, family = ACTION_FAMILIES.get(sense.verb, ("", Family()))
             for synonym in phrases(family.synonyms) if name == sense.verb else ():
                 self._own[" ".join(synonym)].add(action)
+        self._verbs: dict[str, Verb] = {}
         self._endings: dict[str, list[Words]] = defaultdict(list)
         for head, *ending in map(str.split, dict.fromkeys([*self._own, *_FAMILY_OF])):
             self._endings[head].append(tuple(ending))
@@ -125,6 +126,11 @@ class VerbLexicon:
         return sorted(self._endings.get(head, ()), key=len, reverse=True)
 
     def verb(self, words: str) -> Verb:
+        if words not in self._verbs:
+            self._verbs[words] = self._verb(words)
+        return self._verbs[words]
+
+    def _verb(self, words: str) -> Verb:
         """The verb's own actions if there are any, so that a robot which both scans and inspects keeps them apart."""
         own = frozenset(self._own.get(words, ()))
         family = _FAMILY_OF.get(words) or (self.senses[min(own)].family if own else words)

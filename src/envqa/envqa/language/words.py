@@ -128,8 +128,12 @@ def singular(word: str) -> str:
 
 def noun_key(words: Iterable[str]) -> str:
     """The same for "counter top", "countertops" and `CounterTop`, and for "bay 3" and `bay_03`."""
-    parts = (part for word in words for part in word.split())
-    return "".join(f"{part.lstrip('0')}#" if part.isdecimal() else singular(part) for part in parts)
+    return "".join(map(_word_key, words))
+
+
+@lru_cache(maxsize=1 << 14)
+def _word_key(word: str) -> str:
+    return "".join(f"{part.lstrip('0')}#" if part.isdecimal() else singular(part) for part in word.split())
 
 
 def past(verb: str) -> str:
@@ -154,6 +158,7 @@ def verb_forms(verb: str) -> frozenset[str]:
     return frozenset({verb, present, verb + "s", gerund(verb), *doubled, *participles(verb)})
 
 
+@lru_cache(maxsize=4096)
 def _suffixed(verb: str, suffix: str) -> str:
     if verb.endswith("e") and not (suffix == "ing" and (verb.endswith("ee") or verb == "be")):
         return verb[:-1] + suffix

@@ -9,6 +9,7 @@ from envqa.memory import removal
 from envqa.memory.connection import explained, waiting
 from envqa.memory.forgotten import TIME_COLUMNS, Forgotten, Rule, digest
 from envqa.memory.store import Memory
+from envqa.memory.triggers import without_triggers
 from envqa.records import InputError
 from envqa.records.errors import StorageError
 from envqa.records.stamps import END_OF_TIME
@@ -177,7 +178,7 @@ class Forgetting:
         """
         tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         for table in sorted(tables - {*removal.OF_FRAMES, "sqlite_sequence"}):
-            with self._memory.transaction():
+            with self._memory.transaction(), without_triggers(self._db):
                 self._db.execute(f"CREATE TEMP TABLE survivors AS SELECT * FROM {table}")
                 self._db.execute(f"DELETE FROM {table}")
                 self._db.execute(f"INSERT INTO {table} SELECT * FROM survivors")

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
-from envqa.models.device import fast_precision
+from envqa.models.device import fast_precision, to_device
 from envqa.models.encoder_config import UNTRAINED, EncoderConfig
+from envqa.models.folding import fold_batch_norms
 from envqa.models.hub import loading
 
 _BATCH = 16
@@ -20,13 +21,14 @@ Backbone = tuple[nn.Module, Callable[[Tensor], list[Tensor]], Sequence[float], S
 
 
 class FrameEncoder:
-    def __init__(self, config: EncoderConfig, device: torch.device) -> None:
+    def __init__(self, config: EncoderConfig, device: torch.device, precision: torch.dtype | None = None) -> None:
         self._size = config.size
-        self._device, self._precision = device, fast_precision(device)
+        self._device, self._precision = device, precision or fast_precision(device)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)  # an untrained encoder must be the same one in training and in serving
             network, self._stages, mean, spread = (_timm if config.library == "timm" else _open_clip)(config)
-        network.eval().requires_grad_(False).to(device, self._precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        fold_batch_norms(network.eval().requires_grad_(False))
+        network.to(device, self._precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._mean, self._spread = (255 * torch.tensor(v, device=device).view(1, 3, 1, 1) for v in (mean, spread))
 
     @cached_property
@@ -37,17 +39,18 @@ class FrameEncoder:
     def encode(self, jpegs: Sequence[bytes]) -> Tensor:
         """Frames x rows x columns x channels, in float16 on the CPU."""
         batches = (jpegs[start : start + _BATCH] for start in range(0, len(jpegs), _BATCH))
-        return torch.cat([self._maps(np.stack([self._scaled(jpeg) for jpeg in batch])) for batch in batches])
+        # They stay on a GPU until the last, so that it works on one batch while the CPU decodes the next.
+        return torch.cat([self._maps(np.stack([self._scaled(jpeg) for jpeg in batch])) for batch in batches]).cpu()
 
     @torch.no_grad()
     def _maps(self, images: NDArray[np.uint8]) -> Tensor:
-        pixels = torch.from_numpy(images).to(self._device).permute(0, 3, 1, 2)
+        pixels = to_device(torch.from_numpy(images), self._device).permute(0, 3, 1, 2)
         *earlier, last = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
         maps = torch.cat(
             [*(nn.functional.adaptive_max_pool2d(stage, (last.shape[2], last.shape[3])) for stage in earlier), last],
             dim=1,
         )
-        return maps.permute(0, 2, 3, 1).to("cpu", torch.float16)
+        return maps.permute(0, 2, 3, 1).half()
 
     def _scaled(self, jpeg: bytes) -> Any:
         with Image.open(io.BytesIO(jpeg), formats=("JPEG",)) as image:

@@ -26,6 +26,7 @@ from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
 
 MAX_WAITING = 1000
+_QUICK_SECONDS = 0.01
 _KEEPING_UP = ("perceived", "t5")
 
 
@@ -115,7 +116,7 @@ class QaNode(EnvqaNode):
             return in_spite_of(
                 failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name), so_far
             )
-        future = self._workers[name].submit(job)
+        future = self._workers[name].hurry(job, min(_QUICK_SECONDS, self._deadline))
         self._waiting[future] = (due, name)
         result = await future
         del self._waiting[future]

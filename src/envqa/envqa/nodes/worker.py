@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from rclpy.node import Node
@@ -15,17 +16,34 @@ class Worker:
     def __init__(self, node: Node, name: str) -> None:
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[tuple[Future, Any]] = queue.SimpleQueue()
+        self._unfinished = 0
+        self._is_watched = False  # by the executor, which then needs no waking
         self._finished = node.create_guard_condition(self._deliver)
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
 
-    def submit(self, job: Callable[[], Any], future: Future | None = None) -> Future:
+    def submit(self, job: Callable[[], Any]) -> Future:
         """The future gets the job's result, or the exception that it raised as a result.
 
         If something else completes the future first, the job is passed over or its result dropped.
         """
-        future = Future() if future is None else future
+        future = Future()
+        self._unfinished += 1
         self._jobs.put((job, future))
+        return future
+
+    def hurry(self, job: Callable[[], Any], patience: float) -> Future:
+        """As `submit`, but an idle worker is waited for, so many seconds at most.
+
+        For a quick job that spares the executor several rounds, which cost more than the job does.
+        """
+        self._is_watched = not self._unfinished
+        future = self.submit(job)
+        if self._is_watched:
+            with suppress(queue.Empty):
+                self._complete(*self._results.get(timeout=patience))
+            self._is_watched = False
+            self._deliver()  # it may have finished just too late
         return future
 
     def finish(self, seconds: float) -> None:
@@ -36,19 +54,22 @@ class Worker:
     def _work(self) -> None:
         while item := self._jobs.get():
             job, future = item
-            if not future.done():
-                try:
-                    result = job()
-                except Exception as error:
-                    result = error
-                except BaseException as error:  # such as a panic in a Rust extension, which would end this thread
-                    result = RuntimeError(repr(error))
-                self._results.put((future, result))
+            try:
+                result = None if future.done() else job()
+            except Exception as error:
+                result = error
+            except BaseException as error:  # such as a panic in a Rust extension, which would end this thread
+                result = RuntimeError(repr(error))
+            self._results.put((future, result))
+            if not self._is_watched:
                 self._finished.trigger()
 
     def _deliver(self) -> None:
         """On the executor's thread, so that futures are only ever completed there."""
         while not self._results.empty():
-            future, result = self._results.get()
-            if not future.done():
-                future.set_result(result)
+            self._complete(*self._results.get())
+
+    def _complete(self, future: Future, result: Any) -> None:
+        self._unfinished -= 1
+        if not future.done():
+            future.set_result(result)

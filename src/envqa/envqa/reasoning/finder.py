@@ -10,15 +10,16 @@ from envqa.language.query import ATTEMPTED, Event, Link, Thing, Verb
 from envqa.language.senses import Effect, Relation
 from envqa.reasoning.deeds import fit
 from envqa.reasoning.places import Places
-from envqa.reasoning.record import Record
-from envqa.reasoning.windows import Instant, Window
-from envqa.records import Outcome, Step
+from envqa.reasoning.record import Record, in_pages
+from envqa.reasoning.windows import Instant, Window, end_of, local_day, midnights
+from envqa.records import Step
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
-from envqa.records.timeline import Span, StepFilter, Tally
+from envqa.records.timeline import Span, StepFilter, Total
 
 _HOUSEHOLD = frozenset(action.lower() for action in Action)
 _LOCATES = (Relation.TO, Relation.FROM)
+_FEW_STEPS = 200  # it is quicker to read so many than to look into each day
 
 
 class Matches:
@@ -44,16 +45,43 @@ class Matches:
     def count(self) -> int:
         return len(self.steps()) if self._by_hand else self._timeline.count_steps(self._window.holding(self._where))
 
-    def tally(self) -> list[Tally]:
+    def total(self) -> Total:
+        if self._by_hand:
+            steps = self.steps()
+            lengths = [step.end - step.start for step in steps if step.end is not None and has_clock(step.start)]
+            return Total(len(steps), len(lengths), sum(lengths))
+        tallies = self._timeline.action_tally(self._window.holding(self._where))
+        return Total(sum(t.count for t in tallies), sum(t.timed for t in tallies), sum(t.duration for t in tallies))
+
+    def deed_counts(self) -> dict[Deed, int]:
+        """In order of each one's first step."""
+        if self._by_hand:
+            return Counter(Deed(step.action, step.args) for step in self.steps())
+        counts = Counter[Deed]()
+        for tally in self._timeline.tally(self._window.holding(self._where)):
+            counts[tally.deed] += tally.count
+        return counts
+
+    def action_counts(self) -> dict[str, int]:
+        if self._by_hand:
+            return Counter(step.action for step in self.steps())
+        counts = Counter[str]()
+        for tally in self._timeline.action_tally(self._window.holding(self._where)):
+            counts[tally.deed.action] += tally.count
+        return counts
+
+    def count_days(self) -> int:
+        """Every step has a clock."""
+        if self._by_hand or self.count() <= _FEW_STEPS:
+            return len({local_day(step.start) for step in self.steps()})
+        first, last = (self.steps(newest_first=way, limit=1)[0].start for way in (False, True))
+        return self._timeline.count_periods(self._window.holding(self._where), midnights(first, last))
+
+    def extreme(self, *, longest: bool) -> Step | None:
         if not self._by_hand:
-            return self._timeline.tally(self._window.holding(self._where))
-        steps = self.steps()
-        counts = Counter((Deed(step.action, step.args), step.outcome) for step in steps)
-        lengths: dict[tuple[Deed, Outcome], list[int]] = {key: [] for key in counts}
-        for step in steps:
-            if step.end is not None and has_clock(step.start):
-                lengths[Deed(step.action, step.args), step.outcome].append(step.end - step.start)
-        return [Tally(*key, count, len(lengths[key]), sum(lengths[key])) for key, count in counts.items()]
+            return self._timeline.extreme_step(self._window.holding(self._where), longest=longest)
+        timed = (step for step in self.steps() if step.end is not None and has_clock(step.start))
+        return (max if longest else min)(timed, key=lambda step: end_of(step) - step.start, default=None)
 
     def episodes(self) -> list[str]:
         if self._by_hand:
@@ -85,17 +113,7 @@ class Matches:
         where = self._window.holding(where)
         if not self._needs_context:
             return self._timeline.steps(where, newest_first=newest_first, limit=limit)
-        return filter(self._agrees_with_context, self._in_pages(where, newest_first))
-
-    def _in_pages(self, where: StepFilter, newest_first: bool) -> Iterator[Step]:
-        """Without a limit, the timeline would sort every match before giving the first."""
-        size = 4
-        while True:
-            page = list(self._timeline.steps(where, newest_first=newest_first, limit=size))
-            yield from page
-            if len(page) < size:
-                return
-            where, size = replace(where, before=page[-1]) if newest_first else replace(where, after=page[-1]), size * 4
+        return filter(self._agrees_with_context, in_pages(self._timeline, where, newest_first=newest_first))
 
     def _choose(self, with_children: bool) -> StepFilter:
         event = self.event

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from envqa.language.query import ATTEMPTED, DONE, Ask, Edge, Event, Query
-from envqa.language.results import TaskRun, Unknown
+from envqa.language.results import Unknown
 from envqa.reasoning.finder import Matches, is_household
 from envqa.reasoning.record import Record
 from envqa.reasoning.runs import Runs
@@ -12,6 +12,7 @@ from envqa.reasoning.windows import Instant, UnanswerableError, Window, end_of, 
 from envqa.records import Step
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import Span, StepFilter
+from envqa.records.types import TaskRun
 
 _EXACT = (Ask.WHETHER, Ask.WHICH_HAPPENED, Ask.COUNT, Ask.COUNT_THINGS)
 NO_CLOCK = "Those steps were recorded in order, but without a clock."

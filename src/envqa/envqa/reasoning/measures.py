@@ -3,17 +3,17 @@
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from envqa.language.query import ATTEMPTED, DONE, Ask, Event, Scope, Total
+from envqa.language.query import ANY_EVENT, ATTEMPTED, DONE, UNSCOPED, Ask, Event, Total
 from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
 from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.positions import is_inferred, metres_along, pose_in
-from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED
+from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED, SAMPLE_CITED, cited
 from envqa.reasoning.runs import Runs
-from envqa.reasoning.windows import UnanswerableError, Window, end_of, unknown
+from envqa.reasoning.windows import UnanswerableError, Window, end_of, local_day, unknown
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed
-from envqa.records.stamps import SECOND, has_clock, to_datetime
+from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import Span, StepFilter
 
 _USUAL_ATTEMPTS = 10  # read first, so that a long history of the deed is seldom read
@@ -54,7 +54,7 @@ def when(inquiry: Inquiry) -> Result:
 def ago(inquiry: Inquiry) -> Result:
     matches, step = _the_step(inquiry, inquiry.query.event)
     if inquiry.query.ask is Ask.DAYS_AGO:
-        days = (to_datetime(inquiry.now).date() - to_datetime(step.start).date()).days
+        days = (local_day(inquiry.now) - local_day(step.start)).days
         return Count(count=days, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
     seconds = (inquiry.now - step.start) / SECOND
     return Duration(seconds=seconds, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
@@ -65,11 +65,11 @@ def count(inquiry: Inquiry) -> Result:
     if event.outcomes == ATTEMPTED and event.position:
         return _attempts_it_took(inquiry, event)
     matches = inquiry.matches(event)
-    steps = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]
-    if event == Event(outcomes=ATTEMPTED) and inquiry.query.scope == Scope() and any(map(is_inferred, steps)):
+    steps = cited(matches)
+    if event == Event(outcomes=ATTEMPTED) and inquiry.query.scope == UNSCOPED and any(map(is_inferred, steps)):
         return _attempts_at_last_goal(inquiry)
     return Count(
-        count=matches.count() if len(steps) == MOST_CITED else len(steps),
+        count=len(steps) if len(steps) < SAMPLE_CITED else matches.count(),
         basis=steps,
         attempts=matches.other_attempts() if event.outcomes == DONE else (),
         aside=matches.unchecked(steps[-1]) if steps else (),
@@ -90,10 +90,10 @@ def _attempts_at_last_goal(inquiry: Inquiry) -> Result:
 
 
 def count_days(inquiry: Inquiry) -> Result:
-    steps = inquiry.matches(inquiry.query.event).steps()
-    if not all(has_clock(step.start) for step in steps):
+    matches = inquiry.matches(inquiry.query.event)
+    if not all(has_clock(first.start) for first in matches.steps(limit=1)):
         return Unknown(reason=NO_CLOCK)
-    return Count(count=len({to_datetime(step.start).date() for step in steps}), basis=tuple(steps[-MOST_CITED:]))
+    return Count(count=matches.count_days(), basis=cited(matches))
 
 
 def _attempts_it_took(inquiry: Inquiry, event: Event) -> Result:
@@ -124,12 +124,11 @@ def duration(inquiry: Inquiry) -> Result:
     if query.total in (Total.MOST, Total.LEAST):
         step = _extreme(matches, step, longest=query.total is Total.MOST)
     elif query.total and not event.position:
-        tallies = matches.tally()
-        timed, total = sum(tally.timed for tally in tallies), sum(tally.duration for tally in tallies) / SECOND
-        if not timed:
+        total = matches.total()
+        if not total.timed:
             return Unknown(reason=_NO_END, basis=(step,))
-        seconds = total / timed if query.total is Total.MEAN else total
-        return Duration(seconds=seconds, basis=(step,), among=timed, aside=matches.unchecked(step))
+        seconds = total.duration / SECOND / (total.timed if query.total is Total.MEAN else 1)
+        return Duration(seconds=seconds, basis=(step,), among=total.timed, aside=matches.unchecked(step))
     end = inquiry.now if step.outcome is Outcome.RUNNING else step.end
     if end is None:
         return Unknown(reason=_NO_END, basis=(step,))
@@ -143,10 +142,10 @@ def extreme(inquiry: Inquiry) -> Result:
 
 
 def _extreme(matches: Matches | Runs, latest: Step, *, longest: bool) -> Step:
-    timed = [step for step in matches.steps() if step.end is not None and has_clock(step.start)]
-    if not timed:
+    step = matches.extreme(longest=longest)
+    if step is None:
         raise UnanswerableError(Unknown(reason=_NO_END, basis=(latest,)))
-    return (max if longest else min)(timed, key=lambda step: end_of(step) - step.start)
+    return step
 
 
 def compared(inquiry: Inquiry) -> Result:
@@ -184,7 +183,7 @@ def distance(inquiry: Inquiry) -> Result:
     metres = metres_along(inquiry.timeline.poses(span))
     if metres is None:
         return Unknown(reason="Distance is measured along my recorded positions, and I have none for that time.")
-    basis = basis or tuple(inquiry.matches(Event()).steps(newest_first=True, limit=1))
+    basis = basis or tuple(inquiry.matches(ANY_EVENT).steps(newest_first=True, limit=1))
     ends = (pose_in(inquiry.timeline, span, last=last) for last in (False, True))
     return Distance(metres=metres, basis=basis, readings=tuple(filter(None, ends)))
 

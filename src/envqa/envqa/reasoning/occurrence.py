@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from envqa.language.query import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Verb
+from envqa.language.query import ANY_EVENT, ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Ask, Event, Verb
 from envqa.language.results import Names, Reasons, Result, Steps, Unknown, Verdict
 from envqa.language.verbs import FAMILIES, Family
 from envqa.reasoning.goals import short_of_goal
@@ -30,7 +30,7 @@ def whether(inquiry: Inquiry) -> Result:
         return Verdict(holds=False, missing=error.result.missing)
     if query.ordered and len(query.events) > 1:
         return _in_order(inquiry, window)
-    verdicts = [_happened(inquiry, event, window) for event in query.events or (Event(),)]
+    verdicts = [_happened(inquiry, event, window) for event in query.events or (ANY_EVENT,)]
     if failed := next((v for v in verdicts if not (isinstance(v, Verdict) and v.holds)), None):
         return failed
     basis = tuple(dict.fromkeys(step for verdict in verdicts for step in verdict.basis))
@@ -57,7 +57,7 @@ def _happened(inquiry: Inquiry, event: Event, window: Window) -> Result:
         reason = f'That was my last step. None is called "{event.verb.words}", so I cannot tell.'
         last = inquiry.timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), newest_first=True, limit=1)
         return Unknown(reason=reason, basis=tuple(last))
-    attempts = (step,) if step else matches.other_attempts() if event.outcomes == DONE and event != Event() else ()
+    attempts = (step,) if step else matches.other_attempts() if event.outcomes == DONE and event != ANY_EVENT else ()
     if event.outcomes == DONE and any(attempt.outcome is Outcome.UNKNOWN for attempt in attempts):
         if pose := short_of_goal(inquiry, attempts[0]) if len(attempts) == 1 else None:
             return Verdict(holds=False, missing=event, attempts=attempts, readings=(pose,))

@@ -1,7 +1,6 @@
 """Where things are, through time. The last recorded place holds until another is recorded."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from envqa.language.query import DONE
 from envqa.language.results import HAND, Basis, Whereabouts
@@ -16,20 +15,6 @@ from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 DEEPEST = 4  # containers within containers
 _RECENT = 50  # steps that may still have something in the hand
-_PIECE = re.compile(r"\|[A-Za-z]+(Sliced|Cracked)(_\d+)?$")
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One object where sightings tell them apart, and otherwise all of that name."""
-
-    name: str
-    id: str = ""
-
-    @property
-    def whole(self) -> "Item":
-        """The object that a slice was cut from."""
-        return Item(self.name, _PIECE.sub("", self.id))
 
 
 def with_basins(names: frozenset[str]) -> frozenset[str]:
@@ -145,35 +130,16 @@ class Places:
             outcomes=DONE,
             before=instant.before,
         )
-        steps = list(self._timeline.steps(where, newest_first=True, limit=_RECENT))
-        meanings = (self._record.meaning(step) for step in steps if step.episode == steps[0].episode)
+        # The very last step is far quicker to find than the last of these, and is usually of the same episode.
+        for latest in (StepFilter(span=instant.past), where):
+            last = next(self._timeline.steps(latest, newest_first=True, limit=1), None)
+            in_its_episode = replace(where, span=replace(where.span, episode=last.episode if last else ""))
+            if steps := list(self._timeline.steps(in_its_episode, newest_first=True, limit=_RECENT)):
+                break
+        meanings = map(self._record.meaning, steps)
         taken = dict.fromkeys(meaning.thing for meaning in meanings if meaning.effect is Effect.TAKE)
         found = (self.directly(frozenset({name}), instant) for name in taken)
         return [place for place in found if place and place.places == (HAND,)], next(iter(steps), None)
-
-    def contents(self, place: frozenset[str], instant: Instant, depth: int = DEEPEST) -> dict[Item, Whereabouts]:
-        """To any depth, since a container carries what is in it."""
-        place = with_basins(place)
-        found: dict[Item, Whereabouts] = {}
-        for item in self._ever_at(place, instant):
-            where = self.directly(frozenset({item.name}), instant, item.id)
-            if where and where.places and where.places[0] in place:
-                found[item] = where
-        for name in {item.name for item in found} if depth > 1 else ():
-            found = self.contents(frozenset({name}), instant, depth - 1) | found
-        return found
-
-    def _ever_at(self, place: frozenset[str], instant: Instant) -> list[Item]:
-        record, span = self._record, Span(episode=instant.episode)
-        seen = self._timeline.last_sightings(SightingFilter(span=span, places=place))
-        items = [Item(sighting.type, sighting.object_id) for sighting in seen]
-        puts = record.changes(
-            place, record.actions_with(Effect.PUT), lambda m: bool(m.thing) and m.destination in place
-        )
-        if puts and instant.episode:
-            puts = [tally.deed for tally in self._timeline.tally(StepFilter(span=span, deeds=puts))]
-        put = {record.meaning(deed).thing for deed in puts} - {item.name for item in items}
-        return [item for item in (*items, *map(Item, sorted(put))) if item.name not in place]
 
 
 def _shows_place(sighting: Sighting) -> bool:

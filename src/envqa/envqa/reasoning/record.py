@@ -1,7 +1,7 @@
 """A timeline, read with the meanings of its actions."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from envqa.language.query import DONE
 from envqa.language.senses import Effect, Meaning, Sense, Senses, meaning_of
@@ -12,15 +12,18 @@ from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
 _NO_SENSE = Sense(verb="", family="")  # of an action that was first written after the question came
-_meaning_of = lru_cache(maxsize=1 << 14)(meaning_of)
 
 
 class Record:
+    """It lasts for one question, so it may remember what it has read."""
+
     def __init__(self, timeline: Timeline, senses: Senses) -> None:
         self.timeline, self.senses = timeline, senses
+        self._deeds: dict[tuple[frozenset[str], frozenset[str]], list[Deed]] = {}
+        self._last_done: dict[tuple[tuple[Deed, ...], Instant], Step | None] = {}
 
     def meaning(self, deed: Deed | Step) -> Meaning:
-        return _meaning_of(self.senses.get(deed.action, _NO_SENSE), deed.args)
+        return meaning_of(self.senses.get(deed.action, _NO_SENSE), deed.args)
 
     def actions_with(self, *effects: Effect) -> frozenset[str]:
         """A bare "move" may move the robot or a thing."""
@@ -28,9 +31,13 @@ class Record:
 
     def deeds_about(self, names: frozenset[str], actions: Collection[str] | None) -> list[Deed]:
         """With one of the names as an argument, or as part of the action's own name."""
-        implying = [a for a in (self.senses if actions is None else actions) if self.senses[a].implied in names]
-        deeds = self.timeline.deeds(actions, names) if names else []
-        return list(dict.fromkeys([*deeds, *self.timeline.deeds(implying, None)])) if implying else deeds
+        key = names, frozenset(self.senses if actions is None else actions)
+        if key not in self._deeds:
+            deeds = self.timeline.deeds(actions, names) if names else []
+            if implying := [action for action in key[1] if self.senses[action].implied in names]:
+                deeds = list(dict.fromkeys([*deeds, *self.timeline.deeds(implying, None)]))
+            self._deeds[key] = deeds
+        return self._deeds[key]
 
     def mentions(self, names: frozenset[str], span: Span) -> bool:
         return next(self.timeline.steps(StepFilter(span=span, mentions=[names]), limit=1), None) is not None
@@ -40,9 +47,13 @@ class Record:
 
     def last_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
         """Of those that had ended by then, the last to end; a child, where it ends with its parent."""
-        where = StepFilter(span=instant.past, deeds=deeds, outcomes=DONE, before=instant.before)
-        steps = self.timeline.steps(where, newest_first=True, limit=_OVERLAP) if deeds else ()
-        return max((s for s in steps if instant.stamp is None or end_of(s) <= instant.stamp), key=end_of, default=None)
+        key = tuple(deeds), instant
+        if deeds and key not in self._last_done:
+            where = StepFilter(span=instant.past, deeds=deeds, outcomes=DONE, before=instant.before)
+            steps = self.timeline.steps(where, newest_first=True, limit=_OVERLAP)
+            ended = (step for step in steps if instant.stamp is None or end_of(step) <= instant.stamp)
+            self._last_done[key] = max(ended, key=end_of, default=None)
+        return self._last_done.get(key)
 
     def next_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
         """The first to end of those that had not begun by then."""
@@ -61,6 +72,16 @@ class Record:
         span = Span(episode=instant.episode, since=instant.stamp + 1)
         where = SightingFilter(span=span, types=names, object_id=object_id or None)
         return next(self.timeline.sightings(where, limit=1), None)
+
+
+def in_pages(timeline: Timeline, where: StepFilter, *, newest_first: bool, size: int = 4) -> Iterator[Step]:
+    """Without a limit, the timeline would sort every match before giving the first."""
+    while True:
+        page = list(timeline.steps(where, newest_first=newest_first, limit=size))
+        yield from page
+        if len(page) < size:
+            return
+        where, size = replace(where, before=page[-1]) if newest_first else replace(where, after=page[-1]), size * 4
 
 
 def is_later(sighting: Sighting, step: Step | None) -> bool:

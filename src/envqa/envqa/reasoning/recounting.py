@@ -1,23 +1,39 @@
 """What was done, to what, and where: narration, lists and summaries."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from envqa.language.query import DONE, FAILED, RUNNING, Ask, Event, Scope
-from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, TaskRun, Unknown, Whereabouts
+from envqa.language.query import ANY_EVENT, DONE, FAILED, RUNNING, UNSCOPED, Ask, Event, Scope
+from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, Unknown, Whereabouts
 from envqa.language.senses import Effect, Meaning
 from envqa.language.verbs import PREPOSITIONS_OF_VERBS
+from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Places
 from envqa.reasoning.positions import is_inferred, pose_during, whereabouts
-from envqa.reasoning.runs import run_of
+from envqa.reasoning.runs import Runs
 from envqa.reasoning.windows import Instant, Window, end_of
 from envqa.records import Outcome, Step
-from envqa.records.timeline import Span, StepFilter
+from envqa.records.timeline import RunFilter, Span, StepFilter
+from envqa.records.types import TaskRun
 
 MOST_LISTED = 1000
 MOST_CITED = 20
+SAMPLE_CITED = 3
 _MOST_IN_A_SUMMARY = 5
+
+T = TypeVar("T")
+
+
+def cited(matches: Matches | Runs) -> tuple[Step, ...]:
+    return all_or_latest(matches.steps(newest_first=True, limit=MOST_CITED + 1)[::-1])
+
+
+def all_or_latest(records: Sequence[T]) -> tuple[T, ...]:
+    """As evidence for an answer about them all. Where they are too many to be checked, a sample does as well."""
+    return tuple(records if len(records) <= MOST_CITED else records[-SAMPLE_CITED:])
 
 
 def steps(inquiry: Inquiry) -> Result:
@@ -27,18 +43,18 @@ def steps(inquiry: Inquiry) -> Result:
     is_between = inquiry.after and inquiry.before
     if (
         isinstance(anchor, TaskRun)
-        and event == Event()
+        and event == ANY_EVENT
         and not (query.scope.adjacent or query.scope.open_ended or is_between)
     ):
         run = inquiry.matches(Event(is_task=True, position=1 if inquiry.after else -1)).chosen()
         return Steps(basis=(run,) if run else ())  # what comes before or after a task is a task
-    if query.scope.adjacent and anchor and event == Event():
+    if query.scope.adjacent and anchor and event == ANY_EVENT:
         return Steps(basis=tuple(filter(None, [inquiry.neighbour(anchor, window)])))
     if anchor and not (isinstance(anchor, TaskRun) or query.scope.open_ended or query.scope.period):
         window = (
             window if is_between or event != Event(position=event.position) else window.narrowed(episode=anchor.episode)
         )
-    if inquiry.during and not isinstance(inquiry.during, TaskRun) and event == Event():
+    if inquiry.during and not isinstance(inquiry.during, TaskRun) and event == ANY_EVENT:
         children = tuple(inquiry.timeline.steps(StepFilter(parent_id=inquiry.during.id, outcomes=DONE)))
         if children:
             return Steps(basis=children)
@@ -64,17 +80,17 @@ def _listed(inquiry: Inquiry, window: Window) -> Steps:
     found = matches.steps(limit=MOST_LISTED)
     among = matches.count() if len(found) == MOST_LISTED else len(found)
     period = query.scope.period
-    if not found and period and period.point and event == Event():
+    if not found and period and period.point and event == ANY_EVENT:
         found = _under_way(inquiry, period.point)
     attempts = matches.other_attempts() if event.outcomes == DONE else ()
-    if event == Event() and any(map(is_inferred, attempts)) and among < MOST_LISTED:
+    if event == ANY_EVENT and any(map(is_inferred, attempts)) and among < MOST_LISTED:
         found = _with_open_ends(inquiry, window, [step for step in found if step.outcome is Outcome.SUCCEEDED])
         attempts = tuple(step for step in attempts if step not in found)
     return Steps(basis=tuple(found), among=among, attempts=attempts)
 
 
 def _latest_episode_if_bare(inquiry: Inquiry) -> Window:
-    is_bare = inquiry.query.scope == Scope() and inquiry.query.event == Event() and inquiry.base.episode is None
+    is_bare = inquiry.query.scope == UNSCOPED and inquiry.query.event == ANY_EVENT and inquiry.base.episode is None
     latest = inquiry.timeline.episode("latest") if is_bare else None
     if latest is None:
         return inquiry.window
@@ -89,17 +105,18 @@ def tasks(inquiry: Inquiry) -> Result:
     if not event.is_task:
         episodes = inquiry.matches(event, with_children=True).episodes()
         if query.ask is Ask.COUNT_TASKS:
-            return Count(count=len(episodes), basis=tuple(inquiry.matches(event).steps(limit=MOST_CITED)))
+            return Count(count=len(episodes), basis=cited(inquiry.matches(event)))
         chosen = inquiry.matches(event).chosen() if event.position else None
-        found = map(inquiry.timeline.episode, [chosen.episode] if chosen else episodes[:MOST_LISTED])
-        runs = tuple(run_of(episode, inquiry.timeline) for episode in found if episode)
-        return Names(names=tuple(dict.fromkeys(run.action for run in runs)), basis=runs, among=len(episodes))
+        wanted = [chosen.episode] if chosen else episodes
+        names = inquiry.timeline.run_counts(RunFilter(ids=wanted))
+        latest = inquiry.timeline.task_runs(RunFilter(ids=all_or_latest(wanted)))
+        return Names(names=tuple(names)[:MOST_LISTED], basis=tuple(latest), among=len(episodes))
     matches = inquiry.matches(event)
     if query.ask is Ask.COUNT_TASKS:
         count = len(inquiry.timeline.task_counts(inquiry.window.span, None)) if query.every else matches.count()
-        return Count(count=count, basis=tuple(matches.steps(newest_first=True, limit=MOST_CITED)))
-    if inquiry.during and (episode := inquiry.timeline.episode(inquiry.during.episode)):
-        return Steps(basis=(run_of(episode, inquiry.timeline),))
+        return Count(count=count, basis=cited(matches))
+    if inquiry.during and (around := tuple(inquiry.timeline.task_runs(RunFilter(ids=[inquiry.during.episode])))):
+        return Steps(basis=around)
     period = query.scope.period
     if period and period.point and not query.every and (running := _runs_under_way(inquiry, period.point)):
         return Steps(basis=running)
@@ -139,7 +156,7 @@ def _runs_under_way(inquiry: Inquiry, stamp: int | None) -> tuple[TaskRun, ...]:
     episode = next(inquiry.timeline.runs(span, None, newest_first=True), None)
     if episode is None:
         return ()
-    run = run_of(episode, inquiry.timeline)
+    (run,) = inquiry.timeline.task_runs(RunFilter(ids=[episode.id]))
     is_open = run.end is None or (stamp is None and episode.end is None)
     return (run,) if is_open or end_of(run) >= (inquiry.now if stamp is None else stamp) else ()
 
@@ -151,8 +168,8 @@ def what(inquiry: Inquiry) -> Result:
         basis = tuple(filter(None, [matches.chosen()]))
         meanings = [inquiry.record.meaning(step) for step in basis]
     else:
-        basis = tuple(matches.steps(newest_first=True, limit=MOST_CITED))[::-1]
-        meanings = [inquiry.record.meaning(tally.deed) for tally in matches.tally()]
+        basis = cited(matches)
+        meanings = list(map(inquiry.record.meaning, matches.deed_counts()))
     names = tuple(dict.fromkeys(filter(None, (part(m, event, query.wants_target) for m in meanings))))
     if event.negated:
         kind = event.links[-1].thing if query.wants_target and event.links else event.thing
@@ -232,13 +249,13 @@ def _place_of(inquiry: Inquiry, step: Step) -> Whereabouts | None:
 
 def commonest(inquiry: Inquiry) -> Result:
     query, event = inquiry.query, inquiry.query.event
-    matches, counts = inquiry.matches(event), Counter[str]()
-    for tally in matches.tally():
-        meaning = inquiry.record.meaning(tally.deed)
-        name = part(meaning, event, query.wants_target) if event.verb else tally.deed.action
-        counts[name] += tally.count * bool(name)
+    matches = inquiry.matches(event)
+    counts = Counter(() if event.verb else matches.action_counts())
+    for deed, count in matches.deed_counts().items() if event.verb else ():
+        counts[part(inquiry.record.meaning(deed), event, query.wants_target)] += count
+    del counts[""]
     most = max(counts.values(), default=0)
-    names = tuple(name for name, count in counts.items() if count == most and name)
+    names = tuple(name for name, count in counts.items() if count == most)
     return Names(names=names, among=most, basis=tuple(matches.steps(newest_first=True, limit=1)))
 
 
@@ -249,7 +266,7 @@ def summary(inquiry: Inquiry) -> Result:
     if not ends:
         return Steps()
     actions, outcomes = Counter[str](), Counter[Outcome]()
-    for tally in inquiry.timeline.tally(where):
+    for tally in inquiry.timeline.action_tally(where):
         actions[tally.deed.action] += tally.count * (tally.outcome in DONE)
         outcomes[tally.outcome] += tally.count
     runs = Counter(inquiry.timeline.task_counts(window.span, None))

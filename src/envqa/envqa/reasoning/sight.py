@@ -7,7 +7,7 @@ from envqa.language.query import DONE, Ask, Thing
 from envqa.language.results import Basis, Condition, Names, Result, Times, Unknown, Verdict, Whereabouts
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.places import with_basins
-from envqa.reasoning.recounting import MOST_CITED
+from envqa.reasoning.recounting import all_or_latest
 from envqa.records import Sighting
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import SightingFilter, Span, StepFilter
@@ -104,7 +104,7 @@ def seen(inquiry: Inquiry) -> Result:
     if not sightings and _any_sighting(inquiry) is None:
         return Unknown(reason=_NO_SIGHTINGS)
     last = {sighting.type: sighting for sighting in sightings}
-    return Names(names=tuple(sorted(last)), basis=tuple(last.values())[-MOST_CITED:])
+    return Names(names=tuple(sorted(last)), basis=all_or_latest(list(last.values())))
 
 
 def sighted(inquiry: Inquiry) -> Result:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from envqa.language.phrasing import length_of_time, times
@@ -13,13 +14,16 @@ from envqa.language.senses import Effect
 from envqa.reasoning.goals import short_of_goal, span_of
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.positions import pose_in, whereabouts
+from envqa.reasoning.record import in_pages
 from envqa.reasoning.troubles import hears_log, unwatched
 from envqa.records import Note, Outcome, Pose, Step
 from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import Span, StepFilter
+from envqa.records.timeline import NoteFilter, Span, StepFilter
 
 # Nav2's progress checker, move_base's complaints, and plain words.
-_STUCK = re.compile(r"failed to make progress|oscillating|(?<!not )\b(stuck|blocked|obstructed|trapped)\b", re.I)
+_WORDS = ("failed to make progress", "oscillating", "stuck", "blocked", "obstructed", "trapped")
+_STUCK = re.compile(rf"(?<!not )\b({'|'.join(_WORDS)})\b", re.I)
+_LATEST_SIGNS = 100  # of each kind, unless a count is asked for
 _ONE_SPELL = 30 * SECOND  # signs that are closer together tell of the same trouble
 # As Nav2's progress checker, with room for a simulation that runs slower than the wall clock.
 _PROGRESS_METRES = 0.25
@@ -34,14 +38,15 @@ class _Sign(NamedTuple):
 
 
 def stuck(inquiry: Inquiry) -> Result:
-    ask, spells = inquiry.query.ask, _spells(inquiry)
+    ask = inquiry.query.ask
+    spells, are_all = _spells(inquiry, None if ask is Ask.COUNT else _LATEST_SIGNS)
     if not spells:
         return _never(inquiry)
     spell = spells[-1]
     sign = next((sign for sign in spell if sign.cause), spell[0])
     basis = (sign.shown_by,) if isinstance(sign.shown_by, Step) else ()
     readings = () if isinstance(sign.shown_by, Step) else (sign.shown_by,)
-    lead = f"I got stuck {times(len(spells))}."
+    lead = f"I got stuck {'' if are_all else 'at least '}{times(len(spells))}."
     if sign.seconds:
         lead += f" On the way to a goal, I stayed within {_PROGRESS_METRES} m for {length_of_time(sign.seconds)}."
     match ask:
@@ -70,34 +75,56 @@ def _never(inquiry: Inquiry) -> Result:
     return Count(count=0, lead=lead) if inquiry.query.ask is Ask.COUNT else Unknown(reason=lead)
 
 
-def _spells(inquiry: Inquiry) -> list[list[_Sign]]:
+def _spells(inquiry: Inquiry, limit: int | None) -> tuple[list[list[_Sign]], bool]:
+    """The latest spells, and whether they are all."""
+    kinds = [list(islice(signs(inquiry), limit)) for signs in (_remedies, _complaints, _unfinished, _logged)]
+    horizons = [signs[-1].stamp for signs in kinds if len(signs) == limit]  # before these, signs are missing
+    recent = (sign for signs in kinds for sign in reversed(signs) if all(sign.stamp >= stamp for stamp in horizons))
     spells: list[list[_Sign]] = []
-    for sign in sorted(_signs(inquiry), key=lambda sign: sign.stamp):
+    for sign in sorted(recent, key=lambda sign: sign.stamp):
         if spells and has_clock(sign.stamp) and sign.stamp - spells[-1][-1].stamp <= _ONE_SPELL:
             spells[-1].append(sign)
         else:
             spells.append([sign])
-    return spells
+    return spells, not horizons
 
 
-def _signs(inquiry: Inquiry) -> Iterator[_Sign]:
-    timeline, window, senses = inquiry.timeline, inquiry.window, inquiry.record.senses
-    # Clearing a costmap is routine. Spinning or backing up is what a robot does when that has not helped.
+def _latest(inquiry: Inquiry, where: StepFilter) -> Iterator[Step]:
+    return in_pages(inquiry.timeline, inquiry.window.holding(where), newest_first=True, size=_LATEST_SIGNS)
+
+
+def _remedies(inquiry: Inquiry) -> Iterator[_Sign]:
+    """Clearing a costmap is routine. Spinning or backing up is what a robot does when that has not helped."""
+    senses = inquiry.record.senses
     remedies = [a for a, sense in senses.items() if sense.family == "recover" and "costmap" not in a]
     own = [action for action in senses if action.lower().removeprefix("get_") in ("stuck", "blocked")]
-    for step in timeline.steps(window.holding(StepFilter(actions=[*remedies, *own]))):
+    for step in _latest(inquiry, StepFilter(actions=[*remedies, *own])):
         yield _Sign(step.start, step, step.reason if step.action in own else "")
-    for step in timeline.steps(window.holding(StepFilter(outcomes=UNFINISHED | {Outcome.UNKNOWN}))):
-        if inquiry.record.meaning(step).effect is not Effect.GO:
-            continue  # a drawer may be stuck too
-        if _STUCK.search(step.reason):
+
+
+def _complaints(inquiry: Inquiry) -> Iterator[_Sign]:
+    for step in _latest(inquiry, StepFilter(outcomes=UNFINISHED | {Outcome.UNKNOWN}, reason_words=_WORDS)):
+        if _is_a_trip(inquiry, step) and _STUCK.search(step.reason):
             yield _Sign(step.end or step.start, step, step.reason)
-        elif step.outcome is Outcome.UNKNOWN and short_of_goal(inquiry, step):
-            yield from _standstills(inquiry, step)
+
+
+def _unfinished(inquiry: Inquiry) -> Iterator[_Sign]:
+    for step in _latest(inquiry, StepFilter(outcomes=[Outcome.UNKNOWN])):
+        if _is_a_trip(inquiry, step) and not _STUCK.search(step.reason) and short_of_goal(inquiry, step):
+            yield from reversed(list(_standstills(inquiry, step)))
+
+
+def _logged(inquiry: Inquiry) -> Iterator[_Sign]:
+    window = inquiry.window
     span = window.narrowed(until=window.before.start).span if window.before else window.span
-    for note in timeline.notes(span):
+    for note in inquiry.timeline.notes(span, NoteFilter(words=_WORDS), newest_first=True):
         if note.level != "info" and _is_about_driving(note) and _STUCK.search(note.text):
             yield _Sign(note.stamp, note, note.text)
+
+
+def _is_a_trip(inquiry: Inquiry, step: Step) -> bool:
+    """A drawer may be stuck too."""
+    return inquiry.record.meaning(step).effect is Effect.GO
 
 
 def _is_about_driving(note: Note) -> bool:

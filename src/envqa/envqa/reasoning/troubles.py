@@ -1,6 +1,5 @@
 """What went wrong, beyond the steps that failed: the robot's log, collisions, and outcomes that were not recorded."""
 
-from collections import deque
 from dataclasses import replace
 
 from envqa.language.query import DONE, FAILED, Ask, Event
@@ -8,9 +7,10 @@ from envqa.language.results import Count, Logged, Result, Steps, Unknown, Verdic
 from envqa.language.verb_lexicon import sense_of
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.positions import is_inferred
+from envqa.reasoning.recounting import MOST_CITED, all_or_latest
 from envqa.records import Note, Outcome, Step
 from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import Span, StepFilter
+from envqa.records.timeline import NoteFilter, Span, StepFilter
 from envqa.records.types import COVERAGE, RECORDER
 
 _MOST_LINES = 1000
@@ -24,16 +24,13 @@ def logged(inquiry: Inquiry) -> Result | None:
     """None where failed steps are all the errors that there are."""
     query, window = inquiry.query, inquiry.window
     span = window.narrowed(until=window.before.start).span if window.before else window.span
-    lines, count = deque[Note](maxlen=_MOST_LINES), 0
-    for note in inquiry.timeline.notes(span):
-        if note.level in query.levels and note.source != RECORDER:
-            lines.append(note)
-            count += 1
-            if query.event.position == 1:
-                break
-    if count:
-        notes = tuple(lines)
-        return Logged(count=count, readings=notes[-1:] if query.event.position else notes)
+    where, position = NoteFilter(levels=query.levels, not_from=RECORDER), query.event.position
+    is_listed = query.ask not in (Ask.WHETHER, Ask.COUNT)
+    limit = 1 if position else _MOST_LINES if is_listed else MOST_CITED + 1
+    if notes := tuple(inquiry.timeline.notes(span, where, newest_first=position != 1, limit=limit))[::-1]:
+        is_counted = len(notes) == limit and (query.ask is Ask.COUNT or not position)
+        count = inquiry.timeline.count_notes(span, where) if is_counted else len(notes)
+        return Logged(count=count, readings=notes if is_listed else all_or_latest(notes))
     is_heard = hears_log(inquiry)
     if "warn" not in query.levels and (not is_heard or inquiry.matches(query.event).chosen()):
         return None
@@ -46,8 +43,7 @@ def hears_log(inquiry: Inquiry) -> bool:
 
 def errors_in(inquiry: Inquiry, span: Span) -> tuple[Note, ...]:
     """The latest few."""
-    notes = inquiry.timeline.notes(span, newest_first=True, limit=_MOST_LINES)
-    return tuple([note for note in notes if note.level in _ERRORS][:_MOST_TOLD][::-1])
+    return tuple(inquiry.timeline.notes(span, NoteFilter(levels=_ERRORS), newest_first=True, limit=_MOST_TOLD))[::-1]
 
 
 def errors_during(inquiry: Inquiry, step: Step) -> tuple[Note, ...]:
@@ -82,7 +78,8 @@ def unwatched(inquiry: Inquiry, family: str) -> Result | None:
     last = next(inquiry.timeline.steps(StepFilter(), newest_first=True, limit=1), None)
     if last is None or not is_inferred(last):
         return None
-    watched = {note.text for note in inquiry.timeline.notes(Span()) if note.source == COVERAGE}
+    remarks = inquiry.timeline.notes(Span(), NoteFilter(levels=["info"]))
+    watched = {note.text for note in remarks if note.source == COVERAGE}
     if any(sense_of(action).family == family for action in watched):
         return None
     if family == "recover":

@@ -1,9 +1,11 @@
 """Stretches of a timeline, and the moments at their ends."""
 
 from dataclasses import dataclass, replace
+from datetime import date, datetime
 
 from envqa.language.results import Unknown
 from envqa.records import Step
+from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, StepFilter
 
 
@@ -21,6 +23,16 @@ def unknown(reason: str) -> UnanswerableError:
 
 def end_of(step: Step) -> int:
     return step.start if step.end is None else step.end
+
+
+def local_day(stamp: int) -> date:
+    return date.fromtimestamp(stamp // SECOND)
+
+
+def midnights(first: int, last: int) -> list[int]:
+    """The edges of the local days, from that of the first stamp to that of the last."""
+    days = range(local_day(first).toordinal(), local_day(last).toordinal() + 2)
+    return [min(int(datetime.fromordinal(day).timestamp()) * SECOND, END_OF_TIME) for day in days]
 
 
 @dataclass(frozen=True, slots=True)

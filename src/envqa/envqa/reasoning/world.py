@@ -7,8 +7,9 @@ from envqa.language.phrasing import the
 from envqa.language.query import DONE, Ask, Scope, Thing
 from envqa.language.results import HAND, Condition, Count, Names, Result, Unknown, Verdict, Whereabouts
 from envqa.language.senses import Effect, state_group
+from envqa.reasoning.contents import Contents, Item
 from envqa.reasoning.inquiry import Inquiry
-from envqa.reasoning.places import Item, Places, with_basins
+from envqa.reasoning.places import Places, with_basins
 from envqa.reasoning.positions import is_inferred, pose_in, whereabouts
 from envqa.reasoning.states import LIQUIDS, state_of
 from envqa.reasoning.windows import Instant, UnanswerableError, end_of, unknown
@@ -113,12 +114,12 @@ def is_at(inquiry: Inquiry) -> Result:
 def _inside(inquiry: Inquiry, kind: Thing | None) -> dict[Item, Whereabouts]:
     place = inquiry.query.place
     assert place is not None
-    found = Places(inquiry.record).contents(place.names if place.literal else _names(inquiry, place), inquiry.instant)
-    if excepted := inquiry.query.excepted:
-        found = {item: where for item, where in found.items() if item.name not in excepted.names}
-    if kind is None or kind.is_any:
-        return found
-    return {item: where for item, where in found.items() if item.name in (kind.names or kind.similar)}
+    kinds = None if kind is None or kind.is_any else kind.names or kind.similar
+    found = Contents(inquiry.record, inquiry.instant).of(
+        place.names if place.literal else _names(inquiry, place), kinds
+    )
+    excepted = inquiry.query.excepted
+    return {item: where for item, where in found.items() if not (excepted and item.name in excepted.names)}
 
 
 def contents(inquiry: Inquiry) -> Result:
@@ -195,7 +196,7 @@ def state(inquiry: Inquiry) -> Result:
     names = _names(inquiry, thing)
     groups = dict.fromkeys(group for word in asked for group in _groups(word, asked)) or _all_groups(inquiry)
     found = [c for group in groups if (c := state_of(inquiry.record, names, group, inquiry.instant))]
-    if not found and query.states == ("empty",) and (inside := Places(inquiry.record).contents(names, inquiry.instant)):
+    if not found and query.states == ("empty",) and (inside := Contents(inquiry.record, inquiry.instant).of(names)):
         return Verdict(holds=False, basis=tuple(record for where in inside.values() for record in where.basis))
     if not found:
         return Unknown(reason=f"Nothing that I recorded shows that about the {thing.words}.")

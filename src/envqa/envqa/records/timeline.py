@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from envqa.records.pddl import Deed
-from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step
+from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step, TaskRun
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +31,7 @@ class StepFilter:
     outcomes: Collection[Outcome] | None = None
     top_level: bool | None = None
     parent_id: str | None = None
+    reason_words: Collection[str] | None = None  # one of them is part of the reason, in either case
     # Strictly later or earlier than a stored step. Unlike `span`, this tells apart steps that share a stamp.
     after: Step | None = None
     before: Step | None = None
@@ -42,6 +43,27 @@ class SightingFilter:
     types: Collection[str] | None = None
     places: Collection[str] | None = None
     object_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunFilter:
+    """Episodes that start in `span`, and meet every other condition."""
+
+    span: Span = Span()
+    tasks: Collection[str] | None = None
+    outcomes: Collection[Outcome] | None = None
+    ids: Collection[str] | None = None
+    besides: Collection[str] = ()  # ids
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NoteFilter:
+    levels: Collection[str] | None = None
+    not_from: str | None = None  # a source
+    words: Collection[str] | None = None  # one of them is part of the text, in either case
+
+
+ANY_NOTE = NoteFilter()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +87,15 @@ class Tally:
     count: int
     timed: int  # how many of them have a clock and an end
     duration: int  # of those together, in nanoseconds
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    """As in a Tally."""
+
+    count: int
+    timed: int
+    duration: int
 
 
 class Loss(Enum):
@@ -117,6 +148,18 @@ class Timeline(Footage, Protocol):
     def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
         """How many of those runs each task has, in order of its first."""
 
+    def task_runs(
+        self, where: RunFilter, *, newest_first: bool = False, limit: int | None = None
+    ) -> Iterator[TaskRun]: ...
+
+    def run_counts(self, where: RunFilter) -> dict[str, int]:
+        """By the runs' own names, in order of each one's first. A run without a task has its label or id."""
+
+    def run_total(self, where: RunFilter) -> Total: ...
+
+    def extreme_run(self, where: RunFilter, *, longest: bool) -> TaskRun | None:
+        """Of those with a clock and an end."""
+
     def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
         """Every distinct deed that was ever attempted with one of these actions and one of these arguments."""
 
@@ -128,6 +171,15 @@ class Timeline(Footage, Protocol):
 
     def tally(self, where: StepFilter) -> list[Tally]:
         """In order of each one's first step."""
+
+    def action_tally(self, where: StepFilter) -> list[Tally]:
+        """Without regard to arguments, and much quicker. Roughly in order of each one's first step."""
+
+    def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
+        """Of those with a clock and an end."""
+
+    def count_periods(self, where: StepFilter, edges: Sequence[int]) -> int:
+        """In how many of the periods between one edge and the next such a step starts."""
 
     def episodes_with(self, where: StepFilter) -> list[str]:
         """The ids of the episodes that have such a step, in order of time."""
@@ -141,7 +193,11 @@ class Timeline(Footage, Protocol):
 
     def poses(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Pose]: ...
 
-    def notes(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Note]: ...
+    def notes(
+        self, span: Span, where: NoteFilter = ANY_NOTE, *, newest_first: bool = False, limit: int | None = None
+    ) -> Iterator[Note]: ...
+
+    def count_notes(self, span: Span, where: NoteFilter) -> int: ...
 
     def frame_id_at(self, episode: str, stamp: int) -> str:
         """The key frame that shows that moment: the last one at or before it. Empty if there is none."""

@@ -53,6 +53,14 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class TaskRun(Step):
+    """An episode, seen as one long step whose action is its task.
+
+    It lasts from its first step's start to its last step's end, and went as its last step went.
+    """
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Sighting:
     """An object in view. It shows the world after every step that had ended by `stamp`."""
 

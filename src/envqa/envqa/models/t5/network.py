@@ -1,8 +1,7 @@
 """The bridge and T5 together: an episode's maps and a question in, an answer out."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
 from envqa.household.names import english
+from envqa.models.device import to_device
 from envqa.models.hub import loading
 from envqa.models.t5.bridge import Bridge
 from envqa.models.t5.config import ModelConfig
@@ -20,12 +20,6 @@ MAX_QUESTION_TOKENS = 96
 MAX_ANSWER_TOKENS = 256
 _IGNORED = -100
 _LORA_TARGETS = ["q", "k", "v", "o", "wi", "wo"]
-
-
-class Reply(NamedTuple):
-    text: str
-    probability: float
-    frames: list[int]  # most attended first; empty unless asked for
 
 
 class Network(nn.Module):
@@ -69,7 +63,7 @@ class Network(nn.Module):
 
     def tokens(self, episodes: Sequence[Tensor]) -> list[Tokens]:
         """Each episode is frames x rows x columns x channels."""
-        episodes = [maps.to(self.t5.device, torch.float32) for maps in episodes]
+        episodes = [to_device(maps, self.t5.device).float() for maps in episodes]
         if self.words is None:
             return [Tokens(self.bridge(maps)[0], list(range(len(maps)))) for maps in episodes]
         with torch.no_grad():  # the grounded bridge learns from its own loss alone
@@ -85,7 +79,7 @@ class Network(nn.Module):
             for ids in self.tokenizer(list(answers), truncation=True, max_length=MAX_ANSWER_TOKENS).input_ids
         ]
         labels = pad_sequence(targets, batch_first=True, padding_value=_IGNORED).to(self.t5.device)
-        inputs, _ = self._inputs(questions, tokens)
+        inputs = self._padded(questions, tokens)
         logits = self.t5(
             **inputs, decoder_input_ids=self.t5.prepare_decoder_input_ids_from_labels(labels), use_cache=False
         ).logits
@@ -93,26 +87,13 @@ class Network(nn.Module):
         return losses.view_as(labels).sum(1), (labels != _IGNORED).sum(1)
 
     @torch.no_grad()
-    def reply(self, questions: Sequence[str], tokens: Sequence[Tokens], *, cite: bool = False) -> list[Reply]:
-        inputs, starts = self._inputs(questions, tokens)
-        chosen = _ChosenProbabilities()
-        output = self.t5.generate(
-            **inputs,
-            max_new_tokens=MAX_ANSWER_TOKENS,
-            do_sample=False,
-            logits_processor=[chosen],
-            output_attentions=cite,
-            return_dict_in_generate=True,
-        )
-        written = output.sequences[:, 1:]
-        totals = (torch.stack(chosen.log_probabilities, 1) * (written != self.tokenizer.pad_token_id)).sum(1).tolist()
-        texts = self.tokenizer.batch_decode(written, skip_special_tokens=True)
-        return [
-            Reply(texts[row], math.exp(totals[row]), _attended(output, row, starts[row], tokens[row]) if cite else [])
-            for row in range(len(texts))
-        ]
+    def generate(self, questions: Sequence[str], tokens: Sequence[Tokens]) -> list[str]:
+        """For a model that is still being trained. T5Reader gives the same answers more quickly."""
+        inputs = self._padded(questions, tokens)
+        written = self.t5.generate(**inputs, max_new_tokens=MAX_ANSWER_TOKENS, do_sample=False)
+        return list(self.tokenizer.batch_decode(written, skip_special_tokens=True))
 
-    def _inputs(self, questions: Sequence[str], tokens: Sequence[Tokens]) -> tuple[dict[str, Tensor], list[int]]:
+    def inputs(self, questions: Sequence[str], tokens: Sequence[Tokens]) -> tuple[list[Tensor], list[int]]:
         """The question with its end token, "images:", the frames and an end token; and where the frames start."""
         embed, device = self.t5.get_input_embeddings(), self.t5.device
         prompts = self.tokenizer(list(questions), truncation=True, max_length=MAX_QUESTION_TOKENS).input_ids
@@ -122,32 +103,14 @@ class Network(nn.Module):
             torch.cat([embed(ids).float(), seen.vectors.float(), end])
             for ids, seen in zip(prompts, tokens, strict=True)
         ]
+        return rows, list(map(len, prompts))
+
+    def _padded(self, questions: Sequence[str], tokens: Sequence[Tokens]) -> dict[str, Tensor]:
+        rows, _ = self.inputs(questions, tokens)
         mask = pad_sequence([row.new_ones(len(row), dtype=torch.long) for row in rows], batch_first=True)
-        return {"inputs_embeds": pad_sequence(rows, batch_first=True), "attention_mask": mask}, list(map(len, prompts))
+        return {"inputs_embeds": pad_sequence(rows, batch_first=True), "attention_mask": mask}
 
     @torch.no_grad()
     def _embeddings(self, names: Sequence[str]) -> Tensor:
         spellings = self.tokenizer([english(name) or "nothing" for name in names], add_special_tokens=False).input_ids
         return torch.stack([self.t5.get_input_embeddings()(torch.tensor(ids)).mean(0) for ids in spellings])
-
-
-class _ChosenProbabilities:
-    """Notes the likeliest token's probability at each step, so that no step's scores have to be kept."""
-
-    def __init__(self) -> None:
-        self.log_probabilities: list[Tensor] = []
-
-    def __call__(self, written: Tensor, scores: Tensor) -> Tensor:
-        self.log_probabilities.append(scores.amax(-1) - scores.logsumexp(-1))
-        return scores
-
-
-def _attended(output: Any, row: int, start: int, tokens: Tokens) -> list[int]:
-    """By the attention that the question's words and the answer's paid to each frame's token."""
-    span = slice(start, start + len(tokens.frames))
-    from_question = torch.stack([layer[row, :, :start, span] for layer in output.encoder_attentions]).mean((0, 1, 2))
-    from_answer = torch.stack([layer[row, :, -1, span] for step in output.cross_attentions for layer in step]).mean(
-        (0, 1)
-    )
-    order = (from_question.float() + from_answer.float()).argsort(descending=True).tolist()
-    return list(dict.fromkeys(tokens.frames[index] for index in order))

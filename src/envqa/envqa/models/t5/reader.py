@@ -1,5 +1,6 @@
 """A checkpoint, ready to be asked about frames."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,28 +11,66 @@ from envqa.models.device import choose_device, fast_precision, mixed_precision
 from envqa.models.encoder import FrameEncoder
 from envqa.models.frame_cache import FrameCache
 from envqa.models.t5.config import ModelConfig
-from envqa.models.t5.network import Network
+from envqa.models.t5.inference import GreedyDecoder
+from envqa.models.t5.network import MAX_ANSWER_TOKENS, Network
+from envqa.models.t5.word_tokens import Tokens
 from envqa.records import Frame
+
+_BATCH = 64  # questions
+
+
+def load_network(
+    path: Path, device: torch.device, precision: torch.dtype
+) -> tuple[FrameCache, Network, checkpoint.Card]:
+    """`precision` is the encoder's. The network is in float32."""
+    card = checkpoint.read_card(path, "t5")
+    config = settings.build(ModelConfig, card.config, str(path))
+    encoder = FrameEncoder(config.encoder, device, precision)
+    network = Network(config, encoder.map_shape, card.vocabulary).eval()
+    checkpoint.load_weights(path, network.trained_weights())
+    return FrameCache(encoder, config.selection), network.to(device), card
 
 
 class T5Reader:
     def __init__(self, path: Path, device: str = "auto") -> None:
-        card = checkpoint.read_card(path, "t5")
-        config = settings.build(ModelConfig, card.config, str(path))
         self._device = choose_device(device)
-        encoder = FrameEncoder(config.encoder, self._device)
-        self.frames = FrameCache(encoder, config.selection)
-        self._network = Network(config, encoder.map_shape, card.vocabulary).eval()
-        checkpoint.load_weights(path, self._network.trained_weights())
-        self._network.place(self._device, fast_precision(self._device))
+        precision = fast_precision(self._device)
+        self.frames, self._network, card = load_network(path, self._device, precision)
+        self._vocabulary = card.vocabulary
+        self._decoder = GreedyDecoder(self._network.t5, MAX_ANSWER_TOKENS, precision)
+        self._watched: tuple[Sequence[Frame], list[Frame], Tokens] | None = None
 
     def watch(self, frames: Sequence[Frame]) -> None:
-        self.frames.maps(frames)
+        self._seen(frames)
 
     @torch.no_grad()
-    def reply(self, frames: Sequence[Frame], question: str) -> tuple[str, float, list[Frame]]:
-        """The answer, its probability, and the frames in order of the attention that they got."""
-        looked_at, maps = self.frames.maps(frames)
-        with mixed_precision(self._device):
-            (reply,) = self._network.reply([question], self._network.tokens([maps]), cite=True)
-        return reply.text, reply.probability, [looked_at[index] for index in reply.frames]
+    def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]:
+        """Each answer, its probability, and the frames in order of the attention that they got."""
+        (looked_at, tokens), tokenizer = self._seen(frames), self._network.tokenizer
+        hint = tokenizer(self._story(tokens), add_special_tokens=False).input_ids
+        replies = []
+        for batch in (questions[first : first + _BATCH] for first in range(0, len(questions), _BATCH)):
+            rows, starts = self._network.inputs(batch, [tokens] * len(batch))
+            with mixed_precision(self._device):
+                answers = self._decoder.write(rows, starts, hint)
+            for start, answer in zip(starts, answers, strict=True):
+                order = answer.attention[start : start + len(tokens.frames)].argsort(descending=True).tolist()
+                attended = [looked_at[index] for index in dict.fromkeys(tokens.frames[token] for token in order)]
+                text = tokenizer.decode(answer.tokens, skip_special_tokens=True)
+                replies.append((text, math.exp(answer.log_probability), attended))
+        return replies
+
+    @torch.no_grad()
+    def _seen(self, frames: Sequence[Frame]) -> tuple[list[Frame], Tokens]:
+        """Nothing up to here depends on the question."""
+        if self._watched is None or self._watched[0] != frames:
+            looked_at, maps = self.frames.maps(frames)
+            with mixed_precision(self._device):
+                self._watched = (frames, looked_at, self._network.tokens([maps])[0])
+        return self._watched[1:]
+
+    def _story(self, tokens: Tokens) -> str:
+        """The steps that a grounded bridge believes in, which T5's narration mostly follows."""
+        actions, objects = (self._vocabulary.get(kind, ()) for kind in ("actions", "objects"))
+        steps = ([actions[action], *(objects[index] for index in args if index)] for action, *args in tokens.steps)
+        return ", ".join(" ".join(step).lower() for step in steps)

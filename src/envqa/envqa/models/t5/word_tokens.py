@@ -1,5 +1,6 @@
 """A grounded bridge's beliefs as tokens that lie near T5's own words, so that T5 has little left to learn."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,6 +18,7 @@ class Tokens(NamedTuple):
     vectors: Tensor  # tokens x T5's width
     frames: list[int]  # the frame that each token stands for
     objects: int = 0  # how many of the tokens, at the end, stand for objects
+    steps: Sequence[Sequence[int]] = ()  # the likeliest action and arguments of each step, as indexes
 
     def without_objects(self) -> "Tokens":
         kept = len(self.frames) - self.objects
@@ -71,7 +73,8 @@ class WordTokens(nn.Module):
         steps = (words + self.roles + whole[:, None])[spoken]
         objects = self.objects[beliefs.objects] + self.certainty(2 * beliefs.seen[:, None] - 1) / 2
         frames = beliefs.step_frames[spoken.nonzero()[:, 0]].tolist() + beliefs.object_frames.tolist()
-        return Tokens(self.scale * torch.cat([steps, objects]), frames, len(objects))
+        likeliest = torch.cat([beliefs.actions.argmax(-1, keepdim=True), beliefs.arguments.argmax(-1)], 1).tolist()
+        return Tokens(self.scale * torch.cat([steps, objects]), frames, len(objects), likeliest)
 
 
 def _times(steps: int, device: torch.device) -> Tensor:

@@ -1,0 +1,125 @@
+"""The t5 answerer against the paper's way of answering, and its evaluation against one question at a time."""
+
+import io
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import timm
+import torch
+from PIL import Image
+
+from benchmarks.speed.figures import Figure
+from envqa.answerers.loading import Models
+from envqa.answerers.router import Router
+from envqa.answerers.t5 import T5Answerer
+from envqa.benchmark.suites import DECHANT
+from envqa.evaluation.examinee import InProcess
+from envqa.evaluation.run import Settings, evaluate
+from envqa.ingest.bag_records import read_records
+from envqa.ingest.bags import find_bags
+from envqa.memory import Memory
+from envqa.models.device import choose_device, describe, fast_precision
+from envqa.models.t5.reader import T5Reader, load_network
+from envqa.records import Episode, Frame
+from envqa.records.answers import Question, Status
+
+FRAMES = 50
+_NARRATION = "what did you do?"
+_SHORT = ("was there a mug?", "did you pick up the apple?", "what did you do just after going to the counter top?")
+
+
+def measure(folder: Path, quick: bool) -> Iterator[Figure]:
+    episodes, repeats = (2, 1) if quick else (24, 3)
+    collect = ["collect", f"generated:alfred:{episodes}", "--sim", "embedded", "--out", folder]
+    subprocess.run([sys.executable, "-m", "envqa", *collect], check=True, capture_output=True)
+    yield from one_answer(folder, repeats)
+    yield from a_split(folder)
+
+
+def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
+    device, models = choose_device(), Models()
+    frames = _longest_film(bags)[:FRAMES]
+    memory = Memory()
+    memory.write([Episode(id=frames[0].episode, start=frames[0].stamp, renderer="embedded"), *frames])
+    plain, resnet = PlainReader(models), timm.create_model("resnet50", features_only=True).eval().to(device)
+    plain.replies(frames, _SHORT[:1])
+
+    @torch.no_grad()
+    def the_papers_way(text: str) -> None:
+        """The checkpoint cannot read this encoder's maps, so it is given its own, which cost nothing here."""
+        pictures = np.stack([Image.open(io.BytesIO(frame.jpeg)).resize((224, 224)) for frame in frames])
+        for batch in torch.from_numpy(pictures).to(device).permute(0, 3, 1, 2).split(10):
+            resnet(batch / 255)
+        plain.replies(frames, [text])
+
+    answerer = T5Answerer(lambda: models.t5_training, models.t5)
+    answerer.keep_up(memory)
+
+    def ours(text: str) -> None:
+        if (answer := answerer.answer(Question(text), memory)).status is not Status.ANSWERED:
+            raise RuntimeError(f"{text} {answer.sentence}")
+
+    ours(_SHORT[0])
+    where = f"{len(frames)} frames, {describe(device)}, {str(fast_precision(device)).removeprefix('torch.')}"
+    for name, texts, ratio in (("a short answer", _SHORT, 1 / 20), ("narration", [_NARRATION], 1 / 5)):
+        tuned, paper = (median(_ms(way, t) for t in texts for _ in range(repeats)) for way in (ours, the_papers_way))
+        yield Figure(f"t5, {name} ({where})", tuned, "ms", paper, ratio=ratio)
+    fresh = T5Reader(models.path_of("t5"))
+    taken = _ms(lambda text: fresh.replies(frames, [text]), _NARRATION)
+    yield Figure("t5, narration, if no frame was encoded as it came", taken, "ms", paper)
+
+
+def a_split(bags: Path) -> Iterator[Figure]:
+    models = Models()
+    tuned, tuned_mean = _evaluation(bags, _answerer(models, models.t5()))
+    plain, plain_mean = _evaluation(bags, OneAtATime(_answerer(models, PlainReader(models))))
+    unbatched, _ = _evaluation(bags, OneAtATime(_answerer(models, models.t5())))
+    yield Figure("t5's evaluation, a question", tuned, "ms", plain, ratio=1 / 4)
+    yield Figure("t5's evaluation, against the tuned model without batches", tuned, "ms", unbatched)
+    yield Figure("t5's errors, tuned and plain", 100 * (1 - tuned_mean), "%", 100 * (1 - plain_mean))
+    yield Figure("t5's accuracy, lost by tuning", 100 * (plain_mean - tuned_mean), "points", limit=0.5)
+
+
+class PlainReader:
+    """In float32, with transformers' `generate`. A frame is encoded only once, however many questions there are."""
+
+    def __init__(self, models: Models) -> None:
+        self._frames, self._network, _ = load_network(models.path_of("t5"), choose_device(), torch.float32)
+
+    @torch.no_grad()
+    def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]:
+        tokens = self._network.tokens([self._frames.maps(frames)[1]])
+        return [(text, 1.0, []) for text in self._network.generate(questions, tokens * len(questions))]
+
+
+class OneAtATime:
+    def __init__(self, answerer: T5Answerer) -> None:
+        self.answer = answerer.answer
+
+
+def _answerer(models: Models, reader: object) -> T5Answerer:
+    return T5Answerer(lambda: models.t5_training, lambda: reader)
+
+
+def _evaluation(bags: Path, answerer: object) -> tuple[float, float]:
+    """Milliseconds a question, from reading the bags to the report, and the mean accuracy."""
+    settings, started = Settings(paths=[bags], suite=DECHANT, answerer="t5"), time.perf_counter()
+    report = evaluate(settings, closing(InProcess(Router(extra={"t5": answerer}))))
+    return 1000 * (time.perf_counter() - started) / sum(row["n"] for row in report["types"].values()), report["mean"]
+
+
+def _longest_film(bags: Path) -> list[Frame]:
+    films = ([record for record in read_records(bag) if isinstance(record, Frame)] for bag in find_bags([bags]))
+    return max(films, key=len)
+
+
+def _ms(work: Callable[[str], object], text: str) -> float:
+    started = time.perf_counter()
+    work(text)
+    return 1000 * (time.perf_counter() - started)
