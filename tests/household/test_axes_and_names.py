@@ -3,7 +3,23 @@ import math
 import pytest
 
 from envqa.household.axes import ros_pose
-from envqa.household.names import OBJECT_TYPES, english, object_type, record_name, record_name_of_id, with_names_for_ids
+from envqa.household.names import (
+    OBJECT_TYPES,
+    english,
+    object_type,
+    plural,
+    record_name,
+    record_name_of_id,
+    with_names_for_ids,
+)
+
+
+def test_plurals():
+    assert [plural(name) for name in ("shower glass", "tissue box", "mug")] == [
+        "shower glasses",
+        "tissue boxes",
+        "mugs",
+    ]
 
 
 def test_unitys_right_is_ros_negative_y_and_a_right_turn_is_a_negative_yaw():

@@ -60,7 +60,7 @@ def with_article(words: str) -> str:
 
 def plural(words: str) -> str:
     head, space, last = words.rpartition(" ")
-    return head + space + _PLURALS.get(last, last + ("es" if last.endswith(("x", "ch")) else "s"))
+    return head + space + _PLURALS.get(last, last + ("es" if last.endswith(("x", "ch", "ss")) else "s"))
 
 
 def with_names_for_ids(message: str) -> str:

@@ -5,10 +5,10 @@ from itertools import islice, takewhile
 
 from envqa.language.query import ANY_EVENT, ATTEMPTED, DONE, UNSCOPED, Ask, Event, Total
 from envqa.language.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
+from envqa.reasoning.citing import MOST_CITED, MOST_LISTED, SAMPLE_CITED, cited
 from envqa.reasoning.finder import Matches
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.positions import is_inferred, metres_along, pose_in
-from envqa.reasoning.recounting import MOST_CITED, MOST_LISTED, SAMPLE_CITED, cited
 from envqa.reasoning.runs import Runs
 from envqa.reasoning.windows import UnanswerableError, Window, end_of, local_day, unknown
 from envqa.records import Outcome, Step

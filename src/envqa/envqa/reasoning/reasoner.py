@@ -5,7 +5,19 @@ from collections.abc import Callable
 from envqa.language.query import FAILED, Ask, Query
 from envqa.language.results import Result, Unknown
 from envqa.language.senses import Senses
-from envqa.reasoning import conditions, gaps, goals, measures, occurrence, recounting, sight, stalls, troubles, world
+from envqa.reasoning import (
+    conditions,
+    gaps,
+    goals,
+    measures,
+    occurrence,
+    recounting,
+    sight,
+    stalls,
+    tasks,
+    troubles,
+    world,
+)
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.record import Record
 from envqa.reasoning.windows import UnanswerableError
@@ -28,9 +40,9 @@ _REASONERS: dict[Ask, Callable[[Inquiry], Result]] = {
     Ask.WHERE_DONE: recounting.where_done,
     Ask.COMMONEST: recounting.commonest,
     Ask.SUMMARY: recounting.summary,
-    Ask.CURRENT: recounting.current,
-    Ask.TASKS: recounting.tasks,
-    Ask.COUNT_TASKS: recounting.tasks,
+    Ask.CURRENT: tasks.current,
+    Ask.TASKS: tasks.tasks,
+    Ask.COUNT_TASKS: tasks.tasks,
     Ask.WHEN: measures.when,
     Ask.WHEN_ENDED: measures.when,
     Ask.TIME_AGO: measures.ago,

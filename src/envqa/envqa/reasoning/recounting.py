@@ -1,39 +1,22 @@
 """What was done, to what, and where: narration, lists and summaries."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from envqa.language.query import ANY_EVENT, DONE, FAILED, RUNNING, UNSCOPED, Ask, Event, Scope
+from envqa.language.query import ANY_EVENT, DONE, FAILED, RUNNING, UNSCOPED, Ask, Event
 from envqa.language.results import HAND, Count, Names, Result, Steps, Summary, Unknown, Whereabouts
 from envqa.language.senses import Effect, Meaning
 from envqa.language.verbs import PREPOSITIONS_OF_VERBS
-from envqa.reasoning.finder import Matches
+from envqa.reasoning.citing import MOST_LISTED, cited
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.places import Places
 from envqa.reasoning.positions import is_inferred, pose_during, whereabouts
-from envqa.reasoning.runs import Runs
 from envqa.reasoning.windows import Instant, Window, end_of
 from envqa.records import Outcome, Step
-from envqa.records.timeline import RunFilter, Span, StepFilter
+from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import TaskRun
 
-MOST_LISTED = 1000
-MOST_CITED = 20
-SAMPLE_CITED = 3
 _MOST_IN_A_SUMMARY = 5
-
-T = TypeVar("T")
-
-
-def cited(matches: Matches | Runs) -> tuple[Step, ...]:
-    return all_or_latest(matches.steps(newest_first=True, limit=MOST_CITED + 1)[::-1])
-
-
-def all_or_latest(records: Sequence[T]) -> tuple[T, ...]:
-    """As evidence for an answer about them all. Where they are too many to be checked, a sample does as well."""
-    return tuple(records if len(records) <= MOST_CITED else records[-SAMPLE_CITED:])
 
 
 def steps(inquiry: Inquiry) -> Result:
@@ -58,7 +41,7 @@ def steps(inquiry: Inquiry) -> Result:
         children = tuple(inquiry.timeline.steps(StepFilter(parent_id=inquiry.during.id, outcomes=DONE)))
         if children:
             return Steps(basis=children)
-    return _listed(inquiry, window)
+    return listed(inquiry, window)
 
 
 def _with_open_ends(inquiry: Inquiry, window: Window, found: list[Step]) -> list[Step]:
@@ -68,7 +51,7 @@ def _with_open_ends(inquiry: Inquiry, window: Window, found: list[Step]) -> list
     return sorted([*found, *more], key=lambda step: step.start) if more else found
 
 
-def _listed(inquiry: Inquiry, window: Window) -> Steps:
+def listed(inquiry: Inquiry, window: Window) -> Steps:
     query, event = inquiry.query, inquiry.query.event
     matches = inquiry.matches(event, window)
     if query.limit:
@@ -81,7 +64,7 @@ def _listed(inquiry: Inquiry, window: Window) -> Steps:
     among = matches.count() if len(found) == MOST_LISTED else len(found)
     period = query.scope.period
     if not found and period and period.point and event == ANY_EVENT:
-        found = _under_way(inquiry, period.point)
+        found = under_way(inquiry, period.point)
     attempts = matches.other_attempts() if event.outcomes == DONE else ()
     if event == ANY_EVENT and any(map(is_inferred, attempts)) and among < MOST_LISTED:
         found = _with_open_ends(inquiry, window, [step for step in found if step.outcome is Outcome.SUCCEEDED])
@@ -100,65 +83,10 @@ def _latest_episode_if_bare(inquiry: Inquiry) -> Window:
     return Window.of(Span(episode=latest.id))
 
 
-def tasks(inquiry: Inquiry) -> Result:
-    query, event = inquiry.query, inquiry.query.event
-    if not event.is_task:
-        episodes = inquiry.matches(event, with_children=True).episodes()
-        if query.ask is Ask.COUNT_TASKS:
-            return Count(count=len(episodes), basis=cited(inquiry.matches(event)))
-        chosen = inquiry.matches(event).chosen() if event.position else None
-        wanted = [chosen.episode] if chosen else episodes
-        names = inquiry.timeline.run_counts(RunFilter(ids=wanted))
-        latest = inquiry.timeline.task_runs(RunFilter(ids=all_or_latest(wanted)))
-        return Names(names=tuple(names)[:MOST_LISTED], basis=tuple(latest), among=len(episodes))
-    matches = inquiry.matches(event)
-    if query.ask is Ask.COUNT_TASKS:
-        count = len(inquiry.timeline.task_counts(inquiry.window.span, None)) if query.every else matches.count()
-        return Count(count=count, basis=cited(matches))
-    if inquiry.during and (around := tuple(inquiry.timeline.task_runs(RunFilter(ids=[inquiry.during.episode])))):
-        return Steps(basis=around)
-    period = query.scope.period
-    if period and period.point and not query.every and (running := _runs_under_way(inquiry, period.point)):
-        return Steps(basis=running)
-    is_anchored = inquiry.after or inquiry.before
-    if not (query.every or query.limit or event.position or (period and not period.point and not is_anchored)):
-        step = inquiry.matches(replace(event, position=1 if inquiry.after else -1)).chosen()
-        return Steps(basis=(step,) if step else ())
-    return _listed(inquiry, inquiry.window)
-
-
-def current(inquiry: Inquiry) -> Result:
-    query = inquiry.query
-    period = query.scope.period
-    if query.event.is_task:
-        return Steps(basis=_runs_under_way(inquiry, period.point if period else None))
-    if period and period.point and (found := _under_way(inquiry, period.point)):
-        return Steps(basis=tuple(found))
-    if query.scope != Scope(episode=query.scope.episode):
-        return steps(inquiry)
-    running = inquiry.matches(Event(outcomes=RUNNING)).steps(newest_first=True, limit=MOST_CITED)
-    last = inquiry.timeline.steps(StepFilter(span=inquiry.base, top_level=True), newest_first=True, limit=1)
-    latest = tuple(last)
-    # A step that a crash left open is not going on, once another episode has begun.
-    running = [step for step in running if step.episode == latest[0].episode] if latest else running
-    found = running[::-1] or _under_way(inquiry, inquiry.now)
-    return Steps(basis=tuple(found), attempts=() if found else latest)
-
-
-def _under_way(inquiry: Inquiry, stamp: int) -> list[Step]:
+def under_way(inquiry: Inquiry, stamp: int) -> list[Step]:
     where = StepFilter(span=Span(episode=inquiry.base.episode, since=0, until=stamp + 1), top_level=True)
     found = inquiry.timeline.steps(where, newest_first=True, limit=1)
     return [step for step in found if end_of(step) > stamp or step.outcome is Outcome.RUNNING]
-
-
-def _runs_under_way(inquiry: Inquiry, stamp: int | None) -> tuple[TaskRun, ...]:
-    span = Span(episode=inquiry.base.episode, until=(inquiry.now if stamp is None else stamp) + 1)
-    episode = next(inquiry.timeline.runs(span, None, newest_first=True), None)
-    if episode is None:
-        return ()
-    (run,) = inquiry.timeline.task_runs(RunFilter(ids=[episode.id]))
-    is_open = run.end is None or (stamp is None and episode.end is None)
-    return (run,) if is_open or end_of(run) >= (inquiry.now if stamp is None else stamp) else ()
 
 
 def what(inquiry: Inquiry) -> Result:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from envqa.household.truth import COLOURS, MATERIALS
 from envqa.language.query import DONE, Ask, Thing
 from envqa.language.results import Basis, Condition, Names, Result, Times, Unknown, Verdict, Whereabouts
+from envqa.reasoning.citing import all_or_latest
 from envqa.reasoning.inquiry import NO_CLOCK, Inquiry
 from envqa.reasoning.places import with_basins
-from envqa.reasoning.recounting import all_or_latest
 from envqa.records import Sighting
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import SightingFilter, Span, StepFilter

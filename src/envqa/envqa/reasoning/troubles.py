@@ -5,9 +5,9 @@ from dataclasses import replace
 from envqa.language.query import DONE, FAILED, Ask, Event
 from envqa.language.results import Count, Logged, Result, Steps, Unknown, Verdict
 from envqa.language.verb_lexicon import sense_of
+from envqa.reasoning.citing import MOST_CITED, all_or_latest
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.positions import is_inferred
-from envqa.reasoning.recounting import MOST_CITED, all_or_latest
 from envqa.records import Note, Outcome, Step
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
