@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import rclpy
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from envqa_interfaces.msg import Episode
 from rcl_interfaces.msg import Log
@@ -16,9 +17,12 @@ from std_msgs.msg import Empty, String
 
 from envqa.cli.supervisor import Nodes
 from envqa.ingest import jpeg, topics
+from envqa.ingest.stream import RecordStream
 from envqa.memory import Memory
-from envqa.nodes import transport
+from envqa.nodes import qos, transport
+from envqa.nodes.base import EnvqaNode
 from envqa.nodes.scope import Scope
+from envqa.nodes.subscriptions import Subscriptions
 from envqa.records.timeline import Span, StepFilter
 from tests.ingest.sample import picture
 from tests.nodes.support import health, until
@@ -127,12 +131,6 @@ def test_each_warning_names_its_cure_and_ends_with_its_cause(client, memory_path
 
 
 def test_a_type_that_is_not_installed_is_named_with_its_package(ros_domain, monkeypatch):
-    import rclpy
-
-    from envqa.ingest.stream import RecordStream
-    from envqa.nodes.base import EnvqaNode
-    from envqa.nodes.subscriptions import Subscriptions
-
     rclpy.init()
     try:
         node = EnvqaNode("recorder")
@@ -142,6 +140,28 @@ def test_a_type_that_is_not_installed_is_named_with_its_package(ros_domain, monk
         monkeypatch.setitem(sys.modules, "action_msgs.msg", None)
         until(lambda: rclpy.spin_once(node, timeout_sec=0.1) or subscriptions.warnings)
         assert "Install the package action_msgs" in subscriptions.warnings[0]
+    finally:
+        rclpy.shutdown()
+
+
+def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ros_domain):
+    rclpy.init()
+    try:
+        node, heard = EnvqaNode("recorder"), []
+        subscriptions = Subscriptions(node, RecordStream(), lambda *given: heard.append(given[2].id), print)
+        publishers = [
+            node.create_publisher(qos.message_class(topic), topic.name, qos.profile(topic))
+            for topic in (topics.STEPS, topics.EPISODES)
+        ]
+        until(lambda: all(publisher.get_subscription_count() for publisher in publishers))
+        for number in range(8):
+            publisher = publishers[number % 2]
+            publisher.publish(publisher.msg_type(id=str(number)))
+            assert publisher.wait_for_all_acked()
+        subscriptions.take_delivered(most=1)
+        assert heard == ["0", "1"]
+        subscriptions.take_delivered()
+        assert heard == list("01234567")
     finally:
         rclpy.shutdown()
 

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from envqa.ingest import depth, jpeg, raw_images, topics
+from envqa.ingest import depth, jpeg, raw_images
 from envqa.ingest.thinning import BREAK, KeyFrames, Pace
 from envqa.records import Frame, InputError
 from envqa.records.types import image_id
 
-IMAGE_TYPES = topics.IMAGE_TYPES
 _MAX_FRAME_IDS = 1000  # some drivers put a counter there
 _BAYER_FORMAT = re.compile(r"bayer_(rggb|bggr|gbrg|grbg)")
 

@@ -93,11 +93,11 @@ class Inbox:
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.popitem()[1])
 
-    def take(self) -> Iterator[Delivery]:
+    def take(self, most: int | None = None) -> Iterator[Delivery]:
         """A queue's length at most, so that a flood cannot hold the node here."""
         for subscription in self._subscriptions.values():
             with subscription.handle:
-                for _ in range(self.topic.depth):
+                for _ in range(min(most or self.topic.depth, self.topic.depth)):
                     if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
                         break
                     yield Delivery(self.topic, subscription.msg_type, *taken)

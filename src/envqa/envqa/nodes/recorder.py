@@ -17,14 +17,14 @@ from envqa.memory.backlog import Backlog
 from envqa.memory.budget import Budget
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.subscriptions import ROUND_SECONDS, Subscriptions
-from envqa.records import InputError, Note, stamps
+from envqa.records import Note, stamps
 from envqa.records.errors import StorageError
 from envqa.records.types import RECORDER
 
 TRIM_SECONDS = 0.1
 LINGER_SECONDS = 1.0
 MEGABYTE = 10**6
-_WITH_HISTORY = {topic.type for topic in (topics.STEPS, topics.SIGHTINGS, topics.EPISODES)}
+_WITH_HISTORY = {topic.type for topic in topics.RECORDED if topic.latched}
 
 
 class RecorderNode(EnvqaNode):
@@ -43,13 +43,13 @@ class RecorderNode(EnvqaNode):
             robot=robot_map,
             last_sequence=self._memory.last_sequence,
             stored_steps=self._memory.steps,
-            has_episodes=lambda: self._is_published(topics.EPISODES),
+            has_episodes=lambda: self._inputs.is_published(topics.EPISODES),
         )
         self._skipped = Skipped()
         self._heard = Counter[str]()
         self._warning = ""
         self._logged_error = ""
-        self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot_map, self._commit)
+        self._inputs: Subscriptions = Subscriptions(self, self._stream, self._hear, self._skip, robot_map, self._commit)
         if budget:
             self.every(TRIM_SECONDS, self._trim)
         self.create_service(Trigger, "~/flush", self._on_flush)
@@ -69,7 +69,7 @@ class RecorderNode(EnvqaNode):
     def stop(self) -> None:
         """Ctrl-C reaches all nodes at once, and the others have last words, such as that a step was cancelled."""
         deadline = time.monotonic() + LINGER_SECONDS
-        while self._is_published(topics.STEPS) and time.monotonic() < deadline:
+        while self._inputs.is_published(topics.STEPS) and time.monotonic() < deadline:
             time.sleep(ROUND_SECONDS)
         self._inputs.take_delivered()
         self._backlog.add(self._stream.finish())
@@ -78,16 +78,9 @@ class RecorderNode(EnvqaNode):
             self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
         self._memory.close()
 
-    def _is_published(self, topic: topics.Topic) -> bool:
-        return bool(self.count_publishers(self.resolve_topic_name(topic.name)))
-
     def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
         self._heard[name] += 1
-        try:
-            records = self._stream.convert(name, message_type, message, self._time_of(message_type, info))
-        except Exception as error:  # whatever one message holds, the recording goes on
-            self._skip(name, str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
-            return
+        records = self._stream.convert(name, message_type, message, self._time_of(message_type, info))
         for record in records:
             if isinstance(record, Note) and record.source == RECORDER:
                 self._warn(record.text)

@@ -22,6 +22,7 @@ Skip = Callable[[str, str], None]  # the topic, and why a message on it cannot b
 
 ROUND_SECONDS = 0.02
 SURVEY_SECONDS = 0.2
+_MOST_A_ROUND = 500  # so that commits and diagnostics go on while a publisher's history is heard
 _DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30}
 _OTHER_DEPTH = 1000
 _SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
@@ -39,7 +40,7 @@ class Subscriptions:
         robot: RobotMap | None = None,
         after_round: Callable[[], None] = lambda: None,
     ) -> None:
-        """Messages are heard in rounds, every `ROUND_SECONDS`."""
+        """Messages are heard in rounds, every `ROUND_SECONDS`. If `hear` raises, the message goes to `skip`."""
         self._node, self._stream, self._hear, self._skip, self._after_round = node, stream, hear, skip, after_round
         patience = node.setting("silence_warning", 10.0, "Seconds before a silent topic is warned of", (0.1, 1e6))
         self._silences = Silences(patience)
@@ -61,13 +62,16 @@ class Subscriptions:
         """Of the topics that are read or awaited, by their full names."""
         return {name: inbox.topic.type for name, inbox in self._inboxes.items()}
 
-    def take_delivered(self) -> None:
-        """Hears what waits on all topics, in the order of arrival."""
-        queues = [inbox.take() for inbox in self._inboxes.values()]
+    def is_published(self, topic: Topic) -> bool:
+        return bool(self._node.count_publishers(self._node.resolve_topic_name(topic.name)))
+
+    def take_delivered(self, most: int | None = None) -> None:
+        """Hears what waits on all topics, in the order of arrival. `most` is for each topic."""
+        queues = [inbox.take(most) for inbox in self._inboxes.values()]
         self._receive(heapq.merge(*queues, key=lambda delivery: delivery.arrival))
 
     def _round(self) -> None:
-        self.take_delivered()
+        self.take_delivered(_MOST_A_ROUND)
         self._after_round()
 
     def _survey(self) -> None:
@@ -102,7 +106,7 @@ class Subscriptions:
             )
         if offers:
             self._ever_published.add(name)
-            if kind in _SENSORS and not self._is_published(topics.TRUTH.name):  # a simulator is silent at rest
+            if kind in _SENSORS and not self.is_published(topics.TRUTH):  # a simulator is silent at rest
                 yield self._silences.warning(name, kind, best_effort=not all(offer.reliable for offer in offers))
 
     def _wants(self, name: str, kind: str) -> bool:
@@ -138,18 +142,21 @@ class Subscriptions:
 
     def _receive(self, deliveries: Iterable[Delivery]) -> None:
         for delivery in deliveries:
-            topic = delivery.topic
-            if topic.type in _SENSORS:
-                self._silences.hear(topic.name)
             try:
-                message = delivery.message()
-            except InputError as error:
-                self._skip(topic.name, str(error))
-                continue
-            if topic.type == topics.COMPRESSED_IMAGE.type:
-                self._decodable[topic.name] = jpeg.has_known_codec(message.data)
-            if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
-                self._hear(topic.name, topic.type, message, delivery.info)
+                self._pass_on(delivery)
+            except Exception as error:  # whatever one message holds, the recording goes on
+                why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+                self._skip(delivery.topic.name, why)
+
+    def _pass_on(self, delivery: Delivery) -> None:
+        topic = delivery.topic
+        if topic.type in _SENSORS:
+            self._silences.hear(topic.name)
+        message = delivery.message()
+        if topic.type == topics.COMPRESSED_IMAGE.type:
+            self._decodable[topic.name] = jpeg.has_known_codec(message.data)
+        if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
+            self._hear(topic.name, topic.type, message, delivery.info)
 
     def _absences(self) -> Iterator[str]:
         if time.monotonic() < self._expected_by:
@@ -164,6 +171,3 @@ class Subscriptions:
                 yield f"Nothing has published {name}, which the robot's file names. Check it with `ros2 topic list`."
         if self._node.get_clock().ros_time_is_active and not self._node.get_clock().now().nanoseconds:
             yield "use_sim_time is on, but /clock is silent. Turn it off, or play the bag with --clock."
-
-    def _is_published(self, name: str) -> bool:
-        return bool(self._node.count_publishers(self._node.resolve_topic_name(name)))
