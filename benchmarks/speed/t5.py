@@ -25,7 +25,7 @@ from envqa.ingest.bag_records import read_records
 from envqa.ingest.bags import find_bags
 from envqa.memory import Memory
 from envqa.models.device import choose_device, describe, fast_precision
-from envqa.models.t5.reader import T5Reader, load_network
+from envqa.models.t5.reader import load_network
 from envqa.records import Episode, Frame
 from envqa.records.answers import Question, Status
 
@@ -58,7 +58,7 @@ def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
             resnet(batch / 255)
         plain.replies(frames, [text])
 
-    answerer = T5Answerer(lambda: models.t5_training, models.t5)
+    answerer = _answerer(models, models.t5())
     answerer.keep_up(memory)
 
     def ours(text: str) -> None:
@@ -69,10 +69,10 @@ def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
     where = f"{len(frames)} frames, {describe(device)}, {str(fast_precision(device)).removeprefix('torch.')}"
     for name, texts, ratio in (("a short answer", _SHORT, 1 / 20), ("narration", [_NARRATION], 1 / 5)):
         tuned, paper = (median(_ms(way, t) for t in texts for _ in range(repeats)) for way in (ours, the_papers_way))
-        yield Figure(f"t5, {name} ({where})", tuned, "ms", paper, ratio=ratio)
-    fresh = T5Reader(models.path_of("t5"))
-    taken = _ms(lambda text: fresh.replies(frames, [text]), _NARRATION)
-    yield Figure("t5, narration, if no frame was encoded as it came", taken, "ms", paper)
+        yield Figure(f"t5, {name}; frames encoded as they came ({where})", tuned, "ms", paper, ratio=ratio)
+        fresh = _answerer(models, models.t5())
+        cold = _ms(lambda text, fresh=fresh: fresh.answer(Question(text), memory), texts[0])
+        yield Figure(f"t5, {name}; no frame encoded beforehand", cold, "ms", paper)
 
 
 def a_split(bags: Path) -> Iterator[Figure]:

@@ -1,4 +1,4 @@
-"""One record of each kind, which `tests/samples/memory-v1.sql` also holds."""
+"""One record of each kind, which each of `tests/samples/memory-v*.sql` also holds."""
 
 from envqa.records import Box, Episode, Frame, Note, Outcome, Pose, Sighting, Step
 from envqa.records.timeline import SightingFilter, Span, StepFilter

@@ -20,11 +20,23 @@ def run_sql(path, script):
         database.executescript(script)
 
 
+def written_afresh():
+    memory = Memory()
+    memory.write(RECORDS)
+    return memory
+
+
+def totals_in(memory):
+    tables = ("deed_totals", "action_totals", "sighted", "episodes")
+    return [list(map(tuple, memory.connection.execute(f"SELECT * FROM {table}"))) for table in tables]
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_every_format_opens_whole(version, tmp_path):
     run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{version}.sql").read_text())
     with Memory(tmp_path / "m.db") as memory:
         assert everything_in(memory) == RECORDS
+        assert totals_in(memory) == totals_in(written_afresh())
         assert memory.write([Step(id="new", action="Dock", start=1)])
 
 

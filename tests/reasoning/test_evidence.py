@@ -1,6 +1,6 @@
 import pytest
 
-from envqa.records import Episode, Frame, Pose, Step
+from envqa.records import Episode, Frame, Note, Pose, Step
 from tests.language import worlds
 from tests.language.worlds import SECOND, Robot, episode, stamp
 
@@ -93,6 +93,41 @@ def test_only_a_count_of_getting_stuck_reads_every_sign_of_it():
     robot = Robot(episode("e", "", START, script))
     assert robot.says("how many times did you get stuck?") == "150"
     assert robot.ask("did you get stuck?").sentence.startswith("Yes. I got stuck at least 100 times.")
+
+
+def test_a_long_spell_of_being_stuck_is_told_from_its_beginning():
+    script = "10 navigate_to hall ! failed blocked by a trolley\n" + "10 navigate_to hall ! failed stuck\n" * 150
+    assert Robot(episode("e", "", START, script)).says("why did you get stuck?") == "blocked by a trolley"
+
+
+def test_the_errors_that_are_not_cited_are_still_told():
+    texts = ["motor overheated"] * 20 + ["lidar timeout"] * 3
+    notes = [Note(stamp=stamp(START) + n, text=text, level="error", source="base") for n, text in enumerate(texts)]
+    answer = Robot(notes).ask("were there any errors?")
+    assert '"motor overheated" from base (20 times)' in answer.sentence and len(answer.evidence) == 3
+
+
+def test_what_is_held_goes_by_the_episode_that_last_took_anything():
+    first = episode("a", "", "2026-03-02T08:00:00Z", "60 PickupObject mug\n9 GotoLocation desk")
+    second = episode("b", "", "2026-03-02T08:00:20Z", "9 PickupObject apple")
+    assert Robot([*first, *second]).says("what are you holding?") == "apple"
+
+
+def test_actions_that_tie_come_in_the_order_in_which_they_were_first_done():
+    robot = Robot(episode("e", "", START, "9 wave\n9 dock\n9 scan"))
+    assert robot.says("what do you do most often?") == "wave, dock, scan"
+
+
+def test_the_latest_of_an_action_is_found_without_going_through_its_deeds():
+    def instructions(goals):
+        robot = Robot(episode("e", "", START, "".join(f"9 navigate {n}.5,1.5\n" for n in range(goals))))
+        executed = []
+        robot.ask("where are you?")
+        robot.memory.connection.set_progress_handler(lambda: executed.append(1), 10)
+        assert robot.says("where are you?") == f"{goals - 1}.5,1.5"
+        return len(executed)
+
+    assert instructions(3000) <= 1.5 * instructions(300)
 
 
 @pytest.mark.parametrize("question", [

@@ -3,32 +3,17 @@ PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA application_id = 1164857665;
 PRAGMA user_version = 1;
 BEGIN TRANSACTION;
-CREATE TABLE action_totals (
-    shift INTEGER NOT NULL, bucket INTEGER NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
-    top_level INTEGER NOT NULL, count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (shift, bucket, action, outcome, top_level)
-) WITHOUT ROWID;
-INSERT INTO "action_totals" VALUES(42,403010,'CoolObject','succeeded',1,1,1,80);
-INSERT INTO "action_totals" VALUES(42,403010,'OpenObject','failed',0,1,1,10);
-INSERT INTO "action_totals" VALUES(48,6297,'CoolObject','succeeded',1,1,1,80);
-INSERT INTO "action_totals" VALUES(48,6297,'OpenObject','failed',0,1,1,10);
 CREATE TABLE deed_args (
     name TEXT NOT NULL, position INTEGER NOT NULL, deed INTEGER NOT NULL REFERENCES deeds,
     PRIMARY KEY (name, position, deed)
 ) WITHOUT ROWID;
 INSERT INTO "deed_args" VALUES('kühlschrank''; DROP TABLE steps',0,2);
 INSERT INTO "deed_args" VALUES('mug',0,1);
-CREATE TABLE deed_totals (
-    deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (deed, outcome, top_level)
-) WITHOUT ROWID;
-INSERT INTO "deed_totals" VALUES(1,'succeeded',1,1,1,80);
-INSERT INTO "deed_totals" VALUES(2,'failed',0,1,1,10);
 CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
 INSERT INTO "deeds" VALUES(1,'CoolObject','["mug"]');
 INSERT INTO "deeds" VALUES(2,'OpenObject','["k\u00fchlschrank''; DROP TABLE steps"]');
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
+INSERT INTO "derived" VALUES('perception','e1',X'006D7567');
 CREATE TABLE dropped (kind TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
@@ -37,15 +22,14 @@ CREATE TABLE episodes (
     -- 0 while the episode is known only from the steps that name it
     announced INTEGER NOT NULL,
     -- what "latest" goes by: the start or, without a clock, the time of import
-    recency INTEGER NOT NULL,
-    -- of its first and last top-level steps, if it has any; kept by triggers
-    first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT
+    recency INTEGER NOT NULL
 );
-INSERT INTO "episodes" VALUES('e1',1772460000000000000,1772460000000000090,'chill the mug','chill','kitchen-1','embedded',1,1772460000000000000,1772460000000000000,1772460000000000080,'succeeded','');
+INSERT INTO "episodes" VALUES('e1',1772460000000000000,1772460000000000090,'chill the mug','chill','kitchen-1','embedded',1,1772460000000000000);
 CREATE TABLE forgotten (
     serial INTEGER PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL, episode BLOB, camera TEXT,
     wiped INTEGER NOT NULL DEFAULT 0
 );
+INSERT INTO "forgotten" VALUES(1,5,9,NULL,NULL,1);
 CREATE TABLE forgotten_steps (
     id BLOB PRIMARY KEY, until INTEGER, source BLOB NOT NULL, sequence INTEGER NOT NULL
 ) WITHOUT ROWID;
@@ -76,10 +60,6 @@ CREATE TABLE poses (
 );
 INSERT INTO "poses" VALUES(1,1772460000000000030,1.5,-2.0,0.25,0.5,'map','e1','kitchen',1);
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
-CREATE TABLE sighted (
-    type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)
-) WITHOUT ROWID;
-INSERT INTO "sighted" VALUES('mug','Mug|1','fridge');
 CREATE TABLE sightings (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
     object_id TEXT NOT NULL, place TEXT NOT NULL, states TEXT NOT NULL, attributes TEXT NOT NULL,
@@ -103,31 +83,22 @@ CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
 CREATE INDEX episodes_announced ON episodes (start) WHERE announced;
 CREATE INDEX episodes_open ON episodes (start) WHERE "end" IS NULL;
-CREATE INDEX episodes_in_doubt ON episodes (start) WHERE last_outcome IS NOT 'succeeded';
 CREATE INDEX steps_by_start ON steps (start);
-CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
+CREATE INDEX steps_by_deed ON steps (deed, start);
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
-CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
+CREATE INDEX steps_by_outcome ON steps (outcome, start) WHERE outcome != 'succeeded';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
 CREATE INDEX sightings_by_type ON sightings (type, stamp);
-CREATE INDEX sightings_by_place ON sightings (place, type, object_id, stamp);
+CREATE INDEX sightings_by_place ON sightings (place, stamp);
 CREATE INDEX sightings_by_object ON sightings (object_id, stamp);
 CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
 CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
 CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
-CREATE INDEX notes_by_level ON notes (level, stamp, serial, source);
-CREATE TRIGGER step_added AFTER INSERT ON steps BEGIN INSERT INTO deed_totals VALUES (new.deed, new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, new.start >> 48, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, new.start >> 42, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.episode AND new.parent_id = ''; END;
-CREATE TRIGGER step_changed AFTER UPDATE ON steps BEGIN INSERT INTO deed_totals VALUES (old.deed, old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, old.start >> 48, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, old.start >> 42, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; DELETE FROM deed_totals WHERE deed = old.deed AND count = 0; DELETE FROM action_totals WHERE shift = 48 AND bucket = old.start >> 48 AND count = 0; DELETE FROM action_totals WHERE shift = 42 AND bucket = old.start >> 42 AND count = 0; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; INSERT INTO deed_totals VALUES (new.deed, new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, new.start >> 48, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, new.start >> 42, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.episode AND new.parent_id = ''; END;
-CREATE TRIGGER step_removed AFTER DELETE ON steps BEGIN INSERT INTO deed_totals VALUES (old.deed, old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, old.start >> 48, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, old.start >> 42, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; DELETE FROM deed_totals WHERE deed = old.deed AND count = 0; DELETE FROM action_totals WHERE shift = 48 AND bucket = old.start >> 48 AND count = 0; DELETE FROM action_totals WHERE shift = 42 AND bucket = old.start >> 42 AND count = 0; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; END;
-CREATE TRIGGER episode_added AFTER INSERT ON episodes BEGIN UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.id; END;
-CREATE TRIGGER sighting_added AFTER INSERT ON sightings BEGIN INSERT INTO sighted VALUES (new.type, new.object_id, new.place) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER sighting_changed AFTER UPDATE ON sightings BEGIN DELETE FROM sighted WHERE type = old.type AND object_id = old.object_id AND place = old.place AND NOT EXISTS (SELECT * FROM sightings WHERE type = old.type AND object_id = old.object_id AND place = old.place); INSERT INTO sighted VALUES (new.type, new.object_id, new.place) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER sighting_removed AFTER DELETE ON sightings BEGIN DELETE FROM sighted WHERE type = old.type AND object_id = old.object_id AND place = old.place AND NOT EXISTS (SELECT * FROM sightings WHERE type = old.type AND object_id = old.object_id AND place = old.place); END;
 DELETE FROM "sqlite_sequence";
-INSERT INTO "sqlite_sequence" VALUES('names',7);
 INSERT INTO "sqlite_sequence" VALUES('frames',1);
+INSERT INTO "sqlite_sequence" VALUES('names',7);
 COMMIT;

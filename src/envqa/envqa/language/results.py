@@ -76,9 +76,8 @@ class Reasons(Result):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Logged(Result):
-    """The answer is `readings`: the latest of `count` log lines."""
-
     count: int
+    lines: tuple[Note, ...] = ()  # the latest of them
 
 
 HAND = "hand"

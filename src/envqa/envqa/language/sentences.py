@@ -25,6 +25,7 @@ from envqa.language.phrasing import (
 )
 from envqa.language.query import (
     ANY_EVENT,
+    ANYTHING,
     ATTEMPTED,
     CANCELLED,
     DONE,
@@ -262,7 +263,10 @@ class Narrator:
         return f"I {story}.{cut} {self._facts(result.attempts)}".strip()
 
     def _none(self, result: Result) -> str:
-        return f"{capital(self._denial(self._query.event, self._scope))}. {self._facts(result.attempts)}".strip()
+        event = self._query.event
+        if self._query.ask is Ask.WHAT and event.verb and not (event.thing or self._query.wants_target):
+            event = replace(event, thing=ANYTHING)
+        return f"{capital(self._denial(event, self._scope))}. {self._facts(result.attempts)}".strip()
 
     def _names(self, result: Names) -> str:
         query = self._query

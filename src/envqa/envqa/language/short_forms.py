@@ -20,7 +20,7 @@ from envqa.language.results import (
 )
 from envqa.language.senses import Effect, Senses, meaning_of
 from envqa.language.words import gerund
-from envqa.records import Note, Step
+from envqa.records import Step
 from envqa.records.answers import ROLES
 from envqa.records.pddl import short_form as pddl
 from envqa.records.stamps import to_shown
@@ -66,7 +66,7 @@ def _items(query: Query, result: Result) -> tuple[str, ...]:
         case Times():
             return tuple(map(to_shown, result.stamps))
         case Logged():
-            return tuple(dict.fromkeys(note.text for note in result.readings if isinstance(note, Note)))
+            return tuple(dict.fromkeys(note.text for note in result.lines))
         case Reasons():
             return result.reasons
         case Condition():

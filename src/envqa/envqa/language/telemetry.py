@@ -42,14 +42,13 @@ def position_sentence(query: Query, pose: Pose, scope: str, now: int) -> str:
 
 def log_sentences(query: Query, result: Logged, scope: str, now: int) -> str:
     noun = "error" if "warn" not in query.levels else "warning"
-    notes = [note for note in result.readings if isinstance(note, Note)]
+    notes = result.lines
     if not notes:
         return f"No {noun}s were logged{scope}."
     if query.event.position or result.count == 1:
         return f"{reading_told(notes[-1], now)}."
-    lines = Counter(f'"{note.text}" from {note.source}' for note in reversed(notes))
-    are_all = len(notes) == result.count
-    listed = joined([line + f" ({times(n)})" * (n > 1 and are_all) for line, n in lines.items()], _MOST_LINES)
+    counts = Counter((note.text, note.source) for note in reversed(notes))
+    lines = [f'"{text}" from {source}' + f" ({times(n)})" * (n > 1) for (text, source), n in counts.items()]
     total = counted(result.count, noun) + " and errors" * ("error" in query.levels and noun == "warning")
-    lead = "" if are_all else ". Among the latest"
-    return f"{total} were logged{scope}, the last {moment(notes[-1].stamp, now)}{lead}: {listed}."
+    lead = "" if len(notes) == result.count else f". Among the latest {len(notes):,}"
+    return f"{total} were logged{scope}, the last {moment(notes[-1].stamp, now)}{lead}: {joined(lines, _MOST_LINES)}."

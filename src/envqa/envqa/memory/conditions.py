@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -88,8 +89,12 @@ def of_runs(where: RunFilter) -> Conditions:
     return conditions
 
 
-def of_steps(where: StepFilter) -> Conditions:
+def of_steps(where: StepFilter, *, are_few: bool = False) -> Conditions:
+    """Of a few steps, as of an episode's, it is quicker to look up each one's action than to list an action's deeds."""
     conditions = within(where.span, "start")
+    if are_few or where.span.episode:
+        conditions.one_of("(SELECT action FROM deeds WHERE id = deed) IN ({})", where.actions)
+        where = replace(where, actions=None)
     restrict_deeds(conditions, where)
     conditions.one_of("outcome IN ({})", where.outcomes)
     if where.outcomes is not None and Outcome.SUCCEEDED not in where.outcomes:

@@ -28,6 +28,7 @@ from envqa.records.types import INFERRED, TaskRun
 
 _RUN_LENGTH = f"iif({rows.RUN_START} >= 0, {rows.RUN_END} - {rows.RUN_START}, NULL)"
 _AT_A_MOMENT = "WHERE episode = ? AND stamp <= ? ORDER BY stamp DESC, serial DESC LIMIT 1"
+_NEAR_STEPS = 12
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
 _LEADERS = f"""
 SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM deeds WHERE json_array_length(args) = 3
@@ -104,6 +105,8 @@ class SqliteTimeline:
         return rows.step(row) if row else None
 
     def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]:
+        if limit and where.actions and not where.span.episode and (near := self._nearest(where, newest_first, limit)):
+            return map(rows.step, near)
         wanted = conditions.of_steps(where)
         if limit is not None and (where.deeds or where.actions):  # each deed's are read and sorted: do so in the index
             chosen, wanted = wanted, Conditions()
@@ -111,6 +114,15 @@ class SqliteTimeline:
                 f"serial IN ({_select('serial', 'steps', chosen, newest_first, 'start')})", *chosen.values, limit
             )
         return map(rows.step, self._rows(rows.STEP, "steps", wanted, newest_first, limit, "start"))
+
+    def _nearest(self, where: StepFilter, newest_first: bool, limit: int) -> list[sqlite3.Row] | None:
+        """A common action has many deeds to look through, and is also found among the very first or last steps."""
+        period = conditions.of_steps(StepFilter(span=where.span, after=where.after, before=where.before))
+        nearest = f"({_select('serial AS rowid, *', 'steps', period, newest_first, 'start')})"
+        wanted = conditions.of_steps(where, are_few=True)
+        values = (*period.values, _NEAR_STEPS + 4 * limit, *wanted.values, limit)
+        found = self._db.execute(_select(rows.STEP, nearest, wanted, newest_first, "start"), values).fetchall()
+        return found if len(found) == limit else None
 
     def count_steps(self, where: StepFilter) -> int:
         return totals.count(self._db, where)

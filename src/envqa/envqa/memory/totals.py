@@ -12,22 +12,24 @@ from envqa.records.timeline import Span, StepFilter, Tally
 
 _LENGTH = 'iif(start >= 0, "end" - start, NULL)'
 _SUMS = f"count(*) AS count, count({_LENGTH}) AS timed, total({_LENGTH}) AS duration"
+_UNINDEXED = "+deed, +outcome"  # or SQLite would read the whole index of deeds, to spare itself a sort
 _ACTION = "(SELECT action FROM deeds WHERE id = deed) AS action"
 _FIRST_STEP = (
     "SELECT serial FROM steps WHERE deed = deed_totals.deed AND +outcome = deed_totals.outcome "
     "AND (parent_id = '') = top_level ORDER BY start, serial LIMIT 1"
 )
+_EXACTLY_ORDERED = 500  # steps. A bucket does not know which came first, and among few steps counts often tie.
 _ALL_TIME = (-(2**63), 2**63)
 
 Statement = tuple[str, list[Any]]
 
 
 def count(db: sqlite3.Connection, where: StepFilter) -> int:
+    if _is_of_actions(where):
+        return sum(tally.count for tally in _added_up(db, _in_buckets(where)))
     if _is_of_all_time(where):
         wanted = _in_deed_totals(where)
         return int(db.execute(f"SELECT total(count) FROM deed_totals WHERE {wanted}", wanted.values).fetchone()[0])
-    if _is_of_actions(where):
-        return sum(tally.count for tally in by_action(db, where))
     wanted = conditions.of_steps(where)
     return int(db.execute(f"SELECT count(*) FROM steps WHERE {wanted}", wanted.values).fetchone()[0])
 
@@ -48,10 +50,20 @@ def by_deed(db: sqlite3.Connection, where: StepFilter) -> list[Tally]:
 
 
 def by_action(db: sqlite3.Connection, where: StepFilter) -> list[Tally]:
+    if not _is_of_actions(where):
+        return _added_up(db, [_from_deed_totals(where) if _is_of_all_time(where) else _from_steps(where)])
+    tallies = _added_up(db, _in_buckets(where))
+    is_few = sum(tally.count for tally in tallies) <= _EXACTLY_ORDERED
+    return _added_up(db, [_from_steps(where)]) if is_few else tallies
+
+
+def _in_buckets(where: StepFilter) -> list[Statement]:
     since, until = where.span.since, where.span.until
     period = (_ALL_TIME[0] if since is None else since, _ALL_TIME[1] if until is None else until)
-    parts = list(_parts(where, *period, BUCKET_SHIFTS)) if _is_of_actions(where) else []
-    parts = parts or [_from_deed_totals(where) if _is_of_all_time(where) else _from_steps(where)]
+    return list(_parts(where, *period, BUCKET_SHIFTS)) or [_from_steps(where)]
+
+
+def _added_up(db: sqlite3.Connection, parts: Sequence[Statement]) -> list[Tally]:
     statement = (
         "SELECT action, '[]', outcome, sum(count), sum(timed), total(duration) "
         f"FROM ({' UNION ALL '.join(part for part, _ in parts)}) GROUP BY action, outcome ORDER BY min(first), action"
@@ -64,7 +76,8 @@ def _parts(where: StepFilter, since: int, until: int, shifts: Sequence[int]) -> 
     if since >= until:
         return
     if not shifts:
-        yield _from_steps(replace(where, span=Span(since=since, until=until if until < _ALL_TIME[1] else None)))
+        edge = Span(since=since, until=until if until < _ALL_TIME[1] else None)
+        yield _from_steps(replace(where, span=edge), are_few=True)
         return
     shift, *narrower = shifts
     first, last = -(-since >> shift), until >> shift
@@ -90,16 +103,16 @@ def _from_deed_totals(where: StepFilter) -> Statement:
     return f"SELECT {_ACTION}, outcome, count, timed, duration, {first} FROM deed_totals WHERE {wanted}", wanted.values
 
 
-def _from_steps(where: StepFilter) -> Statement:
-    wanted = conditions.of_steps(where)
+def _from_steps(where: StepFilter, *, are_few: bool = False) -> Statement:
+    wanted, groups = conditions.of_steps(where, are_few=are_few), _UNINDEXED if are_few else _groups(where)
     columns = f"{_ACTION}, outcome, {_SUMS}, min(start) AS first"
-    return f"SELECT {columns} FROM steps WHERE {wanted} GROUP BY {_groups(where)}", wanted.values
+    return f"SELECT {columns} FROM steps WHERE {wanted} GROUP BY {groups}", wanted.values
 
 
 def _groups(where: StepFilter) -> str:
-    """Named deeds come from their index already in groups. A plus sign keeps SQLite from using it for anything else."""
+    """Named deeds come from their index already in groups."""
     are_named = (where.deeds or where.actions) and where.span.episode is None
-    return "deed" if are_named and where.outcomes is not None and len(where.outcomes) == 1 else "+deed, +outcome"
+    return "deed" if are_named and where.outcomes is not None and len(where.outcomes) == 1 else _UNINDEXED
 
 
 def _in_deed_totals(where: StepFilter) -> Conditions:

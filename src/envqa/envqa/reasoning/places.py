@@ -130,16 +130,14 @@ class Places:
             outcomes=DONE,
             before=instant.before,
         )
-        # The very last step is far quicker to find than the last of these, and is usually of the same episode.
-        for latest in (StepFilter(span=instant.past), where):
-            last = next(self._timeline.steps(latest, newest_first=True, limit=1), None)
-            in_its_episode = replace(where, span=replace(where.span, episode=last.episode if last else ""))
-            if steps := list(self._timeline.steps(in_its_episode, newest_first=True, limit=_RECENT)):
-                break
-        meanings = map(self._record.meaning, steps)
+        last = next(self._timeline.steps(where, newest_first=True, limit=1), None)
+        if last is None:
+            return [], None
+        in_its_episode = replace(where, span=replace(where.span, episode=last.episode))
+        meanings = map(self._record.meaning, self._timeline.steps(in_its_episode, newest_first=True, limit=_RECENT))
         taken = dict.fromkeys(meaning.thing for meaning in meanings if meaning.effect is Effect.TAKE)
         found = (self.directly(frozenset({name}), instant) for name in taken)
-        return [place for place in found if place and place.places == (HAND,)], next(iter(steps), None)
+        return [place for place in found if place and place.places == (HAND,)], last
 
 
 def _shows_place(sighting: Sighting) -> bool:

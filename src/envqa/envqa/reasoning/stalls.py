@@ -86,6 +86,8 @@ def _spells(inquiry: Inquiry, limit: int | None) -> tuple[list[list[_Sign]], boo
             spells[-1].append(sign)
         else:
             spells.append([sign])
+    if horizons and limit and len(spells) < 2:  # the latest spell may have begun earlier
+        return _spells(inquiry, 4 * limit)
     return spells, not horizons
 
 

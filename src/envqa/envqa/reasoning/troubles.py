@@ -5,7 +5,7 @@ from dataclasses import replace
 from envqa.language.query import DONE, FAILED, Ask, Event
 from envqa.language.results import Count, Logged, Result, Steps, Unknown, Verdict
 from envqa.language.verb_lexicon import sense_of
-from envqa.reasoning.citing import MOST_CITED, all_or_latest
+from envqa.reasoning.citing import all_or_latest
 from envqa.reasoning.inquiry import Inquiry
 from envqa.reasoning.positions import is_inferred
 from envqa.records import Note, Outcome, Step
@@ -14,6 +14,7 @@ from envqa.records.timeline import NoteFilter, Span, StepFilter
 from envqa.records.types import COVERAGE, RECORDER
 
 _MOST_LINES = 1000
+_MOST_LINES_TOLD_OF = 100  # where they are only counted
 _MOST_TOLD = 3
 _ERRORS = ("error", "fatal")
 # What a robot does without an action of its own, and so may go unrecorded
@@ -26,11 +27,11 @@ def logged(inquiry: Inquiry) -> Result | None:
     span = window.narrowed(until=window.before.start).span if window.before else window.span
     where, position = NoteFilter(levels=query.levels, not_from=RECORDER), query.event.position
     is_listed = query.ask not in (Ask.WHETHER, Ask.COUNT)
-    limit = 1 if position else _MOST_LINES if is_listed else MOST_CITED + 1
+    limit = 1 if position else _MOST_LINES if is_listed else _MOST_LINES_TOLD_OF
     if notes := tuple(inquiry.timeline.notes(span, where, newest_first=position != 1, limit=limit))[::-1]:
         is_counted = len(notes) == limit and (query.ask is Ask.COUNT or not position)
         count = inquiry.timeline.count_notes(span, where) if is_counted else len(notes)
-        return Logged(count=count, readings=notes if is_listed else all_or_latest(notes))
+        return Logged(count=count, lines=notes, readings=notes if is_listed else all_or_latest(notes))
     is_heard = hears_log(inquiry)
     if "warn" not in query.levels and (not is_heard or inquiry.matches(query.event).chosen()):
         return None

@@ -173,7 +173,7 @@ class Timeline(Footage, Protocol):
         """In order of each one's first step."""
 
     def action_tally(self, where: StepFilter) -> list[Tally]:
-        """Without regard to arguments, and much quicker. Roughly in order of each one's first step."""
+        """Without regard to arguments, and much quicker. Of very many steps, only roughly in order."""
 
     def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
         """Of those with a clock and an end."""
