@@ -1,6 +1,6 @@
 import pytest
 
-from envqa.nodes.client import Client
+from tests.nodes.support import SimClient
 
 
 @pytest.fixture(autouse=True)
@@ -10,7 +10,7 @@ def _isolated(ros_domain):
 
 @pytest.fixture
 def client(ros_domain):
-    with Client() as connected:
+    with SimClient() as connected:
         yield connected
 
 

@@ -2,7 +2,10 @@
 
 import time
 
+from envqa_interfaces.srv import Perform, Play
+
 from envqa.nodes import qos
+from envqa.nodes.client import Client
 
 
 def until(condition, client=None, seconds=120):
@@ -45,3 +48,16 @@ def health(client, node):
 
     client.node.create_subscription(DiagnosticArray, "/diagnostics", hear, 10)
     return statuses
+
+
+class SimClient(Client):
+    def __init__(self, namespace=""):
+        super().__init__(namespace)
+        self._play = self.node.create_client(Play, "sim/play")
+        self._perform = self.node.create_client(Perform, "sim/perform")
+
+    def play(self, script):
+        return self._call(self._play, Play.Request(script=script))
+
+    def perform(self, step):
+        return self._call(self._perform, Perform.Request(step=step))

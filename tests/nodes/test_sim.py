@@ -4,11 +4,10 @@ import shutil
 from envqa.cli.supervisor import Nodes
 from envqa.ingest import topics
 from envqa.memory import Memory
-from envqa.nodes.client import Client
 from envqa.records import Outcome
 from envqa.records.answers import Question
 from envqa.records.timeline import SightingFilter, Span, StepFilter
-from tests.nodes.support import listen, until
+from tests.nodes.support import SimClient, listen, until
 
 QUICK = {"sim": "embedded", "frame_rate": 50.0, "wait_for_recorder": 60.0}
 
@@ -37,7 +36,7 @@ def test_a_real_trajectory_in_its_real_room_is_narrated_exactly(client, memory_p
 
 
 def test_a_person_can_drive_it_in_a_namespace_and_a_failure_is_recorded(memory_path):
-    with system(memory_path, "/robot1", script="none", room="kitchen-0"), Client("/robot1") as client:
+    with system(memory_path, "/robot1", script="none", room="kitchen-0"), SimClient("/robot1") as client:
         infos = listen(client, topics.CAMERA_INFO)
         opened = client.perform("(OpenObject fridge)")
         empty_handed = client.perform("(PutObject apple fridge)")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envqa.language.conversation import Conversations
-from envqa.language.lexicon import lexicon_of
+from envqa.language.lexicon import Lexicon, lexicon_of
 from envqa.language.parser import parse
 from envqa.language.query import NotUnderstoodError, Query
 from envqa.language.reading import reading, set_aside
@@ -46,7 +46,9 @@ class LogAnswerer:
     def understand(self, question: Question, timeline: Timeline) -> Query:
         """Raises NotUnderstoodError."""
         now = time.time_ns() if question.now is None else question.now
-        lexicon = lexicon_of(timeline.vocabulary(), self.site)
+        return self._read(question, timeline, lexicon_of(timeline.vocabulary(), self.site), now)
+
+    def _read(self, question: Question, timeline: Timeline, lexicon: Lexicon, now: int) -> Query:
         if (forgettings := timeline.forgettings()) > self._forgettings:  # "that" may be what was forgotten
             self.conversations.clear()
             self._forgettings = forgettings
@@ -65,8 +67,8 @@ class LogAnswerer:
     def find(self, question: Question, timeline: Timeline) -> Finding:
         """Raises NotUnderstoodError."""
         now = time.time_ns() if question.now is None else question.now
-        senses = lexicon_of(timeline.vocabulary(), self.site).verbs.senses
-        query = self.understand(question, timeline)
+        lexicon = lexicon_of(timeline.vocabulary(), self.site)
+        query, senses = self._read(question, timeline, lexicon, now), lexicon.verbs.senses
         return Finding(query, reason(query, timeline, senses, episode=question.episode, now=now), senses, now)
 
     def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:

@@ -159,7 +159,7 @@ def _marked(answer: Answer, question: Question, timeline: Timeline) -> Answer:
         return answer
     episode = timeline.episode(question.episode or "latest")
     span = Span(episode=episode.id if episode else None)
-    has_steps = any(timeline.steps(StepFilter(span=span), limit=1))
+    has_steps = timeline.has_steps(StepFilter(span=span))
     if answer.status is Status.ANSWERED:
         return answer if has_steps else _as(_Provisional, answer)
     is_aided = has_steps and any(timeline.sightings(SightingFilter(span=span), limit=1))

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from envqa.answerers.plugins import plugins
     from envqa.benchmark.suites import SUITES
-    from envqa.evaluation.examination import OwnRouter
+    from envqa.evaluation.examinee import OwnRouter
     from envqa.evaluation.run import PAGE, Settings, evaluate
     from envqa.evaluation.table import format_report
     from envqa.records.answers import Question

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from envqa.answerers.loading import Models
-from envqa.answerers.router import Router
 from envqa.benchmark.questions import GoldQuestion
 from envqa.benchmark.suites import Suite
-from envqa.evaluation.examinee import Examinee, InProcess
+from envqa.evaluation.examinee import Examinee
 from envqa.evaluation.journal import Journal
 from envqa.evaluation.recordings import QuestionSource
 from envqa.evaluation.results import Attempt, BagResult
@@ -20,20 +18,6 @@ from envqa.records.answers import Answer, Question
 from envqa.workers import HERE, Job, Lost, Workers
 
 MAX_EVIDENCE = 8
-
-
-class OwnRouter:
-    """An examinee that has loaded nothing until it is entered, and so can be sent to a worker."""
-
-    def __init__(self, models: Models, vocabulary: Path | None) -> None:
-        self._models, self._vocabulary = models, vocabulary
-
-    def __enter__(self) -> Examinee:
-        self._examinee = InProcess(Router(self._models, self._vocabulary))
-        return self._examinee
-
-    def __exit__(self, *_: object) -> None:
-        self._examinee.close()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Protocol
 
+from envqa.answerers.loading import Models
 from envqa.answerers.router import Router
 from envqa.memory import Memory
 from envqa.records import Record
@@ -54,3 +55,17 @@ class InProcess:
 
     def close(self) -> None:
         self._memory.close()
+
+
+class OwnRouter:
+    """An examinee that has loaded nothing until it is entered, and so can be sent to a worker."""
+
+    def __init__(self, models: Models, vocabulary: Path | None) -> None:
+        self._models, self._vocabulary = models, vocabulary
+
+    def __enter__(self) -> Examinee:
+        self._examinee = InProcess(Router(self._models, self._vocabulary))
+        return self._examinee
+
+    def __exit__(self, *_: object) -> None:
+        self._examinee.close()

@@ -108,8 +108,11 @@ def _matches(elements: _Sequence, words: Words, read: SlotReader) -> Iterator[Sl
         if words and words[0] == first:
             yield from _matches(rest, words[1:], read)
     elif isinstance(first, _Slot):
+        # What follows is tried first, since a plain word costs less than a slot; but not if it is all a last slot's.
+        is_read_first = bool(rest) and not isinstance(rest[0], str) and isinstance(rest[-1], _Slot)
         for end in range(1 if rest else max(len(words), 1), len(words) + 1):
-            # What follows is tried first: it usually starts with a plain word, which costs less than reading a slot.
+            if is_read_first and read(first.kind, words[:end]) is None:
+                continue
             slots = next(_matches(rest, words[end:], read), None)
             if slots is not None and (value := read(first.kind, words[:end])) is not None:
                 yield {first.label: value, **slots}

@@ -49,17 +49,21 @@ class Slots:
             return marks.on(THAT)
         return self._task_in_clause(words) or read_event(words, self._lexicon)
 
+    def _event_once(self, words: Words) -> Event | None:
+        event: Event | None = self("event", words)
+        return event
+
     def finite(self, words: Words) -> Event | None:
         """With a verb, and not a plural: "how many valve inspections" does not count valves."""
-        return None if words[0].endswith("s") and words[0] not in AUXILIARIES else self.event(words)
+        return None if words[0].endswith("s") and words[0] not in AUXILIARIES else self._event_once(words)
 
     def inverted(self, words: Words) -> Event | None:
         """ "Who did you give it to" asks for the receiver, and "who brought it" does not."""
-        return self.event(words) if words[0] in AUXILIARIES or words[0] == "you" else None
+        return self._event_once(words) if words[0] in AUXILIARIES or words[0] == "you" else None
 
     def deed(self, words: Words) -> Event | None:
         """With a verb, and no outcome or position of its own."""
-        event = self.event(words)
+        event = self._event_once(words)
         return event if event and event.verb and event.outcomes == DONE and not event.position else None
 
     def begun(self, words: Words) -> Event | None:

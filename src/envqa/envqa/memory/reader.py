@@ -124,6 +124,12 @@ class SqliteTimeline:
         found = self._db.execute(_select(rows.STEP, nearest, wanted, newest_first, "start"), values).fetchall()
         return found if len(found) == limit else None
 
+    def has_steps(self, where: StepFilter) -> bool:
+        if where.actions:  # the nearest steps may spare it the list of their deeds
+            return any(self.steps(where, limit=1))
+        wanted = conditions.of_steps(where)
+        return bool(self._number(f"SELECT EXISTS (SELECT * FROM steps WHERE {wanted})", wanted.values))
+
     def count_steps(self, where: StepFilter) -> int:
         return totals.count(self._db, where)
 

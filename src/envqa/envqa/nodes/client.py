@@ -4,7 +4,7 @@ import os
 from typing import Any, Self
 
 import rclpy
-from envqa_interfaces.srv import Ask, Perform, Play
+from envqa_interfaces.srv import Ask
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
@@ -35,8 +35,6 @@ class Client:
         self._executor.add_node(self.node)
         self._ask = self.node.create_client(Ask, "ask")
         self._flush = self.node.create_client(Trigger, "recorder/flush")
-        self._play = self.node.create_client(Play, "sim/play")
-        self._perform = self.node.create_client(Perform, "sim/perform")
 
     def __enter__(self) -> Self:
         return self
@@ -61,12 +59,6 @@ class Client:
         response = self._call(self._flush, Trigger.Request())
         if not response.success:
             raise InputError(response.message)
-
-    def play(self, script: str) -> Any:
-        return self._call(self._play, Play.Request(script=script))
-
-    def perform(self, step: str) -> Any:
-        return self._call(self._perform, Perform.Request(step=step))
 
     def _wait_for(self, service: Any, seconds: float) -> None:
         if not service.wait_for_service(seconds):

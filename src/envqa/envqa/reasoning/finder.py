@@ -126,7 +126,7 @@ class Matches:
             return wide
         tiers = [replace(where, outcomes=outcomes, top_level=True) for where in ((own, wide) if own else (wide,))]
         for where in tiers:
-            if where.deeds != [] and next(self._timeline.steps(replace(where, span=self._window.base), limit=1), None):
+            if where.deeds != [] and self._timeline.has_steps(replace(where, span=self._window.base)):
                 return where
         return wide
 

@@ -51,7 +51,7 @@ def _kind_needed(query: Query, result: Result) -> str:
 def _has(timeline: Timeline, kind: str, span: Span) -> bool:
     match kind:
         case "steps":
-            return any(timeline.steps(StepFilter(span=span), limit=1))
+            return timeline.has_steps(StepFilter(span=span))
         case "sightings":
             return any(timeline.sightings(SightingFilter(span=span), limit=1))
     return any((timeline.poses if kind == "poses" else timeline.notes)(span, limit=1))

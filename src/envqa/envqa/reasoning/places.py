@@ -1,12 +1,13 @@
 """Where things are, through time. The last recorded place holds until another is recorded."""
 
 from dataclasses import replace
+from itertools import islice
 
 from envqa.language.query import DONE
 from envqa.language.results import HAND, Basis, Whereabouts
 from envqa.language.senses import Effect, Meaning
 from envqa.reasoning.positions import is_inferred
-from envqa.reasoning.record import Record, is_later
+from envqa.reasoning.record import Record, in_pages, is_later
 from envqa.reasoning.windows import Instant, end_of
 from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed
@@ -114,7 +115,7 @@ class Places:
     def of_robot(self, instant: Instant) -> Whereabouts | None:
         actions = self._record.actions_with(Effect.GO)
         where = StepFilter(span=instant.past, actions=actions, outcomes=DONE, before=instant.before)
-        for step in self._timeline.steps(where, newest_first=True, limit=_RECENT):
+        for step in islice(in_pages(self._timeline, where, newest_first=True, size=2), _RECENT):
             meaning = self._record.meaning(step)
             if step.parent_id and is_inferred(step) and (not meaning.target or point_of(meaning.target)):
                 continue  # the plan's own step has a name for the place

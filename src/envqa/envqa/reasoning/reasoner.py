@@ -104,7 +104,7 @@ def _from_the_records(inquiry: Inquiry) -> Result:
             return stalls.stuck(inquiry)
         if query.levels and (lines := troubles.logged(inquiry)):
             return lines
-        if needs_steps(query) and not any(timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1)):
+        if needs_steps(query) and not timeline.has_steps(StepFilter(span=Span(episode=inquiry.base.episode))):
             errors = troubles.errors_in(inquiry, inquiry.base) if query.event.outcomes == FAILED else ()
             return Unknown(reason="No steps were recorded, so the log cannot tell.", readings=errors)
         return troubles.qualified(inquiry, _REASONERS[query.ask](inquiry))

@@ -40,7 +40,7 @@ class Record:
         return self._deeds[key]
 
     def mentions(self, names: frozenset[str], span: Span) -> bool:
-        return next(self.timeline.steps(StepFilter(span=span, mentions=[names]), limit=1), None) is not None
+        return self.timeline.has_steps(StepFilter(span=span, mentions=[names]))
 
     def changes(self, names: frozenset[str], actions: Collection[str], counts: Callable[[Meaning], bool]) -> list[Deed]:
         return [deed for deed in self.deeds_about(names, actions) if counts(self.meaning(deed))]

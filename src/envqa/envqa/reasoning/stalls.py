@@ -66,7 +66,7 @@ def stuck(inquiry: Inquiry) -> Result:
 
 def _never(inquiry: Inquiry) -> Result:
     """Silence is not success."""
-    has_steps = any(inquiry.timeline.steps(StepFilter(span=Span(episode=inquiry.base.episode)), limit=1))
+    has_steps = inquiry.timeline.has_steps(StepFilter(span=Span(episode=inquiry.base.episode)))
     if not hears_log(inquiry) and (not has_steps or unwatched(inquiry, "recover")):
         return Unknown(reason="Nothing shows that I got stuck, but neither /rosout nor any recovery was recorded.")
     lead = "Nothing in my record shows that I got stuck."
