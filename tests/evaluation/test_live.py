@@ -12,7 +12,7 @@ from envqa.benchmark.suites import SUITES
 from envqa.cli.main import main
 from envqa.cli.supervisor import Nodes
 from envqa.evaluation.examination import Examination
-from envqa.evaluation.examinee import InProcess
+from envqa.evaluation.examinee import InProcess, one_by_one
 from envqa.evaluation.recordings import GeneratedQuestions
 from envqa.household.truth import RoomState
 from envqa.ingest import topics
@@ -76,7 +76,9 @@ class BagPlay:
 
         self.client = client
         self.clock = client.node.create_publisher(Clock, "/clock", 10)
-        self.ask = client.ask
+
+    def ask_all(self, questions):
+        return one_by_one(self.client.ask, questions)
 
     def replay(self, bag, records):
         from rclpy.duration import Duration
