@@ -34,4 +34,4 @@ HEADING = "| Work | Measured | Baseline | Ratio | Target |\n|---|---|---|---|---
 
 
 def _times(ratio: float) -> str:
-    return f"{ratio:.3g}×" if ratio >= 1 else f"{1 / ratio:.3g}× faster"  # noqa: RUF001
+    return f"{float(f'{ratio:.3g}'):,g}×" if ratio >= 1 else f"{1 / ratio:.3g}× faster"  # noqa: RUF001

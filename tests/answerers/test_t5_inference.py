@@ -69,15 +69,18 @@ def test_an_answer_stops_at_the_limit_even_within_a_guess(reference):
 
 
 @pytest.mark.parametrize("name", ["cpu", GPU])
-def test_half_precision_gives_the_same_answers(reference, frames, name, monkeypatch):
-    *_, expected, network = reference
+def test_half_precision_gives_the_same_answers(frames, name, monkeypatch):
+    with monkeypatch.context() as patch:
+        for module in (device, reader):
+            patch.setattr(module, "fast_precision", lambda _: torch.float32)
+        exact = Models(device="cpu").t5().replies(frames, QUESTIONS)
     if name == "cpu":  # but for the encoder, which takes half a minute where bfloat16 is emulated
         monkeypatch.setattr(reader, "FrameEncoder", lambda config, *_: FrameEncoder(config, CPU, torch.float32))
         for module in (device, reader):
             monkeypatch.setattr(module, "fast_precision", lambda _: torch.bfloat16)
     replies = Models(device=name).t5().replies(frames, QUESTIONS)
-    texts = network.tokenizer.batch_decode([tokens for tokens, _ in expected], skip_special_tokens=True)
-    assert [text for text, *_ in replies] == texts
+    assert [text for text, *_ in replies] == [text for text, *_ in exact]
+    assert (exact[0][0], exact[2][0]) == ("yes", "no")
 
 
 def test_questions_put_together_get_the_answers_that_they_get_alone(records):

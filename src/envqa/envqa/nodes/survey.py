@@ -18,7 +18,6 @@ from envqa.nodes import peers
 from envqa.nodes.base import OK, EnvqaNode, Health
 from envqa.nodes.subscriptions import Subscriptions
 from envqa.nodes.transport import prefer_large_images
-from envqa.records import InputError
 
 _SLOWEST_DISCOVERY_SECONDS = 15
 _SILENT = ("--disable-rosout-logs", "--disable-stdout-logs", "--disable-external-lib-logs")
@@ -96,12 +95,8 @@ class _Listener(EnvqaNode):
 
     def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
         self._found.types[name] = message_type
-        try:
-            self._stream.convert(name, message_type, message, time.time_ns())
-        except Exception as error:
-            self._skip(name, str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
-        else:
-            self._found.counts[name] += 1
+        self._stream.convert(name, message_type, message, time.time_ns())
+        self._found.counts[name] += 1
 
     def _skip(self, name: str, why: str) -> None:
         self._faults.setdefault(name, why)

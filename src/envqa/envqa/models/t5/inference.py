@@ -1,15 +1,17 @@
 """T5's greedy decoding, for serving. It writes what `generate` would, at a fraction of the cost on a CPU.
 
-Adapters are merged, padding skips the dense layers, a finished answer leaves the batch, and a guess at how an answer
-goes on is checked in one pass.
+The encoder sees no padding, a finished answer leaves the batch, and a guess at how an answer goes on is checked in
+one pass.
 """
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+
+from envqa.models.t5.freezing import frozen
 
 _MOST_GUESSED = 24  # tokens at once
 _LONGEST_CUE = 6
@@ -29,7 +31,7 @@ class _Inputs(NamedTuple):
 class GreedyDecoder:
     def __init__(self, t5: Any, most_tokens: int, precision: torch.dtype) -> None:
         """`t5` is changed, and can no longer be trained."""
-        self._t5, self._most_tokens, self._heads = _merged(t5, precision), most_tokens, t5.config.num_heads
+        self._t5, self._most_tokens, self._heads = frozen(t5, precision), most_tokens, t5.config.num_heads
         self._self_bias = t5.decoder.block[0].layer[0].SelfAttention.compute_bias(most_tokens, most_tokens).detach()
         self._self_bias = self._self_bias + torch.full_like(self._self_bias, -torch.inf).triu(1)
 
@@ -127,20 +129,3 @@ def _continuation(written: Sequence[int], hint: Sequence[int]) -> list[int]:
         if ends:
             return list(hint[min(ends, key=lambda end: abs(end - len(written))) :])
     return []
-
-
-@torch.no_grad()
-def _merged(t5: Any, precision: torch.dtype) -> Any:
-    for module in list(t5.modules()):
-        for name, child in module.named_children():
-            if hasattr(child, "base_layer"):
-                child.merge()
-                setattr(module, name, child.base_layer)
-    for name, module in t5.named_modules():
-        if isinstance(module, nn.Linear):
-            # Never float16, in which T5's activations overflow.
-            weight = module.weight.to(torch.bfloat16 if precision is torch.bfloat16 else torch.float32)
-            # A CPU multiplies a few rows by a matrix much faster when that is stored by columns.
-            by_rows = name.endswith(("EncDecAttention.k", "EncDecAttention.v"))
-            module.weight = nn.Parameter(weight if by_rows else weight.T.contiguous().T)
-    return t5.eval().requires_grad_(False)

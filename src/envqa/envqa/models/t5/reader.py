@@ -31,12 +31,20 @@ def load_network(
     return FrameCache(encoder, config.selection), network.to(device), card
 
 
+def _was_spared_objects(card: checkpoint.Card) -> bool:
+    """Whether it was mostly trained without them, on the questions that are not about them."""
+    match card.training:
+        case {"preset": {"object_dropout": float(share)}}:
+            return share > 0.5
+    return False
+
+
 class T5Reader:
     def __init__(self, path: Path, device: str = "auto") -> None:
         self._device = choose_device(device)
         precision = fast_precision(self._device)
         self.frames, self._network, card = load_network(path, self._device, precision)
-        self._vocabulary = card.vocabulary
+        self._vocabulary, self._spares_objects = card.vocabulary, _was_spared_objects(card)
         self._decoder = GreedyDecoder(self._network.t5, MAX_ANSWER_TOKENS, precision)
         self._watched: tuple[Sequence[Frame], list[Frame], Tokens] | None = None
 
@@ -50,12 +58,13 @@ class T5Reader:
         hint = tokenizer(self._story(tokens), add_special_tokens=False).input_ids
         replies = []
         for batch in (questions[first : first + _BATCH] for first in range(0, len(questions), _BATCH)):
-            rows, starts = self._network.inputs(batch, [tokens] * len(batch))
+            shown = [self._shown(tokens, question) for question in batch]
+            rows, starts = self._network.inputs(batch, shown)
             with mixed_precision(self._device):
                 answers = self._decoder.write(rows, starts, hint)
-            for start, answer in zip(starts, answers, strict=True):
-                order = answer.attention[start : start + len(tokens.frames)].argsort(descending=True).tolist()
-                attended = [looked_at[index] for index in dict.fromkeys(tokens.frames[token] for token in order)]
+            for start, answer, seen in zip(starts, answers, shown, strict=True):
+                order = answer.attention[start : start + len(seen.frames)].argsort(descending=True).tolist()
+                attended = [looked_at[index] for index in dict.fromkeys(seen.frames[token] for token in order)]
                 text = tokenizer.decode(answer.tokens, skip_special_tokens=True)
                 replies.append((text, math.exp(answer.log_probability), attended))
         return replies
@@ -68,6 +77,10 @@ class T5Reader:
             with mixed_precision(self._device):
                 self._watched = (frames, looked_at, self._network.tokens([maps])[0])
         return self._watched[1:]
+
+    def _shown(self, tokens: Tokens, question: str) -> Tokens:
+        """The objects are over half of the tokens."""
+        return tokens.without_objects() if self._spares_objects and not question.startswith("was there") else tokens
 
     def _story(self, tokens: Tokens) -> str:
         """The steps that a grounded bridge believes in, which T5's narration mostly follows."""
