@@ -89,6 +89,7 @@ def ros_domain(monkeypatch, tmp_path):
                 continue
             monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
             monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+            monkeypatch.delenv("ROS_STATIC_PEERS", raising=False)  # those are sought whatever the range
             monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
             yield domain
             return

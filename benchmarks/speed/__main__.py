@@ -12,7 +12,7 @@ from benchmarks.speed.figures import HEADING
 
 # Each is a module with `measure(folder, quick)`, which yields figures.
 BENCHMARKS = ("answering", "recording", "importing", "t5", "cold_start")
-_DOMAINS = range(1, 101)
+_DOMAINS = range(50, 101)
 
 
 def hardware() -> str:
@@ -30,7 +30,9 @@ def main() -> None:
         parser.error(f"there is no benchmark {min(unknown)!r}")
     # A robot on the same network or machine must not hear the benchmarks' steps.
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ["ROS_DOMAIN_ID"] = str(_DOMAINS[os.getpid() % len(_DOMAINS)])
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    others = [str(domain) for domain in _DOMAINS if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
+    os.environ["ROS_DOMAIN_ID"] = others[os.getpid() % len(others)]
     modules = [import_module(f"benchmarks.speed.{name}") for name in arguments.names or BENCHMARKS]
     print(hardware(), HEADING, sep="\n\n", flush=True)
     for module in modules:

@@ -27,7 +27,7 @@ class Figure:
         return f"| {' | '.join(cells)} |"
 
     def _amount(self, value: float) -> str:
-        return f"{float(f'{value:.3g}'):,g} {self.unit}".strip()
+        return f"{float(f'{round(value, 6):.3g}'):,g} {self.unit}".strip()
 
 
 HEADING = "| Work | Measured | Baseline | Ratio | Target |\n|---|---|---|---|---|"

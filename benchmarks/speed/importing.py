@@ -24,7 +24,7 @@ from envqa.memory import Memory
 from envqa.records.stamps import SECOND
 
 _START = 1_772_460_000 * SECOND
-# By default glibc gives the baseline's buffers back to the kernel after each frame, which is most of its time.
+# In some runs glibc gives the baseline's buffers back to the kernel after each frame, which triples its time.
 _KEPT_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
@@ -38,7 +38,7 @@ def measure(folder: Path, quick: bool) -> Iterator[Figure]:
             yield Figure(work, ours, "s", baseline=theirs, ratio=1)
             if topic == topics.IMAGE:
                 ours, theirs = compare(bag, runs, _KEPT_HEAP)
-                yield Figure(f"{work}, with malloc tuned on both sides", ours, "s", baseline=theirs)
+                yield Figure(f"{work}, with malloc tuned on both sides", ours, "s", baseline=theirs, ratio=1)
 
 
 def write_bag(path: Path, topic: Topic, length: int) -> Path:

@@ -1,13 +1,15 @@
 """The t5 answerer against the paper's way of answering, and its evaluation against one question at a time."""
 
 import io
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 import timm
@@ -19,7 +21,7 @@ from envqa.answerers.loading import Models
 from envqa.answerers.router import Router
 from envqa.answerers.t5 import T5Answerer
 from envqa.benchmark.suites import DECHANT
-from envqa.evaluation.examinee import InProcess
+from envqa.evaluation.examinee import Examinee, InProcess, OwnRouter
 from envqa.evaluation.run import Settings, evaluate
 from envqa.ingest.bag_records import read_records
 from envqa.ingest.bags import find_bags
@@ -28,14 +30,16 @@ from envqa.models.device import choose_device, describe, fast_precision
 from envqa.models.t5.reader import load_network
 from envqa.records import Episode, Frame
 from envqa.records.answers import Question, Status
+from envqa.workers import HERE, Workers
 
 FRAMES = 50
+_MOST_WORKERS = 4
 _NARRATION = "what did you do?"
 _SHORT = ("was there a mug?", "did you pick up the apple?", "what did you do just after going to the counter top?")
 
 
 def measure(folder: Path, quick: bool) -> Iterator[Figure]:
-    episodes, repeats = (2, 1) if quick else (24, 3)
+    episodes, repeats = (3, 1) if quick else (24, 3)
     collect = ["collect", f"generated:alfred:{episodes}", "--sim", "embedded", "--out", folder]
     subprocess.run([sys.executable, "-m", "envqa", *collect], check=True, capture_output=True)
     yield from one_answer(folder, repeats)
@@ -75,15 +79,34 @@ def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
         yield Figure(f"t5, {name}; no frame encoded beforehand", cold, "ms", paper)
 
 
-def a_split(bags: Path) -> Iterator[Figure]:
-    models = Models()
-    tuned, tuned_mean = _evaluation(bags, _answerer(models, models.t5()))
-    plain, plain_mean = _evaluation(bags, OneAtATime(_answerer(models, PlainReader(models))))
-    unbatched, _ = _evaluation(bags, OneAtATime(_answerer(models, models.t5())))
-    yield Figure("t5's evaluation, a question", tuned, "ms", plain, ratio=1 / 4)
-    yield Figure("t5's evaluation, against the tuned model without batches", tuned, "ms", unbatched)
-    yield Figure("t5's errors, tuned and plain", 100 * (1 - tuned_mean), "%", 100 * (1 - plain_mean))
-    yield Figure("t5's accuracy, lost by tuning", 100 * (plain_mean - tuned_mean), "points", limit=0.5)
+def a_split(folder: Path) -> Iterator[Figure]:
+    """The three ways take turns at each bag, so that whatever disturbs one disturbs all."""
+    models, bags, cores = Models(), list(find_bags([folder])), len(os.sched_getaffinity(0))
+    answerers = (
+        _answerer(models, models.t5()),
+        OneAtATime(_answerer(models, PlainReader(models))),
+        OneAtATime(_answerer(models, models.t5())),
+    )
+    turns = [[_evaluation([bag], _with(answerer)) for answerer in answerers] for bag in bags]
+    tuned, plain, unbatched = (Run(*np.sum(runs, axis=0)) for runs in zip(*turns, strict=True))
+    yield Figure("t5's evaluation, a question: in one process", tuned.each, "ms", plain.each, ratio=1 / 4)
+    yield Figure("The same, against the tuned model without batches", tuned.each, "ms", unbatched.each)
+    if len(bags) > (count := min(cores, _MOST_WORKERS)):  # the first round of bags bears the cost of starting
+        first, every = (_evaluation(some, OwnRouter(models, None), Workers(count)) for some in (bags[:count], bags))
+        rest = Run(*np.subtract(every, first))
+        yield Figure(f"t5's evaluation, a question: with {count} workers", rest.each, "ms", plain.each, ratio=1 / 4)
+    lost = 100 * (plain.right - tuned.right) / tuned.questions
+    yield Figure(f"t5's accuracy lost by tuning, of {tuned.questions:.0f} questions", lost, "points", limit=0.5)
+
+
+class Run(NamedTuple):
+    ms: float
+    questions: float
+    right: float
+
+    @property
+    def each(self) -> float:
+        return self.ms / self.questions
 
 
 class PlainReader:
@@ -107,11 +130,16 @@ def _answerer(models: Models, reader: object) -> T5Answerer:
     return T5Answerer(lambda: models.t5_training, lambda: reader)
 
 
-def _evaluation(bags: Path, answerer: object) -> tuple[float, float]:
-    """Milliseconds a question, from reading the bags to the report, and the mean accuracy."""
-    settings, started = Settings(paths=[bags], suite=DECHANT, answerer="t5"), time.perf_counter()
-    report = evaluate(settings, closing(InProcess(Router(extra={"t5": answerer}))))
-    return 1000 * (time.perf_counter() - started) / sum(row["n"] for row in report["types"].values()), report["mean"]
+def _with(answerer: object) -> AbstractContextManager[Examinee]:
+    return closing(InProcess(Router(extra={"t5": answerer})))
+
+
+def _evaluation(bags: list[Path], examinee: AbstractContextManager[Examinee], workers: Workers = HERE) -> Run:
+    """From reading the bags to the report."""
+    started = time.perf_counter()
+    types = evaluate(Settings(paths=bags, suite=DECHANT, answerer="t5", workers=workers), examinee)["types"].values()
+    taken = 1000 * (time.perf_counter() - started)
+    return Run(taken, sum(row["n"] for row in types), sum(row["n"] * row["accuracy"] for row in types if row["n"]))
 
 
 def _longest_film(bags: Path) -> list[Frame]:

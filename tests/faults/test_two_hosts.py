@@ -40,7 +40,8 @@ def hosts(ros_domain):
 
 def waves(host):
     asking = host.python("-m", "envqa", "ask", "How many times did you wave?", "--answerer", "log", "--json")
-    return int(json.loads(asking.stdout.read())["answer"])
+    reply = asking.stdout.read()  # empty if it did not find the node in time
+    return int(json.loads(reply)["answer"]) if reply else 0
 
 
 def stored(path):
@@ -53,11 +54,11 @@ def test_a_link_that_is_cut_for_ten_seconds_loses_no_step(hosts, tmp_path):
     Memory(path).close()
     base.python("-m", "envqa", "up", "--sim", "none", "--no-encode-ahead", "--memory", path)
     waving = robot.python("-c", ROBOT, str(rate))
-    until(lambda: stored(path))
+    until(lambda: stored(path) and waves(robot))
 
     robot.set_link("down")
     cut = time.time_ns()
-    assert 0 < waves(base) <= stored(path)
+    until(lambda: 0 < waves(base) <= stored(path))
     time.sleep(max(cut_seconds - (time.time_ns() - cut) / 1e9, 0))
     during_the_cut = StepFilter(span=Span(since=cut, until=time.time_ns()))
     with Memory(path, writable=False) as memory:
@@ -68,7 +69,7 @@ def test_a_link_that_is_cut_for_ten_seconds_loses_no_step(hosts, tmp_path):
         published = int(waving.stdout.readline())
         until(lambda: stored(path) >= published)
 
-        assert waves(robot) == published
+        until(lambda: waves(robot) == published)
         assert [step.sequence for step in memory.steps(StepFilter())] == list(range(1, published + 1))
         assert memory.count_steps(during_the_cut) > rate * cut_seconds / 2
         assert list(memory.notes(Span())) == []

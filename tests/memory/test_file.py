@@ -1,5 +1,6 @@
 import multiprocessing
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 from envqa.memory import Memory, turns
 from envqa.memory.backlog import Backlog
+from envqa.memory.receipts import Receipts
 from envqa.memory.schema import FORMAT_VERSION
 from envqa.records import InputError, Step
 from envqa.records.timeline import StepFilter
@@ -38,6 +40,36 @@ def test_every_format_opens_whole(version, tmp_path):
         assert everything_in(memory) == RECORDS
         assert totals_in(memory) == totals_in(written_afresh())
         assert memory.write([Step(id="new", action="Dock", start=1)])
+
+
+def first_format(path):
+    run_sql(path, (SAMPLES / "memory-v1.sql").read_text() + "PRAGMA journal_mode = WAL;")
+    return path
+
+
+def test_an_older_format_that_cannot_be_written_is_read_from_a_copy(tmp_path, monkeypatch):
+    before = (path := first_format(tmp_path / "m.db")).read_bytes()
+    afresh = written_afresh()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with Memory(path, writable=False) as memory, memory.snapshot():
+        assert everything_in(memory) == RECORDS and totals_in(memory) == totals_in(afresh)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_an_upgrade_is_waited_for_beyond_the_usual_patience(tmp_path, monkeypatch):
+    monkeypatch.setattr("envqa.memory.connection.LOCK_WAIT_SECONDS", 0.01)
+    with closing(sqlite3.connect(first_format(tmp_path / "m.db"), check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        (release := threading.Timer(0.5, other.rollback)).start()
+        with Memory(tmp_path / "m.db") as memory:
+            assert everything_in(memory) == RECORDS
+        release.join()
+
+
+def test_like_messages_of_one_tick_are_heard_at_times_of_their_own():
+    receipts = Receipts(Memory())
+    heard = [receipts.first_heard(published, now) for published, now in ((1, 50), (2, 50), (1, 60), (3, 60))]
+    assert heard == [50, 51, 50, 60]
 
 
 def test_the_latest_sample_has_todays_schema(tmp_path):

@@ -53,8 +53,10 @@ def with_a_worker_killed(cluster, words, cwd, halfway):
     """The command's JSON. It has one worker, which must be busy for as long as the command has work."""
     until(lambda: not cluster.workers())
     process = cluster.start([*ENVQA, *words, "--cluster", ADDRESS, "--workers", 1], cwd)
+    until(lambda: cluster.workers() or process.poll() is not None, seconds=400)
+    workers = cluster.workers()  # beforehand, since the search takes as long as a small episode
     until(lambda: halfway() or process.poll() is not None, seconds=400)
-    for worker in cluster.workers():
+    for worker in workers:
         worker.kill()
     output, errors = finish(process)
     assert errors.count("is done again") == 1, errors
@@ -70,7 +72,7 @@ def test_a_collection_survives_ctrl_c_and_a_killed_worker(cluster, bags, tmp_pat
     words, out = (*COLLECT, "--out", "bags"), tmp_path / "bags"
     interrupted = cluster.start([*ENVQA, *words, "--cluster", ADDRESS], tmp_path)
     until(lambda: is_halfway_through_a_bag(out) or interrupted.poll() is not None)
-    assert len(cluster.workers()) == 2
+    until(lambda: len(cluster.workers()) == 2)
     psutil.Process(interrupted.pid).children()[0].send_signal(signal.SIGINT)
     assert finish(interrupted, 128 + signal.SIGINT) == ("", "")
     assert not any(out.glob(".*"))
@@ -108,7 +110,7 @@ def test_an_evaluation_is_the_same_after_a_killed_worker(cluster, bags, tmp_path
     def has_finished_a_bag():
         return any(journal.stat().st_size for journal in tmp_path.glob("there/progress-*"))
 
-    words = ("eval", bags, "--suite", "dechant", "--per-type", 6, "--json", "--out")
+    words = ("eval", bags, "--suite", "dechant", "--per-type", 20, "--json", "--out")
     report = with_a_worker_killed(cluster, (*words, "there"), tmp_path, has_finished_a_bag)
     here(*words, tmp_path / "here")
     ours = json.loads((tmp_path / "here" / "report.json").read_text())

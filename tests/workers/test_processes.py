@@ -52,8 +52,14 @@ def test_a_worker_with_another_version_is_refused(tmp_path):
         run(job, ["a"])
 
 
+def test_a_cluster_takes_no_numbered_gpu(tmp_path, capsys):
+    assert main(["eval", str(tmp_path), "--suite", "dechant", "--device", "cuda:1", "--cluster", "no address"]) == 2
+    assert "gives each worker its GPU" in capsys.readouterr().err
+
+
 def test_a_cluster_needs_its_extra(monkeypatch, tmp_path, capsys):
     monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.delitem(sys.modules, "envqa.workers.cluster", raising=False)
     monkeypatch.setattr(os, "environ", os.environ.copy())  # the module sets Ray's variables
-    assert main(["collect", "--sim", "embedded", "--out", str(tmp_path), "--cluster", "127.0.0.1:6379"]) == 2
+    assert main(["collect", "--sim", "embedded", "--out", str(tmp_path), "--cluster", "no address"]) == 2
     assert "--cluster needs the 'cluster' extra" in capsys.readouterr().err and not any(tmp_path.iterdir())

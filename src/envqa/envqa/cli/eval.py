@@ -48,6 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(refusal.sentence)
     if plugin := plugins().get(arguments.answerer):
         plugin.load()  # or every question would fail alike
+    if arguments.cluster and ":" in (arguments.device or ""):
+        raise InputError(f"--device {arguments.device}: a cluster gives each worker its GPU, so say cuda or cpu")
     if arguments.live and not workers.in_this_process:
         raise InputError("--live has one recorder and one QA node, so it takes neither --workers nor --cluster")
     if arguments.namespace is not None and not arguments.live:

@@ -13,6 +13,7 @@ class Receipts:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._unwritten: dict[int, int] = {}
+        self._tick, self._heard_in_tick = -1, 0
 
     def first_heard(self, published: int, now: int) -> int:
         if published not in self._unwritten:
@@ -20,7 +21,9 @@ class Receipts:
                 statement = "SELECT heard FROM receipts WHERE published = ?"
                 if row := self._memory.connection.execute(statement, (published,)).fetchone():
                     return int(row["heard"])
-            self._unwritten[published] = now
+            # A nanosecond apart, or two like messages that come before the clock ticks again would be taken for one.
+            self._tick, self._heard_in_tick = now, self._heard_in_tick + 1 if now == self._tick else 0
+            self._unwritten[published] = now + self._heard_in_tick
             if len(self._unwritten) > KEPT:
                 del self._unwritten[next(iter(self._unwritten))]
         return self._unwritten[published]

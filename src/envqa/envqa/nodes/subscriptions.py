@@ -123,6 +123,7 @@ class Subscriptions:
         inbox, own = self._inboxes.get(name), self._own.get(name)
         if inbox is None or inbox.topic.type != kind:
             if inbox:
+                self._receive(inbox.take())
                 inbox.unsubscribe()
             topic = own if own and own.type == kind else Topic(name, kind, _DEPTHS.get(kind, _OTHER_DEPTH))
             inbox = self._inboxes[name] = Inbox(self._node, topic._replace(name=name))

@@ -36,9 +36,10 @@ class Cluster:
         # Ray tells of deaths on standard output, which is for a command's results.
         self._connection.enter_context(redirect_stdout(sys.stderr))
         self._connection.callback(ray.shutdown)
-        resources = ray.cluster_resources()
-        gpus = int(resources.get("GPU", 0)) if uses_gpu else 0
-        self.size = count or gpus or max(1, int(resources.get("CPU", 0)))
+        # Every worker needs a CPU, so the GPUs of a node that offers none are of no use.
+        offers = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+        gpus = int(sum(offer.get("GPU", 0) for offer in offers)) if uses_gpu else 0
+        self.size = count or gpus or max(1, int(sum(offer["CPU"] for offer in offers)))
         # More workers than GPUs share them. Ray counts in ten-thousandths.
         share = math.floor(10_000 / math.ceil(self.size / gpus)) / 10_000 if gpus else 0
         self._actor = ray.remote(num_cpus=1, num_gpus=share)(EnvqaWorker)
