@@ -34,6 +34,7 @@ from envqa.workers import HERE, Workers
 
 FRAMES = 50
 _MOST_WORKERS = 4
+_BAGS_A_TURN = 8
 _NARRATION = "what did you do?"
 _SHORT = ("was there a mug?", "did you pick up the apple?", "what did you do just after going to the counter top?")
 
@@ -70,7 +71,8 @@ def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
             raise RuntimeError(f"{text} {answer.sentence}")
 
     ours(_SHORT[0])
-    where = f"{len(frames)} frames, {describe(device)}, {str(fast_precision(device)).removeprefix('torch.')}"
+    precision = str(fast_precision(device)).removeprefix("torch.")
+    where = f"{len(frames)} frames, {describe(device)}, {torch.get_num_threads()} threads, {precision}"
     for name, texts, ratio in (("a short answer", _SHORT, 1 / 20), ("narration", [_NARRATION], 1 / 5)):
         tuned, paper = (median(_ms(way, t) for t in texts for _ in range(repeats)) for way in (ours, the_papers_way))
         yield Figure(f"t5, {name}; frames encoded as they came ({where})", tuned, "ms", paper, ratio=ratio)
@@ -80,14 +82,15 @@ def one_answer(bags: Path, repeats: int) -> Iterator[Figure]:
 
 
 def a_split(folder: Path) -> Iterator[Figure]:
-    """The three ways take turns at each bag, so that whatever disturbs one disturbs all."""
+    """The three ways take turns, so that whatever disturbs one disturbs all."""
     models, bags, cores = Models(), list(find_bags([folder])), len(os.sched_getaffinity(0))
     answerers = (
         _answerer(models, models.t5()),
         OneAtATime(_answerer(models, PlainReader(models))),
         OneAtATime(_answerer(models, models.t5())),
     )
-    turns = [[_evaluation([bag], _with(answerer)) for answerer in answerers] for bag in bags]
+    parts = (bags[first : first + _BAGS_A_TURN] for first in range(0, len(bags), _BAGS_A_TURN))
+    turns = [[_evaluation(part, _with(answerer)) for answerer in answerers] for part in parts]
     tuned, plain, unbatched = (Run(*np.sum(runs, axis=0)) for runs in zip(*turns, strict=True))
     yield Figure("t5's evaluation, a question: in one process", tuned.each, "ms", plain.each, ratio=1 / 4)
     yield Figure("The same, against the tuned model without batches", tuned.each, "ms", unbatched.each)
