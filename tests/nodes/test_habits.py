@@ -14,7 +14,7 @@ from envqa.ingest.importer import import_paths
 from envqa.memory import Memory
 from envqa.nodes.client import Client
 from envqa.records.answers import Question
-from tests.nodes.support import until
+from tests.nodes.support import SimClient, until
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 QA = {"encode_ahead": False}
@@ -61,7 +61,7 @@ def test_two_robots_keep_to_their_own_namespaces_and_the_examples_run(tmp_path):
         Nodes({"recorder": {}, "qa": QA}, namespace="courier"),
         Nodes({"sim": simulator, "recorder": {}, "qa": QA}, namespace="kitchen/helper"),
         Client("/courier") as courier,
-        Client("/kitchen/helper") as helper,
+        SimClient("/kitchen/helper") as helper,
     ):
         assert helper.perform("(OpenObject fridge)").success
         until(lambda: helper.ask(Question("Did you open the fridge?")).answer == "yes")
