@@ -70,10 +70,10 @@ def is_halfway_through_a_bag(folder):
 
 def test_a_collection_survives_ctrl_c_and_a_killed_worker(cluster, bags, tmp_path):
     words, out = (*COLLECT, "--out", "bags"), tmp_path / "bags"
-    interrupted = cluster.start([*ENVQA, *words, "--cluster", ADDRESS], tmp_path)
+    interrupted = cluster.start([*ENVQA, *words, "--cluster", ADDRESS, "--workers", 1], tmp_path)
+    (command,) = until(psutil.Process(interrupted.pid).children)  # beforehand, or the work may end first
     until(lambda: is_halfway_through_a_bag(out) or interrupted.poll() is not None)
-    until(lambda: len(cluster.workers()) == 2)
-    psutil.Process(interrupted.pid).children()[0].send_signal(signal.SIGINT)
+    command.send_signal(signal.SIGINT)
     assert finish(interrupted, 128 + signal.SIGINT) == ("", "")
     assert not any(out.glob(".*"))
     whole = len(list(out.iterdir()))
