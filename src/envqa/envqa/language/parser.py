@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
+from itertools import pairwise
 
 from envqa.household.truth import COLOURS
 from envqa.language import grammar, normal_form, scopes
@@ -81,8 +81,10 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
 
 def _with_on_doubled(words: Words) -> Words:
     """In "was the lamp on yesterday", "on" is no part of the time, which takes one if it finds one."""
-    pairs = zip_longest(words, words[1:])
-    return tuple(w for word, after in pairs for w in [word] * (1 + (word == "on" and after in ("yesterday", "today"))))
+    for at, pair in enumerate(pairwise(words)):
+        if pair in (("on", "yesterday"), ("on", "today")):
+            return (*words[:at], "on", *words[at:])
+    return words
 
 
 def _query(text: str, words: Words, episode: str, lexicon: Lexicon, now: int, context: Context) -> Query:
