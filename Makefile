@@ -23,7 +23,7 @@ test: setup  ## Run the tests, three files at a time, since many of them wait fo
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 bench: setup  ## Measure speed against its baselines, on an idle machine; ARGS may name benchmarks
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/python -m measurements.speed $(ARGS)
 
 lint: setup  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -4,6 +4,8 @@ import fcntl
 import os
 import random
 import shutil
+import subprocess
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -113,3 +115,13 @@ def install_plugin(tmp_path, monkeypatch):
         return site
 
     return add
+
+
+@pytest.fixture
+def envqa(tmp_path):
+    def run(*words, given=b""):
+        command = [sys.executable, "-m", "envqa", *map(str, words)]
+        done = subprocess.run(command, input=given, capture_output=True, cwd=tmp_path)
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    return run

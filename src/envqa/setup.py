@@ -17,8 +17,7 @@ setup(
     packages=find_packages(include=["envqa", "envqa.*"]),
     package_data={
         "": ["*.j2", "*.json", "*.txt", "*.yaml", "py.typed"],
-        "envqa.share": ["*/*"],
-        "envqa.models": ["weights/*"],
+        "envqa.package_data": ["*/*"],
         "envqa.viewer": ["static/*"],
     },
     data_files=[

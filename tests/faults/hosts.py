@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tests.nodes.support import until
+from tests.envqa.nodes.support import until
 
 _NAMESPACES = ("--net", "--mount", "--ipc")
 _ADDRESSES = ("192.0.2.1", "192.0.2.2")

@@ -11,13 +11,13 @@ from pathlib import Path
 import psutil
 from envqa_interfaces.msg import Step
 
-from envqa.cli.supervisor import Nodes
-from envqa.ingest import topics
-from envqa.memory import Memory
+from envqa.io.ros import topics
+from envqa.nodes.supervisor import Nodes
 from envqa.records import Outcome
 from envqa.records.answers import Question
 from envqa.records.timeline import Span, StepFilter
-from tests.nodes.support import publisher, until
+from envqa.store import Store
+from tests.envqa.nodes.support import publisher, until
 
 MOMENTS = ("starting", "recording", "catching up", "recording")
 
@@ -50,7 +50,7 @@ class Trial:
             with self.recorder():
                 until(lambda: self.ask() >= self.published)
         assert self.check_file() == self.published
-        with Memory(self.path) as memory:
+        with Store(self.path) as memory:
             assert memory.count_steps(StepFilter()) == self.published
             assert not [note for note in memory.notes(Span()) if "never arrived" in note.text]
 
@@ -93,7 +93,7 @@ class Trial:
 
     def check_file(self):
         """How many steps it holds, which are the first ones, once each, and at least those that `/ask` had counted."""
-        with Memory(self.path) as memory:
+        with Store(self.path) as memory:
             stored = sorted(int(step.reason) for step in memory.steps(StepFilter(outcomes=[Outcome.SUCCEEDED])))
         with closing(sqlite3.connect(self.path)) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

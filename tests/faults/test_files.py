@@ -19,13 +19,13 @@ from pathlib import Path
 import pytest
 
 from envqa.cli.main import main
-from envqa.memory import Memory, turns
-from envqa.memory.backlog import Backlog
 from envqa.records import Note, Step
 from envqa.records.timeline import Span, StepFilter
-from tests.memory.model import frame
-from tests.memory.sample import RECORDS, everything_in
-from tests.nodes.support import until
+from envqa.store import Store, turns
+from envqa.store.backlog import Backlog
+from tests.envqa.nodes.support import until
+from tests.envqa.store.model import frame
+from tests.envqa.store.sample import RECORDS, everything_in
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 QUESTION = ("ask", "Did you cool the mug?", "--json")
@@ -33,7 +33,7 @@ QUESTION = ("ask", "Did you cool the mug?", "--json")
 
 @pytest.fixture
 def path(tmp_path):
-    with Memory(tmp_path / "disk" / "m.db") as memory:
+    with Store(tmp_path / "disk" / "m.db") as memory:
         memory.write(RECORDS)
     return memory.path
 
@@ -55,7 +55,7 @@ def assert_refused(done, cause):
 
 
 def assert_unharmed(path):
-    with Memory(path) as memory:
+    with Store(path) as memory:
         assert everything_in(memory) == RECORDS
         assert memory.write([Step(id="new", action="Dock", start=1)])
 
@@ -79,7 +79,7 @@ def test_a_read_only_memory_is_not_written_but_can_be_asked(part, path, log):
 def test_a_reader_of_a_read_only_memory_sees_what_its_owner_writes_later(path, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(os, "access", lambda *_: False)
-        reader = Memory(path, writable=False)
+        reader = Store(path, writable=False)
     assert_unharmed(path)
     with reader.snapshot():
         assert reader.step("new")
@@ -127,7 +127,7 @@ def test_a_writer_that_never_pauses_starves_nobody(path):
     done, pauses = threading.Event(), []
 
     def hog():
-        with Memory(path) as memory:
+        with Store(path) as memory:
             left = 0.0
             while not done.is_set():
                 with memory.transaction():
@@ -138,7 +138,7 @@ def test_a_writer_that_never_pauses_starves_nobody(path):
 
     (thread := threading.Thread(target=hog)).start()
     try:
-        with Memory(path) as memory:
+        with Store(path) as memory:
             for number in range(10):
                 time.sleep(0.03)
                 memory.write([Step(id=str(number), action="Dock", start=number)])
@@ -161,7 +161,7 @@ def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, monkeyp
                 begun.set()
                 time.sleep(0.05)
 
-    with Memory(path) as memory:
+    with Store(path) as memory:
         (thread := threading.Thread(target=work)).start()
         begun.wait()
         assert memory.write([Step(id="new", action="Dock", start=1)]) and memory.derived("29", "")
@@ -169,7 +169,7 @@ def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, monkeyp
 
 
 def write_for_ever(path, first):
-    backlog = Backlog(Memory(path))
+    backlog = Backlog(Store(path))
     for number in itertools.count(first):
         backlog.add([Step(id=str(number), action="Dock", start=number), frame(number, jpeg=b"\xee" * 50_000)])
         backlog.commit()
@@ -178,10 +178,10 @@ def write_for_ever(path, first):
 def test_a_writer_that_is_killed_in_the_midst_of_writing_leaves_whole_commits(tmp_path):
     """The recorder mostly waits. This does nothing but write, so the kills land in transactions and checkpoints."""
     path, chance, stored = tmp_path / "m.db", random.Random(0), 0
-    Memory(path).close()
+    Store(path).close()
 
     def count():
-        with Memory(path, writable=False) as reader:
+        with Store(path, writable=False) as reader:
             return reader.count_steps(StepFilter())
 
     for _ in range(20):
@@ -193,10 +193,10 @@ def test_a_writer_that_is_killed_in_the_midst_of_writing_leaves_whole_commits(tm
         finally:
             writer.kill()
             writer.join()
-        with Memory(path) as memory:
+        with Store(path) as memory:
             stored = memory.count_steps(StepFilter())
             assert stored >= visible and memory.frame_ids(Span()) == [f"head@{n}" for n in range(stored)]
-    with Memory(path) as memory:
+    with Store(path) as memory:
         assert {each.jpeg for each in memory.frames(Span())} == {b"\xee" * 50_000}
         assert memory.connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
 

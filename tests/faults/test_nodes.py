@@ -12,15 +12,15 @@ import psutil
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from envqa.cli.supervisor import Nodes
-from envqa.ingest.importer import import_paths
-from envqa.memory import Memory
+from envqa.io.importer import import_paths
 from envqa.nodes.peers import SILENT_ROUNDS, STOPPED, Peers
+from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question, Status
+from envqa.store import Store
+from tests.envqa.io.sample import write_bag
+from tests.envqa.nodes.support import health, until
+from tests.envqa_sim.thor.conftest import Machine
 from tests.faults.kills import kill
-from tests.ingest.sample import write_bag
-from tests.nodes.support import health, until
-from tests.sim.thor.conftest import Machine
 
 UP = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--script", "none", "--no-encode-ahead"]
 LAUNCH = ["ros2", "launch", "envqa", "sim_qa.launch.py", "sim:=embedded", "script:=none"]
@@ -80,7 +80,7 @@ def test_unity_dying_in_the_first_script_does_not_end_the_node(client, scenes, t
 
 
 def test_a_model_that_runs_out_of_memory_is_reported_and_answers_once_there_is_some(client, memory_path, tmp_path):
-    with Memory(memory_path) as memory:
+    with Store(memory_path) as memory:
         import_paths([write_bag(tmp_path / "bag")], memory)
     statuses, look = health(client, "qa"), Question("What do you see?", answerer="vlm")
     parameters = {"memory": str(memory_path), "encode_ahead": False, "device": "cpu", "deadline": 500.0}

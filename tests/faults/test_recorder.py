@@ -10,17 +10,17 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from envqa_interfaces.msg import Sighting, Step
 from rosgraph_msgs.msg import Clock
 
-from envqa.cli.supervisor import Nodes
-from envqa.ingest import topics
-from envqa.memory import Memory
-from envqa.memory.removal import page_bytes
+from envqa.io.ros import topics
+from envqa.nodes.supervisor import Nodes
 from envqa.records import stamps
 from envqa.records.answers import Question
 from envqa.records.timeline import SightingFilter, Span, StepFilter
+from envqa.store import Store
+from envqa.store.removal import page_bytes
+from tests.envqa.nodes.support import deliver, health, publisher, until
+from tests.envqa.store.model import frame
+from tests.envqa.store.sample import RECORDS, T, everything_in
 from tests.faults.kills import Trial
-from tests.memory.model import frame
-from tests.memory.sample import RECORDS, T, everything_in
-from tests.nodes.support import deliver, health, publisher, until
 
 
 def recorder(path, **parameters):
@@ -28,7 +28,7 @@ def recorder(path, **parameters):
 
 
 def actions(path):
-    with Memory(path, writable=False) as memory:
+    with Store(path, writable=False) as memory:
         return [step.action for step in memory.steps(StepFilter())]
 
 
@@ -41,7 +41,7 @@ def test_kill_9_loses_nothing_that_could_be_asked_about_and_repeats_nothing(clie
 
 
 def test_it_outlasts_a_disk_that_takes_no_more_a_lock_and_bytes_that_are_no_message(client, memory_path):
-    with Memory(memory_path) as memory:
+    with Store(memory_path) as memory:
         memory.write(RECORDS)
     steps, statuses = publisher(client, topics.STEPS), health(client, "recorder")
     with recorder(memory_path) as nodes:
@@ -52,7 +52,7 @@ def test_it_outlasts_a_disk_that_takes_no_more_a_lock_and_bytes_that_are_no_mess
         steps.publish(Step(action="Dock"))
         until(lambda: statuses and statuses[-1].level == DiagnosticStatus.ERROR, client)
         assert "full" in statuses[-1].message and values(statuses[-1])["unwritten"] == "1"
-        with Memory(memory_path, writable=False) as memory:
+        with Store(memory_path, writable=False) as memory:
             assert everything_in(memory) == RECORDS
         resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
         until(lambda: statuses[-1].level != DiagnosticStatus.ERROR, client)
@@ -81,7 +81,7 @@ def test_on_a_simulated_clock_a_history_without_stamps_or_ids_is_stored_once(cli
             sightings.publish(Sighting(type="mug"))
             deliver(client, steps, sightings)
         client.node.destroy_timer(next(client.node.timers))
-        with Memory(memory_path) as memory:
+        with Store(memory_path) as memory:
             histories.append((list(memory.steps(StepFilter())), list(memory.sightings(SightingFilter()))))
     for first, second in zip(*histories, strict=True):
         assert (len(first), len(second)) == (1, 2) and first[0] in second
@@ -89,14 +89,14 @@ def test_on_a_simulated_clock_a_history_without_stamps_or_ids_is_stored_once(cli
 
 
 def test_the_disk_budget_drops_the_oldest_frames(client, memory_path):
-    with Memory(memory_path) as memory:
+    with Store(memory_path) as memory:
         memory.write([*RECORDS, *(frame(T + n, jpeg=bytes(100_000)) for n in range(30))])
     statuses = health(client, "recorder")
     with recorder(memory_path, disk_budget_mb=1):
         until(lambda: statuses and int(values(statuses[-1]).get("dropped_frames", 0)) > 20, client)
-        with Memory(memory_path) as memory:
+        with Store(memory_path) as memory:
             until(lambda: sum(page_bytes(memory.connection)) <= 10**6)
-    with Memory(memory_path) as memory:
+    with Store(memory_path) as memory:
         assert memory.frame_ids(Span())[-5:] == [f"head@{T + n}" for n in range(25, 30)]
     assert memory_path.stat().st_size <= 10**6 and len(actions(memory_path)) == 2
 

@@ -6,16 +6,16 @@ import time
 
 import pytest
 
-from envqa.memory import Memory
 from envqa.records.timeline import Span, StepFilter
+from envqa.store import Store
+from tests.envqa.nodes.support import until
 from tests.faults.hosts import NoNamespacesError, two_hosts
-from tests.nodes.support import until
 
 # It waves until its input ends. Every other step has neither an id nor a stamp, so that a repeat would be a new row.
 ROBOT = """
 import select, sys, time, rclpy
 from envqa_interfaces.msg import Step
-from envqa.ingest import topics
+from envqa.io import topics
 from envqa.nodes import qos
 rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
 node = rclpy.create_node("robot")
@@ -45,13 +45,13 @@ def waves(host):
 
 
 def stored(path):
-    with Memory(path, writable=False) as memory:
+    with Store(path, writable=False) as memory:
         return memory.count_steps(StepFilter())
 
 
 def test_a_link_that_is_cut_for_ten_seconds_loses_no_step(hosts, tmp_path):
     (robot, base), path, rate, cut_seconds = hosts, tmp_path / "memory.db", 200, 10
-    Memory(path).close()
+    Store(path).close()
     base.python("-m", "envqa", "up", "--sim", "none", "--no-encode-ahead", "--memory", path)
     waving = robot.python("-c", ROBOT, str(rate))
     until(lambda: stored(path) and waves(robot))
@@ -61,7 +61,7 @@ def test_a_link_that_is_cut_for_ten_seconds_loses_no_step(hosts, tmp_path):
     until(lambda: 0 < waves(base) <= stored(path))
     time.sleep(max(cut_seconds - (time.time_ns() - cut) / 1e9, 0))
     during_the_cut = StepFilter(span=Span(since=cut, until=time.time_ns()))
-    with Memory(path, writable=False) as memory:
+    with Store(path, writable=False) as memory:
         assert memory.count_steps(during_the_cut) == 0  # nothing goes round the cable
         robot.set_link("up")
         until(lambda: memory.count_steps(StepFilter(span=Span(since=during_the_cut.span.until))))

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from envqa.memory.store import Memory
 from envqa.records import Outcome
 from envqa.records.answers import Answer, Status
 from envqa.records.timeline import StepFilter
+from envqa.store.store import Store
 from tests.wording.histories import HISTORIES, read_history, read_rows
 from tests.wording.judge import MAX_WORDS, Verdict, judge
 
@@ -69,7 +69,7 @@ def test_declining_is_right_only_where_nothing_could_tell(status, where_answerab
 
 @pytest.mark.parametrize("name", ["home", "hospital", "plant"])
 def test_a_history_loads_whole_with_one_step_still_running(name):
-    with Memory() as memory:
+    with Store() as memory:
         memory.write(read_history(name))
         assert memory.count_steps(StepFilter()) == len(read_rows(HISTORIES / f"{name}.steps.jsonl"))
         assert memory.count_steps(StepFilter(outcomes=[Outcome.RUNNING])) == 1

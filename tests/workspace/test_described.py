@@ -12,9 +12,9 @@ import yaml
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 
-from envqa.cli.supervisor import Nodes
 from envqa.nodes.client import Client
-from tests.nodes.support import until
+from envqa.nodes.supervisor import Nodes
+from tests.envqa.nodes.support import until
 
 ROOT = Path(__file__).parent.parent.parent
 MANUAL = (ROOT / "docs/ros.md").read_text()

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from envqa.memory import Memory
 from envqa.nodes.client import Client
 from envqa.records.answers import Question, Status
-from tests.nodes.support import until
+from envqa.store import Store
+from tests.envqa.nodes.support import until
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS distribution")
 pytestmark = [pytest.mark.usefixtures("ros_domain"), pytest.mark.skipif(not shutil.which("ros2"), reason="no ros2")]
@@ -33,7 +33,7 @@ def test_sim_qa_plays_and_answers_the_readmes_call(tmp_path):
     call = ["ros2", "service", "call", "/ask", "envqa_interfaces/srv/Ask", "{question: 'What did you do?'}"]
     with launched("sim_qa.launch.py", "sim:=embedded", f"memory:={tmp_path / 'm.db'}", nodes=3):
         until(lambda: "answer='gotolocation" in subprocess.check_output(call, text=True))
-    assert Memory(tmp_path / "m.db").episode("latest").end is not None
+    assert Store(tmp_path / "m.db").episode("latest").end is not None
 
 
 def test_robot_qa_runs_in_a_namespace_with_a_parameter_file(tmp_path):

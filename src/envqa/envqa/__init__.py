@@ -26,8 +26,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from envqa.answerers.history import History
-    from envqa.answerers.plugins import Answerer
+    from envqa.answering.history import History
+    from envqa.answering.plugins import Answerer
     from envqa.api import Imported, Memory
     from envqa.records import Episode, Frame, InputError, Outcome, Pose, Sighting, Step
     from envqa.records.answers import Answer, Evidence, Question, Status
@@ -37,7 +37,7 @@ else:
         """Every command imports this module, and `envqa --help` should not pay for the library."""
         if name not in __all__:
             raise AttributeError(f"module 'envqa' has no attribute {name!r}")
-        homes = ("records", "records.answers", "answerers.plugins", "api")  # the cheapest first
+        homes = ("records", "records.answers", "answering.plugins", "api")  # the cheapest first
         modules = (import_module(f"envqa.{home}") for home in homes)
         globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
         return globals()[name]

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Literal, Self
 from weakref import WeakSet
 
-from envqa import memory as store
-from envqa.answerers.history import History
-from envqa.answerers.loading import Models
-from envqa.answerers.router import Router
-from envqa.ingest.bag_records import BagSettings
-from envqa.ingest.importer import import_paths
-from envqa.ingest.logs.settings import LogSettings
-from envqa.ingest.logs.zones import named_zone
-from envqa.ingest.robot.robot_map import read_robot_map
+from envqa import store
+from envqa.answering.history import History
+from envqa.answering.loading import Models
+from envqa.answering.router import Router
+from envqa.io.bags.bag_records import BagSettings
+from envqa.io.importer import import_paths
+from envqa.io.logs.settings import LogSettings
+from envqa.io.logs.zones import named_zone
+from envqa.io.ros.robot.robot_map import read_robot_map
 from envqa.records import InputError, stamps
 from envqa.records.answers import Answer, Question
 
@@ -46,8 +46,8 @@ class Memory:
         settings = Models(**{name: str(value) for name, value in models.items() if value is not None})
         self._router = Router(settings, None if vocabulary is None else _path(vocabulary))
         self._path = None if path is None else _path(path).absolute()
-        self._reader: store.Memory | None = None if self._path else store.Memory()
-        self._browsers = WeakSet[store.Memory]()
+        self._reader: store.Store | None = None if self._path else store.Store()
+        self._browsers = WeakSet[store.Store]()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -86,7 +86,7 @@ class Memory:
         )
         folders = [definitions] if isinstance(definitions, str | PathLike) else definitions
         bag_settings = BagSettings(read_robot_map(_path(robot)) if robot else None, tuple(map(_path, folders)))
-        writer = store.Memory(self._path, lazily=True) if self._path else self._opened()
+        writer = store.Store(self._path, lazily=True) if self._path else self._opened()
         kept_out = writer.kept_out
         try:
             report = import_paths(map(_path, paths), writer, iter, log_settings, bag_settings)
@@ -123,17 +123,17 @@ class Memory:
         """The records of an episode (`latest`, an id or a label), or else of all memory."""
         memory = self._opened()
         if self._path:  # a half-read iterator holds its connection in the past, which answers must not share
-            self._browsers.add(memory := store.Memory(self._path, writable=False))
+            self._browsers.add(memory := store.Store(self._path, writable=False))
         with memory.snapshot():
             found = memory.episode(episode) if episode else None
         if episode and found is None:
             raise InputError(f"{self._path or 'the memory'} has no episode {episode!r:.100}")
         return History(memory, found.id if found else "")
 
-    def _opened(self) -> store.Memory:
+    def _opened(self) -> store.Store:
         self._require_open()
         if self._reader is None:
-            self._reader = store.Memory(self._path, writable=False)
+            self._reader = store.Store(self._path, writable=False)
         return self._reader
 
     def _require_open(self) -> None:

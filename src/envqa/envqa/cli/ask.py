@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.answerers.router import failure
+    from envqa.answering.router import failure
 
     now = stamps.from_iso(arguments.now) if arguments.now else None
     defaults = Question("", arguments.episode, now, conversation=uuid.uuid4().hex, answerer=arguments.answerer)
@@ -83,10 +83,10 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question], Answe
             yield client.ask
         return
 
-    from envqa.memory import Memory
+    from envqa.store import Store
 
     router = options.router(arguments)
-    with Memory(arguments.memory, writable=arguments.memory is None) as memory:
+    with Store(arguments.memory, writable=arguments.memory is None) as memory:
         if arguments.recording:
             import_with_progress(
                 [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from envqa.cli import options
 
 if TYPE_CHECKING:
-    from envqa.ingest.bag_records import BagSettings
+    from envqa.io.bags.bag_records import BagSettings
 
 
 def add_robot(parser: "argparse.ArgumentParser | argparse._ArgumentGroup") -> None:
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(arguments: argparse.Namespace) -> "BagSettings":
-    from envqa.ingest.bag_records import BagSettings
-    from envqa.ingest.robot.robot_map import read_robot_map
+    from envqa.io.bags.bag_records import BagSettings
+    from envqa.io.ros.robot.robot_map import read_robot_map
 
     return BagSettings(read_robot_map(arguments.robot) if arguments.robot else None, tuple(arguments.definitions))

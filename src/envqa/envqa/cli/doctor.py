@@ -30,9 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.doctor import machine, questions, robot, weights
+    from envqa.doctor import machine, questions, robot
     from envqa.doctor.findings import Finding, troubles
-    from envqa.ingest.robot.robot_map import read_robot_map
+    from envqa.io.ros.robot.robot_map import read_robot_map
+    from envqa_vision import doctor as weights
 
     if not 0 <= arguments.listen <= LONGEST_LISTENING:
         raise InputError(f"--listen takes 0 to {LONGEST_LISTENING} seconds, not {arguments.listen:g}")

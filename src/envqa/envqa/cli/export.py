@@ -6,7 +6,7 @@ from envqa.cli import options
 from envqa.records import Episode, InputError
 
 if TYPE_CHECKING:
-    from envqa.memory import Memory
+    from envqa.store import Store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,15 +36,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _export_bag(arguments: argparse.Namespace) -> None:
-    from envqa.ingest.bag_writer import BagWriter
-    from envqa.ingest.exported import records_in
-    from envqa.memory import Memory, default_memory_path
+    from envqa.io.export.bag_writer import BagWriter
+    from envqa.io.export.memory_bag import records_in
+    from envqa.store import Store, default_memory_path
 
     if not arguments.out:
         raise InputError("a bag needs --out, with the name of a new folder or .mcap file")
     if arguments.problem or arguments.domain:
         raise InputError("--problem and --domain go with --format pddl")
-    with Memory(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
+    with Store(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
         episode = _episode(memory, arguments.episode) if arguments.episode else None
         with BagWriter(arguments.out) as bag:
             if not (count := bag.export(records_in(memory, episode))):
@@ -53,15 +53,15 @@ def _export_bag(arguments: argparse.Namespace) -> None:
 
 
 def _export_plan(arguments: argparse.Namespace) -> None:
-    from envqa.household.problem import format_problem
-    from envqa.memory import Memory, default_memory_path
+    from envqa.io.export.pddl_problem import format_problem
+    from envqa.package_data import CONFIG
     from envqa.records.pddl import format_plan
     from envqa.records.timeline import Span, StepFilter
-    from envqa.share import CONFIG
+    from envqa.store import Store, default_memory_path
 
     _check_destinations([path for path in (arguments.out, arguments.problem, arguments.domain) if path])
     texts: dict[Path, str] = {}
-    with Memory(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
+    with Store(arguments.memory or default_memory_path(), writable=False) as memory, memory.snapshot():
         episode = _episode(memory, arguments.episode or "latest")
         plan = format_plan(episode, memory.steps(StepFilter(span=Span(episode=episode.id), top_level=True)))
         if arguments.problem:
@@ -76,7 +76,7 @@ def _export_plan(arguments: argparse.Namespace) -> None:
         print(plan, end="")
 
 
-def _episode(memory: "Memory", name: str) -> Episode:
+def _episode(memory: "Store", name: str) -> Episode:
     if (episode := memory.episode(name)) is None:
         which = "episodes" if name == "latest" else f"episode with the id or label {name!r}"
         raise InputError(f"{memory.path}: the memory has no {which}")

@@ -4,9 +4,9 @@ import sys
 from collections import Counter
 
 from envqa.cli import options
-from envqa.memory import Memory, default_memory_path
-from envqa.memory.forgetting import Forgetting, Selection
 from envqa.records import InputError, stamps
+from envqa.store import Store, default_memory_path
+from envqa.store.forgetting import Forgetting, Selection
 
 _KINDS = ("episodes", "steps", "sightings", "frames", "poses", "notes")
 
@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     selection = _selection(arguments)
     path = arguments.memory or default_memory_path()
-    Memory(path, writable=False).close()  # refuses a file that is not there, which a writer would make
-    with Memory(path) as memory:
+    Store(path, writable=False).close()  # refuses a file that is not there, which a writer would make
+    with Store(path) as memory:
         forgetting = Forgetting(memory)
         if selection is None and not forgetting.unfinished():
             raise InputError("say what to forget: --since or --until, --episode, or --camera")

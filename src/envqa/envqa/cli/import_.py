@@ -9,10 +9,10 @@ from envqa.cli import bag_options, log_options, options
 from envqa.records import InputError
 
 if TYPE_CHECKING:
-    from envqa.ingest.bag_records import BagSettings
-    from envqa.ingest.importer import ImportReport
-    from envqa.ingest.logs.settings import LogSettings
-    from envqa.memory import Memory
+    from envqa.io.bags.bag_records import BagSettings
+    from envqa.io.importer import ImportReport
+    from envqa.io.logs.settings import LogSettings
+    from envqa.store import Store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.memory import Memory, default_memory_path
+    from envqa.store import Store, default_memory_path
 
     settings = log_options.settings(arguments), bag_options.settings(arguments)
-    with Memory(arguments.memory or default_memory_path(), lazily=True) as memory:  # a refusal leaves no file
+    with Store(arguments.memory or default_memory_path(), lazily=True) as memory:  # a refusal leaves no file
         report = import_with_progress(arguments.paths, memory, *settings)
         with memory.transaction():  # even if there was nothing to store, there is now a memory to ask
             pass
@@ -54,11 +54,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def import_with_progress(
-    paths: list[Path], memory: "Memory", log_settings: "LogSettings", bag_settings: "BagSettings | None" = None
+    paths: list[Path], memory: "Store", log_settings: "LogSettings", bag_settings: "BagSettings | None" = None
 ) -> "ImportReport":
     from tqdm import tqdm
 
-    from envqa.ingest.importer import import_paths
+    from envqa.io.importer import import_paths
 
     def progress(inputs: list[Path]) -> Iterable[Path]:
         return tqdm(inputs, desc="Importing", unit="file", delay=1, leave=False, disable=None)

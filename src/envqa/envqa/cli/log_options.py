@@ -2,8 +2,8 @@
 
 import argparse
 
-from envqa.ingest.logs.settings import DATE_ORDERS, REPEATED_HOURS, TIME_UNITS, LogSettings
-from envqa.ingest.logs.zones import named_zone
+from envqa.io.logs.settings import DATE_ORDERS, REPEATED_HOURS, TIME_UNITS, LogSettings
+from envqa.io.logs.zones import named_zone
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -27,7 +27,9 @@ COMMANDS = {
     "train": "train a model on bags, or on ALFRED's or Env-QA's own files",
     "doctor": "say what is installed, which topics are heard, and so what can be asked",
 }
-_MODULES = {"import": "import_"}  # a Python keyword
+_MODULES = {"import": "envqa.cli.import_", "index": "envqa_vision.cli.index"} | {
+    name: f"envqa_research.cli.{name}" for name in ("collect", "data", "questions", "eval", "score", "train")
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if words[:1] == [name]:
-            command = importlib.import_module(f"envqa.cli.{_MODULES.get(name, name)}")
+            command = importlib.import_module(_MODULES.get(name, f"envqa.cli.{name}"))
             command.add_arguments(subparser)
     arguments = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):

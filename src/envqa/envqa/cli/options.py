@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from envqa.records import InputError
 
 if TYPE_CHECKING:
-    from envqa.answerers.loading import Models
-    from envqa.answerers.router import Router
-    from envqa.workers import Workers
+    from envqa.answering.loading import Models
+    from envqa.answering.router import Router
+    from envqa_research.workers import Workers
 
 
 def positive(text: str) -> int:
@@ -52,7 +52,7 @@ def add_workers(parser: argparse.ArgumentParser, work: str) -> None:
 
 
 def workers(arguments: argparse.Namespace) -> "Workers":
-    from envqa.workers import Workers
+    from envqa_research.workers import Workers
 
     return Workers(arguments.workers, arguments.cluster)
 
@@ -85,7 +85,7 @@ def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def models(arguments: argparse.Namespace) -> "Models":
-    from envqa.answerers.loading import Models
+    from envqa.answering.loading import Models
 
     settings = answerer_settings(arguments)
     settings.pop("vocabulary", None)
@@ -93,6 +93,6 @@ def models(arguments: argparse.Namespace) -> "Models":
 
 
 def router(arguments: argparse.Namespace) -> "Router":
-    from envqa.answerers.router import Router
+    from envqa.answering.router import Router
 
     return Router(models(arguments), arguments.vocabulary)

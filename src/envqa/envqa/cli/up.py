@@ -5,8 +5,8 @@ import threading
 import time
 
 from envqa.cli import bag_options, options
-from envqa.cli.supervisor import Nodes, Parameters, how_it_ended
 from envqa.nodes.requirements import require_ros
+from envqa.nodes.supervisor import Nodes, Parameters, how_it_ended
 
 _REFUSED = 2
 

@@ -14,7 +14,7 @@ from envqa.cli.import_ import import_with_progress
 from envqa.records import InputError
 
 if TYPE_CHECKING:
-    from envqa.viewer.site import Site
+    from envqa.viewer.endpoints import Endpoints
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,25 +51,25 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _local(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Site":
-    from envqa.memory import Memory
+def _local(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Endpoints":
+    from envqa.store import Store
+    from envqa.viewer.endpoints import Endpoints
     from envqa.viewer.memory_file import MemoryFile
     from envqa.viewer.questions import LocalAsker
-    from envqa.viewer.site import Site
 
     router = options.router(arguments)
     path = (
         arguments.memory or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="envqa-view-"))) / "memory.db"
     )
-    with Memory(path, writable=arguments.memory is None) as memory:  # which refuses a file that is no memory
+    with Store(path, writable=arguments.memory is None) as memory:  # which refuses a file that is no memory
         if arguments.recording:
             settings = log_options.settings(arguments), bag_options.settings(arguments)
             import_with_progress([arguments.recording], memory, *settings)
     file = stack.enter_context(contextlib.closing(MemoryFile(path)))
-    return Site(file, LocalAsker(router, file), title=(arguments.memory or arguments.recording).resolve().name)
+    return Endpoints(file, LocalAsker(router, file), title=(arguments.memory or arguments.recording).resolve().name)
 
 
-def _live(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Site":
+def _live(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Endpoints":
     from envqa.nodes.requirements import require_ros
 
     if given := options.answerer_settings(arguments):
@@ -77,14 +77,14 @@ def _live(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Site":
     require_ros("Without --memory or --from, viewing")
     from envqa.nodes.client import Client
     from envqa.nodes.running_system import RunningSystem
+    from envqa.viewer.endpoints import Endpoints
     from envqa.viewer.memory_file import MemoryFile
-    from envqa.viewer.site import Site
 
     client = stack.enter_context(Client(arguments.namespace))
     client.wait_for_qa(seconds=10)
     system = stack.enter_context(RunningSystem(client))
     file = stack.enter_context(contextlib.closing(MemoryFile(system.memory_path())))
-    return Site(file, system, title=f"{system.service} · {file.path.name}", live=True)
+    return Endpoints(file, system, title=f"{system.service} · {file.path.name}", live=True)
 
 
 def _port(text: str) -> int:

@@ -9,12 +9,12 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from envqa.answerers.plugins import Plugin, declared_plugins
+from envqa.answering.plugins import Plugin, declared_plugins
 from envqa.doctor.findings import Finding, finding
-from envqa.doctor.vulkan import vulkan
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+from envqa_sim.thor.vulkan import vulkan
 
 ROS, MODELS = "ROS", "torch"
 MODELS_EXTRA = (
@@ -38,7 +38,7 @@ def examine(device: str) -> Iterator[Finding]:
 def _ros() -> str:
     require_ros("Running the nodes")
     try:
-        from envqa.nodes.survey import middleware
+        from envqa.nodes.listening.survey import middleware
     except ImportError as error:
         raise InputError(
             f"ROS is installed, but does not load ({error}). Use the Python that it was built for, "
@@ -49,7 +49,7 @@ def _ros() -> str:
 
 def _egl() -> str:
     try:
-        from envqa.sim.embedded.render.canvas import Canvas
+        from envqa_sim.embedded.render.canvas import Canvas
     except ImportError as error:
         raise MissingExtraError("The embedded simulator", "sim", error) from None
     with closing(Canvas(64)):
@@ -57,8 +57,8 @@ def _egl() -> str:
 
 
 def _thor() -> str:
-    from envqa.sim.interface import FRAME_SIZE
-    from envqa.sim.thor.builds import usable_builds
+    from envqa_sim.interface import FRAME_SIZE
+    from envqa_sim.thor.builds import usable_builds
 
     return f"{usable_builds(FRAME_SIZE)[0]}, not started here"
 
@@ -75,7 +75,7 @@ def _models() -> str:
 
 
 def _gpu(name: str) -> str:
-    from envqa.models.device import choose_device, describe
+    from envqa_vision.models.device import choose_device, describe
 
     device = choose_device(name)
     if device.type != "cpu":

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from envqa.doctor import machine, weights
+from envqa.doctor import machine
 from envqa.doctor.findings import Finding
-from envqa.ingest import topics
-from envqa.ingest.robot import definitions
+from envqa.io.ros import topics
+from envqa.io.ros.robot import definitions
+from envqa_vision import doctor as weights
 
 
 class Source(NamedTuple):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from envqa.doctor import questions
 from envqa.doctor.findings import PATIENCE_SECONDS, Finding, apart
-from envqa.ingest.robot.robot_map import RobotMap
+from envqa.io.ros.robot.robot_map import RobotMap
 
 if TYPE_CHECKING:
-    from envqa.nodes.survey import Survey
+    from envqa.nodes.listening.survey import Survey
 
 Heard = tuple[list[Finding], set[questions.Source | None]]
 _CURE = "Start it with `envqa up --sim none` or `ros2 launch envqa robot_qa.launch.py`, in this namespace"
@@ -21,7 +21,7 @@ def examine(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
 
 
 def _listen(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
-    from envqa.nodes.survey import survey
+    from envqa.nodes.listening.survey import survey
 
     found = survey(namespace, robot, seconds)
     topics = list(_topics(found))

@@ -6,7 +6,7 @@ from typing import Any
 from envqa_interfaces.msg import Evidence as EvidenceMessage
 from envqa_interfaces.srv import Ask
 
-from envqa.ingest.decoding import pose_from, stamp_of
+from envqa.io.ros.decoding import pose_from, stamp_of
 from envqa.records import stamps
 from envqa.records.answers import Answer, Evidence, Question, Status
 

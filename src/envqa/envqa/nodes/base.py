@@ -20,10 +20,10 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 
-from envqa.memory import default_memory_path
 from envqa.nodes import peers
 from envqa.nodes.transport import prefer_large_images
 from envqa.records import InputError
+from envqa.store import default_memory_path
 
 Value = TypeVar("Value", str, float, int, bool)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR

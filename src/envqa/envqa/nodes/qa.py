@@ -13,17 +13,17 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
-from envqa.answerers.loading import Models
-from envqa.answerers.router import Router, failure, in_spite_of, is_due
-from envqa.memory import Memory
+from envqa.answering.loading import Models
+from envqa.answering.router import Router, failure, in_spite_of, is_due
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
-from envqa.nodes.indexer import Indexer
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
+from envqa.store import Store
+from envqa_vision.vlm.indexer import Indexer
 
 MAX_WAITING = 1000
 _QUICK_SECONDS = 0.01
@@ -50,7 +50,7 @@ class QaNode(EnvqaNode):
         self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None, beside_an_indexer=ahead)
         self._indexer = Indexer(self._path, models, self.get_logger().warning) if ahead else None
         self._workers = {name: Worker(self, name) for name in self._router.names}
-        self._memories: dict[tuple[str, bool], Memory] = {}
+        self._memories: dict[tuple[str, bool], Store] = {}
         self._waiting: dict[Future, tuple[float, str]] = {}
         self._counts = Counter[str]()
         self._last_error = ""
@@ -122,12 +122,12 @@ class QaNode(EnvqaNode):
         del self._waiting[future]
         return result if isinstance(result, Answer) else in_spite_of(failure(str(result), name), so_far)
 
-    def _memory_of(self, worker: str, *, writable: bool = False) -> Memory:
+    def _memory_of(self, worker: str, *, writable: bool = False) -> Store:
         """On that worker's thread."""
         if (worker, writable) not in self._memories:
             if not self._path.exists() or not self._path.stat().st_size:  # the recorder has yet to create it
-                return Memory()
-            self._memories[worker, writable] = Memory(self._path, writable=writable)
+                return Store()
+            self._memories[worker, writable] = Store(self._path, writable=writable)
         return self._memories[worker, writable]
 
     def _encode_ahead(self) -> None:

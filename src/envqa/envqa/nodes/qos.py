@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from envqa.ingest.topics import Topic
+from envqa.io.ros.topics import Topic
 
 
 def profile(topic: Topic, *, reliable: bool = True) -> QoSProfile:

@@ -8,18 +8,18 @@ from typing import Any
 
 from std_srvs.srv import Trigger
 
-from envqa.ingest import topics
-from envqa.ingest.robot.robot_map import read_robot_map
-from envqa.ingest.skipped import Skipped
-from envqa.ingest.stream import FRAME_INTERVAL, RecordStream
-from envqa.memory import Memory
-from envqa.memory.backlog import Backlog
-from envqa.memory.budget import Budget
+from envqa.io.ros import topics
+from envqa.io.ros.robot.robot_map import read_robot_map
+from envqa.io.ros.stream import FRAME_INTERVAL, RecordStream
+from envqa.io.skipped import Skipped
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
-from envqa.nodes.subscriptions import ROUND_SECONDS, Subscriptions
+from envqa.nodes.listening.subscriptions import ROUND_SECONDS, Subscriptions
 from envqa.records import Note, stamps
 from envqa.records.errors import StorageError
 from envqa.records.types import RECORDER
+from envqa.store import Store
+from envqa.store.backlog import Backlog
+from envqa.store.budget import Budget
 
 TRIM_SECONDS = 0.1
 LINGER_SECONDS = 1.0
@@ -35,7 +35,7 @@ class RecorderNode(EnvqaNode):
         budget = self.setting("disk_budget_mb", 10_000, "The memory file's size, at most; 0: no limit", (0, 10**9))
         robot = self.setting("robot", "", "A YAML file that maps the robot's topics to steps, and names its places")
         robot_map = read_robot_map(Path(robot).expanduser()) if robot else None
-        self._memory = Memory(self.memory_setting())
+        self._memory = Store(self.memory_setting())
         self._backlog = Backlog(self._memory)
         self._budget = Budget(self._memory, budget * MEGABYTE)
         self._stream = RecordStream(
@@ -114,7 +114,7 @@ class RecorderNode(EnvqaNode):
     def _trim(self) -> None:
         earlier = set(self._budget.dropped)
         with suppress(StorageError):  # the backlog reports it
-            self._budget.trim(patience=0)
+            self._budget.trim(max_wait=0)
         for kind in (kind for kind in self._budget.dropped if kind not in earlier):
             text = (
                 f"The memory has reached disk_budget_mb ({self._budget.limit // MEGABYTE}), so old {kind} are dropped."

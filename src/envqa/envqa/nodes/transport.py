@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from envqa.share import CONFIG
+from envqa.package_data import CONFIG
 
 PROFILE = CONFIG / "fastdds_large_images.xml"
 _OWN_SETTINGS = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS")

@@ -32,7 +32,7 @@ class Worker:
         self._jobs.put((job, future))
         return future
 
-    def hurry(self, job: Callable[[], Any], patience: float) -> Future:
+    def hurry(self, job: Callable[[], Any], max_wait: float) -> Future:
         """As `submit`, but an idle worker is waited for, so many seconds at most.
 
         For a quick job that spares the executor several rounds, which cost more than the job does.
@@ -41,7 +41,7 @@ class Worker:
         future = self.submit(job)
         if self._is_watched:
             with suppress(queue.Empty):
-                self._complete(*self._results.get(timeout=patience))
+                self._complete(*self._results.get(timeout=max_wait))
             self._is_watched = False
             self._deliver()  # it may have finished just too late
         return future

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from envqa.memory.overview import Overview
+from envqa.store.overview import Overview
 
 
 class MemoryFile:

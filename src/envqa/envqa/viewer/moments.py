@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from envqa.memory.overview import FrameHeader, Overview
 from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.answers import Evidence
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 from envqa.records.types import COVERAGE
+from envqa.store.overview import FrameHeader, Overview
+from envqa.viewer.focus import Focus, NotFoundError, narrowed
 from envqa.viewer.parameters import Parameters
-from envqa.viewer.scope import NotFoundError, Scope, narrowed
 
 STEPS_EITHER_SIDE = 40
 MOST_CHILDREN = 200
@@ -26,7 +26,7 @@ def shown_at(step: Step) -> int:
     return step.start if step.end is None else step.end
 
 
-def frame_at(shown: Scope, camera: str, stamp: int) -> FrameHeader | None:
+def frame_at(shown: Focus, camera: str, stamp: int) -> FrameHeader | None:
     """The last frame by then. An episode starts a little before its first frame, so that one stands in."""
     span = shown.span_of("frames")
     frame = shown.memory.frame_header(narrowed(span, until=stamp + 1), camera, last=True)
@@ -40,7 +40,7 @@ def log_lines(memory: Overview, span: Span) -> list[Note]:
 
 
 def moment(memory: Overview, given: Parameters) -> dict[str, Any]:
-    shown, stamp = Scope.named(memory, given.text("episode")), given.stamp("t")
+    shown, stamp = Focus.named(memory, given.text("episode")), given.stamp("t")
     chosen = memory.step(given.text("step"))
     step = _top_level(memory, chosen) if chosen else _last_started(shown, stamp)
     children = list(memory.steps(StepFilter(parent_id=step.id), limit=MOST_CHILDREN)) if step else []
@@ -48,7 +48,7 @@ def moment(memory: Overview, given: Parameters) -> dict[str, Any]:
     seen = shown
     if chosen and not shown.episode:  # episodes may overlap in time
         with contextlib.suppress(NotFoundError):
-            seen = Scope.named(memory, chosen.episode)
+            seen = Focus.named(memory, chosen.episode)
     frame = frame_at(seen, given.text("camera"), stamp) if given.text("camera") else None
     frame_id = memory.pose_frame(shown.span_of("poses"))
     return {
@@ -65,7 +65,7 @@ def moment(memory: Overview, given: Parameters) -> dict[str, Any]:
 
 def steps(memory: Overview, given: Parameters) -> dict[str, Any]:
     """A page of top-level steps around one, or from the first."""
-    where = _listed(Scope.named(memory, given.text("episode")), failures=given.text("only") == "failures")
+    where = _listed(Focus.named(memory, given.text("episode")), failures=given.text("only") == "failures")
     anchor = memory.step(given.text("around"))
     limit = STEPS_EITHER_SIDE + 1
     earlier = list(memory.steps(replace(where, before=anchor), newest_first=True, limit=limit)) if anchor else []
@@ -80,7 +80,7 @@ def steps(memory: Overview, given: Parameters) -> dict[str, Any]:
 
 def neighbour(memory: Overview, given: Parameters) -> dict[str, Any] | None:
     """The moment of the next or the previous frame, step or failure."""
-    shown, stamp = Scope.named(memory, given.text("episode")), given.stamp("t")
+    shown, stamp = Focus.named(memory, given.text("episode")), given.stamp("t")
     kind, back = given.choice("kind", "frame", "step", "failure"), given.choice("way", "next", "previous") != "next"
     if kind == "frame":
         span = shown.span_of("frames")
@@ -134,11 +134,11 @@ def _cited_step(evidence: Evidence, memory: Overview) -> Step | None:
     return max(steps, key=likeness, default=None)
 
 
-def _listed(shown: Scope, *, failures: bool) -> StepFilter:
+def _listed(shown: Focus, *, failures: bool) -> StepFilter:
     return StepFilter(span=shown.span, top_level=True, outcomes=[Outcome.FAILED] if failures else None)
 
 
-def _last_started(shown: Scope, stamp: int) -> Step | None:
+def _last_started(shown: Focus, stamp: int) -> Step | None:
     where = StepFilter(span=narrowed(shown.span, until=stamp + 1), top_level=True)
     return next(shown.memory.steps(where, newest_first=True, limit=1), None)
 

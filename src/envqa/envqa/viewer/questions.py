@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Protocol
 
-from envqa.answerers.router import Router, failure, is_due
+from envqa.answering.router import Router, failure, is_due
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
+from envqa.viewer.focus import NotFoundError
 from envqa.viewer.memory_file import MemoryFile
-from envqa.viewer.scope import NotFoundError
 
 MOST_WAITING = 10  # for each answerer
 MOST_KEPT = 200

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from envqa.records.errors import InputError, StorageError
+from envqa.viewer.endpoints import Endpoints, Reply, json_reply
+from envqa.viewer.focus import NotFoundError
 from envqa.viewer.parameters import Parameters
-from envqa.viewer.scope import NotFoundError
-from envqa.viewer.site import Reply, Site, json_reply
 
 DEFAULT_PORT = 8642
 MOST_BODY_BYTES = 64_000
@@ -42,7 +42,7 @@ class Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
     request_queue_size = 64
-    site: Site
+    site: Endpoints
 
     def __init__(self, port: int | None) -> None:
         """Without a port, it takes the usual one or else any. Set `site` before serving."""

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
-from envqa.memory.overview import Overview
 from envqa.records import InputError, Outcome, Pose, Step
 from envqa.records.timeline import Span, StepFilter
+from envqa.store.overview import Overview
+from envqa.viewer.focus import Focus, narrowed
 from envqa.viewer.moments import frame_at, log_lines, shown_at
 from envqa.viewer.parameters import Parameters
-from envqa.viewer.scope import Scope, narrowed
 
 MOST_EPISODES = 1000
 MOST_SEARCH_CHARACTERS = 200
@@ -32,7 +32,7 @@ def episodes(memory: Overview, given: Parameters) -> dict[str, Any]:
 
 
 def scope(memory: Overview, given: Parameters) -> dict[str, Any]:
-    shown = Scope.named(memory, given.text("episode")) if "episode" in given else Scope.opening(memory)
+    shown = Focus.named(memory, given.text("episode")) if "episode" in given else Focus.opening(memory)
     since, until = shown.extent or (None, None)
     return {
         "id": shown.episode.id if shown.episode else "",
@@ -49,7 +49,7 @@ def scope(memory: Overview, given: Parameters) -> dict[str, Any]:
 
 
 def timeline(memory: Overview, given: Parameters) -> dict[str, Any]:
-    shown = Scope.named(memory, given.text("episode"))
+    shown = Focus.named(memory, given.text("episode"))
     since, until = _window(given)
     reply: dict[str, Any] = {"film": _film(shown, given.text("camera"), since, until, given.number("film", 0, 64))}
     span = narrowed(shown.span, since=since, until=until)
@@ -65,7 +65,7 @@ def timeline(memory: Overview, given: Parameters) -> dict[str, Any]:
 
 
 def path(memory: Overview, given: Parameters) -> dict[str, Any]:
-    shown = Scope.named(memory, given.text("episode"))
+    shown = Focus.named(memory, given.text("episode"))
     since, until = _window(given)
     poses = shown.span_of("poses")
     frame_id = memory.pose_frame(poses) or ""
@@ -115,7 +115,7 @@ def _edges(since: int, until: int, parts: int) -> list[int]:
     return sorted({since + (until - since) * part // parts for part in range(parts + 1)})
 
 
-def _film(shown: Scope, camera: str, since: int, until: int, length: int) -> list[str]:
+def _film(shown: Focus, camera: str, since: int, until: int, length: int) -> list[str]:
     """The id of the frame at the middle of each of so many equal parts; empty where there is none."""
     middles = (since + (until - since) * (2 * part + 1) // (2 * length) for part in range(length))
     return [frame.id if (frame := frame_at(shown, camera, stamp)) else "" for stamp in middles]

@@ -1,1 +1,0 @@
-"""The answerers, one a file, and the router that chooses among them."""

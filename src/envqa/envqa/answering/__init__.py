@@ -1,0 +1,1 @@
+"""Who answers a question, and the protocol that plug-ins follow."""

@@ -1,1 +1,0 @@
-"""Playing scripts in bulk, into bags."""

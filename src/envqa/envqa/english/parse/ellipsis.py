@@ -1,0 +1,81 @@
+"""Questions that leave out what the last one said."""
+
+from dataclasses import replace
+
+from envqa.english.lexicon.senses import Relation, state_group
+from envqa.english.lexicon.verbs import FAMILIES, Family
+from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, Words
+from envqa.english.parse.query import DONE, Event, Link, Query, Scope, Thing
+from envqa.english.parse.references import Context
+from envqa.english.parse.slots import Slots
+
+_JUST_AFTER = ("just", "after", "that")
+_TAKING_TO = {"take": "bring", "took": "brought", "taken": "brought"}
+
+
+def spelled_out(words: Words) -> Words:
+    """With "then", "next" and a bare "before" as the clauses that they stand for."""
+    if words[:1] == ("where",) and {"from", "out", "off"}.isdisjoint(words):  # where did you take it [to]
+        words = tuple(_TAKING_TO.get(word, word) for word in words)
+    if words[:1] == ("then",) and len(words) > 1:
+        words = (*words[1:], "then")
+    if words[-1:] == ("next",) and "after" in words:  # "after draining the tank, what did you do next"
+        at = words.index("after")
+        return (*words[:at], *(() if "just" in words else ("just",)), *words[at:-1])
+    if words[-1:] in (("then",), ("next",)) and words[-2:-1] not in (("since",), ("before",), ("until",)):
+        main = words[:-1] if words[:-1] not in ((), ("what",)) else ("what", "happen")
+        wants_the_next = (main[0] in ("what", "which") and not {"doing", "holding"} & set(main)) or "go" in main
+        return (*main, *(_JUST_AFTER if wants_the_next or words[-1] == "next" else ("during", "that")))
+    if words[-1:] in (("before",), ("after",)):
+        words = (*words, "that")
+    return ("what", "happen", *words) if words in (("before", "that"), ("after", "that"), _JUST_AFTER) else words
+
+
+def follow_up(words: Words, scope: Scope, read: Slots, context: Context) -> Query | None:
+    """ "What about the apple?" and "and yesterday?" ask the last question again, with one part changed."""
+    last = context.query
+    words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
+    if last is None or not (words or scope.period):
+        return None
+    last = replace(last, scope=replace(last.scope, period=scope.period or last.scope.period))
+    if not words:
+        return last
+    thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
+    is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not read("task", words)
+    if thing and is_a_thing and (about := _about(last, thing, is_place=words[0] in ("to", "in", "on"))):
+        return about
+    event: Event | None = read("task", words) or read("event", words) or read("anchor", words)
+    if event is None or len(last.events) != 1:
+        return None
+    if event == Event(position=event.position) and event.position:  # "and the first time?"
+        return replace(last, events=(replace(last.event, position=event.position),))
+    if event.is_task:
+        return None if is_a_thing else replace(last, events=(event,))
+    is_a_deed = event.verb and event.verb.words and {"you", *AUXILIARIES}.isdisjoint(words[:1])
+    is_a_deed = is_a_deed and last.event.verb and not (event.negated or event.times)
+    return replace(last, events=(_instead_of(last.event, event),)) if is_a_deed else None
+
+
+def _instead_of(old: Event, new: Event) -> Event:
+    """ "And close?" after "when did you first open the door" keeps the first time, and the door."""
+    assert old.verb and new.verb
+    state, other = (FAMILIES.get(verb.family, Family()).state for verb in (old.verb, new.verb))
+    if state and other in state_group(state) and not new.things:
+        new = replace(new, thing=old.thing)
+    outcomes = old.outcomes if new.outcomes == DONE else new.outcomes
+    return replace(new, outcomes=outcomes, position=new.position or old.position, times=old.times, negated=old.negated)
+
+
+def _about(last: Query, thing: Thing, *, is_place: bool) -> Query | None:
+    if last.place and (is_place or not last.things or last.things[0].is_any):
+        return replace(last, place=thing)
+    if len(last.things) == 1:
+        return replace(last, things=(thing,))
+    event = last.event
+    if is_place and len(last.events) == 1 and event.verb and not (event.links or last.wants_target):
+        return replace(last, events=(replace(event, links=(Link(Relation.TO, thing, "to"),)),))
+    if len(last.events) != 1 or not (event.links if is_place else event.things):
+        return None
+    if event.thing and not is_place:
+        return replace(last, events=(replace(event, thing=thing),))
+    return replace(last, events=(replace(event, links=(replace(event.links[0], thing=thing),)),))

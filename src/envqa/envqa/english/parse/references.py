@@ -1,0 +1,115 @@
+"""What "it", "there" and "that" stand for: something else in the question, or in the last answer."""
+
+from dataclasses import dataclass, replace
+
+from envqa.english.lexicon.senses import Relation
+from envqa.english.parse.clauses import THAT
+from envqa.english.parse.complements import ASKED
+from envqa.english.parse.query import DONE, IT, THERE, Ask, Event, Link, NotUnderstoodError, Query, Thing
+from envqa.english.parse.slots import SAME_VERB
+from envqa.records import Step
+from envqa.records.types import TaskRun
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What a conversation was last about."""
+
+    query: Query | None = None
+    thing: Thing | None = None
+    place: Thing | None = None
+    step: Step | None = None
+    steps: tuple[Step, ...] = ()  # all that the last answer said were done
+
+
+def resolved(query: Query, context: Context) -> Query:
+    scope = query.scope
+    anchors = [event for event in (scope.after, scope.before, scope.during) if event]
+    events = (*query.events, *anchors)
+    named = [thing for thing in (*query.things, *(e.thing for e in events)) if thing and _is_named(thing)]
+    places = [link.thing for event in events for link in event.links if _is_named(link.thing)]
+    resolver = _Resolver(query, context, named, places)
+    is_sequence = query.ask is Ask.WHETHER and len(query.events) > 1
+    return replace(
+        query,
+        events=tuple(
+            resolver.event(event, query.events[:at] if is_sequence else ()) for at, event in enumerate(query.events)
+        ),
+        things=tuple(map(resolver.thing, query.things)),
+        place=query.place and resolver.thing(THERE if query.place == IT else query.place),
+        scope=replace(
+            scope,
+            after=scope.after and resolver.event(scope.after),
+            before=scope.before and resolver.event(scope.before),
+            during=scope.during and resolver.event(scope.during),
+        ),
+    )
+
+
+def _is_named(thing: Thing) -> bool:
+    return thing not in (IT, THERE, ASKED)
+
+
+@dataclass(frozen=True, slots=True)
+class _Resolver:
+    query: Query
+    context: Context
+    named: list[Thing]
+    places: list[Thing]
+
+    def thing(self, thing: Thing) -> Thing:
+        if thing not in (IT, THERE):
+            return thing
+        if thing == IT:
+            candidates = [*self.named, self.context.thing, *self.places, self.context.place]
+        else:
+            candidates = [*self.places, self.context.place, *self.named[1:], self.context.thing]
+        if found := next(filter(None, candidates), None):
+            return found
+        raise NotUnderstoodError(f'I do not know what "{thing.words}" refers to')
+
+    def event(self, event: Event, earlier: tuple[Event, ...] = ()) -> Event:
+        if event.aside == THAT.aside:
+            return self._that(event)
+        if event.verb == SAME_VERB:
+            event = self._with_main_verb(event)
+        if earlier:
+            return _within_sequence(event, earlier)
+        links = tuple(replace(link, thing=self.thing(link.thing)) for link in event.links)
+        return replace(event, thing=event.thing and self.thing(event.thing), links=links)
+
+    def _that(self, event: Event) -> Event:
+        if not event.literal and self.query.event.verb:  # "how often did you fail to open it before it worked"
+            return replace(self.query.event, outcomes=event.outcomes, position=event.position)
+        step, last = self.context.step, self.context.query
+        repeats = self.query.ask in (Ask.COUNT, Ask.WHY) or event.position or event.times or self.query.every
+        if last and last.events and last.event.verb and (repeats or not step) and event in self.query.events:
+            outcomes = last.event.outcomes if event.outcomes == DONE else event.outcomes
+            if not (self.query.ask is Ask.WHY and step):
+                return replace(last.event, outcomes=outcomes, position=event.position, times=event.times)
+        if step is None:
+            raise NotUnderstoodError('I do not know what "that" refers to')
+        return replace(event, step=step, aside=(), is_task=event.is_task or isinstance(step, TaskRun))
+
+    def _with_main_verb(self, event: Event) -> Event:
+        main = self.query.event
+        if self.query.ask in (Ask.TASKS, Ask.COUNT_TASKS) and main.verb == SAME_VERB:
+            return replace(event, verb=None)  # "which tasks involved the mug"
+        if main.verb and main.verb.family == "go" and event.thing:
+            return Event(verb=main.verb, links=(Link(Relation.TO, event.thing, "to"),))
+        if main.verb in (None, SAME_VERB) or event.thing is None:
+            raise NotUnderstoodError(f'it does not say what was done with "{event.thing.words if event.thing else ""}"')
+        if main.links and (main.thing is None or self.query.ask is Ask.WHICH_HAPPENED):
+            return replace(main, links=(replace(main.links[-1], thing=event.thing),))
+        return replace(main, thing=event.thing, position=None, times=None)
+
+
+def _within_sequence(event: Event, earlier: tuple[Event, ...]) -> Event:
+    """In "put the egg in the microwave and turn it on", "it" may be anything named so far."""
+    things = [thing for other in earlier for thing in other.things if _is_named(thing)]
+    if not things and not all(map(_is_named, event.things)):
+        raise NotUnderstoodError('I do not know what "it" refers to')
+    names = frozenset(name for thing in things for name in thing.names | thing.similar)
+    any_of_them = Thing("it", names, literal=False)
+    links = tuple(link if _is_named(link.thing) else replace(link, thing=any_of_them) for link in event.links)
+    return replace(event, thing=any_of_them if event.thing == IT else event.thing, links=links)

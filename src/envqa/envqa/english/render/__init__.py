@@ -1,0 +1,1 @@
+"""A result becomes a sentence and a short form."""

@@ -1,1 +1,0 @@
-"""Messages, bags and ALFRED's files as records; and, for simulators, records as messages and bags."""

@@ -1,0 +1,1 @@
+"""Messages, bags and files as records, and records as messages and files."""

@@ -1,0 +1,79 @@
+"""A bag's messages, from all of its files."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import zstandard
+
+from envqa.io.bags import mcap_files, ros1_files, sqlite_files
+from envqa.io.bags.compression import ZSTD_MAGIC, unpack_message, unpacked_stream
+from envqa.io.bags.layout import METADATA, layout_of
+from envqa.io.bags.storage import Account, BagMessage, DamageError
+from envqa.io.skipped import Skipped
+from envqa.records import InputError
+
+_READERS: dict[bytes, Callable[[BinaryIO, Account], Iterable[BagMessage]]] = {
+    mcap_files.MAGIC: mcap_files.McapFile,
+    sqlite_files.MAGIC: sqlite_files.read_sqlite,
+    ros1_files.MAGIC: ros1_files.Ros1File,
+}
+_MAX_TIME = 2**63 - 1
+
+
+def read_messages(bag: Path, skipped: Skipped | None = None) -> Iterator[BagMessage]:
+    """In the order of writing. What is lost goes into `skipped`.
+
+    Without `skipped`, or if not one message can be read, InputError follows the messages and tells of the loss.
+    """
+    lost = Skipped()
+    layout = layout_of(bag, lost)
+    total = 0
+    for file in layout.files:
+        account, count = Account(file, lost), 0
+        try:
+            for message in _read_file(account):
+                count += 1
+                yield message
+        except (DamageError, zstandard.ZstdError) as error:
+            account.skip(f"cut short or damaged after {count:,} messages ({error})")
+        except (InputError, OSError) as error:
+            account.skip(getattr(error, "strerror", None) or str(error))
+        if layout.declared is None:
+            _compare(count, account.declared, file, "its index", lost)
+        total += count
+    _compare(total, layout.declared, bag, METADATA, lost)
+    if skipped is not None and total:
+        for skip in lost:
+            skipped.add(*skip)
+    elif lost:
+        raise InputError("; ".join(f"{skip.what}: {skip.why}" for skip in lost))
+
+
+def starts_like_a_bag(file: Path) -> bool:
+    """For one that was saved under another name."""
+    with file.open("rb") as stream:
+        return stream.read(16).startswith((*_READERS, ZSTD_MAGIC))
+
+
+def _read_file(account: Account) -> Iterator[BagMessage]:
+    """Formats and compression are told from the bytes, since the metadata that names them may be lost."""
+    with account.file.open("rb") as file:
+        stream = unpacked_stream(file) if file.peek().startswith(ZSTD_MAGIC) else file
+        start = stream.peek()
+        reader = next((reader for magic, reader in _READERS.items() if start.startswith(magic)), None)
+        if reader is None:
+            raise InputError("not a bag in mcap, sqlite3 or ROS 1's format 2.0" if start else "the file is empty")
+        for message in reader(stream, account):
+            if not 0 <= message.received <= _MAX_TIME:
+                message = message._replace(received=0)
+            if message.body[: len(ZSTD_MAGIC)] != ZSTD_MAGIC or message.channel.encoding == "ros1":
+                yield message
+            elif (body := unpack_message(message.body, account)) is not None:
+                yield message._replace(body=body)
+
+
+def _compare(count: int, declared: int | None, path: Path, declarer: str, lost: Skipped) -> None:
+    if declared is not None and count != declared:
+        why = f"{declarer} declares {declared:,} messages, and {count:,} could be read"
+        lost.add(str(path), why, max(1, declared - count))

@@ -1,0 +1,73 @@
+"""What the readers of the three storage formats have in common."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from envqa.io.limits import MAX_MESSAGE_BYTES, oversize
+from envqa.io.skipped import Skipped
+
+
+class Channel(NamedTuple):
+    topic: str
+    type: str
+    encoding: str  # "cdr" or "ros1" can be read
+    definition: str  # as .msg or IDL text; empty where the bag has none
+
+    @classmethod
+    def named(cls, topic: str, message_type: str, encoding: str, definition: str) -> "Channel":
+        """With the names as ROS 2 spells them."""
+        if message_type.count("/") == 1:
+            message_type = message_type.replace("/", "/msg/")
+        return cls(f"/{topic.lstrip('/')}", message_type, encoding, definition)
+
+
+class BagMessage(NamedTuple):
+    channel: Channel
+    received: int
+    body: bytes | memoryview  # may be a view of its chunk, since most images are passed over and not worth a copy
+
+    @property
+    def data(self) -> bytes:
+        return bytes(self.body)
+
+    @property
+    def topic(self) -> str:
+        return self.channel.topic
+
+    @property
+    def type(self) -> str:
+        return self.channel.type
+
+
+class DamageError(Exception):
+    """Reading cannot go on from here."""
+
+
+@dataclass
+class Account:
+    """What one storage file held, beside the messages that it gave."""
+
+    file: Path
+    skipped: Skipped
+    declared: int | None = None  # its own count of its messages
+
+    def skip(self, why: str) -> None:
+        self.skipped.add(str(self.file), why)
+
+    def admits(self, what: str, size: int) -> bool:
+        if size > MAX_MESSAGE_BYTES:
+            self.skip(oversize(what, size, MAX_MESSAGE_BYTES))
+        return size <= MAX_MESSAGE_BYTES
+
+
+def read_body(stream: BinaryIO, size: int, account: Account) -> bytes | None:
+    """Fewer bytes where the file ends sooner. None for a record over the limit, which is passed over unread."""
+    if size <= MAX_MESSAGE_BYTES:
+        return stream.read(size)
+    if not stream.seekable() or (after := stream.tell() + size) > stream.seek(0, io.SEEK_END):
+        raise DamageError(oversize("a record", size, MAX_MESSAGE_BYTES))
+    account.admits("a record", size)
+    stream.seek(after)
+    return None

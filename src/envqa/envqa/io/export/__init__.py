@@ -1,0 +1,1 @@
+"""Records as a bag, and an episode as a PDDL problem."""

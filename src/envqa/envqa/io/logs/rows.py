@@ -1,0 +1,53 @@
+"""The rows of a log in either format, which its text tells and not its name."""
+
+import re
+from collections.abc import Generator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from envqa.io.logs.columns import BadRow, Row
+from envqa.io.logs.csv_rows import MAX_TITLE_LINES, csv_rows
+from envqa.io.logs.json_rows import json_rows
+from envqa.io.logs.text import open_text, without_debris
+from envqa.records import InputError
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SUFFIXES = (".csv", ".tsv", ".txt", ".log", *_JSON_SUFFIXES)
+_OBJECT = re.compile(r"\s*(\[\s*)?\{")
+
+
+def read_rows(path: Path, encoding: str | None) -> Generator[Row | BadRow, None, None]:
+    """Its errors do not name the file."""
+    try:
+        with open_text(path, encoding) as text:
+            head = without_debris(text.read(8192))
+            text.seek(0)
+            yield from json_rows(text) if _is_json(head, path) else csv_rows(text)
+    except OSError as error:
+        raise InputError(error.strerror or str(error)) from None
+    except UnicodeError as error:
+        raise InputError(f"not text in {encoding} ({error})") from None
+
+
+def _is_json(head: str, path: Path) -> bool:
+    lines = [line for line in head.split("\n") if line.strip() and not line.startswith(("#", "//", "```"))]
+    may_have_a_title = path.suffix.lower() in _JSON_SUFFIXES
+    return bool(_OBJECT.match("".join(lines))) or (may_have_a_title and any(map(_OBJECT.match, lines)))
+
+
+def is_log(path: Path) -> bool:
+    """Whether one of the first rows has a time and names an action. A policy's numeric `action` is no name."""
+    if path.suffix.lower() not in SUFFIXES or not path.is_file():
+        return False
+    try:
+        with closing(read_rows(path, None)) as rows:
+            return any(isinstance(row, Row) and _is_step(row) for row in islice(rows, MAX_TITLE_LINES))
+    except InputError:
+        return False
+
+
+def _is_step(row: Row) -> bool:
+    action = row.fields.get("action")
+    named = isinstance(action, str) and re.match(r"[(\s]*[^\W\d]", action) is not None
+    return named and ("start" in row.fields or "date" in row.fields)

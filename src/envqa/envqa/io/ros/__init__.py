@@ -1,0 +1,1 @@
+"""ROS messages as records, and records as messages. Nothing here needs rclpy."""

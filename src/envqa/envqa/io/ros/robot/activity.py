@@ -1,0 +1,149 @@
+"""Which part reads which of a robot's topics."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from envqa.io.ros import decoding
+from envqa.io.ros.robot import definitions as types
+from envqa.io.ros.robot.actions import Action, action_name, deed_of
+from envqa.io.ros.robot.clocks import ClockAligner
+from envqa.io.ros.robot.journal import Journal, StoredSteps
+from envqa.io.ros.robot.mapped import MappedTopics
+from envqa.io.ros.robot.navigation import Navigation
+from envqa.io.ros.robot.plansys import Plans
+from envqa.io.ros.robot.recoveries import BEHAVIOURS, Recoveries
+from envqa.io.ros.robot.robot_map import RobotMap, TopicRule
+from envqa.io.ros.robot.rosout import RENEWAL, Log, note_from
+from envqa.io.ros.robot.statuses import Change, Statuses
+from envqa.records import InputError, Note, Outcome, Pose, Record
+from envqa.records.pddl import parse_step
+from envqa.records.types import COVERAGE, RECORDER
+
+_STATUS_TYPES = (types.ACTION_STATUS, types.ACTION_STATUS_ROS1)
+_GOAL_TOPIC = re.compile(r"(^|/)(goal_pose|move_base_simple/goal|move_base/current_goal)$")
+_NAVIGATORS = ("navigate_to_pose", "navigate_through_poses", "move_base")
+# The navigator calls these once a second, and each call replaces the last.
+_NAVIGATORS_OWN = ("compute_path_to_pose", "compute_path_through_poses", "follow_path", "smooth_path", "compute_route")
+_BEGINS = re.compile(r"Begin navigating from .*\bto \((-?\d{1,9}\.?\d*), (-?\d{1,9}\.?\d*)\)")
+_ENDS = {"Goal succeeded": Outcome.SUCCEEDED, "Goal failed": Outcome.FAILED, "Goal canceled": Outcome.CANCELLED}
+_RECOVER = "recover"
+_FARTHEST = 1e8  # metres; UTM coordinates stay under a tenth of it
+_NO_OUTCOMES = (
+    "the outcomes of goals were not recorded; action status is a hidden topic, "
+    "so record with: ros2 bag record -a --include-hidden-topics"
+)
+
+
+class Activity:
+    """Steps and notes from a robot that knows nothing of this project."""
+
+    def __init__(self, robot: RobotMap, clock: ClockAligner, stored_steps: StoredSteps) -> None:
+        self._clock = clock
+        self._rules = lru_cache(maxsize=4096)(lambda topic: [rule for rule in robot.rules if rule.covers(topic)])
+        self._log = Log()
+        self._journal = Journal(self._log, stored_steps)
+        self._plans = Plans(self._journal)
+        self._navigation = Navigation(self._journal, robot, self._plans.under_way)
+        self._recoveries = Recoveries(self._journal, self._navigation)
+        self._mapped = MappedTopics(self._journal)
+        self._statuses = defaultdict[str, Statuses](Statuses)
+        self._actions: dict[str, Action] = {}
+        self._notes: list[Note] = []
+        self._watchable = {parse_step(rule.step).action for rule in robot.rules} | {_RECOVER}
+        self._unwatched = set[str]()
+        self._next_renewal = 0
+        self._readers: dict[str, Callable[[str, Any], None]] = {
+            types.ACTION_STATUS: self._from_status,
+            types.ACTION_STATUS_ROS1: self._from_status,
+            types.LOG: lambda topic, message: self._from_log(topic, note_from(message, clock.now, ros1=False)),
+            types.LOG_ROS1: lambda topic, message: self._from_log(topic, note_from(message, clock.now, ros1=True)),
+            types.GOAL: self._from_goal,
+            types.TREE_LOG: lambda topic, message: self._recoveries.hear_tree(message, topic, clock.now),
+            types.PLAN_HUB: lambda topic, message: self._plans.hear_hub(message, topic, clock.now),
+            types.PLAN_INFO: lambda topic, message: self._plans.hear_info(message, topic, clock),
+        }
+
+    def reads(self, topic: str, message_type: str) -> bool:
+        return bool(self._rules(topic)) or self._knows(topic, message_type)
+
+    def hear(self, topic: str, message_type: str, message: Any) -> None:
+        if self._clock.now >= self._next_renewal:
+            self._unwatched, self._next_renewal = set(self._watchable), self._clock.now + RENEWAL
+        if self._unwatched:
+            self._note_coverage(topic, message_type)
+        if self._knows(topic, message_type):
+            self._readers[message_type](topic, message)
+        if message_type not in _STATUS_TYPES:
+            self._mapped.hear(self._rules(topic), message, topic, self._clock.now)
+
+    def locate(self, pose: Pose) -> None:
+        self._navigation.locate(pose)
+
+    def take(self) -> list[Record]:
+        """What has changed, by the messages that were heard or by the passing of time."""
+        self._navigation.tick(self._clock.now)
+        self._plans.tick(self._clock.now)
+        steps = self._journal.take()
+        if steps:
+            self._recoveries.tidy()
+        notes, self._notes = self._notes, []
+        return [*notes, *steps, *self._journal.take()]
+
+    def finish(self) -> list[Record]:
+        self._plans.tick(self._clock.now, is_last=True)
+        self._navigation.finish()
+        self._journal.close()
+        if self._navigation.lacks_outcomes:
+            self._notes.append(Note(stamp=self._clock.now, level="warn", source=RECORDER, text=_NO_OUTCOMES))
+        return self.take()
+
+    def _note_coverage(self, topic: str, message_type: str) -> None:
+        """So that "none" can be told from "not recorded". A mapped topic may well be silent, so it counts at once."""
+        is_navigator = message_type == types.ACTION_STATUS and action_name(topic).rpartition("/")[2] in _NAVIGATORS
+        watched = self._unwatched - (set() if is_navigator or message_type == types.TREE_LOG else {_RECOVER})
+        self._unwatched -= watched
+        self._notes += (Note(stamp=self._clock.now, source=COVERAGE, text=action) for action in sorted(watched))
+
+    def _knows(self, topic: str, message_type: str) -> bool:
+        if message_type == types.GOAL:
+            return bool(_GOAL_TOPIC.search(topic))
+        return message_type in self._readers
+
+    def _from_goal(self, topic: str, message: Any) -> None:
+        goal = decoding.pose_from(message.header, message.pose, self._clock.now)
+        if max(abs(goal.x), abs(goal.y)) > _FARTHEST:
+            raise InputError("a goal is farther away than any map reaches")
+        self._navigation.aim((goal.x, goal.y), goal.frame_id or "map", self._clock.now, topic)
+
+    def _from_log(self, topic: str, note: Note) -> None:
+        if self._log.keeps(note):
+            self._notes.append(note)
+            self._journal.explain()
+        if "navigator" in note.source:
+            if begun := _BEGINS.match(note.text):
+                self._navigation.aim((float(begun[1]), float(begun[2])), "", note.stamp, topic)
+            elif outcome := _ENDS.get(" ".join(note.text.split()[:2]).rstrip(".:,")):
+                self._navigation.conclude(outcome, note.stamp)
+
+    def _from_status(self, topic: str, message: Any) -> None:
+        name = action_name(topic).rpartition("/")[2]
+        for change in self._statuses[topic].changes(message, self._clock):
+            if name in _NAVIGATORS:
+                self._navigation.hear(change, topic)
+            elif not self._is_part_of_navigation(name, change, topic):
+                self._action(topic).hear(change)
+
+    def _is_part_of_navigation(self, name: str, change: Change, topic: str) -> bool:
+        if name in BEHAVIOURS:
+            return self._recoveries.hear_server(name, change, topic)
+        return name in _NAVIGATORS_OWN and not self._rules(topic)
+
+    def _action(self, topic: str) -> Action:
+        if topic not in self._actions:
+            rules: list[TopicRule] = self._rules(topic)
+            deed = parse_step(rules[0].step) if rules else deed_of(action_name(topic))
+            self._actions[topic] = Action(self._journal, topic, deed)
+        return self._actions[topic]

@@ -1,0 +1,108 @@
+"""The steps that are being worked out from a robot's topics."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from envqa.io.ros.robot.rosout import AFTERMATH, Log
+from envqa.records import Outcome, Step
+from envqa.records.pddl import Deed
+from envqa.records.stamps import SECOND
+from envqa.records.timeline import Span, StepFilter
+from envqa.records.types import INFERRED
+
+StoredSteps = Callable[[StepFilter], Iterable[Step]]
+
+NAVIGATE = "navigate"
+REPLACED = "replaced by a new goal"
+MAX_OPEN = 1000
+_LONGEST_GOAL = 3600 * SECOND  # how far back a restart looks for a goal that it had stored
+
+
+@dataclass(eq=False)
+class Entry:
+    step: Step
+    is_explained: bool = False  # by the message that ended it, which no log line improves on
+
+    @property
+    def is_open(self) -> bool:
+        return self.step.outcome is Outcome.RUNNING
+
+
+class Journal:
+    """Each change to a step comes out as a record with the same id, which updates the stored one."""
+
+    def __init__(self, log: Log, stored_steps: StoredSteps) -> None:
+        self._log, self._stored_steps = log, stored_steps
+        self._changed: dict[Entry, None] = {}
+        self._open: dict[Entry, None] = {}
+        self._failures = deque[Entry](maxlen=20)
+        self._ids = deque[str](maxlen=200)
+
+    def begin(self, deed: Deed, start: int, source: str, *, parent: Entry | None = None) -> Entry:
+        step_id = " ".join((f"{source}@{start}", deed.action, *deed.args))
+        self._ids.append(step_id)
+        repeats = self._ids.count(step_id) - 1  # on a coarse clock, like steps can share a stamp
+        step = Step(
+            id=step_id + f" #{repeats}" * bool(repeats),
+            action=deed.action,
+            args=deed.args,
+            start=max(start, parent.step.start) if parent else start,
+            outcome=Outcome.RUNNING,
+            parent_id=parent.step.id if parent else "",
+            source=INFERRED + source,
+        )
+        entry = Entry(step)
+        self.update(entry)
+        if len(self._open) > MAX_OPEN:
+            self.end(next(iter(self._open)), None, Outcome.UNKNOWN)
+        return entry
+
+    def stored(self, deed: Deed, stamp: int, *, source: str | None) -> Entry | None:
+        """The step that an earlier recorder made of the goal that was accepted then.
+
+        With a `source`, the step began at that moment. Without, it may have been under way, and been sent again.
+        """
+        span = Span(since=stamp - (AFTERMATH if source else _LONGEST_GOAL), until=stamp + AFTERMATH)
+        steps = [
+            step
+            for step in self._stored_steps(StepFilter(span=span, actions=[deed.action]))
+            if step.source.startswith(INFERRED + (source or "")) and step.id not in self._ids
+            if stamp <= (step.end or stamp) + AFTERMATH
+        ]
+        step = min(steps, key=lambda step: abs(step.start - stamp), default=None)
+        return Entry(step, is_explained=bool(step.reason) and step.end is not None) if step else None
+
+    def update(self, entry: Entry, **changes: Any) -> None:
+        entry.step = replace(entry.step, **changes)
+        self._changed[entry] = None
+        if entry.is_open:
+            self._open[entry] = None
+        else:
+            self._open.pop(entry, None)
+
+    def end(self, entry: Entry, end: int | None, outcome: Outcome, reason: str = "") -> None:
+        """A failure without a reason takes one from the log."""
+        entry.is_explained = bool(reason)
+        self.update(entry, end=None if end is None else max(end, entry.step.start), outcome=outcome, reason=reason)
+        if outcome is Outcome.FAILED and not reason:
+            self._failures.append(entry)
+            self.explain()
+
+    def explain(self) -> None:
+        """Call it after each warning or error, since a cause can arrive later than the failure."""
+        for entry in self._failures:
+            if entry.step.outcome is Outcome.FAILED and not entry.is_explained:
+                cause = self._log.cause_of(entry.step, navigates=entry.step.action == NAVIGATE)
+                if cause and cause != entry.step.reason:
+                    self.update(entry, reason=cause)
+
+    def close(self) -> None:
+        """The recording is over, so whatever is still under way has no recorded outcome."""
+        for entry in list(self._open):
+            self.end(entry, None, Outcome.UNKNOWN, "the recording ended first")
+
+    def take(self) -> list[Step]:
+        steps, self._changed = [entry.step for entry in self._changed], {}
+        return steps

@@ -1,0 +1,196 @@
+"""The one way from messages to records. Live topics and bags both take it, so both give the same memory."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from envqa.io.ros import decoding, topics
+from envqa.io.ros.robot.activity import Activity
+from envqa.io.ros.robot.clocks import ClockAligner
+from envqa.io.ros.robot.definitions import LOCALISATION, LOG, LOG_ROS1
+from envqa.io.ros.robot.journal import StoredSteps
+from envqa.io.ros.robot.robot_map import RobotMap
+from envqa.io.ros.robot.tracks import Tracks
+from envqa.io.ros.topics import IMAGE_TYPES
+from envqa.io.video.cameras import Cameras
+from envqa.records import Episode, InputError, Note, Outcome, Record, Step
+from envqa.records.stamps import SECOND, has_date
+from envqa.records.types import RECORDER
+
+FRAME_INTERVAL = SECOND // 5
+POSE_INTERVAL = SECOND // 10
+_MAX_RUNNING = 10_000
+_MAX_WAITING = 1000  # messages without a time, and images that a sighting may yet name
+_DESCRIPTIONS = {"task", "label", "scene", "renderer", "args", "episode", "parent_id"}
+_SENSORS = (topics.ODOMETRY.type, LOCALISATION, *IMAGE_TYPES)
+_HISTORIES = (topics.EPISODES.type, topics.STEPS.type, topics.SIGHTINGS.type, LOG, LOG_ROS1)
+_NOT_THE_ROBOTS_POSE = re.compile(r"initial_?pose|set_pose|goal|target|marker|tag|object|dock")
+
+Timed = TypeVar("Timed", Step, Episode)
+
+
+class RecordStream:
+    """Converts one robot's messages, in the order of their arrival."""
+
+    def __init__(
+        self,
+        *,
+        frame_interval: int = FRAME_INTERVAL,
+        robot: RobotMap | None = None,
+        last_sequence: Callable[[str], int] = lambda source: 0,
+        stored_steps: StoredSteps = lambda where: (),
+        has_episodes: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`last_sequence` and `stored_steps` tell what had been recorded before this stream began.
+
+        `has_episodes` tells whether anything publishes episodes, since a simulator's first frame may overtake its own.
+        """
+        robot = robot or RobotMap()
+        self._stored_sequence, self._has_episodes = last_sequence, has_episodes
+        self._sequences: dict[str, int] = {}
+        self._running: dict[tuple[type, str], Step | Episode] = {}
+        self._episode: Episode | None = None
+        self._clock = ClockAligner()
+        self._untimed: dict[str | int, tuple[str, str, Any]] = {}
+        self._moved_images: dict[str, str] = {}  # by the header's stamp, and by the timeline's
+        self._cameras = Cameras(frame_interval)
+        self._tracks = Tracks(min(frame_interval, POSE_INTERVAL), robot)
+        self._activity = Activity(robot, self._clock, stored_steps)
+        self._converters: dict[str, Callable[[str, Any], Iterator[Record]]] = {
+            topics.EPISODES.type: self._from_episode,
+            topics.STEPS.type: self._from_step,
+            topics.SIGHTINGS.type: self._from_sighting,
+            topics.ODOMETRY.type: self._from_pose,
+            LOCALISATION: self._from_pose,
+            **dict.fromkeys(IMAGE_TYPES, self._from_image),
+        }
+
+    def reads(self, topic: str, message_type: str) -> bool:
+        return self._converts(topic, message_type) or self._activity.reads(topic, message_type)
+
+    def convert(self, topic: str, message_type: str, message: Any, received: int) -> list[Record]:
+        """Raises InputError for a malformed message, after which the stream can go on.
+
+        `received` is zero before a simulation's first tick. Such a message waits for the first time that is known.
+        """
+        if received <= 0 and not self._clock.now and len(self._untimed) < _MAX_WAITING:
+            self._untimed[topic if message_type in _SENSORS else len(self._untimed)] = topic, message_type, message
+            stamp = decoding.stamp_of(message.header.stamp) if message_type in _SENSORS else None
+            return self._release(stamp) if stamp else []
+        return [*self._release(received), *self._convert(topic, message_type, message, received)]
+
+    def finish(self) -> list[Record]:
+        """What the end of a recording settles."""
+        records = self._release(0)
+        poses = (pose for pose in self._tracks.last_poses() if not self._keeps_own_time(pose.stamp))
+        return [*records, *poses, *self._activity.finish()]
+
+    def _converts(self, topic: str, message_type: str) -> bool:
+        is_other_pose = message_type == LOCALISATION and _NOT_THE_ROBOTS_POSE.search(topic)
+        return message_type in self._converters and not is_other_pose
+
+    def _release(self, received: int) -> list[Record]:
+        waiting, self._untimed, records = self._untimed.values(), {}, list[Record]()
+        for topic, message_type, message in waiting:
+            with suppress(InputError):  # raising would lose the others, and blame the message in hand
+                records += self._convert(topic, message_type, message, received)
+        return records
+
+    def _convert(self, topic: str, message_type: str, message: Any, received: int) -> list[Record]:
+        try:
+            if received <= 0 and message_type in _SENSORS:  # some converters write no times of receipt at all
+                received = decoding.stamp_of(message.header.stamp) or 0
+            if received > 0 or not self._clock.now:
+                self._clock.receive(topic, max(received, 1), in_order=message_type not in _HISTORIES)
+            self._activity.hear(topic, message_type, message)
+            records = (
+                list(self._converters[message_type](topic, message)) if self._converts(topic, message_type) else []
+            )
+        except (AttributeError, TypeError):  # a bag may define a type in its own way
+            raise InputError(f"a message does not have the fields of {message_type}") from None
+        return records + self._activity.take()
+
+    def _keeps_own_time(self, stamp: int) -> bool:
+        """A simulator runs ahead of the wall clock, and a replayed episode far behind it. Both are sound."""
+        if self._episode is None:
+            return has_date(stamp) and self._has_episodes()
+        return has_date(stamp) and bool(self._episode.renderer or (self._episode_at(stamp) and not self._clock.jumps))
+
+    def _shift(self, *times: Any) -> int:
+        newest = max(decoding.stamp_of(time) or 0 for time in times)
+        return 0 if not newest or self._keeps_own_time(newest) else self._clock.shift(newest)
+
+    def _sensed(self, topic: str, stamp: int | None) -> int:
+        return stamp if stamp and self._keeps_own_time(stamp) else self._clock.sensed(topic, stamp)
+
+    def _from_episode(self, topic: str, message: Any) -> Iterator[Record]:
+        is_simulated = message.renderer and has_date(decoding.stamp_of(message.start) or 0)
+        shift = 0 if is_simulated else self._shift(message.start, message.end)
+        episode = decoding.episode_from(message, self._clock.now, shift)
+        episode = self._completed(episode, message, running=episode.end is None, is_shifted=bool(shift))
+        if self._episode is None or self._episode.id != episode.id:
+            self._start_thinning_afresh(episode)
+        self._episode = episode
+        yield episode
+
+    def _start_thinning_afresh(self, episode: Episode) -> None:
+        """An episode has a frame and a pose of its own, even if the robot has not moved since the one before."""
+        last = self._episode
+        overlaps = last is not None and last.end is not None and last.end >= episode.start  # as replayed bags can
+        since = None if overlaps else episode.start  # its first ones may have overtaken this message
+        self._cameras.start_afresh(unless_kept_since=since)
+        self._tracks.start_afresh(unless_kept_since=since)
+
+    def _from_step(self, topic: str, message: Any) -> Iterator[Record]:
+        shift = self._shift(message.start, message.end)
+        step = decoding.step_from(message, self._clock.now, shift)
+        if step.sequence:
+            last = self._sequences.get(step.source) or self._stored_sequence(step.source)
+            self._sequences[step.source] = max(last, step.sequence)
+            if step.sequence > last + 1:
+                text = f"step messages {last + 1} to {step.sequence - 1} from {step.source!r} never arrived"
+                yield Note(stamp=step.start, level="warn", source=RECORDER, text=text)
+        yield self._completed(step, message, running=step.outcome is Outcome.RUNNING, is_shifted=bool(shift))
+
+    def _from_sighting(self, topic: str, message: Any) -> Iterator[Record]:
+        sighting = decoding.sighting_from(message, self._clock.now, self._shift(message.stamp))
+        yield replace(sighting, image_id=self._moved_images.get(sighting.image_id, sighting.image_id))
+
+    def _from_pose(self, topic: str, message: Any) -> Iterator[Record]:
+        own_stamp = decoding.stamp_of(message.header.stamp)
+        pose = replace(decoding.pose_from(message.header, message.pose.pose, 0), stamp=self._sensed(topic, own_stamp))
+        self._activity.locate(pose)
+        clock = None if self._keeps_own_time(pose.stamp) else (own_stamp or 0, self._clock.jumps)
+        if kept := self._tracks.key_pose(topic, pose, clock):
+            yield replace(kept, episode=self._episode_at(pose.stamp))
+
+    def _from_image(self, topic: str, message: Any) -> Iterator[Record]:
+        own_stamp = decoding.stamp_of(message.header.stamp)
+        stamp = self._sensed(topic, own_stamp)
+        if frame := self._cameras.key_frame(topic, message, stamp):
+            if own_stamp != stamp:
+                self._moved_images[f"{frame.id.rpartition('@')[0]}@{own_stamp}"] = frame.id
+                if len(self._moved_images) > _MAX_WAITING:
+                    del self._moved_images[next(iter(self._moved_images))]
+            yield replace(frame, episode=self._episode_at(stamp))
+
+    def _episode_at(self, stamp: int) -> str:
+        """This stream's own episode: a memory may hold others, from other bags, that cover the same time."""
+        episode = self._episode
+        return episode.id if episode and episode.start <= stamp <= (episode.end or stamp) else ""
+
+    def _completed(self, record: Timed, message: Any, *, running: bool, is_shifted: bool) -> Timed:
+        """An update that leaves out the start, the task or the like keeps what the running record has."""
+        key = (type(record), record.id)
+        if earlier := self._running.pop(key, None):
+            omitted = [f.name for f in fields(record) if f.name in _DESCRIPTIONS and not getattr(record, f.name)]
+            if decoding.stamp_of(message.start) is None or is_shifted:  # the clocks have drifted apart since
+                omitted.append("start")
+            record = replace(record, **{name: getattr(earlier, name) for name in omitted})
+        if running:
+            self._running[key] = record
+            if len(self._running) > _MAX_RUNNING:
+                del self._running[next(iter(self._running))]
+        return record

@@ -1,0 +1,1 @@
+"""Images as the key frames that a memory stores."""

@@ -1,0 +1,1 @@
+"""iTHOR's household vocabulary, which the log understands, and ALFRED's file format, which it imports."""

@@ -1,0 +1,1 @@
+"""Finding a robot's topics in the ROS graph, and taking their messages."""

@@ -1,0 +1,103 @@
+"""One topic's messages, which wait in DDS's own queue until they are taken."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from rclpy.subscription import Subscription
+
+from envqa.io.limits import check_message_size
+from envqa.io.ros.topics import IMAGE_TYPES, Topic
+from envqa.io.ros.typestore import typestore
+from envqa.nodes import qos
+from envqa.records import InputError
+
+
+class Quality(NamedTuple):
+    reliable: bool
+    latched: bool
+
+    @classmethod
+    def of(cls, profile: QoSProfile) -> Self:
+        reliable = profile.reliability != ReliabilityPolicy.BEST_EFFORT
+        return cls(reliable, profile.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Delivery(NamedTuple):
+    """As bytes, since DDS would drop a malformed message without a word."""
+
+    topic: Topic
+    message_class: Any
+    data: bytes
+    info: dict[str, Any]  # rclpy's account of it
+
+    @property
+    def arrival(self) -> int:
+        return int(self.info["received_timestamp"] or 0)
+
+    def message(self) -> Any:
+        check_message_size(self.topic.type, len(self.data))
+        try:
+            if self.topic.type in IMAGE_TYPES:  # rclpy would copy the pixels, of which most are never looked at
+                return typestore().deserialize_cdr(memoryview(self.data), self.topic.type)
+            return deserialize_message(self.data, self.message_class)
+        except Exception:  # each library's own errors, and those of decoding text
+            raise InputError(f"a message is not a valid {self.topic.type}") from None
+
+
+class _Unwatched(CallbackGroup):
+    """Keeps subscriptions from the executor, whose waking for a message costs more than recording it."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class Inbox:
+    def __init__(self, node: Node, topic: Topic) -> None:
+        """`topic` has its full name."""
+        self.topic = topic
+        self.refusal = ""  # why it cannot be subscribed to
+        self._node = node
+        self._subscriptions: dict[Quality, Subscription] = {}
+        typestore()  # is slow to load, and the first image should not hold up other messages
+
+    @property
+    def qualities(self) -> set[Quality]:
+        return set(self._subscriptions)
+
+    def subscribe(self, quality: Quality) -> None:
+        if self.refusal or quality in self._subscriptions:
+            return
+        try:
+            self._subscriptions[quality] = self._node.create_subscription(
+                qos.message_class(self.topic),
+                self.topic.name,
+                lambda data: None,
+                qos.profile(self.topic._replace(latched=quality.latched), reliable=quality.reliable),
+                callback_group=_Unwatched(),
+                # Without this, rclpy warns of each publisher that only another of the subscriptions can hear.
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+                raw=True,
+            )
+        except Exception as error:  # a missing package, type or type support library, each in its own way
+            self.refusal = (
+                f"{self.topic.name} is not recorded: its type {self.topic.type} cannot be loaded ({error}). "
+                f"Install the package {self.topic.type.partition('/')[0]}, or source the workspace that has it."
+            )
+
+    def unsubscribe(self) -> None:
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.popitem()[1])
+
+    def take(self, most: int | None = None) -> Iterator[Delivery]:
+        """A queue's length at most, so that a flood cannot hold the node here."""
+        for subscription in self._subscriptions.values():
+            with subscription.handle:
+                for _ in range(min(most or self.topic.depth, self.topic.depth)):
+                    if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
+                        break
+                    yield Delivery(self.topic, subscription.msg_type, *taken)

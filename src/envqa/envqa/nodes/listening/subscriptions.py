@@ -1,0 +1,175 @@
+"""The recorder's subscriptions, which follow the ROS graph."""
+
+import heapq
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from envqa.io.ros import topics
+from envqa.io.ros.robot.definitions import LOG
+from envqa.io.ros.robot.robot_map import RobotMap
+from envqa.io.ros.stream import RecordStream
+from envqa.io.ros.topics import IMAGE_TYPES, Topic
+from envqa.io.video import jpeg
+from envqa.io.video.depth import is_depth_topic
+from envqa.nodes.base import EnvqaNode
+from envqa.nodes.listening.inbox import Delivery, Inbox, Quality
+from envqa.nodes.listening.robot_graph import ROSOUT, RobotGraph
+from envqa.nodes.listening.silences import Silences
+from envqa.records import InputError
+
+Hear = Callable[[str, str, Any, dict[str, Any]], None]  # the topic, its type, the message, and rclpy's account of it
+Skip = Callable[[str, str], None]  # the topic, and why a message on it cannot be read
+
+ROUND_SECONDS = 0.02
+SURVEY_SECONDS = 0.2
+_MOST_A_ROUND = 500  # so that commits and diagnostics go on while a publisher's history is heard
+_DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30}
+_OTHER_DEPTH = 1000
+_SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
+
+
+class Subscriptions:
+    """The project's own topics are awaited from the start. All others are found by type."""
+
+    def __init__(
+        self,
+        node: EnvqaNode,
+        stream: RecordStream,
+        hear: Hear,
+        skip: Skip,
+        robot: RobotMap | None = None,
+        after_round: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Messages are heard in rounds, every `ROUND_SECONDS`. If `hear` raises, the message goes to `skip`."""
+        self._node, self._stream, self._hear, self._skip, self._after_round = node, stream, hear, skip, after_round
+        max_wait = node.setting("silence_warning", 10.0, "Seconds before a silent topic is warned of", (0.1, 1e6))
+        self._silences = Silences(max_wait)
+        self._expected_by = time.monotonic() + max_wait
+        self._own = {node.resolve_topic_name(topic.name): topic for topic in topics.RECORDED}
+        self._mapped = robot.topics if robot else ()
+        self._scope = RobotGraph(node.get_namespace(), [*self._own, *(name for name in self._mapped if name[0] == "/")])
+        self._inboxes: dict[str, Inbox] = {}
+        self._ever_published: set[str] = set()
+        self._decodable: dict[str, bool] = {}  # of each compressed topic's latest image
+        self.warnings: list[str] = []  # what is wrong now, each with its cure
+        for name, topic in self._own.items():
+            self._match(name, topic.type, [])
+        node.every(ROUND_SECONDS, self._round)
+        node.every(SURVEY_SECONDS, self._survey)
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Of the topics that are read or awaited, by their full names."""
+        return {name: inbox.topic.type for name, inbox in self._inboxes.items()}
+
+    def is_published(self, topic: Topic) -> bool:
+        return bool(self._node.count_publishers(self._node.resolve_topic_name(topic.name)))
+
+    def take_delivered(self, most: int | None = None) -> None:
+        """Hears what waits on all topics, in the order of arrival. `most` is for each topic."""
+        queues = [inbox.take(most) for inbox in self._inboxes.values()]
+        self._receive(heapq.merge(*queues, key=lambda delivery: delivery.arrival))
+
+    def _round(self) -> None:
+        self.take_delivered(_MOST_A_ROUND)
+        self._after_round()
+
+    def _survey(self) -> None:
+        graph = self._node.get_topic_names_and_types()
+        self._scope.survey(graph)
+        warnings = [warning for name, types in graph for warning in self._follow(name, types) if warning]
+        warnings += self._absences()
+        for warning in warnings:
+            if warning not in self.warnings:
+                self._node.get_logger().warning(warning)
+        self.warnings = warnings
+
+    def _follow(self, name: str, types: list[str]) -> Iterator[str]:
+        """Subscribes as the topic's publishers require, and yields its warnings."""
+        own = self._own.get(name)
+        if not own and not any(self._wants(name, kind) for kind in types):
+            if name in self._inboxes:
+                self._inboxes.pop(name).unsubscribe()
+            return
+        publishers = self._node.get_publishers_info_by_topic(name)
+        offered = sorted({publisher.topic_type for publisher in publishers})
+        readable = [kind for kind in offered if self._stream.reads(name, kind)]
+        if not (readable or own):
+            return
+        kind = own.type if own and (own.type in readable or not readable) else readable[0]
+        offers = [Quality.of(publisher.qos_profile) for publisher in publishers if publisher.topic_type == kind]
+        yield self._match(name, kind, offers)
+        for other in (other for other in offered if other != kind):
+            yield (
+                f"{name} is published as {other}, but read as {kind}. Remap one of the two, "
+                "or map the topic to a step in the robot's file."
+            )
+        if offers:
+            self._ever_published.add(name)
+            if kind in _SENSORS and not self.is_published(topics.TRUTH):  # a simulator is silent at rest
+                yield self._silences.warning(name, kind, best_effort=not all(offer.reliable for offer in offers))
+
+    def _wants(self, name: str, kind: str) -> bool:
+        if not (self._scope.has_topic(name) and self._stream.reads(name, kind)):
+            return False
+        twin = f"{name}/compressed"
+        has_twin = self._decodable.get(twin) and self._silences.is_flowing(twin)
+        if kind in IMAGE_TYPES and (is_depth_topic(name) or has_twin):
+            return False
+        return bool(self._node.resolve_topic_name(name) == name)  # or it was remapped away
+
+    def _match(self, name: str, kind: str, offers: list[Quality]) -> str:
+        """DDS connects nothing to a publisher that offers less than a subscription asks. Returns any refusal."""
+        inbox, own = self._inboxes.get(name), self._own.get(name)
+        if inbox is None or inbox.topic.type != kind:
+            if inbox:
+                self._receive(inbox.take())
+                inbox.unsubscribe()
+            topic = own if own and own.type == kind else Topic(name, kind, _DEPTHS.get(kind, _OTHER_DEPTH))
+            inbox = self._inboxes[name] = Inbox(self._node, topic._replace(name=name))
+        if own and own.type == kind:
+            offers = [*offers, Quality(reliable=True, latched=own.latched)]
+        if inbox.topic.latched:  # a history must not be lost to a weaker publisher, and these may be heard twice
+            wanted = {Quality(offer.reliable, all(offer)) for offer in offers}
+        else:
+            offers = [*offers, *inbox.qualities]
+            wanted = {Quality(all(offer.reliable for offer in offers), all(offer.latched for offer in offers))}
+            if wanted != inbox.qualities:
+                self._receive(inbox.take())
+                inbox.unsubscribe()
+        for quality in wanted:
+            inbox.subscribe(quality)
+        return inbox.refusal
+
+    def _receive(self, deliveries: Iterable[Delivery]) -> None:
+        for delivery in deliveries:
+            try:
+                self._pass_on(delivery)
+            except Exception as error:  # whatever one message holds, the recording goes on
+                why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+                self._skip(delivery.topic.name, why)
+
+    def _pass_on(self, delivery: Delivery) -> None:
+        topic = delivery.topic
+        if topic.type in _SENSORS:
+            self._silences.hear(topic.name)
+        message = delivery.message()
+        if topic.type == topics.COMPRESSED_IMAGE.type:
+            self._decodable[topic.name] = jpeg.has_known_codec(message.data)
+        if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
+            self._hear(topic.name, topic.type, message, delivery.info)
+
+    def _absences(self) -> Iterator[str]:
+        if time.monotonic() < self._expected_by:
+            return
+        if not self._ever_published - {ROSOUT}:
+            yield (
+                f"No camera, odometry, action or step is published in {self._node.get_namespace()}. "
+                "Check the namespace and ROS_DOMAIN_ID against `ros2 topic list`."
+            )
+        for name in self._mapped:
+            if not any(found.endswith(f"/{name.lstrip('/')}") for found in self._ever_published):
+                yield f"Nothing has published {name}, which the robot's file names. Check it with `ros2 topic list`."
+        if self._node.get_clock().ros_time_is_active and not self._node.get_clock().now().nanoseconds:
+            yield "use_sim_time is on, but /clock is silent. Turn it off, or play the bag with --clock."

@@ -1,0 +1,133 @@
+"""What each address of the viewer replies. It is for the page alone, and no public interface."""
+
+import io
+import json
+import math
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from envqa.records import InputError
+from envqa.records.answers import Question
+from envqa.store.overview import Overview
+from envqa.viewer import moments, surveys
+from envqa.viewer.focus import NotFoundError
+from envqa.viewer.memory_file import MemoryFile
+from envqa.viewer.parameters import Parameters
+from envqa.viewer.questions import Asker, Tickets
+
+_STATIC = Path(__file__).parent / "static"
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_READS: dict[str, Callable[[Overview, Parameters], Any]] = {
+    f"/api/{read.__name__}": read
+    for read in (
+        *(surveys.episodes, surveys.scope, surveys.timeline, surveys.path),
+        *(moments.moment, moments.steps, moments.neighbour),
+    )
+}
+_STAMP_KEYS = frozenset(("start", "end", "stamp", "since", "until", "t"))
+_QUICK_ANSWER_SECONDS = 0.15
+_THUMBNAIL = (240, 128)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    media_type: str
+    body: bytes
+
+
+class Endpoints:
+    """Its methods raise InputError for a request that cannot be met."""
+
+    def __init__(self, file: MemoryFile, asker: Asker, *, title: str, live: bool = False) -> None:
+        self._file = file
+        self._asker = asker
+        self.tickets = Tickets(asker)
+        self._about = {"title": title, "live": live, "zones": _zone_names()}
+        self._run = secrets.token_hex(4)  # so that an open page notices a new server on its port
+        self._static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+        self._static["/"] = self._static.pop("/index.html")
+
+    def get(self, address: str, given: Parameters) -> Reply:
+        if path := self._static.get(address):
+            return Reply(f"{_MEDIA_TYPES[path.suffix]}; charset=utf-8", path.read_bytes())
+        if read := _READS.get(address):
+            with self._file.reading() as memory:
+                return json_reply(read(memory, given))
+        match address:
+            case "/api/server":
+                revision = f"{self._run}.{self._file.revision()}"
+                return json_reply(self._about | {"answerers": list(self._asker.names), "revision": revision})
+            case "/api/frame":
+                return self._frame(given.text("id"), small="small" in given)
+            case "/api/answer":
+                return self._answer(given.text("ticket"))
+        raise NotFoundError("The viewer has no such page.")
+
+    def ask(self, body: bytes) -> Reply:
+        names = ("text", "episode", "conversation", "answerer")
+        try:
+            fields = json.loads(body)
+            texts = {name: fields[name].encode(errors="replace").decode() for name in names}
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise InputError(f"a question is a JSON object with the strings {', '.join(names)}") from None
+        if texts["answerer"] not in ("auto", *self._asker.names):
+            raise InputError(f"There is no answerer {texts['answerer']!r:.60}.")
+        return self._answer(self.tickets.issue(Question(now=None, **texts)), _QUICK_ANSWER_SECONDS)
+
+    def _answer(self, ticket: str, seconds: float = 0.0) -> Reply:
+        if (answer := self.tickets.redeem(ticket, seconds)) is None:
+            return json_reply({"ticket": ticket})
+        with self._file.reading() as memory:
+            evidence = [{"text": item.text, "place": moments.place_of(item, memory)} for item in answer.evidence]
+        return json_reply({"answer": asdict(answer) | {"evidence": evidence}})
+
+    def _frame(self, frame_id: str, *, small: bool) -> Reply:
+        with self._file.reading() as memory:
+            frame = memory.frame(frame_id)
+        if frame is None:
+            raise NotFoundError(f"This memory has no frame {frame_id!r:.100}.")
+        return Reply("image/jpeg", _thumbnail(frame.jpeg) if small else frame.jpeg)
+
+
+def json_reply(value: Any) -> Reply:
+    return Reply("application/json", json.dumps(_plain(value), separators=(",", ":")).encode())
+
+
+def _plain(value: Any, key: str = "") -> Any:
+    """Stamps travel as text, because JavaScript's numbers have only 53 bits."""
+    if is_dataclass(value):
+        value = {name: getattr(value, name) for name in value.__dataclass_fields__}
+    match value:
+        case dict():
+            return {name: _plain(item, name) for name, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case int() if key in _STAMP_KEYS:
+            return str(value)
+        case float() if not math.isfinite(value):
+            return None
+    return value
+
+
+def _thumbnail(jpeg: bytes) -> bytes:
+    small = io.BytesIO()
+    try:
+        with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
+            image.thumbnail(_THUMBNAIL)
+            image.save(small, "JPEG", quality=80)
+    except (OSError, Image.DecompressionBombError):
+        raise InputError("The frame is damaged.") from None
+    return small.getvalue()
+
+
+def _zone_names() -> list[str]:
+    """For the browser to try in turn. Answers give times in this machine's zone, so the page does too."""
+    name = os.environ.get("TZ", "").removeprefix(":") or os.path.realpath("/etc/localtime")
+    return [name.rpartition("zoneinfo/")[2], datetime.now().astimezone().isoformat(timespec="seconds")[19:]]

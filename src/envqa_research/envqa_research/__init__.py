@@ -1,0 +1,1 @@
+"""The two papers' benchmarks, and the evaluation and training of answerers."""

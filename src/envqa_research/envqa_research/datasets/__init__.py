@@ -1,0 +1,1 @@
+"""Data sets: public ones downloaded, and simulated ones collected."""

@@ -1,0 +1,85 @@
+"""Many scripts into a folder of bags. A run that is interrupted resumes where it stopped."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from envqa.io.export.bag_writer import DRAFT_PREFIX
+from envqa.records import InputError
+from envqa.records.errors import MissingExtraError
+from envqa_research.workers import Job, Lost, Workers
+from envqa_sim.choice import open_simulator
+from envqa_sim.episode_ids import bag_name
+from envqa_sim.interface import Simulator
+from envqa_sim.recording import Counts, record_episode, tally_of_bag
+from envqa_sim.scripts.alfred import AlfredScript
+from envqa_sim.scripts.loading import Script
+
+Result = Counts | str  # or why the script could not be played
+
+
+@contextmanager
+def collecting(
+    simulator: Simulator, scenes: Path | None, scripts: Sequence[Script], out: Path, workers: Workers
+) -> Iterator[Iterator[Result]]:
+    """A result for each script. Workers in other processes open simulators like this one, which is then closed."""
+    is_unity = simulator.renderer == "unity"
+    if workers.in_this_process:
+        own_simulator: Callable[[], Simulator] = lambda: simulator  # noqa: E731
+    else:
+        own_simulator = partial(_open, "thor" if is_unity else "embedded", scenes)
+        simulator.close()
+    reads = [script.path for script in scripts if isinstance(script, AlfredScript)]
+    reads += [scenes] if scenes and not is_unity else []
+    with _claimed(out) as drafts:
+        job = Job(partial(_collector, own_simulator, out), reads, drafts, uses_gpu=is_unity)
+        with workers.map(job, scripts) as results:
+            yield (result.why if isinstance(result, Lost) else result for result in results)
+
+
+def _open(choice: str, scenes: Path | None) -> Simulator:
+    return open_simulator(choice, scenes)[0]
+
+
+@contextmanager
+def _collector(own_simulator: Callable[[], Simulator], out: Path) -> Iterator[Callable[[Script], Result]]:
+    with closing(own_simulator()) as simulator:
+        yield partial(_collect_one, simulator, out)
+
+
+def _collect_one(simulator: Simulator, out: Path, script: Script) -> Result:
+    bag = out / bag_name(script.label)
+    try:
+        return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
+    except (MissingExtraError, OSError):
+        raise  # a full disk, say, would fail every other script too
+    except InputError as error:
+        return str(error)
+    except Exception as error:  # or every resumed run would stop at this script
+        return f"a fault in envqa: {type(error).__name__}: {error}"
+
+
+@contextmanager
+def _claimed(out: Path) -> Iterator[Path]:
+    """Locks the folder, so that any unfinished bag in it is a dead process's, and can go. Gives a new draft folder."""
+    out.mkdir(parents=True, exist_ok=True)
+    folder = os.open(out, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{out}: another `envqa collect` is writing there") from None
+        except OSError:
+            pass  # NFS cannot lock a folder
+        try:
+            yield Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX, dir=out))
+        finally:
+            for draft in out.glob(f"{DRAFT_PREFIX}*"):
+                shutil.rmtree(draft, ignore_errors=True)
+    finally:
+        os.close(folder)

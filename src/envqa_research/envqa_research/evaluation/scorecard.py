@@ -1,0 +1,46 @@
+"""A suite's scores by question type, as JSON data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from envqa_research.evaluation.intervals import Mark, interval, mean
+from envqa_research.suites.baseline import QuestionOnlyBaseline
+from envqa_research.suites.dechant.scores import bleu
+from envqa_research.suites.questions import GoldQuestion, Prediction
+from envqa_research.suites.suite import Suite, as_text
+
+Graded = tuple[GoldQuestion, Prediction | None]  # None for a failure, which earns nothing on any score
+
+
+def scorecard(suite: Suite, graded: Sequence[Graded], baseline: QuestionOnlyBaseline | None = None) -> dict[str, Any]:
+    """`overall` and each of `types` hold `n` and, for each score, its mean, interval and baseline."""
+    counts = _counts(suite, graded) | {"overall": len(graded)}
+    rows: dict[str, dict[str, Any]] = {kind: {"n": count} for kind, count in counts.items()}
+    guesses = [(q, baseline.answer(q.type, q.text) if q.text else None) for q, _ in graded] if baseline else []
+    for score in suite.scores:
+        prefix = "" if score == "accuracy" else f"{score}_"
+        for kind, marks in _marks(suite, score, graded).items():
+            rows[kind] |= {score: mean(marks), f"{prefix}interval": interval(marks)}
+        for kind, marks in _marks(suite, score, guesses).items():
+            rows[kind][f"{prefix}baseline"] = mean(marks)
+    if narrations := [(question, said) for question, said in graded if question.type == "narration"]:
+        rows["narration"]["bleu"] = bleu([q.answer for q, _ in narrations], [as_text(s or "") for _, s in narrations])
+    overall = rows.pop("overall")
+    return {"suite": suite.name, "mean": overall["accuracy"], "overall": overall, "types": rows}
+
+
+def _counts(suite: Suite, graded: Sequence[Graded]) -> dict[str, int]:
+    counts = Counter(question.type for question, _ in graded)
+    return {kind: counts[kind] for kind in suite.types if counts[kind]}
+
+
+def _marks(suite: Suite, score: str, graded: Sequence[Graded]) -> dict[str, list[Mark]]:
+    counts = _counts(suite, graded)
+    marks: dict[str, list[Mark]] = {}
+    for question, prediction in graded:
+        value = 0.0 if prediction is None else suite.scores[score](question, prediction)
+        weight = 1 / counts[question.type] if suite.types_weigh_equally else 1.0
+        for row in (question.type, "overall"):
+            marks.setdefault(row, []).append(Mark(question.episode or question.id, value, weight))
+    return marks

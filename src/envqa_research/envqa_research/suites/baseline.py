@@ -1,0 +1,82 @@
+"""An answerer that sees only the question. What it scores is what the questions give away."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from envqa.package_data import CONFIG
+from envqa_research.suites.env_qa.roles import VOCABULARY
+from envqa_research.suites.files import read_questions
+from envqa_research.suites.questions import GoldQuestion
+from envqa_research.suites.suite import Suite
+
+MAX_CUES = 2500  # the most telling are kept, so that a fitted baseline is a small file
+_ANSWERS_PER_CUE = 2
+_HALF_TRUST = 10  # a cue that was seen this often gets half a vote
+_CLAUSE_BREAK = re.compile(r", | or | and (?=before )| before (?=\w+ing )")
+_NAME = re.compile(rf"\b(?:an? )?(?:{'|'.join(sorted(VOCABULARY['subjects'], key=len, reverse=True))})\b")
+
+Tally = tuple[int, Mapping[str, int]]  # how many questions had a cue, and how many of those had each answer
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionOnlyBaseline:
+    """A question's cues are its wording, its shape and each of its clauses. Each votes for the answers it came with."""
+
+    suite: Suite
+    source: str  # what it was fitted on
+    tallies: Mapping[str, Tally]
+
+    @classmethod
+    def fit(cls, suite: Suite, questions: Iterable[GoldQuestion], source: str, max_cues: int | None = None) -> Self:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for question in questions:
+            offered = suite.offered(question.text)
+            label = f"#{offered.index(question.answer)}" if question.answer in offered else question.answer
+            for cue in _cues(question.type, question.text):
+                counts[cue][label] += 1
+        kept = sorted(counts, key=lambda cue: -_worth(counts[cue]))[:max_cues]
+        tallies = {cue: (counts[cue].total(), dict(counts[cue].most_common(_ANSWERS_PER_CUE))) for cue in kept}
+        return cls(suite, source, tallies)
+
+    @classmethod
+    def load(cls, suite: Suite, training: Path | None = None) -> Self:
+        """Fitted on a file of questions, or without one the suite's shipped baseline."""
+        if training:
+            return cls.fit(suite, read_questions(training, suite), str(training))
+        document = json.loads((CONFIG / f"{suite.name}_baseline.json").read_text(encoding="utf-8"))
+        return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]})
+
+    def to_json(self) -> str:
+        rows = (json.dumps([cue, *self.tallies[cue]], separators=(",", ":")) for cue in sorted(self.tallies))
+        return f'{{"source": {json.dumps(self.source)}, "cues": [\n' + ",\n".join(rows) + "\n]}\n"
+
+    def answer(self, kind: str, text: str) -> str:
+        votes: dict[str, float] = defaultdict(float)
+        for cue in _cues(kind, text):
+            total, top = self.tallies.get(cue, (0, {}))
+            for label, count in top.items():
+                votes[label] += count / (total + _HALF_TRUST)
+        offered = {f"#{index}": option for index, option in enumerate(self.suite.offered(text))}
+        best = max(offered or votes, key=votes.__getitem__, default="")
+        return offered.get(best, best)
+
+
+def _worth(answers: Counter[str]) -> float:
+    """How far the commonest answer is ahead of the next. Very common cues stay too, as a last resort."""
+    first, second, *_ = *sorted(answers.values(), reverse=True), 0
+    return first - second + answers.total() / 20
+
+
+def _cues(kind: str, text: str) -> list[str]:
+    text = text.lower().rstrip("?").replace("the ", "")
+    first, *others = _CLAUSE_BREAK.split(text)
+    opening = _NAME.sub("_", first)
+    cues = [text, _NAME.sub("_", text), first, opening]
+    for position, clause in enumerate(others, start=1):
+        cues += [f"{opening}|{position}|{clause}", f"{opening}|{position}|{_NAME.sub('_', clause)}"]
+    return [f"{kind}|{cue}" for cue in dict.fromkeys(cues)]

@@ -1,0 +1,68 @@
+"""The little that DeChant's questions need of an episode, so that training can keep every episode's in memory."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from envqa.ithor.actions import action_named
+from envqa.ithor.alfred import Trajectory
+from envqa.ithor.room_state import LIQUIDS
+from envqa.records.pddl import Deed, parse_step
+from envqa_research.suites.observation import Observation, is_clear
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EpisodeSummary:
+    deeds: tuple[Deed, ...]  # the top-level steps that succeeded, in order
+    child_deeds: frozenset[Deed] = frozenset()
+    seen: frozenset[str] | None = None  # clearly in view or handled; None where that is not known
+    glimpsed: frozenset[str] = frozenset()  # neither clearly there nor clearly absent
+
+    def as_data(self) -> dict[str, Any]:
+        """For JSON."""
+        return {
+            "deeds": self.deeds,
+            "child_deeds": sorted(self.child_deeds),
+            "seen": None if self.seen is None else sorted(self.seen),
+            "glimpsed": sorted(self.glimpsed),
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "EpisodeSummary":
+        return cls(
+            deeds=tuple(Deed(action, tuple(args)) for action, args in data["deeds"]),
+            child_deeds=frozenset(Deed(action, tuple(args)) for action, args in data["child_deeds"]),
+            seen=None if data["seen"] is None else frozenset(data["seen"]),
+            glimpsed=frozenset(data["glimpsed"]),
+        )
+
+
+def summarise_trajectory(trajectory: Trajectory, seen: Collection[str] | None = None) -> EpisodeSummary:
+    """ALFRED's files do not say what was in view. Without `seen`, no object question is asked."""
+    deeds = tuple(step.deed for step in trajectory.steps)
+    children = frozenset(low.deed for step in trajectory.steps for low in step.children if low.deed)
+    return EpisodeSummary(
+        deeds=deeds,
+        child_deeds=children,
+        seen=None if seen is None else frozenset(seen) | _objects(deeds),
+        glimpsed=_objects(children),
+    )
+
+
+def summarise_observation(observation: Observation) -> EpisodeSummary:
+    steps = observation.states[1:]
+    deeds = tuple(Deed(step.action, step.args) for step in steps if step.succeeded)
+    children = frozenset(_child_deed(child) for step in steps for child in step.child_steps)
+    seen = _objects(deeds) | {sighting.type for sighting in observation.sightings if is_clear(sighting)}
+    mentioned = _objects(children) | {arg for step in steps for arg in step.args}
+    mentioned |= {name for sighting in observation.sightings for name in (sighting.type, sighting.place) if name}
+    return EpisodeSummary(deeds=deeds, child_deeds=children, seen=seen, glimpsed=mentioned - seen)
+
+
+def _objects(deeds: Collection[Deed]) -> frozenset[str]:
+    return frozenset(arg for deed in deeds for arg in deed.args if arg not in LIQUIDS)
+
+
+def _child_deed(text: str) -> Deed:
+    action, args = parse_step(text)
+    return Deed(str(action_named(action) or action), args)

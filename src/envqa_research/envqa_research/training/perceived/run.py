@@ -1,0 +1,60 @@
+"""One training run of the step reader, from folders of bags and a detector to a scored checkpoint."""
+
+from dataclasses import asdict, dataclass
+
+import torch
+from accelerate import Accelerator
+
+from envqa.records import InputError
+from envqa_research.training.perceived import scoring
+from envqa_research.training.perceived.labels import acts_of, vocabulary_of
+from envqa_research.training.perceived.phase import ReadingPhase, lesson_of
+from envqa_research.training.presets import read_preset
+from envqa_research.training.run import Request, Run, halved
+from envqa_research.training.schedule import Schedule
+from envqa_research.training.surveys import SurveyedClip, copy_detector, detector_of, test_surveys, training_surveys
+from envqa_vision.detection.loading import load_detector
+from envqa_vision.models import checkpoint, tensor_files
+from envqa_vision.models.settings import may_be_zero
+from envqa_vision.perceived.model.narrator import StoryBuilder
+from envqa_vision.perceived.model.network import ReaderConfig
+
+
+@dataclass(frozen=True)
+class Preset:
+    model: ReaderConfig
+    schedule: Schedule  # its batches count episodes
+    shaken_tests: int = may_be_zero(0)  # so many episodes of each test set are scored again, with camera jitter
+    held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
+    save_seconds: float = may_be_zero(300.0)
+
+
+def encode(request: Request) -> tuple[list[SurveyedClip], dict[str, list[SurveyedClip]]]:
+    preset = read_preset(Preset, "perceived", request.preset)
+    clips = training_surveys(request)
+    tests = {path.resolve().name: test_surveys(request, path) for path in request.tests}
+    for path in request.tests if preset.shaken_tests else ():
+        tests[f"{path.resolve().name} with jitter"] = test_surveys(request, path, shaken=preset.shaken_tests)
+    return clips, tests
+
+
+def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
+    preset = read_preset(Preset, "perceived", request.preset)
+    clips, tests = encode(request)
+    run = Run(request, preset, clips, tests, accelerator)
+    detector = load_detector(detector_of(request), accelerator.device)
+    acts = {clip: acts_of(clip.clip, clip.survey().stillness.tolist()) for clip in clips}
+    vocabulary = vocabulary_of([act for clip in run.learning for act in acts[clip]], detector.aspects.names)
+    if not vocabulary.steps:
+        raise InputError("no step of the training episodes shows in their frames, so there is nothing to learn")
+    torch.manual_seed(request.seed)
+    narrator = StoryBuilder(preset.model, detector, vocabulary).to(accelerator.device)
+    lessons = ([lesson_of(clip, acts[clip], narrator) for clip in part] for part in (run.learning, run.held_out))
+    run.fit(narrator.state_dict(), [ReadingPhase(narrator, preset.schedule, *lessons)])
+
+    weights = halved(narrator.state_dict())
+    words = vocabulary._asdict() | {"detector": [tensor_files.checksum(detector_of(request))]}
+    scores = {name: scoring.report(narrator.eval(), members, request.per_type) for name, members in tests.items()}
+    if accelerator.is_main_process:
+        copy_detector(request)
+    return run.save("perceived", asdict(preset.model), words, weights, scores)

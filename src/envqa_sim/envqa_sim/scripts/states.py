@@ -1,0 +1,117 @@
+"""Changing an object's state, and checking that it changed.
+
+Interactions are forced, since the agent has already walked to where the simulator says that it can see the object,
+and since Env-QA ignores AI2-THOR's rules on what goes where.
+"""
+
+from typing import NamedTuple
+
+from envqa.ithor.actions import Action
+from envqa.ithor.room_state import LIQUIDS
+from envqa.records.pddl import Deed
+from envqa_sim.room import Room
+from envqa_sim.scripts.cues import Cues
+from envqa_sim.scripts.robot import Robot, require
+from envqa_sim.scripts.walking import approach, show
+
+
+class Change(NamedTuple):
+    command: str  # AI2-THOR's action
+    ability: str  # the keys of the metadata that say whether it can be done, and whether it has been
+    state: str
+    value: bool
+    result: str  # in English
+    undo: Action | None = None
+
+
+CHANGES = {
+    Action.OPEN: Change("OpenObject", "openable", "isOpen", True, "open", Action.CLOSE),
+    Action.CLOSE: Change("CloseObject", "openable", "isOpen", False, "closed", Action.OPEN),
+    Action.TURN_ON: Change("ToggleObjectOn", "toggleable", "isToggled", True, "on", Action.TURN_OFF),
+    Action.TURN_OFF: Change("ToggleObjectOff", "toggleable", "isToggled", False, "off", Action.TURN_ON),
+    Action.DIRTY: Change("DirtyObject", "dirtyable", "isDirty", True, "dirty", Action.CLEAN),
+    Action.CLEAN: Change("CleanObject", "dirtyable", "isDirty", False, "clean", Action.DIRTY),
+    Action.FILL: Change("FillObjectWithLiquid", "canFillWithLiquid", "isFilledWithLiquid", True, "full", Action.EMPTY),
+    Action.EMPTY: Change(
+        "EmptyLiquidFromObject", "canFillWithLiquid", "isFilledWithLiquid", False, "empty", Action.FILL
+    ),
+    Action.SLICE: Change("SliceObject", "sliceable", "isSliced", True, "sliced"),
+    Action.BREAK: Change("BreakObject", "breakable", "isBroken", True, "broken"),
+    Action.USE_UP: Change("UseUpObject", "canBeUsedUp", "isUsedUp", True, "used up"),
+}
+# What must be done first, because AI2-THOR refuses the change otherwise.
+PREREQUISITES = {
+    (Action.OPEN, "Microwave"): Action.TURN_OFF,
+    (Action.TURN_ON, "Microwave"): Action.CLOSE,
+    (Action.TURN_ON, "Laptop"): Action.OPEN,
+}
+
+
+def control(room: Room, action: Action, object_id: str) -> str:
+    """The object that the action is sent to."""
+    return room.switch(object_id) if CHANGES[action].ability == "toggleable" else object_id
+
+
+def is_able(room: Room, action: Action, object_id: str) -> bool:
+    thing = room[control(room, action, object_id)]
+    return thing[CHANGES[action].ability] and not (thing["isBroken"] and CHANGES[action].ability == "toggleable")
+
+
+def is_done(room: Room, action: Action, object_id: str) -> bool:
+    return bool(room[control(room, action, object_id)][CHANGES[action].state] == CHANGES[action].value)
+
+
+def command_arguments(room: Room, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> dict[str, object]:
+    arguments = {"objectId": control(room, action, object_id), "forceAction": True}
+    return {**arguments, "fillLiquid": liquid} if action is Action.FILL else arguments
+
+
+def change(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> Cues:
+    """Walk up to the object, open what hides it, and change it."""
+    result = CHANGES[action].result
+    obstacle = "is broken" if robot.room[object_id]["isBroken"] else f"cannot be {_participle(result)}"
+    require(is_able(robot.room, action, object_id), f"{robot.the(object_id)} {obstacle}")
+    require(not is_done(robot.room, action, object_id), f"{robot.the(object_id)} is already {result}")
+    target = control(robot.room, action, object_id)
+    yield from within_reach(robot, target, _change_here(robot, action, target, liquid))
+    if target != object_id:
+        yield from show(robot, object_id)
+
+
+def ensure(robot: Robot, action: Action, object_id: str) -> Cues:
+    if not is_done(robot.room, action, object_id):
+        yield from change(robot, action, object_id)
+
+
+def uncover(robot: Robot, object_id: str) -> Cues:
+    for hider in robot.room.hiders(object_id):
+        yield from change(robot, Action.OPEN, hider)
+    yield from approach(robot, object_id)
+
+
+def within_reach(robot: Robot, object_id: str, cues: Cues) -> Cues:
+    """Run the cues in sight of the object, and close again whatever had to be opened for that."""
+    hiders = robot.room.hiders(object_id)
+    yield from uncover(robot, object_id)
+    yield from cues
+    for hider in reversed(hiders):
+        yield from change(robot, Action.CLOSE, hider)
+
+
+def _change_here(robot: Robot, action: Action, object_id: str, liquid: str) -> Cues:
+    if first := PREREQUISITES.get((action, robot.room[object_id]["objectType"])):
+        yield from ensure(robot, first, object_id)
+    deed = robot.deed(action, object_id)
+    if action is Action.FILL:
+        deed = Deed(action, (*deed.args, liquid))
+    yield from robot.part(deed, _apply(robot, action, object_id, liquid))
+
+
+def _apply(robot: Robot, action: Action, object_id: str, liquid: str) -> Cues:
+    yield from robot.act(CHANGES[action].command, **command_arguments(robot.room, action, object_id, liquid))
+    require(is_done(robot.room, action, object_id), f"{robot.the(object_id)} is still not {CHANGES[action].result}")
+
+
+def _participle(result: str) -> str:
+    special = {"open": "opened", "dirty": "made dirty", "clean": "cleaned", "full": "filled", "empty": "emptied"}
+    return {**special, "on": "turned on", "off": "turned off"}.get(result, result)

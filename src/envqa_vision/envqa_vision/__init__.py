@@ -1,0 +1,1 @@
+"""The answerers that look at frames, with their networks and weights."""

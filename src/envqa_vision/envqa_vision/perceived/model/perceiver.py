@@ -1,0 +1,42 @@
+"""A trained checkpoint, ready to turn frames into stories."""
+
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from envqa.records import Frame
+from envqa_vision.detection.loading import load_detector
+from envqa_vision.detection.survey import Surveyor
+from envqa_vision.models import checkpoint, settings
+from envqa_vision.models.device import choose_device
+from envqa_vision.perceived.model.narrator import StoryBuilder
+from envqa_vision.perceived.model.network import ReaderConfig, Vocabulary
+from envqa_vision.perceived.model.story import Story
+
+
+class Perceiver:
+    def __init__(self, path: Path, device: str = "auto") -> None:
+        card, place = checkpoint.read_card(path, "perceived"), choose_device(device)
+        detector = load_detector(checkpoint.detector_beside(path, card), place)
+        vocabulary = Vocabulary(*(card.words(kind, path) for kind in Vocabulary._fields))
+        self.narrator = StoryBuilder(settings.build(ReaderConfig, card.config, str(path)), detector, vocabulary)
+        checkpoint.load_weights(path, self.narrator.state_dict())
+        self.narrator.eval().to(place)
+        self.surveyor = Surveyor(detector, every_frame=True)
+
+    def watch(self, frames: Sequence[Frame], most: int) -> bool:
+        return self.surveyor.watch(frames, most)
+
+    def story(self, frames: Sequence[Frame]) -> Story:
+        """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
+        return self.narrator.story(self.surveyor.survey(frames), frames, _size(frames))
+
+
+def _size(frames: Sequence[Frame]) -> tuple[int, int]:
+    for frame in frames:
+        with suppress(OSError):
+            return Image.open(io.BytesIO(frame.jpeg), formats=("JPEG",)).size
+    return 0, 0

@@ -1,0 +1,74 @@
+"""What was perceived of one episode, and how surely. The memory keeps it, apart from the log."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from envqa.ithor.actions import Action
+from envqa.records import Box, Outcome, Sighting, Step
+
+FORMAT_VERSION = 1
+_CONFIDENCE_KEY = "sureness"  # as format 1 spells it
+SOURCE = "perceived"  # of every step
+SURE = 0.5  # a type with less presence than this is not taken as seen
+AIMED = (Action.PUT_NEAR, Action.THROW_TO_HIT, Action.THROW_TO_BREAK)
+PAIRED = (*AIMED, Action.PUT, Action.MOVE, Action.MOVE_OUT, Action.FILL)  # these take two arguments
+
+Odds = Mapping[str, float]  # the likeliest few words, with their probabilities
+
+
+class Belief(NamedTuple):
+    """What a step may have been."""
+
+    happened: float  # that anything did
+    action: Odds
+    args: Sequence[Odds]  # the thing, and then what a second argument would be
+
+    def in_step(self, action: str, args: Sequence[str], floor: float = 0.0) -> float:
+        """The probability of that deed. No word counts as less likely than `floor`."""
+        chance = self.happened * max(self.action.get(action, 0), floor)
+        for odds, name in zip(self.args, args, strict=False):
+            chance *= max(odds.get(name, 0), floor)
+        return chance
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Story:
+    last_frame: str  # with `frames`, it tells whether the episode has gone on since
+    frames: int
+    start: int
+    end: int
+    steps: Sequence[Step]
+    beliefs: Mapping[str, Belief]  # by a step's id
+    sightings: Sequence[Sighting]  # even of types that were probably not there
+    confidence: Mapping[str, Odds]  # by a sighting's id: of its "place", "colour", "material" and each state
+    presence: Odds  # of each type
+
+    def packed(self) -> bytes:
+        fields = {"format": FORMAT_VERSION, **asdict(self)}
+        fields[_CONFIDENCE_KEY] = fields.pop("confidence")
+        return zlib.compress(json.dumps(fields).encode())
+
+
+def unpacked(data: bytes) -> Story | None:
+    """None if it is damaged or of a later format. The frames are then read again."""
+    try:
+        fields: dict[str, Any] = json.loads(zlib.decompress(data))
+        if fields.pop("format") != FORMAT_VERSION:
+            return None
+        fields["steps"] = [_step(**step) for step in fields["steps"]]
+        fields["beliefs"] = {step_id: Belief(*belief) for step_id, belief in fields["beliefs"].items()}
+        fields["sightings"] = [_sighting(**sighting) for sighting in fields["sightings"]]
+        return Story(confidence=fields.pop(_CONFIDENCE_KEY), **fields)
+    except (zlib.error, ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def _step(args: list[str], outcome: str, **fields: Any) -> Step:
+    return Step(args=tuple(args), outcome=Outcome(outcome), **fields)
+
+
+def _sighting(states: list[str], attributes: list[str], box: list[int] | None, **fields: Any) -> Sighting:
+    return Sighting(states=tuple(states), attributes=tuple(attributes), box=Box(*box) if box else None, **fields)

@@ -1,0 +1,50 @@
+"""Stories as a timeline that the log's reasoner can read. It holds no logged step or sighting."""
+
+from collections.abc import Collection, Iterable
+
+from envqa.records import Episode, Pose
+from envqa.records.stamps import SECOND
+from envqa.records.timeline import Loss, Span, Timeline, Vocabulary
+from envqa.store import Store
+from envqa_vision.perceived.model.story import SURE, Story
+
+
+class PerceivedTimeline(Store):
+    def __init__(self, source: Timeline, vocabulary: Vocabulary) -> None:
+        """`source` has the frames. With the model's whole vocabulary, a thing that was not seen gets "no"."""
+        super().__init__()
+        self.source, self._whole_vocabulary = source, vocabulary
+        self.stories: dict[str, Story] = {}
+        self._whole: set[str] = set()  # the episodes that were perceived from their start
+
+    def add(self, stories: Iterable[tuple[Episode | None, Story]], admitted: Collection[str] = ()) -> None:
+        """`admitted` are types that count as seen, however faint they were."""
+        with self.transaction():
+            for episode, story in stories:
+                self.stories[episode.id if episode else ""] = story
+                if episode and story.start < episode.start + SECOND:
+                    self._whole.add(episode.id)
+                if episode:
+                    self.write([Episode(id=episode.id, start=story.start, end=story.end)])
+                present = {name for name, chance in story.presence.items() if chance >= SURE}
+                present.update(admitted, (step.args[0] for step in story.steps))
+                self.write(story.steps)
+                self.write(sighting for sighting in story.sightings if sighting.type in present)
+
+    def vocabulary(self) -> Vocabulary:
+        return self._whole_vocabulary
+
+    def frame_id_at(self, episode: str, stamp: int) -> str:
+        return self.source.frame_id_at(episode, stamp)
+
+    def pose_at(self, episode: str, stamp: int) -> Pose | None:
+        """For evidence only: the reasoner finds no poses here."""
+        return self.source.pose_at(episode, stamp)
+
+    def loss(self, span: Span, kind: str) -> Loss | None:
+        """Steps and sightings are missing wherever frames were, unless those had been perceived before they went."""
+        loss = self.source.loss(span, "frames") if kind in ("steps", "sightings") else None
+        return None if loss is Loss.DROPPED and span.episode in self._whole else loss
+
+    def forgettings(self) -> int:
+        return self.source.forgettings()

@@ -1,0 +1,1 @@
+"""The `t5` answerer: DeChant, Akinola and Bauer's model."""

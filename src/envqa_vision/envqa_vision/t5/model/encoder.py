@@ -1,0 +1,80 @@
+"""A frozen image encoder: frames to their last convolutional maps."""
+
+import io
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor, nn
+
+from envqa_vision.models.device import fast_precision, to_device
+from envqa_vision.models.folding import fold_batch_norms
+from envqa_vision.models.hub import loading
+from envqa_vision.t5.model.encoder_config import UNTRAINED, EncoderConfig
+
+_BATCH = 16
+Backbone = tuple[nn.Module, Callable[[Tensor], list[Tensor]], Sequence[float], Sequence[float]]  # with mean and spread
+
+
+class FrameEncoder:
+    def __init__(self, config: EncoderConfig, device: torch.device, precision: torch.dtype | None = None) -> None:
+        self._size = config.size
+        self._device, self._precision = device, precision or fast_precision(device)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(0)  # an untrained encoder must be the same one in training and in serving
+            network, self._stages, mean, spread = (_timm if config.library == "timm" else _open_clip)(config)
+        fold_batch_norms(network.eval().requires_grad_(False))
+        network.to(device, self._precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._mean, self._spread = (255 * torch.tensor(v, device=device).view(1, 3, 1, 1) for v in (mean, spread))
+
+    @cached_property
+    def map_shape(self) -> torch.Size:
+        """Rows, columns and channels."""
+        return self._maps(np.zeros((1, self._size, self._size, 3), np.uint8)).shape[1:]
+
+    def encode(self, jpegs: Sequence[bytes]) -> Tensor:
+        """Frames x rows x columns x channels, in float16 on the CPU."""
+        batches = (jpegs[start : start + _BATCH] for start in range(0, len(jpegs), _BATCH))
+        # They stay on a GPU until the last, so that it works on one batch while the CPU decodes the next.
+        return torch.cat([self._maps(np.stack([self._scaled(jpeg) for jpeg in batch])) for batch in batches]).cpu()
+
+    @torch.no_grad()
+    def _maps(self, images: NDArray[np.uint8]) -> Tensor:
+        pixels = to_device(torch.from_numpy(images), self._device).permute(0, 3, 1, 2)
+        *earlier, last = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
+        maps = torch.cat(
+            [*(nn.functional.adaptive_max_pool2d(stage, (last.shape[2], last.shape[3])) for stage in earlier), last],
+            dim=1,
+        )
+        return maps.permute(0, 2, 3, 1).half()
+
+    def _scaled(self, jpeg: bytes) -> Any:
+        with Image.open(io.BytesIO(jpeg), formats=("JPEG",)) as image:
+            return np.asarray(image.convert("RGB").resize((self._size, self._size), Image.Resampling.BICUBIC))
+
+
+def _timm(config: EncoderConfig) -> Backbone:
+    import timm
+
+    trained = config.weights != UNTRAINED
+    name = f"{config.architecture}.{config.weights}" if trained else config.architecture
+    with loading(f"timm/{name}"):
+        network: Any = timm.create_model(name, trained, features_only=True, out_indices=tuple(range(-config.stages, 0)))
+    return network, network, network.pretrained_cfg["mean"], network.pretrained_cfg["std"]
+
+
+def _open_clip(config: EncoderConfig) -> Backbone:
+    import open_clip
+
+    weights = None if config.weights == UNTRAINED else config.weights
+    source = open_clip.get_pretrained_cfg(config.architecture, weights or "").get("hf_hub", config.architecture)
+    with loading(source.strip("/")):
+        network = open_clip.create_model(
+            config.architecture, pretrained=weights, require_pretrained=bool(weights)
+        ).visual
+    network.attnpool = nn.Identity()
+    return network, lambda pixels: [network(pixels)], open_clip.OPENAI_DATASET_MEAN, open_clip.OPENAI_DATASET_STD

@@ -1,0 +1,1 @@
+"""The `tsea` answerer: Env-QA's model."""

@@ -1,0 +1,62 @@
+"""The `tsea` answerer: Env-QA's model, which sees an episode's frames and the question, and nothing else."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from envqa.answering.base import frame_evidence
+from envqa.records import Frame
+from envqa.records.answers import Answer, Question, Status
+from envqa.records.timeline import Timeline
+from envqa_vision.trained import NO_FRAMES, NOTHING_TOLD, TrainingDomain, last_frames
+from envqa_vision.tsea.model.config import MOST_WORDS
+
+_OPENINGS = ("what ", "which ", "where ", "is ", "are ", "how many ")
+_EXAMPLES = 'Try "What color is the mug?" or "What happened, after opening fridge?"'
+
+
+class EventReader(Protocol):
+    def reply(self, frames: Sequence[Frame], question: str) -> tuple[tuple[str, ...], float, list[Frame]]: ...
+
+
+class TseaAnswerer:
+    def __init__(self, training: Callable[[], TrainingDomain], load: Callable[[], EventReader]) -> None:
+        """`training` is cheap. The model is loaded only once it is of use."""
+        self._training, self._load = training, load
+        self._model: EventReader | None = None
+
+    def answer(self, question: Question, timeline: Timeline) -> Answer:
+        text = " ".join(question.text.lower().replace("colour", "color").split())
+        if objection := self._objection(text):
+            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{objection} {_EXAMPLES}")
+        episode = timeline.episode(question.episode or "latest")
+        if not (frames := last_frames(episode, timeline)):
+            return NO_FRAMES
+        self._model = self._model or self._load()
+        roles, probability, event = self._model.reply(frames, text)
+        if not (short := _short_form(roles, text)):
+            return replace(NOTHING_TOLD, understood_as=text)
+        cut = f" I read the question's first {MOST_WORDS} words only." if len(text.split()) > MOST_WORDS else ""
+        evidence = frame_evidence(event[len(event) // 2], timeline)
+        return Answer(
+            status=Status.ANSWERED,
+            answer=short,
+            sentence=self._training().judgement(short, question, episode, frames) + cut,
+            roles=roles,
+            confidence=probability,
+            understood_as=text,
+            evidence=(replace(evidence, text="the event attended to", start=event[0].stamp, end=event[-1].stamp),),
+        )
+
+    def _objection(self, text: str) -> str:
+        if not text.startswith(_OPENINGS):
+            return "I know only Env-QA's five kinds of question."
+        return self._training().objection(text)
+
+
+def _short_form(roles: Sequence[str], question: str) -> str:
+    *words, order = roles
+    options = question.rstrip("?").rpartition(",")[2].split(" or ")
+    if order and len(options) == 2:
+        return options[order == "latter"].strip()
+    return " ".join(filter(None, words))

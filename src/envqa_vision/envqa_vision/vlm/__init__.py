@@ -1,0 +1,1 @@
+"""The `vlm` answerer: a search of the frames, and a pretrained model that looks at the best."""

@@ -1,0 +1,155 @@
+"""From what the camera is asked, and what the frames show, to an answer."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from envqa.answering.base import frame_evidence
+from envqa.english.render.phrasing import moment
+from envqa.english.render.telemetry import position
+from envqa.records import Frame
+from envqa.records.answers import ROLES, Answer, Evidence, Status
+from envqa.records.points import point_name
+from envqa.records.stamps import has_clock, to_iso
+from envqa.records.timeline import Timeline
+from envqa_vision.vlm.indexing import picture_of
+from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
+from envqa_vision.vlm.narrowing import Narrowed
+from envqa_vision.vlm.search import spread
+from envqa_vision.vlm.sight_questions import FIRST, Wanted, with_article
+
+VOTING_FRAMES = 3
+
+
+class Inspection:
+    """The work for one question."""
+
+    def __init__(self, object_finder: ObjectFinder, narrowed: Narrowed, timeline: Timeline, now: int) -> None:
+        self._object_finder, self._timeline, self._now = object_finder, timeline, now
+        self._sight, self._span = narrowed.sight, narrowed.span
+        self._then = narrowed.then
+
+    def answer(self) -> Answer:
+        sight = self._sight
+        if sight.wanted is Wanted.SCENE:
+            return self._by_vote()
+        found = [self._object_finder.find(thing, self._timeline, self._span, sight.position) for thing in sight.things]
+        seen = [finding for finding in found if finding.is_seen]
+        if sight.wanted is Wanted.DETAIL and not found[0].is_absent:  # the question takes the thing for granted
+            answer = self._detail(found[0])
+        elif not seen:
+            answer = self._not_seen(found)
+        else:
+            answer = self._seen(seen)
+        return replace(answer, sentence=answer.sentence + _unsearched(found[-1]) + self._lost(answer))
+
+    def _lost(self, answer: Answer) -> str:
+        is_affected = answer.answer != "yes" and self._timeline.loss(self._span, "frames")
+        return " Some frames of that time are no longer in my memory." if is_affected else ""
+
+    def _not_seen(self, found: list[SearchResult]) -> Answer:
+        things = " or ".join(with_article(finding.thing) for finding in found)
+        likeliest = max(found, key=lambda finding: finding.probability)
+        cited = self._cited(likeliest)
+        if not likeliest.is_absent:
+            lead = f"I can't tell whether I saw {things}{self._then}."
+            return _unknown(f"{lead} The likeliest view is {self._shown(likeliest.views[0].frame)}.", cited)
+        searched, frames = likeliest.coverage
+        if searched < frames:
+            return _unknown(f"I did not find {things} in the frames that I searched.", cited)
+        sentence = f"I did not see {things}{self._then}, judging by {frames:,} camera frame{'s' * (frames > 1)}."
+        if self._sight.wanted is not Wanted.WHETHER:
+            return _unknown(sentence, cited)
+        return _answered("no", f"No, {sentence}", 1 - likeliest.probability, cited)
+
+    def _seen(self, seen: list[SearchResult]) -> Answer:
+        sight, finding = self._sight, seen[0]
+        frame, cited = finding.views[0].frame, tuple(evidence for each in seen for evidence in self._cited(each))
+        if sight.wanted is Wanted.WHETHER:
+            told = " and ".join(f"{with_article(f.thing)} {self._shown(f.views[0].frame)}" for f in seen)
+            if len(sight.things) > 1:
+                return _answered(", ".join(f.thing for f in seen), f"My camera saw {told}.", finding.probability, cited)
+            return _answered("yes", f"Yes, my camera saw {told}.", finding.probability, cited)
+        which = "first" if sight.position == FIRST else "last"
+        sentence = f"My camera {which} saw the {finding.thing} {self._shown(frame)}."
+        for view in finding.views[1:]:  # these were looked at first, and left it open
+            if view.probability >= self._object_finder.calibration.no_below:
+                sentence += f" I may also have seen it {self._when(view.frame)}."
+        if sight.wanted is Wanted.WHEN and has_clock(frame.stamp):
+            return _answered(to_iso(frame.stamp), sentence, finding.probability, cited)
+        if sight.wanted is Wanted.WHERE and (pose := cited[0].pose):
+            return _answered(pose.place or point_name(pose.x, pose.y), sentence, finding.probability, cited)
+        lacking = "has no clock" if sight.wanted is Wanted.WHEN else "does not say where I was"
+        return _unknown(f"{sentence} The recording {lacking}.", cited)
+
+    def _detail(self, finding: SearchResult) -> Answer:
+        view = finding.views[0]
+        short, probability = self._ask(view)
+        answer = self._judged(short, finding.probability * probability, view.frame, self._cited(finding))
+        doubt = "" if finding.is_seen else f" I am not sure that this view shows the {finding.thing}."
+        return replace(answer, sentence=answer.sentence + doubt)
+
+    def _by_vote(self) -> Answer:
+        """With nothing to search for, some frames vote, each with the model's confidence in its reply."""
+        vectors = self._object_finder.vectors(self._timeline)
+        numbers = vectors.numbers(self._span)
+        chosen = numbers[:: self._sight.position][:1] if self._sight.position else spread(numbers, VOTING_FRAMES)
+        views = [InspectedFrame(f, picture, 1) for f in map(vectors.frame, chosen) if f and (picture := picture_of(f))]
+        if not views:
+            return _unknown("The frames that I tried are damaged.")
+        replies = [(*self._ask(view), view.frame) for view in views]
+        votes: dict[str, float] = defaultdict(float)
+        for short, probability, _ in replies:
+            votes[short] += probability
+        short, _, frame = max(replies, key=lambda reply: (votes[reply[0]], reply[1]))
+        agreeing = [frame, *(other for said, _, other in replies if said == short and other is not frame)]
+        cited = tuple(frame_evidence(each, self._timeline) for each in agreeing)
+        answer = self._judged(short, votes[short] / len(replies), frame, cited)
+        if self._sight.position or len(views) == len(numbers):
+            return answer
+        return replace(answer, sentence=f"{answer.sentence} I looked at {len(views)} of {len(numbers):,} frames.")
+
+    def _ask(self, view: InspectedFrame) -> tuple[str, float]:
+        reply, probability = self._object_finder.reader.reply(view.picture, self._sight.prompt)
+        return " ".join(reply.lower().split()).strip(" ."), probability
+
+    def _judged(self, short: str, confidence: float, frame: Frame, cited: tuple[Evidence, ...]) -> Answer:
+        if not short:
+            return _unknown("The frames told me nothing.", cited)
+        sentence = f"{short[0].upper()}{short[1:]}, judging by what my camera saw {self._shown(frame)}."
+        return _answered(short, sentence, confidence, cited)
+
+    def _shown(self, frame: Frame) -> str:
+        """When, and from where."""
+        pose = self._timeline.pose_at(frame.episode, frame.stamp)
+        return self._when(frame) + (f", when I was at {position(pose)}" if pose else "")
+
+    def _when(self, frame: Frame) -> str:
+        return moment(frame.stamp, self._now) or f"in frame {frame.id}"
+
+    def _cited(self, finding: SearchResult) -> tuple[Evidence, ...]:
+        """The frames that show it or, failing that, the likeliest."""
+        if finding.is_seen:
+            views = [view for view in finding.views if view.probability >= self._object_finder.calibration.yes_from]
+            text = f"shows {with_article(finding.thing)}"
+        else:
+            views, text = finding.views[:1], f"is the likeliest to show {with_article(finding.thing)}"
+        cited = (frame_evidence(view.frame, self._timeline) for view in views)
+        return tuple(replace(evidence, text=f"{evidence.text} that {text}") for evidence in cited)
+
+
+def _unsearched(finding: SearchResult) -> str:
+    searched, frames = finding.coverage
+    if searched == frames:
+        return ""
+    return f" Indexing is behind: I searched {searched:,} of {frames:,} frames. Ask again, or run `envqa index`."
+
+
+def _unknown(sentence: str, cited: tuple[Evidence, ...] = ()) -> Answer:
+    return Answer(status=Status.UNKNOWN, sentence=sentence, evidence=cited)
+
+
+def _answered(short: str, sentence: str, confidence: float, cited: tuple[Evidence, ...]) -> Answer:
+    roles = tuple(short if role == "yes/no" and short in ("yes", "no") else "" for role in ROLES)
+    return Answer(
+        status=Status.ANSWERED, answer=short, sentence=sentence, roles=roles, confidence=confidence, evidence=cited
+    )

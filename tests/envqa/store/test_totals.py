@@ -1,0 +1,105 @@
+"""What the triggers keep is what a scan of the records gives, through updates, forgetting and the disk budget."""
+
+from collections import Counter
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from envqa.records import Episode, Outcome, Sighting, Step
+from envqa.records.timeline import RunFilter, SightingFilter, Span, StepFilter
+from envqa.store import Store
+from envqa.store.budget import Budget
+from envqa.store.forgetting import Forgetting, Selection
+from envqa.store.triggers import BUCKET_SHIFTS
+
+WIDE, NARROW = (2**shift for shift in BUCKET_SHIFTS)
+
+
+def moment(random):
+    """Often on the very edge of a bucket, and sometimes without a clock."""
+    return random.randrange(-1, 4) * WIDE + random.randrange(4) * NARROW + random.choice([-1, 0, 0, 1, 99])
+
+
+def records(random, count):
+    for _ in range(count):
+        start, episode = moment(random), random.choice(["", "a", "b", "c", "d"])
+        outcome = random.choice(list(Outcome))
+        yield Step(
+            id=str(random.randrange(count)),  # so that many are updates
+            action=random.choice(["Take", "Put"]),
+            args=(random.choice(["mug", "cup"]),),
+            start=start,
+            end=None if outcome is Outcome.RUNNING else start + random.randrange(9),
+            outcome=outcome,
+            reason=random.choice(["", "stuck"]),
+            episode=episode,
+            parent_id=random.choice(["", "", "0"]),
+        )
+        yield Sighting(
+            id=str(random.randrange(count)),
+            stamp=start + random.randrange(10**9),
+            type=random.choice(["mug", "cup"]),
+            object_id=random.choice(["", "1"]),
+            place=random.choice(["", "sink", "desk"]),
+        )
+    yield Episode(id="a", start=0, end=5, task="tea")
+    yield Episode(id="stepless", start=1, task="tea")
+
+
+def check(memory, random):
+    steps, sightings = list(memory.steps(StepFilter())), list(memory.sightings(SightingFilter()))
+    assert steps and sightings
+    for _ in range(40):
+        since, until = (random.choice([None, moment(random), moment(random)]) for _ in range(2))
+        span, top_level = Span(since=since, until=until), random.choice([None, True])
+        inside = [s for s in steps if (since is None or s.start >= since) and (until is None or s.start < until)]
+        inside = [step for step in inside if not (top_level and step.parent_id)]
+        where = StepFilter(span=span, top_level=top_level)
+        for tallies in (memory.action_tally(where), memory.tally(where)):
+            counts, lengths = Counter(), Counter()
+            for tally in tallies:
+                counts[tally.deed.action, tally.outcome] += tally.count
+                lengths.update(timed=tally.timed, duration=tally.duration)
+            timed = [step.end - step.start for step in inside if step.end is not None and step.start >= 0]
+            assert dict(counts) == Counter((step.action, step.outcome) for step in inside)
+            assert lengths == Counter(timed=len(timed), duration=sum(timed))
+        assert memory.count_steps(replace(where, actions=["Put"])) == sum(step.action == "Put" for step in inside)
+        seen = SightingFilter(span=span, places=random.choice([None, ["sink"]]))
+        last = {(sighting.type, sighting.object_id): sighting for sighting in memory.sightings(seen)}
+        assert memory.last_sightings(seen) == sorted(last.values(), key=lambda sighting: sighting.stamp)
+    stored = {tuple(row) for row in memory.connection.execute("SELECT * FROM sighted")}
+    assert stored == {(sighting.type, sighting.object_id, sighting.place) for sighting in sightings}
+    check_runs(memory, steps)
+
+
+def check_runs(memory, steps):
+    runs = list(memory.task_runs(RunFilter()))
+    assert [run.id for run in runs] == [episode.id for episode in memory.episodes()]
+    for run in runs:
+        if own := [step for step in steps if step.episode == run.id and not step.parent_id]:
+            last = own[-1]
+            assert (run.start, run.end, run.outcome, run.reason) == (own[0].start, last.end, last.outcome, last.reason)
+    for outcome in Outcome:
+        assert list(memory.task_runs(RunFilter(outcomes=[outcome]))) == [run for run in runs if run.outcome is outcome]
+    assert memory.run_counts(RunFilter()) == Counter(run.action for run in runs)
+    assert memory.run_total(RunFilter()).duration == sum(r.end - r.start for r in runs if r.end and r.start >= 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_totals_follow_every_change(seed, tmp_path):
+    random = Random(seed)
+    with Store(tmp_path / "m.db") as memory:
+        memory.write(records(random, 600))
+        check(memory, random)
+        forgetting = Forgetting(memory)
+        for selection in (Selection(episode="b"), Selection(since=WIDE + NARROW, until=2 * WIDE + 1)):
+            assert forgetting.forget(forgetting.rules_for(selection))["steps"]
+            check(memory, random)
+        memory.write(records(random, 100))  # forgetting has put the triggers back
+        check(memory, random)
+        budget = Budget(memory, 1)
+        while budget.trim():
+            pass
+        tables = ("steps", "deed_totals", "action_totals", "sighted")
+        assert [memory.connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables] == [0] * 4

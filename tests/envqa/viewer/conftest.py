@@ -1,0 +1,76 @@
+import contextlib
+import os
+import shutil
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+
+from envqa.answering.router import Router
+from envqa.viewer.endpoints import Endpoints
+from envqa.viewer.memory_file import MemoryFile
+from envqa.viewer.questions import LocalAsker
+from envqa.viewer.server import Server
+from tests.envqa.viewer import sample
+
+PATIENCE = 120_000  # milliseconds; it only ends a hang
+DESKTOP = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}  # spinners cost CPU
+
+
+@pytest.fixture
+def memory_path(tmp_path):
+    return tmp_path / "robot.db"
+
+
+@pytest.fixture
+def chores(memory_path):
+    return sample.remember(memory_path, sample.chores())
+
+
+@pytest.fixture
+def serve():
+    """Serves a memory in this process. Further answerers are given by name."""
+    with contextlib.ExitStack() as stack:
+
+        def start(path, live=False, **answerers):
+            file = stack.enter_context(contextlib.closing(MemoryFile(path)))
+            server = stack.enter_context(Server(0))
+            server.site = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, live=live)
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(server.shutdown)
+            return server
+
+        yield start
+
+
+@pytest.fixture(scope="module")  # while Playwright runs, no other test could start an event loop
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH; apt-get install chromium")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser, monkeypatch):
+    """Opens a page. The test fails if it throws, breaks its security policy, or asks any other server for anything."""
+    faults, contexts = [], []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**DESKTOP | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        page.on("request", lambda sent: urlsplit(sent.url).netloc == urlsplit(url).netloc or faults.append(sent.url))
+        page.goto(url)
+        return page
+
+    monkeypatch.setenv("TZ", "Asia/Tokyo")  # the server's zone, and not the browser's
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

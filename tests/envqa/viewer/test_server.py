@@ -1,0 +1,97 @@
+import json
+import socket
+import threading
+
+import pytest
+
+from envqa.records import InputError
+from envqa.viewer import questions, server
+from tests.envqa.viewer import sample
+from tests.envqa.viewer.web import ask, get, post, request
+
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture
+def url(serve, chores):
+    return serve(chores).url
+
+
+def test_it_listens_on_loopback_alone(serve, chores):
+    assert serve(chores).socket.getsockname()[0] == "127.0.0.1"
+
+
+def test_a_taken_port_is_refused_if_it_was_asked_for_and_else_passed_over(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        taken = other.getsockname()[1]
+        with pytest.raises(InputError, match=f"cannot listen on port {taken}"):
+            server.Server(taken)
+        monkeypatch.setattr(server, "DEFAULT_PORT", taken)
+        with server.Server(None) as elsewhere:
+            assert elsewhere.server_address[1] not in (0, taken)
+
+
+def test_only_its_own_names_and_its_own_page_are_served(url):
+    def status(address="/api/scope", **headers):
+        return request(url, address, headers={name.replace("_", "-"): value for name, value in headers.items()})[0]
+
+    assert {status(Host=host) for host in ("localhost:9000", "LOCALHOST", "127.0.0.1:1", "[::1]:8642")} == {200}
+    others = ("robot.example", "localhost.example", "127.0.0.1.example:8642", "a@localhost", "")
+    assert {status(address, Host=host) for host in others for address in ("/", "/api/scope")} == {403}
+    assert status(Origin="http://localhost:1") == status(Origin="null") == status(Sec_Fetch_Site="cross-site") == 403
+    assert status("/", Sec_Fetch_Site="cross-site") == 200  # a link from a chat or a ticket
+
+
+@pytest.mark.parametrize(
+    ("address", "body", "headers", "status", "cause"),
+    [
+        ("/../site.py", None, {}, 404, "no such page"),
+        ("/api/frame?id=x", None, {}, 404, "no frame 'x'"),
+        ("/api/answer?ticket=x", None, {}, 404, "Ask it again"),
+        ("/api/scope?episode=x'--", None, {}, 404, "no episode"),
+        (f"/api/moment?t={2**63}", None, {}, 400, "whole number"),
+        ("/api/timeline?since=2&until=1", None, {}, 400, "earlier than"),
+        ("/api/episodes?limit=1001", None, {}, 400, "from 1 to 1000"),
+        ("/api/scope", "{}", JSON, 405, "read-only"),
+        ("/api/ask", "{}", {"Content-Type": "text/plain"}, 415, "application/json"),
+        ("/api/ask", "", JSON | {"Content-Length": "64001"}, 413, "64000 bytes"),
+        ("/api/ask", "[" * 5000, JSON, 400, "JSON object"),
+        ("/api/ask", '{"text": 1, "episode": "", "conversation": "", "answerer": "log"}', JSON, 400, "strings"),
+        ("/api/ask", '{"text": "", "episode": "", "conversation": "", "answerer": "x"}', JSON, 400, "no answerer 'x'"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_request_is_told_the_cause(url, address, body, headers, status, cause):
+    got, reply = request(url, address, body, headers)
+    assert got == status and cause in json.loads(reply)["error"]
+
+
+def test_looking_and_asking_leave_the_file_as_it_was(serve, chores):
+    before = chores.read_bytes()
+    url = serve(chores).url
+    revision = get(url, "server")["revision"]
+    assert get(url, "moment", episode="mug", t=sample.at(20), camera="eye")["frame"]
+    assert ask(url, "Did you pick up the mug?")["answer"] == "yes"
+    assert get(url, "server")["revision"] == revision and chores.read_bytes() == before
+
+
+def test_a_file_that_stops_being_a_memory_is_named(url, chores):
+    chores.write_text("not a database, by any means")
+    status, reply = request(url, "/api/scope")
+    assert status == 503 and "not an envqa memory" in json.loads(reply)["error"]
+
+
+def test_questions_do_not_pile_up_behind_a_stuck_answerer(serve, chores, monkeypatch):
+    freed = threading.Event()
+
+    class Stuck:
+        def answer(self, question, timeline):
+            freed.wait()
+            raise InputError("no model")
+
+    monkeypatch.setattr(questions, "MOST_WAITING", 2)
+    url = serve(chores, stuck=Stuck()).url
+    *waiting, refused = [post(url, "Well?", "stuck") for _ in range(3)]
+    assert all("ticket" in reply for reply in waiting) and "already waiting" in refused["answer"]["sentence"]
+    assert ask(url, "Did you pick up the mug?", "log")["answer"] == "yes"
+    freed.set()

@@ -1,3 +1,0 @@
-from tests.language.conftest import berlin, hospital, kitchen
-
-__all__ = ["berlin", "hospital", "kitchen"]

@@ -1,0 +1,65 @@
+"""Make the files in config/ that are counted from training data: the frequencies and both baselines."""
+
+import argparse
+from pathlib import Path
+from random import Random
+
+from tqdm import tqdm
+
+from envqa.ithor.alfred import FILE_NAME, read_trajectory
+from envqa_research.evaluation.recordings import distinct_bags, read_observations
+from envqa_research.suites.baseline import MAX_CUES, QuestionOnlyBaseline
+from envqa_research.suites.dechant.frequencies import ALFRED_FREQUENCIES, Frequencies
+from envqa_research.suites.dechant.generator import generate
+from envqa_research.suites.dechant.summary import summarise_observation, summarise_trajectory
+from envqa_research.suites.observation import Observation
+from envqa_research.suites.questions import numbered
+from envqa_research.suites.suite import DECHANT, ENV_QA
+from envqa_sim.room_names import is_unseen
+
+PER_TYPE = 20
+
+
+def observed(folder: Path):
+    for bag in tqdm(distinct_bags([folder]), disable=None):
+        yield from (seen for seen in read_observations(bag) if is_for_training(seen))
+
+
+def is_for_training(observation: Observation) -> bool:
+    return not is_unseen(observation.episode.scene)
+
+
+def fit_dechant(trajectories: Path, bags: Path, out: Path) -> None:
+    seen = {observation.episode.label: summarise_observation(observation).seen for observation in observed(bags)}
+    plans = map(read_trajectory, tqdm(sorted(trajectories.rglob(FILE_NAME)), disable=None))
+    summaries = [summarise_trajectory(plan, seen.get(plan.task_id)) for plan in plans]
+    with_objects = sum(summary.seen is not None for summary in summaries)
+    source = f"{len(summaries)} of ALFRED's train trajectories (objects: {with_objects}, in the embedded simulator)"
+    frequencies = Frequencies.count(summaries)
+    (out / ALFRED_FREQUENCIES.name).write_text(frequencies.to_json(source))
+    rng = Random(0)
+    questions = (q for summary in summaries for q in numbered(generate(summary, frequencies, rng, PER_TYPE), ""))
+    (out / "dechant_baseline.json").write_text(QuestionOnlyBaseline.fit(DECHANT, questions, source, MAX_CUES).to_json())
+
+
+def fit_env_qa(bags: Path, out: Path) -> None:
+    papers = [ENV_QA.questions(observation, seed=0, per_type=PER_TYPE) for observation in observed(bags)]
+    source = f"{len(papers)} of Env-QA's instruction lists, in the embedded simulator"
+    questions = (question for paper in papers for question in paper)
+    (out / "envqa_baseline.json").write_text(QuestionOnlyBaseline.fit(ENV_QA, questions, source, MAX_CUES).to_json())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("trajectories", type=Path, help="ALFRED's train split")
+    parser.add_argument("--alfred-bags", type=Path, required=True, help="some of them collected, for the objects seen")
+    parser.add_argument("--envqa-bags", type=Path, required=True, help="instruction lists that are not reported on")
+    parser.add_argument("--out", type=Path, required=True)
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    fit_dechant(arguments.trajectories, arguments.alfred_bags, arguments.out)
+    fit_env_qa(arguments.envqa_bags, arguments.out)
+
+
+if __name__ == "__main__":
+    main()
