@@ -12,7 +12,6 @@ import numpy as np
 import torch
 from PIL import Image
 
-from envqa.answering.loading import Models
 from envqa.answering.router import Router
 from envqa.io.bags import find_bags
 from envqa.io.bags.bag_records import read_records
@@ -28,6 +27,7 @@ from envqa_research.suites.dechant.summary import summarise_trajectory
 from envqa_research.suites.observation import MIN_CLEAR_PIXELS
 from envqa_research.suites.suite import DECHANT
 from envqa_research.training.questions import dechant_questions
+from envqa_vision.loading import Models
 from envqa_vision.perceived.cross_check import BORNE_OUT, FLAGGED, checked
 
 

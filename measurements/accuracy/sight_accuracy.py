@@ -13,13 +13,13 @@ import numpy as np
 from PIL import Image
 from sight_cache import FOLDER, Cached
 
-from envqa.answering.loading import Models
 from envqa.io.importer import import_paths
 from envqa.ithor.names import english
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_research.evaluation.intervals import Mark, interval
 from envqa_sim.room_names import room_kind
+from envqa_vision.loading import Models
 from envqa_vision.vlm.calibration import SIGLIP, SMOLVLM_256M, SMOLVLM_500M, Calibration
 from envqa_vision.vlm.indexing import index_frames, picture_of, unpacked
 from envqa_vision.vlm.looking import ObjectFinder, presence_question

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sight_cache import FOLDER, Cached
 
-from envqa.answering.loading import Models
 from envqa.answering.log import LogAnswerer
 from envqa.io.importer import import_paths
 from envqa.records.answers import Question
 from envqa.store import Store
+from envqa_vision.loading import Models
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.looking import ObjectFinder

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from envqa.answering.loading import Models
 from envqa.answering.log import LogAnswerer
 from envqa.io.importer import import_paths
 from envqa.io.video import jpeg
@@ -17,6 +16,7 @@ from envqa.records.answers import Question
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span
 from envqa.store import Store
+from envqa_vision.loading import Models
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.indexing import index_frames, packed, unpacked

@@ -16,7 +16,6 @@ import timm
 import torch
 from PIL import Image
 
-from envqa.answering.loading import Models
 from envqa.answering.router import Router
 from envqa.io.bags import find_bags
 from envqa.io.bags.bag_records import read_records
@@ -27,6 +26,7 @@ from envqa_research.evaluation.run import Settings, evaluate
 from envqa_research.evaluation.systems import InProcess, OwnRouter, SystemUnderTest
 from envqa_research.suites.suite import DECHANT
 from envqa_research.workers import HERE, Workers
+from envqa_vision.loading import Models
 from envqa_vision.models.device import choose_device, describe, fast_precision
 from envqa_vision.t5.answerer import T5Answerer
 from envqa_vision.t5.model.reader import load_network

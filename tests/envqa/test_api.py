@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import envqa
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from tests.envqa.io.sample import T, write_bag
 
 ROOT = Path(__file__).parent.parent.parent
@@ -30,7 +30,7 @@ def test_every_public_name_exists_and_is_in_the_manual():
     assert all(getattr(envqa, name).__name__ == name and f"`{name}`" in PAGE for name in envqa.__all__)
     methods = [name for kind in (envqa.Memory, envqa.History) for name in vars(kind) if name[0] != "_"]
     assert len(methods) == 10 and all(f"`{name}(" in PAGE for name in methods)
-    assert all(f"`{setting.name}`" in PAGE for setting in fields(Models))  # each is a keyword of Memory
+    assert all(f"`{setting.name}`" in PAGE for setting in fields(ModelSettings))  # each is a keyword of Memory
     assert not hasattr(envqa, "Router")
 
 

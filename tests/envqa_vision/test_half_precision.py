@@ -4,11 +4,11 @@ import pytest
 import torch
 from torchvision.ops import box_iou
 
-from envqa.answering.loading import Models
 from envqa.io.bags.bag_records import read_records
 from envqa.records import Frame
 from envqa_vision.detection.config import DetectorConfig
 from envqa_vision.detection.loading import new_detector
+from envqa_vision.loading import Models
 from envqa_vision.models import device
 
 GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU"))

@@ -10,7 +10,7 @@ from weakref import WeakSet
 
 from envqa import store
 from envqa.answering.history import History
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.io.bags.bag_records import BagSettings
 from envqa.io.importer import import_paths
@@ -40,10 +40,10 @@ class Memory:
         self, path: StrPath | None = None, *, vocabulary: StrPath | None = None, **models: StrPath | None
     ) -> None:
         """Without a path the memory is temporary. `models` are named like the QA node's parameters, as `device` is."""
-        known = [field.name for field in fields(Models)]
+        known = [field.name for field in fields(ModelSettings)]
         if unknown := models.keys() - known:
             raise TypeError(f"there is no setting {min(unknown)!r}; use vocabulary, {', '.join(known)}")
-        settings = Models(**{name: str(value) for name, value in models.items() if value is not None})
+        settings = ModelSettings(**{name: str(value) for name, value in models.items() if value is not None})
         self._router = Router(settings, None if vocabulary is None else _path(vocabulary))
         self._path = None if path is None else _path(path).absolute()
         self._reader: store.Store | None = None if self._path else store.Store()

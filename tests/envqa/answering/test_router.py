@@ -1,6 +1,6 @@
 import pytest
 
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.io.importer import import_paths
 from envqa.records.answers import Answer, Question, Status
@@ -42,7 +42,7 @@ def test_auto_gives_the_camera_only_what_the_log_cannot_tell_and_a_frame_could(t
 
 @pytest.mark.parametrize("text", ["What kind of room did you see before the zeppelin?", "Is the made order late?"])
 def test_auto_says_nothing_of_the_camera_where_it_could_not_help(text, memory):
-    answer = Router(Models(vlm_model="absent", search_model="absent")).ask(Question(text), memory)
+    answer = Router(ModelSettings(vlm_model="absent", search_model="absent")).ask(Question(text), memory)
     assert answer == Router().ask(Question(text, answerer="log"), memory)
 
 
@@ -74,7 +74,7 @@ def test_an_answerer_that_raises_gives_an_error(memory):
 
 
 def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch(memory, tmp_path):
-    router = Router(Models(vlm_model=str(tmp_path), search_model=str(tmp_path)))
+    router = Router(ModelSettings(vlm_model=str(tmp_path), search_model=str(tmp_path)))
     named = router.ask(Question("What kind of room is this?", answerer="vlm"), memory)
     automatic = router.ask(Question("Did you see a gamepad?"), memory)
     assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.NOT_UNDERSTOOD, "log")

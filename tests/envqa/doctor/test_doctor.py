@@ -16,15 +16,15 @@ from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import Log
 from sensor_msgs.msg import Image
 
-from envqa.answering.loading import Models
-from envqa.doctor import machine, questions
+from envqa.answering.loading import ModelSettings
+from envqa.doctor import questions
 from envqa.doctor.findings import apart, finding
 from envqa.io.ros import topics
 from envqa.nodes.client import Client
 from envqa.nodes.supervisor import Nodes
 from envqa.package_data import CONFIG
 from envqa.records import InputError
-from envqa_vision import doctor as weights
+from envqa_vision.doctor import libraries, weights
 from tests.conftest import ROOT
 from tests.envqa.nodes.support import publisher
 
@@ -55,7 +55,7 @@ def test_it_reports_on_the_machine_and_on_a_robot_with_a_dead_camera(ros_domain,
         "torch": (True, "transformers"),
         "AI2-THOR": (False, "how to fetch one"),
         "answerer unready": (False, "No module named 'no_such_library'"),
-        "vlm": (False, f"hf download {Models().vlm_model}"),
+        "vlm": (False, f"hf download {ModelSettings().vlm_model}"),
         "qa node": (False, "envqa up"),
         "/r1/steps": (True, "quiet"),
         "/r1/wheels/odom": (True, "messages"),
@@ -99,7 +99,7 @@ def test_weights_are_looked_for_and_never_fetched(tmp_path, monkeypatch):
         (tmp_path / name).touch()
 
     def examine(**settings):
-        return {found.name: found for found in weights.examine(Models(t5_checkpoint="nowhere", **settings))}
+        return {found.name: found for found in weights.examine(ModelSettings(t5_checkpoint="nowhere", **settings))}
 
     found = examine(vlm_model="a/whole", search_model="a/half")
     assert found["vlm"].ok and "hf download a/half" in found["search"].detail and "nowhere" in found["t5"].detail
@@ -110,7 +110,7 @@ def test_weights_are_looked_for_and_never_fetched(tmp_path, monkeypatch):
 def test_each_package_of_the_models_extra_is_looked_for():
     extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["models"]
     owners = packages_distributions()
-    looked_for = {name.replace("_", "-") for module in machine.MODELS_EXTRA for name in owners[module]}
+    looked_for = {name.replace("_", "-") for module in libraries.MODELS_EXTRA for name in owners[module]}
     assert {re.match(r"[\w-]+", requirement)[0] for requirement in extra} <= looked_for
 
 
@@ -119,7 +119,7 @@ def test_a_checkpoint_needs_the_pretrained_models_that_it_names(tmp_path, monkey
     config = yaml.safe_load((CONFIG / "t5_cpu.yaml").read_text())["model"]
     card = {"model": "t5", "config": config, "frames": ["embedded"], "vocabulary": {"question_words": []}}
     safetensors.numpy.save_file({}, tmp_path / "t5.safetensors", {"envqa": json.dumps(card)})
-    found = next(weights.examine(Models(t5_checkpoint=str(tmp_path / "t5.safetensors"))))
+    found = next(weights.examine(ModelSettings(t5_checkpoint=str(tmp_path / "t5.safetensors"))))
     assert found.detail.endswith("hf download google-t5/t5-small; hf download timm/resnet18.a1_in1k")
 
 

@@ -15,7 +15,6 @@ import torch
 import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from envqa.answering.loading import Models
 from envqa.answering.router import Router
 from envqa.cli.main import main
 from envqa.io.importer import import_paths
@@ -36,6 +35,7 @@ from envqa_research.training.surveys import training_surveys
 from envqa_sim.room_names import FLOOR_PLANS, ROOM_KINDS, is_unseen, room_kind
 from envqa_vision.detection.config import FEATURE_WIDTH, MOST_OBJECTS
 from envqa_vision.detection.loading import load_detector, new_detector
+from envqa_vision.loading import Models
 from envqa_vision.models import WEIGHTS, checkpoint
 from envqa_vision.perceived.model.acts import Act
 from envqa_vision.perceived.model.steps import StepWriter

@@ -9,7 +9,6 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from envqa.answering.loading import Models
 from envqa.answering.router import Router
 from envqa.cli.main import main
 from envqa.io.importer import import_paths
@@ -18,6 +17,7 @@ from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_research.suites.dechant.generator import TYPES
+from envqa_vision.loading import Models
 from envqa_vision.models import checkpoint, tensor_files
 from envqa_vision.t5.answerer import T5Answerer
 from tests.envqa.nodes.support import until

@@ -8,13 +8,13 @@ import pytest
 import torch
 import yaml
 
-from envqa.answering.loading import Models
 from envqa.cli.main import main
 from envqa.package_data import CONFIG
 from envqa.records import InputError
 from envqa.records.answers import ROLES
 from envqa_research.training.tsea.official import OfficialFiles
 from envqa_research.training.tsea.word_vectors import word_vectors
+from envqa_vision.loading import Models
 from envqa_vision.tsea.model.config import TseaConfig
 from envqa_vision.tsea.model.network import Tsea
 

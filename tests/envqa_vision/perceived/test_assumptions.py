@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from envqa.answering.loading import perception_of
 from envqa.answering.log import LogAnswerer
 from envqa.records import Episode
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.model.story import unpacked
 from envqa_vision.perceived.stories import Stories

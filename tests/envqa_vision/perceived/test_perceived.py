@@ -7,7 +7,6 @@ from functools import cache
 import pytest
 import torch
 
-from envqa.answering.loading import Models
 from envqa.answering.log import LogAnswerer
 from envqa.answering.router import Router
 from envqa.io.bags.bag_records import read_records
@@ -19,6 +18,7 @@ from envqa.store import Store
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.moments import place_of
 from envqa.viewer.questions import LocalAsker, Tickets
+from envqa_vision.loading import Models
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.stories import Stories
 from envqa_vision.trained import last_frames

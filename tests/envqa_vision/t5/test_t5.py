@@ -2,7 +2,7 @@
 
 import pytest
 
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.records import Episode, Frame
 from envqa.records.answers import Question, Status
@@ -36,7 +36,7 @@ def footage(renderer):
 
 def ask(text, renderer, answerer):
     router = Router(
-        Models(perceived_checkpoint="absent"),
+        ModelSettings(perceived_checkpoint="absent"),
         extra={
             "t5": T5Answerer(lambda: TRAINING, Reader),
             "vlm": T5Answerer(lambda: TRAINING._replace(question_words=()), pytest.fail),

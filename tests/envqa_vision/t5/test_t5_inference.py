@@ -3,12 +3,12 @@
 import pytest
 import torch
 
-from envqa.answering.loading import Models
 from envqa.answering.router import Router
 from envqa.io.bags.bag_records import read_records
 from envqa.records import Frame
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from envqa_vision.loading import Models
 from envqa_vision.models import device
 from envqa_vision.t5.model import reader
 from envqa_vision.t5.model.encoder import FrameEncoder

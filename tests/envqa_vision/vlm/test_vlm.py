@@ -9,7 +9,6 @@ import pytest
 import torch
 from PIL import Image
 
-from envqa.answering.loading import Models
 from envqa.answering.log import LogAnswerer
 from envqa.cli.main import main
 from envqa.io.importer import import_paths
@@ -17,6 +16,7 @@ from envqa.records import InputError
 from envqa.records.answers import Question
 from envqa.records.timeline import Span
 from envqa.store import Store
+from envqa_vision.loading import Models
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.indexing import picture_of

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from PIL import Image
 
-from envqa.answering.loading import Models
 from envqa.records import InputError
+from envqa_vision.loading import Models
 from envqa_vision.vlm.model.vision_server import KEY_VARIABLE, RETRIES, VisionServer
 
 RED = Image.new("RGB", (2000, 1000), "red")

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
-from importlib.metadata import EntryPoint, distributions
+from contextlib import contextmanager
+from importlib.metadata import EntryPoint
 from typing import Protocol
 
+from envqa import extensions
 from envqa.answering.history import History
 from envqa.answering.vetting import vetted
 from envqa.records import InputError
@@ -70,11 +71,8 @@ class Plugin:
 def declared_plugins() -> list[Plugin]:
     """Even those that cannot be used."""
     claims: dict[str, set[str]] = {}
-    for distribution in distributions():
-        with suppress(Exception):  # `entry_points()` would give up at the first package with damaged metadata
-            if GROUP in (distribution.read_text("entry_points.txt") or ""):
-                for point in distribution.entry_points.select(group=GROUP):
-                    claims.setdefault(point.name, set()).add(point.value)
+    for point in extensions.declared(GROUP):
+        claims.setdefault(point.name, set()).add(point.value)
     return [Plugin(name, claims[name]) for name in sorted(claims)]
 
 

@@ -7,24 +7,19 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from envqa.answering.base import BatchAnswerer, ParticularAnswerer, TimelineAnswerer, TrainedAnswerer
-from envqa.answering.loading import Models
+from envqa.answering.loading import CAMERA_ANSWERERS, ModelSettings, camera_factory, installed_camera_answerers
 from envqa.answering.log import LogAnswerer
 from envqa.answering.plugins import plugins
 from envqa.english.parse.query import Ask
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
-from envqa.records.errors import is_out_of_memory
+from envqa.records.errors import MissingPackageError, is_out_of_memory
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 from envqa.store import Store
-from envqa_vision.perceived.answerer import PerceivedAnswerer
-from envqa_vision.perceived.cross_check import doubted, is_bare_doubt
-from envqa_vision.t5.answerer import T5Answerer, has_known_shape
-from envqa_vision.tsea.answerer import TseaAnswerer
-from envqa_vision.vlm.answerer import VlmAnswerer
-from envqa_vision.vlm.sight_questions import may_be_about_sight
 
 MAX_QUESTION_CHARACTERS = 2000
 _AUTOMATIC = ("", "auto")
+_AFTER_THE_LOG = ("perceived", "t5", "vlm")
 _ABOUT_CONTENTS = (Ask.CONTENTS.value, Ask.PRESENT.value)
 _OWN_CLOCK = ("log", "vlm")  # unless they are given a time, these read "at 14:02" by an old recording's last day
 
@@ -44,28 +39,24 @@ class Router:
 
     def __init__(
         self,
-        models: Models | None = None,
+        models: ModelSettings | None = None,
         vocabulary: Path | None = None,
         extra: Mapping[str, TimelineAnswerer] | None = None,
         *,
         beside_an_indexer: bool = False,
     ) -> None:
-        self._models = models or Models()
+        self._models = models or ModelSettings()
+        self._beside_an_indexer = beside_an_indexer
         self.out_of_memory: dict[str, str] = {}  # what was said of those that ran out, and have not answered since
-        log = LogAnswerer(vocabulary)
-        self._answerers: dict[str, TimelineAnswerer] = {
-            "log": log,
-            "t5": T5Answerer(lambda: self._models.t5_training, self._models.t5),
-            "tsea": TseaAnswerer(lambda: self._models.tsea_training, self._models.tsea),
-            "perceived": PerceivedAnswerer(self._models.stories(), log),
-            "vlm": VlmAnswerer(lambda: self._models.object_finder(beside_an_indexer=beside_an_indexer), log),
-            **plugins(),
-            **(extra or {}),
-        }
+        self._log = LogAnswerer(vocabulary)
+        self._cameras = installed_camera_answerers()  # each is made when it is first consulted
+        self._answerers: dict[str, TimelineAnswerer] = {"log": self._log, **plugins(), **(extra or {})}
+        self.names = list(dict.fromkeys(("log", *self._cameras, *self._answerers)))
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._answerers)
+    def _answerer(self, name: str) -> TimelineAnswerer:
+        if name not in self._answerers:
+            self._answerers[name] = camera_factory(name).make(self._models, self._log, self._beside_an_indexer)
+        return self._answerers[name]
 
     def ask(self, question: Question, timeline: Timeline) -> Answer:
         answer = self.refusal(question)
@@ -78,7 +69,7 @@ class Router:
     def ask_together(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer] | None:
         """None unless they are all for one answerer that takes batches, and about one stored episode."""
         name, episode = questions[0].answerer, questions[0].episode
-        answerer = self._answerers.get(name)
+        answerer = self._answerer(name) if name in self.names else None
         are_alike = all((q.answerer, q.episode) == (name, episode) and not self.refusal(q) for q in questions)
         if not (isinstance(answerer, BatchAnswerer) and are_alike and timeline.episode(episode)):
             return None
@@ -90,8 +81,13 @@ class Router:
 
     def refusal(self, question: Question) -> Answer | None:
         """The answer to a question that no answerer should see."""
-        if question.answerer not in (*_AUTOMATIC, *self._answerers):
-            return failure(f"There is no answerer {question.answerer!r:.60}. Use auto, {', '.join(self._answerers)}.")
+        if question.answerer in CAMERA_ANSWERERS and question.answerer not in self.names:
+            try:
+                camera_factory(question.answerer)
+            except MissingPackageError as error:
+                return failure(str(error))
+        if question.answerer not in (*_AUTOMATIC, *self.names):
+            return failure(f"There is no answerer {question.answerer!r:.60}. Use auto, {', '.join(self.names)}.")
         if (length := len(question.text)) > MAX_QUESTION_CHARACTERS:
             return failure(f"A question may have {MAX_QUESTION_CHARACTERS} characters, and this has {length}.")
         return None
@@ -101,10 +97,9 @@ class Router:
         if question.answerer not in _AUTOMATIC:
             return [question.answerer]
         text = question.text[:MAX_QUESTION_CHARACTERS]
-        if is_bare_doubt(text):
-            return ["perceived"]
-        fits = {"log": True, "perceived": True, "t5": has_known_shape(text), "vlm": may_be_about_sight(text)}
-        return [name for name in fits if fits[name]]
+        cameras = {name: camera_factory(name) for name in _AFTER_THE_LOG if name in self._cameras}
+        alone = [name for name in cameras if cameras[name].replaces_log(text)]
+        return alone or ["log", *(name for name in cameras if cameras[name].may_answer(text))]
 
     def consult(self, name: str, question: Question, timeline: Timeline, so_far: Answer | None = None) -> Answer:
         """`so_far` is why those before had no answer. It stands if this answerer has none either."""
@@ -114,11 +109,12 @@ class Router:
                 return replace(_no_such_episode(question.episode), answerer=so_far.answerer if so_far else name)
             now = time.time_ns() if question.now is None and name not in _OWN_CLOCK else question.now
             question = replace(question, episode=episode.id if episode else "", now=now)
-            if so_far and not _suits(self._answerers[name], question, timeline):
+            if so_far and not _suits(self._answerer(name), question, timeline):
                 return so_far
-            answer = self._answerers[name].answer(question, timeline)
+            answer = self._answerer(name).answer(question, timeline)
             if name == "log" and question.answerer in _AUTOMATIC:
-                answer = _marked(answer, question, timeline)
+                is_doubted = any(camera_factory(each).overrules_log(question.text) for each in self._cameras)
+                answer = _as(_Provisional, answer) if is_doubted else _marked(answer, question, timeline)
         except Exception as error:
             answer = failure(self.explain(name, error))
         if answer.status is Status.ANSWERED:
@@ -140,7 +136,7 @@ class Router:
         return f"The {name} answerer failed: {type(error).__name__}: {error}"
 
     def keep_up(self, name: str, memory: Store) -> None:
-        if isinstance(answerer := self._answerers[name], TrainedAnswerer):
+        if isinstance(answerer := self._answerer(name), TrainedAnswerer):
             answerer.keep_up(memory)
 
 
@@ -153,7 +149,7 @@ def _suits(answerer: TimelineAnswerer, question: Question, timeline: Timeline) -
 
 def _marked(answer: Answer, question: Question, timeline: Timeline) -> Answer:
     """The log's answer, as a type that tells who else should be asked."""
-    if doubted(question.text) or _denies_blindly(answer, timeline):
+    if _denies_blindly(answer, timeline):
         return _as(_Provisional, answer)
     if answer.status is Status.ANSWERED and answer.answer != "nothing":
         return answer

@@ -33,7 +33,6 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa.doctor import machine, questions, robot
     from envqa.doctor.findings import Finding, troubles
     from envqa.io.ros.robot.robot_map import read_robot_map
-    from envqa_vision import doctor as weights
 
     if not 0 <= arguments.listen <= LONGEST_LISTENING:
         raise InputError(f"--listen takes 0 to {LONGEST_LISTENING} seconds, not {arguments.listen:g}")
@@ -47,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"\n{section.capitalize()}{more}".removeprefix("\n" * (section == "installed")), flush=True)
         return [_shown(section, found, as_json=arguments.json) for found in findings]
 
-    lacking = troubles([*show("installed", machine.examine(models.device)), *show("weights", weights.examine(models))])
+    installed = show("installed", machine.examine(models))
+    lacking = troubles([*installed, *show("weights", machine.contributed("weights", models))])
     sources = None
     if arguments.listen and machine.ROS not in lacking:
         try:

@@ -3,10 +3,12 @@
 import argparse
 import importlib
 import io
+import keyword
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from envqa import __version__
 from envqa.records.errors import InputError
@@ -27,9 +29,6 @@ COMMANDS = {
     "train": "train a model on bags, or on ALFRED's or Env-QA's own files",
     "doctor": "say what is installed, which topics are heard, and so what can be asked",
 }
-_MODULES = {"import": "envqa.cli.import_", "index": "envqa_vision.cli.index"} | {
-    name: f"envqa_research.cli.{name}" for name in ("collect", "data", "questions", "eval", "score", "train")
-}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,15 +37,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"envqa {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if words[:1] == [name]:
-            command = importlib.import_module(_MODULES.get(name, f"envqa.cli.{name}"))
-            command.add_arguments(subparser)
-    arguments = parser.parse_args(words)
+        subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # recorded text may hold what the terminal's encoding lacks
     try:
-        status: int = command.run(arguments)
+        if not words or words[0] not in COMMANDS:
+            parser.parse_args(words)  # which prints the help, the version or the mistake, and exits
+        command = _command(words[0])
+        command.add_arguments(subparsers.choices[words[0]])
+        status: int = command.run(parser.parse_args(words))
         sys.stdout.flush()
     except InputError as error:
         return _refuse(words[0], str(error))
@@ -58,6 +57,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return status
+
+
+def _command(name: str) -> ModuleType:
+    from envqa import extensions
+
+    if name in extensions.PROVIDERS[extensions.COMMANDS]:
+        return importlib.import_module(extensions.require(extensions.COMMANDS, name, "This command").module)
+    return importlib.import_module(f"envqa.cli.{name}{'_' * keyword.iskeyword(name)}")
 
 
 def _refuse(command: str, cause: str) -> int:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from envqa.records import InputError
 
 if TYPE_CHECKING:
-    from envqa.answering.loading import Models
+    from envqa.answering.loading import ModelSettings
     from envqa.answering.router import Router
-    from envqa_research.workers import Workers
 
 
 def positive(text: str) -> int:
@@ -44,19 +43,6 @@ def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:
     parser.add_argument("--seed", type=int, default=0, help="varies generated episodes and the look of rooms")
 
 
-def add_workers(parser: argparse.ArgumentParser, work: str) -> None:
-    parser.add_argument(
-        "--workers", type=positive, metavar="N", help=f"processes that {work} (default: 1; on a cluster, all that fit)"
-    )
-    parser.add_argument("--cluster", metavar="HOST:PORT", help="run the workers on the Ray cluster with this head")
-
-
-def workers(arguments: argparse.Namespace) -> "Workers":
-    from envqa_research.workers import Workers
-
-    return Workers(arguments.workers, arguments.cluster)
-
-
 def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     """Each has the name of the QA node's parameter."""
     group = parser.add_argument_group("answerers")
@@ -84,12 +70,12 @@ def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
     return {name: str(value) for name in names if (value := getattr(arguments, name, None))}
 
 
-def models(arguments: argparse.Namespace) -> "Models":
-    from envqa.answering.loading import Models
+def models(arguments: argparse.Namespace) -> "ModelSettings":
+    from envqa.answering.loading import ModelSettings
 
     settings = answerer_settings(arguments)
     settings.pop("vocabulary", None)
-    return Models(**settings)
+    return ModelSettings(**settings)
 
 
 def router(arguments: argparse.Namespace) -> "Router":

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from envqa.records import InputError
 
-PATIENCE_SECONDS = 120.0
+TIMEOUT_SECONDS = 120.0
 
 Result = TypeVar("Result")
 
@@ -33,7 +33,7 @@ def troubles(findings: Iterable[Finding]) -> list[str]:
     return [found.name for found in findings if not found.ok]
 
 
-def apart(check: Callable[[], Result], seconds: float = PATIENCE_SECONDS) -> Result:
+def apart(check: Callable[[], Result], seconds: float = TIMEOUT_SECONDS) -> Result:
     """Runs it in a silent child process. However it fails, that is raised as InputError."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)

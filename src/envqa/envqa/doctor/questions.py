@@ -7,7 +7,6 @@ from envqa.doctor import machine
 from envqa.doctor.findings import Finding
 from envqa.io.ros import topics
 from envqa.io.ros.robot import definitions
-from envqa_vision import doctor as weights
 
 
 class Source(NamedTuple):
@@ -47,9 +46,9 @@ KINDS = (
     Kind("Where did you see the mug?", "things that it saw and did not handle", SIGHTINGS),
     Kind("How far did you travel?", "its position and distances", POSES),
     Kind("Were there any warnings?", "its log", LOG),
-    Kind("What colour was the door?", "looks, by vlm", FRAMES, (machine.MODELS, weights.VLM, weights.SEARCH)),
-    Kind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.MODELS, weights.T5)),
-    Kind("Did that really happen?", "its log, checked by the camera", FRAMES, (machine.MODELS, weights.PERCEIVED)),
+    Kind("What colour was the door?", "looks, by vlm", FRAMES, (machine.TORCH, "vlm", "search")),
+    Kind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.TORCH, "t5")),
+    Kind("Did that really happen?", "its log, checked by the camera", FRAMES, (machine.TORCH, "perceived")),
 )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from envqa.doctor import questions
-from envqa.doctor.findings import PATIENCE_SECONDS, Finding, apart
+from envqa.doctor.findings import TIMEOUT_SECONDS, Finding, apart
 from envqa.io.ros.robot.robot_map import RobotMap
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _CURE = "Start it with `envqa up --sim none` or `ros2 launch envqa robot_qa.laun
 
 def examine(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
     """Raises InputError if ROS cannot be joined."""
-    return apart(partial(_listen, namespace, robot, seconds), seconds + PATIENCE_SECONDS)
+    return apart(partial(_listen, namespace, robot, seconds), seconds + TIMEOUT_SECONDS)
 
 
 def _listen(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:

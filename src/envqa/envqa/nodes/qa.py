@@ -13,17 +13,17 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router, failure, in_spite_of, is_due
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
+from envqa.nodes.indexer import Indexer
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
 from envqa.store import Store
-from envqa_vision.vlm.indexer import Indexer
 
 MAX_WAITING = 1000
 _QUICK_SECONDS = 0.01
@@ -35,8 +35,8 @@ class QaNode(EnvqaNode):
         super().__init__("qa")
         self._path = self.memory_setting()
         self._deadline = self.setting("deadline", 60.0, "Seconds that a question may take", (0.01, 86400.0))
-        defaults = Models()
-        models = Models(
+        defaults = ModelSettings()
+        models = ModelSettings(
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
             vlm_server=self.setting("vlm_server", "", "An OpenAI-compatible server that has vlm_model; empty: none"),
@@ -48,7 +48,8 @@ class QaNode(EnvqaNode):
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
         ahead = self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive")
         self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None, beside_an_indexer=ahead)
-        self._indexer = Indexer(self._path, models, self.get_logger().warning) if ahead else None
+        is_indexing = ahead and "vlm" in self._router.names
+        self._indexer = Indexer(self._path, models, self.get_logger().warning) if is_indexing else None
         self._workers = {name: Worker(self, name) for name in self._router.names}
         self._memories: dict[tuple[str, bool], Store] = {}
         self._waiting: dict[Future, tuple[float, str]] = {}

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Mapping
 from typing import IO, Any, Self
 
+from envqa import extensions
+
 STOP_SECONDS = 20.0
 _PR_SET_PDEATHSIG = 1
 
@@ -20,11 +22,19 @@ def how_it_ended(status: int) -> str:
     return f"ended with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
 
 
+def node_module(name: str) -> str:
+    """Raises MissingPackageError."""
+    if name in extensions.PROVIDERS[extensions.PROGRAMS]:
+        return extensions.require(extensions.PROGRAMS, name, f"The {name} node").module
+    return f"envqa.nodes.{name}"
+
+
 class Nodes:
     """Starts the nodes that are given parameters, and stops them in that order when the block ends."""
 
     def __init__(self, nodes: Mapping[str, Parameters], *, namespace: str = "", output: IO[Any] | None = None) -> None:
         self._nodes = nodes
+        self._modules = {name: node_module(name) for name in nodes}
         self._namespace = namespace
         self._output = output
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
@@ -33,13 +43,7 @@ class Nodes:
         libc = ctypes.CDLL(None)
         for name, parameters in self._nodes.items():
             self.processes[name] = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "envqa_sim.nodes.sim" if name == "sim" else f"envqa.nodes.{name}",
-                    *self._ros_arguments(parameters),
-                ],
+                [sys.executable, "-P", "-m", self._modules[name], *self._ros_arguments(parameters)],
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,

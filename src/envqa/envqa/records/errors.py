@@ -27,6 +27,16 @@ class MissingExtraError(InputError):
         )
 
 
+class MissingPackageError(InputError):
+    """Another package of the suite is not installed."""
+
+    def __init__(self, purpose: str, package: str) -> None:
+        super().__init__(
+            f"{purpose} needs the package {package}, which is not installed; "
+            f"in the workspace, run: colcon build --packages-up-to {package}"
+        )
+
+
 def is_out_of_memory(error: BaseException | None) -> bool:
     """Also when a library has wrapped the failure in an error of its own."""
     if error is None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from envqa.cli import options
 from envqa.records import InputError
+from envqa_research.cli import worker_options
 
 if TYPE_CHECKING:
     from envqa.io.skipped import Skipped
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vary", action="store_true", help="give each script its own seed, and so its room another look"
     )
-    options.add_workers(parser, "play")
+    worker_options.add_workers(parser, "play")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
 
@@ -57,7 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
         scripts = list(islice(found, arguments.limit))
         if arguments.vary:
             scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
-        with collecting(simulator, arguments.scenes, scripts, arguments.out, options.workers(arguments)) as results:
+        with collecting(
+            simulator, arguments.scenes, scripts, arguments.out, worker_options.workers(arguments)
+        ) as results:
             shown = tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None)
             for script, result in zip(scripts, shown, strict=True):
                 if isinstance(result, Counts):

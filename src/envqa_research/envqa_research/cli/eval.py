@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
-from envqa_research.cli import suite_options
+from envqa_research.cli import suite_options, worker_options
 
 if TYPE_CHECKING:
     from envqa_research.evaluation.systems import SystemUnderTest
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=options.path, metavar="DIR", help="write the reports here; an interrupted run resumes from it"
     )
-    options.add_workers(parser, "answer")
+    worker_options.add_workers(parser, "answer")
     suite_options.add_scoring(parser)
     options.add_answerer_settings(parser)
 
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa_research.evaluation.table import format_report
     from envqa_research.suites.suite import SUITES
 
-    workers = options.workers(arguments)
+    workers = worker_options.workers(arguments)
     if refusal := options.router(arguments).refusal(Question("what did you do?", answerer=arguments.answerer)):
         raise InputError(refusal.sentence)
     if plugin := plugins().get(arguments.answerer):

@@ -6,6 +6,7 @@ from typing import Any
 
 from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
+from envqa_research.cli import worker_options
 from envqa_research.suites.questions import DEFAULT_PER_TYPE
 
 _MODELS = ("t5", "detector", "tsea", "perceived")
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"questions of each type for a test episode (default: {DEFAULT_PER_TYPE})",
     )
     parser.add_argument("--cache", type=options.path, metavar="DIR", help="default: ~/.cache/envqa/features")
-    options.add_workers(parser, "fill the cache")
+    worker_options.add_workers(parser, "fill the cache")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true", help="print the scores as one JSON object")
 
@@ -81,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
         replays=arguments.replays,
         detector=arguments.detector,
-        workers=options.workers(arguments),
+        workers=worker_options.workers(arguments),
     )
     accelerator = join_processes()
     if arguments.features_only:

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Protocol
 
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.records import Record
 from envqa.records.answers import Answer, Question
@@ -60,7 +60,7 @@ class InProcess:
 class OwnRouter:
     """An system that has loaded nothing until it is entered, and so can be sent to a worker."""
 
-    def __init__(self, models: Models, vocabulary: Path | None) -> None:
+    def __init__(self, models: ModelSettings, vocabulary: Path | None) -> None:
         self._models, self._vocabulary = models, vocabulary
 
     def __enter__(self) -> SystemUnderTest:

@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.answering.loading import Models
     from envqa.store import Store, default_memory_path
+    from envqa_vision.loading import Models
     from envqa_vision.vlm.indexing import index_frames
 
     models = Models(**options.answerer_settings(arguments))

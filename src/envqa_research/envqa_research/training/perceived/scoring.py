@@ -5,7 +5,6 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from envqa.answering.loading import perception_of
 from envqa.answering.log import LogAnswerer
 from envqa.records import Episode
 from envqa.records.answers import Answer, Question
@@ -18,6 +17,7 @@ from envqa_research.training.questions import questions_about, suite_of
 from envqa_research.training.reports import described
 from envqa_research.training.sharing import own_share, pooled
 from envqa_research.training.surveys import SurveyedClip
+from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.model.narrator import StoryBuilder
 from envqa_vision.perceived.stories import Stories

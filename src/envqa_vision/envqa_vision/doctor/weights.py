@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from envqa.answering.loading import Models
+from envqa.answering.loading import ModelSettings
 from envqa.doctor.findings import Finding, finding
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+from envqa_vision.loading import Models
 from envqa_vision.t5.model.encoder_config import UNTRAINED, EncoderConfig
 
 T5, TSEA, PERCEIVED, VLM, SEARCH = "t5", "tsea", "perceived", "vlm", "search"
 
 
-def examine(models: Models) -> Iterator[Finding]:
+def examine(chosen: ModelSettings) -> Iterator[Finding]:
+    models = Models.of(chosen)
     yield finding(T5, partial(_t5, models))
     for model in (TSEA, PERCEIVED):
         yield finding(model, partial(_over_a_detector, models, model))

@@ -1,0 +1,1 @@
+"""The checks that `envqa doctor` makes of the models."""
