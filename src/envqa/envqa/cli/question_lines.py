@@ -1,6 +1,5 @@
 """Questions that arrive a line at a time."""
 
-import codecs
 import contextlib
 import io
 import json
@@ -18,8 +17,7 @@ _FIELDS = ("question", "episode", "answerer", "now", "conversation")
 def standard_input_lines() -> Iterator[str]:
     """The lines that are not blank. One that is too long is cut to just past the limit, where it will be refused."""
     source = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
-    utf16 = source.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    text = io.TextIOWrapper(source, "utf-16" if utf16 else "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(source, json.detect_encoding(source.peek()), errors="replace")  # a pipe cannot seek
     while line := text.readline(MAX_LINE_CHARACTERS + 1):
         if line.strip():
             yield line.rstrip("\n")

@@ -74,6 +74,22 @@ def test_however_it_was_saved_it_gives_the_same_memory(way, tmp_path):
     assert (contents(memory), causes(report)) == (contents(imported(tmp_path, CSV)[0]), [])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("padding", [0, 40])
+@pytest.mark.parametrize("reason", ["café", "Küche", "5 €", "40°"])
+def test_one_accent_is_enough_however_short_or_long_the_file(reason, padding, encoding, tmp_path):
+    plain = f"1,dock,{'x' * 9000}\n" * padding
+    memory, _ = imported(tmp_path, f"start,action,reason\n{plain}2,dock,{reason}\n".encode(encoding))
+    assert steps_of(memory)[-1].reason == reason
+
+
+@pytest.mark.parametrize("text", [CSV, CSV.replace("é", "e")], ids=["utf-8", "ascii"])
+@pytest.mark.parametrize("tail", [b"\0" * 4096, "2026-03-02T16:00,,é".encode()[:-1]], ids=["zeros", "half a letter"])
+def test_a_power_loss_spoils_no_earlier_row(text, tail, tmp_path):
+    memory, _ = imported(tmp_path, text.encode() + tail)
+    assert steps_of(memory)[:4] == steps_of(imported(tmp_path, text)[0])
+
+
 def test_another_encoding_can_be_named(tmp_path):
     memory, _ = imported(tmp_path, "start,action\n1772460131,搬送\n".encode("shift_jis"), encoding="shift_jis")
     assert steps_of(memory)[0].action == "搬送"

@@ -14,8 +14,9 @@ from envqa.io.bags.storage import BagMessage, Channel
 from envqa.io.ros.robot.definitions import FALLBACK_DEFINITIONS
 from envqa.io.ros.typestore import typestore
 from envqa.records import InputError
+from envqa.records.text_files import as_text
 
-_MAX_FILE_BYTES = 2**20
+_MAX_FILE_CHARACTERS = 2**20
 _LAYOUTS = max(map(len, FALLBACK_DEFINITIONS.values()))
 
 
@@ -76,9 +77,8 @@ class Deserialiser:
             file = next(filter(os.path.isfile, (Path(p, "share", f"{message_type}.msg") for p in prefixes)), None)
         if file is None:
             return None
-        with file.open("rb") as stream:
-            data = stream.read(_MAX_FILE_BYTES)
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace")
+        with as_text(file.open("rb")) as text:
+            return text.read(_MAX_FILE_CHARACTERS)
 
 
 def no_definition(message_type: str) -> str:

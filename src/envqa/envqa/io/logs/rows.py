@@ -9,18 +9,23 @@ from pathlib import Path
 from envqa.io.logs.columns import BadRow, Row
 from envqa.io.logs.csv_rows import MAX_TITLE_LINES, csv_rows
 from envqa.io.logs.json_rows import json_rows
-from envqa.io.logs.text import open_text, without_debris
+from envqa.io.logs.text import without_debris
 from envqa.records import InputError
+from envqa.records.text_files import as_text
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".txt", ".log", *_JSON_SUFFIXES)
 _OBJECT = re.compile(r"\s*(\[\s*)?\{")
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")  # zip and .xlsx, .xls, gzip
 
 
 def read_rows(path: Path, encoding: str | None) -> Generator[Row | BadRow, None, None]:
     """Its errors do not name the file."""
     try:
-        with open_text(path, encoding) as text:
+        with path.open("rb") as file:
+            if file.peek().startswith(_CONTAINERS):
+                raise InputError("the file is a workbook, or is compressed; save it as CSV, or unpack it")
+            text = as_text(file, encoding)
             head = without_debris(text.read(8192))
             text.seek(0)
             yield from json_rows(text) if _is_json(head, path) else csv_rows(text)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from envqa.records import InputError
+from envqa.records.text_files import as_text
 from envqa_vision.models.hub import loading
 
 _MODEL_NAME = re.compile(r"[\w-][\w.-]*/[\w.-]+")
@@ -37,9 +38,7 @@ def _from_glove(path: Path, wanted: set[str]) -> dict[str, Tensor]:
     """A line is a word and its numbers. In the larger files, some words have spaces in them."""
     found: dict[str, Tensor] = {}
     width = 0
-    with path.open("rb") as file:
-        encoding = "utf-16" if file.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    with path.open(encoding=encoding, errors="replace") as text:
+    with as_text(path.open("rb")) as text:
         for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), start=1):
             if len(line) == _LONGEST_LINE or "\0" in line:
                 raise InputError(f"{path}: line {number}: not GloVe's text format; unpack the archive first")
