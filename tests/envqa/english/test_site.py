@@ -1,6 +1,7 @@
 import pytest
 
 from envqa.answering.log import LogAnswerer
+from envqa.english.lexicon.site import Site, SiteAction, read_site
 from envqa.records import InputError
 from tests.envqa.english.worlds import Robot, episode
 
@@ -27,7 +28,9 @@ ANSWERS = {
 }
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("cp1252", "\r\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
 def test_a_site_adds_synonyms_and_effects(tmp_path, encoding, newline):
     path = tmp_path / "site.yaml"
     path.write_text(SITE, encoding=encoding, newline=newline)
@@ -44,12 +47,12 @@ def test_without_the_file_none_of_that_is_known():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"object:\n  a: [b]", "unknown key 'object'; did you mean objects"),
-        (b"actions:\n  a: {effect: teleport}", r"actions\.a: the effect should be one of none, take, put"),
-        (b"objects:\n  a: {b: c}", r"objects\.a: expected a list of words"),
+        (b"object:\n  a: [b]", "unknown field `object`; the choices are objects, actions, robots"),
+        (b"actions:\n  a: {effect: teleport}", r"actions\.a, effect: .*'teleport'; the choices are none, take, put"),
+        (b"objects:\n  a: {b: c}", r"objects\.a: Expected `str . array"),
         (b"objects:\n  a: [b\n  c: d", "line 3: not valid YAML"),
-        (b"- a", "expected lines of the form"),
-        (b"objects:\n  a: [caf\xe9]", "not YAML text"),
+        (b"- a", "Expected `object`, got `array`"),
+        (b"PK\3\4\0\0", "not valid YAML"),
         (b"#" * (2**20 + 1), "larger than the limit"),
         (None, "No such file"),
     ],
@@ -61,6 +64,12 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, content, message):
         path.write_bytes(content)
     with pytest.raises(InputError, match=rf"site\.yaml.*{message}"):
         LogAnswerer(path)
+
+
+def test_a_section_or_an_entry_may_be_left_empty(tmp_path):
+    path = tmp_path / "site.yaml"
+    path.write_text("robots:\nobjects:\nactions:\n  dock:\n  wipe: {state: , synonyms: [no, null]}")
+    assert {read_site(path)} == {Site(actions=(SiteAction("dock"), SiteAction("wipe", ("no", "null"))))}
 
 
 def test_a_site_names_its_robots(tmp_path):

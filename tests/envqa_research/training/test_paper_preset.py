@@ -2,11 +2,11 @@
 
 import json
 import shutil
-from dataclasses import replace
 from random import Random
 
 import pytest
 import torch
+from msgspec.structs import replace
 
 from envqa.cli.main import main
 from envqa.package_data import CONFIG
@@ -96,10 +96,11 @@ def test_weights_that_cannot_be_had_are_an_error_and_no_fallback(preset):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (("epochs: 40", "epoks: 40"), "answering: there is no setting 'epoks'"),
-        (("epochs: 40", "epochs: 0"), "epochs: 0 is out of range"),
-        (("epochs: 40", "epochs: many"), "epochs: should be of type int"),
-        (("decay: plateau", "decay: steep"), "not plateau, cosine or linear"),
+        (("epochs: 40", "epoks: 40"), "answering: .*unknown field `epoks`; the choices are epochs, "),
+        (("epochs: 40", "epochs: 0"), "answering.epochs: Expected `int` >= 1"),
+        (("epochs: 40", "epochs: many"), "answering.epochs: Expected `int`, got `str`"),
+        (("decay: plateau", "decay: steep"), "'steep'; the choices are cosine, linear, plateau"),
+        (("3.0e-4", ".inf"), "answering.learning_rate: Expected `float` <="),
         (("weights: openai", "weights: ''"), "weights is empty"),
         (("model:", "model: ["), "not valid YAML"),
     ],

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import to_builtins
 from torch import Tensor
 
 from envqa_research.suites.dechant.summary import EpisodeSummary
@@ -42,7 +43,7 @@ class FeatureCache(Cache[CachedEpisode]):
     def __init__(
         self, root: Path, encoder: EncoderConfig, selection: SelectionConfig, replays: Mapping[str, Path]
     ) -> None:
-        version = key(_LAYOUT, asdict(encoder), asdict(selection))
+        version = key(_LAYOUT, to_builtins(encoder), to_builtins(selection))
         super().__init__(root / f"{encoder.architecture}-{version}", needs=replays.values())
         self._config, self._selection, self._replays = encoder, selection, replays
 

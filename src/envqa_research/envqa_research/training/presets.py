@@ -2,25 +2,16 @@
 
 from pathlib import Path
 
-import yaml
-
 from envqa.package_data import CONFIG
 from envqa.records import InputError
-from envqa_vision.models import settings
+from envqa.records.validation import T, validated
+from envqa.records.yaml_files import read_yaml
 
-_MAX_BYTES = 2**16
 
-
-def read_preset(kind: type[settings.Settings], model: str, name: str) -> settings.Settings:
+def read_preset(kind: type[T], model: str, name: str) -> T:
     """`name` is one of the model's own presets, or a file like theirs."""
     own = {path.stem.removeprefix(f"{model}_"): path for path in sorted(CONFIG.glob(f"{model}_*.yaml"))}
     path = own.get(name) or Path(name).expanduser()
     if not path.is_file():
         raise InputError(f"{name}: not a file, and not a preset ({', '.join(own)})")
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {_MAX_BYTES} bytes for a preset")
-    try:
-        document = yaml.safe_load(path.read_bytes())
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    return settings.build(kind, document, str(path))
+    return validated(read_yaml(path, typed=True), kind, path)

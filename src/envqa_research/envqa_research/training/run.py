@@ -4,15 +4,17 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic
 
 import torch
 from accelerate import Accelerator
+from msgspec import to_builtins
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
+from envqa.records.validation import Settings
 from envqa_research.training.cache import E
 from envqa_research.training.loop import Phase, Trainer
 from envqa_research.training.splits import refuse_overlap, split_by_room
@@ -54,7 +56,7 @@ class Run(Generic[E]):
         self._request, self._preset, self._accelerator = request, preset, accelerator
         self._position = Position()
         self._recipe = {  # what must not change in the middle of a run
-            "settings": json.loads(json.dumps(asdict(preset) | {"save_seconds": 0})),
+            "settings": json.loads(json.dumps(to_builtins(preset) | {"save_seconds": 0})),
             "seed": request.seed,
             "episodes": hashlib.sha256(" ".join(episode.file.name for episode in episodes).encode()).hexdigest(),
             "processes": accelerator.num_processes,
@@ -73,18 +75,18 @@ class Run(Generic[E]):
     def save(
         self,
         model: str,
-        config: dict[str, Any],
+        config: Settings,
         vocabulary: dict[str, list[str]],
         weights: Mapping[str, Tensor],
         scores: dict[str, Any],
     ) -> checkpoint.Card:
         card = checkpoint.Card(
             model=model,
-            config=config,
+            config=to_builtins(config),
             frames=sorted({episode.renderer for episode in self.learning}),
             vocabulary=vocabulary,
             training={
-                "preset": asdict(self._preset),
+                "preset": to_builtins(self._preset),
                 "seed": self._request.seed,
                 "episodes": len(self.learning),
                 "held_out_rooms": sorted({episode.scene for episode in self.held_out}),

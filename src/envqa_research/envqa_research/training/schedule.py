@@ -1,31 +1,24 @@
 """How one phase of training is optimised."""
 
 import math
-from dataclasses import dataclass
+from typing import Literal
 
-from envqa_vision.models.settings import may_be_zero
+from envqa.records.validation import Amount, AmountOrZero, Count, CountOrZero, Fraction, Settings
 
 
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    batch_size: int  # in each process
-    learning_rate: float
-    least_learning_rate: float
-    decay: str = "plateau"  # plateau: the rate falls when the held-out score has stopped rising; cosine; linear
-    optimiser: str = "adamw"  # or muon
-    batches_per_step: int = 1
-    warm_up_steps: int = may_be_zero(0)
-    weight_decay: float = may_be_zero(0.0)
-    max_gradient_norm: float = may_be_zero(0.0)  # 0: not clipped
-    plateau_factor: float = may_be_zero(0.75, below=1)
-    plateau_epochs: int = 2
-
-    def __post_init__(self) -> None:
-        if self.decay not in ("plateau", "cosine", "linear"):
-            raise ValueError(f"decay is {self.decay!r}, not plateau, cosine or linear")
-        if self.optimiser not in ("adamw", "muon"):
-            raise ValueError(f"optimiser is {self.optimiser!r}, not adamw or muon")
+class Schedule(Settings, frozen=True):
+    epochs: Count
+    batch_size: Count  # in each process
+    learning_rate: Amount
+    least_learning_rate: Amount
+    decay: Literal["plateau", "cosine", "linear"] = "plateau"  # on a plateau of the held-out score, the rate falls
+    optimiser: Literal["adamw", "muon"] = "adamw"
+    batches_per_step: Count = 1
+    warm_up_steps: CountOrZero = 0
+    weight_decay: AmountOrZero = 0.0
+    max_gradient_norm: AmountOrZero = 0.0  # 0: not clipped
+    plateau_factor: Fraction = 0.75
+    plateau_epochs: Count = 2
 
     def rate(self, step: int, done: float, plateaus: int) -> float:
         """`done` is the share of the phase that is over."""

@@ -8,6 +8,7 @@ from envqa.answering.loading import ModelSettings
 from envqa.doctor.findings import Finding, finding
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+from envqa.records.validation import validated
 from envqa_vision.loading import Models
 from envqa_vision.t5.model.encoder_config import UNTRAINED, EncoderConfig
 
@@ -28,10 +29,9 @@ def examine(chosen: ModelSettings) -> Iterator[Finding]:
 
 def _t5(models: Models) -> str:
     card, path = models.card_of(T5), models.path_of(T5)
-    from envqa_vision.models import settings
     from envqa_vision.t5.model.config import ModelConfig
 
-    config = settings.build(ModelConfig, card.config, str(path))
+    config = validated(card.config, ModelConfig, path)
     pretrained = _fetched(config.language_model, *_encoder_names(config.encoder))
     return f"{_knowing(path, card.frames)}; on {pretrained}"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envqa.records import InputError
+from envqa.records.validation import validated
 from envqa_vision.models import tensor_files
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Card:
 
     def words(self, kind: str, path: Path) -> list[str]:
         """One list of the vocabulary. `path` is the checkpoint's, for the error."""
-        if not isinstance(words := self.vocabulary.get(kind), list):
+        if (words := self.vocabulary.get(kind)) is None:
             raise InputError(f"{path}: the checkpoint does not list its {kind.replace('_', ' ')}")
         return words
 
@@ -43,10 +44,7 @@ def read_card(path: Path, model: str) -> Card:
     version = description.pop("format", None)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{path}: has format {version}, and this envqa reads up to {FORMAT_VERSION}; upgrade envqa")
-    try:
-        card = Card(**description)
-    except TypeError:
-        raise InputError(f"{path}: not a checkpoint") from None
+    card = validated(description, Card, f"{path}: not a checkpoint")
     if card.model != model:
         raise InputError(f"{path}: a checkpoint for {card.model!r}, not for {model!r}")
     return card

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from envqa.english.lexicon.senses import Effect
-from envqa.records import InputError
-from envqa.records.yaml_files import load_yaml, mapping
+from envqa.records.validation import Settings, validated
+from envqa.records.yaml_files import read_yaml
 
-_SECTIONS = ("objects", "actions", "robots")
-_ACTION_KEYS = ("synonyms", "effect", "state")
+_Words = str | list[str] | None  # a list, or text with commas
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,31 +26,32 @@ class Site:
     robots: tuple[str, ...] = ()  # their names, as a step's first argument
 
 
+class _File(Settings, frozen=True):
+    objects: dict[str, Any] | None = None
+    actions: dict[str, Any] | None = None
+    robots: _Words = None
+
+
+class _Action(Settings, frozen=True):
+    synonyms: _Words = None
+    effect: Effect | None = None
+    state: str | None = None
+
+
 def read_site(path: Path) -> Site:
-    document = mapping(load_yaml(path, "a vocabulary"), _SECTIONS, f"{path}")
-    objects = mapping(document.get("objects"), None, f"{path}, objects")
-    actions = mapping(document.get("actions"), None, f"{path}, actions")
-    return Site(
-        tuple((name, _texts(words, f"{path}, objects.{name}")) for name, words in objects.items()),
-        tuple(_action(name, entry, f"{path}, actions.{name}") for name, entry in actions.items()),
-        _texts(document.get("robots"), f"{path}, robots"),
-    )
+    """Raises InputError, with the place in the file and the cause."""
+    file = validated(read_yaml(path), _File, path)
+    objects, actions = [], []
+    for name, entry in (file.objects or {}).items():
+        objects.append((name, _words(validated(entry, _Words, f"{path}, objects.{name}"))))
+    for name, entry in (file.actions or {}).items():
+        action = validated(
+            entry if isinstance(entry, dict) else {"synonyms": entry}, _Action, f"{path}, actions.{name}"
+        )
+        actions.append(SiteAction(name, _words(action.synonyms), action.effect, (action.state or "").lower()))
+    return Site(tuple(objects), tuple(actions), _words(file.robots))
 
 
-def _action(name: str, entry: Any, place: str) -> SiteAction:
-    if not isinstance(entry, dict):
-        return SiteAction(name, _texts(entry, place))
-    entry = mapping(entry, _ACTION_KEYS, place)
-    effect, state = entry.get("effect"), entry.get("state", "")
-    if effect is not None and effect not in list(Effect):
-        raise InputError(f"{place}: the effect should be one of {', '.join(Effect)}")
-    if not isinstance(state, str):
-        raise InputError(f"{place}: the state should be one word, such as 'clean'")
-    return SiteAction(name, _texts(entry.get("synonyms"), place), Effect(effect) if effect else None, state.lower())
-
-
-def _texts(value: Any, place: str) -> tuple[str, ...]:
-    texts = value.split(",") if isinstance(value, str) else value or []
-    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{place}: expected a list of words, such as [fridge, ice box]")
-    return tuple(text.strip() for text in texts if any(map(str.isalnum, text)))
+def _words(given: _Words) -> tuple[str, ...]:
+    words = given.split(",") if isinstance(given, str) else given or []
+    return tuple(word.strip() for word in words if any(map(str.isalnum, word)))

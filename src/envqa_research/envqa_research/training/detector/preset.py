@@ -1,17 +1,14 @@
 """The detector's preset: its shape, and how it is trained."""
 
-from dataclasses import dataclass
-
+from envqa.records.validation import AmountOrZero, Count, Fraction, Settings
 from envqa_research.training.schedule import Schedule
 from envqa_vision.detection.config import DetectorConfig
-from envqa_vision.models.settings import may_be_zero
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(Settings, frozen=True):
     model: DetectorConfig
     schedule: Schedule  # its batches count frames
-    frames_an_epoch: int  # drawn afresh, in favour of rare objects
-    test_frames: int = 3000  # a sample of each test set
-    held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
-    save_seconds: float = may_be_zero(300.0)
+    frames_an_epoch: Count  # drawn afresh, in favour of rare objects
+    test_frames: Count = 3000  # a sample of each test set
+    held_out_share: Fraction = 0.08  # of the training rooms
+    save_seconds: AmountOrZero = 300.0

@@ -1,7 +1,5 @@
 """One training run of the detector, from folders of bags to a scored checkpoint."""
 
-from dataclasses import asdict
-
 import torch
 from accelerate import Accelerator
 
@@ -34,4 +32,4 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
         scores = {
             name: mean_average_precision(detector, members, preset.test_frames) for name, members in tests.items()
         }
-    return run.save("detector", asdict(preset.model), {"names": names}, weights, scores)
+    return run.save("detector", preset.model, {"names": names}, weights, scores)

@@ -1,11 +1,10 @@
 """One training run of the step reader, from folders of bags and a detector to a scored checkpoint."""
 
-from dataclasses import asdict, dataclass
-
 import torch
 from accelerate import Accelerator
 
 from envqa.records import InputError
+from envqa.records.validation import AmountOrZero, CountOrZero, Fraction, Settings
 from envqa_research.training.perceived import scoring
 from envqa_research.training.perceived.labels import acts_of, vocabulary_of
 from envqa_research.training.perceived.phase import ReadingPhase, lesson_of
@@ -15,18 +14,16 @@ from envqa_research.training.schedule import Schedule
 from envqa_research.training.surveys import SurveyedClip, copy_detector, detector_of, test_surveys, training_surveys
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.models import checkpoint, tensor_files
-from envqa_vision.models.settings import may_be_zero
 from envqa_vision.perceived.model.narrator import StoryBuilder
 from envqa_vision.perceived.model.network import ReaderConfig
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(Settings, frozen=True):
     model: ReaderConfig
     schedule: Schedule  # its batches count episodes
-    shaken_tests: int = may_be_zero(0)  # so many episodes of each test set are scored again, with camera jitter
-    held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
-    save_seconds: float = may_be_zero(300.0)
+    shaken_tests: CountOrZero = 0  # so many episodes of each test set are scored again, with camera jitter
+    held_out_share: Fraction = 0.08  # of the training rooms
+    save_seconds: AmountOrZero = 300.0
 
 
 def encode(request: Request) -> tuple[list[SurveyedClip], dict[str, list[SurveyedClip]]]:
@@ -57,4 +54,4 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     scores = {name: scoring.report(narrator.eval(), members, request.per_type) for name, members in tests.items()}
     if accelerator.is_main_process:
         copy_detector(request)
-    return run.save("perceived", asdict(preset.model), words, weights, scores)
+    return run.save("perceived", preset.model, words, weights, scores)

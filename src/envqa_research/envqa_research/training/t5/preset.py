@@ -1,23 +1,20 @@
 """A preset: the model's shape, and how it is trained."""
 
-from dataclasses import dataclass
-
+from envqa.records.validation import AmountOrZero, Count, Fraction, Settings
 from envqa_research.training.schedule import Schedule
-from envqa_vision.models.settings import may_be_zero
 from envqa_vision.t5.model.config import ModelConfig
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(Settings, frozen=True):
     model: ModelConfig
     answering: Schedule  # its batches count questions
     grounding: Schedule | None = None  # its batches count episodes
-    held_out_share: float = may_be_zero(0.08, below=1)  # of the training rooms
+    held_out_share: Fraction = 0.08  # of the training rooms
     episodes_together: bool = False  # a batch holds all the questions of a few episodes, which is quicker
-    order_questions: int = 1  # of each "before" type, for an episode and epoch: they take the longest to learn
-    length_balance: float = may_be_zero(0.0, below=1)  # 0: tokens weigh alike in the loss; near 1: answers do
-    object_dropout: float = may_be_zero(0.0, below=1)  # how often object tokens are spared where they cannot matter
-    save_seconds: float = may_be_zero(600.0)
+    order_questions: Count = 1  # of each "before" type, for an episode and epoch: they take the longest to learn
+    length_balance: Fraction = 0.0  # 0: tokens weigh alike in the loss; near 1: answers do
+    object_dropout: Fraction = 0.0  # how often object tokens are spared where they cannot matter
+    save_seconds: AmountOrZero = 600.0
 
     def __post_init__(self) -> None:
         if (self.grounding is None) != (self.model.grounding is None):

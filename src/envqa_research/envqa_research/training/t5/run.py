@@ -1,7 +1,6 @@
 """One training run of DeChant's model, from folders of episodes to a scored checkpoint."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import torch
 from accelerate import Accelerator
@@ -50,7 +49,7 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     with judging(network, accelerator):
         scores = {name: scoring.report(network, members, request.per_type) for name, members in tests.items()}
     vocabulary |= {"question_words": _question_words(episodes)}
-    return run.save("t5", asdict(preset.model), vocabulary, weights, scores)
+    return run.save("t5", preset.model, vocabulary, weights, scores)
 
 
 def _question_words(episodes: Sequence[CachedEpisode]) -> list[str]:

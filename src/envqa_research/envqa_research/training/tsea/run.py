@@ -1,6 +1,5 @@
 """One training run of TSEA, from bags and a detector or from Env-QA's own files, to a scored checkpoint."""
 
-from dataclasses import asdict
 from typing import NamedTuple
 
 import torch
@@ -65,7 +64,7 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
             write_predictions(request.out / f"{name}_predictions.json", {q.id: said for q, said in answered})
     if accelerator.is_main_process and data.detector:
         copy_detector(request)
-    return run.save("tsea", asdict(preset.model), vocabulary, weights, scores)
+    return run.save("tsea", preset.model, vocabulary, weights, scores)
 
 
 def _data(request: Request, preset: Preset) -> Data:

@@ -5,15 +5,14 @@ handled in training is named as well as a common one.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from envqa.records.validation import Count, Fraction, Settings
 from envqa_vision.detection.aspects import Aspects
-from envqa_vision.models.settings import may_be_zero
 from envqa_vision.perceived.model.clues import FRAME_WIDTH, TOKEN_WIDTH, Clues
 
 PARTS = ("thing", "place", "target")  # that objects play in an act
@@ -23,10 +22,9 @@ _REACH = 12  # frames, beyond which distances are not told apart
 _GATES = 4
 
 
-@dataclass(frozen=True)
-class ReaderConfig:
-    width: int = 96
-    dropout: float = may_be_zero(0.1, below=1)
+class ReaderConfig(Settings, frozen=True):
+    width: Count = 96
+    dropout: Fraction = 0.1
 
 
 class Vocabulary(NamedTuple):

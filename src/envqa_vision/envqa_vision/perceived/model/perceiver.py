@@ -8,9 +8,10 @@ from pathlib import Path
 from PIL import Image
 
 from envqa.records import Frame
+from envqa.records.validation import validated
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.detection.survey import Surveyor
-from envqa_vision.models import checkpoint, settings
+from envqa_vision.models import checkpoint
 from envqa_vision.models.device import choose_device
 from envqa_vision.perceived.model.narrator import StoryBuilder
 from envqa_vision.perceived.model.network import ReaderConfig, Vocabulary
@@ -22,7 +23,7 @@ class Perceiver:
         card, place = checkpoint.read_card(path, "perceived"), choose_device(device)
         detector = load_detector(checkpoint.detector_beside(path, card), place)
         vocabulary = Vocabulary(*(card.words(kind, path) for kind in Vocabulary._fields))
-        self.narrator = StoryBuilder(settings.build(ReaderConfig, card.config, str(path)), detector, vocabulary)
+        self.narrator = StoryBuilder(validated(card.config, ReaderConfig, path), detector, vocabulary)
         checkpoint.load_weights(path, self.narrator.state_dict())
         self.narrator.eval().to(place)
         self.surveyor = Surveyor(detector, every_frame=True)

@@ -1,21 +1,20 @@
 """Which frozen image encoder to use. Apart from the encoder, so that it can be read without torch."""
 
-from dataclasses import dataclass
+from typing import Literal
+
+from envqa.records.validation import Count, Settings
 
 UNTRAINED = "untrained"
 
 
-@dataclass(frozen=True)
-class EncoderConfig:
-    library: str  # timm or open_clip
+class EncoderConfig(Settings, frozen=True):
+    library: Literal["timm", "open_clip"]
     architecture: str
     weights: str  # a tag of that library, or for tests "untrained"
-    size: int = 224  # frames are scaled to this many pixels each way
-    stages: int = 1  # timm only: how many of the last stages' maps are stacked
+    size: Count = 224  # frames are scaled to this many pixels each way
+    stages: Count = 1  # timm only: how many of the last stages' maps are stacked
 
     def __post_init__(self) -> None:
-        if self.library not in ("timm", "open_clip"):
-            raise ValueError(f"library is {self.library!r}, not timm or open_clip")
         if self.library == "open_clip" and self.stages != 1:
             raise ValueError("stages must be 1 with open_clip")
         if not self.weights:

@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from envqa.records.validation import Count, Settings
 
 _SIDE = 75
 _EDGE_LEVELS = 8
@@ -17,10 +18,9 @@ _STILL_SHARE = 0.25
 Outline = NDArray[np.int16]
 
 
-@dataclass(frozen=True)
-class SelectionConfig:
-    moving_stride: int = 1  # while the camera moves, every nth frame is taken
-    max_frames: int = 200  # past this, they are thinned evenly
+class SelectionConfig(Settings, frozen=True):
+    moving_stride: Count = 1  # while the camera moves, every nth frame is taken
+    max_frames: Count = 200  # past this, they are thinned evenly
 
 
 def outline(jpeg: bytes) -> Outline:

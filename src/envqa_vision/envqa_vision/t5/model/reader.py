@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 
 from envqa.records import Frame
-from envqa_vision.models import checkpoint, settings
+from envqa.records.validation import validated
+from envqa_vision.models import checkpoint
 from envqa_vision.models.device import choose_device, fast_precision, mixed_precision
 from envqa_vision.t5.model.config import ModelConfig
 from envqa_vision.t5.model.encoder import FrameEncoder
@@ -24,7 +25,7 @@ def load_network(
 ) -> tuple[FrameCache, Network, checkpoint.Card]:
     """`precision` is the encoder's. The network is in float32."""
     card = checkpoint.read_card(path, "t5")
-    config = settings.build(ModelConfig, card.config, str(path))
+    config = validated(card.config, ModelConfig, path)
     encoder = FrameEncoder(config.encoder, device, precision)
     network = Network(config, encoder.map_shape, card.vocabulary).eval()
     checkpoint.load_weights(path, network.trained_weights())

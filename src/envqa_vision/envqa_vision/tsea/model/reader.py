@@ -7,9 +7,10 @@ import torch
 
 from envqa.records import Frame
 from envqa.records.answers import ROLES
+from envqa.records.validation import validated
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.detection.survey import Surveyor
-from envqa_vision.models import checkpoint, settings, tensor_files
+from envqa_vision.models import checkpoint, tensor_files
 from envqa_vision.models.device import choose_device
 from envqa_vision.tsea.model.config import TseaConfig
 from envqa_vision.tsea.model.network import Tsea
@@ -23,7 +24,7 @@ class TseaReader:
         vocabulary = {kind: card.words(kind, path) for kind in ("words", "names", *ROLES)}
         weights = tensor_files.read(path)
         word_width = weights.get("word_vectors", torch.zeros(1)).shape[-1]
-        self._network = Tsea(settings.build(TseaConfig, card.config, str(path)), vocabulary, word_width)
+        self._network = Tsea(validated(card.config, TseaConfig, path), vocabulary, word_width)
         checkpoint.assign(weights, self._network.state_dict(), path)
         self._network.eval().to(place)
 

@@ -46,12 +46,14 @@ def test_a_file_as_people_save_it_reads_the_same(read, robot, saved):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("place: {a: [1, 2]}", "unknown key 'place'; did you mean places"),
+        ("place: {a: [1, 2]}", "unknown field `place`; the choices are places, frame, topics"),
         ("places: {a: [1]}", r"places\.a: expected metres"),
         ("places: {a: [1, nan]}", "finite"),
         ("places: {a: {x: 1, y: 2, radius: 0}}", "radius"),
-        ("places:\n  a: [1, 2]\n  a: [3, 4]", "line 3: 'a' is given twice"),
+        ("places:\n  a: [1, 2]\n  a: [3, 4]", "line 3: .*'a' is given twice"),
         ("topics: {/a: }", "expected a step"),
+        ("topics: {/a: {step: b, wen: {a: 1}}}", r"topics\./a: .*`wen`; the choices are step, when, while"),
+        ("frame: !!int map", "not valid YAML"),
         ("topics: {/a b: bump}", "not a topic's name"),
         ("topics: {/a: {step: {data}}}", "put quotes"),
         ("topics: {/a: 'bump {a b}'}", "braces"),
@@ -91,7 +93,7 @@ def test_a_place_is_read_as_written_and_holds_its_own_centre(read, name, x, y):
 
 
 def test_the_smallest_place_wins(read):
-    robot = read("places: {hall: {x: 0, y: 0, radius: 9}, desk: [0.9, 0]}")
+    robot = read("places: {hall: {x: 0, y: 0, radius: 9}, desk: [.9, 0.]}")
     assert [robot.place_at(x, 0, "/map") for x in (0, 5)] == ["desk", "hall"]
 
 

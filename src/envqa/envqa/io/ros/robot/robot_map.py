@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from envqa.records import InputError, Outcome
 from envqa.records.pddl import parse_step
-from envqa.records.yaml_files import load_yaml, mapping
+from envqa.records.validation import Settings, validated
+from envqa.records.yaml_files import read_yaml
 
 PLACE_RADIUS = 1.0
 MAX_RULES = 1000
@@ -58,24 +61,34 @@ class RobotMap:
         return min((found for found in around if found[1] <= found[0]), default=(0, 0, ""))[2]
 
 
+class _File(Settings, frozen=True):
+    places: dict[str, Any] | None = None
+    frame: str | None = None
+    topics: dict[str, Any] | None = None
+
+
+class _Rule(Settings, frozen=True):
+    step: str | dict[str, Any]  # YAML reads an unquoted `{field}` as a map
+    when: dict[str, str] | None = None
+    while_: dict[str, str] | None = msgspec.field(default=None, name="while")
+    outcome: str = Outcome.SUCCEEDED
+    reason: str | dict[str, Any] | None = None
+
+
 def read_robot_map(path: Path) -> RobotMap:
     """Raises InputError, with the place in the file and the cause."""
-    document = mapping(load_yaml(path, "a robot file"), ("places", "frame", "topics"), f"{path}")
-    places = mapping(document.get("places"), None, f"{path}, places")
+    file = validated(read_yaml(path), _File, path)
     rules: list[TopicRule] = []
-    for topic, entries in mapping(document.get("topics"), None, f"{path}, topics").items():
-        where = f"{path}, topics.{_shown(topic)}"
+    for topic, entries in (file.topics or {}).items():
+        where = f"{path}, topics.{_line(topic):.60}"
         if not _TOPIC.fullmatch(topic):
             raise InputError(f"{where}: not a topic's name, such as /collision_event")
         entries = entries if isinstance(entries, list) and entries else [entries]
         if len(rules) + len(entries) > MAX_RULES:
             raise InputError(f"{where}: past the limit of {MAX_RULES:,} rules")
         rules += (_rule(topic, entry, where) for entry in entries)
-    return RobotMap(
-        tuple(_place(name, entry, f"{path}, places.{_shown(name)}") for name, entry in places.items()),
-        tuple(rules),
-        _text(document.get("frame", ""), f"{path}, frame") or "map",
-    )
+    places = (_place(name, entry, f"{path}, places.{_line(name):.60}") for name, entry in (file.places or {}).items())
+    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map")
 
 
 def as_argument(text: str) -> str:
@@ -83,49 +96,39 @@ def as_argument(text: str) -> str:
     return "_".join(re.sub(r"[();]", " ", text[:200]).split())
 
 
-def _shown(key: str) -> str:
-    return " ".join(key.split())[:60]
-
-
 def _place(name: str, entry: Any, where: str) -> Place:
     if not any(map(str.isalnum, as_argument(name))):
         raise InputError(f"{where}: a place needs a name")
-    if isinstance(entry, list) and len(entry) == 2:
-        entry = dict(zip("xy", entry, strict=True))
-    fields = mapping(entry, ("x", "y", "radius"), where) if isinstance(entry, dict) else {}
     try:
-        x, y, radius = float(fields["x"]), float(fields["y"]), float(fields.get("radius", PLACE_RADIUS))
-    except (KeyError, TypeError, ValueError):
+        given = dict(zip("xy", entry, strict=True)) if isinstance(entry, list) else entry
+        place = Place(as_argument(name), **{key: float(value) for key, value in given.items()})
+    except (AttributeError, TypeError, ValueError):
         raise InputError(f"{where}: expected metres, as [9.0, 0.5] or {{x: 9.0, y: 0.5, radius: 2}}") from None
-    if not all(map(math.isfinite, (x, y, radius))) or radius <= 0:
+    if not all(map(math.isfinite, (place.x, place.y, place.radius))) or place.radius <= 0:
         raise InputError(f"{where}: x and y must be finite, and the radius above zero")
-    return Place(as_argument(name), x, y, radius)
+    return place
 
 
 def _rule(topic: str, entry: Any, where: str) -> TopicRule:
-    keys = ("step", "when", "while", "outcome", "reason")
-    fields = mapping(entry, keys, where) if isinstance(entry, dict) else {"step": entry}
-    step, reason = (_text(fields.get(key, ""), f"{where}.{key}") for key in ("step", "reason"))
+    rule = validated(entry if isinstance(entry, dict) else {"step": entry or ""}, _Rule, where)
+    if isinstance(rule.step, dict) or isinstance(rule.reason, dict):
+        raise InputError(f"{where}: expected text; put quotes around any that starts with a brace")
+    step, reason, lasts = _line(rule.step), _line(rule.reason), rule.while_ is not None
     try:
         parse_step(step)
     except InputError:
         raise InputError(f"{where}: expected a step, such as collide or 'grasp {{object.name}}'") from None
     if not {"{", "}"}.isdisjoint(FIELD.sub("", step + " " + reason)):
         raise InputError(f"{where}: braces must hold a field's name, such as {{data}} or {{status.text}}")
-    if "when" in fields and "while" in fields:
+    if lasts and rule.when is not None:
         raise InputError(f"{where}: give 'when' for an event or 'while' for a state, not both")
-    outcome = _text(fields.get("outcome", Outcome.SUCCEEDED), f"{where}.outcome").lower()
-    if outcome not in _OUTCOMES:
+    if (outcome := rule.outcome.lower()) not in _OUTCOMES:
         raise InputError(f"{where}: the outcome should be one of {', '.join(_OUTCOMES)}")
-    key = "while" if "while" in fields else "when"
-    wanted = mapping(fields.get(key), None, f"{where}.{key}")
-    conditions = tuple((name, _text(value, f"{where}.{key}.{_shown(name)}")) for name, value in wanted.items())
+    conditions = tuple((name, _line(value)) for name, value in (rule.when or rule.while_ or {}).items())
     return TopicRule(
-        topic=topic, step=step, conditions=conditions, lasts=key == "while", outcome=Outcome(outcome), reason=reason
+        topic=topic, step=step, conditions=conditions, lasts=lasts, outcome=Outcome(outcome), reason=reason
     )
 
 
-def _text(value: Any, where: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{where}: expected text; put quotes around any that starts with a brace")
-    return " ".join(value.split())
+def _line(text: str | None) -> str:
+    return " ".join((text or "").split())
