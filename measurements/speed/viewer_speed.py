@@ -6,7 +6,8 @@ import statistics
 import tempfile
 import time
 from pathlib import Path
-from urllib.parse import urlencode
+
+from werkzeug import Request
 
 from envqa.answering.router import Router
 from envqa.records import Step
@@ -14,7 +15,6 @@ from envqa.records.stamps import SECOND
 from envqa.store import Store
 from envqa.viewer.endpoints import Endpoints
 from envqa.viewer.memory_file import MemoryFile
-from envqa.viewer.parameters import Parameters
 from envqa.viewer.questions import LocalAsker
 
 START = 1_767_225_600 * SECOND
@@ -77,9 +77,9 @@ def measure(path, count, shape):
             times = []
             for _ in range(5):
                 started = time.process_time()
-                reply = site.get(f"/api/{name}", Parameters(urlencode(parameters)))
+                reply = site.respond(Request.from_values(f"/api/{name}", query_string=parameters))
                 times.append(time.process_time() - started)
-            print(f"  {label:24}{1000 * statistics.median(times):8.1f} ms{len(reply.body) / 1000:8.1f} kB")
+            print(f"  {label:24}{1000 * statistics.median(times):8.1f} ms{len(reply.data) / 1000:8.1f} kB")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from envqa.answering.router import Router
 from envqa.viewer.endpoints import Endpoints
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.questions import LocalAsker
-from envqa.viewer.server import Server
+from envqa.viewer.server import listen, server_on
 from tests.envqa.viewer import sample
 
 PATIENCE = 120_000  # milliseconds; it only ends a hang
@@ -34,8 +34,10 @@ def serve():
 
         def start(path, live=False, **answerers):
             file = stack.enter_context(contextlib.closing(MemoryFile(path)))
-            server = stack.enter_context(Server(0))
-            server.site = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, live=live)
+            endpoints = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, live=live)
+            with listen(0) as listener:
+                server = server_on(listener, endpoints)
+            server.url = f"http://127.0.0.1:{server.port}/"
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
             return server

@@ -1,7 +1,6 @@
 """What the server works out for the page, against the records that went in."""
 
 from dataclasses import replace
-from urllib.parse import urlencode
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,7 +21,7 @@ def holding(*records):
 
 
 def reply(read, memory, **parameters):
-    return read(memory, Parameters(urlencode(parameters)))
+    return read(memory, Parameters({name: str(value) for name, value in parameters.items()}))
 
 
 random_steps = st.lists(

@@ -1,6 +1,7 @@
 import json
 import socket
 import threading
+from http.client import HTTPConnection
 
 import pytest
 
@@ -25,10 +26,10 @@ def test_a_taken_port_is_refused_if_it_was_asked_for_and_else_passed_over(monkey
     with socket.create_server(("127.0.0.1", 0)) as other:
         taken = other.getsockname()[1]
         with pytest.raises(InputError, match=f"cannot listen on port {taken}"):
-            server.Server(taken)
+            server.listen(taken)
         monkeypatch.setattr(server, "DEFAULT_PORT", taken)
-        with server.Server(None) as elsewhere:
-            assert elsewhere.server_address[1] not in (0, taken)
+        with server.listen(None) as elsewhere:
+            assert elsewhere.getsockname()[1] not in (0, taken)
 
 
 def test_only_its_own_names_and_its_own_page_are_served(url):
@@ -40,6 +41,15 @@ def test_only_its_own_names_and_its_own_page_are_served(url):
     assert {status(address, Host=host) for host in others for address in ("/", "/api/scope")} == {403}
     assert status(Origin="http://localhost:1") == status(Origin="null") == status(Sec_Fetch_Site="cross-site") == 403
     assert status("/", Sec_Fetch_Site="cross-site") == 200  # a link from a chat or a ticket
+
+
+@pytest.mark.parametrize("address", ["/", "/api/scope", "/absent"])
+def test_every_reply_forbids_caching_and_foreign_content(serve, chores, address):
+    connection = HTTPConnection("127.0.0.1", serve(chores).port)
+    connection.request("GET", address)
+    with connection.getresponse() as reply:
+        assert reply.headers["Cache-Control"] == "no-store"
+        assert reply.headers["Content-Security-Policy"].startswith("default-src 'none'")
 
 
 @pytest.mark.parametrize(

@@ -32,21 +32,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa.viewer.server import Server
+    from envqa.viewer.server import listen, server_on
 
     if (arguments.robot or arguments.definitions) and not arguments.recording:
         raise InputError("--robot and --definitions tell how to read a bag, so they go with --from")
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # however it ends, a temporary memory is removed
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # unless nohup says to go on
             signal.signal(number, signal.default_int_handler)
-    with Server(arguments.port) as server, contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
-        server.site = _local(arguments, stack) if arguments.memory or arguments.recording else _live(arguments, stack)
-        print(server.url, flush=True)
+    endpoints = None
+    with listen(arguments.port) as listener, contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
+        endpoints = _local(arguments, stack) if arguments.memory or arguments.recording else _live(arguments, stack)
+        server = server_on(listener, endpoints)
+        print(url := f"http://127.0.0.1:{server.port}/", flush=True)
         print("Serving until Ctrl-C.", file=sys.stderr)
         if not arguments.no_browser and _has_screen():
-            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.serve_forever()
-    if hasattr(server, "site") and server.site.tickets.waiting:
+    if endpoints and endpoints.tickets.waiting:
         os._exit(0)  # a model is thinking or loading, and torch aborts if Python exits under it
     return 0
 

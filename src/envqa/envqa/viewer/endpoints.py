@@ -6,21 +6,25 @@ import math
 import os
 import secrets
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, is_dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from PIL import Image
+from werkzeug import Request, Response
+from werkzeug.exceptions import MethodNotAllowed, NotFound, RequestEntityTooLarge, UnsupportedMediaType
 
 from envqa.records import InputError
 from envqa.records.answers import Question
 from envqa.store.overview import Overview
 from envqa.viewer import moments, surveys
-from envqa.viewer.focus import NotFoundError
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.parameters import Parameters
 from envqa.viewer.questions import Asker, Tickets
+
+MOST_BODY_BYTES = 64_000
 
 _STATIC = Path(__file__).parent / "static"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -36,15 +40,14 @@ _QUICK_ANSWER_SECONDS = 0.15
 _THUMBNAIL = (240, 128)
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    media_type: str
-    body: bytes
+class _Asked(msgspec.Struct):
+    text: str
+    episode: str
+    conversation: str
+    answerer: str
 
 
 class Endpoints:
-    """Its methods raise InputError for a request that cannot be met."""
-
     def __init__(self, file: MemoryFile, asker: Asker, *, title: str, live: bool = False) -> None:
         self._file = file
         self._asker = asker
@@ -54,9 +57,15 @@ class Endpoints:
         self._static = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
         self._static["/"] = self._static.pop("/index.html")
 
-    def get(self, address: str, given: Parameters) -> Reply:
+    def respond(self, request: Request) -> Response:
+        """Raises HTTPException or InputError for a request that cannot be met."""
+        address, given = request.path, Parameters(request.args.items())
+        if (request.method, address) == ("POST", "/api/ask"):
+            return self._ask(request)
+        if request.method != "GET":
+            raise MethodNotAllowed(description="The viewer is read-only.")
         if path := self._static.get(address):
-            return Reply(f"{_MEDIA_TYPES[path.suffix]}; charset=utf-8", path.read_bytes())
+            return Response(path.read_bytes(), mimetype=_MEDIA_TYPES[path.suffix])
         if read := _READS.get(address):
             with self._file.reading() as memory:
                 return json_reply(read(memory, given))
@@ -68,36 +77,38 @@ class Endpoints:
                 return self._frame(given.text("id"), small="small" in given)
             case "/api/answer":
                 return self._answer(given.text("ticket"))
-        raise NotFoundError("The viewer has no such page.")
+        raise NotFound("The viewer has no such page.")
 
-    def ask(self, body: bytes) -> Reply:
-        names = ("text", "episode", "conversation", "answerer")
+    def _ask(self, request: Request) -> Response:
+        if not request.is_json:  # which no other site's form can send
+            raise UnsupportedMediaType("A question is sent as application/json.")
+        if request.content_length is None or request.content_length > MOST_BODY_BYTES:
+            raise RequestEntityTooLarge(f"A question may have {MOST_BODY_BYTES} bytes.")
         try:
-            fields = json.loads(body)
-            texts = {name: fields[name].encode(errors="replace").decode() for name in names}
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise InputError(f"a question is a JSON object with the strings {', '.join(names)}") from None
-        if texts["answerer"] not in ("auto", *self._asker.names):
-            raise InputError(f"There is no answerer {texts['answerer']!r:.60}.")
-        return self._answer(self.tickets.issue(Question(now=None, **texts)), _QUICK_ANSWER_SECONDS)
+            asked = msgspec.json.decode(request.get_data(), type=_Asked)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise InputError(f"a question is a JSON object of strings: {error}") from None
+        if asked.answerer not in ("auto", *self._asker.names):
+            raise InputError(f"There is no answerer {asked.answerer!r:.60}.")
+        return self._answer(self.tickets.issue(Question(now=None, **msgspec.to_builtins(asked))), _QUICK_ANSWER_SECONDS)
 
-    def _answer(self, ticket: str, seconds: float = 0.0) -> Reply:
+    def _answer(self, ticket: str, seconds: float = 0.0) -> Response:
         if (answer := self.tickets.redeem(ticket, seconds)) is None:
             return json_reply({"ticket": ticket})
         with self._file.reading() as memory:
             evidence = [{"text": item.text, "place": moments.place_of(item, memory)} for item in answer.evidence]
         return json_reply({"answer": asdict(answer) | {"evidence": evidence}})
 
-    def _frame(self, frame_id: str, *, small: bool) -> Reply:
+    def _frame(self, frame_id: str, *, small: bool) -> Response:
         with self._file.reading() as memory:
             frame = memory.frame(frame_id)
         if frame is None:
-            raise NotFoundError(f"This memory has no frame {frame_id!r:.100}.")
-        return Reply("image/jpeg", _thumbnail(frame.jpeg) if small else frame.jpeg)
+            raise NotFound(f"This memory has no frame {frame_id!r:.100}.")
+        return Response(_thumbnail(frame.jpeg) if small else frame.jpeg, mimetype="image/jpeg")
 
 
-def json_reply(value: Any) -> Reply:
-    return Reply("application/json", json.dumps(_plain(value), separators=(",", ":")).encode())
+def json_reply(value: Any, status: int | None = None) -> Response:
+    return Response(json.dumps(_plain(value), separators=(",", ":")), status, mimetype="application/json")
 
 
 def _plain(value: Any, key: str = "") -> Any:

@@ -3,13 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from envqa.records import Episode, InputError, stamps
+from werkzeug.exceptions import NotFound
+
+from envqa.records import Episode, stamps
 from envqa.records.timeline import Span
 from envqa.store.overview import Overview
-
-
-class NotFoundError(InputError):
-    """The memory has no such record."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Focus:
         """An id, a label or `latest`; empty for all of memory."""
         episode = memory.episode(name) if name else None
         if name and episode is None:
-            raise NotFoundError(f"This memory has no episode {name!r:.100}.")
+            raise NotFound(f"This memory has no episode {name!r:.100}.")
         return cls(memory, episode)
 
     @classmethod

@@ -5,13 +5,15 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from werkzeug.exceptions import NotFound
+
 from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.answers import Evidence
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 from envqa.records.types import COVERAGE
 from envqa.store.overview import FrameHeader, Overview
-from envqa.viewer.focus import Focus, NotFoundError, narrowed
+from envqa.viewer.focus import Focus, narrowed
 from envqa.viewer.parameters import Parameters
 
 STEPS_EITHER_SIDE = 40
@@ -47,7 +49,7 @@ def moment(memory: Overview, given: Parameters) -> dict[str, Any]:
     under_way = (child for child in reversed(children) if child.start <= stamp <= shown_at(child))
     seen = shown
     if chosen and not shown.episode:  # episodes may overlap in time
-        with contextlib.suppress(NotFoundError):
+        with contextlib.suppress(NotFound):
             seen = Focus.named(memory, chosen.episode)
     frame = frame_at(seen, given.text("camera"), stamp) if given.text("camera") else None
     frame_id = memory.pose_frame(shown.span_of("poses"))

@@ -1,22 +1,15 @@
 """A request's parameters, checked."""
 
 import re
-from urllib.parse import parse_qsl
 
 from envqa.records import InputError
 
 _LAST_STAMP = 2**63 - 2  # leaves room for the stamp after it
 
 
-class Parameters:
-    def __init__(self, query: str) -> None:
-        self._values = dict(parse_qsl(query, keep_blank_values=True))
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._values
-
+class Parameters(dict[str, str]):
     def text(self, name: str) -> str:
-        return self._values.get(name, "")
+        return self.get(name, "")
 
     def number(self, name: str, least: int, most: int) -> int:
         text = self.text(name)

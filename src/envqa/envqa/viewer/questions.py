@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Protocol
 
+from werkzeug.exceptions import NotFound
+
 from envqa.answering.router import Router, failure, is_due
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
-from envqa.viewer.focus import NotFoundError
 from envqa.viewer.memory_file import MemoryFile
 
 MOST_WAITING = 10  # for each answerer
@@ -76,7 +77,7 @@ class Tickets:
     def redeem(self, ticket: str, seconds: float = 0.0) -> Answer | None:
         """None if there is no answer within that time."""
         if (issued := self._issued.get(ticket)) is None:
-            raise NotFoundError("The viewer no longer has this question. Ask it again.")
+            raise NotFound("The viewer no longer has this question. Ask it again.")
         return issued[1].result() if wait([issued[1]], seconds).done else None
 
     def _answer(self, question: Question, answer: Future[Answer]) -> None:
