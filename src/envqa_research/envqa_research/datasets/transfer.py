@@ -1,25 +1,19 @@
 """One file over HTTP, resumed after any interruption."""
 
-import re
 import shutil
-import ssl
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
-from http.client import HTTPException, HTTPResponse, InvalidURL
 from pathlib import Path
 from typing import Never
-from urllib.error import HTTPError, URLError
-from urllib.request import Request, urlopen
 
+import requests
 from tqdm import tqdm
 
 from envqa.records import InputError
 
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**16
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
-_CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,120 +23,73 @@ class RetryPolicy:
     pause: float = 1.0  # seconds after the first of them; it doubles each time
 
 
-class _InterruptedError(Exception):
-    """Worth another attempt."""
-
-
 def download(url: str, target: Path, *, max_bytes: int, retries: RetryPolicy, progress: bool = True) -> None:
     """Fetch `url`. The target appears only once it is whole; until then the bytes wait beside it."""
-    if not url.lower().startswith(("http://", "https://")):
-        raise InputError(f"{url}: not an http:// or https:// address")
-    part = _Part(target, url)
-    furthest, failures = part.size, 0
+    part, note = (target.with_name(target.name + suffix) for suffix in (".part", ".part.from"))
+    furthest, failures = _size_of(part), 0
     with tqdm(desc=target.name, unit="B", unit_scale=True, disable=not progress) as bar:
         while True:
             try:
-                _attempt(url, part, max_bytes, retries.timeout, bar)
-                return part.finish()
-            except _InterruptedError as cause:
-                failures = 1 if part.size > furthest else failures + 1
-                furthest = max(furthest, part.size)
+                _attempt(url, part, note, max_bytes, retries.timeout, bar)
+                break
+            except ValueError as error:
+                raise InputError(f"{url}: not a usable http:// or https:// address ({error})") from None
+            except requests.RequestException as error:
+                failures = 1 if _size_of(part) > furthest else failures + 1
+                furthest = max(furthest, _size_of(part))
                 if failures >= retries.attempts:
-                    message = f"{url}: {cause}; gave up after {failures} attempts. Run the command again to resume"
-                    raise InputError(message) from None
+                    advice = f"gave up after {failures} attempts. Run the command again to resume"
+                    raise InputError(f"{url}: {_root_of(error)}; {advice}") from None
                 time.sleep(retries.pause * 2 ** (failures - 1))
+    part.replace(target)
+    note.unlink()
 
 
-class _Part:
-    """The bytes so far, and a note of which version of which address they are from."""
-
-    def __init__(self, target: Path, url: str) -> None:
-        self.path = target.with_name(target.name + ".part")
-        self._note = target.with_name(target.name + ".part.from")
-        self._target = target
-        self._url = url
-
-    @property
-    def size(self) -> int:
-        return self.path.stat().st_size if self.path.exists() else 0
-
-    @property
-    def version(self) -> str:
-        """Empty where the rest of the file could not be told from that of another."""
-        url, _, version = (self._note.read_text(errors="replace") if self._note.exists() else "").partition("\n")
-        return version if url == self._url else ""
-
-    def restart(self, version: str = "") -> None:
-        self.path.write_bytes(b"")
-        self._note.write_text(f"{self._url}\n{version}")
-
-    def finish(self) -> None:
-        self.path.replace(self._target)
-        self._note.unlink()
-
-
-def _attempt(url: str, part: _Part, max_bytes: int, timeout: float, bar: "tqdm[Never]") -> None:
-    resume = {"Range": f"bytes={part.size}-", "If-Range": part.version} if part.size and part.version else {}
-    with _open(url, resume, timeout) as response:
-        total = _prepare(part, response)
-        if total is not None:
-            _check_size(url, total, max_bytes)
-            check_room(part.path.parent, total - part.size, url)
-        if response.status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+def _attempt(url: str, part: Path, note: Path, max_bytes: int, timeout: float, bar: "tqdm[Never]") -> None:
+    """`note` says which version of which address the part is from, so that halves of two files are never joined."""
+    origin, _, version = (note.read_text(errors="replace") if note.exists() else "").partition("\n")
+    start = _size_of(part) if origin == url and version else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-", "If-Range": version} if start else {})
+    with requests.get(url, headers=headers, timeout=timeout, stream=True) as response:
+        stated_range, length = response.headers.get("Content-Range", ""), response.headers.get("Content-Length", "")
+        if start and stated_range == f"bytes */{start}":  # the last run stopped just before renaming it
             return
-        bar.reset(total)
-        bar.n = bar.last_print_n = bar.initial = part.size
-        with part.path.open("ab") as file:
-            while chunk := _receive(response.read1):
+        if response.status_code == HTTPStatus.OK:
+            tag = response.headers.get("ETag", "")
+            version = tag if tag.startswith('"') else response.headers.get("Last-Modified", "")  # no weak tags
+            part.write_bytes(b"")
+            note.write_text(f"{url}\n{version}")
+            start, total = 0, length
+        elif start and stated_range.startswith(f"bytes {start}-"):
+            total = stated_range.rpartition("/")[2]
+        elif start and response.status_code in (HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE):
+            part.unlink()
+            raise requests.RequestException("the server sent another part of the file than was asked for")
+        else:
+            answer = f"the server answered {response.status_code} {response.reason}"
+            if response.status_code in _PASSING_STATUSES:
+                raise requests.RequestException(answer)
+            raise InputError(f"{url}: {answer}; --url names a mirror")
+        size = int(total) if total.isdecimal() else 0
+        _check_size(url, size, max_bytes)
+        check_room(part.parent, size - start, url)
+        bar.reset(size)
+        bar.n = bar.last_print_n = bar.initial = start
+        with part.open("ab") as file:
+            for chunk in response.iter_content(_CHUNK_BYTES):
                 _check_size(url, file.tell() + len(chunk), max_bytes)
-                file.write(chunk)
-                bar.update(len(chunk))
-    if total is not None and part.size != total:
-        raise _InterruptedError(f"the connection closed after {part.size} of {total} bytes")
+                bar.update(file.write(chunk))
+    if _size_of(part) < size:
+        raise requests.RequestException(f"the connection closed after {_size_of(part)} of {size} bytes")
 
 
-def _open(url: str, headers: dict[str, str], timeout: float) -> HTTPResponse | HTTPError:
-    try:
-        response: HTTPResponse = urlopen(Request(url, headers={"User-Agent": "envqa", **headers}), timeout=timeout)
-    except HTTPError as error:
-        if headers and error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return error
-        error.close()
-        answer = " ".join(f"the server answered {error.code} {error.reason}".split())
-        if error.code in _PASSING_STATUSES:
-            raise _InterruptedError(answer) from None
-        raise InputError(f"{url}: {answer}; --url names a mirror") from None
-    except (ValueError, InvalidURL) as error:
-        raise InputError(f"{url}: not a usable address ({error})") from None
-    except (OSError, HTTPException) as error:
-        cause = error.reason if isinstance(error, URLError) else error
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            raise InputError(f"{url}: the server's certificate is not trusted ({cause.verify_message})") from None
-        raise _InterruptedError(f"no answer ({cause})") from None
-    return response
+def _size_of(part: Path) -> int:
+    return part.stat().st_size if part.exists() else 0
 
 
-def _prepare(part: _Part, response: HTTPResponse | HTTPError) -> int | None:
-    """Make the part ready for the response's body. Returns the whole file's size, if the server states it."""
-    stated_range = response.headers.get("Content-Range", "")
-    if response.status == HTTPStatus.OK:
-        tag = response.headers.get("ETag", "")
-        part.restart(tag if tag.startswith('"') else response.headers.get("Last-Modified", ""))  # no weak tags
-        length = response.headers.get("Content-Length", "")
-        return int(length) if length.isdecimal() else None
-    if stated_range == f"bytes */{part.size}":  # the last run stopped just before renaming it
-        return part.size
-    if (rest := _CONTENT_RANGE.fullmatch(stated_range)) and int(rest[1]) == part.size:
-        return int(rest[2])
-    part.restart()
-    raise _InterruptedError("the server sent another part of the file than was asked for")
-
-
-def _receive(read: Callable[[int], bytes]) -> bytes:
-    try:
-        return read(_CHUNK_BYTES)
-    except (OSError, HTTPException) as error:
-        raise _InterruptedError(f"the connection broke ({error})") from None
+def _root_of(error: BaseException) -> BaseException:
+    """requests wraps a plain cause, such as a refused connection, in several errors of its own."""
+    return _root_of(error.__context__) if error.__context__ else error
 
 
 def _check_size(url: str, size: int, max_bytes: int) -> None:
