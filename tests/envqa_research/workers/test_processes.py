@@ -1,12 +1,17 @@
 import multiprocessing
 import os
+import signal
+import subprocess
 import sys
 
+import psutil
 import pytest
 
 from envqa.cli.main import main
 from envqa.records import InputError
 from envqa_research.workers import Job, Lost, Workers
+from tests.conftest import ROOT
+from tests.envqa.nodes.support import until
 from tests.envqa_research.workers.jobs import diary, die
 
 
@@ -43,6 +48,16 @@ def test_an_error_in_a_worker_is_raised_here_and_ends_the_busy_ones(tmp_path, or
     with pytest.raises(error, match=cause):
         run(diary(tmp_path), ["hang", order])
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_workers_do_not_outlive_the_command(tmp_path, stop):
+    program = f"from {__name__} import diary, run; run(diary({str(tmp_path)!r}), ['hang', 'hang'])"
+    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, stderr=subprocess.DEVNULL) as command:
+        until(lambda: len(list(tmp_path.glob("started-*"))) == 2)
+        workers = [psutil.Process(int(note.name.removeprefix("started-"))) for note in tmp_path.glob("started-*")]
+        command.send_signal(stop)
+    assert not psutil.wait_procs(workers, timeout=60)[1]
 
 
 def test_a_worker_with_another_version_is_refused(tmp_path):

@@ -1,93 +1,77 @@
-"""Workers as processes on this machine. Not a ProcessPoolExecutor, where one death ends all and names no item."""
+"""Workers as processes on this machine. Each has an executor of its own, so that a death belongs to one item."""
 
-import multiprocessing
+import atexit
 import os
+import re
 import signal
-import sys
 import threading
 import time
-from contextlib import closing, suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import NamedTuple
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 
-from envqa_research.workers.job import GRACE, Session, WorkerDiedError
+import loky
 
+from envqa_research.workers.job import Session, WorkerDiedError
 
-class _Worker(NamedTuple):
-    process: BaseProcess
-    pipe: Connection
+_session = Session()  # used only in a worker
 
 
 class Processes:
     def __init__(self, count: int) -> None:
         self.size = count
-        self._workers: list[_Worker] = []
+        self._workers: list[loky.ProcessPoolExecutor] = []
+        self._replies: dict[Executor, Future[bytes]] = {}  # what each busy worker owes
 
-    def launch(self) -> _Worker:
-        context = multiprocessing.get_context("spawn")  # neither OpenGL nor CUDA survives a fork
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs, max(1, _cores() // self.size)))
-        self._workers.append(worker := _Worker(process, ours))
-        with theirs:
-            process.start()
+    def launch(self) -> Executor:
+        threads = os.environ.get("OMP_NUM_THREADS", str(max(1, loky.cpu_count() // self.size)))
+        # loky would take a model that is loaded late for a leak, and restart the worker without its session.
+        environment = {"OMP_NUM_THREADS": threads, "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+        worker: Executor = loky.ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=environment)
+        self._workers.append(worker)
         return worker
 
-    def send(self, worker: _Worker, request: bytes) -> None:
-        with suppress(ConnectionError):  # `receive` tells of its death
-            worker.pipe.send_bytes(request)
-
-    def wait(self, seconds: float) -> _Worker | None:
-        busy = [worker for worker in self._workers if not worker.pipe.closed]
-        ready = wait([worker.pipe for worker in busy], seconds)
-        return next((worker for worker in busy if worker.pipe in ready), None)
-
-    def receive(self, worker: _Worker) -> bytes:
+    def send(self, worker: Executor, request: bytes) -> None:
         try:
-            return worker.pipe.recv_bytes()
-        except (EOFError, OSError):
-            worker.pipe.close()
-            worker.process.join(GRACE)
-            raise WorkerDiedError(_cause(worker.process.exitcode or 0)) from None
+            self._replies[worker] = worker.submit(_reply, request)
+        except BrokenExecutor as death:  # between two items
+            self._replies[worker] = Future()
+            self._replies[worker].set_exception(death)
 
-    def dismiss(self, worker: _Worker) -> None:
-        worker.pipe.close()
+    def wait(self, seconds: float) -> object | None:
+        wait(self._replies.values(), seconds, FIRST_COMPLETED)
+        return next((worker for worker, reply in self._replies.items() if reply.done()), None)
+
+    def receive(self, worker: Executor) -> bytes:
+        try:
+            return self._replies.pop(worker).result()
+        except BrokenExecutor as death:
+            raise WorkerDiedError(_cause(death)) from None
+
+    def dismiss(self, worker: Executor) -> None:
+        worker.shutdown()
 
     def close(self) -> None:
-        started = [worker for worker in self._workers if worker.process.pid]
-        for process, pipe in started:
-            if not pipe.closed:
-                process.terminate()
-        deadline = time.monotonic() + GRACE
-        for process, pipe in started:
-            process.join(max(0, deadline - time.monotonic()))
-            process.kill()
-            process.join()
-            pipe.close()
+        for worker in self._workers:
+            worker.shutdown(kill_workers=worker in self._replies)
 
 
-def _serve(pipe: Connection, threads: int) -> None:
+def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the session is closed
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # before the job imports torch
-    os.set_inheritable(pipe.fileno(), False)  # or a simulator that outlived this process would hide its death
-    with closing(Session()) as session, suppress(EOFError, ConnectionError):
-        while True:
-            pipe.send_bytes(session.reply(pipe.recv_bytes()))
+    atexit.register(_session.close)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
 
 
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _reply(request: bytes) -> bytes:
+    return _session.reply(request)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _follow(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(1)
 
 
-def _cause(status: int) -> str:
+def _cause(death: Exception) -> str:
+    status = int(found[1]) if (found := re.search(r"\((-?\d+)\)}", str(death))) else 0
     if status == -signal.SIGKILL:
         return "killed, perhaps for lack of memory"
     return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status}"
