@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 import sqlite3
 import threading
 from contextlib import closing
@@ -11,7 +12,7 @@ from envqa.records.timeline import StepFilter
 from envqa.store import Store, turns
 from envqa.store.backlog import Backlog
 from envqa.store.receipts import Receipts
-from envqa.store.schema import FORMAT_VERSION
+from envqa.store.schema import FORMAT_VERSION, MIGRATIONS
 from tests.envqa.store.sample import RECORDS, everything_in
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -33,7 +34,7 @@ def totals_in(memory):
     return [list(map(tuple, memory.connection.execute(f"SELECT * FROM {table}"))) for table in tables]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", MIGRATIONS)
 def test_every_format_opens_whole(version, tmp_path):
     run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{version}.sql").read_text())
     with Store(tmp_path / "m.db") as memory:
@@ -42,27 +43,51 @@ def test_every_format_opens_whole(version, tmp_path):
         assert memory.write([Step(id="new", action="Dock", start=1)])
 
 
-def first_format(path):
-    run_sql(path, (SAMPLES / "memory-v1.sql").read_text() + "PRAGMA journal_mode = WAL;")
-    return path
+@pytest.fixture
+def outdated(tmp_path, monkeypatch):
+    """A file of today's format, as a version that has one more migration finds it."""
+    run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{FORMAT_VERSION}.sql").read_text() + "PRAGMA journal_mode = WAL;")
+    migration = "CREATE TABLE tally (steps);\nINSERT INTO tally SELECT count(*) FROM steps"
+    monkeypatch.setitem(MIGRATIONS, FORMAT_VERSION + 1, migration)
+    monkeypatch.setattr("envqa.store.connection.FORMAT_VERSION", FORMAT_VERSION + 1)
+    return tmp_path / "m.db"
 
 
-def test_an_older_format_that_cannot_be_written_is_read_from_a_copy(tmp_path, monkeypatch):
-    before = (path := first_format(tmp_path / "m.db")).read_bytes()
-    afresh = written_afresh()
+def is_upgraded(memory):
+    (tally,) = memory.connection.execute("SELECT steps FROM tally")
+    return tally["steps"] == sum(isinstance(record, Step) for record in RECORDS) and everything_in(memory) == RECORDS
+
+
+def test_an_older_format_is_upgraded_once_and_for_good(outdated):
+    for writable in (False, True):
+        with Store(outdated, writable=writable) as memory:
+            assert is_upgraded(memory)
+            assert memory.connection.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION + 1
+
+
+def test_a_migration_that_fails_changes_nothing(outdated, monkeypatch):
+    before = outdated.read_bytes()
+    monkeypatch.setitem(MIGRATIONS, FORMAT_VERSION + 1, "DELETE FROM steps;\nDROP TABLE absent")
+    with pytest.raises(sqlite3.OperationalError, match="absent"):
+        Store(outdated)
+    assert outdated.read_bytes() == before
+
+
+def test_an_older_format_that_cannot_be_written_is_read_from_a_copy(outdated, monkeypatch):
+    before = outdated.read_bytes()
     monkeypatch.setattr("os.access", lambda *_: False)
-    with Store(path, writable=False) as memory, memory.snapshot():
-        assert everything_in(memory) == RECORDS and totals_in(memory) == totals_in(afresh)
-    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+    with Store(outdated, writable=False) as memory, memory.snapshot():
+        assert is_upgraded(memory)
+    assert outdated.read_bytes() == before and list(outdated.parent.iterdir()) == [outdated]
 
 
-def test_an_upgrade_is_waited_for_beyond_the_usual_patience(tmp_path, monkeypatch):
+def test_an_upgrade_is_waited_for_beyond_the_usual_timeout(outdated, monkeypatch):
     monkeypatch.setattr("envqa.store.connection.LOCK_WAIT_SECONDS", 0.01)
-    with closing(sqlite3.connect(first_format(tmp_path / "m.db"), check_same_thread=False)) as other:
+    with closing(sqlite3.connect(outdated, check_same_thread=False)) as other:
         other.execute("BEGIN IMMEDIATE")
         (release := threading.Timer(0.5, other.rollback)).start()
-        with Store(tmp_path / "m.db") as memory:
-            assert everything_in(memory) == RECORDS
+        with Store(outdated) as memory:
+            assert is_upgraded(memory)
         release.join()
 
 
@@ -76,16 +101,19 @@ def test_the_latest_sample_has_todays_schema(tmp_path):
     """A change of schema needs a migration and a new sample."""
     run_sql(tmp_path / "sample.db", (SAMPLES / f"memory-v{FORMAT_VERSION}.sql").read_text())
     Store(tmp_path / "new.db").close()
-    sample, new = (
-        sqlite3.connect(tmp_path / name).execute("SELECT sql FROM sqlite_master ORDER BY name").fetchall()
-        for name in ("sample.db", "new.db")
-    )
-    assert sample == new
+    assert schema_of(tmp_path / "sample.db") == schema_of(tmp_path / "new.db")
 
 
-def later_format(path):
+def schema_of(path):
+    """Without comments and spacing."""
+    with closing(sqlite3.connect(path)) as database:
+        statements = database.execute("SELECT coalesce(sql, name) FROM sqlite_master ORDER BY name")
+        return [re.sub(r"--.*|\s", "", sql) for (sql,) in statements]
+
+
+def with_format(version, path):
     Store(path).close()
-    run_sql(path, "PRAGMA user_version = 99")
+    run_sql(path, f"PRAGMA user_version = {version}")
 
 
 @pytest.mark.parametrize("writable", [True, False])
@@ -94,7 +122,8 @@ def later_format(path):
     [
         (lambda path: path.write_text("a shopping list\n" * 20), "not a SQLite file"),
         (lambda path: run_sql(path, "CREATE TABLE recipes (name)"), "another program's SQLite file"),
-        (later_format, "has format 99"),
+        (lambda path: with_format(99, path), "has format 99"),
+        (lambda path: with_format(1, path), "has format 1, which no release wrote"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_refused_untouched(make, cause, writable, tmp_path):

@@ -157,6 +157,8 @@ def _version(connection: sqlite3.Connection, path: Path | None) -> int:
         raise StorageError(
             f"{path}: the memory has format {version}, and this envqa reads up to {FORMAT_VERSION}; upgrade envqa"
         )
+    if version and version not in MIGRATIONS:
+        raise StorageError(f"{path}: the memory has format {version}, which no release wrote; import into a new file")
     return int(version)
 
 
@@ -202,7 +204,8 @@ def _migrate(connection: sqlite3.Connection, path: Path | None, *, is_new: bool)
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # lets the file shrink without being rewritten
     connection.execute("BEGIN IMMEDIATE")
     with connection:
-        for script in MIGRATIONS[_version(connection, path) :]:
+        version = _version(connection, path)
+        for script in (script for number, script in MIGRATIONS.items() if number > version):
             for statement in script.split(";\n"):  # executescript() would commit, and give up the lock
                 connection.execute(statement)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

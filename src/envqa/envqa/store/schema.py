@@ -1,6 +1,6 @@
-"""The file format. `PRAGMA user_version` is the number of migrations that a file has had."""
+"""The file format. `PRAGMA user_version` is the number of the last migration that a file has had."""
 
-from envqa.store.triggers import FIRST_TOTALS, TRIGGERS
+from envqa.store.triggers import TRIGGERS
 
 APPLICATION_ID = 0x456E5141  # "EnQA"
 PAGE_SIZE = 4096
@@ -8,7 +8,7 @@ PAGE_SIZE = 4096
 _LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
 _IN_OWN_PAGE = PAGE_SIZE - 4
 
-_VERSION_1 = """
+_FORMAT_2 = """
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
     task TEXT NOT NULL DEFAULT '', label TEXT NOT NULL DEFAULT '',
@@ -16,7 +16,9 @@ CREATE TABLE episodes (
     -- 0 while the episode is known only from the steps that name it
     announced INTEGER NOT NULL,
     -- what "latest" goes by: the start or, without a clock, the time of import
-    recency INTEGER NOT NULL
+    recency INTEGER NOT NULL,
+    -- of its first and last top-level steps, if it has any
+    first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT
 );
 CREATE INDEX episodes_by_start ON episodes (start);
 CREATE INDEX episodes_by_recency ON episodes (recency);
@@ -24,6 +26,7 @@ CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
 CREATE INDEX episodes_announced ON episodes (start) WHERE announced;
 CREATE INDEX episodes_open ON episodes (start) WHERE "end" IS NULL;
+CREATE INDEX episodes_in_doubt ON episodes (start) WHERE last_outcome IS NOT 'succeeded';
 
 -- Robots repeat themselves, so names are matched once in this small table and not on every step.
 CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
@@ -39,11 +42,12 @@ CREATE TABLE steps (
     episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL
 );
 CREATE INDEX steps_by_start ON steps (start);
-CREATE INDEX steps_by_deed ON steps (deed, start);
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
-CREATE INDEX steps_by_outcome ON steps (outcome, start) WHERE outcome != 'succeeded';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
+-- These hold all that is needed to filter, count and time, so that no row is read for that.
+CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
+CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
 
 CREATE TABLE sightings (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
@@ -52,10 +56,10 @@ CREATE TABLE sightings (
 );
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
 CREATE INDEX sightings_by_type ON sightings (type, stamp);
-CREATE INDEX sightings_by_place ON sightings (place, stamp);
 CREATE INDEX sightings_by_object ON sightings (object_id, stamp);
 CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
 CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
+CREATE INDEX sightings_by_place ON sightings (place, type, object_id, stamp);
 
 CREATE TABLE frames (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
@@ -82,6 +86,7 @@ CREATE TABLE notes (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, text TEXT NOT NULL, level TEXT NOT NULL,
     source TEXT NOT NULL, UNIQUE (stamp, source, text)
 );
+CREATE INDEX notes_by_level ON notes (level, stamp, serial, source);
 
 -- What a model worked out about one episode's frames
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
@@ -99,17 +104,8 @@ CREATE TABLE dropped (kind TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEG
 
 -- When a message was published, on the wall clock, and when it was first heard, on a simulated one
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
-"""
 
-# What lets a question about a year be answered without reading the year. Triggers keep all of it true.
-_VERSION_2 = """
--- Of an episode's first and last top-level steps, if it has any
-ALTER TABLE episodes ADD first_start INTEGER;
-ALTER TABLE episodes ADD last_end INTEGER;
-ALTER TABLE episodes ADD last_outcome TEXT;
-ALTER TABLE episodes ADD last_reason TEXT;
-CREATE INDEX episodes_in_doubt ON episodes (start) WHERE last_outcome IS NOT 'succeeded';
-
+-- The totals let a question about a year be answered without reading the year. Triggers keep them true.
 -- Of each deed over all time, and of each action in the bucket `start >> shift`.
 -- `timed` steps have a clock and an end, and `duration` is the sum of their lengths.
 CREATE TABLE deed_totals (
@@ -126,20 +122,12 @@ CREATE TABLE action_totals (
 CREATE TABLE sighted (
     type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)
 ) WITHOUT ROWID;
+""" + ";\n".join(TRIGGERS.values())
 
--- These hold all that is needed to filter, count and time, so that no row is read for that.
-DROP INDEX steps_by_deed;
-CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
-DROP INDEX steps_by_outcome;
-CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
-DROP INDEX sightings_by_place;
-CREATE INDEX sightings_by_place ON sightings (place, type, object_id, stamp);
-CREATE INDEX notes_by_level ON notes (level, stamp, serial, source);
-""" + ";\n".join([*FIRST_TOTALS, *TRIGGERS.values()])
-
-# A released migration never changes; a new format appends one.
-MIGRATIONS = (_VERSION_1, _VERSION_2)
-FORMAT_VERSION = len(MIGRATIONS)
+# By format, the statements that lead to it from the one before; the first starts from an empty file.
+# A released migration never changes; a new format adds one.
+MIGRATIONS = {2: _FORMAT_2}
+FORMAT_VERSION = max(MIGRATIONS)
 
 
 def padding_before(data: bytes) -> int:

@@ -10,14 +10,14 @@ _ADD_UP = "ON CONFLICT DO UPDATE SET " + ", ".join(f"{n} = {n} + excluded.{n}" f
 _TOP_LEVEL = "FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY"
 
 
-def _totals(step: str, sign: str, rows: str = "VALUES ({})") -> list[str]:
+def _totals(step: str, sign: str) -> list[str]:
     length = f'iif({step}.start >= 0, {step}."end" - {step}.start, NULL)'
     sums = f"{step}.outcome, {step}.parent_id = '', {sign}1, {sign}({length} NOT NULL), {sign}coalesce({length}, 0)"
     action = f"(SELECT action FROM deeds WHERE id = {step}.deed)"
     return [
-        f"INSERT INTO deed_totals {rows.format(f'{step}.deed, {sums}')} {_ADD_UP}",
+        f"INSERT INTO deed_totals VALUES ({step}.deed, {sums}) {_ADD_UP}",
         *(
-            f"INSERT INTO action_totals {rows.format(f'{shift}, {step}.start >> {shift}, {action}, {sums}')} {_ADD_UP}"
+            f"INSERT INTO action_totals VALUES ({shift}, {step}.start >> {shift}, {action}, {sums}) {_ADD_UP}"
             for shift in BUCKET_SHIFTS
         ),
     ]
@@ -48,11 +48,6 @@ _SIGHTING_REMOVED = (
     f"DELETE FROM sighted WHERE {_SAME_SIGHTING} AND NOT EXISTS (SELECT * FROM sightings WHERE {_SAME_SIGHTING})"
 )
 
-FIRST_TOTALS = (
-    *_totals("steps", "+", "SELECT {} FROM steps WHERE TRUE"),
-    _run("TRUE"),
-    "INSERT INTO sighted SELECT DISTINCT type, object_id, place FROM sightings",
-)
 TRIGGERS = {
     name: f"CREATE TRIGGER {name} AFTER {event} BEGIN {'; '.join(statements)}; END"
     for name, event, statements in (
