@@ -65,7 +65,7 @@ $(VENV)/.interfaces: $(VENV)/.dependencies $(INTERFACES)
 	$(BIN)/pip install --quiet --no-build-isolation --no-deps --force-reinstall ./src/envqa_interfaces
 	touch $@
 
-$(VENV)/.envqa: $(VENV)/.dependencies pyproject.toml $(wildcard launch/*.py config/* src/envqa/scripts/*)
+$(VENV)/.envqa: $(VENV)/.dependencies pyproject.toml $(wildcard launch/*.py config/* src/envqa/scripts/* src/*/package.xml)
 	$(BIN)/pip install --quiet --no-build-isolation --no-deps --editable .
 	touch $@
 

@@ -17,10 +17,11 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGE, INTERFACES = ROOT / "src/envqa/envqa", ROOT / "src/envqa_interfaces"
+PACKAGES = ("envqa", "envqa_vision", "envqa_sim", "envqa_research")
+INTERFACES = ROOT / "src/envqa_interfaces"
 EXTRAS = "[ros,sim,thor,models,eval,data]"
 BASE_LIMIT_MB = 300
-PATIENCE_SECONDS = 900
+TIMEOUT_SECONDS = 900
 # Whatever would let the new environment borrow from this one, or from a ROS distribution.
 INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "ROS_DISTRO", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 
@@ -66,25 +67,27 @@ def passed(what):
     print(f"  ok  {what}", flush=True)
 
 
-def check_files(installation):
+def check_files(installation, package):
     """Every committed file of the package, with those behind its links."""
-    installed = Path(installation.run("python", "-c", "import envqa; print(envqa.__path__[0])").strip())
-    require(installed.is_relative_to(installation.folder), f"envqa was imported from {installed}")
+    source = ROOT / "src" / package / package
+    installed = Path(installation.run("python", "-c", f"import {package}; print(*{package}.__path__)").strip())
+    require(installed.is_relative_to(installation.folder), f"{package} was imported from {installed}")
     listing = ["git", "ls-tree", "-r", "--name-only", installation.commit]
-    names = subprocess.check_output(listing, cwd=PACKAGE, text=True).split()
-    for link in (PACKAGE / "share").iterdir():
+    names = subprocess.check_output(listing, cwd=source, text=True).split()
+    for link in source.glob("package_data/*"):
         if link.is_symlink():
             listed = subprocess.check_output(listing, cwd=link.resolve(), text=True)
-            names += [f"share/{link.name}/{name}" for name in listed.split()]
-    missing = [name for name in names if (PACKAGE / name).exists() and not (installed / name).exists()]
+            names += [f"package_data/{link.name}/{name}" for name in listed.split()]
+    missing = [name for name in names if (source / name).exists() and not (installed / name).exists()]
     require(not missing, f"these were not installed: {', '.join(missing)}")
     checkpoints = [name for name in names if name.endswith(".safetensors")]
-    require(all(filecmp.cmp(PACKAGE / name, installed / name, False) for name in checkpoints), "a checkpoint differs")
-    passed(f"all {len(names)} files are installed; checkpoints among them: {len(checkpoints)}")
+    require(all(filecmp.cmp(source / name, installed / name, False) for name in checkpoints), "a checkpoint differs")
+    passed(f"all {len(names)} files of {package} are installed; checkpoints among them: {len(checkpoints)}")
 
 
 def check_base(installation):
-    check_files(installation)
+    for package in PACKAGES:
+        check_files(installation, package)
     for memory in installation.scratch.glob("base.db*"):
         memory.unlink()
     inputs = (ROOT / "examples/ward_robot.csv", ROOT / "tests/samples/bag-v1")
@@ -115,13 +118,14 @@ def seconds_of(installation, *words):
 
 
 def check_extras(installation, *, t5):
-    check_files(installation)
+    for package in PACKAGES:
+        check_files(installation, package)
     memory = Path(tempfile.mkdtemp(dir=installation.scratch)) / "memory.db"
     log = memory.with_name("up.log")
     with log.open("w") as output:
         up = installation.start("envqa", "up", "--sim", "embedded", "--memory", memory, stderr=output)
     try:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while "Answering on" not in log.read_text() or not has_done_a_step(installation):
             require(up.poll() is None and time.monotonic() < deadline, f"`envqa up` did no step:\n{log.read_text()}")
             time.sleep(2)

@@ -3,7 +3,7 @@
 <package format="3">
   <name>envqa</name>
   <version>0.1.0</version>
-  <description>Ask a robot what it did and saw: simulator, recorder and question-answering nodes.</description>
+  <description>Ask a robot what it did and saw: the recorder and question-answering nodes, and the command line.</description>
   <maintainer email="maintainers@envqa.invalid">envqa maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -16,7 +16,7 @@ setup(
     license="Apache-2.0",
     packages=find_packages(include=["envqa", "envqa.*"]),
     package_data={
-        "": ["*.j2", "*.json", "*.txt", "*.yaml", "py.typed"],
+        "": ["*.json", "*.txt", "*.yaml", "py.typed"],
         "envqa.package_data": ["*/*"],
         "envqa.viewer": ["static/*"],
     },

@@ -102,14 +102,27 @@ def test_the_running_nodes_match_the_manual_the_parameter_file_and_the_rviz_layo
         assert publisher.topic_type.rpartition("/")[2] == display.rpartition("/")[2]
 
 
-def test_package_xml_names_what_the_nodes_import_and_what_rosdep_can_install():
-    wanted = {entry.text for entry in ElementTree.parse(ROOT / "src/envqa/package.xml").iter("exec_depend")}
-    files = [*(ROOT / "src/envqa/envqa/nodes").glob("*.py"), *(ROOT / "launch").glob("*.py")]
-    imported = {name for file in files for name in re.findall(r"(?m)^ *(?:from|import) (\w+)", file.read_text())}
-    assert "rclpy" in imported and imported - sys.stdlib_module_names - {"envqa"} <= wanted
+def dependencies_of(package):
+    return {entry.text for entry in ElementTree.parse(ROOT / "src" / package / "package.xml").iter("exec_depend")}
 
+
+@pytest.mark.parametrize(
+    ("package", "patterns"),
+    [
+        ("envqa", ["envqa/nodes/**/*.py", "launch/*.py"]),
+        ("envqa_sim", ["envqa_sim/nodes/*.py"]),
+        ("envqa_research", ["envqa_research/evaluation/live.py"]),
+    ],
+)
+def test_package_xml_names_what_the_nodes_import(package, patterns):
+    files = [file for pattern in patterns for file in (ROOT / "src" / package).glob(pattern)]
+    imported = {name for file in files for name in re.findall(r"(?m)^ *(?:from|import) (\w+)", file.read_text())}
+    assert "rclpy" in imported and imported - sys.stdlib_module_names - {package} <= dependencies_of(package)
+
+
+def test_package_xml_names_what_rosdep_can_install():
     keys = {"numpy": "numpy", "pillow": "pil", "python-dateutil": "dateutil", "pyyaml": "yaml", "tqdm": "tqdm"}
     without_a_system_package = {"lz4", "mcap", "pyspellchecker", "rosbags", "zstandard"}
     base = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     names = {re.match(r"[\w-]+", requirement)[0] for requirement in base} - without_a_system_package
-    assert {f"python3-{keys.get(name, name)}" for name in names} <= wanted
+    assert {f"python3-{keys.get(name, name)}" for name in names} <= dependencies_of("envqa")

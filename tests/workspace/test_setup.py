@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import envqa
+from envqa.extensions import PROVIDERS
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -19,10 +20,16 @@ def test_a_missing_prerequisite_is_named_with_its_package():
 
 
 def test_every_file_gives_the_same_version():
-    for name in ("pyproject.toml", "src/envqa/setup.py", "src/envqa_interfaces/pyproject.toml"):
-        assert re.search(r'version ?= ?"(.*?)"', (ROOT / name).read_text())[1] == envqa.__version__, name
+    for file in (ROOT / "pyproject.toml", *ROOT.glob("src/*/setup.py"), *ROOT.glob("src/*/pyproject.toml")):
+        assert re.search(r'version ?= ?"(.*?)"', file.read_text())[1] == envqa.__version__, file
     for manifest in ROOT.glob("src/*/package.xml"):
         assert f"<version>{envqa.__version__}</version>" in manifest.read_text()
+
+
+def test_envqa_knows_which_package_declares_each_entry_point():
+    groups = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]
+    declared = {group: {name: value.split(".")[0] for name, value in groups[group].items()} for group in groups}
+    assert declared == PROVIDERS
 
 
 def test_every_dependency_is_pinned():

@@ -1,0 +1,23 @@
+<?xml version="1.0"?>
+<?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
+<package format="3">
+  <name>envqa_research</name>
+  <version>0.1.0</version>
+  <description>envqa's benchmarks, data sets, evaluation and training.</description>
+  <maintainer email="maintainers@envqa.invalid">envqa maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- rosdep has no system package for the 'eval', 'data', 'train' and 'cluster' extras, which pip installs: docs/install.md -->
+  <exec_depend>envqa</exec_depend>
+  <exec_depend>envqa_sim</exec_depend>
+  <exec_depend>envqa_vision</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
