@@ -1,8 +1,8 @@
 """How many scripts and steps the embedded simulator completes, and why the others fail.
 
-python measurements/accuracy/completion.py alfred/valid_seen alfred/valid_unseen --scenes ithor
-python measurements/accuracy/completion.py all_instructions.json --scenes ithor --sample 500
-python measurements/accuracy/completion.py generated:envqa:100 --render
+python -m measurements.accuracy.completion alfred/valid_seen alfred/valid_unseen --scenes ithor
+python -m measurements.accuracy.completion all_instructions.json --scenes ithor --sample 500
+python -m measurements.accuracy.completion generated:envqa:100 --render
 """
 
 import argparse
@@ -12,7 +12,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from envqa.ithor.room_state import RoomState
@@ -20,16 +19,9 @@ from envqa.records import InputError, Outcome, Sighting, Step
 from envqa.records.camera import CameraImage
 from envqa.records.pddl import short_form
 from envqa_sim.embedded.simulator import EmbeddedSimulator
-from envqa_sim.interface import View
 from envqa_sim.player import Player
 from envqa_sim.scripts.loading import Script, load_scripts
-
-
-class BlindSimulator(EmbeddedSimulator):
-    """Scripts read only metadata, so drawing nothing changes no outcome. `--render` checks that."""
-
-    def view(self) -> View:
-        return View(np.zeros((1, 1, 3), np.uint8), {})
+from tests.envqa_sim.blind import BlindSimulator
 
 
 @dataclass

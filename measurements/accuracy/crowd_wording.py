@@ -4,7 +4,7 @@ Each description of a manipulation step becomes "Did you ...?". It is asked of i
 and of one where that step did not happen, not even as part of another. Half of those others handle the same object,
 with another action or destination. An abstention counts as wrong.
 
-    python measurements/accuracy/crowd_wording.py data/valid_seen data/valid_unseen
+    python -m measurements.accuracy.crowd_wording data/valid_seen data/valid_unseen
 """
 
 import argparse

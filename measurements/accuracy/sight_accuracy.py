@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from sight_cache import FOLDER, Cached
 
 from envqa.io.importer import import_paths
 from envqa.ithor.names import english
@@ -25,6 +24,7 @@ from envqa_vision.vlm.indexing import index_frames, picture_of, unpacked
 from envqa_vision.vlm.looking import ObjectFinder, presence_question
 from envqa_vision.vlm.search import FrameSearch
 from envqa_vision.vlm.sight_questions import with_article
+from measurements.accuracy.sight_cache import FOLDER, Cached
 
 SEEN_FROM = 0.01  # of some frame's pixels
 

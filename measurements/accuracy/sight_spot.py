@@ -6,8 +6,6 @@ What is there is as the bag's description has it. That the other things are abse
 import argparse
 from pathlib import Path
 
-from sight_cache import FOLDER, Cached
-
 from envqa.answering.log import LogAnswerer
 from envqa.io.importer import import_paths
 from envqa.records.answers import Question
@@ -17,6 +15,7 @@ from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.looking import ObjectFinder
 from envqa_vision.vlm.search import FrameSearch
+from measurements.accuracy.sight_cache import FOLDER, Cached
 
 QUESTIONS = {
     **{f"Did you see a {thing}?": "yes" for thing in ("gamepad", "red bin", "cardboard box", "wooden board")},

@@ -7,7 +7,7 @@ from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.player import Player
 from envqa_sim.scripts.instructions import InstructionScript, parse_instruction
 from envqa_sim.scripts.loading import idle_script
-from measurements.accuracy.completion import BlindSimulator
+from tests.envqa_sim.blind import BlindSimulator
 
 PERIOD = 100
 START = 5000

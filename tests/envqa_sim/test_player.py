@@ -10,7 +10,7 @@ from envqa.records.types import image_id
 from envqa_sim.interface import SimulatorError
 from envqa_sim.player import Player
 from envqa_sim.scripts.loading import idle_script, load_scripts
-from measurements.accuracy.completion import BlindSimulator
+from tests.envqa_sim.blind import BlindSimulator
 
 INSTRUCTIONS = ("move apple to fridge", "slice bread", "turn on stove", "fill mug with wine", "throw spoon")
 

@@ -121,7 +121,7 @@ def test_comprehensive_tasks_leave_some_appliances_on(lists):
 
 DIGEST = """
 import hashlib
-from measurements.accuracy.completion import BlindSimulator
+from tests.envqa_sim.blind import BlindSimulator
 from envqa_sim.player import Player
 from envqa_sim.scripts.loading import load_scripts
 player = Player(BlindSimulator(), frame_period=1)

@@ -13,7 +13,7 @@ from envqa.store import Store
 from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.player import Player
 from envqa_sim.scripts.loading import load_scripts
-from measurements.accuracy.pddl_validity import dropped, parse_export, swapped, validate
+from tests.envqa.io.export.validation import dropped, parse_export, swapped, validate
 from tests.envqa_sim.thor.test_playing import EVERY_VERB, TASK_TYPES, shortest_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.parseString. deprecated")  # in unified-planning

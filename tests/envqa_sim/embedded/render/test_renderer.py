@@ -18,8 +18,8 @@ from envqa_sim.embedded.render.renderer import RoomRenderer, label_boxes
 from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.embedded.things import new_thing
 from envqa_sim.interface import SimulatorError
-from measurements.accuracy.box_agreement import TargetWatcher, iou, is_item, replay
-from measurements.contact_sheet import showroom, tour
+from tests.envqa_sim.embedded.render.showroom import showroom, tour
+from tests.envqa_sim.embedded.render.unity_boxes import TargetWatcher, iou, is_item, replay
 
 OPEN_TO_THE_SKY = sorted(
     kind

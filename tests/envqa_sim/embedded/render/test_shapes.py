@@ -10,7 +10,7 @@ from envqa_sim.embedded.render.meshes import MESH_INDEX, build_meshes
 from envqa_sim.embedded.render.shapes import SHAPES, draw
 from envqa_sim.embedded.render.sketch import Sketch
 from envqa_sim.embedded.things import new_thing
-from measurements.contact_sheet import portrait, states_of
+from tests.envqa_sim.embedded.render.showroom import portrait, states_of
 
 PIECES = ("AppleSliced", "BreadSliced", "EggCracked", "LettuceSliced", "PotatoSliced", "TomatoSliced")
 KINDS = (*OBJECT_TYPES, *PIECES)
