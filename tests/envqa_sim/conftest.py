@@ -51,7 +51,7 @@ class Recording(list):
         return self.objects(moment)[thing.parent_id].type
 
 
-class Studio:
+class ScriptRunner:
     def __init__(self, simulator):
         self.simulator = simulator
         self.player = Player(simulator, frame_period=PERIOD)
@@ -70,23 +70,23 @@ class Studio:
         return recording
 
 
-def open_studio(scenes=None, kind=BlindSimulator):
+def open_runner(scenes=None, kind=BlindSimulator):
     simulator = kind(scenes)
-    yield Studio(simulator)
+    yield ScriptRunner(simulator)
     simulator.close()
 
 
 @pytest.fixture(scope="module")
-def studio():
-    yield from open_studio()
+def runner():
+    yield from open_runner()
 
 
 @pytest.fixture(scope="module")
-def real_studio(scenes):
-    yield from open_studio(scenes)
+def real_runner(scenes):
+    yield from open_runner(scenes)
 
 
 @pytest.fixture(scope="module")
-def filming_studio():
+def rendering_runner():
     """The others skip rendering, and so have no sightings."""
-    yield from open_studio(kind=EmbeddedSimulator)
+    yield from open_runner(kind=EmbeddedSimulator)

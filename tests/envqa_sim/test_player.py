@@ -16,8 +16,8 @@ INSTRUCTIONS = ("move apple to fridge", "slice bread", "turn on stove", "fill mu
 
 
 @pytest.fixture(scope="module")
-def filmed(filming_studio):
-    return filming_studio.follow(*INSTRUCTIONS)
+def filmed(rendering_runner):
+    return rendering_runner.follow(*INSTRUCTIONS)
 
 
 def time_of(emission):
@@ -88,40 +88,40 @@ def test_a_held_object_is_in_no_place(filmed):
     assert {(sighting.type, sighting.place) for sighting in held} == {("apple", ""), ("spoon", "")}
 
 
-def test_rendering_changes_no_step(filmed, studio):
-    assert studio.follow(*INSTRUCTIONS).steps == filmed.steps
+def test_rendering_changes_no_step(filmed, runner):
+    assert runner.follow(*INSTRUCTIONS).steps == filmed.steps
 
 
-def test_finishing_after_an_early_stop_cancels_the_open_steps_innermost_first(studio):
-    studio.drive()
-    emissions = studio.player.perform(Deed("MoveObject", ("apple", "fridge")), not_before=0)
+def test_finishing_after_an_early_stop_cancels_the_open_steps_innermost_first(runner):
+    runner.drive()
+    emissions = runner.player.perform(Deed("MoveObject", ("apple", "fridge")), not_before=0)
     parent, child = next(emissions), next(step for step in emissions if isinstance(step, Step))
     emissions.close()
-    *steps, episode = studio.player.finish()
+    *steps, episode = runner.player.finish()
     assert [(step.id, step.outcome) for step in steps] == [(child.id, "cancelled"), (parent.id, "cancelled")]
     assert episode.end == steps[0].end
-    assert list(studio.player.finish()) == []
+    assert list(runner.player.finish()) == []
 
 
-def test_a_step_stopped_with_something_in_the_air_does_not_freeze_the_next(studio):
-    studio.drive("PickupObject apple")
-    emissions = studio.player.perform(Deed("ThrowObject", ("apple",)), not_before=0)
-    next(image for image in emissions if studio.simulator.step("Pass")["isSceneAtRest"] is False)
+def test_a_step_stopped_with_something_in_the_air_does_not_freeze_the_next(runner):
+    runner.drive("PickupObject apple")
+    emissions = runner.player.perform(Deed("ThrowObject", ("apple",)), not_before=0)
+    next(image for image in emissions if runner.simulator.step("Pass")["isSceneAtRest"] is False)
     emissions.close()
-    later = list(studio.player.perform(Deed("PushObject", ("bread",)), not_before=0))
+    later = list(runner.player.perform(Deed("PushObject", ("bread",)), not_before=0))
     outcomes = [step.outcome for step in later if isinstance(step, Step) and not step.parent_id]
     assert outcomes == ["cancelled", "running", "succeeded"]
 
 
-def test_a_step_after_a_pause_starts_at_a_fresh_image_on_the_same_beat(studio):
-    studio.drive()
-    image, _, step, *_ = studio.player.perform(Deed("Wait"), not_before=5730)
+def test_a_step_after_a_pause_starts_at_a_fresh_image_on_the_same_beat(runner):
+    runner.drive()
+    image, _, step, *_ = runner.player.perform(Deed("Wait"), not_before=5730)
     assert image.stamp == step.start == 5800
 
 
-def test_resuming_keeps_the_room_as_it_was_left(studio):
-    studio.follow("pick up apple")
-    episode, *_, state = studio.player.resume(episode_id="next", start=10**6)
+def test_resuming_keeps_the_room_as_it_was_left(runner):
+    runner.follow("pick up apple")
+    episode, *_, state = runner.player.resume(episode_id="next", start=10**6)
     assert (episode.id, episode.task, episode.scene) == ("next", "", "kitchen-0")
     assert [thing.type for thing in state.objects if "held" in thing.states] == ["apple"]
 

@@ -10,26 +10,26 @@ from envqa.records.pddl import Deed, short_form
 from envqa.records.types import image_id
 from envqa_sim import labels
 from envqa_sim.interface import FIELD_OF_VIEW, Simulator, SimulatorError
-from envqa_sim.scripts.cast import Cast
-from envqa_sim.scripts.cues import Began, Concerns, Cue, Ended, Shot, StepFailedError
+from envqa_sim.scripts.bindings import Bindings
+from envqa_sim.scripts.cues import Began, Capture, Cue, Ended, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out, understand
 from envqa_sim.scripts.robot import Robot
-from envqa_sim.scripts.script import Act, Script
+from envqa_sim.scripts.script import PlannedStep, Script
 
 Emission = Episode | Step | Sighting | Pose | CameraImage | RoomState
 Emissions = Generator[Emission, None, None]
 
 
 @dataclass(slots=True)
-class _Take:
+class _OpenEpisode:
     """An open episode. It is updated before each yield, so it is true wherever the consumer stops."""
 
     episode: Episode
     kind: str
     robot: Robot
     stamp: int  # of the last image
-    acts: Iterable[Act] = ()
-    cast: Cast = field(default_factory=Cast)
+    acts: Iterable[PlannedStep] = ()
+    bindings: Bindings = field(default_factory=Bindings)
     step_count: int = 0
     open_steps: list[Step] = field(default_factory=list)
     object_ids: tuple[str, ...] = ()  # of the top-level step in progress
@@ -50,8 +50,8 @@ class Player:
         self._simulator = simulator
         self._frame_period = frame_period
         self._camera_frame_id = camera_frame_id
-        self._take: _Take | None = None
-        self._last_take: _Take | None = None
+        self._take: _OpenEpisode | None = None
+        self._last_take: _OpenEpisode | None = None
 
     @property
     def episode(self) -> Episode | None:
@@ -87,7 +87,7 @@ class Player:
             scene=script.scene,
             renderer=self._simulator.renderer,
         )
-        yield from self._guarded(self._open(_Take(episode, script.kind, robot, start, plan.acts)))
+        yield from self._guarded(self._open(_OpenEpisode(episode, script.kind, robot, start, plan.acts)))
 
     def resume(self, *, episode_id: str, start: int) -> Emissions:
         """Open an episode without a task, in the room as the last episode left it."""
@@ -95,20 +95,20 @@ class Player:
         if (last := self._last_take) is None:
             raise InputError("no room is loaded: play a script first")
         episode = Episode(id=episode_id, start=start, scene=last.episode.scene, renderer=last.episode.renderer)
-        yield from self._guarded(self._open(_Take(episode, "", last.robot, start)))
+        yield from self._guarded(self._open(_OpenEpisode(episode, "", last.robot, start)))
 
     def perform(self, deed: Deed, *, not_before: int) -> Emissions:
         """One PDDL step in the open episode. Raises InputError at once for an unknown action or argument."""
         understood = understand(deed)
         take = self._open_take()
-        act = Act(understood, carry_out(take.robot, take.cast, understood))
+        act = PlannedStep(understood, carry_out(take.robot, take.bindings, understood))
         return self._guarded(self._perform(take, act, not_before))
 
     def finish(self) -> Emissions:
         """End the open episode, if there is one."""
         yield from self._close(Outcome.CANCELLED, "the episode was stopped")
 
-    def _open_take(self) -> _Take:
+    def _open_take(self) -> _OpenEpisode:
         if self._take is None:
             raise InputError("no episode is open: begin one first")
         return self._take
@@ -121,7 +121,7 @@ class Player:
             yield from self._close(Outcome.FAILED, str(error))
             raise
 
-    def _open(self, take: _Take) -> Iterator[Emission]:
+    def _open(self, take: _OpenEpisode) -> Iterator[Emission]:
         self._take = self._last_take = take
         yield take.episode
         yield from self._shoot(take, take.stamp)
@@ -133,23 +133,23 @@ class Player:
             self._take = None
             yield replace(take.episode, end=take.stamp)
 
-    def _perform(self, take: _Take, act: Act, not_before: int) -> Iterator[Emission]:
+    def _perform(self, take: _OpenEpisode, act: PlannedStep, not_before: int) -> Iterator[Emission]:
         yield from _end_open_steps(take, Outcome.CANCELLED, "another step was asked for")
         if not_before > take.stamp:  # a step starts at an image, and the agent has been idle since the last one
             periods = -((take.stamp - not_before) // self._frame_period)
             yield from self._shoot(take, take.stamp + periods * self._frame_period)
         yield from self._act(take, act)
 
-    def _act(self, take: _Take, act: Act) -> Iterator[Emission]:
+    def _act(self, take: _OpenEpisode, act: PlannedStep) -> Iterator[Emission]:
         take.object_ids, take.child_steps = (), []
         for cue in take.robot.pursue(act.deed, act.cues):
             yield from self._follow(take, cue)
 
-    def _follow(self, take: _Take, cue: Cue) -> Iterator[Emission]:
+    def _follow(self, take: _OpenEpisode, cue: Cue) -> Iterator[Emission]:
         match cue:
-            case Shot():
+            case Capture():
                 yield from self._shoot(take, take.stamp + self._frame_period)
-            case Concerns(object_ids):
+            case Targets(object_ids):
                 take.object_ids = object_ids
             case Began(deed):
                 yield _begin_step(take, deed)
@@ -159,7 +159,7 @@ class Player:
                 if not step.parent_id:
                     yield _room_state_after(take, step)
 
-    def _shoot(self, take: _Take, stamp: int) -> Iterator[Emission]:
+    def _shoot(self, take: _OpenEpisode, stamp: int) -> Iterator[Emission]:
         view = self._simulator.view()
         take.stamp = stamp
         room, episode = take.robot.room, take.episode.id
@@ -169,7 +169,7 @@ class Player:
         yield from labels.sightings(room, view.boxes, stamp=stamp, episode=episode, image_id=image)
 
 
-def _begin_step(take: _Take, deed: Deed) -> Step:
+def _begin_step(take: _OpenEpisode, deed: Deed) -> Step:
     take.step_count += 1
     step = Step(
         id=f"{take.episode.id}/{take.step_count}",
@@ -184,24 +184,24 @@ def _begin_step(take: _Take, deed: Deed) -> Step:
     return step
 
 
-def _end_step(take: _Take, outcome: Outcome, reason: str) -> Step:
+def _end_step(take: _OpenEpisode, outcome: Outcome, reason: str) -> Step:
     step = replace(take.open_steps.pop(), end=take.stamp, outcome=outcome, reason=reason)
     if step.parent_id and outcome is Outcome.SUCCEEDED:
         take.child_steps.append(short_form(step))
     return step
 
 
-def _end_open_steps(take: _Take, outcome: Outcome, reason: str) -> Iterator[Step]:
+def _end_open_steps(take: _OpenEpisode, outcome: Outcome, reason: str) -> Iterator[Step]:
     while take.open_steps:
         yield _end_step(take, outcome, reason)
 
 
-def _room_state(take: _Take) -> RoomState:
+def _room_state(take: _OpenEpisode) -> RoomState:
     objects = labels.object_states(take.robot.room)
     return RoomState(stamp=take.stamp, episode=take.episode.id, kind=take.kind, objects=objects)
 
 
-def _room_state_after(take: _Take, step: Step) -> RoomState:
+def _room_state_after(take: _OpenEpisode, step: Step) -> RoomState:
     return replace(
         _room_state(take),
         action=step.action,

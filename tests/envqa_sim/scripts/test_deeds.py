@@ -16,33 +16,33 @@ ThrowObjectToBreak potato window; Wait
 """.split(";")  # noqa: SIM905
 
 
-def test_every_action_can_be_performed(studio):
-    recording = studio.drive(*EVERY_ACTION)
+def test_every_action_can_be_performed(runner):
+    recording = runner.drive(*EVERY_ACTION)
     assert {step.action for step in recording.top_level} == set(Action)
     assert recording.failures == []
 
 
-def test_any_letter_case_and_spelling_is_recorded_in_one_way(studio):
-    (step,) = studio.drive("(pickupOBJECT Butter_Knife)").top_level
+def test_any_letter_case_and_spelling_is_recorded_in_one_way(runner):
+    (step,) = runner.drive("(pickupOBJECT Butter_Knife)").top_level
     assert (step.action, step.args, step.outcome) == ("PickupObject", ("butterknife",), "succeeded")
 
 
-def test_what_hides_an_object_is_opened_and_closed_again(studio):
-    recording = studio.drive("MoveObject apple fridge", "PickupObject apple")
+def test_what_hides_an_object_is_opened_and_closed_again(runner):
+    recording = runner.drive("MoveObject apple fridge", "PickupObject apple")
     assert recording.interactions(1) == ["openobject fridge", "pickupobject apple", "closeobject fridge"]
 
 
-def test_a_lone_interaction_is_not_repeated_as_a_child(studio):
-    assert studio.drive("OpenObject fridge").interactions(0) == []
+def test_a_lone_interaction_is_not_repeated_as_a_child(runner):
+    assert runner.drive("OpenObject fridge").interactions(0) == []
 
 
 @pytest.mark.parametrize(("action", "state"), [("HeatObject", "hot"), ("CoolObject", "cold")])
-def test_heating_and_cooling_leave_the_object_in_the_hand(studio, action, state):
-    assert {state, "held"} <= set(studio.drive("PickupObject bread", f"{action} bread").subject().states)
+def test_heating_and_cooling_leave_the_object_in_the_hand(runner, action, state):
+    assert {state, "held"} <= set(runner.drive("PickupObject bread", f"{action} bread").subject().states)
 
 
-def test_a_held_object_is_washed_in_the_sink(studio):
-    recording = studio.drive("DirtyObject pan", "PickupObject pan", "CleanObject pan")
+def test_a_held_object_is_washed_in_the_sink(runner):
+    recording = runner.drive("DirtyObject pan", "PickupObject pan", "CleanObject pan")
     assert recording.interactions(2) == [
         "putobject pan sinkbasin", "toggleobjecton faucet", "toggleobjectoff faucet", "pickupobject pan",
     ]  # fmt: skip
@@ -66,8 +66,8 @@ def test_a_held_object_is_washed_in_the_sink(studio):
         ("ThrowObjectToBreak apple fridge", "the fridge cannot be broken"),
     ],
 )
-def test_an_impossible_step_fails_with_its_reason_and_driving_goes_on(studio, step, reason):
-    assert studio.drive(step, "Wait").failures == [(step.lower(), reason)]
+def test_an_impossible_step_fails_with_its_reason_and_driving_goes_on(runner, step, reason):
+    assert runner.drive(step, "Wait").failures == [(step.lower(), reason)]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_an_impossible_step_fails_with_its_reason_and_driving_goes_on(studio, st
         ("Wait mug", "Wait takes no arguments, not 1"),
     ],
 )
-def test_an_unknown_step_is_refused_before_anything_is_recorded(studio, step, message):
-    studio.drive()
+def test_an_unknown_step_is_refused_before_anything_is_recorded(runner, step, message):
+    runner.drive()
     with pytest.raises(InputError, match=message):
-        studio.player.perform(parse_step(step), not_before=0)
+        runner.player.perform(parse_step(step), not_before=0)

@@ -37,9 +37,9 @@ PAIRS = [
 
 
 @pytest.mark.parametrize("task_type", TASK_TYPES)
-def test_tasks_are_completed_with_plans_shaped_like_alfreds(studio, task_type):
+def test_tasks_are_completed_with_plans_shaped_like_alfreds(runner, task_type):
     for script in load_scripts(f"generated:{task_type}:3"):
-        recording = studio.play(script)
+        recording = runner.play(script)
         assert recording.failures == []
         verbs = " ".join(re.sub("Object|Location", "", step.action) for step in recording.top_level)
         assert re.fullmatch(SHAPES[task_type], verbs)
@@ -52,32 +52,32 @@ def test_tasks_are_completed_with_plans_shaped_like_alfreds(studio, task_type):
                 assert before.args == (APPLIANCES.get(state.action, state.args[-1]),)
 
 
-def test_two_different_objects_end_in_the_same_place(studio):
-    recording = studio.play(next(load_scripts("generated:pick_two_obj_and_place")))
+def test_two_different_objects_end_in_the_same_place(runner):
+    recording = runner.play(next(load_scripts("generated:pick_two_obj_and_place")))
     one, other = recording.subject(of=4), recording.subject(of=8)
     assert one.id != other.id
     assert (one.type, one.parent_id) == (other.type, other.parent_id)
 
 
 @pytest.mark.parametrize("kind", VIDEO_KINDS)
-def test_videos_of_every_kind_are_completed(studio, kind):
+def test_videos_of_every_kind_are_completed(runner, kind):
     for script in load_scripts(f"generated:{kind}:2"):
-        recording = studio.play(script)
+        recording = runner.play(script)
         assert len(recording.top_level) >= 4
         assert recording.failures == []
         assert {state.kind for state in recording.of(RoomState)} == {kind}
 
 
-def test_episodes_are_generated_in_real_rooms_too(real_studio):
+def test_episodes_are_generated_in_real_rooms_too(real_runner):
     rooms = ["FloorPlan2", "FloorPlan321", "FloorPlan402"]
     scripts = list(load_scripts("generated:alfred:7", rooms=rooms))
     assert {script.scene for script in scripts} <= set(rooms)
-    assert [real_studio.play(script).failures for script in scripts] == [[]] * 7
+    assert [real_runner.play(script).failures for script in scripts] == [[]] * 7
 
 
 @pytest.fixture(scope="module")
-def lists(studio):
-    rooms = [Room(studio.simulator.reset(f"{kind}-{number}")) for number in range(3) for kind in ROOM_KINDS]
+def lists(runner):
+    rooms = [Room(runner.simulator.reset(f"{kind}-{number}")) for number in range(3) for kind in ROOM_KINDS]
 
     def write(kind, count):
         suitable = rooms[::4] if kind == "comprehensive" else rooms

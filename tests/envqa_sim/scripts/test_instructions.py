@@ -72,38 +72,38 @@ def test_every_published_instruction_is_read_and_can_be_written_back(instruction
         ("break plate", "intact", "broken"),
     ],
 )
-def test_the_starting_state_is_arranged_so_that_the_instruction_changes_it(studio, instruction, before, after):
-    recording = studio.follow(instruction)
+def test_the_starting_state_is_arranged_so_that_the_instruction_changes_it(runner, instruction, before, after):
+    recording = runner.follow(instruction)
     assert recording.failures == []
     assert before in recording.subject(0).states
     assert after in recording.subject().states
 
 
-def test_a_state_that_already_holds_is_undone_first(studio):
-    recording = studio.follow("fill mug with wine", "fill mug with coffee")
+def test_a_state_that_already_holds_is_undone_first(runner):
+    recording = runner.follow("fill mug with wine", "fill mug with coffee")
     assert [step for step in recording.interactions(1) if "mug" in step] == ["emptyobject mug", "fillobject mug coffee"]
 
 
-def test_a_portable_object_that_the_room_lacks_is_added_but_a_fixture_is_not(studio):
-    recording = studio.follow("move plunger to sink", "find bed", "push plunger")
+def test_a_portable_object_that_the_room_lacks_is_added_but_a_fixture_is_not(runner):
+    recording = runner.follow("move plunger to sink", "find bed", "push plunger")
     assert recording.subject(0).type == "plunger"
     assert recording.failures == [("findobject bed", "the room has no bed")]
 
 
-def test_a_move_has_children_with_the_real_receptacle(studio):
-    recording = studio.follow("move bread to sink")
+def test_a_move_has_children_with_the_real_receptacle(runner):
+    recording = runner.follow("move bread to sink")
     assert recording.top_level[0].args == ("bread", "sink")
     assert {"pickupobject bread", "putobject bread sinkbasin"} <= set(recording.children(0))
     assert recording.place(recording.subject(0), 0) != recording.place(recording.subject()) == "sinkbasin"
 
 
-def test_a_list_keeps_to_one_instance_of_a_type(studio):
-    recording = studio.follow("open drawer", "move fork to drawer", "find toaster", "move spoon to drawer")
+def test_a_list_keeps_to_one_instance_of_a_type(runner):
+    recording = runner.follow("open drawer", "move fork to drawer", "find toaster", "move spoon to drawer")
     assert len({state.object_ids[-1] for state in recording.of(RoomState)[1:] if "drawer" in state.args}) == 1
 
 
-def test_a_sliced_object_is_replaced_by_pieces_that_later_steps_use(studio):
-    recording = studio.follow("slice apple", "move apple to plate")
+def test_a_sliced_object_is_replaced_by_pieces_that_later_steps_use(runner):
+    recording = runner.follow("slice apple", "move apple to plate")
     whole = recording.subject(0, of=1)
     pieces = [thing for thing in recording.objects(1).values() if thing.id.startswith(whole.id)]
     assert len(pieces) > 1
@@ -112,28 +112,28 @@ def test_a_sliced_object_is_replaced_by_pieces_that_later_steps_use(studio):
     assert recording.place(recording.subject()) == "plate"
 
 
-def test_a_broken_egg_is_broken_and_a_second_one_is_provided(studio):
-    recording = studio.follow("break egg", "slice egg")
+def test_a_broken_egg_is_broken_and_a_second_one_is_provided(runner):
+    recording = runner.follow("break egg", "slice egg")
     assert recording.failures == []
     assert [thing for thing in recording.objects(1).values() if thing.type == "egg" and "broken" in thing.states]
 
 
-def test_a_container_carries_its_contents_into_the_microwave_and_out(studio):
-    recording = studio.follow("move potato to bowl", "move bowl to microwave", "move potato out of microwave")
+def test_a_container_carries_its_contents_into_the_microwave_and_out(runner):
+    recording = runner.follow("move potato to bowl", "move bowl to microwave", "move potato out of microwave")
     assert recording.failures == []
     assert recording.place(recording.objects(2)[recording.subject(2).parent_id], 2) == "microwave"
     assert recording.place(recording.subject()) not in ("bowl", "microwave")
 
 
-def test_what_is_to_be_moved_out_starts_inside(studio):
-    recording = studio.follow("move apple out of microwave")
+def test_what_is_to_be_moved_out_starts_inside(runner):
+    recording = runner.follow("move apple out of microwave")
     assert recording.place(recording.subject(0), 0) == "microwave"
     assert recording.failures == []
 
 
 @pytest.mark.parametrize(("scene", "place"), [("kitchen-0", "sink"), ("bedroom-1", "bed"), ("living_room-2", "sofa")])
-def test_tidying_empties_the_receptacle(studio, scene, place):
-    recording = studio.follow(f"tidy {place}", scene=scene)
+def test_tidying_empties_the_receptacle(runner, scene, place):
+    recording = runner.follow(f"tidy {place}", scene=scene)
     receptacle = recording.subject().id
 
     def clutter(moment):
@@ -144,8 +144,8 @@ def test_tidying_empties_the_receptacle(studio, scene, place):
 
 
 @pytest.mark.parametrize("anchor", ["garbage can", "sink", "stove burner", "pot", "microwave"])
-def test_near_is_close_by_and_neither_in_nor_on(studio, anchor):
-    recording = studio.follow(f"put tomato near {anchor}")
+def test_near_is_close_by_and_neither_in_nor_on(runner, anchor):
+    recording = runner.follow(f"put tomato near {anchor}")
     tomato, other = recording.subject(), recording.subject(argument=1)
     assert recording.failures == []
     assert not recording.place(tomato).startswith(other.type)
@@ -153,32 +153,32 @@ def test_near_is_close_by_and_neither_in_nor_on(studio, anchor):
     assert f"putobject tomato {recording.place(tomato)}" in recording.children(0)
 
 
-def test_a_throw_to_hit_spares_what_a_throw_to_break_breaks(studio):
-    recording = studio.follow("throw apple to hit window", "throw apple to break window")
+def test_a_throw_to_hit_spares_what_a_throw_to_break_breaks(runner):
+    recording = runner.follow("throw apple to hit window", "throw apple to break window")
     assert recording.failures == []
     assert [recording.subject(moment, argument=1).states for moment in (1, 2)] == [("intact",), ("broken",)]
 
 
-def test_a_throw_that_the_metadata_shows_to_miss_is_a_failure(studio, monkeypatch):
-    step = studio.simulator.step
+def test_a_throw_that_the_metadata_shows_to_miss_is_a_failure(runner, monkeypatch):
+    step = runner.simulator.step
 
     def feeble(action, **arguments):
         return step(action, **{**arguments, "moveMagnitude": 0} if action == "ThrowObject" else arguments)
 
-    monkeypatch.setattr(studio.simulator, "step", feeble)
-    recording = studio.follow("throw apple to hit window")
+    monkeypatch.setattr(runner.simulator, "step", feeble)
+    recording = runner.follow("throw apple to hit window")
     assert recording.failures == [("throwobjecttohit apple window", "4 throws missed the window")]
 
 
 @pytest.mark.parametrize("verb", ["push", "throw"])
-def test_pushing_and_throwing_move_the_object(studio, verb):
-    recording = studio.follow(f"{verb} lettuce")
+def test_pushing_and_throwing_move_the_object(runner, verb):
+    recording = runner.follow(f"{verb} lettuce")
     assert math.dist(recording.subject(0).position, recording.subject().position) > 0.02
     assert "held" not in recording.subject().states
 
 
-def test_a_blocked_way_is_walked_around(studio, monkeypatch):
-    step, blocked = studio.simulator.step, []
+def test_a_blocked_way_is_walked_around(runner, monkeypatch):
+    step, blocked = runner.simulator.step, []
 
     def stumble_once(action, **arguments):
         if action == "MoveAhead" and not blocked:
@@ -186,16 +186,16 @@ def test_a_blocked_way_is_walked_around(studio, monkeypatch):
             return {**step("Pass"), "lastActionSuccess": False, "errorMessage": "a door is in the way"}
         return step(action, **arguments)
 
-    monkeypatch.setattr(studio.simulator, "step", stumble_once)
-    assert studio.follow("find fridge", "find sink").failures == []
+    monkeypatch.setattr(runner.simulator, "step", stumble_once)
+    assert runner.follow("find fridge", "find sink").failures == []
     assert blocked
 
 
-def test_published_lists_of_every_kind_are_carried_out_in_their_room(real_studio, instructions):
+def test_published_lists_of_every_kind_are_carried_out_in_their_room(real_runner, instructions):
     labels = [f"FloorPlan10_physics_{number}" for number in ("01", "07", "16", "24", "34")]
     scripts = [script for script in load_scripts(str(instructions)) if script.label in labels]
     assert len({script.kind for script in scripts}) == 5
     for script in scripts:
-        recording = real_studio.play(script)
+        recording = real_runner.play(script)
         assert [(step.action, step.args) for step in recording.top_level] == list(script.deeds)
         assert recording.failures == []

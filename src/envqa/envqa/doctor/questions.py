@@ -9,20 +9,20 @@ from envqa.io.ros import topics
 from envqa.io.ros.robot import definitions
 
 
-class Source(NamedTuple):
+class RecordKind(NamedTuple):
     name: str
     cure: str
 
 
-STEPS = Source(
+STEPS = RecordKind(
     "steps",
     "Publish `steps` as examples/publish_steps.py does, run Nav2, PlanSys2 or any action server, "
     "or map your own topics with --robot",
 )
-SIGHTINGS = Source("sightings", "Publish your detector's results on `sightings`, as envqa_interfaces/Sighting")
-POSES = Source("poses", "Publish nav_msgs/Odometry, on any topic")
-FRAMES = Source("frames", "Publish sensor_msgs/Image or CompressedImage, on any topic")
-LOG = Source("log lines", "Run the robot's nodes in this namespace, with /rosout enabled")
+SIGHTINGS = RecordKind("sightings", "Publish your detector's results on `sightings`, as envqa_interfaces/Sighting")
+POSES = RecordKind("poses", "Publish nav_msgs/Odometry, on any topic")
+FRAMES = RecordKind("frames", "Publish sensor_msgs/Image or CompressedImage, on any topic")
+LOG = RecordKind("log lines", "Run the robot's nodes in this namespace, with /rosout enabled")
 
 _SOURCES = {
     topics.SIGHTINGS.type: SIGHTINGS,
@@ -34,30 +34,30 @@ _SOURCES = {
 }
 
 
-class Kind(NamedTuple):
+class QuestionKind(NamedTuple):
     example: str
     about: str
-    source: Source
+    source: RecordKind
     needs: tuple[str, ...] = ()  # findings, by name
 
 
 KINDS = (
-    Kind("What did you do?", "deeds, their order, times and failures", STEPS),
-    Kind("Where did you see the mug?", "things that it saw and did not handle", SIGHTINGS),
-    Kind("How far did you travel?", "its position and distances", POSES),
-    Kind("Were there any warnings?", "its log", LOG),
-    Kind("What colour was the door?", "looks, by vlm", FRAMES, (machine.TORCH, "vlm", "search")),
-    Kind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.TORCH, "t5")),
-    Kind("Did that really happen?", "its log, checked by the camera", FRAMES, (machine.TORCH, "perceived")),
+    QuestionKind("What did you do?", "deeds, their order, times and failures", STEPS),
+    QuestionKind("Where did you see the mug?", "things that it saw and did not handle", SIGHTINGS),
+    QuestionKind("How far did you travel?", "its position and distances", POSES),
+    QuestionKind("Were there any warnings?", "its log", LOG),
+    QuestionKind("What colour was the door?", "looks, by vlm", FRAMES, (machine.TORCH, "vlm", "search")),
+    QuestionKind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.TORCH, "t5")),
+    QuestionKind("Did that really happen?", "its log, checked by the camera", FRAMES, (machine.TORCH, "perceived")),
 )
 
 
-def source_of(message_type: str) -> Source | None:
+def source_of(message_type: str) -> RecordKind | None:
     """Of a topic that the recorder reads. Actions, plans and mapped topics all become steps."""
     return _SOURCES.get(message_type, STEPS)
 
 
-def examine(sources: Collection[Source | None] | None, troubles: Collection[str]) -> Iterator[Finding]:
+def examine(sources: Collection[RecordKind | None] | None, troubles: Collection[str]) -> Iterator[Finding]:
     """`sources` is None if nobody listened. Then it tells of recordings."""
     for kind in KINDS:
         causes = []

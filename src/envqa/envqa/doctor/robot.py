@@ -9,9 +9,9 @@ from envqa.doctor.findings import TIMEOUT_SECONDS, Finding, apart
 from envqa.io.ros.robot.robot_map import RobotMap
 
 if TYPE_CHECKING:
-    from envqa.nodes.listening.survey import Survey
+    from envqa.nodes.listening.survey import TopicSurvey
 
-Heard = tuple[list[Finding], set[questions.Source | None]]
+Heard = tuple[list[Finding], set[questions.RecordKind | None]]
 _CURE = "Start it with `envqa up --sim none` or `ros2 launch envqa robot_qa.launch.py`, in this namespace"
 
 
@@ -30,12 +30,12 @@ def _listen(namespace: str, robot: RobotMap | None, seconds: float) -> Heard:
     return [*_nodes(found), *topics, *(Finding("topics", False, warning) for warning in others)], sources
 
 
-def _nodes(found: "Survey") -> Iterator[Finding]:
+def _nodes(found: "TopicSurvey") -> Iterator[Finding]:
     for name in ("recorder", "qa"):
         yield Finding(f"{name} node", *found.nodes.get(name, (False, f"not running. {_CURE}")))
 
 
-def _topics(found: "Survey") -> Iterator[Finding]:
+def _topics(found: "TopicSurvey") -> Iterator[Finding]:
     """A topic of events is rightly silent while nothing happens. The recorder's warnings know which are not."""
     for name, message_type in sorted(found.types.items()):
         count, source = found.counts[name], questions.source_of(message_type)

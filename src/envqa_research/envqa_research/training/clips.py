@@ -27,7 +27,7 @@ POOLED_QUESTIONS = 16  # of each of Env-QA's types. The first few are those that
 _LAYOUT = 1
 
 
-class Look(NamedTuple):
+class BoxLabel(NamedTuple):
     """What a sighting says of its object."""
 
     type: str
@@ -55,7 +55,7 @@ class Clip:
     size: tuple[int, int]  # width and height
     stamps: Sequence[int]
     steps: Sequence[Step]  # those that ended, children too
-    looks: Sequence[Look]
+    looks: Sequence[BoxLabel]
     summary: EpisodeSummary
     questions: Sequence[Draft]  # Env-QA's
 
@@ -120,17 +120,17 @@ class ClipCache(Cache[Clip]):
             size=tuple(description["size"]),
             stamps=description["stamps"],
             steps=[_step(*fields) for fields in description["steps"]],
-            looks=[Look(*fields) for fields in description["looks"]],
+            looks=[BoxLabel(*fields) for fields in description["looks"]],
             summary=EpisodeSummary.from_data(description["summary"]),
             questions=[Draft(*fields) for fields in description["questions"]],
         )
 
 
-def _boxes(frames: Sequence[Frame], sightings: Sequence[Sighting]) -> tuple[list[Look], Boxes]:
+def _boxes(frames: Sequence[Frame], sightings: Sequence[Sighting]) -> tuple[list[BoxLabel], Boxes]:
     indexes = {frame.id: index for index, frame in enumerate(frames)}
-    looks: dict[Look, int] = {}
+    looks: dict[BoxLabel, int] = {}
     rows = [
-        (indexes[s.image_id], *s.box, looks.setdefault(Look(s.type, s.place, s.states, s.attributes), len(looks)))
+        (indexes[s.image_id], *s.box, looks.setdefault(BoxLabel(s.type, s.place, s.states, s.attributes), len(looks)))
         for s in sightings
         if s.box and s.image_id in indexes
     ]

@@ -48,16 +48,16 @@ PotatoSliced pc 8x7x1 .02;    TomatoSliced p 10x9x1 .02
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class TypeProfile:
     abilities: frozenset[str]  # the metadata's flags that are true
     size: Point  # metres, with z from back to front
     mass: float
 
 
-def _entry(row: str) -> tuple[str, Kind]:
+def _entry(row: str) -> tuple[str, TypeProfile]:
     name, letters, size, mass = row.split()
     width, height, depth = (int(centimetres) / 100 for centimetres in size.split("x"))
-    return name, Kind(
+    return name, TypeProfile(
         frozenset(ABILITIES[letter] for letter in letters.strip("-")), (width, height, depth), float(mass)
     )
 

@@ -7,7 +7,7 @@ from envqa.records import InputError
 from envqa.records.json_files import read_json
 from envqa_sim.embedded.catalogue import CATALOGUE
 from envqa_sim.embedded.geometry import Bounds, Thing
-from envqa_sim.embedded.room import Room
+from envqa_sim.embedded.scene import Scene
 from envqa_sim.embedded.survey import surveyed_room
 from envqa_sim.embedded.things import BLANK
 
@@ -27,7 +27,7 @@ def scene_files(folder: Path) -> dict[str, Path]:
     return {path.name.removesuffix("_physics.json"): path for path in paths}
 
 
-def read_room(path: Path) -> Room:
+def read_room(path: Path) -> Scene:
     """The file holds a map of ids to objects, a list of objects, or a whole event's metadata."""
     document = read_json(path)
     if isinstance(document, dict):

@@ -9,7 +9,7 @@ from envqa_sim.embedded.actions import perform
 from envqa_sim.embedded.generation import generate_room
 from envqa_sim.embedded.ithor import read_room, scene_files
 from envqa_sim.embedded.render.appearance import appearance
-from envqa_sim.embedded.room import Room
+from envqa_sim.embedded.scene import Scene
 from envqa_sim.embedded.snapshot import snapshot
 from envqa_sim.embedded.world import RefusedError, World
 from envqa_sim.interface import FRAME_SIZE, Metadata, View
@@ -64,7 +64,7 @@ class EmbeddedSimulator:
             self._drawer.close()
         self._drawer = self._world = None
 
-    def _load_room(self, scene: str) -> Room:
+    def _load_room(self, scene: str) -> Scene:
         room_kind(scene)  # refuses a name that is no room's
         if is_generated(scene):
             return generate_room(scene)

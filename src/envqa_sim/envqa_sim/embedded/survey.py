@@ -10,7 +10,7 @@ from envqa_sim.embedded.catalogue import WALL_HUNG
 from envqa_sim.embedded.floor import Floor
 from envqa_sim.embedded.geometry import HEADINGS, Array, Bounds, Thing, ahead, floor_distances, point, stacked, xyz
 from envqa_sim.embedded.interiors import HANGERS, facing
-from envqa_sim.embedded.room import Room, furnished_room
+from envqa_sim.embedded.scene import Scene, furnished_room
 
 _LOWEST_CEILING = 2.5
 _COUNTER_DEPTH = 0.64
@@ -27,7 +27,7 @@ _UNEVEN = frozenset(
 )
 
 
-def surveyed_room(name: str, things: Sequence[Thing]) -> Room:
+def surveyed_room(name: str, things: Sequence[Thing]) -> Scene:
     mend = {"CounterTop": _with_outline, "Desk": _with_outline, "BathtubBasin": _within_its_tub}
     things = [mend[kind](thing, things) if (kind := thing["objectType"]) in mend else thing for thing in things]
     walls = _walls(things)

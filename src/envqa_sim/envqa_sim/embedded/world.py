@@ -8,7 +8,7 @@ import numpy as np
 from envqa_sim.embedded.agent import HAND, SPREAD, Agent
 from envqa_sim.embedded.floor import AGENT_HEIGHT, Floor
 from envqa_sim.embedded.geometry import Array, Bounds, Point, Thing, point, rotation_matrix, stacked
-from envqa_sim.embedded.room import Room
+from envqa_sim.embedded.scene import Scene
 from envqa_sim.embedded.things import is_shut, local_bounds, posed, shifted
 
 Appearance = Callable[[Thing], tuple[str | None, tuple[str, ...]]]  # an object's colour and materials
@@ -19,7 +19,7 @@ class RefusedError(Exception):
 
 
 class World:
-    def __init__(self, room: Room, appearance: Appearance) -> None:
+    def __init__(self, room: Scene, appearance: Appearance) -> None:
         self.room = room
         self.things: dict[str, Thing] = {}
         self.held: str | None = None

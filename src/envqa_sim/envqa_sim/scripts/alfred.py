@@ -14,9 +14,9 @@ from envqa_sim.navigation import LOOK_STEP
 from envqa_sim.scripts.alfred_ids import IdMap
 from envqa_sim.scripts.alfred_setup import read_start, set_up
 from envqa_sim.scripts.appliances import rinse
-from envqa_sim.scripts.cues import Concerns, Cues, StepFailedError, as_step, filmed
+from envqa_sim.scripts.cues import Cues, StepFailedError, Targets, as_step, with_image
 from envqa_sim.scripts.robot import Robot, require, teleport
-from envqa_sim.scripts.script import Act, Plan, Script
+from envqa_sim.scripts.script import Plan, PlannedStep, Script
 
 _INTERACTIONS = (Action.PICK_UP, Action.OPEN, Action.CLOSE, Action.TURN_ON, Action.TURN_OFF, Action.SLICE)
 _LOOKS = {"LookUp": -LOOK_STEP, "LookDown": LOOK_STEP}
@@ -30,7 +30,7 @@ class AlfredScript(Script):
         trajectory = read_trajectory(self.path)
         commands = [low.command for step in trajectory.steps for low in step.low_actions]
         replay = _Replay(robot, set_up(robot, read_start(self.path, trajectory), commands))
-        return Plan(self.task, [Act(step.deed, replay.step(step)) for step in trajectory.steps])
+        return Plan(self.task, [PlannedStep(step.deed, replay.step(step)) for step in trajectory.steps])
 
 
 def alfred_script(path: Path, seed: int = 0) -> AlfredScript:
@@ -56,13 +56,13 @@ class _Replay:
         failures = []
         object_ids: dict[str, str] = {}
         for low in step.low_actions:
-            cues = filmed(partial(self._send, low.command, object_ids))
+            cues = with_image(partial(self._send, low.command, object_ids))
             try:
                 yield from as_step(low.deed, cues) if low.deed and low in step.children else cues
             except StepFailedError as failure:
                 failures.append(failure)
         if all(name in object_ids for name in step.deed.args):
-            yield Concerns(tuple(object_ids[name] for name in step.deed.args))
+            yield Targets(tuple(object_ids[name] for name in step.deed.args))
         if failures:
             raise failures[0]
 

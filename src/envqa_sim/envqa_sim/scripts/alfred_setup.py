@@ -13,8 +13,8 @@ from envqa_sim.room import Point, Room
 from envqa_sim.scripts.alfred_ids import IdMap, of_same_type, position_in
 from envqa_sim.scripts.cues import StepFailedError
 from envqa_sim.scripts.model_axes import new_rotation
-from envqa_sim.scripts.props import add, set_state
 from envqa_sim.scripts.robot import Robot, teleport
+from envqa_sim.scripts.room_setup import add, set_state
 
 _TURNS = {"RotateLeft": -90, "RotateRight": 90}
 _REARRANGED = ("coffeemachine", "garbagecan", "microwave", "toaster")  # some rooms now have these elsewhere

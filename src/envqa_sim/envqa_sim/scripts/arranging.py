@@ -8,11 +8,11 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa_sim.room import name_of
 from envqa_sim.scripts import habits
+from envqa_sim.scripts.bindings import Bindings, instances
 from envqa_sim.scripts.carrying import surfaces
-from envqa_sim.scripts.cast import Cast, instances
 from envqa_sim.scripts.placing import NEAR_IN_HEIGHT
-from envqa_sim.scripts.props import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.robot import Robot
+from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.states import CHANGES, is_able
 from envqa_sim.scripts.throwing import has_clear_throw
 
@@ -28,7 +28,7 @@ _VARIED = {
 }
 
 
-def arrange(robot: Robot, deeds: Sequence[Deed], random: Random) -> Cast:
+def arrange(robot: Robot, deeds: Sequence[Deed], random: Random) -> Bindings:
     return _Arranger(robot, deeds, random).arrange()
 
 
@@ -42,9 +42,9 @@ class _Arranger:
         self._names = list(dict.fromkeys(name for deed in deeds for name in object_names(deed)))
         self._roles: dict[str, str] = {}
 
-    def arrange(self) -> Cast:
+    def arrange(self) -> Bindings:
         for name in sorted(self._names, key=lambda name: name == "faucet"):  # the faucet depends on the sink
-            self._cast(name)
+            self._bindings(name)
         portable = [name for name, key in self._roles.items() if self._robot.room[key]["pickupable"]]
         for name in portable:
             self._position(name)
@@ -54,9 +54,9 @@ class _Arranger:
         self._vary_states()
         self._set_first_states()
         place_agent(self._robot, self._random)
-        return Cast(self._roles)
+        return Bindings(self._roles)
 
-    def _cast(self, name: str) -> None:
+    def _bindings(self, name: str) -> None:
         robot = self._robot
         needs = [action for deed in self._deeds for action, subject in _needs(deed) if subject == name]
 

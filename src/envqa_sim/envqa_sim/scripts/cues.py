@@ -7,7 +7,7 @@ from envqa.records.pddl import Deed
 
 
 @dataclass(frozen=True, slots=True)
-class Shot:
+class Capture:
     """Take an image."""
 
 
@@ -24,13 +24,13 @@ class Ended:
 
 
 @dataclass(frozen=True, slots=True)
-class Concerns:
+class Targets:
     """The instances that the top-level step's arguments name."""
 
     object_ids: tuple[str, ...]
 
 
-Cue = Shot | Began | Ended | Concerns
+Cue = Capture | Began | Ended | Targets
 Cues = Iterator[Cue]  # lazy: nothing happens in the simulator until it is iterated
 
 
@@ -38,14 +38,14 @@ class StepFailedError(Exception):
     """The message is the reason that is recorded."""
 
 
-def filmed(act: Callable[[], object]) -> Cues:
+def with_image(act: Callable[[], object]) -> Cues:
     """One image follows, whether or not the act fails."""
     try:
         act()
     except StepFailedError:
-        yield Shot()
+        yield Capture()
         raise
-    yield Shot()
+    yield Capture()
 
 
 def as_step(deed: Deed, cues: Cues) -> Cues:

@@ -9,8 +9,8 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa.records import InputError
 from envqa.records.pddl import Deed
 from envqa_sim.scripts import appliances, carrying, placing, states, throwing
-from envqa_sim.scripts.cast import Cast
-from envqa_sim.scripts.cues import Concerns, Cues, Shot, StepFailedError
+from envqa_sim.scripts.bindings import Bindings
+from envqa_sim.scripts.cues import Capture, Cues, StepFailedError, Targets
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.walking import approach
 
@@ -43,22 +43,22 @@ def understand(deed: Deed) -> Deed:
     return Deed(action, tuple(map(_name, deed.args)))
 
 
-def carry_out(robot: Robot, cast: Cast, deed: Deed, *, afresh: bool = False) -> Cues:
+def carry_out(robot: Robot, bindings: Bindings, deed: Deed, *, afresh: bool = False) -> Cues:
     """With `afresh`, a state that already holds is first undone, where otherwise the step would fail."""
     action = Action(deed.action)
     if action in _ONE_OBJECT:
-        object_id = cast.choose(robot.room, deed.args[0])
-        yield Concerns((object_id,))
+        object_id = bindings.choose(robot.room, deed.args[0])
+        yield Targets((object_id,))
         yield from _ONE_OBJECT[action](robot, object_id)
     elif action in _TWO_OBJECTS:
-        object_id = cast.choose(robot.room, deed.args[0])
-        other_id = cast.choose_other(robot.room, deed.args[1], object_id)
-        yield Concerns((object_id, other_id))
+        object_id = bindings.choose(robot.room, deed.args[0])
+        other_id = bindings.choose_other(robot.room, deed.args[1], object_id)
+        yield Targets((object_id, other_id))
         yield from _TWO_OBJECTS[action](robot, object_id, other_id)
     elif action in states.CHANGES and not (action is Action.CLEAN and _can_wash(robot, deed.args[0])):
-        yield from _change(robot, cast, action, *deed.args, afresh=afresh)
+        yield from _change(robot, bindings, action, *deed.args, afresh=afresh)
     else:
-        yield from _OTHER_VERBS[action](robot, cast, *deed.args)
+        yield from _OTHER_VERBS[action](robot, bindings, *deed.args)
 
 
 def _name(word: str) -> str:
@@ -74,12 +74,12 @@ def _liquid(word: str = LIQUIDS[0]) -> str:
     return word.lower()
 
 
-def _change(robot: Robot, cast: Cast, action: Action, name: str, *liquid: str, afresh: bool) -> Cues:
+def _change(robot: Robot, bindings: Bindings, action: Action, name: str, *liquid: str, afresh: bool) -> Cues:
     room, undo = robot.room, states.CHANGES[action].undo if afresh else None
-    object_id = cast.choose(
+    object_id = bindings.choose(
         room, name, lambda key: states.is_able(room, action, key) and (undo or not states.is_done(room, action, key))
     )
-    yield Concerns((object_id,))
+    yield Targets((object_id,))
     if action is Action.SLICE and object_id == room.held_id:
         yield from carrying.free_hand(robot)
     if undo and states.is_able(room, action, object_id):
@@ -87,33 +87,33 @@ def _change(robot: Robot, cast: Cast, action: Action, name: str, *liquid: str, a
     yield from states.change(robot, action, object_id, *liquid)
 
 
-def _toggle(robot: Robot, cast: Cast, name: str) -> Cues:
-    object_id = cast.choose(robot.room, name)
-    yield Concerns((object_id,))
+def _toggle(robot: Robot, bindings: Bindings, name: str) -> Cues:
+    object_id = bindings.choose(robot.room, name)
+    yield Targets((object_id,))
     is_on = states.is_done(robot.room, Action.TURN_ON, object_id)
     yield from states.change(robot, Action.TURN_OFF if is_on else Action.TURN_ON, object_id)
 
 
-def _go_to(robot: Robot, cast: Cast, name: str) -> Cues:
-    object_id = cast.choose(robot.room, name)
-    yield Concerns((object_id,))
+def _go_to(robot: Robot, bindings: Bindings, name: str) -> Cues:
+    object_id = bindings.choose(robot.room, name)
+    yield Targets((object_id,))
     yield from approach(robot, robot.room.outermost(object_id), Deed(Action.GOTO, (name,)))
 
 
-def _find(robot: Robot, cast: Cast, name: str) -> Cues:
-    object_id = cast.choose(robot.room, name)
-    yield Concerns((object_id,))
+def _find(robot: Robot, bindings: Bindings, name: str) -> Cues:
+    object_id = bindings.choose(robot.room, name)
+    yield Targets((object_id,))
     yield from states.uncover(robot, object_id)
-    yield Shot()  # dwell on it, which also gives the step an image where it was in view already
+    yield Capture()  # dwell on it, which also gives the step an image where it was in view already
 
 
-def _move(robot: Robot, cast: Cast, name: str, place: str) -> Cues:
+def _move(robot: Robot, bindings: Bindings, name: str, place: str) -> Cues:
     """Where the usual receptacle is full or out of sight, another of its type takes over."""
-    object_id = cast.choose(robot.room, name)
+    object_id = bindings.choose(robot.room, name)
     tried: list[str] = []
     while True:
-        receptacle_id = cast.choose_other(robot.room, place, object_id, lambda key: key not in tried)
-        yield Concerns((object_id, receptacle_id))
+        receptacle_id = bindings.choose_other(robot.room, place, object_id, lambda key: key not in tried)
+        yield Targets((object_id, receptacle_id))
         if object_id in robot.room.ancestors(receptacle_id):
             yield from carrying.take_out(robot, receptacle_id, object_id)
         yield from carrying.fetch(robot, object_id)
@@ -128,27 +128,31 @@ def _move(robot: Robot, cast: Cast, name: str, place: str) -> Cues:
             return
 
 
-def _move_out(robot: Robot, cast: Cast, name: str, place: str) -> Cues:
+def _move_out(robot: Robot, bindings: Bindings, name: str, place: str) -> Cues:
     room = robot.room
     containers = set(map(room.basin, room.named(place)))
-    object_id = cast.choose(room, name, lambda key: containers.intersection(room.ancestors(key)))
-    container_id = cast.choose_other(room, place, object_id, lambda key: room.basin(key) in room.ancestors(object_id))
-    yield Concerns((object_id, container_id))
+    object_id = bindings.choose(room, name, lambda key: containers.intersection(room.ancestors(key)))
+    container_id = bindings.choose_other(
+        room, place, object_id, lambda key: room.basin(key) in room.ancestors(object_id)
+    )
+    yield Targets((object_id, container_id))
     yield from carrying.take_out(robot, object_id, container_id)
 
 
-def _throw_to_break(robot: Robot, cast: Cast, name: str, target: str) -> Cues:
+def _throw_to_break(robot: Robot, bindings: Bindings, name: str, target: str) -> Cues:
     room = robot.room
-    object_id = cast.choose(room, name)
-    target_id = cast.choose_other(room, target, object_id, lambda key: room[key]["breakable"] > room[key]["isBroken"])
-    yield Concerns((object_id, target_id))
+    object_id = bindings.choose(room, name)
+    target_id = bindings.choose_other(
+        room, target, object_id, lambda key: room[key]["breakable"] > room[key]["isBroken"]
+    )
+    yield Targets((object_id, target_id))
     yield from throwing.throw_to_break(robot, object_id, target_id)
 
 
-def _tidy(robot: Robot, cast: Cast, name: str) -> Cues:
+def _tidy(robot: Robot, bindings: Bindings, name: str) -> Cues:
     room = robot.room
-    receptacle_id = cast.choose(room, name, lambda key: room.contents(room.basin(key)))
-    yield Concerns((receptacle_id,))
+    receptacle_id = bindings.choose(room, name, lambda key: room.contents(room.basin(key)))
+    yield Targets((receptacle_id,))
     yield from carrying.tidy(robot, receptacle_id)
 
 
@@ -157,13 +161,15 @@ def _can_wash(robot: Robot, name: str) -> bool:
     return robot.room.held_id in robot.room.named(name) and bool(robot.room.named("sinkbasin"))
 
 
-def _treat(routine: Callable[[Robot, str, str], Cues], appliance: str, robot: Robot, cast: Cast, name: str) -> Cues:
-    object_id = cast.choose(robot.room, name)
-    yield Concerns((object_id,))
-    yield from routine(robot, object_id, cast.choose(robot.room, appliance))
+def _treat(
+    routine: Callable[[Robot, str, str], Cues], appliance: str, robot: Robot, bindings: Bindings, name: str
+) -> Cues:
+    object_id = bindings.choose(robot.room, name)
+    yield Targets((object_id,))
+    yield from routine(robot, object_id, bindings.choose(robot.room, appliance))
 
 
-def _wait(robot: Robot, cast: Cast) -> Cues:
+def _wait(robot: Robot, bindings: Bindings) -> Cues:
     for _ in range(WAITING_FRAMES):
         yield from robot.act("Pass")
 

@@ -15,7 +15,7 @@ from envqa_sim.room_names import room_kind
 from envqa_sim.scripts.arranging import arrange
 from envqa_sim.scripts.deeds import carry_out, understand
 from envqa_sim.scripts.robot import Robot
-from envqa_sim.scripts.script import Act, Plan, Script
+from envqa_sim.scripts.script import Plan, PlannedStep, Script
 
 MAX_INSTRUCTION_CHARACTERS = 200
 
@@ -68,8 +68,8 @@ class InstructionScript(Script):
 
 
 def plan_instructions(robot: Robot, deeds: Sequence[Deed], random: Random) -> Plan:
-    cast = arrange(robot, deeds, random)
-    return Plan(describe(deeds), [Act(deed, carry_out(robot, cast, deed, afresh=True)) for deed in deeds])
+    bindings = arrange(robot, deeds, random)
+    return Plan(describe(deeds), [PlannedStep(deed, carry_out(robot, bindings, deed, afresh=True)) for deed in deeds])
 
 
 def parse_instruction(text: str) -> Deed:

@@ -7,7 +7,7 @@ from envqa.ithor.actions import Action
 from envqa_sim.interface import GRID
 from envqa_sim.room import ENCLOSURES, Extent, Point, Room, name_of
 from envqa_sim.scripts.carrying import fetch, take_out
-from envqa_sim.scripts.cues import Cues, Shot, StepFailedError, as_step
+from envqa_sim.scripts.cues import Capture, Cues, StepFailedError, as_step
 from envqa_sim.scripts.robot import Robot, require
 from envqa_sim.scripts.walking import approach, show
 
@@ -24,7 +24,7 @@ def put_near(robot: Robot, object_id: str, anchor_id: str) -> Cues:
     yield from approach(robot, robot.room.outermost(anchor_id))
     _set_down_near(robot, object_id, anchor_id)
     support = robot.room.parent(object_id) or robot.room.named("floor")[0]
-    yield from as_step(robot.deed(Action.PUT, object_id, support), iter([Shot()]))
+    yield from as_step(robot.deed(Action.PUT, object_id, support), iter([Capture()]))
     yield from show(robot, object_id)
 
 

@@ -10,7 +10,7 @@ from envqa.records.pddl import Deed
 from envqa_sim.interface import Simulator
 from envqa_sim.navigation import Cell, FloorGrid, Routes, within_limits
 from envqa_sim.room import Point, Room, name_of
-from envqa_sim.scripts.cues import Cues, StepFailedError, as_step, filmed
+from envqa_sim.scripts.cues import Cues, StepFailedError, as_step, with_image
 
 MAX_REASON_CHARACTERS = 300
 
@@ -57,7 +57,7 @@ class Robot:
 
     def act(self, action: str, **arguments: Any) -> Cues:
         """Act on camera."""
-        return filmed(lambda: self.send(action, **arguments))
+        return with_image(lambda: self.send(action, **arguments))
 
     def face(self, heading: float, horizon: float) -> Cues:
         """Turn and look on the spot. A teleport, as in ALFRED, because a held thing can block a turn."""

@@ -9,7 +9,7 @@ from envqa_sim.scripts.cues import Cues
 from envqa_sim.scripts.robot import Robot
 
 
-class Act(NamedTuple):
+class PlannedStep(NamedTuple):
     """A top-level step, and how it is done."""
 
     deed: Deed
@@ -18,7 +18,7 @@ class Act(NamedTuple):
 
 class Plan(NamedTuple):
     task: str
-    acts: Sequence[Act] = ()
+    acts: Sequence[PlannedStep] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from envqa_sim.scripts.robot import Robot, require
 from envqa_sim.scripts.walking import approach, show
 
 
-class Change(NamedTuple):
+class StateChange(NamedTuple):
     command: str  # AI2-THOR's action
     ability: str  # the keys of the metadata that say whether it can be done, and whether it has been
     state: str
@@ -25,19 +25,21 @@ class Change(NamedTuple):
 
 
 CHANGES = {
-    Action.OPEN: Change("OpenObject", "openable", "isOpen", True, "open", Action.CLOSE),
-    Action.CLOSE: Change("CloseObject", "openable", "isOpen", False, "closed", Action.OPEN),
-    Action.TURN_ON: Change("ToggleObjectOn", "toggleable", "isToggled", True, "on", Action.TURN_OFF),
-    Action.TURN_OFF: Change("ToggleObjectOff", "toggleable", "isToggled", False, "off", Action.TURN_ON),
-    Action.DIRTY: Change("DirtyObject", "dirtyable", "isDirty", True, "dirty", Action.CLEAN),
-    Action.CLEAN: Change("CleanObject", "dirtyable", "isDirty", False, "clean", Action.DIRTY),
-    Action.FILL: Change("FillObjectWithLiquid", "canFillWithLiquid", "isFilledWithLiquid", True, "full", Action.EMPTY),
-    Action.EMPTY: Change(
+    Action.OPEN: StateChange("OpenObject", "openable", "isOpen", True, "open", Action.CLOSE),
+    Action.CLOSE: StateChange("CloseObject", "openable", "isOpen", False, "closed", Action.OPEN),
+    Action.TURN_ON: StateChange("ToggleObjectOn", "toggleable", "isToggled", True, "on", Action.TURN_OFF),
+    Action.TURN_OFF: StateChange("ToggleObjectOff", "toggleable", "isToggled", False, "off", Action.TURN_ON),
+    Action.DIRTY: StateChange("DirtyObject", "dirtyable", "isDirty", True, "dirty", Action.CLEAN),
+    Action.CLEAN: StateChange("CleanObject", "dirtyable", "isDirty", False, "clean", Action.DIRTY),
+    Action.FILL: StateChange(
+        "FillObjectWithLiquid", "canFillWithLiquid", "isFilledWithLiquid", True, "full", Action.EMPTY
+    ),
+    Action.EMPTY: StateChange(
         "EmptyLiquidFromObject", "canFillWithLiquid", "isFilledWithLiquid", False, "empty", Action.FILL
     ),
-    Action.SLICE: Change("SliceObject", "sliceable", "isSliced", True, "sliced"),
-    Action.BREAK: Change("BreakObject", "breakable", "isBroken", True, "broken"),
-    Action.USE_UP: Change("UseUpObject", "canBeUsedUp", "isUsedUp", True, "used up"),
+    Action.SLICE: StateChange("SliceObject", "sliceable", "isSliced", True, "sliced"),
+    Action.BREAK: StateChange("BreakObject", "breakable", "isBroken", True, "broken"),
+    Action.USE_UP: StateChange("UseUpObject", "canBeUsedUp", "isUsedUp", True, "used up"),
 }
 # What must be done first, because AI2-THOR refuses the change otherwise.
 PREREQUISITES = {

@@ -7,12 +7,12 @@ from envqa.ithor.actions import Action
 from envqa.ithor.names import english, plural, with_article
 from envqa_sim.room import ENCLOSURES, name_of
 from envqa_sim.scripts import habits
-from envqa_sim.scripts.cast import Cast
-from envqa_sim.scripts.cues import Concerns, Cues, StepFailedError
+from envqa_sim.scripts.bindings import Bindings
+from envqa_sim.scripts.cues import Cues, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out
-from envqa_sim.scripts.props import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.script import Act, Plan
+from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
+from envqa_sim.scripts.script import Plan, PlannedStep
 from envqa_sim.scripts.walking import approach
 
 SHARE_SLICED = 0.3  # of the tasks whose object can be sliced
@@ -23,7 +23,7 @@ class TaskPlanner:
 
     def __init__(self, robot: Robot, random: Random) -> None:
         self._robot, self._random = robot, random
-        self._acts: list[Act] = []
+        self._acts: list[PlannedStep] = []
 
     def plan(self, task_type: str) -> Plan:
         task = _TASK_TYPES[task_type](self)
@@ -145,16 +145,16 @@ class TaskPlanner:
         deed = robot.deed(Action.GOTO, namesake)
 
         def walk() -> Cues:
-            yield Concerns((namesake,))
+            yield Targets((namesake,))
             present = min(robot.room.pieces(target), key=robot.room.distance, default=target)
             yield from approach(robot, robot.room.outermost(present), deed)
 
-        self._acts.append(Act(deed, walk()))
+        self._acts.append(PlannedStep(deed, walk()))
 
     def _step(self, action: Action, *object_ids: str, using: str = "") -> None:
         deed = self._robot.deed(action, *object_ids)
-        cast = Cast({self._name(key): key for key in (*object_ids, using) if key})
-        self._acts.append(Act(deed, carry_out(self._robot, cast, deed)))
+        bindings = Bindings({self._name(key): key for key in (*object_ids, using) if key})
+        self._acts.append(PlannedStep(deed, carry_out(self._robot, bindings, deed)))
 
     def _name(self, object_id: str) -> str:
         return name_of(self._robot.room[object_id])

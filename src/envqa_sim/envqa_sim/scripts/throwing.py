@@ -9,7 +9,7 @@ from envqa_sim.interface import GRID
 from envqa_sim.navigation import Cell, Viewpoint, bearing, turn_between, within_limits
 from envqa_sim.room import Point, Room
 from envqa_sim.scripts.carrying import fetch, free_hand, take_out
-from envqa_sim.scripts.cues import Cue, Cues, Shot, StepFailedError
+from envqa_sim.scripts.cues import Capture, Cue, Cues, StepFailedError
 from envqa_sim.scripts.robot import Robot, require
 from envqa_sim.scripts.states import change, within_reach
 from envqa_sim.scripts.walking import go, is_carried, show
@@ -90,7 +90,7 @@ def _shove(robot: Robot, object_id: str) -> Cues:
         robot.send("DirectionalPush", objectId=object_id, moveMagnitude=force, pushAngle=angle, forceAction=True)
         if _has_moved(before, robot.room, object_id):
             break
-    yield Shot()
+    yield Capture()
     require(_has_moved(before, robot.room, object_id), f"{robot.the(object_id)} did not move")
 
 
@@ -118,11 +118,11 @@ def _film_flight(robot: Robot, force: float, flight: list[Room]) -> Cues:
         robot.send("AdvancePhysicsStep", timeStep=_TICK)
         flight.append(robot.room)
         if tick == _TICK_OF_THE_IMAGE:
-            yield Shot()
+            yield Capture()
         elif tick > _TICK_OF_THE_IMAGE and robot.room.metadata["isSceneAtRest"]:
             break
     robot.set_physics_paused(False)
-    yield Shot()
+    yield Capture()
     require(not robot.room.held_id, "the object is still held")
 
 

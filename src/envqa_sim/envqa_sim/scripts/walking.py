@@ -8,7 +8,7 @@ from envqa.records.pddl import Deed
 from envqa_sim.interface import GRID
 from envqa_sim.navigation import Cell, Viewpoint, is_well_in_view, turn_between
 from envqa_sim.room import Extent, Point, Room
-from envqa_sim.scripts.cues import Cues, Shot, StepFailedError
+from envqa_sim.scripts.cues import Capture, Cues, StepFailedError
 from envqa_sim.scripts.robot import Robot, require
 
 WALKING_HORIZON = 30.0
@@ -109,4 +109,4 @@ def _walk(robot: Robot, viewpoint: Viewpoint) -> Cues:
             if not robot.tries("MoveAhead", moveMagnitude=GRID, forceAction=True):
                 robot.avoid(cell)
                 return
-            yield Shot()
+            yield Capture()

@@ -22,17 +22,17 @@ _LEAST_PIXELS = 6  # of a region
 _NEIGHBOURS, _GAP = np.ones((3, 3), np.uint8), np.ones((9, 9), np.uint8)
 
 
-class Change(NamedTuple):
+class FrameChange(NamedTuple):
     grid: Picture  # the share of each cell that changed, from 0 to 255
     stillness: float  # the share of the edges that stayed put, apart from those that may be in the hand
     gain: float  # the logarithm of how much brighter the view became
     regions: list[list[float]]  # the boxes of the largest changes, under a still camera
 
 
-NO_CHANGE = Change(np.zeros((GRID, GRID), np.uint8), 0.0, 0.0, [])
+NO_CHANGE = FrameChange(np.zeros((GRID, GRID), np.uint8), 0.0, 0.0, [])
 
 
-def change_between(before: Picture, after: Picture) -> Change:
+def change_between(before: Picture, after: Picture) -> FrameChange:
     """The pictures are square, and of one size."""
     before, shown = _aligned(before, after)
     gain = float(np.median((after[_SAMPLE].sum(2) + 3.0) / (before[_SAMPLE].sum(2) + 3.0)))
@@ -40,7 +40,7 @@ def change_between(before: Picture, after: Picture) -> Change:
     if stillness < STILL and abs(gain - 1) > _LARGE_GAIN:  # not the light, perhaps, but a door that fills the view
         mask, stillness = max((mask, stillness), _difference(before, after, shown), key=lambda pair: pair[1])
     grid = np.asarray(cv2.resize(mask * 255, (GRID, GRID), interpolation=cv2.INTER_AREA), np.uint8)
-    return Change(grid, stillness, float(np.log(gain)), _regions(mask) if stillness >= STILL else [])
+    return FrameChange(grid, stillness, float(np.log(gain)), _regions(mask) if stillness >= STILL else [])
 
 
 def _difference(before: Picture, after: Picture, shown: NDArray[np.bool_]) -> tuple[Picture, float]:

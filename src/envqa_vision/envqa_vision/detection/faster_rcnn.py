@@ -14,7 +14,7 @@ from envqa_vision.detection.base import Detections, Detector, Truth
 from envqa_vision.detection.config import FEATURE_WIDTH, MOST_OBJECTS, UNTRAINED, DetectorConfig
 
 
-class View(NamedTuple):
+class Features(NamedTuple):
     images: Any  # torchvision's ImageList
     maps: dict[str, Tensor]
 
@@ -40,16 +40,16 @@ class FasterRcnn(Detector):
         self.network.rpn.head.register_forward_hook(lambda _, __, out: (out[0], [level.float() for level in out[1]]))
         heads.box_predictor.register_forward_hook(lambda _, __, out: (out[0].float(), out[1].float()))
 
-    def view(self, images: Tensor) -> View:
+    def view(self, images: Tensor) -> Features:
         batch, _ = self.network.transform(list(images / 255))
-        return View(batch, {name: level.float() for name, level in self.network.backbone(batch.tensors).items()})
+        return Features(batch, {name: level.float() for name, level in self.network.backbone(batch.tensors).items()})
 
-    def describe(self, view: View, boxes: Sequence[Tensor]) -> Tensor:
+    def describe(self, view: Features, boxes: Sequence[Tensor]) -> Tensor:
         heads = self.network.roi_heads
         pooled = heads.box_roi_pool(view.maps, [box * self.config.size for box in boxes], view.images.image_sizes)
         return heads.box_head(pooled).float()  # type: ignore[no-any-return]
 
-    def detect(self, view: View) -> list[Detections]:
+    def detect(self, view: Features) -> list[Detections]:
         proposals, _ = self.network.rpn(view.images, view.maps)
         found, _ = self.network.roi_heads(view.maps, proposals, view.images.image_sizes)
         boxes = [frame["boxes"] / self.config.size for frame in found]

@@ -24,7 +24,7 @@ _TAUGHT_OBJECTS, _TAUGHT_PROPOSALS = 8, 3  # boxes looked at, for each training 
 _SHAKE = 0.08  # of a true box's sides
 
 
-class View(NamedTuple):
+class Features(NamedTuple):
     images: Tensor
     proposals: Proposals
 
@@ -48,11 +48,11 @@ class LightDetector(Detector):
         nn.init.zeros_(self.box_head.weight)
         self.to(memory_format=torch.channels_last)
 
-    def view(self, images: Tensor) -> View:
+    def view(self, images: Tensor) -> Features:
         scaled = images.float().sub_(120).div_(64)
-        return View(scaled.contiguous(), self.proposer(scaled))
+        return Features(scaled.contiguous(), self.proposer(scaled))
 
-    def describe(self, view: View, boxes: Sequence[Tensor]) -> Tensor:
+    def describe(self, view: Features, boxes: Sequence[Tensor]) -> Tensor:
         frames = torch.cat([box.new_full((len(box), 1), frame) for frame, box in enumerate(boxes)])
         edges = torch.cat(list(boxes))
         sides = _sides(edges)
@@ -69,7 +69,7 @@ class LightDetector(Detector):
         features = self.join(torch.cat(parts, dim=1))
         return (features + self.mix(features)).float()  # type: ignore[no-any-return]
 
-    def detect(self, view: View) -> list[Detections]:
+    def detect(self, view: Features) -> list[Detections]:
         boxes, promises = zip(*best(view.proposals, MOST_OBJECTS, _LEAST_PROPOSAL), strict=True)
         features = self.describe(view, boxes)
         confidence, labels = self.read(features)[:, : len(self.aspects.names)].max(1)

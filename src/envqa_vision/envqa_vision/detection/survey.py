@@ -10,7 +10,7 @@ from torch import Tensor
 
 from envqa.records import Frame
 from envqa_vision.detection.base import Detections, Detector, decode
-from envqa_vision.detection.changes import NO_CHANGE, STILL, Change, Picture, change_between
+from envqa_vision.detection.changes import NO_CHANGE, STILL, FrameChange, Picture, change_between
 from envqa_vision.detection.config import FEATURE_WIDTH
 from envqa_vision.models.device import mixed_precision, to_device
 
@@ -53,7 +53,7 @@ def _is_key_frame(index: int, still: set[int]) -> bool:
 @dataclass(slots=True)
 class _Watched:
     frame: Frame
-    change: Change
+    change: FrameChange
     detections: Detections | None = None
     region_features: list[Tensor] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""One time, however it is spelled. What the value alone cannot tell is left to `clock`."""
+"""One time, however it is spelled. What the value alone cannot tell is left to `times`."""
 
 import re
 import unicodedata

@@ -15,7 +15,7 @@ class _Sensor:
     longest_gap: float = 0.0
 
 
-class Silences:
+class SilenceWatch:
     def __init__(self, max_wait: float) -> None:
         self._max_wait = max_wait
         self._sensors: dict[str, _Sensor] = {}  # a camera's raw and compressed topics count as one

@@ -15,7 +15,7 @@ from envqa.io.video.depth import is_depth_topic
 from envqa.nodes.base import EnvqaNode
 from envqa.nodes.listening.inbox import Delivery, Inbox, Quality
 from envqa.nodes.listening.robot_graph import ROSOUT, RobotGraph
-from envqa.nodes.listening.silences import Silences
+from envqa.nodes.listening.silences import SilenceWatch
 from envqa.records import InputError
 
 Hear = Callable[[str, str, Any, dict[str, Any]], None]  # the topic, its type, the message, and rclpy's account of it
@@ -44,7 +44,7 @@ class Subscriptions:
         """Messages are heard in rounds, every `ROUND_SECONDS`. If `hear` raises, the message goes to `skip`."""
         self._node, self._stream, self._hear, self._skip, self._after_round = node, stream, hear, skip, after_round
         max_wait = node.setting("silence_warning", 10.0, "Seconds before a silent topic is warned of", (0.1, 1e6))
-        self._silences = Silences(max_wait)
+        self._silences = SilenceWatch(max_wait)
         self._expected_by = time.monotonic() + max_wait
         self._own = {node.resolve_topic_name(topic.name): topic for topic in topics.RECORDED}
         self._mapped = robot.topics if robot else ()

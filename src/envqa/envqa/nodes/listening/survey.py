@@ -24,7 +24,7 @@ _SILENT = ("--disable-rosout-logs", "--disable-stdout-logs", "--disable-external
 
 
 @dataclass
-class Survey:
+class TopicSurvey:
     types: dict[str, str] = field(default_factory=dict)  # of the published topics that the recorder reads
     counts: Counter[str] = field(default_factory=Counter)  # of their messages
     warnings: list[str] = field(default_factory=list)  # each with its cure
@@ -36,7 +36,7 @@ def middleware() -> str:
     return str(rclpy.get_rmw_implementation_identifier())
 
 
-def survey(namespace: str, robot: RobotMap | None, seconds: float) -> Survey:
+def survey(namespace: str, robot: RobotMap | None, seconds: float) -> TopicSurvey:
     """For a process that has no other use for ROS."""
     prefer_large_images()
     placed = ["-r", f"__ns:=/{namespace.strip('/')}", "-p", f"silence_warning:={max(seconds / 2, 0.1):f}"]
@@ -59,7 +59,7 @@ def survey(namespace: str, robot: RobotMap | None, seconds: float) -> Survey:
 class _Listener(EnvqaNode):
     def __init__(self, robot: RobotMap | None) -> None:
         super().__init__("envqa_doctor")
-        self._found = Survey()
+        self._found = TopicSurvey()
         self._stream = RecordStream(robot=robot)
         self._faults: dict[str, str] = {}
         self._recorded: set[str] = set()
@@ -81,7 +81,7 @@ class _Listener(EnvqaNode):
         name = "~/episodes" if topic == topics.EPISODES.name else topic
         return str(super().resolve_topic_name(name, only_expand=only_expand))
 
-    def survey(self) -> Survey:
+    def survey(self) -> TopicSurvey:
         # A running recorder may have remappings, or a robot's file, that this node was not given.
         recorded = {name: kinds[0] for name, kinds in self.get_topic_names_and_types() if name in self._recorded}
         known = recorded | self._inputs.types

@@ -9,7 +9,7 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa_research.suites.env_qa.candidates import Candidate
 from envqa_research.suites.env_qa.events import Events, Moment
 from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
-from envqa_research.suites.env_qa.things import Look, Thing, Things, place_of
+from envqa_research.suites.env_qa.things import Thing, Things, ThingState, place_of
 from envqa_research.suites.wording import preposition
 
 _ATTRIBUTES = {"colour": "What color is the {}?", "material": "What material is the {}?"}
@@ -143,7 +143,7 @@ def _changes(values: Iterable[str | None]) -> bool:
     return len(set(values) - {None}) > 1
 
 
-def _word(answers: Mapping[str, str], look: Look) -> str | None:
+def _word(answers: Mapping[str, str], look: ThingState) -> str | None:
     return next((answer for word, answer in answers.items() if word in look.states), None)
 
 

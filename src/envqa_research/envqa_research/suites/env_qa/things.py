@@ -13,14 +13,14 @@ from envqa_research.suites.observation import Observation, is_clear
 from envqa_research.suites.wording import without_basin
 
 
-class Look(NamedTuple):
+class ThingState(NamedTuple):
     """How a thing is at some time, in the terms that the truth and a sighting have in common."""
 
     place: str | None  # a record name; "" in the hand; None if it is nowhere, or its pieces are apart
     states: frozenset[str]
 
 
-Aspect = Callable[[Look], str | None]
+Aspect = Callable[[ThingState], str | None]
 
 
 @dataclass(slots=True)
@@ -31,9 +31,9 @@ class Thing:
     type: str
     portable: bool
     attributes: tuple[str, ...]
-    looks: list[Look] = field(default_factory=list)  # in each of the room's states
+    looks: list[ThingState] = field(default_factory=list)  # in each of the room's states
     parents: list[frozenset[str]] = field(default_factory=list)  # likewise; several where its pieces are apart
-    sightings: list[tuple[int, Look]] = field(default_factory=list)  # the clear ones, with their stamps
+    sightings: list[tuple[int, ThingState]] = field(default_factory=list)  # the clear ones, with their stamps
 
     @property
     def name(self) -> str:
@@ -56,7 +56,9 @@ class Things:
             shown.add(_whole_id(sighting.object_id))
             if (thing := self.by_id.get(_whole_id(sighting.object_id))) and is_clear(sighting):
                 place = "" if "held" in sighting.states else without_basin(sighting.place) or None
-                thing.sightings.append((sighting.stamp, Look(place, _states(sighting.object_id, sighting.states))))
+                thing.sightings.append(
+                    (sighting.stamp, ThingState(place, _states(sighting.object_id, sighting.states)))
+                )
         counts = Counter(self._types.get(thing_id) for thing_id in shown)
         # Those that "the mug" can mean.
         self.unique = [thing for thing in self.by_id.values() if thing.sightings and counts[thing.type] == 1]
@@ -114,10 +116,10 @@ class Things:
             if len(parents) == 1:
                 place = "" if "held" in states else self._types.get(min(parents))
             thing.parents.append(parents - {""})
-            thing.looks.append(Look(place, states))
+            thing.looks.append(ThingState(place, states))
 
 
-def place_of(look: Look) -> str | None:
+def place_of(look: ThingState) -> str | None:
     return look.place
 
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from envqa_research.suites.observation import MIN_CLEAR_PIXELS
-from envqa_research.training.clips import Boxes, Clip, Look
+from envqa_research.training.clips import Boxes, BoxLabel, Clip
 from envqa_research.training.detector.preset import Preset
 from envqa_research.training.detector.scoring import mean_average_precision
 from envqa_research.training.loop import Phase
@@ -69,7 +69,7 @@ def _mirrored(boxes: Tensor) -> Tensor:
     return torch.stack([1 - boxes[:, 2], boxes[:, 1], 1 - boxes[:, 0], boxes[:, 3]], dim=1)
 
 
-def _kind(look: Look) -> tuple[str, ...]:
+def _kind(look: BoxLabel) -> tuple[str, ...]:
     return (look.type, *(state for state in look.states if state not in _UNREMARKABLE))
 
 

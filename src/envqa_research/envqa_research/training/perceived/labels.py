@@ -9,7 +9,7 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa.records import Outcome, Step
 from envqa_research.training.clips import Clip
 from envqa_vision.detection.changes import STILL
-from envqa_vision.perceived.model.network import Vocabulary
+from envqa_vision.perceived.model.network import LabelSet
 
 _UNSEEN = (Action.GOTO, Action.FIND, Action.WAIT)  # they change nothing but the view
 _AIMED: dict[str, str] = {
@@ -19,7 +19,7 @@ _AIMED: dict[str, str] = {
 }
 
 
-class Act(NamedTuple):
+class ActLabel(NamedTuple):
     """None is for what is not known, and "" for what there is none of."""
 
     frame: int
@@ -32,15 +32,15 @@ class Act(NamedTuple):
     target: str | None
 
 
-def acts_of(clip: Clip, stillness: Sequence[float]) -> list[Act]:
-    acts: list[Act] = []
+def acts_of(clip: Clip, stillness: Sequence[float]) -> list[ActLabel]:
+    acts: list[ActLabel] = []
     tops = [step for step in clip.steps if not step.parent_id]
     for previous, top in zip([None, *tops], tops, strict=False):
         walk = previous if previous and previous.action == Action.GOTO else None
         for number, (frame, step) in enumerate(_shown(clip, top, stillness)):
             is_known = top.outcome is Outcome.SUCCEEDED
             acts.append(
-                Act(
+                ActLabel(
                     frame=frame,
                     act=" ".join([step.action, *(arg for arg in step.args if arg in LIQUIDS)]),
                     step=top.action if is_known else None,
@@ -54,9 +54,9 @@ def acts_of(clip: Clip, stillness: Sequence[float]) -> list[Act]:
     return acts
 
 
-def vocabulary_of(acts: Sequence[Act], detector_names: Sequence[str]) -> Vocabulary:
+def vocabulary_of(acts: Sequence[ActLabel], detector_names: Sequence[str]) -> LabelSet:
     used = {name for act in acts for name in (act.thing, act.place, act.target) if name}
-    return Vocabulary(
+    return LabelSet(
         acts=["", *sorted({act.act for act in acts})],
         steps=sorted({act.step for act in acts if act.step}),
         pairs=sorted({f"{act.act.split()[0]} {act.thing}" for act in acts}),

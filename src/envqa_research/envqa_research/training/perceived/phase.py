@@ -11,15 +11,15 @@ from torch.nn import functional
 
 from envqa.records import Outcome
 from envqa_research.training.loop import Phase
-from envqa_research.training.perceived.labels import Act
+from envqa_research.training.perceived.labels import ActLabel
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
 from envqa_research.training.surveys import SurveyedClip
-from envqa_vision.perceived.model.clues import Clues, clues_of
-from envqa_vision.perceived.model.narrator import StoryBuilder
+from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
 from envqa_vision.perceived.model.network import PARTS
 from envqa_vision.perceived.model.presence import evidence_of
 from envqa_vision.perceived.model.steps import StepWriter
+from envqa_vision.perceived.model.story_builder import StoryBuilder
 
 _IGNORED = -100
 _MISJUDGING, _SOFTENING = 2.0, 0.9
@@ -28,17 +28,17 @@ _PRESENT_WEIGHT = (
 )
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     clip: SurveyedClip
-    clues: Clues
+    inputs: ReaderInputs
     evidence: Tensor
     acts: Tensor  # a row a frame
     labels: Tensor  # a row an act: its frame, its step, its two flags, and its parts' names
     present: Tensor  # a row a type: 1, 0, or -1 where it was only glimpsed
 
 
-def lesson_of(clip: SurveyedClip, acts: Sequence[Act], narrator: StoryBuilder) -> Lesson:
-    survey, vocabulary, summary = clip.survey(), narrator.reader.vocabulary, clip.clip.summary
+def lesson_of(clip: SurveyedClip, acts: Sequence[ActLabel], story_builder: StoryBuilder) -> Example:
+    survey, vocabulary, summary = clip.survey(), story_builder.reader.vocabulary, clip.clip.summary
 
     def number(words: Sequence[str], word: str | None) -> int:
         return words.index(word) if word in words else _IGNORED
@@ -49,39 +49,41 @@ def lesson_of(clip: SurveyedClip, acts: Sequence[Act], narrator: StoryBuilder) -
         by_frame[act.frame] = number(vocabulary.acts, act.act)
         names = [number(vocabulary.names, getattr(act, part)) for part in PARTS]
         rows.append([act.frame, number(vocabulary.steps, act.step), act.begins, act.follows_a_walk, *names])
-    present = [(name in (summary.seen or ())) - (name in summary.glimpsed) for name in narrator.detector.aspects.names]
-    clues, evidence = clues_of(survey, narrator.detector), evidence_of(survey, narrator.detector)
-    return Lesson(clip, clues, evidence, by_frame, torch.tensor(rows).long().view(-1, 7), torch.tensor(present))
+    present = [
+        (name in (summary.seen or ())) - (name in summary.glimpsed) for name in story_builder.detector.aspects.names
+    ]
+    inputs, evidence = inputs_of(survey, story_builder.detector), evidence_of(survey, story_builder.detector)
+    return Example(clip, inputs, evidence, by_frame, torch.tensor(rows).long().view(-1, 7), torch.tensor(present))
 
 
 class ReadingPhase(Phase):
     name = "reading"
 
     def __init__(
-        self, narrator: StoryBuilder, schedule: Schedule, lessons: Sequence[Lesson], held_out: Sequence[Lesson]
+        self, story_builder: StoryBuilder, schedule: Schedule, examples: Sequence[Example], held_out: Sequence[Example]
     ) -> None:
         super().__init__()
-        self.narrator, self.schedule = narrator, schedule
-        self._lessons, self._held_out = [lesson for lesson in lessons if len(lesson.clues.owners)], held_out
+        self.story_builder, self.schedule = story_builder, schedule
+        self._examples, self._held_out = [example for example in examples if len(example.inputs.owners)], held_out
 
-    def examples(self, rng: Random) -> Sequence[Lesson]:
-        return rng.sample(self._lessons, len(self._lessons))
+    def examples(self, rng: Random) -> Sequence[Example]:
+        return rng.sample(self._examples, len(self._examples))
 
-    def forward(self, batch: Sequence[Lesson]) -> Tensor:
-        reader, device = self.narrator.reader, self.narrator.reader.nearness.device
-        clues = [self._misjudged(self._on_device(lesson)) for lesson in batch]
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        reader, device = self.story_builder.reader, self.story_builder.reader.nearness.device
+        inputs = [self._misjudged(self._on_device(example)) for example in batch]
         total = torch.zeros((), device=device)
-        for lesson, own, reading in zip(batch, clues, reader(clues), strict=True):
-            labels = lesson.labels.to(device)
+        for example, own, reading in zip(batch, inputs, reader(inputs), strict=True):
+            labels = example.labels.to(device)
             frames, steps, flags, names = labels[:, 0], labels[:, 1], labels[:, 2:4].float(), labels[:, 4:]
-            total = total + functional.cross_entropy(reading.acts, lesson.acts.to(device), reduction="sum")
+            total = total + functional.cross_entropy(reading.acts, example.acts.to(device), reduction="sum")
             total = total + 0.5 * functional.cross_entropy(reading.steps[frames], steps, reduction="sum")
             total = total + functional.binary_cross_entropy_with_logits(reading.flags[frames], flags, reduction="sum")
             # With a spare frame, every weight has a gradient even in a batch without acts, as several processes need.
             named = reader.names(own, reading, functional.pad(frames, (0, 1)))[:-1].flatten(0, 1)
             total = total + functional.cross_entropy(named, names.flatten(), reduction="sum")
-        present = torch.stack([lesson.present for lesson in batch]).to(device)
-        logits = self.narrator.presence(torch.stack([lesson.evidence for lesson in batch]).to(device))
+        present = torch.stack([example.present for example in batch]).to(device)
+        logits = self.story_builder.presence(torch.stack([example.evidence for example in batch]).to(device))
         presence = functional.binary_cross_entropy_with_logits(
             logits, present.clamp(min=0).float(), (present >= 0) * (1 + (_PRESENT_WEIGHT - 1) * present)
         )
@@ -89,14 +91,16 @@ class ReadingPhase(Phase):
 
     def held_out_figures(self) -> dict[str, float]:
         """Of the true top-level steps, the share that were perceived exactly; and of episodes, those with all."""
-        rows = pooled([self._marks(lesson) for lesson in own_share(self._held_out)])
+        rows = pooled([self._marks(example) for example in own_share(self._held_out)])
         steps, episodes = sum(row[0] for row in rows) / max(sum(row[1] for row in rows), 1), fmean(r[2] for r in rows)
         return {"score": (steps + episodes) / 2, "steps": steps, "episodes": episodes}
 
-    def _marks(self, lesson: Lesson) -> tuple[int, int, bool]:
-        clip = lesson.clip.clip
-        writer = StepWriter(self.narrator.reader.vocabulary, clip.stamps, clip.label)
-        told = [step for step, _ in writer.steps(self.narrator.acts(self._on_device(lesson))) if not step.parent_id]
+    def _marks(self, example: Example) -> tuple[int, int, bool]:
+        clip = example.clip.clip
+        writer = StepWriter(self.story_builder.reader.vocabulary, clip.stamps, clip.label)
+        told = [
+            step for step, _ in writer.steps(self.story_builder.acts(self._on_device(example))) if not step.parent_id
+        ]
         true = [step for step in clip.steps if not step.parent_id and step.outcome is Outcome.SUCCEEDED]
         found = sum(
             any(
@@ -107,14 +111,14 @@ class ReadingPhase(Phase):
         )
         return found, len(true), found == len(true) == len(told)
 
-    def _misjudged(self, clues: Clues) -> Clues:
+    def _misjudged(self, inputs: ReaderInputs) -> ReaderInputs:
         """The detector has seen these rooms. In a new one it errs more, and in the same way from frame to frame."""
-        aspects, slots = clues.aspects.float(), self.narrator.detector.aspects.slots
+        aspects, slots = inputs.aspects.float(), self.story_builder.detector.aspects.slots
         lasting = _MISJUDGING * torch.rand(()) * torch.randn_like(aspects[0, slots["type"]])
         for own in (slots["type"], slots["place"]):
             shaken = (aspects[:, own] + 1e-4) ** _SOFTENING * lasting.exp()
             aspects[:, own] = shaken / shaken.sum(1, keepdim=True)
-        return clues._replace(aspects=aspects if torch.rand(()) < 0.7 else clues.aspects)
+        return inputs._replace(aspects=aspects if torch.rand(()) < 0.7 else inputs.aspects)
 
-    def _on_device(self, lesson: Lesson) -> Clues:
-        return Clues(*(column.to(self.narrator.reader.nearness.device) for column in lesson.clues))
+    def _on_device(self, example: Example) -> ReaderInputs:
+        return ReaderInputs(*(column.to(self.story_builder.reader.nearness.device) for column in example.inputs))

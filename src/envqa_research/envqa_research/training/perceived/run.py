@@ -14,8 +14,8 @@ from envqa_research.training.schedule import Schedule
 from envqa_research.training.surveys import SurveyedClip, copy_detector, detector_of, test_surveys, training_surveys
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.models import checkpoint, tensor_files
-from envqa_vision.perceived.model.narrator import StoryBuilder
 from envqa_vision.perceived.model.network import ReaderConfig
+from envqa_vision.perceived.model.story_builder import StoryBuilder
 
 
 class Preset(Settings, frozen=True):
@@ -45,13 +45,13 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     if not vocabulary.steps:
         raise InputError("no step of the training episodes shows in their frames, so there is nothing to learn")
     torch.manual_seed(request.seed)
-    narrator = StoryBuilder(preset.model, detector, vocabulary).to(accelerator.device)
-    lessons = ([lesson_of(clip, acts[clip], narrator) for clip in part] for part in (run.learning, run.held_out))
-    run.fit(narrator.state_dict(), [ReadingPhase(narrator, preset.schedule, *lessons)])
+    story_builder = StoryBuilder(preset.model, detector, vocabulary).to(accelerator.device)
+    examples = ([lesson_of(clip, acts[clip], story_builder) for clip in part] for part in (run.learning, run.held_out))
+    run.fit(story_builder.state_dict(), [ReadingPhase(story_builder, preset.schedule, *examples)])
 
-    weights = halved(narrator.state_dict())
+    weights = halved(story_builder.state_dict())
     words = vocabulary._asdict() | {"detector": [tensor_files.checksum(detector_of(request))]}
-    scores = {name: scoring.report(narrator.eval(), members, request.per_type) for name, members in tests.items()}
+    scores = {name: scoring.report(story_builder.eval(), members, request.per_type) for name, members in tests.items()}
     if accelerator.is_main_process:
         copy_detector(request)
     return run.save("perceived", preset.model, words, weights, scores)

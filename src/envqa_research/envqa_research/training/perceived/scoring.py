@@ -19,31 +19,31 @@ from envqa_research.training.sharing import own_share, pooled
 from envqa_research.training.surveys import SurveyedClip
 from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
-from envqa_vision.perceived.model.narrator import StoryBuilder
+from envqa_vision.perceived.model.story_builder import StoryBuilder
 from envqa_vision.perceived.stories import Stories
 
 _BANDS = (0.0, 0.25, 0.5, 0.75, 0.9)  # of confidence
 
 
 def answers(
-    narrator: StoryBuilder, clips: Sequence[SurveyedClip], suite: Suite, per_type: int
+    story_builder: StoryBuilder, clips: Sequence[SurveyedClip], suite: Suite, per_type: int
 ) -> Iterator[tuple[GoldQuestion, Answer]]:
-    perception = perception_of("", [], narrator.reader.vocabulary._asdict())
+    perception = perception_of("", [], story_builder.reader.vocabulary._asdict())
     answerer = PerceivedAnswerer(Stories(lambda: perception, _no_model), LogAnswerer())
     with Store() as nothing:
         for surveyed in clips:
             clip = surveyed.clip
-            story = narrator.story(surveyed.survey(), clip.frames(), clip.size)
+            story = story_builder.story(surveyed.survey(), clip.frames(), clip.size)
             episode = Episode(id=clip.label, start=story.start)
             for gold in questions_about(clip, suite, per_type):
                 question = Question(gold.text, episode=episode.id, now=story.end)
                 yield gold, answerer.answer_from([(episode, story)], question, nothing)
 
 
-def report(narrator: StoryBuilder, clips: Sequence[SurveyedClip], per_type: int) -> dict[str, Any]:
+def report(story_builder: StoryBuilder, clips: Sequence[SurveyedClip], per_type: int) -> dict[str, Any]:
     """With how often the answers in each band of confidence were right."""
     suite = suite_of([surveyed.clip for surveyed in clips])
-    own = answers(narrator, list(own_share(clips, "Scoring")), suite, per_type)
+    own = answers(story_builder, list(own_share(clips, "Scoring")), suite, per_type)
     rows = pooled([(asdict(gold), suite.predict(gold, answer), answer.confidence) for gold, answer in own])
     graded = [(GoldQuestion(**gold), said if isinstance(said, str) else tuple(said)) for gold, said, _ in rows]
     bands: dict[float, list[tuple[float, float]]] = {band: [] for band in _BANDS}

@@ -16,7 +16,7 @@ from envqa_research.training.loop import Phase
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
 from envqa_research.training.sources import FrameLabels
-from envqa_vision.t5.model.grounding import ARGUMENTS, GroundedBridge, Reading
+from envqa_vision.t5.model.grounding import ARGUMENTS, GroundedBridge, GroundingLogits
 from envqa_vision.t5.model.word_tokens import believe
 
 _UNKNOWN = -100
@@ -68,7 +68,9 @@ class GroundingPhase(Phase):
         figures = {name: fmean(mark[name] for mark in marks) for name in marks[0]}
         return {"score": fmean(figures[name] for name in ("steps", "narration", "seen"))} | figures
 
-    def _read(self, episodes: Sequence[CachedEpisode], mirrored: Sequence[bool]) -> list[tuple[Reading, Targets]]:
+    def _read(
+        self, episodes: Sequence[CachedEpisode], mirrored: Sequence[bool]
+    ) -> list[tuple[GroundingLogits, Targets]]:
         device = self.bridge.objects.weight.device
         maps = [(e.maps().flip(2) if flip else e.maps()) for e, flip in zip(episodes, mirrored, strict=True)]
         targets = [
@@ -115,7 +117,7 @@ def _cells(start: float, end: float, count: int) -> slice:
     return slice(first, max(first + 1, math.ceil(end * count)))
 
 
-def _loss(reading: Reading, targets: Targets) -> Tensor:
+def _loss(reading: GroundingLogits, targets: Targets) -> Tensor:
     # An object must show in some cell of its box, and in none outside.
     inside = reading.cells.masked_fill(~targets.covered, -1e4).logsumexp(1)
     outside = reading.cells.masked_fill(targets.covered, -1e4).logsumexp(1)
@@ -139,7 +141,7 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return functional.cross_entropy(logits, targets, reduction="none", ignore_index=_UNKNOWN)
 
 
-def _marks(reading: Reading, targets: Targets) -> dict[str, float]:
+def _marks(reading: GroundingLogits, targets: Targets) -> dict[str, float]:
     named = torch.cat([reading.actions.argmax(-1, keepdim=True), reading.arguments.argmax(-1)], dim=1)
     beliefs = believe(reading)
     story = torch.cat([beliefs.actions.argmax(-1, keepdim=True), beliefs.arguments.argmax(-1)], dim=1)

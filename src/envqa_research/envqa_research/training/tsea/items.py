@@ -21,7 +21,7 @@ from envqa_vision.tsea.model.config import TseaConfig
 from envqa_vision.tsea.model.video import Video, video_of
 
 
-class Happening(NamedTuple):
+class TrueStep(NamedTuple):
     """A true step, for guidance."""
 
     text: str  # as questions word it
@@ -36,7 +36,7 @@ class Item:
     renderer: str
     video: Callable[[], Video]
     questions: Sequence[GoldQuestion]
-    happenings: Sequence[Happening] = ()
+    happenings: Sequence[TrueStep] = ()
 
 
 def item_of(surveyed: SurveyedClip, config: TseaConfig, per_type: int) -> Item:
@@ -48,7 +48,7 @@ def item_of(surveyed: SurveyedClip, config: TseaConfig, per_type: int) -> Item:
         frames = [act.frame for act in acts if step.start < clip.stamps[act.frame] <= (step.end or 0)]
         if frames and not step.parent_id and step.outcome is Outcome.SUCCEEDED and is_sayable(deed):
             rows = torch.searchsorted(video.frames, torch.tensor(frames)).clamp(max=len(video.frames) - 1)
-            happenings.append(Happening(gerund(deed, name_of), rows.tolist()))
+            happenings.append(TrueStep(gerund(deed, name_of), rows.tolist()))
     questions = env_qa_questions(clip.questions, clip.label, per_type)
     return Item(surveyed.file, clip.label, clip.scene, clip.renderer, lambda: video, questions, happenings)
 

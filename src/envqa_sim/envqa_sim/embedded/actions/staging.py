@@ -10,7 +10,7 @@ from envqa_sim.embedded.actions.handling import check_hand_is_empty, pick_up
 from envqa_sim.embedded.actions.registry import action, vector
 from envqa_sim.embedded.catalogue import CATALOGUE, OPEN_WHEN_NEW
 from envqa_sim.embedded.geometry import Point
-from envqa_sim.embedded.room import linked
+from envqa_sim.embedded.scene import linked
 from envqa_sim.embedded.things import is_loose, new_thing, object_id, posed
 from envqa_sim.embedded.world import RefusedError, World
 

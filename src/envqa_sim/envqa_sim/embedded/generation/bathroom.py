@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import CrowdedError, Plan, needed
+from envqa_sim.embedded.generation.plan import CrowdedError, FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS, Thing, point
 from envqa_sim.embedded.placement import hung
 from envqa_sim.embedded.things import new_thing, object_id
@@ -19,8 +19,8 @@ Plunger ScrubBrush: Floor
 """
 
 
-def bathroom(chance: random.Random) -> Plan:
-    plan = Plan(chance, (3.2, 4.4), (3.2, 4.4))
+def bathroom(chance: random.Random) -> FloorPlan:
+    plan = FloorPlan(chance, (3.2, 4.4), (3.2, 4.4))
     _bathtub(plan)
     _vanity(plan)
     _toilet(plan)
@@ -39,7 +39,7 @@ def bathroom(chance: random.Random) -> Plan:
     return plan
 
 
-def _bathtub(plan: Plan) -> None:
+def _bathtub(plan: FloorPlan) -> None:
     """In a corner, with the faucet and the shower on the wall at its end."""
     width, height, depth = size = plan.size("Bathtub")
     (middle, length), side = plan.wall(plan.chance.choice(HEADINGS)), plan.chance.choice((-1, 1))
@@ -57,7 +57,7 @@ def _bathtub(plan: Plan) -> None:
         plan.add("ShowerCurtain", site.moved(-side * (width / 2 - 0.2), depth - 0.06), (0.4, 1.5, 0.06), height + 0.02)
 
 
-def _vanity(plan: Plan) -> None:
+def _vanity(plan: FloorPlan) -> None:
     top, module, units = plan.chance.uniform(0.82, 0.92), plan.chance.uniform(0.42, 0.52), plan.chance.choice((2, 2, 3))
     length, side = 0.8 + units * module, plan.chance.choice((-1, 1))
     site = needed(plan.by_a_wall((length, 2.2, _VANITY_DEPTH), aisle=0.9))
@@ -69,13 +69,13 @@ def _vanity(plan: Plan) -> None:
         furniture.base_unit(plan, basin.moved(side * offset), module, _VANITY_DEPTH, top)
 
 
-def _toilet(plan: Plan) -> None:
+def _toilet(plan: FloorPlan) -> None:
     size, side = plan.size("Toilet", 0.08), plan.chance.choice((-1, 1))
     site = needed(plan.by_a_wall((size[0] + 0.45, 1.3, size[2]), aisle=0.7))
     plan.add("Toilet", site.moved(-side * 0.17), size)
     _hang_on(plan, plan.add("ToiletPaperHanger", site.moved(side * (size[0] / 2 + 0.08)), bottom=0.78), "ToiletPaper")
 
 
-def _hang_on(plan: Plan, hanger: Thing, kind: str) -> None:
+def _hang_on(plan: FloorPlan, hanger: Thing, kind: str) -> None:
     thing = hung(new_thing(kind, plan.name(kind), (0.0, 0.0, 0.0), size=plan.size(kind)), hanger)
     plan.things.append({**thing, "objectId": object_id(kind, point(thing["position"]))})

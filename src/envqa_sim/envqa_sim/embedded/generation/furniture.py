@@ -1,13 +1,13 @@
 """Pieces that several kinds of room have, with their drawers, shelves and fittings."""
 
-from envqa_sim.embedded.generation.plan import Anchor, Plan, needed
+from envqa_sim.embedded.generation.plan import Anchor, FloorPlan, needed
 from envqa_sim.embedded.geometry import Point, Thing
 
 COUNTER_THICKNESS = 0.04
 _DRAWER_HEIGHT = 0.15
 
 
-def stand(plan: Plan, kind: str, probability: float = 1.0, aisle: float = 0.7, **fields: bool) -> Anchor | None:
+def stand(plan: FloorPlan, kind: str, probability: float = 1.0, aisle: float = 0.7, **fields: bool) -> Anchor | None:
     """Against a wall, if there is room."""
     size = plan.size(kind)
     site = plan.by_a_wall((size[0] + 0.08, size[1], size[2] + 0.03), aisle=aisle) if plan.maybe(probability) else None
@@ -16,7 +16,7 @@ def stand(plan: Plan, kind: str, probability: float = 1.0, aisle: float = 0.7, *
     return site
 
 
-def hang(plan: Plan, kind: str, bottom: float, probability: float = 1.0, **fields: bool) -> Anchor | None:
+def hang(plan: FloorPlan, kind: str, bottom: float, probability: float = 1.0, **fields: bool) -> Anchor | None:
     size = plan.size(kind, 0.3 if kind in ("Painting", "Poster", "Mirror") else 0.1)
     site = plan.by_a_wall((size[0] + 0.1, size[1], size[2]), bottom, aisle=0.7) if plan.maybe(probability) else None
     if site:
@@ -24,7 +24,7 @@ def hang(plan: Plan, kind: str, bottom: float, probability: float = 1.0, **field
     return site
 
 
-def windows(plan: Plan, most: int, dressing: str | None = None) -> None:
+def windows(plan: FloorPlan, most: int, dressing: str | None = None) -> None:
     for index in range(plan.chance.randint(1, most)):
         width, height, depth = plan.size("Window", 0.25)
         site = plan.by_a_wall((width + 0.4, height + 0.2, 0.12), 1.0, aisle=0.6)
@@ -35,22 +35,24 @@ def windows(plan: Plan, most: int, dressing: str | None = None) -> None:
             plan.add("Blinds", site.moved(forward=depth), (width, 0.25, 0.04), 0.8 + height, isOpen=True, openness=1.0)
 
 
-def light_switch(plan: Plan) -> None:
+def light_switch(plan: FloorPlan) -> None:
     needed(hang(plan, "LightSwitch", 1.2, isToggled=True))
 
 
-def drawer(plan: Plan, site: Anchor, width: float, depth: float, bottom: float, height: float = _DRAWER_HEIGHT) -> None:
+def drawer(
+    plan: FloorPlan, site: Anchor, width: float, depth: float, bottom: float, height: float = _DRAWER_HEIGHT
+) -> None:
     """With its front just proud of a carcass that is `depth` deep."""
     plan.add("Drawer", site.moved(forward=0.06), (width, height, depth - 0.05), bottom)
 
 
-def side_table(plan: Plan, site: Anchor, size: Point) -> Thing:
+def side_table(plan: FloorPlan, site: Anchor, size: Point) -> Thing:
     table = plan.add("SideTable", site, size)
     drawer(plan, site, size[0] - 0.1, size[2], size[1] - _DRAWER_HEIGHT - 0.04)
     return table
 
 
-def dresser(plan: Plan) -> Anchor | None:
+def dresser(plan: FloorPlan) -> Anchor | None:
     width, height, depth = size = plan.size("Dresser", 0.2)
     if site := plan.by_a_wall(size, aisle=0.9):
         plan.add("Dresser", site, size)
@@ -63,7 +65,7 @@ def dresser(plan: Plan) -> Anchor | None:
     return site
 
 
-def shelving(plan: Plan, probability: float) -> None:
+def shelving(plan: FloorPlan, probability: float) -> None:
     width, height, depth = size = plan.size("ShelvingUnit", 0.2)
     if plan.maybe(probability) and (site := plan.by_a_wall(size, aisle=0.9)):
         plan.add("ShelvingUnit", site, size)
@@ -73,13 +75,13 @@ def shelving(plan: Plan, probability: float) -> None:
             plan.add("Shelf", site.moved(forward=0.03), inner, 0.18 + index * spacing)
 
 
-def counter(plan: Plan, site: Anchor, length: float, depth: float, top: float) -> Thing:
+def counter(plan: FloorPlan, site: Anchor, length: float, depth: float, top: float) -> Thing:
     box = site.box((length, COUNTER_THICKNESS, depth))
     outline = [[box.x0, box.z0, box.x1, box.z1]]
     return plan.add("CounterTop", site, (length, COUNTER_THICKNESS, depth), top - COUNTER_THICKNESS, slabs=outline)
 
 
-def sink(plan: Plan, site: Anchor, width: float, depth: float, top: float) -> None:
+def sink(plan: FloorPlan, site: Anchor, width: float, depth: float, top: float) -> None:
     """Set into a counter, with its basin, its faucet and two cabinets below."""
     bowl = (width - 0.16, 0.18, depth - 0.2)
     outer = plan.add("Sink", site.moved(forward=0.14), bowl, top - 0.175)
@@ -90,7 +92,7 @@ def sink(plan: Plan, site: Anchor, width: float, depth: float, top: float) -> No
         plan.add("Cabinet", site.moved(side * width / 4, 0.04), (width / 2 - 0.02, top - 0.32, depth - 0.05), 0.1)
 
 
-def base_unit(plan: Plan, site: Anchor, width: float, depth: float, top: float) -> None:
+def base_unit(plan: FloorPlan, site: Anchor, width: float, depth: float, top: float) -> None:
     """Under a counter: a drawer above a cabinet, or a stack of drawers."""
     highest = top - COUNTER_THICKNESS - _DRAWER_HEIGHT - 0.02
     drawer(plan, site, width - 0.02, depth - 0.02, highest)
@@ -102,7 +104,7 @@ def base_unit(plan: Plan, site: Anchor, width: float, depth: float, top: float) 
         drawer(plan, site, width - 0.02, depth - 0.02, 0.1 + index * spacing, spacing - 0.02)
 
 
-def dining_set(plan: Plan) -> Anchor | None:
+def dining_set(plan: FloorPlan) -> Anchor | None:
     """A table with chairs along one side, so that the others can be walked up to."""
     width, _, depth = size = plan.size("DiningTable", 0.2)
     if site := plan.in_the_open((width, 0.9, depth + 0.55), aisle=0.75):

@@ -4,7 +4,7 @@ import numpy as np
 
 from envqa_sim.embedded.catalogue import OPEN_WHEN_NEW, WALL_HUNG
 from envqa_sim.embedded.floor import Floor
-from envqa_sim.embedded.generation.plan import CrowdedError, Plan
+from envqa_sim.embedded.generation.plan import CrowdedError, FloorPlan
 from envqa_sim.embedded.geometry import Array, Bounds, Point, Thing, ahead, floor_distances, stacked
 from envqa_sim.embedded.interiors import FRONT_OPENING, facing
 from envqa_sim.embedded.placement import obstacles, spots
@@ -15,7 +15,7 @@ _HIGHEST_SURFACE = 1.7
 _HAS_A_FRONT = frozenset({"AlarmClock", "DeskLamp", "Laptop", "Pillow", "Statue", "TeddyBear"})
 
 
-def scatter(plan: Plan, wishes: str) -> None:
+def scatter(plan: FloorPlan, wishes: str) -> None:
     """Each line of `wishes` is `Type Type ...: Receptacle Receptacle ...`.
 
     A type that ends in `?` is left out of half of the rooms, and one that ends in `+` comes twice in half of them.
@@ -32,7 +32,7 @@ def scatter(plan: Plan, wishes: str) -> None:
                     raise CrowdedError
 
 
-def _check_reach(plan: Plan, standing: Array) -> None:
+def _check_reach(plan: FloorPlan, standing: Array) -> None:
     for thing in plan.things:
         box = Bounds.of(thing)
         is_near = floor_distances(standing, stacked([box]))[:, 0] < _EASY_REACH
@@ -43,7 +43,7 @@ def _check_reach(plan: Plan, standing: Array) -> None:
             raise CrowdedError
 
 
-def _place(plan: Plan, kind: str, places: list[str], standing: Array) -> bool:
+def _place(plan: FloorPlan, kind: str, places: list[str], standing: Array) -> bool:
     size, name = plan.size(kind, 0.2), plan.name(kind)
     for place in plan.chance.sample(places, len(places)):
         receptacles = [thing for thing in plan.things if thing["objectType"] == place]
@@ -62,7 +62,7 @@ def _place(plan: Plan, kind: str, places: list[str], standing: Array) -> bool:
     return False
 
 
-def _choose(plan: Plan, kind: str, bases: Array, receptacle: Thing, standing: Array) -> Point | None:
+def _choose(plan: FloorPlan, kind: str, bases: Array, receptacle: Thing, standing: Array) -> Point | None:
     if receptacle["objectType"] == "Floor":  # out of the way, by a wall
         bases = bases[(np.abs(bases[:, ::2]) > np.subtract(plan.walls[3::2], 0.33)).any(axis=1)]
     elif receptacle["objectType"] in FRONT_OPENING | {"Shelf"} and len(bases):  # near the front, where it shows

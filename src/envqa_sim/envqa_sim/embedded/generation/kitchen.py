@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, Plan, needed
+from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS
 
 _DEPTH = 0.62
@@ -24,8 +24,8 @@ Vase? Statue? HousePlant? Book? CellPhone? CreditCard? Pen? SprayBottle?: Dining
 """
 
 
-def kitchen(chance: random.Random) -> Plan:
-    plan = Plan(chance, (4.0, 5.4), (4.0, 5.4))
+def kitchen(chance: random.Random) -> FloorPlan:
+    plan = FloorPlan(chance, (4.0, 5.4), (4.0, 5.4))
     top, module = chance.uniform(0.88, 0.94), chance.uniform(0.5, 0.6)
     appliances = chance.sample(("Microwave", "CoffeeMachine", "Toaster"), 3)
     first, second = chance.sample(("sink", "stove"), 2)
@@ -54,7 +54,7 @@ def kitchen(chance: random.Random) -> Plan:
     return plan
 
 
-def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float, float], gap: float) -> Anchor:
+def _run(plan: FloorPlan, yaw: float, hand: int, units: list[str], sizes: tuple[float, float], gap: float) -> Anchor:
     """Along the wall that faces `yaw`, from `gap` past its left end (its right if `hand` is -1). Returns its end."""
     (middle, wall_length), (top, module) = plan.wall(yaw), sizes
     widths = [_DEPTH + 0.04 if unit == "corner" else _WIDTHS.get(unit, module) for unit in units]
@@ -74,7 +74,7 @@ def _run(plan: Plan, yaw: float, hand: int, units: list[str], sizes: tuple[float
     return middle.moved(hand * (start + sum(widths)))
 
 
-def _worktop(plan: Plan, site: Anchor, unit: str, width: float, top: float) -> None:
+def _worktop(plan: FloorPlan, site: Anchor, unit: str, width: float, top: float) -> None:
     furniture.base_unit(plan, site, width, _DEPTH, top)
     if plan.maybe(0.8):
         plan.add("Cabinet", site, (width - 0.02, 0.7, 0.34), _UPPER_BOTTOM)
@@ -82,7 +82,7 @@ def _worktop(plan: Plan, site: Anchor, unit: str, width: float, top: float) -> N
         plan.add(unit, site.moved(forward=0.08), plan.size(unit), top)
 
 
-def _stove(plan: Plan, site: Anchor, width: float, top: float) -> None:
+def _stove(plan: FloorPlan, site: Anchor, width: float, top: float) -> None:
     plan.add("Cabinet", site.moved(forward=0.04), (width - 0.02, top - 0.3, _DEPTH - 0.05), 0.1)
     for index, (right, forward) in enumerate(((-0.17, 0.33), (-0.17, 0.06), (0.17, 0.06), (0.17, 0.33))):
         burner = plan.add("StoveBurner", site.moved(right, forward), bottom=top)

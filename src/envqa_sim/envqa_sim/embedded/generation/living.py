@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, Plan, needed
+from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS
 
 _LIVING_ROOM_ITEMS = """
@@ -29,8 +29,8 @@ Box BasketBall? BaseballBat? TennisRacket? Dumbbell? Boots?: Floor
 """
 
 
-def living_room(chance: random.Random) -> Plan:
-    plan = Plan(chance, (4.4, 6.2), (4.4, 5.8))
+def living_room(chance: random.Random) -> FloorPlan:
+    plan = FloorPlan(chance, (4.4, 6.2), (4.4, 5.8))
     _seating(plan)
     for index in range(chance.randint(1, 2)):
         site = furniture.stand(plan, "ArmChair", aisle=0.8)
@@ -48,8 +48,8 @@ def living_room(chance: random.Random) -> Plan:
     return plan
 
 
-def bedroom(chance: random.Random) -> Plan:
-    plan = Plan(chance, (4.0, 5.4), (4.0, 5.2))
+def bedroom(chance: random.Random) -> FloorPlan:
+    plan = FloorPlan(chance, (4.0, 5.4), (4.0, 5.2))
     _bed(plan)
     _desk(plan)
     needed(furniture.dresser(plan))
@@ -60,7 +60,7 @@ def bedroom(chance: random.Random) -> Plan:
     return plan
 
 
-def _finish(plan: Plan, pictures: tuple[str, ...]) -> None:
+def _finish(plan: FloorPlan, pictures: tuple[str, ...]) -> None:
     needed(furniture.stand(plan, "GarbageCan"))
     furniture.light_switch(plan)
     furniture.windows(plan, 2, "Blinds" if plan.maybe(0.5) else None)
@@ -69,7 +69,7 @@ def _finish(plan: Plan, pictures: tuple[str, ...]) -> None:
         furniture.hang(plan, kind, 1.2, 0.5 if index else 1.0)
 
 
-def _seating(plan: Plan) -> None:
+def _seating(plan: FloorPlan) -> None:
     """A sofa, a coffee table before it, and a television on the wall opposite."""
     yaw, along = plan.chance.choice(HEADINGS), plan.chance.uniform(-0.9, 0.9)
     sofa, table, stand = plan.size("Sofa", 0.2), plan.size("CoffeeTable", 0.2), plan.size("TVStand")
@@ -83,7 +83,7 @@ def _seating(plan: Plan) -> None:
     plan.add("Television", screen.moved(forward=0.06), plan.size("Television", 0.1), stand[1])
 
 
-def _lamp_table(plan: Plan, site: Anchor, with_lamp: bool) -> None:
+def _lamp_table(plan: FloorPlan, site: Anchor, with_lamp: bool) -> None:
     size = plan.size("SideTable")
     furniture.side_table(plan, site, size)
     if with_lamp:
@@ -91,7 +91,7 @@ def _lamp_table(plan: Plan, site: Anchor, with_lamp: bool) -> None:
         plan.add("DeskLamp", lamp, plan.size("DeskLamp", 0.1), size[1], isToggled=plan.maybe(0.5))
 
 
-def _bed(plan: Plan) -> None:
+def _bed(plan: FloorPlan) -> None:
     size = (plan.chance.uniform(1.1, 1.7), plan.chance.uniform(0.82, 0.98), plan.chance.uniform(2.0, 2.2))
     middle, length = plan.wall(plan.chance.choice(HEADINGS))
     slack = (length - size[0]) / 2 - 0.75
@@ -106,7 +106,7 @@ def _bed(plan: Plan) -> None:
         _lamp_table(plan, beside, with_lamp=index == 0)
 
 
-def _desk(plan: Plan) -> None:
+def _desk(plan: FloorPlan) -> None:
     """With the chair at one end and drawers at the other."""
     width, height, depth = size = plan.size("Desk", 0.15)
     site = needed(plan.by_a_wall((width, height, depth + 0.55), aisle=0.5))

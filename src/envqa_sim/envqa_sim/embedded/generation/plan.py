@@ -35,7 +35,7 @@ class Anchor:
         return flat._replace(y1=bottom + size[1])
 
 
-class Plan:
+class FloorPlan:
     def __init__(self, chance: random.Random, widths: tuple[float, float], depths: tuple[float, float]) -> None:
         width, depth = round(chance.uniform(*widths), 1), round(chance.uniform(*depths), 1)
         self.chance = chance

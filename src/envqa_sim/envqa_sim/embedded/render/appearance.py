@@ -94,7 +94,7 @@ _MANY_COLOURED = {
 }  # fmt: skip
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     colour: str
     material: str
     paint: Paint
@@ -109,7 +109,7 @@ def appearance(scene: str, seed: int, object_metadata: Metadata) -> tuple[str | 
 
 
 @lru_cache(maxsize=1024)
-def look_of(scene: str, seed: int, object_type: str, name: str = "") -> Look:
+def look_of(scene: str, seed: int, object_type: str, name: str = "") -> Appearance:
     whole = object_type.removesuffix("Sliced").removesuffix("Cracked")
     family = _SUITES.get(whole, whole)
     chance = random.Random(f"{scene.removesuffix('_physics')}/{seed}/{family}/{'' if family in _MATCHING else name}")
@@ -118,7 +118,7 @@ def look_of(scene: str, seed: int, object_type: str, name: str = "") -> Look:
     variant = chance.randrange(VARIANTS - 1)
     if is_unseen(scene) and chance.random() < _UNSEEN_VARIANT_SHARE:
         variant = VARIANTS - 1
-    return Look(colour, material, _paint(family, material, colour, chance), variant, chance.getrandbits(32))
+    return Appearance(colour, material, _paint(family, material, colour, chance), variant, chance.getrandbits(32))
 
 
 def _paint(family: str, material: str, colour: str, chance: random.Random) -> Paint:

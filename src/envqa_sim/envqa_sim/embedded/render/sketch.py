@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from envqa_sim.embedded.render import parts
-from envqa_sim.embedded.render.appearance import Look
+from envqa_sim.embedded.render.appearance import Appearance
 from envqa_sim.embedded.render.blocks import Block, Span, carve
 from envqa_sim.embedded.render.meshes import MESH_INDEX, Floats
 from envqa_sim.embedded.render.paints import LIQUIDS, RGB, Paint
@@ -59,7 +59,7 @@ def _span(extent: Extent) -> Span:
 
 
 class Sketch:
-    def __init__(self, state: Metadata, look: Look, size: Point) -> None:
+    def __init__(self, state: Metadata, look: Appearance, size: Point) -> None:
         self.state = state
         self.size = self.width, self.height, self.depth = size  # metres
         self.paint, self.material = look.paint, look.material

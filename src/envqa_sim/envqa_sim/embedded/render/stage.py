@@ -27,7 +27,7 @@ _HELD_SCALE = 0.3  # about the camera: the picture is the same, but no wall can 
 
 
 @dataclass(slots=True)
-class _Prop:
+class _DrawnObject:
     box: Metadata
     states: tuple[Any, ...]
     placement: Placement
@@ -42,7 +42,7 @@ class Stage:
         block = room_block(metadata)
         self.room, self._floor = filling(block), block[1][0]
         self._scenery = surroundings.stove(metadata["objects"], self._floor)
-        self._props: dict[str, _Prop] = {}
+        self._props: dict[str, _DrawnObject] = {}
         self._surfaces: Surfaces | None = None  # settled by the first view, once the room has been set up
 
     def in_view(self, metadata: Metadata, camera: Camera) -> tuple[Floats, NDArray[np.int64], list[str]]:
@@ -65,7 +65,7 @@ class Stage:
         keep = camera.may_see(table[:, parts.CENTRE], table[:, parts.MATRIX].reshape(-1, 3, 3))
         return table[keep], owners[keep], shown
 
-    def _prop(self, thing: Metadata) -> _Prop:
+    def _prop(self, thing: Metadata) -> _DrawnObject:
         box, states = thing["axisAlignedBoundingBox"], tuple(map(thing.get, _STATES))
         old = self._props.get(thing["objectId"])
         if old and old.states == states and (old.box is box or old.box == box):
@@ -73,7 +73,7 @@ class Stage:
         placement = place(thing, self.room)
         swing = 2 * placement.size.max() if thing.get("isOpen") or thing.get("isBroken") else 0.1
         reach = placement.size + swing + (0, _REACH_BEYOND_BOX.get(thing["objectType"], 0), 0)
-        prop = _Prop(box, states, placement, placement.axes * reach)
+        prop = _DrawnObject(box, states, placement, placement.axes * reach)
         if old and old.states == states and np.abs(old.placement.size - placement.size).max() < 1e-3:
             prop.sketched = old.sketched
         return prop

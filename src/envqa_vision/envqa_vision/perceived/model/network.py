@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from envqa.records.validation import Count, Fraction, Settings
 from envqa_vision.detection.aspects import Aspects
-from envqa_vision.perceived.model.clues import FRAME_WIDTH, TOKEN_WIDTH, Clues
+from envqa_vision.perceived.model.inputs import FRAME_WIDTH, TOKEN_WIDTH, ReaderInputs
 
 PARTS = ("thing", "place", "target")  # that objects play in an act
 _POINTERS = 4  # for each part
@@ -27,14 +27,14 @@ class ReaderConfig(Settings, frozen=True):
     dropout: Fraction = 0.1
 
 
-class Vocabulary(NamedTuple):
+class LabelSet(NamedTuple):
     acts: list[str]  # the smallest deeds, as "PutObject" or "FillObject wine". The first is "", for none.
     steps: list[str]  # the actions of top-level steps
     pairs: list[str]  # each action with each thing that it was done to
     names: list[str]  # the detector's own, then any more that steps use, then "" for none
 
 
-class Reading(NamedTuple):
+class ReaderOutput(NamedTuple):
     """Logits, a row a frame, and what `StepReader.names` needs."""
 
     acts: Tensor
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
 
 
 class StepReader(nn.Module):
-    def __init__(self, config: ReaderConfig, aspects: Aspects, vocabulary: Vocabulary) -> None:
+    def __init__(self, config: ReaderConfig, aspects: Aspects, vocabulary: LabelSet) -> None:
         super().__init__()
         self.vocabulary, width, names = vocabulary, config.width, len(vocabulary.names)
         self._types, self._places = aspects.slots["type"], aspects.slots["place"]
@@ -79,8 +79,10 @@ class StepReader(nn.Module):
         self.is_place: Tensor  # whether a pointer reads where its tokens are, and not what they are
         self.register_buffer("is_place", torch.tensor([0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1]).bool(), persistent=False)
 
-    def forward(self, batch: Sequence[Clues]) -> list[Reading]:
-        tokens = self.token(torch.cat([self._embedded(clues) for clues in batch])).split([len(c.owners) for c in batch])
+    def forward(self, batch: Sequence[ReaderInputs]) -> list[ReaderOutput]:
+        tokens = self.token(torch.cat([self._embedded(inputs) for inputs in batch])).split(
+            [len(c.owners) for c in batch]
+        )
         rows = self.drop(self.frame(torch.cat(list(map(self._pooled, batch, tokens))))).split(
             [len(c.frames) for c in batch]
         )
@@ -90,20 +92,20 @@ class StepReader(nn.Module):
             acts, steps, flags = (
                 self.heads(states).float().split([len(self.vocabulary.acts), len(self.vocabulary.steps), 2], dim=1)
             )
-            readings.append(Reading(acts, steps, flags, states, own_tokens))
+            readings.append(ReaderOutput(acts, steps, flags, states, own_tokens))
         return readings
 
-    def names(self, clues: Clues, reading: Reading, frames: Tensor) -> Tensor:
+    def names(self, inputs: ReaderInputs, reading: ReaderOutput, frames: Tensor) -> Tensor:
         """For an act at each of the frames: the logits of each part's name. Frames x parts x names."""
         states, pointers = reading.states[frames], len(self.is_place)
         queries, timing = (
             self.queries(states).view(len(frames), pointers, -1).split([_KEY_WIDTH, 2 * _REACH + 1], dim=2)
         )
         keys = self.keys(reading.tokens).view(-1, pointers, _KEY_WIDTH)
-        distances = (clues.owners - frames[:, None]).clamp(-_REACH, _REACH) + _REACH
+        distances = (inputs.owners - frames[:, None]).clamp(-_REACH, _REACH) + _REACH
         timing = (timing + self.nearness.view(pointers, -1)).gather(2, distances[:, None].expand(-1, pointers, -1))
         attention = (torch.einsum("fpk,tpk->fpt", queries, keys) / _KEY_WIDTH**0.5 + timing).float().softmax(2)
-        aspects = clues.aspects.float()
+        aspects = inputs.aspects.float()
         seen = torch.where(
             self.is_place[:, None], attention @ aspects[:, self._places], attention @ aspects[:, self._types]
         )
@@ -117,18 +119,18 @@ class StepReader(nn.Module):
         room = self.room(aspects[:, self._types].topk(min(3, len(aspects)), dim=0).values.mean(0)).view(len(PARTS), -1)
         return (direct + 3 * confused + 3 * room + self.priors(self.drop(states)).view(direct.shape)).float()  # type: ignore[no-any-return]
 
-    def _embedded(self, clues: Clues) -> Tensor:
-        aspects = clues.aspects.float()
+    def _embedded(self, inputs: ReaderInputs) -> Tensor:
+        aspects = inputs.aspects.float()
         conditions = aspects[:, self._conditions]
-        changes = (conditions - conditions[clues.partners]) * (clues.partners >= 0)[:, None]
-        rest = self.embed_rest(torch.cat([conditions, 2 * changes, clues.geometry], dim=1))
+        changes = (conditions - conditions[inputs.partners]) * (inputs.partners >= 0)[:, None]
+        rest = self.embed_rest(torch.cat([conditions, 2 * changes, inputs.geometry], dim=1))
         named = 4 * self.embed_type(aspects[:, self._types]) + self.embed_place(aspects[:, self._places])
         return rest + self.drop(named)  # type: ignore[no-any-return]
 
-    def _pooled(self, clues: Clues, tokens: Tensor) -> Tensor:
+    def _pooled(self, inputs: ReaderInputs, tokens: Tensor) -> Tensor:
         """Each gate takes a weighted mean of a frame's tokens, or little where none suits it."""
         weights = self.gates(tokens).float().clamp(max=12).exp()
-        sums = tokens.new_zeros(len(clues.frames), _GATES, tokens.shape[1], dtype=torch.float)
-        sums = sums.index_add(0, clues.owners, weights[..., None] * tokens[:, None])
-        totals = weights.new_ones(len(clues.frames), _GATES).index_add(0, clues.owners, weights)
-        return torch.cat([(sums / totals[..., None]).flatten(1), clues.frames], dim=1)
+        sums = tokens.new_zeros(len(inputs.frames), _GATES, tokens.shape[1], dtype=torch.float)
+        sums = sums.index_add(0, inputs.owners, weights[..., None] * tokens[:, None])
+        totals = weights.new_ones(len(inputs.frames), _GATES).index_add(0, inputs.owners, weights)
+        return torch.cat([(sums / totals[..., None]).flatten(1), inputs.frames], dim=1)

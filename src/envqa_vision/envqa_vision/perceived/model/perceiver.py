@@ -13,19 +13,19 @@ from envqa_vision.detection.loading import load_detector
 from envqa_vision.detection.survey import Surveyor
 from envqa_vision.models import checkpoint
 from envqa_vision.models.device import choose_device
-from envqa_vision.perceived.model.narrator import StoryBuilder
-from envqa_vision.perceived.model.network import ReaderConfig, Vocabulary
+from envqa_vision.perceived.model.network import LabelSet, ReaderConfig
 from envqa_vision.perceived.model.story import Story
+from envqa_vision.perceived.model.story_builder import StoryBuilder
 
 
 class Perceiver:
     def __init__(self, path: Path, device: str = "auto") -> None:
         card, place = checkpoint.read_card(path, "perceived"), choose_device(device)
         detector = load_detector(checkpoint.detector_beside(path, card), place)
-        vocabulary = Vocabulary(*(card.words(kind, path) for kind in Vocabulary._fields))
-        self.narrator = StoryBuilder(validated(card.config, ReaderConfig, path), detector, vocabulary)
-        checkpoint.load_weights(path, self.narrator.state_dict())
-        self.narrator.eval().to(place)
+        vocabulary = LabelSet(*(card.words(kind, path) for kind in LabelSet._fields))
+        self.story_builder = StoryBuilder(validated(card.config, ReaderConfig, path), detector, vocabulary)
+        checkpoint.load_weights(path, self.story_builder.state_dict())
+        self.story_builder.eval().to(place)
         self.surveyor = Surveyor(detector, every_frame=True)
 
     def watch(self, frames: Sequence[Frame], most: int) -> bool:
@@ -33,7 +33,7 @@ class Perceiver:
 
     def story(self, frames: Sequence[Frame]) -> Story:
         """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
-        return self.narrator.story(self.surveyor.survey(frames), frames, _size(frames))
+        return self.story_builder.story(self.surveyor.survey(frames), frames, _size(frames))
 
 
 def _size(frames: Sequence[Frame]) -> tuple[int, int]:

@@ -39,7 +39,7 @@ _RESULTS: dict[str, tuple[str, str]] = {
 _SHAKEN = ("place", "broken", "water")  # of what is thrown or pushed
 
 
-class Glimpse(NamedTuple):
+class Detection(NamedTuple):
     """One detection."""
 
     frame: int
@@ -48,14 +48,14 @@ class Glimpse(NamedTuple):
     log_chances: Chances  # of every aspect
 
 
-class Turn(NamedTuple):
+class ChangePoint(NamedTuple):
     """A moment from which one aspect of an object may be different."""
 
     stamp: int
     word: str | None  # None: it is not known what it became
 
 
-class Seen(NamedTuple):
+class PerceivedSighting(NamedTuple):
     sighting: Sighting
     confidence: Odds
 
@@ -66,7 +66,7 @@ class SightingWriter:
         self._turns = _turns(steps)
         self._place_prior = np.log([presence.get(name, 1.0) + 0.05 for name in aspects.words["place"]])
 
-    def sightings(self, name: str, glimpses: Sequence[Glimpse]) -> Iterator[Seen]:
+    def sightings(self, name: str, glimpses: Sequence[Detection]) -> Iterator[PerceivedSighting]:
         """Of one type."""
         least = _LEAST_SHARE * max(glimpse.score for glimpse in glimpses)
         glimpses = [glimpse for glimpse in glimpses if glimpse.score >= least]
@@ -76,7 +76,7 @@ class SightingWriter:
             yield from self._of_one(name, name, glimpses, self._turns)
             return
         # Without a map, like objects are told apart only by their places, and by being in view together.
-        objects: dict[str, list[Glimpse]] = defaultdict(list)
+        objects: dict[str, list[Detection]] = defaultdict(list)
         ranks: Counter[tuple[int, str]] = Counter()
         for glimpse in glimpses:
             place = self._judge("place", [glimpse])[0]
@@ -88,8 +88,12 @@ class SightingWriter:
                 yield from self._of_one(name, object_id, own, defaultdict(list, moves))
 
     def _of_one(
-        self, name: str, object_id: str, glimpses: Sequence[Glimpse], turns: Mapping[tuple[str, str], list[Turn]]
-    ) -> Iterator[Seen]:
+        self,
+        name: str,
+        object_id: str,
+        glimpses: Sequence[Detection],
+        turns: Mapping[tuple[str, str], list[ChangePoint]],
+    ) -> Iterator[PerceivedSighting]:
         aspects = [aspect for aspect in self._aspects.words if aspect not in ("type", "held")]
         verdicts = [self._through_time(aspect, glimpses, turns[name, aspect]) for aspect in aspects]
         stamps = sorted({turn.stamp for aspect in aspects for turn in turns[name, aspect]})
@@ -102,7 +106,9 @@ class SightingWriter:
                 said = {aspect: verdict[index] for aspect, verdict in zip(aspects, verdicts, strict=True)}
                 yield self._seen(name, object_id, glimpses[index], said)
 
-    def _through_time(self, aspect: str, glimpses: Sequence[Glimpse], turns: list[Turn]) -> list[tuple[str, float]]:
+    def _through_time(
+        self, aspect: str, glimpses: Sequence[Detection], turns: list[ChangePoint]
+    ) -> list[tuple[str, float]]:
         """The word for each glimpse, and its probability."""
         stamps = [turn.stamp for turn in turns]
         numbers = [bisect_right(stamps, self._frames[glimpse.frame].stamp) for glimpse in glimpses]
@@ -120,7 +126,7 @@ class SightingWriter:
                 verdicts += [verdict] * len(part)
         return verdicts
 
-    def _parted(self, aspect: str, glimpses: list[Glimpse]) -> list[list[Glimpse]]:
+    def _parted(self, aspect: str, glimpses: list[Detection]) -> list[list[Detection]]:
         """In two, if the frames plainly show a change of state that no perceived act explains."""
         if aspect not in STATES or len(glimpses) < 2:
             return [glimpses]
@@ -131,7 +137,7 @@ class SightingWriter:
         cut = int(gains.argmax()) + 1
         return [glimpses[:cut], glimpses[cut:]] if gains.max() > _PLAIN_CHANGE else [glimpses]
 
-    def _judge(self, aspect: str, glimpses: Sequence[Glimpse], coming: str | None = None) -> tuple[str, float]:
+    def _judge(self, aspect: str, glimpses: Sequence[Detection], coming: str | None = None) -> tuple[str, float]:
         """`coming` is the state that the next act brings about, and which therefore does not hold yet."""
         words = self._aspects.words[aspect]
         weights = _weights(glimpses)
@@ -147,7 +153,9 @@ class SightingWriter:
         best = int((chances[:-1] if aspect in ("colour", "material") and chances[-1] < 0.9 else chances).argmax())
         return words[best], float(chances[best] / (chances[:-1].sum() if words[best] else 1))
 
-    def _seen(self, name: str, object_id: str, glimpse: Glimpse, said: Mapping[str, tuple[str, float]]) -> Seen:
+    def _seen(
+        self, name: str, object_id: str, glimpse: Detection, said: Mapping[str, tuple[str, float]]
+    ) -> PerceivedSighting:
         frame, place = self._frames[glimpse.frame], said["place"][0]
         states = [said[aspect][0] for aspect in STATES if aspect in said and said[aspect][0] != NONE]
         sighting = Sighting(
@@ -163,27 +171,27 @@ class SightingWriter:
             box=glimpse.box,
         )
         confidence = {word if aspect in STATES else aspect: round(p, 3) for aspect, (word, p) in said.items() if word}
-        return Seen(sighting, confidence)
+        return PerceivedSighting(sighting, confidence)
 
 
-def _weights(glimpses: Sequence[Glimpse]) -> NDArray[np.float64]:
+def _weights(glimpses: Sequence[Detection]) -> NDArray[np.float64]:
     """1 for a sure detection that is large enough to show its details."""
     areas = np.array([(g.box.right - g.box.left) * (g.box.bottom - g.box.top) for g in glimpses])
     return np.asarray(np.array([g.score for g in glimpses]) ** 2 * np.sqrt(areas.clip(0, _DETAILED) / _DETAILED) + 1e-6)
 
 
-def _turns(steps: Sequence[Step]) -> dict[tuple[str, str], list[Turn]]:
+def _turns(steps: Sequence[Step]) -> dict[tuple[str, str], list[ChangePoint]]:
     """By type and aspect, in order of time. A parent that only repeats its child's result adds nothing."""
-    turns: dict[tuple[str, str], list[Turn]] = defaultdict(list)
+    turns: dict[tuple[str, str], list[ChangePoint]] = defaultdict(list)
     for step in sorted(steps, key=lambda step: step.end or 0):
         for name, aspect, word in _effects(step):
             known = turns[name, aspect]
             if step.action == Action.THROW_TO_BREAK:  # it broke as the thing flew, and not when the step ended
                 throws = [s.end or 0 for s in steps if s.parent_id == step.id and s.action == Action.THROW]
-                known.append(Turn(max(throws, default=step.end or 0), word))
+                known.append(ChangePoint(max(throws, default=step.end or 0), word))
                 known.sort(key=lambda turn: turn.stamp)
             elif not (known and word and known[-1].word == word and known[-1].stamp > step.start):
-                known.append(Turn(step.end or 0, word))
+                known.append(ChangePoint(step.end or 0, word))
     return turns
 
 

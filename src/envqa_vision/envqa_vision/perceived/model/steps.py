@@ -9,7 +9,7 @@ import numpy as np
 from envqa.ithor.actions import Action
 from envqa.records import Step
 from envqa_vision.perceived.model.acts import Act, Chances, joint
-from envqa_vision.perceived.model.network import Vocabulary
+from envqa_vision.perceived.model.network import LabelSet
 from envqa_vision.perceived.model.story import AIMED, PAIRED, SOURCE, Belief, Odds
 
 _KEPT_WORDS = 12
@@ -28,17 +28,17 @@ _WHOLES = {"sinkbasin": "sink", "bathtubbasin": "bathtub", "stoveknob": "stovebu
 _NAMING_PARTS = (Action.PUT, Action.PICK_UP, Action.GOTO)
 
 
-class Told(NamedTuple):
+class PerceivedStep(NamedTuple):
     step: Step
     belief: Belief
 
 
 class StepWriter:
-    def __init__(self, vocabulary: Vocabulary, stamps: Sequence[int], episode: str) -> None:
+    def __init__(self, vocabulary: LabelSet, stamps: Sequence[int], episode: str) -> None:
         self._vocabulary, self._stamps, self._episode = vocabulary, stamps, episode
         self._numbers = count(1)
 
-    def steps(self, acts: Sequence[Act]) -> Iterator[Told]:
+    def steps(self, acts: Sequence[Act]) -> Iterator[PerceivedStep]:
         groups: list[list[Act]] = []
         for act in acts:
             if act.begins or not groups:
@@ -49,7 +49,7 @@ class StepWriter:
             yield from self._group(group, start)
             start = group[-1].frame
 
-    def _group(self, acts: list[Act], start: int) -> Iterator[Told]:
+    def _group(self, acts: list[Act], start: int) -> Iterator[PerceivedStep]:
         belief, principal = self._belief(acts)
         arrival = acts[0].frame - 1
         if acts[0].follows_a_walk > 0.5 and arrival > start:
@@ -106,7 +106,7 @@ class StepWriter:
         names = self._vocabulary.names
         return {names[index]: round(float(chances[index]), 6) for index in np.argsort(-chances[:-1])[:_KEPT_WORDS]}
 
-    def _told(self, belief: Belief, start: int, end: int, parent_id: str = "") -> Told:
+    def _told(self, belief: Belief, start: int, end: int, parent_id: str = "") -> PerceivedStep:
         action = _best(belief.action)
         step = Step(
             id=f"{SOURCE}/{self._episode}/{next(self._numbers)}",
@@ -118,7 +118,7 @@ class StepWriter:
             parent_id=parent_id,
             source=SOURCE,
         )
-        return Told(step, belief)
+        return PerceivedStep(step, belief)
 
 
 def _best(odds: Odds) -> str:

@@ -19,7 +19,7 @@ _KEY_WIDTH = 32
 _SUMMARY_WIDTH = 32
 
 
-class Reading(NamedTuple):
+class GroundingLogits(NamedTuple):
     """Logits about one episode."""
 
     cells: Tensor  # frames x cells x objects: what covers each cell
@@ -57,7 +57,7 @@ class GroundedBridge(nn.Module):
         self.seen_together = nn.Linear(objects, objects)
         self.seen_gain = nn.Parameter(torch.full((2,), 0.5))
 
-    def forward(self, episodes: Sequence[Tensor]) -> list[Reading]:
+    def forward(self, episodes: Sequence[Tensor]) -> list[GroundingLogits]:
         """Each episode is frames x rows x columns x channels."""
         lengths = [len(maps) for maps in episodes]
         maps = torch.cat(list(episodes))
@@ -85,7 +85,7 @@ class GroundedBridge(nn.Module):
             context: Tensor = self.dropout(self.across_frames(cues)[0])
         return context
 
-    def _read(self, context: Tensor, objects: Tensor, glances: Tensor) -> Reading:
+    def _read(self, context: Tensor, objects: Tensor, glances: Tensor) -> GroundingLogits:
         """An argument is named by pointing at a glance, in any frame. That works alike for rare and common objects."""
         frames = len(context)
         times = torch.arange(frames, device=context.device)
@@ -97,7 +97,7 @@ class GroundedBridge(nn.Module):
 
         clearest = objects.amax(1).repeat(2 if frames == 1 else 1, 1).topk(2, dim=0).values
         seen = self.seen_gain @ clearest + self.seen_together(self.dropout(clearest[0].sigmoid()))
-        return Reading(objects, glances[:, 0], self.actions(context).float(), arguments.float(), seen.float())
+        return GroundingLogits(objects, glances[:, 0], self.actions(context).float(), arguments.float(), seen.float())
 
 
 def _change(maps: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ _MOST_GUESSED = 24  # tokens at once
 _LONGEST_CUE = 6
 
 
-class Written(NamedTuple):
+class Decoded(NamedTuple):
     tokens: list[int]
     log_probability: float
     attention: Tensor  # to each input: the mean of what the prompt paid it, plus the mean of what the answer did
@@ -36,7 +36,7 @@ class GreedyDecoder:
         self._self_bias = self._self_bias + torch.full_like(self._self_bias, -torch.inf).triu(1)
 
     @torch.no_grad()
-    def write(self, rows: Sequence[Tensor], prompts: Sequence[int], hint: Sequence[int]) -> list[Written]:
+    def write(self, rows: Sequence[Tensor], prompts: Sequence[int], hint: Sequence[int]) -> list[Decoded]:
         """Each row is inputs x width, and begins with a prompt of that length.
 
         The hint is tokens that an answer may copy from. A wrong one costs time, and changes nothing.
@@ -66,7 +66,7 @@ class GreedyDecoder:
                 active, past = [active[n] for n in going], [layer[:, going] for layer in past]
                 inputs = _Inputs(inputs.states[going], inputs.padding[going])
         attended = (from_prompts + from_answers / from_answers.sum(1, keepdim=True)).cpu()
-        return [Written(row[1:], *rest) for row, *rest in zip(tokens, totals.tolist(), attended, strict=True)]
+        return [Decoded(row[1:], *rest) for row, *rest in zip(tokens, totals.tolist(), attended, strict=True)]
 
     def _encode(self, rows: Sequence[Tensor], prompts: Sequence[int]) -> tuple[_Inputs, Tensor]:
         encoder, states = self._t5.encoder, torch.cat(list(rows))

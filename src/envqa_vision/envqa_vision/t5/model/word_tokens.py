@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from envqa_vision.t5.model.grounding import ARGUMENTS, Reading
+from envqa_vision.t5.model.grounding import ARGUMENTS, GroundingLogits
 
 _LEAST_BELIEF = 0.25  # an object that is less likely than this to have been seen gets no token
 _TIME_FEATURES = 8
@@ -36,7 +36,7 @@ class Beliefs(NamedTuple):
     object_frames: Tensor  # the clearest of each object
 
 
-def believe(reading: Reading) -> Beliefs:
+def believe(reading: GroundingLogits) -> Beliefs:
     lengths = reading.actions.argmax(-1).unique_consecutive(return_counts=True)[1]
     actions, arguments = (
         torch.stack([run.mean(0) for run in logits.log_softmax(-1).split(lengths.tolist())]).softmax(-1)

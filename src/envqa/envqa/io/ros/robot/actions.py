@@ -1,7 +1,7 @@
 """Any ROS action's goals as steps."""
 
-from envqa.io.ros.robot.journal import MAX_OPEN, REPLACED, Entry, Journal
-from envqa.io.ros.robot.statuses import AMBIGUOUS, Change
+from envqa.io.ros.robot.journal import MAX_OPEN, REPLACED, Entry, StepJournal
+from envqa.io.ros.robot.statuses import AMBIGUOUS, StatusChange
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
 from envqa.records.stamps import SECOND
@@ -29,7 +29,7 @@ def deed_of(action: str) -> Deed:
     return Deed(_SPOKEN.get(name, name) or "act", (owner,) if owner.endswith("controller") else ())
 
 
-def doubt_abort(journal: Journal, last: Entry | None, accepted: int) -> None:
+def doubt_abort(journal: StepJournal, last: Entry | None, accepted: int) -> None:
     """A silent abort with a new goal hard on its heels may be a failure and a retry, or a replacement."""
     if last is None or last.step.outcome is not Outcome.FAILED or last.step.reason or last.step.end is None:
         return
@@ -37,15 +37,15 @@ def doubt_abort(journal: Journal, last: Entry | None, accepted: int) -> None:
         journal.end(last, last.step.end, Outcome.UNKNOWN, AMBIGUOUS)
 
 
-class Action:
+class ActionGoals:
     """The goals of one action server, which may run several at once."""
 
-    def __init__(self, journal: Journal, topic: str, deed: Deed) -> None:
+    def __init__(self, journal: StepJournal, topic: str, deed: Deed) -> None:
         self._journal, self._topic, self._deed = journal, topic, deed
         self._goals: dict[str, Entry] = {}
         self._newest: Entry | None = None
 
-    def hear(self, change: Change) -> None:
+    def hear(self, change: StatusChange) -> None:
         if change.outcome is Outcome.RUNNING and change.stamp is not None:
             self._accept(change, change.stamp)
         elif entry := self._goals.pop(change.goal, None):
@@ -56,7 +56,7 @@ class Action:
             else:
                 self._journal.end(entry, change.stamp, change.outcome, change.text)
 
-    def _accept(self, change: Change, stamp: int) -> None:
+    def _accept(self, change: StatusChange, stamp: int) -> None:
         entry = self._journal.stored(self._deed, stamp, source=self._topic) if change.is_history else None
         if entry and entry.step.outcome not in (Outcome.RUNNING, Outcome.UNKNOWN):
             return

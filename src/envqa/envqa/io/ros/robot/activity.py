@@ -8,16 +8,16 @@ from typing import Any
 
 from envqa.io.ros import decoding
 from envqa.io.ros.robot import definitions as types
-from envqa.io.ros.robot.actions import Action, action_name, deed_of
+from envqa.io.ros.robot.actions import ActionGoals, action_name, deed_of
 from envqa.io.ros.robot.clocks import ClockAligner
-from envqa.io.ros.robot.journal import Journal, StoredSteps
+from envqa.io.ros.robot.journal import StepJournal, StoredSteps
 from envqa.io.ros.robot.mapped import MappedTopics
 from envqa.io.ros.robot.navigation import Navigation
 from envqa.io.ros.robot.plansys import Plans
 from envqa.io.ros.robot.recoveries import BEHAVIOURS, Recoveries
 from envqa.io.ros.robot.robot_map import RobotMap, TopicRule
 from envqa.io.ros.robot.rosout import RENEWAL, Log, note_from
-from envqa.io.ros.robot.statuses import Change, Statuses
+from envqa.io.ros.robot.statuses import StatusChange, Statuses
 from envqa.records import InputError, Note, Outcome, Pose, Record
 from envqa.records.pddl import parse_step
 from envqa.records.types import COVERAGE, RECORDER
@@ -44,13 +44,13 @@ class Activity:
         self._clock = clock
         self._rules = lru_cache(maxsize=4096)(lambda topic: [rule for rule in robot.rules if rule.covers(topic)])
         self._log = Log()
-        self._journal = Journal(self._log, stored_steps)
+        self._journal = StepJournal(self._log, stored_steps)
         self._plans = Plans(self._journal)
         self._navigation = Navigation(self._journal, robot, self._plans.under_way)
         self._recoveries = Recoveries(self._journal, self._navigation)
         self._mapped = MappedTopics(self._journal)
         self._statuses = defaultdict[str, Statuses](Statuses)
-        self._actions: dict[str, Action] = {}
+        self._actions: dict[str, ActionGoals] = {}
         self._notes: list[Note] = []
         self._watchable = {parse_step(rule.step).action for rule in robot.rules} | {_RECOVER}
         self._unwatched = set[str]()
@@ -136,14 +136,14 @@ class Activity:
             elif not self._is_part_of_navigation(name, change, topic):
                 self._action(topic).hear(change)
 
-    def _is_part_of_navigation(self, name: str, change: Change, topic: str) -> bool:
+    def _is_part_of_navigation(self, name: str, change: StatusChange, topic: str) -> bool:
         if name in BEHAVIOURS:
             return self._recoveries.hear_server(name, change, topic)
         return name in _NAVIGATORS_OWN and not self._rules(topic)
 
-    def _action(self, topic: str) -> Action:
+    def _action(self, topic: str) -> ActionGoals:
         if topic not in self._actions:
             rules: list[TopicRule] = self._rules(topic)
             deed = parse_step(rules[0].step) if rules else deed_of(action_name(topic))
-            self._actions[topic] = Action(self._journal, topic, deed)
+            self._actions[topic] = ActionGoals(self._journal, topic, deed)
         return self._actions[topic]

@@ -30,7 +30,7 @@ class Entry:
         return self.step.outcome is Outcome.RUNNING
 
 
-class Journal:
+class StepJournal:
     """Each change to a step comes out as a record with the same id, which updates the stored one."""
 
     def __init__(self, log: Log, stored_steps: StoredSteps) -> None:

@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from envqa.io.ros.robot.journal import Entry, Journal
+from envqa.io.ros.robot.journal import Entry, StepJournal
 from envqa.io.ros.robot.robot_map import FIELD, TopicRule, as_argument
 from envqa.records import InputError
 from envqa.records.pddl import Deed, parse_step
 
 
 class MappedTopics:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: StepJournal) -> None:
         self._journal = journal
         self._states: dict[tuple[str, TopicRule], Entry] = {}
 

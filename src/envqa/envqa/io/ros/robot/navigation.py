@@ -10,9 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from envqa.io.ros.robot.actions import HANDOVER, doubt_abort
-from envqa.io.ros.robot.journal import NAVIGATE, REPLACED, Entry, Journal
+from envqa.io.ros.robot.journal import NAVIGATE, REPLACED, Entry, StepJournal
 from envqa.io.ros.robot.robot_map import RobotMap
-from envqa.io.ros.robot.statuses import Change
+from envqa.io.ros.robot.statuses import StatusChange
 from envqa.records import Outcome, Pose
 from envqa.records.pddl import Deed
 from envqa.records.points import ARRIVED_METRES, Point, point_name, point_of
@@ -33,11 +33,13 @@ class _Goal:
 
 
 class Navigation:
-    def __init__(self, journal: Journal, robot: RobotMap, parent: Callable[[], Entry | None]) -> None:
+    def __init__(self, journal: StepJournal, robot: RobotMap, parent: Callable[[], Entry | None]) -> None:
         """`parent` gives the step of a plan that is under way, if there is one."""
         self._journal, self._robot, self._parent = journal, robot, parent
         self._goals = deque[_Goal](maxlen=20)
-        self._pending: tuple[Change, str] | None = None  # accepted, and not yet known to differ from the last goal
+        self._pending: tuple[StatusChange, str] | None = (
+            None  # accepted, and not yet known to differ from the last goal
+        )
         self._poses: dict[str, Pose] = {}  # the latest in each frame
         self._hears_outcomes = False
         self.lacks_outcomes = False
@@ -64,7 +66,7 @@ class Navigation:
         elif not any(_is_same(g.target, target) and stamp <= (g.entry.step.end or 0) for g in self._goals):
             self._begin(stamp, source, target, frame)
 
-    def hear(self, change: Change, source: str) -> None:
+    def hear(self, change: StatusChange, source: str) -> None:
         self._hears_outcomes = True
         if change.outcome is Outcome.RUNNING:
             self._accept(change, source)
@@ -104,7 +106,7 @@ class Navigation:
             where = "first" if metres is None else f"{metres:.2f} m from the goal"
             self._journal.end(last.entry, None, Outcome.UNKNOWN, f"the recording ended {where}")
 
-    def _accept(self, change: Change, source: str) -> None:
+    def _accept(self, change: StatusChange, source: str) -> None:
         self._settle()
         stamp = change.stamp or 0
         if change.is_history and self._resume(change, stamp):
@@ -122,7 +124,7 @@ class Navigation:
             self._pending = change, source
             self._begin(stamp, source)
 
-    def _resume(self, change: Change, stamp: int) -> bool:
+    def _resume(self, change: StatusChange, stamp: int) -> bool:
         """After a restart, the status repeats goals that are stored already."""
         entry = self._journal.stored(Deed(NAVIGATE), stamp, source=None)
         if entry and entry.step.outcome in (Outcome.RUNNING, Outcome.UNKNOWN) and entry.step.end is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from envqa.io.ros import decoding
 from envqa.io.ros.robot.clocks import ClockAligner
-from envqa.io.ros.robot.journal import MAX_OPEN, Entry, Journal
+from envqa.io.ros.robot.journal import MAX_OPEN, Entry, StepJournal
 from envqa.records import InputError, Outcome
 from envqa.records.pddl import Deed, parse_step
 from envqa.records.stamps import SECOND
@@ -29,7 +29,7 @@ class _Run:
 class Plans:
     """Neither topic has an id, so messages are paired by action, arguments, performer and order."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: StepJournal) -> None:
         self._journal = journal
         self._runs = deque[_Run](maxlen=MAX_OPEN)
         self._requests: dict[Deed, tuple[int, int, str]] = {}  # the first, the last, and the topic

@@ -4,9 +4,9 @@ import re
 from collections import deque
 from typing import Any
 
-from envqa.io.ros.robot.journal import Entry, Journal
+from envqa.io.ros.robot.journal import Entry, StepJournal
 from envqa.io.ros.robot.navigation import Navigation
-from envqa.io.ros.robot.statuses import Change
+from envqa.io.ros.robot.statuses import StatusChange
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
 from envqa.records.stamps import SECOND
@@ -20,7 +20,7 @@ _ENDINGS = {"SUCCESS": Outcome.SUCCEEDED, "FAILURE": Outcome.FAILED, "IDLE": Out
 class Recoveries:
     """The tree and the server both tell of a spin. Whichever is heard first begins its step."""
 
-    def __init__(self, journal: Journal, navigation: Navigation) -> None:
+    def __init__(self, journal: StepJournal, navigation: Navigation) -> None:
         self._journal, self._navigation = journal, navigation
         self._recent = deque[tuple[Entry, dict[str, str]]](maxlen=50)  # with each teller's own name for it
 
@@ -35,7 +35,7 @@ class Recoveries:
             if kind and ending and (event.previous_status == "RUNNING" or event.current_status != "IDLE"):
                 self._end(now, ending, topic, event.node_name)
 
-    def hear_server(self, name: str, change: Change, topic: str) -> bool:
+    def hear_server(self, name: str, change: StatusChange, topic: str) -> bool:
         """False for a goal that was no part of a navigation."""
         if change.outcome is not Outcome.RUNNING:
             return self._end(change.stamp, change.outcome, topic, change.goal)

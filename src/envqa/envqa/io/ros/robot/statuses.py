@@ -21,7 +21,7 @@ _MOST_REMEMBERED = 2000  # besides those in the latest array
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class StatusChange:
     """A goal's acceptance, where `outcome` is `running`, or its end."""
 
     goal: str
@@ -38,7 +38,7 @@ class Statuses:
         self._goals: dict[str, Outcome] = {}
         self._is_first = True
 
-    def changes(self, message: Any, clock: ClockAligner) -> list[Change]:
+    def changes(self, message: Any, clock: ClockAligner) -> list[StatusChange]:
         """Acceptances come before the ends of older goals, so that a replacement is known when a goal is aborted."""
         goals = sorted(map(_goal, message.status_list), key=lambda goal: goal[1] or 0)
         changes, ends = [], []
@@ -48,13 +48,13 @@ class Statuses:
             is_missed = known is None and outcome is not Outcome.RUNNING
             if known is None:
                 stamp = clock.recalled(accepted) if self._is_first or is_missed else clock.now
-                changes.append(Change(goal, stamp, Outcome.RUNNING, is_history=self._is_first))
+                changes.append(StatusChange(goal, stamp, Outcome.RUNNING, is_history=self._is_first))
             if is_missed and outcome is Outcome.FAILED and not text and goal != goals[-1][0]:
-                changes.append(Change(goal, None, Outcome.UNKNOWN, AMBIGUOUS))
+                changes.append(StatusChange(goal, None, Outcome.UNKNOWN, AMBIGUOUS))
             elif is_missed:
-                changes.append(Change(goal, None if self._is_first else clock.now, outcome, text))
+                changes.append(StatusChange(goal, None if self._is_first else clock.now, outcome, text))
             elif known is Outcome.RUNNING and outcome is not Outcome.RUNNING:
-                ends.append(Change(goal, clock.now, outcome, text))
+                ends.append(StatusChange(goal, clock.now, outcome, text))
         self._is_first = False
         while len(self._goals) > len(goals) + _MOST_REMEMBERED:
             del self._goals[next(iter(self._goals))]

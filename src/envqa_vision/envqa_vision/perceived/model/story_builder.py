@@ -13,10 +13,10 @@ from envqa_vision.detection.base import Detector
 from envqa_vision.detection.survey import Survey
 from envqa_vision.models.device import to_device
 from envqa_vision.perceived.model.acts import RELEASING, TAKING, Act, Chances, likeliest_acts, reconcile
-from envqa_vision.perceived.model.clues import Clues, clues_of
-from envqa_vision.perceived.model.network import ReaderConfig, StepReader, Vocabulary
+from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
+from envqa_vision.perceived.model.network import LabelSet, ReaderConfig, StepReader
 from envqa_vision.perceived.model.presence import Presence, evidence_of
-from envqa_vision.perceived.model.sightings import Glimpse, SightingWriter
+from envqa_vision.perceived.model.sightings import Detection, SightingWriter
 from envqa_vision.perceived.model.steps import StepWriter
 from envqa_vision.perceived.model.story import Story
 
@@ -28,7 +28,7 @@ _FAINTEST = 0.005  # score
 class StoryBuilder(nn.Module):
     """Its weights are the checkpoint's. The detector's are not among them."""
 
-    def __init__(self, config: ReaderConfig, detector: Detector, vocabulary: Vocabulary) -> None:
+    def __init__(self, config: ReaderConfig, detector: Detector, vocabulary: LabelSet) -> None:
         super().__init__()
         self.reader = StepReader(config, detector.aspects, vocabulary)
         self.presence = Presence(len(detector.aspects.names))
@@ -43,7 +43,7 @@ class StoryBuilder(nn.Module):
     def story(self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int]) -> Story:
         """`size` is the frames' width and height."""
         device, names = self.detector.device, self.detector.aspects.names
-        acts = self.acts(Clues(*(to_device(column, device) for column in clues_of(survey, self.detector))))
+        acts = self.acts(ReaderInputs(*(to_device(column, device) for column in inputs_of(survey, self.detector))))
         told = list(StepWriter(self.reader.vocabulary, survey.stamps.tolist(), frames[0].episode).steps(acts))
         steps = [step for step, _ in told]
         chances = self.presence(evidence_of(survey, self.detector).to(device)).sigmoid().tolist()
@@ -63,14 +63,14 @@ class StoryBuilder(nn.Module):
             presence=presence,
         )
 
-    def acts(self, clues: Clues) -> list[Act]:
+    def acts(self, inputs: ReaderInputs) -> list[Act]:
         words = self.reader.vocabulary.acts
-        (reading,) = self.reader([clues])
+        (reading,) = self.reader([inputs])
         log_chances = reading.acts.log_softmax(1).cpu()
         chosen = [0, *likeliest_acts(log_chances[1:].numpy(), words)]  # nothing leads up to the first frame
-        if not (frames := [frame for frame, act in enumerate(chosen) if act]) or not len(clues.owners):
+        if not (frames := [frame for frame, act in enumerate(chosen) if act]) or not len(inputs.owners):
             return []
-        names = self.reader.names(clues, reading, torch.tensor(frames, device=clues.owners.device)).softmax(2).cpu()
+        names = self.reader.names(inputs, reading, torch.tensor(frames, device=inputs.owners.device)).softmax(2).cpu()
         steps, flags = reading.steps.softmax(1).cpu().numpy(), reading.flags.sigmoid().tolist()
         acts = []
         for frame, (thing, place, target) in zip(frames, names.numpy(), strict=True):
@@ -91,7 +91,7 @@ class StoryBuilder(nn.Module):
         act = 1 + int(together[1:].max(1).argmax())
         return act, together[act] / together[act].sum()
 
-    def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Glimpse]]:
+    def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Detection]]:
         """A detection counts for its likeliest type, and for any other that has no detection of its own."""
         names = self.detector.aspects.names
         log_chances = self.detector.read_on_cpu(survey.features)
@@ -103,5 +103,7 @@ class StoryBuilder(nn.Module):
         frames, scores, rows = survey.frames.tolist(), (shares * survey.scores[:, None]).numpy(), log_chances.numpy()
         glimpses = defaultdict(list)
         for row, label in counts.nonzero().tolist():
-            glimpses[names[label]].append(Glimpse(frames[row], Box(*boxes[row]), float(scores[row, label]), rows[row]))
+            glimpses[names[label]].append(
+                Detection(frames[row], Box(*boxes[row]), float(scores[row, label]), rows[row])
+            )
         return glimpses

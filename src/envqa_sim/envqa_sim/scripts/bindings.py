@@ -9,7 +9,7 @@ from envqa_sim.scripts.robot import require
 Suits = Callable[[str], object]
 
 
-class Cast:
+class Bindings:
     """Keeps to one instance of each type, for as long as that instance can do what is asked of it."""
 
     def __init__(self, roles: Mapping[str, str] | None = None) -> None:
@@ -31,7 +31,7 @@ class Cast:
     def choose_other(self, room: Room, name: str, first_id: str, suits: Suits = bool) -> str:
         """For a second argument, which may be of the same type as the first."""
         same_type = first_id in instances(room, name)
-        other = (Cast() if same_type else self).choose(room, name, lambda key: key != first_id and suits(key))
+        other = (Bindings() if same_type else self).choose(room, name, lambda key: key != first_id and suits(key))
         require(other != first_id, f"the room has only one {english(name)}")
         return other
 

@@ -10,16 +10,16 @@ from envqa_sim.embedded.things import is_loose
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class Scene:
     name: str  # the metadata's `sceneName`
     walls: Bounds  # from the floor to the ceiling
     things: tuple[Thing, ...]
     floor: Floor
 
 
-def furnished_room(name: str, walls: Bounds, things: Iterable[Thing]) -> Room:
+def furnished_room(name: str, walls: Bounds, things: Iterable[Thing]) -> Scene:
     things = linked(things)
-    return Room(name, walls, things, Floor(walls, things))
+    return Scene(name, walls, things, Floor(walls, things))
 
 
 def linked(things: Iterable[Thing]) -> tuple[Thing, ...]:

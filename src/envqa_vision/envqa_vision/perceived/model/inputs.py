@@ -17,7 +17,7 @@ TOKEN_WIDTH = 21
 _LEAST_SCORE = 0.08
 
 
-class Clues(NamedTuple):
+class ReaderInputs(NamedTuple):
     frames: Tensor  # frames x FRAME_WIDTH
     # A row a token
     owners: Tensor  # its frame
@@ -26,7 +26,7 @@ class Clues(NamedTuple):
     geometry: Tensor  # tokens x TOKEN_WIDTH: its box, and how that lies to the changes before and after its frame
 
 
-def clues_of(survey: Survey, detector: Detector) -> Clues:
+def inputs_of(survey: Survey, detector: Detector) -> ReaderInputs:
     key = survey.key_frames()
     kept = key[survey.frames] & (survey.scores >= _LEAST_SCORE)
     objects, regions = int(kept.sum()), len(survey.region_frames)
@@ -56,7 +56,7 @@ def clues_of(survey: Survey, detector: Detector) -> Clues:
         *_to_change(survey, owners + 1, boxes),
     ]
     geometry = torch.cat([*columns, torch.stack([single.float() for single in singles], dim=1)], dim=1)
-    return Clues(_frame_rows(survey, key), owners, aspects.half(), partners, geometry)
+    return ReaderInputs(_frame_rows(survey, key), owners, aspects.half(), partners, geometry)
 
 
 def _frame_rows(survey: Survey, key: Tensor) -> Tensor:
