@@ -1,4 +1,4 @@
-"""Print pinned requirements for the project's extras and for building its two packages."""
+"""Print pinned requirements for the project's extras and for building its two wheels."""
 
 import json
 import subprocess
