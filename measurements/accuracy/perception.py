@@ -26,7 +26,7 @@ from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.dechant.summary import summarise_trajectory
 from envqa_research.suites.observation import MIN_CLEAR_PIXELS
 from envqa_research.suites.suite import DECHANT
-from envqa_research.training.questions import dechant_questions
+from envqa_research.training.data.questions import dechant_questions
 from envqa_vision.loading import Models
 from envqa_vision.perceived.cross_check import BORNE_OUT, FLAGGED, checked
 

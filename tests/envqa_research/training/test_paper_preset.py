@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from envqa.cli.main import main
 from envqa.package_data import CONFIG
 from envqa.records import InputError
-from envqa_research.training.data_set import cached_episodes
-from envqa_research.training.feature_cache import FeatureCache
+from envqa_research.training.data.data_set import cached_episodes
+from envqa_research.training.data.feature_cache import FeatureCache
+from envqa_research.training.data.sources import read_recording
 from envqa_research.training.presets import read_preset
-from envqa_research.training.sources import read_recording
 from envqa_research.training.t5.answering_phase import AnsweringPhase
 from envqa_research.training.t5.preset import Preset
 from envqa_vision.models.device import fast_precision, mixed_precision

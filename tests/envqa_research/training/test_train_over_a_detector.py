@@ -22,16 +22,16 @@ from envqa.package_data import CONFIG
 from envqa.records import InputError
 from envqa.records.answers import Question, Status
 from envqa.store import Store
-from envqa_research.training.clips import ClipCache
-from envqa_research.training.data_set import cached_episodes
+from envqa_research.training.data.clips import ClipCache
+from envqa_research.training.data.data_set import cached_episodes
+from envqa_research.training.data.splits import split_by_room
+from envqa_research.training.data.surveys import training_surveys
 from envqa_research.training.detector.phase import DetectionPhase, names_in
 from envqa_research.training.detector.preset import Preset
 from envqa_research.training.detector.scoring import mean_average_precision
 from envqa_research.training.perceived.labels import acts_of, vocabulary_of
 from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request
-from envqa_research.training.splits import split_by_room
-from envqa_research.training.surveys import training_surveys
 from envqa_sim.room_names import FLOOR_PLANS, ROOM_KINDS, is_unseen, room_kind
 from envqa_vision.detection.config import FEATURE_WIDTH, MOST_OBJECTS
 from envqa_vision.detection.loading import load_detector, new_detector

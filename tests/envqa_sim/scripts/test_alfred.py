@@ -10,11 +10,11 @@ from envqa.records.camera import CameraImage
 from envqa.records.pddl import short_form
 from envqa_sim.embedded.geometry import rotation_matrix
 from envqa_sim.room import Point, Room
-from envqa_sim.scripts.alfred_ids import IdMap
+from envqa_sim.scripts.alfred.ids import IdMap
+from envqa_sim.scripts.alfred.model_axes import new_rotation
 from envqa_sim.scripts.cues import StepFailedError
+from envqa_sim.scripts.generation.tasks import TASK_TYPES
 from envqa_sim.scripts.loading import load_scripts
-from envqa_sim.scripts.model_axes import new_rotation
-from envqa_sim.scripts.tasks import TASK_TYPES
 
 
 def first(folder, pattern):

@@ -13,9 +13,9 @@ from envqa.ithor.room_state import RoomState
 from envqa.records import InputError
 from envqa_sim.room import Room
 from envqa_sim.room_names import ROOM_KINDS, is_unseen, room_kind
+from envqa_sim.scripts.generation.tasks import TASK_TYPES
+from envqa_sim.scripts.generation.videos import VIDEO_KINDS, ListWriter
 from envqa_sim.scripts.loading import load_scripts
-from envqa_sim.scripts.tasks import TASK_TYPES
-from envqa_sim.scripts.videos import VIDEO_KINDS, ListWriter
 
 FETCH = "(Goto Pickup Goto Slice Goto Put )?Goto Pickup "
 SHAPES = {

@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 
 from envqa.records import Frame
+from envqa_research.training.data.jitter import jittered
 from envqa_research.training.detector.scoring import average_precisions
-from envqa_research.training.jitter import jittered
 from envqa_research.training.muon import Muon
 from envqa_vision.detection.base import decode
 from envqa_vision.detection.changes import STILL, change_between

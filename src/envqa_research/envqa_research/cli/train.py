@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len({path.resolve().name for path in arguments.test}) < len(arguments.test):
         raise InputError("test sets are known by their folders' names, and two of those are the same")
     try:
-        from envqa_research.training.cache import default_cache_folder
+        from envqa_research.training.data.cache import default_cache_folder
         from envqa_research.training.run import Request, checkpoint_in
         from envqa_research.training.sharing import join_processes
 

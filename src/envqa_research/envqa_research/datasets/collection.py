@@ -17,7 +17,7 @@ from envqa_sim.choice import open_simulator
 from envqa_sim.episode_ids import bag_name
 from envqa_sim.interface import Simulator
 from envqa_sim.recording import Counts, record_episode, tally_of_bag
-from envqa_sim.scripts.alfred import AlfredScript
+from envqa_sim.scripts.alfred.replay import AlfredScript
 from envqa_sim.scripts.loading import Script
 
 Result = Counts | str  # or why the script could not be played

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from envqa_research.training.cache import Cached
+from envqa_research.training.data.cache import Cached
 
 
 def described(card: dict[str, Any], episodes: Sequence[Cached]) -> dict[str, Any]:

@@ -7,14 +7,14 @@ from envqa.ithor.actions import THROWS, Action
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa_sim.room import name_of
-from envqa_sim.scripts import habits
 from envqa_sim.scripts.bindings import Bindings, instances
-from envqa_sim.scripts.carrying import surfaces
-from envqa_sim.scripts.placing import NEAR_IN_HEIGHT
+from envqa_sim.scripts.generation import habits
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
-from envqa_sim.scripts.states import CHANGES, is_able
-from envqa_sim.scripts.throwing import has_clear_throw
+from envqa_sim.scripts.skills.carrying import surfaces
+from envqa_sim.scripts.skills.placing import NEAR_IN_HEIGHT
+from envqa_sim.scripts.skills.states import CHANGES, is_able
+from envqa_sim.scripts.skills.throwing import has_clear_throw
 
 SHARE_SCATTERED = 0.5  # of the named objects start somewhere other than where the room has them
 MOST_CLUTTER = 3  # things on a receptacle that is to be tidied

@@ -8,11 +8,11 @@ from envqa.ithor.names import object_type, record_name
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records import InputError
 from envqa.records.pddl import Deed
-from envqa_sim.scripts import appliances, carrying, placing, states, throwing
 from envqa_sim.scripts.bindings import Bindings
 from envqa_sim.scripts.cues import Capture, Cues, StepFailedError, Targets
 from envqa_sim.scripts.robot import Robot
-from envqa_sim.scripts.walking import approach
+from envqa_sim.scripts.skills import appliances, carrying, placing, states, throwing
+from envqa_sim.scripts.skills.walking import approach
 
 WAITING_FRAMES = 4
 

@@ -8,8 +8,8 @@ from envqa.ithor.alfred import FILE_NAME
 from envqa.records import InputError
 from envqa.records.json_files import read_json
 from envqa_sim.room_names import room_kind
-from envqa_sim.scripts.alfred import alfred_script
-from envqa_sim.scripts.generated import PREFIX, generated_scripts
+from envqa_sim.scripts.alfred.replay import alfred_script
+from envqa_sim.scripts.generation.generated import PREFIX, generated_scripts
 from envqa_sim.scripts.instructions import has_instructions, instruction_scripts
 from envqa_sim.scripts.script import Script
 

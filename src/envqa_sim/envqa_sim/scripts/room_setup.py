@@ -7,10 +7,10 @@ from envqa.ithor.actions import Action
 from envqa.ithor.names import object_type
 from envqa.ithor.room_state import LIQUIDS
 from envqa_sim.room import is_shut
-from envqa_sim.scripts.carrying import surfaces
 from envqa_sim.scripts.robot import Robot, teleport
-from envqa_sim.scripts.states import CHANGES, PREREQUISITES, command_arguments, is_able, is_done
-from envqa_sim.scripts.walking import WALKING_HORIZON, best_viewpoint
+from envqa_sim.scripts.skills.carrying import surfaces
+from envqa_sim.scripts.skills.states import CHANGES, PREREQUISITES, command_arguments, is_able, is_done
+from envqa_sim.scripts.skills.walking import WALKING_HORIZON, best_viewpoint
 
 
 def set_state(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> None:

@@ -12,7 +12,7 @@ from envqa_sim.embedded.catalogue import CATALOGUE
 from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.interface import Metadata, View
 from envqa_sim.player import Player
-from envqa_sim.scripts.alfred import alfred_script
+from envqa_sim.scripts.alfred.replay import alfred_script
 
 _BLANK = View(np.zeros((1, 1, 3), np.uint8), {})
 

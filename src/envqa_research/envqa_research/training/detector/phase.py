@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from envqa_research.suites.observation import MIN_CLEAR_PIXELS
-from envqa_research.training.clips import Boxes, BoxLabel, Clip
+from envqa_research.training.data.clips import Boxes, BoxLabel, Clip
 from envqa_research.training.detector.preset import Preset
 from envqa_research.training.detector.scoring import mean_average_precision
 from envqa_research.training.loop import Phase

@@ -3,8 +3,8 @@
 import torch
 from accelerate import Accelerator
 
-from envqa_research.training.clips import Clip, ClipCache
-from envqa_research.training.data_set import cached_sets
+from envqa_research.training.data.clips import Clip, ClipCache
+from envqa_research.training.data.data_set import cached_sets
 from envqa_research.training.detector.phase import DetectionPhase, names_in
 from envqa_research.training.detector.preset import Preset
 from envqa_research.training.detector.scoring import mean_average_precision

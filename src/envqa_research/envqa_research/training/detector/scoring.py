@@ -12,7 +12,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from torchvision.ops import box_convert
 
-from envqa_research.training.clips import Clip
+from envqa_research.training.data.clips import Clip
 from envqa_research.training.sharing import own_share, pooled
 from envqa_vision.detection.base import Detector
 from envqa_vision.detection.config import MOST_OBJECTS

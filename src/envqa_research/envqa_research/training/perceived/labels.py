@@ -7,7 +7,7 @@ from typing import NamedTuple
 from envqa.ithor.actions import Action
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records import Outcome, Step
-from envqa_research.training.clips import Clip
+from envqa_research.training.data.clips import Clip
 from envqa_vision.detection.changes import STILL
 from envqa_vision.perceived.model.network import LabelSet
 

@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from envqa.records import Outcome
+from envqa_research.training.data.surveys import SurveyedClip
 from envqa_research.training.loop import Phase
 from envqa_research.training.perceived.labels import ActLabel
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
-from envqa_research.training.surveys import SurveyedClip
 from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
 from envqa_vision.perceived.model.network import PARTS
 from envqa_vision.perceived.model.presence import evidence_of

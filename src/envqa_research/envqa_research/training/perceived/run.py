@@ -5,13 +5,19 @@ from accelerate import Accelerator
 
 from envqa.records import InputError
 from envqa.records.validation import AmountOrZero, CountOrZero, Fraction, Settings
+from envqa_research.training.data.surveys import (
+    SurveyedClip,
+    copy_detector,
+    detector_of,
+    test_surveys,
+    training_surveys,
+)
 from envqa_research.training.perceived import scoring
 from envqa_research.training.perceived.labels import acts_of, vocabulary_of
 from envqa_research.training.perceived.phase import ReadingPhase, lesson_of
 from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved
 from envqa_research.training.schedule import Schedule
-from envqa_research.training.surveys import SurveyedClip, copy_detector, detector_of, test_surveys, training_surveys
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.models import checkpoint, tensor_files
 from envqa_vision.perceived.model.network import ReaderConfig

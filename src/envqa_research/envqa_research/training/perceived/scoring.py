@@ -13,10 +13,10 @@ from envqa_research.evaluation.scorecard import scorecard
 from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.suite import Suite
-from envqa_research.training.questions import questions_about, suite_of
+from envqa_research.training.data.questions import questions_about, suite_of
+from envqa_research.training.data.surveys import SurveyedClip
 from envqa_research.training.reports import described
 from envqa_research.training.sharing import own_share, pooled
-from envqa_research.training.surveys import SurveyedClip
 from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.model.story_builder import StoryBuilder

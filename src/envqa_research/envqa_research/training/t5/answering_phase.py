@@ -11,7 +11,7 @@ from torch import Tensor
 from envqa_research.suites.dechant.frequencies import Frequencies
 from envqa_research.suites.dechant.generator import generate
 from envqa_research.suites.questions import Draft
-from envqa_research.training.feature_cache import CachedEpisode
+from envqa_research.training.data.feature_cache import CachedEpisode
 from envqa_research.training.loop import Phase
 from envqa_research.training.t5.preset import Preset
 from envqa_research.training.t5.scoring import accuracies, answers

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from envqa_research.training.feature_cache import CachedEpisode
+from envqa_research.training.data.feature_cache import CachedEpisode
+from envqa_research.training.data.sources import FrameLabels
 from envqa_research.training.loop import Phase
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
-from envqa_research.training.sources import FrameLabels
 from envqa_vision.t5.model.grounding import ARGUMENTS, GroundedBridge, GroundingLogits
 from envqa_vision.t5.model.word_tokens import believe
 

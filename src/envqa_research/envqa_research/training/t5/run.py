@@ -7,8 +7,8 @@ from accelerate import Accelerator
 
 from envqa.io.bags import find_bags
 from envqa_research.suites.dechant.scores import bleu, words
-from envqa_research.training.data_set import cached_sets
-from envqa_research.training.feature_cache import CachedEpisode, FeatureCache
+from envqa_research.training.data.data_set import cached_sets
+from envqa_research.training.data.feature_cache import CachedEpisode, FeatureCache
 from envqa_research.training.loop import Phase
 from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved, judging

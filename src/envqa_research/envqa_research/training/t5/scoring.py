@@ -11,11 +11,11 @@ from envqa_research.suites.dechant.generator import TYPES
 from envqa_research.suites.dechant.scores import exact_match
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.suite import DECHANT
-from envqa_research.training.feature_cache import CachedEpisode
-from envqa_research.training.questions import dechant_questions
+from envqa_research.training.data.feature_cache import CachedEpisode
+from envqa_research.training.data.questions import dechant_questions
+from envqa_research.training.data.splits import exchanged
 from envqa_research.training.reports import described, with_control
 from envqa_research.training.sharing import own_share, pooled
-from envqa_research.training.splits import exchanged
 from envqa_vision.t5.model.network import Network
 
 _EPISODES_AT_ONCE = 32

@@ -14,9 +14,9 @@ from envqa_research.suites.env_qa.official import official_roles
 from envqa_research.suites.env_qa.roles import Roles, name_of, options_of, read_roles
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.wording import gerund, is_sayable
+from envqa_research.training.data.questions import env_qa_questions
+from envqa_research.training.data.surveys import SurveyedClip
 from envqa_research.training.perceived.labels import acts_of
-from envqa_research.training.questions import env_qa_questions
-from envqa_research.training.surveys import SurveyedClip
 from envqa_vision.tsea.model.config import TseaConfig
 from envqa_vision.tsea.model.video import Video, video_of
 

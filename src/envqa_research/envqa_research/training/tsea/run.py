@@ -11,10 +11,10 @@ from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
 from envqa_research.suites.files import write_predictions
 from envqa_research.suites.suite import ENV_QA
-from envqa_research.training.clips import POOLED_QUESTIONS
+from envqa_research.training.data.clips import POOLED_QUESTIONS
+from envqa_research.training.data.surveys import copy_detector, detector_of, test_surveys, training_surveys
 from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved, judging
-from envqa_research.training.surveys import copy_detector, detector_of, test_surveys, training_surveys
 from envqa_research.training.tsea import scoring
 from envqa_research.training.tsea.items import Item, item_of
 from envqa_research.training.tsea.official import SPLITS, OfficialFiles, is_official

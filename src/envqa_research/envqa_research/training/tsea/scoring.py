@@ -9,9 +9,9 @@ from envqa_research.evaluation.scorecard import scorecard
 from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.questions import GoldQuestion, Prediction
 from envqa_research.suites.suite import ENV_QA
+from envqa_research.training.data.splits import exchanged
 from envqa_research.training.reports import described, with_control
 from envqa_research.training.sharing import own_share, pooled
-from envqa_research.training.splits import exchanged
 from envqa_research.training.tsea.items import Item
 from envqa_vision.tsea.model.network import Tsea
 

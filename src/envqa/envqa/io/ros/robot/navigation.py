@@ -37,9 +37,7 @@ class Navigation:
         """`parent` gives the step of a plan that is under way, if there is one."""
         self._journal, self._robot, self._parent = journal, robot, parent
         self._goals = deque[_Goal](maxlen=20)
-        self._pending: tuple[StatusChange, str] | None = (
-            None  # accepted, and not yet known to differ from the last goal
-        )
+        self._pending: tuple[StatusChange, str] | None = None  # accepted, and perhaps the same as the last goal
         self._poses: dict[str, Pose] = {}  # the latest in each frame
         self._hears_outcomes = False
         self.lacks_outcomes = False

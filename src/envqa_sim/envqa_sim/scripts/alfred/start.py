@@ -10,9 +10,9 @@ from envqa.ithor.alfred import Trajectory
 from envqa.ithor.names import object_type, record_name, record_name_of_id
 from envqa.records import InputError
 from envqa_sim.room import Point, Room
-from envqa_sim.scripts.alfred_ids import IdMap, of_same_type, position_in
+from envqa_sim.scripts.alfred.ids import IdMap, of_same_type, position_in
+from envqa_sim.scripts.alfred.model_axes import new_rotation
 from envqa_sim.scripts.cues import StepFailedError
-from envqa_sim.scripts.model_axes import new_rotation
 from envqa_sim.scripts.robot import Robot, teleport
 from envqa_sim.scripts.room_setup import add, set_state
 

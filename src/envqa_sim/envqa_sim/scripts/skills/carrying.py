@@ -6,8 +6,8 @@ from envqa.ithor.actions import Action
 from envqa_sim.room import Room, is_shut
 from envqa_sim.scripts.cues import Cues, StepFailedError
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.states import change, within_reach
-from envqa_sim.scripts.walking import show
+from envqa_sim.scripts.skills.states import change, within_reach
+from envqa_sim.scripts.skills.walking import show
 
 # Where a person would leave something for a moment.
 SURFACES = frozenset(

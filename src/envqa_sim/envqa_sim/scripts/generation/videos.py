@@ -11,9 +11,9 @@ from envqa.ithor.actions import THROWS, Action
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa_sim.room import Room, name_of
-from envqa_sim.scripts import habits
+from envqa_sim.scripts.generation import habits
 from envqa_sim.scripts.robot import require
-from envqa_sim.scripts.states import CHANGES, is_able
+from envqa_sim.scripts.skills.states import CHANGES, is_able
 
 LENGTHS = (5, 10)  # instructions in a list
 SHARE_LEFT_ON = 0.4  # of the comprehensive tasks end with the faucet or the stove running

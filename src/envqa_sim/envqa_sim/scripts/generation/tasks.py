@@ -6,14 +6,14 @@ from random import Random
 from envqa.ithor.actions import Action
 from envqa.ithor.names import english, plural, with_article
 from envqa_sim.room import ENCLOSURES, name_of
-from envqa_sim.scripts import habits
 from envqa_sim.scripts.bindings import Bindings
 from envqa_sim.scripts.cues import Cues, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out
+from envqa_sim.scripts.generation import habits
 from envqa_sim.scripts.robot import Robot, require
 from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.script import Plan, PlannedStep
-from envqa_sim.scripts.walking import approach
+from envqa_sim.scripts.skills.walking import approach
 
 SHARE_SLICED = 0.3  # of the tasks whose object can be sliced
 

@@ -12,7 +12,7 @@ from envqa.records.pddl import Deed
 from envqa_sim.room import Room
 from envqa_sim.scripts.cues import Cues
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.walking import approach, show
+from envqa_sim.scripts.skills.walking import approach, show
 
 
 class StateChange(NamedTuple):

@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 
 from envqa.io.importer import find_inputs
-from envqa_research.training.cache import Cache, Entry, key
-from envqa_research.training.clips import Clip, ClipCache
-from envqa_research.training.data_set import cached_episodes
-from envqa_research.training.jitter import jittered
+from envqa_research.training.data.cache import Cache, Entry, key
+from envqa_research.training.data.clips import Clip, ClipCache
+from envqa_research.training.data.data_set import cached_episodes
+from envqa_research.training.data.jitter import jittered
 from envqa_research.training.run import Request
 from envqa_vision.detection.loading import load_detector
 from envqa_vision.detection.survey import Survey, Surveyor

@@ -11,7 +11,7 @@ from envqa_research.suites.dechant.generator import generate
 from envqa_research.suites.dechant.summary import EpisodeSummary
 from envqa_research.suites.questions import Draft, GoldQuestion, numbered
 from envqa_research.suites.suite import DECHANT, ENV_QA, Suite
-from envqa_research.training.clips import POOLED_QUESTIONS, Clip
+from envqa_research.training.data.clips import POOLED_QUESTIONS, Clip
 
 
 def dechant_questions(summary: EpisodeSummary, label: str, per_type: int) -> list[GoldQuestion]:

@@ -19,8 +19,8 @@ from envqa.records import Frame, InputError, Outcome, Sighting, Step
 from envqa_research.suites.dechant.summary import EpisodeSummary, summarise_observation
 from envqa_research.suites.questions import Draft
 from envqa_research.suites.suite import ENV_QA
-from envqa_research.training.cache import Cache, Entry
-from envqa_research.training.sources import only_observation
+from envqa_research.training.data.cache import Cache, Entry
+from envqa_research.training.data.sources import only_observation
 from envqa_vision.models import tensor_files
 
 POOLED_QUESTIONS = 16  # of each of Env-QA's types. The first few are those that `envqa eval` asks.

@@ -6,11 +6,11 @@ from random import Random
 
 from envqa.records import InputError
 from envqa_sim.room_names import FIRST_UNSEEN, ROOM_KINDS, room_kind
+from envqa_sim.scripts.generation.tasks import TASK_TYPES, TaskPlanner
+from envqa_sim.scripts.generation.videos import VIDEO_KINDS, ListWriter
 from envqa_sim.scripts.instructions import plan_instructions
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.script import Plan, Script
-from envqa_sim.scripts.tasks import TASK_TYPES, TaskPlanner
-from envqa_sim.scripts.videos import VIDEO_KINDS, ListWriter
 
 PREFIX = "generated"
 MAX_COUNT = 1_000_000

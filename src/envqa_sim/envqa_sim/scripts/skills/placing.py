@@ -6,10 +6,10 @@ from itertools import islice, product
 from envqa.ithor.actions import Action
 from envqa_sim.interface import GRID
 from envqa_sim.room import ENCLOSURES, Extent, Point, Room, name_of
-from envqa_sim.scripts.carrying import fetch, take_out
 from envqa_sim.scripts.cues import Capture, Cues, StepFailedError, as_step
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.walking import approach, show
+from envqa_sim.scripts.skills.carrying import fetch, take_out
+from envqa_sim.scripts.skills.walking import approach, show
 
 NEAR = 0.5  # metres between the two boxes, seen from above
 NEAR_IN_HEIGHT = 1.0  # metres; the floor is near a counter top, but not near a wall cabinet

@@ -11,12 +11,12 @@ from envqa.ithor.alfred import PlanStep, read_trajectory
 from envqa.ithor.names import record_name_of_id
 from envqa_sim.interface import GRID
 from envqa_sim.navigation import LOOK_STEP
-from envqa_sim.scripts.alfred_ids import IdMap
-from envqa_sim.scripts.alfred_setup import read_start, set_up
-from envqa_sim.scripts.appliances import rinse
+from envqa_sim.scripts.alfred.ids import IdMap
+from envqa_sim.scripts.alfred.start import read_start, set_up
 from envqa_sim.scripts.cues import Cues, StepFailedError, Targets, as_step, with_image
 from envqa_sim.scripts.robot import Robot, require, teleport
 from envqa_sim.scripts.script import Plan, PlannedStep, Script
+from envqa_sim.scripts.skills.appliances import rinse
 
 _INTERACTIONS = (Action.PICK_UP, Action.OPEN, Action.CLOSE, Action.TURN_ON, Action.TURN_OFF, Action.SLICE)
 _LOOKS = {"LookUp": -LOOK_STEP, "LookDown": LOOK_STEP}

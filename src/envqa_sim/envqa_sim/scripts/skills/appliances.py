@@ -1,10 +1,10 @@
 """ALFRED's three routines for a held object: washing, heating and cooling."""
 
 from envqa.ithor.actions import Action
-from envqa_sim.scripts.carrying import pick_up, put, require_held
 from envqa_sim.scripts.cues import Cues
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.states import change, ensure
+from envqa_sim.scripts.skills.carrying import pick_up, put, require_held
+from envqa_sim.scripts.skills.states import change, ensure
 
 
 def rinse(robot: Robot, faucet_id: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from envqa.records import InputError
-from envqa_research.training.cache import Cached, E
+from envqa_research.training.data.cache import Cached, E
 from envqa_sim.room_names import is_generated, is_unseen, room_kind
 
 

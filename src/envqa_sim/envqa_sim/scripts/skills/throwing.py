@@ -8,11 +8,11 @@ from envqa.ithor.actions import Action
 from envqa_sim.interface import GRID
 from envqa_sim.navigation import Cell, Viewpoint, bearing, turn_between, within_limits
 from envqa_sim.room import Point, Room
-from envqa_sim.scripts.carrying import fetch, free_hand, take_out
 from envqa_sim.scripts.cues import Capture, Cue, Cues, StepFailedError
 from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.states import change, within_reach
-from envqa_sim.scripts.walking import go, is_carried, show
+from envqa_sim.scripts.skills.carrying import fetch, free_hand, take_out
+from envqa_sim.scripts.skills.states import change, within_reach
+from envqa_sim.scripts.skills.walking import go, is_carried, show
 
 # Newtons for each kilogram. Unity applies a force for 0.02 s, so these give 1, 2 and 8 m/s.
 PUSH, TOSS, HURL = 50.0, 100.0, 400.0

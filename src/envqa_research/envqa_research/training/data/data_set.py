@@ -8,7 +8,7 @@ from accelerate import PartialState
 
 from envqa.io.importer import find_inputs
 from envqa.records import InputError
-from envqa_research.training.cache import Cache, E
+from envqa_research.training.data.cache import Cache, E
 from envqa_research.training.sharing import own_share, pooled, with_progress
 from envqa_research.workers import HERE, Workers
 

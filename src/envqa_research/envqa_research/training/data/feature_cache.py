@@ -9,8 +9,8 @@ from msgspec import to_builtins
 from torch import Tensor
 
 from envqa_research.suites.dechant.summary import EpisodeSummary
-from envqa_research.training.cache import Cache, Entry, key
-from envqa_research.training.sources import FrameLabels, read_recording
+from envqa_research.training.data.cache import Cache, Entry, key
+from envqa_research.training.data.sources import FrameLabels, read_recording
 from envqa_vision.models import tensor_files
 from envqa_vision.models.device import choose_device
 from envqa_vision.t5.model.encoder import FrameEncoder

@@ -1,0 +1,1 @@
+"""The episodes that models learn from: reading, caching and splitting them."""

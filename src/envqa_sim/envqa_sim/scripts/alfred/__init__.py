@@ -1,0 +1,1 @@
+"""Replaying ALFRED's trajectories."""

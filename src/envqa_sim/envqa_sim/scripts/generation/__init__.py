@@ -1,0 +1,1 @@
+"""Tasks and instruction lists that are drawn from a seed."""

@@ -1,0 +1,1 @@
+"""What the agent can do, each as a run of simulator actions."""
