@@ -34,7 +34,8 @@ def read_yaml(path: Path, *, typed: bool = False) -> Any:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than the limit of 1 MB")
     try:
-        return yaml.load(as_text(io.BytesIO(data)), Loader=Loader) or {}
+        # Text that is pasted from a web page has no-break spaces, which YAML takes for letters.
+        return yaml.load(as_text(io.BytesIO(data)).read().replace("\u00a0", " "), Loader=Loader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML ({error.problem})") from None

@@ -34,7 +34,7 @@ def read(tmp_path_factory):
         codecs.BOM_UTF16_BE + EXAMPLE.encode("utf-16-be"),
         EXAMPLE.replace("\n", "\r\n"),
         EXAMPLE.replace("\n", "  \n").rstrip(),
-        EXAMPLE.replace("was pressed", "was\u00a0pressed"),
+        EXAMPLE.replace(" ", "\u00a0"),
         f"---\n{EXAMPLE}\n\n",
     ],
     ids=["bom", "utf-16", "utf-16-be", "crlf", "spaces", "nbsp", "document"],
