@@ -5,6 +5,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
+
 from envqa import __version__
 from envqa.records.answers import Status
 from envqa_research.evaluation.results import Attempt, BagResult
@@ -22,8 +24,8 @@ class Journal:
         for line in self._path.read_bytes().splitlines():
             try:
                 entry = json.loads(line)
-                self._done[entry["bag"]] = tuple(map(Attempt.from_json, entry["attempts"]))
-            except (ValueError, KeyError, TypeError):
+                self._done[entry["bag"]] = msgspec.convert(entry["attempts"], tuple[Attempt, ...])
+            except (msgspec.ValidationError, ValueError, KeyError, TypeError):
                 continue  # a line that was cut short; its bag is asked again
 
     def recall(self, bag: Path) -> BagResult | None:

@@ -9,11 +9,12 @@ import json
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
-from functools import cache
 from typing import Any
 
+import msgspec
+
 from envqa.io.ros.topics import Topic
-from envqa.records import Box, Episode, Frame, InputError, Outcome, Record, Step
+from envqa.records import Episode, InputError, Record, Step
 from envqa.records.stamps import END_OF_TIME, has_clock
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
@@ -62,17 +63,13 @@ class ExportedRecords:
     def convert(self, text: str) -> list[Record]:
         image, self.image = self.image, None
         try:
-            ((name, values),) = json.loads(text).items()
+            ((name, values),) = msgspec.json.decode(text).items()
             if name == "version":
                 if values != VERSION:
                     raise InputError("it was exported by a later version of envqa; upgrade to read it")
                 return []
-            hints = _hints(_KINDS[name])
-            checked = {key: _checked(value, hints[key]) for key, value in values.items()}
-            if _KINDS[name] is Frame:
-                checked["jpeg"] = _checked(image, bytes)
-            return [self._placed(_KINDS[name](**checked))]
-        except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+            return [self._placed(_in_range(msgspec.convert(values | {"jpeg": image}, _KINDS[name])))]
+        except (AttributeError, KeyError, TypeError, ValueError, RecursionError, msgspec.DecodeError):
             raise InputError("a record is malformed, or its image is missing") from None
 
     def _placed(self, record: Record) -> Record:
@@ -83,8 +80,8 @@ class ExportedRecords:
             episode = record.id if isinstance(record, Episode) else getattr(record, "episode", "")
             self._shift = self._unclocked_origin(episode) - time_of(record)
         times = {name: getattr(record, name, None) for name in ("start", "end", "stamp")}
-        shifted: dict[str, Any] = {name: _checked(t + self._shift, int) for name, t in times.items() if t is not None}
-        return replace(record, **shifted)
+        shifted: dict[str, Any] = {name: t + self._shift for name, t in times.items() if t is not None}
+        return _in_range(replace(record, **shifted))
 
 
 def _is_implied(episode: Episode, memory: Timeline) -> bool:
@@ -94,22 +91,9 @@ def _is_implied(episode: Episode, memory: Timeline) -> bool:
     return bool(steps) and episode == Episode(id=episode.id, start=steps[0].start, end=max(ends))
 
 
-@cache
-def _hints(kind: type) -> dict[str, Any]:
-    return typing.get_type_hints(kind)
-
-
-def _checked(value: Any, hint: Any) -> Any:
-    if type(None) in (options := typing.get_args(hint)):
-        return None if value is None else _checked(value, options[0])
-    if hint is Outcome:
-        return Outcome(value)
-    if isinstance(value, list) and hint is Box:
-        return Box(*(_checked(edge, int) for edge in value))
-    if isinstance(value, list) and typing.get_origin(hint) is tuple:
-        return tuple(_checked(word, str) for word in value)
-    if type(value) is not hint or (hint in (int, float) and not abs(value) <= END_OF_TIME):
-        raise ValueError(value)
-    if hint is str:
-        value.encode()  # JSON can spell half of a surrogate pair, which SQLite cannot store
-    return value
+def _in_range(record: Record) -> Record:
+    """Raises ValueError for a number that SQLite cannot store."""
+    values = (getattr(record, field.name) for field in fields(record))
+    if any(isinstance(value, int | float) and abs(value) > END_OF_TIME for value in values):
+        raise ValueError(record)
+    return record

@@ -4,10 +4,12 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from envqa.ithor.actions import Action
-from envqa.records import Box, Outcome, Sighting, Step
+from envqa.records import Sighting, Step
 
 FORMAT_VERSION = 1
 _CONFIDENCE_KEY = "sureness"  # as format 1 spells it
@@ -55,20 +57,8 @@ class Story:
 def unpacked(data: bytes) -> Story | None:
     """None if it is damaged or of a later format. The frames are then read again."""
     try:
-        fields: dict[str, Any] = json.loads(zlib.decompress(data))
-        if fields.pop("format") != FORMAT_VERSION:
-            return None
-        fields["steps"] = [_step(**step) for step in fields["steps"]]
-        fields["beliefs"] = {step_id: Belief(*belief) for step_id, belief in fields["beliefs"].items()}
-        fields["sightings"] = [_sighting(**sighting) for sighting in fields["sightings"]]
-        return Story(confidence=fields.pop(_CONFIDENCE_KEY), **fields)
-    except (zlib.error, ValueError, KeyError, TypeError, AttributeError):
+        fields = json.loads(zlib.decompress(data))
+        fields["confidence"] = fields[_CONFIDENCE_KEY]
+        return msgspec.convert(fields, Story) if fields["format"] == FORMAT_VERSION else None
+    except (zlib.error, msgspec.ValidationError, ValueError, KeyError, TypeError):
         return None
-
-
-def _step(args: list[str], outcome: str, **fields: Any) -> Step:
-    return Step(args=tuple(args), outcome=Outcome(outcome), **fields)
-
-
-def _sighting(states: list[str], attributes: list[str], box: list[int] | None, **fields: Any) -> Sighting:
-    return Sighting(states=tuple(states), attributes=tuple(attributes), box=Box(*box) if box else None, **fields)
