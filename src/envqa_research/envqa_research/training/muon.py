@@ -1,6 +1,7 @@
 """Muon (Jordan et al., 2024), which steps along each weight matrix's orthogonalised momentum.
 
-torch's own takes no convolutions, and works in bfloat16, which many CPUs have to emulate.
+`torch.optim.Muon` takes neither convolutions nor vectors, and works in bfloat16. On a CPU that has to emulate that, its
+step takes over twenty times as long as this one, and four times as long as the detector's forward and backward pass.
 """
 
 from collections.abc import Iterable
