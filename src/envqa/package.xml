@@ -19,8 +19,10 @@
   <exec_depend>python3-dateutil</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-requests</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-venv</exec_depend>
+  <exec_depend>python3-werkzeug</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

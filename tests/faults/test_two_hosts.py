@@ -15,7 +15,7 @@ from tests.faults.hosts import NoNamespacesError, two_hosts
 ROBOT = """
 import select, sys, time, rclpy
 from envqa_interfaces.msg import Step
-from envqa.io import topics
+from envqa.io.ros import topics
 from envqa.nodes import qos
 rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
 node = rclpy.create_node("robot")

@@ -122,7 +122,7 @@ def test_package_xml_names_what_the_nodes_import(package, patterns):
 
 def test_package_xml_names_what_rosdep_can_install():
     keys = {"numpy": "numpy", "pillow": "pil", "python-dateutil": "dateutil", "pyyaml": "yaml", "tqdm": "tqdm"}
-    without_a_system_package = {"lz4", "mcap", "pyspellchecker", "rosbags", "zstandard"}
+    without_a_system_package = {"chardet", "loky", "lz4", "mcap", "msgspec", "pyspellchecker", "rosbags", "zstandard"}
     base = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     names = {re.match(r"[\w-]+", requirement)[0] for requirement in base} - without_a_system_package
     assert {f"python3-{keys.get(name, name)}" for name in names} <= dependencies_of("envqa")
