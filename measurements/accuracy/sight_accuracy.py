@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from envqa_vision.vlm.sight_questions import with_article
 from PIL import Image
 
 from envqa.io.importer import import_paths
@@ -23,7 +24,6 @@ from envqa_vision.vlm.calibration import SIGLIP, SMOLVLM_256M, SMOLVLM_500M, Cal
 from envqa_vision.vlm.indexing import index_frames, picture_of, unpacked
 from envqa_vision.vlm.looking import ObjectFinder, presence_question
 from envqa_vision.vlm.search import FrameSearch
-from envqa_vision.vlm.sight_questions import with_article
 from measurements.accuracy.sight_cache import FOLDER, Cached
 
 SEEN_FROM = 0.01  # of some frame's pixels

@@ -31,6 +31,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   srv/Ask.srv
   srv/Perform.srv
   srv/Play.srv
+  srv/Query.srv
   DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs
 )
 

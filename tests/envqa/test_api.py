@@ -29,7 +29,7 @@ def test_the_manuals_first_example_runs(tmp_path):
 def test_every_public_name_exists_and_is_in_the_manual():
     assert all(getattr(envqa, name).__name__ == name and f"`{name}`" in PAGE for name in envqa.__all__)
     methods = [name for kind in (envqa.Memory, envqa.History) for name in vars(kind) if name[0] != "_"]
-    assert len(methods) == 10 and all(f"`{name}(" in PAGE for name in methods)
+    assert len(methods) == 12 and all(f"`{name}(" in PAGE for name in methods)
     assert all(f"`{setting.name}`" in PAGE for setting in fields(ModelSettings))  # each is a keyword of Memory
     assert not hasattr(envqa, "Router")
 

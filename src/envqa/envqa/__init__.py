@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Answer",
     "Answerer",
+    "Description",
     "Episode",
     "Evidence",
     "Frame",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from envqa.answering.history import History
     from envqa.answering.plugins import Answerer
     from envqa.api import Imported, Memory
+    from envqa.engine.description import Description
     from envqa.records import Episode, Frame, InputError, Outcome, Pose, Sighting, Step
     from envqa.records.answers import Answer, Evidence, Question, Status
 else:

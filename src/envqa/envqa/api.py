@@ -1,22 +1,24 @@
 """`envqa.Memory`: what `envqa import` and `envqa ask --memory` do, for Python programs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from weakref import WeakSet
 
 from envqa import store
 from envqa.answering.history import History
 from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
+from envqa.engine.description import Description, describe
 from envqa.io.bags.bag_records import BagSettings
 from envqa.io.importer import import_paths
 from envqa.io.logs.settings import LogSettings
 from envqa.io.logs.zones import named_zone
 from envqa.io.ros.robot.robot_map import read_robot_map
+from envqa.query.codec import read_query
 from envqa.records import InputError, stamps
 from envqa.records.answers import Answer, Question
 
@@ -118,6 +120,18 @@ class Memory:
         memory = self._opened()
         with memory.snapshot():
             return self._router.ask(asked, memory)
+
+    def query(self, query: str | Mapping[str, Any], *, answerer: str = "auto") -> Answer:
+        """A query as JSON, or as what `json.loads` gives. One that is not valid raises InputError."""
+        wanted, memory = read_query(query), self._opened()
+        with memory.snapshot():
+            return self._router.ask(Question("", answerer=answerer), memory, wanted)
+
+    def describe(self) -> Description:
+        """What this memory holds: its time span, names and sources."""
+        memory = self._opened()
+        with memory.snapshot():
+            return describe(memory)
 
     def history(self, episode: str = "") -> History:
         """The records of an episode (`latest`, an id or a label), or else of all memory."""

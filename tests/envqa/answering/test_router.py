@@ -77,7 +77,7 @@ def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch
     router = Router(ModelSettings(vlm_model=str(tmp_path), search_model=str(tmp_path)))
     named = router.ask(Question("What kind of room is this?", answerer="vlm"), memory)
     automatic = router.ask(Question("Did you see a gamepad?"), memory)
-    assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.NOT_UNDERSTOOD, "log")
+    assert (named.status, automatic.status, automatic.answerer) == (Status.ERROR, Status.UNKNOWN, "log")
     assert "hf download" in named.sentence and "hf download" in automatic.sentence
     assert router.ask(Question("Did you pick up the mug?"), memory).answer == "yes"
 

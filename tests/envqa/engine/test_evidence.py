@@ -88,11 +88,11 @@ def test_a_count_is_exact_however_few_steps_it_cites(routines):
     assert len(routine(20).ask("how often did you clean the mug?").evidence) == 20
 
 
-def test_only_a_count_of_getting_stuck_reads_every_sign_of_it():
+def test_signs_of_getting_stuck_that_are_far_apart_count_apart():
     script = "60 navigate_to hall ! failed the way was blocked\n" * 150
     robot = Robot(episode("e", "", START, script))
     assert robot.says("how many times did you get stuck?") == "150"
-    assert robot.ask("did you get stuck?").sentence.startswith("Yes. I got stuck at least 100 times.")
+    assert robot.ask("did you get stuck?").sentence.endswith("That is the latest of several times.")
 
 
 def test_a_long_spell_of_being_stuck_is_told_from_its_beginning():

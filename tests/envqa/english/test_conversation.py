@@ -1,6 +1,6 @@
 import pytest
 
-from envqa.english.parse.conversation import MOST_CONVERSATIONS
+from envqa.answering.conversations import MOST_CONVERSATIONS
 from tests.envqa.english.worlds import cases
 
 

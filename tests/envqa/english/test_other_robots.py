@@ -204,4 +204,4 @@ def test_a_thing_that_is_named_like_a_deed_is_not_denied(courier, question):
 def test_a_task_that_has_only_just_begun_is_not_completed():
     robot = Robot([Episode(id="a", task="recharge", start=10**18)])
     assert robot.ask("how many tasks have you completed").answer == "0"
-    assert robot.ask("did you finish the last task").status is Status.UNKNOWN
+    assert robot.ask("did you finish the last task").sentence.startswith('No. I am doing the task "recharge"')

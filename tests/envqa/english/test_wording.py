@@ -91,7 +91,7 @@ def test_words_come_from_the_memory(hospital, question, expected):
     "did you pick up the mug at Christmas?",
     "did you pick up the mug at dinner?",
     "did you pick up the mug on the weekend before last?",
-    "did you pick up the mug on Tuesdays?",
+    "did you pick up the mug every Tuesday?",
     "did you pick up the mug every day?",
     "did you pick up the mug quickly?",
     "did you pick up two mugs and an hour?",

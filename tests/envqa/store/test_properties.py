@@ -100,7 +100,7 @@ def test_steps_are_filtered_counted_and_tallied_as_by_a_scan(history, filters):
         for either in (tallies, by_action):
             assert sum(tally.duration for tally in either) == sum(step.end - step.start for step in timed)
         assert memory.extreme_step(where, longest=True) == max(timed, key=lambda s: s.end - s.start, default=None)
-        assert memory.count_periods(where, [0, 5, 10, 15]) == len({step.start // 5 for step in expected})
+        assert memory.periods_with(where, [0, 5, 10, 15]) == sorted({step.start // 5 * 5 for step in expected})
 
 
 @given(HISTORIES, SPANS, SOME_NAMES, IN_EPISODE, TIMES)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from envqa.answering.base import Turn
 from envqa.answering.log import LogAnswerer
 from envqa.records import Episode
 from envqa.records.answers import Question, Status
@@ -24,8 +25,10 @@ def answerer():
 
 
 def ask(text, asking=None):
-    return (asking or answerer()).answer_from(
-        [(Episode(id="e", start=START), STORY)], Question(text, "e", STORY.end), Store()
+    return (
+        (asking or answerer())
+        .take_from([(Episode(id="e", start=START), STORY)], Turn(Question(text, "e", STORY.end)), Store())
+        .answered
     )
 
 

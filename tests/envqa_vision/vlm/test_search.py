@@ -192,7 +192,7 @@ def test_the_model_works_with_no_lock_held_and_on_the_newest_frame_first(tmp_pat
 
     class Interrupted(Colours):
         def of_picture(self, picture):
-            with recorder.transaction(patience=0):
+            with recorder.transaction(max_wait=0):
                 assert not memory.connection.in_transaction
             return super().of_picture(picture)
 

@@ -1,26 +1,60 @@
 """What the answerers have in common."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from envqa.records import Frame
-from envqa.records.answers import Answer, Evidence, Question
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.parse.tree import Request
+from envqa.english.reading import Reading
+from envqa.query.results import Result
+from envqa.records.answers import Answer, Question
 from envqa.records.timeline import Timeline
 from envqa.store import Store
 
 
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One question or query, as it goes from answerer to answerer. It is read once, by the first that needs to."""
+
+    question: Question
+    request: Request | None = None  # its syntax tree, if it came in English
+    lexicon: Lexicon | None = None  # in whose words that was read
+    reading: Reading | None = None  # with its query
+    result: Result | None = None
+    answer: Answer | None = None
+    due: tuple[str, ...] = ()  # the answerers that are yet to be consulted
+
+    @property
+    def answered(self) -> Answer:
+        assert self.answer
+        return self.answer
+
+
 class TimelineAnswerer(Protocol):
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        """`question.episode` is empty or a stored id, and `question.now` is set unless it is `log` or `vlm`.
+        """`question.episode` is empty or a stored id. The router fills in `Answer.answerer`.
 
-        Raises InputError for a set-up that the user can mend. The router fills in `Answer.answerer`.
+        Raises InputError for a set-up that the user can mend.
         """
+
+
+class QueryAnswerer(ABC):
+    """One that answers from the turn's query, and not from its text."""
+
+    @abstractmethod
+    def take(self, turn: Turn, timeline: Timeline) -> Turn:
+        """With its answer. Without `question.now`, "at 14:02" is read by an old recording's last day."""
+
+    def answer(self, question: Question, timeline: Timeline) -> Answer:
+        return self.take(Turn(question), timeline).answered
 
 
 @runtime_checkable
 class ParticularAnswerer(TimelineAnswerer, Protocol):
-    def suits(self, question: Question, timeline: Timeline) -> bool:
-        """Whether `auto` should hand it this question."""
+    def suits(self, turn: Turn, timeline: Timeline) -> bool:
+        """Whether `auto` should hand it this turn, which the log has had."""
 
 
 @runtime_checkable
@@ -35,14 +69,3 @@ class TrainedAnswerer(ParticularAnswerer, Protocol):
 class BatchAnswerer(TimelineAnswerer, Protocol):
     def answer_all(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer]:
         """Questions about one episode, for less than they would cost one by one. Their `now` may be unset."""
-
-
-def frame_evidence(frame: Frame, timeline: Timeline) -> Evidence:
-    return Evidence(
-        text=f"a frame from {frame.camera}",
-        episode=frame.episode,
-        start=frame.stamp,
-        end=frame.stamp,
-        image_id=frame.id,
-        pose=timeline.pose_at(frame.episode, frame.stamp),
-    )

@@ -23,14 +23,8 @@ class ModelSettings:
     perceived_checkpoint: str = ""
 
 
-@dataclass(frozen=True)
-class CameraFactory:
-    """Makes one answerer, which loads no model yet, and tells by a question's text when `auto` should consult it."""
-
-    make: Callable[[ModelSettings, LogAnswerer, bool], TimelineAnswerer]  # the flag: an indexer is embedding frames
-    may_answer: Callable[[str], bool] = lambda _: True
-    replaces_log: Callable[[str], bool] = lambda _: False
-    overrules_log: Callable[[str], bool] = lambda _: False
+# Makes one answerer, which loads no model yet. The flag says that an indexer is embedding frames.
+CameraFactory = Callable[[ModelSettings, LogAnswerer, bool], TimelineAnswerer]
 
 
 def installed_camera_answerers() -> list[str]:

@@ -16,6 +16,7 @@ from envqa.records.errors import InputError
 COMMANDS = {
     "up": "run the simulator, recorder and QA nodes until interrupted",
     "ask": "ask the running system, a memory file or a recording",
+    "query": "run a query, written as JSON, against the same",
     "view": "show the running system, a memory file or a recording in a browser",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
     "index": "make a memory's frames searchable and perceive them, as the running system does by itself",

@@ -1,1 +1,1 @@
-"""A query and a timeline give a result, with the records that show it."""
+"""Runs a query against a timeline. It reads no English, and writes none."""

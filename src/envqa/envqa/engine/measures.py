@@ -1,202 +1,204 @@
-"""When, how often, how long and how far."""
+"""Each measure, as a function of a selection. One that cites nothing is given the selection's own evidence."""
 
+import math
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice, takewhile
+from typing import Any
 
-from envqa.engine.citing import MOST_CITED, MOST_LISTED, SAMPLE_CITED, cited
-from envqa.engine.finder import Matches
-from envqa.engine.inquiry import NO_CLOCK, Inquiry
-from envqa.engine.positions import is_inferred, metres_along, pose_in
-from envqa.engine.runs import Runs
-from envqa.engine.windows import UnanswerableError, Window, end_of, local_day, unknown
-from envqa.english.parse.query import ANY_EVENT, ATTEMPTED, DONE, UNSCOPED, Ask, Event, Total
-from envqa.english.parse.results import Count, Distance, Duration, Result, Steps, Times, Unknown, Verdict
-from envqa.records import Outcome, Step
-from envqa.records.pddl import Deed
-from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import Span, StepFilter
+from msgspec import structs
 
-_USUAL_ATTEMPTS = 10  # read first, so that a long history of the deed is seldom read
-_MOVING = ("move", "drive", "travel", "go")
-_MOVED_METRES = 0.1
-_POSES_LOOKED_AT = 2000  # a pose is kept only after a move, so the first few settle it
-_NO_END = "Its end was not recorded."
+from envqa.engine.scopes import within
+from envqa.engine.selection import AnySelection
+from envqa.engine.windows import local_day
+from envqa.engine.world.goals import short_of_goal, span_of
+from envqa.engine.world.positions import metres_along, pose_in
+from envqa.query import measures
+from envqa.query.base import Field
+from envqa.query.results import Cause, Column, Result, UnknownError, listing, single, start_of, truth
+from envqa.query.sources import LogLines, Poses, Source, Steps, Tasks
+from envqa.records import Outcome, Pose, Step
+from envqa.records.points import is_odometry, point_of
+from envqa.records.stamps import SECOND
+
+_TIMES = (Field.START, Field.END)
 
 
-def _the_step(inquiry: Inquiry, event: Event) -> tuple[Matches | Runs, Step]:
-    """The one that the question takes for granted, with its clock."""
-    matches = inquiry.matches(event)
-    step = matches.chosen()
-    if step is None:
-        raise UnanswerableError(Unknown(missing=event, attempts=matches.other_attempts()))
-    if not has_clock(step.start):
-        raise UnanswerableError(Unknown(reason=NO_CLOCK, basis=(step,)))
-    return matches, step
+def column(field: Field) -> Column:
+    return Column(field, "time" if field in _TIMES else "count" if field is Field.HOUR else "text")
 
 
-def _among(matches: Matches | Runs) -> int:
-    return 1 if matches.event.position else len(matches.steps(limit=2))
+def _latest(selection: AnySelection) -> Any:
+    """The record that the measure takes for granted."""
+    if not selection.latest():
+        raise UnknownError(Cause.NEVER_HAPPENED, missing=selection.source, related=selection.others())
+    return selection.latest()[0]
 
 
-def when(inquiry: Inquiry) -> Result:
-    query = inquiry.query
-    matches, step = _the_step(inquiry, query.event)
-    steps = [s for s in matches.steps(limit=MOST_LISTED) if has_clock(s.start)] if query.every else [step]
-    if query.ask is Ask.WHEN_ENDED and any(step.end is None for step in steps):
-        return Unknown(reason=_NO_END, basis=tuple(steps))
-    verb = query.event.verb
-    wants_end = query.ask is Ask.WHEN_ENDED or bool(verb and verb.words in ("arrive", "reach") and not verb.literal)
-    stamps = tuple(end_of(step) if wants_end else step.start for step in steps)
-    among = matches.count() if query.every else _among(matches)
-    return Times(stamps=stamps, basis=tuple(steps), among=among, aside=matches.unchecked(step))
-
-
-def ago(inquiry: Inquiry) -> Result:
-    matches, step = _the_step(inquiry, inquiry.query.event)
-    if inquiry.query.ask is Ask.DAYS_AGO:
-        days = (local_day(inquiry.now) - local_day(step.start)).days
-        return Count(count=days, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
-    seconds = (inquiry.now - step.start) / SECOND
-    return Duration(seconds=seconds, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
-
-
-def count(inquiry: Inquiry) -> Result:
-    event = inquiry.query.event
-    if event.outcomes == ATTEMPTED and event.position:
-        return _attempts_it_took(inquiry, event)
-    matches = inquiry.matches(event)
-    steps = cited(matches)
-    if event == Event(outcomes=ATTEMPTED) and inquiry.query.scope == UNSCOPED and any(map(is_inferred, steps)):
-        return _attempts_at_last_goal(inquiry)
-    return Count(
-        count=len(steps) if len(steps) < SAMPLE_CITED else matches.count(),
-        basis=steps,
-        attempts=matches.other_attempts() if event.outcomes == DONE else (),
-        aside=matches.unchecked(steps[-1]) if steps else (),
+def records(selection: AnySelection, _: measures.Records, limit: int) -> Result:
+    found, fields = tuple(selection.iterate(False, limit)), selection.source.COLUMNS
+    return Result(
+        columns=tuple(map(column, fields)),
+        rows=tuple(tuple(selection.value(record, field) for field in fields) for record in found),
+        evidence=found,
+        related=selection.uncounted(),
+        matched=selection.count() if len(found) == limit else len(found),
     )
 
 
-def _attempts_at_last_goal(inquiry: Inquiry) -> Result:
-    """A bare "how many times did you try?". A collision is no attempt at anything."""
-    tried = {action for action, sense in inquiry.record.senses.items() if sense.family != "collide"}
-    where = inquiry.window.holding(StepFilter(actions=tried, top_level=True))
-    last = next(inquiry.timeline.steps(where, newest_first=True, limit=1), None)
-    if last is None:
-        return Unknown(reason="I have no record of a goal.")
-    where = replace(where, deeds=[Deed(last.action, last.args)], before=last)
-    earlier = inquiry.timeline.steps(where, newest_first=True, limit=MOST_LISTED)
-    streak = [last, *takewhile(lambda step: step.outcome is not Outcome.SUCCEEDED, earlier)]
-    return Count(count=len(streak), basis=tuple(reversed(streak[:MOST_CITED])))
+def exists(selection: AnySelection, measure: measures.Exists, _: int) -> Result:
+    latest = selection.latest()
+    if measure == measures.Exists() and not (latest and isinstance(selection.source, LogLines)):
+        return truth(True, evidence=(latest[0],), matched=len(latest)) if latest else selection.denial()
+    count = selection.count() if len(latest) > 1 else len(latest)
+    holds = measure.at_least <= count <= (count if measure.at_most is None else measure.at_most)
+    return truth(holds, evidence=() if isinstance(selection.source, LogLines) else tuple(latest[:1]), matched=count)
 
 
-def count_days(inquiry: Inquiry) -> Result:
-    matches = inquiry.matches(inquiry.query.event)
-    if not all(has_clock(first.start) for first in matches.steps(limit=1)):
-        return Unknown(reason=NO_CLOCK)
-    return Count(count=matches.count_days(), basis=cited(matches))
+def values(selection: AnySelection, measure: measures.Values, limit: int) -> Result:
+    field = measure.field
+    if field in _TIMES:
+        found = [selection.value(record, field) for record in selection.iterate(False, limit)]
+    else:
+        found = selection.distinct(field)
+    if not found and (field in (*_TIMES, Field.REASON) or (selection.is_picked and field is not Field.OBJECT)):
+        _latest(selection)
+    known = [value for value in found if value is not None]
+    if not found and (unsure := [s for s in selection.uncounted() if getattr(s, "outcome", None) is Outcome.UNKNOWN]):
+        raise UnknownError(Cause.NO_OUTCOME, *unsure)
+    if measure.absent:
+        known = sorted(set(selection.source.names_of(field)) - set(known))
+    elif found and not known:
+        return selection.unrecorded(field)
+    known = [value for value in known if value not in (measure.besides or ())]
+    matched = selection.count() if field in _TIMES and len(found) == limit else len(known)
+    result = listing(field, known, column(field).type, matched=matched, related=() if known else selection.uncounted())
+    if field is Field.PLACE and len(selection.latest()) == 1 and (place := selection.locate(_latest(selection))):
+        return replace(result, evidence=(_latest(selection), *(b for b in place.basis if isinstance(b, Pose))))
+    if measure.besides:
+        selection = selection.passing(lambda record: selection.value(record, field) in known)
+    return replace(result, evidence=selection.cited())
 
 
-def _attempts_it_took(inquiry: Inquiry, event: Event) -> Result:
-    """The latest attempt, and those before it in its episode since the last success."""
-    matches = inquiry.matches(event)
-    attempts = matches.steps(newest_first=True, limit=_USUAL_ATTEMPTS)
-    if len(attempts) == _USUAL_ATTEMPTS and all(step.outcome is not Outcome.SUCCEEDED for step in attempts[1:]):
-        attempts = matches.steps(newest_first=True)
-    if not attempts:
-        return Unknown(missing=event)
-    streak = attempts[:1]
-    for step in attempts[1:]:
-        if step.outcome is Outcome.SUCCEEDED or (step.episode != streak[0].episode and step.id != step.episode):
-            break
-        streak.append(step)
-    return Count(count=len(streak), basis=tuple(reversed(streak)))
+def count(selection: AnySelection, measure: measures.Count, _: int) -> Result:
+    if measure.distinct:
+        listed = (
+            values(selection, measure.distinct, 2**62) if selection.latest() or measure.distinct.absent else Result()
+        )
+        return single("count", "count", len(listed.rows), evidence=listed.evidence)
+    cited = selection.cited()
+    return single("count", "count", selection.count() if cited else 0, evidence=cited, related=selection.uncounted())
 
 
-def duration(inquiry: Inquiry) -> Result:
-    query = inquiry.query
-    if not query.events and inquiry.after and inquiry.before:
-        if not has_clock(inquiry.after.start):
-            raise unknown(NO_CLOCK)
-        seconds = (inquiry.before.start - end_of(inquiry.after)) / SECOND
-        return Duration(seconds=seconds, basis=(inquiry.after, inquiry.before))
-    event = query.event if query.events or query.total else Event(is_task=True)
-    matches, step = _the_step(inquiry, event)
-    if query.total in (Total.MOST, Total.LEAST):
-        step = _extreme(matches, step, longest=query.total is Total.MOST)
-    elif query.total and not event.position:
-        total = matches.total()
-        if not total.timed:
-            return Unknown(reason=_NO_END, basis=(step,))
-        seconds = total.duration / SECOND / (total.timed if query.total is Total.MEAN else 1)
-        return Duration(seconds=seconds, basis=(step,), among=total.timed, aside=matches.unchecked(step))
-    end = inquiry.now if step.outcome is Outcome.RUNNING else step.end
-    if end is None:
-        return Unknown(reason=_NO_END, basis=(step,))
-    seconds = (end - step.start) / SECOND
-    return Duration(seconds=seconds, basis=(step,), among=_among(matches), aside=matches.unchecked(step))
+def _matching(selection: AnySelection, other: Source) -> AnySelection:
+    last, window = _latest(selection), selection.window
+    if isinstance(other, Steps):
+        other = other if other.level else structs.replace(other, level="any")
+        window = window.narrowed(since=start_of(next(selection.iterate(False, 1))), until=start_of(last) + 1)
+    return selection.passing(set(within(selection.context, other, window).iterate()).__contains__)
 
 
-def extreme(inquiry: Inquiry) -> Result:
-    matches, latest = _the_step(inquiry, inquiry.query.event)
-    return Steps(basis=(_extreme(matches, latest, longest=inquiry.query.ask is Ask.LONGEST),))
+def _counts(selection: AnySelection, other: Source) -> tuple[int, int]:
+    """How many match, and of how many."""
+    if isinstance(other, Steps | Tasks) and other == type(other)(outcomes=other.outcomes) and _latest(selection):
+        counts = Counter(selection.tally(Field.OUTCOME))
+        return sum(counts[outcome] for outcome in other.outcomes or Outcome), counts.total()
+    return _matching(selection, other).count(), selection.count()
 
 
-def _extreme(matches: Matches | Runs, latest: Step, *, longest: bool) -> Step:
-    step = matches.extreme(longest=longest)
-    if step is None:
-        raise UnanswerableError(Unknown(reason=_NO_END, basis=(latest,)))
-    return step
+def share(selection: AnySelection, measure: measures.Share, _: int) -> Result:
+    if measure.weight == "count":
+        part, whole = _counts(selection, measure.matching)
+    else:
+        part, whole = _matching(selection, measure.matching).total().duration, selection.total().duration
+    return single("share", "percent", 100 * part / whole, matched=selection.count()) if whole else _untimed(selection)
 
 
-def compared(inquiry: Inquiry) -> Result:
-    """Which of two events happened more often, or took longer the last time. A tie gives both."""
-    sizes, steps = [], []
-    for event in inquiry.query.events:
-        if inquiry.query.ask is Ask.WHICH_LONGER:
-            step: Step | None = _the_step(inquiry, event)[1]
-            sizes.append(end_of(step) - step.start if step else 0)
-        else:
-            step = inquiry.matches(event).chosen()
-            sizes.append(inquiry.matches(event).count())
-        steps.append(step)
-    return Steps(basis=tuple(step for step, size in zip(steps, sizes, strict=True) if step and size == max(sizes)))
+def every(selection: AnySelection, measure: measures.Every, _: int) -> Result:
+    part, whole = _counts(selection, measure.matching)
+    is_of_outcomes = part < whole and getattr(measure.matching, "outcomes", None)
+    if is_of_outcomes and part + selection.tally(Field.OUTCOME).get(Outcome.UNKNOWN, 0) == whole:
+        step = _latest(selection)
+        if not (pose := whole == 1 and short_of_goal(selection.context, step)):
+            raise UnknownError(Cause.NO_OUTCOME, *selection.cited())
+        return truth(False, evidence=(step, pose))
+    return truth(part == whole, matched=whole)
 
 
-def first_try(inquiry: Inquiry) -> Result:
-    attempts = _attempts_it_took(inquiry, replace(inquiry.query.event, outcomes=ATTEMPTED))
-    if not attempts.steps:
-        return attempts
-    return Verdict(holds=attempts.steps[0].outcome is Outcome.SUCCEEDED, basis=attempts.basis)
+def duration(selection: AnySelection, measure: measures.Duration, limit: int) -> Result:
+    last = _latest(selection)
+    if selection.is_picked:
+        now = selection.window.now
+        selection = selection.holding([_ended(record, now) for record in selection.iterate()])
+    if measure.stat == "each":
+        timed = selection.passing(lambda record: selection.length(record) is not None)
+        found, fields = tuple(timed.iterate(False, limit)), (Field.START, Field.NAME)
+        rows = tuple((*(timed.value(r, field) for field in fields), (timed.length(r) or 0) / SECOND) for r in found)
+        columns = (*map(column, fields), Column("duration", "seconds"))
+        matched = selection.total().timed
+        return Result(columns=columns, rows=rows, evidence=found, matched=matched) if found else _untimed(selection)
+    if measure.stat in ("min", "max"):
+        selection = selection.holding(selection.extremes(1, longest=measure.stat == "max") or [last])
+        last = _latest(selection)
+    total = selection.total()
+    if not total.timed:
+        return _untimed(selection)
+    seconds = total.duration / SECOND / (total.timed if measure.stat == "mean" else 1)
+    return single("duration", "seconds", seconds, evidence=(last,), matched=total.timed)
 
 
-def distance(inquiry: Inquiry) -> Result:
-    """Along the recorded poses. Nothing is counted between episodes, where a pose may jump."""
-    window: Window = inquiry.window
-    span, basis = window.span, tuple(filter(None, (inquiry.after, inquiry.before, inquiry.during)))
-    if inquiry.query.events:
-        step = inquiry.matches(inquiry.query.event).chosen()
-        if step is None:
-            return Unknown(missing=inquiry.query.event)
-        span, basis = Span(episode=step.episode or None, since=step.start, until=end_of(step) + 1), (step,)
-    elif window.before:
-        span = window.narrowed(until=window.before.start + 1).span
-    metres = metres_along(inquiry.timeline.poses(span))
-    if metres is None:
-        return Unknown(reason="Distance is measured along my recorded positions, and I have none for that time.")
-    basis = basis or tuple(inquiry.matches(ANY_EVENT).steps(newest_first=True, limit=1))
-    ends = (pose_in(inquiry.timeline, span, last=last) for last in (False, True))
-    return Distance(metres=metres, basis=basis, readings=tuple(filter(None, ends)))
+def _ended(record: Any, now: int) -> Any:
+    is_running = isinstance(record, Step) and record.outcome is Outcome.RUNNING and now >= record.start
+    return replace(record, end=now) if is_running else record
 
 
-def unless_driven(inquiry: Inquiry, result: Result) -> Result:
-    """A bare "did you move?" is `yes` by the poses, whether or not any goal was reached."""
-    query, event, scope = inquiry.query, inquiry.query.event, inquiry.query.scope
-    if query.ask is not Ask.WHETHER or not (event.verb and event.verb.words in _MOVING):
-        return result
-    is_bare = query.events == (Event(verb=event.verb, literal=event.literal),)
-    if not is_bare or scope.after or scope.before or scope.during or (isinstance(result, Verdict) and result.holds):
-        return result
-    if (metres_along(islice(inquiry.timeline.poses(inquiry.base), _POSES_LOOKED_AT)) or 0) < _MOVED_METRES:
-        return result
-    pose = pose_in(inquiry.timeline, inquiry.base)
-    return Verdict(holds=True, lead="Yes, by my recorded positions.", readings=(pose,) if pose else ())
+def _untimed(selection: AnySelection) -> Result:
+    return selection.holding(selection.latest()[:1]).unrecorded(Field.END)
+
+
+def age(selection: AnySelection, measure: measures.Age, _: int) -> Result:
+    last, now = _latest(selection), selection.window.now
+    if (start := selection.value(last, Field.START)) is None:
+        raise UnknownError(Cause.NO_CLOCK, last)
+    if measure.unit == "days":
+        return single("days", "count", (local_day(now) - local_day(start)).days, evidence=(last,))
+    return single("age", "seconds", (now - start) / SECOND, evidence=(last,))
+
+
+def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
+    """Nothing is counted between episodes, where a pose may jump."""
+    timeline, last = selection.timeline, _latest(selection)
+    if isinstance(selection.source, Poses):
+        paths, span = selection.stretches(), selection.window.of_stamps(with_edge=True)
+        ends = (pose_in(timeline, span, last=way) if selection.is_whole else None for way in (False, True))
+        evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
+    else:
+        paths, evidence = (timeline.poses(selection.span_of(r)) for r in selection.iterate()), selection.cited()
+    lengths = [metres for metres in map(metres_along, paths) if metres is not None]
+    if not lengths:
+        raise UnknownError(Cause.NO_POSES)
+    return single("distance", "metres", sum(lengths), evidence=evidence)
+
+
+def distance_to_goal(selection: AnySelection, _: measures.DistanceToGoal, __: int) -> Result:
+    step, context, until = _latest(selection), selection.context, selection.window.span.until
+    span, target = span_of(context, step), point_of(context.meaning(step).destination)
+    pose = pose_in(context.timeline, span if until is None else replace(span, until=min(until, span.until or until)))
+    if target is None or pose is None or is_odometry(pose.frame_id):
+        raise UnknownError(Cause.NO_COMMON_MAP, step)
+    return single("distance", "metres", math.dist(target, (pose.x, pose.y)), evidence=(step, pose))
+
+
+# Each takes a selection, the measure, and the most rows that are wanted.
+MEASURES: dict[type[measures.Measure], Callable[[AnySelection, Any, int], Result]] = {
+    measures.Records: records,
+    measures.Exists: exists,
+    measures.Values: values,
+    measures.Count: count,
+    measures.Share: share,
+    measures.Every: every,
+    measures.Duration: duration,
+    measures.Age: age,
+    measures.Distance: distance,
+    measures.DistanceToGoal: distance_to_goal,
+}

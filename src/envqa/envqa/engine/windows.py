@@ -3,26 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from envqa.english.parse.results import Unknown
+from envqa.query.results import Item
 from envqa.records import Step
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, StepFilter
-
-
-class UnanswerableError(Exception):
-    """Nothing recorded could tell."""
-
-    def __init__(self, result: Unknown) -> None:
-        super().__init__(result.reason)
-        self.result = result
-
-
-def unknown(reason: str) -> UnanswerableError:
-    return UnanswerableError(Unknown(reason=reason))
-
-
-def end_of(step: Step) -> int:
-    return step.start if step.end is None else step.end
 
 
 def local_day(stamp: int) -> date:
@@ -35,21 +19,37 @@ def midnights(first: int, last: int) -> list[int]:
     return [min(int(datetime.fromordinal(day).timestamp()) * SECOND, END_OF_TIME) for day in days]
 
 
+def as_step(item: Item | None) -> Step | None:
+    """A task's run is no stored step."""
+    return item if type(item) is Step else None
+
+
 @dataclass(frozen=True, slots=True)
 class Window:
-    """`base` is what the episode and the period leave. Anchors narrow it further, to the rest."""
+    """A scope, with its anchors found. `base` is what the episode and the period leave, and `span` what they do."""
 
     base: Span
     span: Span
-    after: Step | None = None
-    before: Step | None = None
+    now: int
+    after: Item | None = None
+    before: Item | None = None
+    during: Item | None = None
+    nearest: Step | None = None  # the very next step, where the scope reaches no further
 
-    @classmethod
-    def of(cls, span: Span) -> "Window":
-        return cls(span, span)
+    @property
+    def anchors(self) -> tuple[Item, ...]:
+        return tuple(filter(None, (self.after, self.before, self.during)))
 
     def holding(self, where: StepFilter) -> StepFilter:
-        return replace(where, span=self.span, after=self.after, before=self.before)
+        return replace(where, span=self.span, after=as_step(self.after), before=as_step(self.before))
+
+    def of_stamps(self, *, with_edge: bool) -> Span:
+        """For records other than steps. What is seen as a step starts shows the world before it."""
+        step = as_step(self.before)
+        return self.narrowed(until=step.start + with_edge).span if step else self.span
+
+    def over(self, span: Span) -> "Window":
+        return Window(span, span, self.now)
 
     def narrowed(self, *, since: int | None = None, until: int | None = None, episode: str = "") -> "Window":
         span = self.span

@@ -1,10 +1,12 @@
-"""Questions and answers to and from `envqa_interfaces/srv/Ask`."""
+"""Questions and answers to and from the services `Ask` and `Query`."""
 
+import json
 import math
+from dataclasses import replace
 from typing import Any
 
 from envqa_interfaces.msg import Evidence as EvidenceMessage
-from envqa_interfaces.srv import Ask
+from envqa_interfaces.srv import Ask, Query
 
 from envqa.io.ros.decoding import pose_from, stamp_of
 from envqa.records import stamps
@@ -13,13 +15,14 @@ from envqa.records.answers import Answer, Evidence, Question, Status
 _TEXT_FIELDS = ("answer", "sentence", "answerer", "understood_as")
 
 
-def request_from(question: Question) -> Any:
-    return Ask.Request(
+def request_from(question: Question, kind: Any = Ask, **more: str) -> Any:
+    return kind.Request(
         question=question.text,
         episode=question.episode,
         now=stamps.to_iso(question.now),
         conversation=question.conversation,
         answerer=question.answerer,
+        **more,
     )
 
 
@@ -28,8 +31,21 @@ def question_from(request: Any, clock: int) -> Question:
     return Question(request.question, request.episode, now, request.conversation, request.answerer)
 
 
-def response_from(answer: Answer) -> Any:
-    return Ask.Response(
+def table_response_from(answer: Answer) -> Any:
+    response = response_from(answer, Query)
+    response.query, response.rows = json.dumps(answer.query) if answer.query else "", json.dumps(answer.rows)
+    response.column_names, response.column_types = ([str(column[at]) for column in answer.columns] for at in (0, 1))
+    return response
+
+
+def table_answer_from(response: Any) -> Answer:
+    columns = tuple(zip(response.column_names, response.column_types, strict=True))
+    rows, query = tuple(map(tuple, json.loads(response.rows))), json.loads(response.query or "null")
+    return replace(answer_from(response), query=query, columns=columns, rows=rows)
+
+
+def response_from(answer: Answer, kind: Any = Ask) -> Any:
+    return kind.Response(
         status=answer.status.value,
         roles=list(answer.roles),
         confidence=float(answer.confidence),

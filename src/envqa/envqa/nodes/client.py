@@ -1,16 +1,19 @@
 """A blocking client of the running system, for programs that have no node of their own."""
 
+import json
 import os
 from typing import Any, Self
 
 import rclpy
-from envqa_interfaces.srv import Ask
+from envqa_interfaces import srv
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from envqa.nodes import ask_messages
+from envqa.query.codec import as_json
+from envqa.query.queries import Query
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
 
@@ -33,7 +36,8 @@ class Client:
             raise InputError(f"{namespace!r} is not a ROS namespace such as /robot1") from None
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._ask = self.node.create_client(Ask, "ask")
+        self._ask = self.node.create_client(srv.Ask, "ask")
+        self._query = self.node.create_client(srv.Query, "query")
         self._flush = self.node.create_client(Trigger, "recorder/flush")
 
     def __enter__(self) -> Self:
@@ -53,6 +57,11 @@ class Client:
 
     def ask(self, question: Question) -> Answer:
         return ask_messages.answer_from(self._call(self._ask, ask_messages.request_from(question)))
+
+    def query(self, question: Question, query: Query | None) -> Answer:
+        """With its query and its rows. A `query` takes the place of the question's text."""
+        request = ask_messages.request_from(question, srv.Query, query=json.dumps(as_json(query)) if query else "")
+        return ask_messages.table_answer_from(self._call(self._query, request))
 
     def flush_recorder(self) -> None:
         """Returns once everything that has been delivered to the recorder can be asked about."""

@@ -1,4 +1,4 @@
-"""The QA node: serves `ask`. Each answerer has a thread of its own, so a slow one holds up no other."""
+"""The QA node: serves `ask` and `query`. Each answerer has a thread of its own, so a slow one holds up no other."""
 
 import time
 from collections import Counter
@@ -8,18 +8,21 @@ from pathlib import Path
 from socket import gethostname
 from typing import Any
 
-from envqa_interfaces.srv import Ask
+from envqa_interfaces import srv
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
 
+from envqa.answering.base import Turn
 from envqa.answering.loading import ModelSettings
-from envqa.answering.router import Router, failure, in_spite_of, is_due
+from envqa.answering.router import Router, failure, in_spite_of
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.indexer import Indexer
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
+from envqa.query.codec import read_query
+from envqa.query.queries import Query
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
@@ -60,9 +63,9 @@ class QaNode(EnvqaNode):
         if self._indexer:
             self.every(0.5, self._encode_ahead)
             self.every(1.0, self._indexer.watch)
-        self.create_service(
-            Ask, "ask", self._ask, callback_group=ReentrantCallbackGroup(), qos_profile=QoSProfile(depth=MAX_WAITING)
-        )
+        for kind, name, serve in ((srv.Ask, "ask", self._ask), (srv.Query, "query", self._query)):
+            group, qos = ReentrantCallbackGroup(), QoSProfile(depth=MAX_WAITING)
+            self.create_service(kind, name, serve, callback_group=group, qos_profile=qos)
         self._speech = Speech(self, self._serve)
         self.get_logger().info(f"Answering on {self.resolve_service_name('ask')} from {self._path}")
 
@@ -90,38 +93,44 @@ class QaNode(EnvqaNode):
             answer = self._counted(failure(f"now: {error}"))
         return ask_messages.response_from(answer)
 
-    async def _serve(self, question: Question) -> Answer:
-        return self._counted(await self._answer(question))
+    async def _query(self, request: Any, response: Any) -> Any:
+        try:
+            if request.query and (request.question or request.episode or request.now):
+                raise InputError("give either a query, whose scope has its episode and its now, or a question")
+            question = ask_messages.question_from(request, self.get_clock().now().nanoseconds)
+            answer = await self._serve(question, read_query(request.query) if request.query else None)
+        except InputError as error:
+            answer = self._counted(failure(str(error)))
+        return ask_messages.table_response_from(answer)
+
+    async def _serve(self, question: Question, query: Query | None = None) -> Answer:
+        due, turn = time.monotonic() + self._deadline, self._router.begin(question, query)
+        while turn.due:
+            turn = await self._consult(turn, due)
+        return self._counted(turn.answered)
 
     def _counted(self, answer: Answer) -> Answer:
         self._counts[answer.status.value] += 1
         self._last_error = answer.sentence if answer.status is Status.ERROR else ""
         return answer
 
-    async def _answer(self, question: Question) -> Answer:
-        due = time.monotonic() + self._deadline
-        answer = self._router.refusal(question)
-        for name in self._router.route(question):
-            if is_due(name, answer):
-                answer = await self._consult(name, question, answer, due)
-        assert answer is not None
-        return answer
+    async def _consult(self, turn: Turn, due: float) -> Turn:
+        name = turn.due[0]
 
-    async def _consult(self, name: str, question: Question, so_far: Answer | None, due: float) -> Answer:
-        def job() -> Answer:
+        def job() -> Turn:
             memory = self._memory_of(name)
             with memory.snapshot():
-                return self._router.consult(name, question, memory, so_far)
+                return self._router.consult(turn, memory)
 
         if sum(waiting == name for _, waiting in self._waiting.values()) >= MAX_WAITING:
             return in_spite_of(
-                failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name), so_far
+                failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name), turn
             )
         future = self._workers[name].hurry(job, min(_QUICK_SECONDS, self._deadline))
         self._waiting[future] = (due, name)
         result = await future
         del self._waiting[future]
-        return result if isinstance(result, Answer) else in_spite_of(failure(str(result), name), so_far)
+        return result if isinstance(result, Turn) else in_spite_of(failure(str(result), name), turn)
 
     def _memory_of(self, worker: str, *, writable: bool = False) -> Store:
         """On that worker's thread."""

@@ -1,7 +1,8 @@
 """A question and its answer, as `/ask` carries them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from envqa.records.types import Pose
 
@@ -44,3 +45,7 @@ class Answer:
     confidence: float = 0.0
     understood_as: str = ""
     evidence: tuple[Evidence, ...] = ()
+    # The query as JSON, and its table. An answerer that takes no query has neither.
+    query: dict[str, Any] | None = field(default=None, hash=False)
+    columns: tuple[tuple[str, str], ...] = ()  # each one's name and type
+    rows: tuple[tuple[Any, ...], ...] = ()

@@ -31,6 +31,7 @@ class StepFilter:
     outcomes: Collection[Outcome] | None = None
     top_level: bool | None = None
     parent_id: str | None = None
+    ids: Collection[str] | None = None
     reason_words: Collection[str] | None = None  # one of them is part of the reason, in either case
     # Strictly later or earlier than a stored step. Unlike `span`, this tells apart steps that share a stamp.
     after: Step | None = None
@@ -59,7 +60,7 @@ class RunFilter:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NoteFilter:
     levels: Collection[str] | None = None
-    not_from: str | None = None  # a source
+    not_from: Collection[str] = ()  # sources
     words: Collection[str] | None = None  # one of them is part of the text, in either case
 
 
@@ -180,8 +181,8 @@ class Timeline(Footage, Protocol):
     def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
         """Of those with a clock and an end."""
 
-    def count_periods(self, where: StepFilter, edges: Sequence[int]) -> int:
-        """In how many of the periods between one edge and the next such a step starts."""
+    def periods_with(self, where: StepFilter, edges: Sequence[int]) -> list[int]:
+        """The edges between which and the next such a step starts."""
 
     def episodes_with(self, where: StepFilter) -> list[str]:
         """The ids of the episodes that have such a step, in order of time."""

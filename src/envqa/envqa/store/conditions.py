@@ -11,6 +11,7 @@ from envqa.records.pddl import Deed
 from envqa.records.timeline import NoteFilter, RunFilter, SightingFilter, Span, StepFilter
 
 MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
+_ESCAPES = {ord(mark): f"!{mark}" for mark in "!%_"}
 RUN_OUTCOME = """coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))"""
 
 _IDS_OF_DEEDS = (
@@ -48,7 +49,8 @@ class Conditions:
     def containing(self, column: str, words: Collection[str] | None) -> None:
         """Any of them, in either case."""
         if words is not None:
-            self.add(f"({' OR '.join([f'{column} LIKE ?'] * len(words)) or 'FALSE'})", *(f"%{w}%" for w in words))
+            clause, patterns = f"{column} LIKE ? ESCAPE '!'", (f"%{word.translate(_ESCAPES)}%" for word in words)
+            self.add(f"({' OR '.join([clause] * len(words)) or 'FALSE'})", *patterns)
 
 
 def within(span: Span, column: str = "stamp", episode: str = "episode") -> Conditions:
@@ -73,7 +75,7 @@ def of_notes(span: Span, where: NoteFilter) -> Conditions:
         'EXISTS (SELECT * FROM episodes WHERE id = ? AND stamp BETWEEN start AND coalesce("end", stamp))', span.episode
     )
     conditions.one_of("level IN ({})", where.levels)
-    conditions.add("source != ?", where.not_from)
+    conditions.one_of("source NOT IN ({})", where.not_from or None)
     conditions.containing("text", where.words)
     return conditions
 
@@ -92,7 +94,8 @@ def of_runs(where: RunFilter) -> Conditions:
 def of_steps(where: StepFilter, *, are_few: bool = False) -> Conditions:
     """Of a few steps, as of an episode's, it is quicker to look up each one's action than to list an action's deeds."""
     conditions = within(where.span, "start")
-    if are_few or where.span.episode:
+    conditions.one_of("id IN ({})", where.ids)
+    if are_few or where.span.episode or where.ids:
         conditions.one_of("(SELECT action FROM deeds WHERE id = deed) IN ({})", where.actions)
         where = replace(where, actions=None)
     restrict_deeds(conditions, where)

@@ -105,7 +105,12 @@ class SqliteTimeline:
         return rows.step(row) if row else None
 
     def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]:
-        if limit and where.actions and not where.span.episode and (near := self._nearest(where, newest_first, limit)):
+        if (
+            limit
+            and where.actions
+            and not (where.span.episode or where.ids)
+            and (near := self._nearest(where, newest_first, limit))
+        ):
             return map(rows.step, near)
         wanted = conditions.of_steps(where)
         if limit is not None and (where.deeds or where.actions):  # each deed's are read and sorted: do so in the index
@@ -144,12 +149,12 @@ class SqliteTimeline:
         row = self._extreme(rows.STEP, "steps", conditions.of_steps(where), length, longest)
         return row and rows.step(row)
 
-    def count_periods(self, where: StepFilter, edges: Sequence[int]) -> int:
+    def periods_with(self, where: StepFilter, edges: Sequence[int]) -> list[int]:
         wanted = conditions.of_steps(where)
         in_period = "start >= json_extract(period.value, '$[0]') AND start < json_extract(period.value, '$[1]')"
         has_one = f"EXISTS (SELECT * FROM steps WHERE {in_period} AND {wanted})"
-        statement = f"SELECT count(*) FROM json_each(?) AS period WHERE {has_one}"
-        return self._number(statement, [json.dumps(list(pairwise(edges))), *wanted.values])
+        statement = f"SELECT period.key FROM json_each(?) AS period WHERE {has_one}"
+        return [edges[at] for (at,) in self._db.execute(statement, [json.dumps(list(pairwise(edges))), *wanted.values])]
 
     def episodes_with(self, where: StepFilter) -> list[str]:
         wanted = conditions.of_steps(where)

@@ -6,7 +6,7 @@ import math
 import os
 import secrets
 from collections.abc import Callable
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -97,7 +97,7 @@ class Endpoints:
             return json_reply({"ticket": ticket})
         with self._file.reading() as memory:
             evidence = [{"text": item.text, "place": moments.place_of(item, memory)} for item in answer.evidence]
-        return json_reply({"answer": asdict(answer) | {"evidence": evidence}})
+        return json_reply({"answer": asdict(replace(answer, rows=(), columns=())) | {"evidence": evidence}})
 
     def _frame(self, frame_id: str, *, small: bool) -> Response:
         with self._file.reading() as memory:

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from werkzeug.exceptions import NotFound
 
-from envqa.answering.router import Router, failure, is_due
+from envqa.answering.router import Router, failure
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
 from envqa.viewer.memory_file import MemoryFile
@@ -33,20 +33,18 @@ class LocalAsker:
     def __init__(self, router: Router, file: MemoryFile) -> None:
         self._router = router
         self._file = file
-        self._turns = {name: threading.Lock() for name in router.names}
+        self._locks = {name: threading.Lock() for name in router.names}
 
     @property
     def names(self) -> Sequence[str]:
         return self._router.names
 
     def ask(self, question: Question) -> Answer:
-        answer = self._router.refusal(question)
-        for name in self._router.route(question):
-            if is_due(name, answer):
-                with self._turns[name], self._file.reading() as memory:
-                    answer = self._router.consult(name, question, memory, answer)
-        assert answer is not None
-        return answer
+        turn = self._router.begin(question)
+        while turn.due:
+            with self._locks[turn.due[0]], self._file.reading() as memory:
+                turn = self._router.consult(turn, memory)
+        return turn.answered
 
 
 class Tickets:

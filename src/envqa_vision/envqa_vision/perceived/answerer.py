@@ -1,19 +1,25 @@
-"""The `perceived` answerer: frames to steps and sightings, and from there the log's own reasoner."""
+"""The `perceived` answerer: frames to steps and sightings, and from there the log's own engine."""
 
 from dataclasses import replace
 from itertools import islice
 
-from envqa.answering.log import Finding, LogAnswerer
-from envqa.engine.reasoner import needs_steps
-from envqa.english.parse.query import ATTEMPTED, DONE, Ask, NotUnderstoodError
-from envqa.english.parse.results import Count, Summary, Verdict
-from envqa.records import Episode
-from envqa.records.answers import Answer, Question, Status
+from envqa.answering.base import QueryAnswerer, Turn
+from envqa.answering.log import LogAnswerer
+from envqa.english.lexicon.noun_lexicon import bare
+from envqa.english.parse.tree import NotUnderstoodError
+from envqa.query.base import Field
+from envqa.query.codec import as_json
+from envqa.query.measures import Count, Duration, Share
+from envqa.query.queries import Aspect, Query, Select, State, Summary, Verify, parts_of, sources_of
+from envqa.query.results import Cause
+from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Spells, Steps, Tasks
+from envqa.records import Episode, Outcome
+from envqa.records.answers import Answer, Status
 from envqa.records.timeline import Span, StepFilter, Timeline
 from envqa.store import Store
-from envqa_vision.perceived.assumptions import assumption
+from envqa_vision.perceived.assumptions import Finding, assumption
 from envqa_vision.perceived.confidence import confidence_in
-from envqa_vision.perceived.cross_check import CrossCheck, doubted, is_bare_doubt
+from envqa_vision.perceived.cross_check import CrossCheck, claimed
 from envqa_vision.perceived.model.story import Story
 from envqa_vision.perceived.stories import MOST_FRAMES, Stories
 from envqa_vision.perceived.timeline import PerceivedTimeline
@@ -25,57 +31,68 @@ PERCEIVED_BY_A_QUESTION = 4  # episodes besides the latest
 _MOST_ASSUMPTIONS = 3
 _REREAD = 10  # of the latest episodes in scope
 _LATEST = 2**62  # stamp
-_OF_TIME = (Ask.DURATION, Ask.WHEN, Ask.WHEN_ENDED)
 
 
-class PerceivedAnswerer:
+class PerceivedAnswerer(QueryAnswerer):
     def __init__(self, stories: Stories, log: LogAnswerer) -> None:
-        """`log` lends its reasoner and its conversations. Its records are read only when they are to be checked."""
-        self._stories, self._check, self._reasoner = stories, CrossCheck(stories, log), log
+        """`log` lends its parser, engine and conversations. Its records are read only when they are to be checked."""
+        self._stories, self._check, self._log = stories, CrossCheck(stories), log
         self._timeline: PerceivedTimeline | None = None
 
     def keep_up(self, memory: Store) -> None:
         next(self._stories.catch_up(memory, live=True), None)
 
-    def suits(self, question: Question, timeline: Timeline) -> bool:
+    def suits(self, turn: Turn, timeline: Timeline) -> bool:
         """A log of steps is taken as complete, so the camera adds steps only where none were logged."""
-        perception, episode = self._stories.perception(), timeline.episode(question.episode or "latest")
-        if (claim := doubted(question.text)) and (steps := self._check.claimed(question, timeline)):
+        assert turn.reading and turn.result
+        query, episode = turn.reading.query, timeline.episode(turn.question.episode or "latest")
+        if isinstance(query, Verify) and (steps := claimed(turn.result, timeline)):
             return bool(timeline.frame_id_at(steps[-1].episode, _LATEST))
-        if not perception.training.knows(episode):
-            return False
-        try:
-            with PerceivedTimeline(timeline, perception.vocabulary) as words:
-                query = self._reasoner.understand(replace(question, text=claim or question.text), words)
-        except NotUnderstoodError:
-            return False
-        logged = timeline.steps(StepFilter(span=Span(episode=episode.id if episode else None)), limit=1)
-        return not (needs_steps(query) and any(logged))
+        is_logged = timeline.has_steps(StepFilter(span=Span(episode=episode.id if episode else None)))
+        return self._stories.perception().training.knows(episode) and not (_needs_steps(query) and is_logged)
 
-    def answer(self, question: Question, timeline: Timeline) -> Answer:
-        if claim := doubted(question.text):
-            if (steps := self._check.claimed(question, timeline)) or is_bare_doubt(question.text):
-                return self._check.answer(steps, timeline, insist=question.answerer == "perceived")
-            question = replace(question, text=claim)
-        episode = timeline.episode(question.episode or "latest")
-        if not (stories := self._in_scope(episode, timeline, whole_memory=not question.episode)):
-            return NO_FRAMES
-        answer = self.answer_from(stories, question, timeline)
+    def take(self, turn: Turn, timeline: Timeline) -> Turn:
+        question = turn.question
+        try:
+            if turn.reading is None:  # asked by name, it must not borrow the log's names
+                with PerceivedTimeline(timeline, self._stories.perception().vocabulary) as words:
+                    turn = self._log.parsed(turn, words)
+            if (turn.request and turn.request.doubted) or (turn.reading and isinstance(turn.reading.query, Verify)):
+                logged, engine = self._log.read(turn, timeline)
+                assert logged.reading
+                query = logged.reading.query
+                if (steps := claimed(result := engine.run(query), timeline)) or result.cause is Cause.NEEDS_CAMERA:
+                    answer = self._check.answer(steps, timeline, insist=question.answerer == "perceived")
+                    return replace(logged, answer=replace(answer, query=as_json(query)))
+        except NotUnderstoodError as error:
+            return replace(turn, answer=self._log.refusal(question, timeline, error))
+        named = (
+            turn.request.scope.episode
+            if turn.request
+            else turn.reading and parts_of(turn.reading.query)[0].scope.episode
+        )
+        episode = timeline.episode(named or question.episode or "latest")
+        if not (stories := self._in_scope(episode, timeline, whole_memory=not (named or question.episode))):
+            return replace(turn, answer=NO_FRAMES)
+        turn = self.take_from(stories, turn, timeline)
+        answer = turn.answered
         caveats = self._stories.perception().training.warning(episode) if answer.status is Status.ANSWERED else ""
         if any(story.frames >= MOST_FRAMES for _, story in stories):
             caveats += f" Of an episode with over {MOST_FRAMES:,} frames, I looked at the later ones only."
-        if not question.episode and (episodes := sum(timeline.task_counts(Span(), None).values())) > len(stories):
+        if not (named or question.episode) and (episodes := sum(timeline.task_counts(Span(), None).values())) > len(
+            stories
+        ):
             caveats += f" That covers {len(stories):,} of {episodes:,} episodes; `envqa index` may perceive more."
-        return replace(answer, sentence=answer.sentence + caveats)
+        return replace(turn, answer=replace(answer, sentence=answer.sentence + caveats))
 
-    def answer_from(self, stories: Told, question: Question, source: Timeline) -> Answer:
+    def take_from(self, stories: Told, turn: Turn, source: Timeline) -> Turn:
         timeline = self._timeline_of(stories, source)
         try:
-            finding = self._reasoner.find(question, timeline)
+            finding = self._find(turn, timeline)
         except NotUnderstoodError as error:
-            return self._reasoner.refusal(question, timeline, error)
-        if blindness := _blindness(finding, stories):
-            return Answer(status=Status.UNKNOWN, sentence=blindness)
+            return replace(turn, answer=self._log.refusal(turn.question, timeline, error))
+        if blindness := _blindness(finding, stories, timeline):
+            return replace(turn, answer=Answer(status=Status.UNKNOWN, sentence=blindness))
         admitted, remarks, confidence = frozenset[str](), "", 1.0
         for _ in range(_MOST_ASSUMPTIONS):
             ways = [(e, way) for e, story in stories[-_REREAD:] if (way := assumption(story, finding, admitted))]
@@ -86,14 +103,22 @@ class PerceivedAnswerer:
             remarks, confidence = f"{remarks} {assumed.sentence}", confidence * assumed.confidence
             timeline = PerceivedTimeline(source, timeline.vocabulary())
             timeline.add(stories, admitted)
-            finding = self._reasoner.find(question, timeline)
-        if isinstance(finding.result, Summary):  # only a log can say that nothing failed
-            finding = finding._replace(result=replace(finding.result, failed=None))
-        answer = self._reasoner.put_into_words(question, finding, timeline)
-        if answer.status is not Status.ANSWERED:
-            return replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}")
+            finding = self._find(finding.turn, timeline)
+        result = finding.result
+        if isinstance(finding.query, Summary):  # only a log can say that nothing failed
+            result = replace(result, rows=tuple(row for row in result.rows if row[1] is not Outcome.FAILED))
+        turn = self._log.worded(finding.turn, result, timeline)
+        if (answer := turn.answered).status is not Status.ANSWERED:
+            return replace(turn, answer=replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}"))
         confidence *= answer.confidence * confidence_in(finding, timeline.stories)
-        return replace(answer, sentence=f"Judging by the camera: {answer.sentence}{remarks}", confidence=confidence)
+        sentence = f"Judging by the camera: {answer.sentence}{remarks}"
+        return replace(turn, answer=replace(answer, sentence=sentence, confidence=confidence))
+
+    def _find(self, turn: Turn, timeline: Timeline) -> Finding:
+        turn, engine = self._log.read(turn, timeline)
+        assert turn.reading
+        query = turn.reading.query.claim if isinstance(turn.reading.query, Verify) else turn.reading.query
+        return Finding(turn, query, engine.run(query), engine.context.senses)
 
     def _in_scope(self, latest: Episode | None, timeline: Timeline, *, whole_memory: bool) -> Told:
         earlier = [e for e in self._stories.familiar(timeline)[::-1] if e != latest] if whole_memory else []
@@ -115,21 +140,41 @@ class PerceivedAnswerer:
         return timeline
 
 
-def _blindness(finding: Finding, stories: Told) -> str:
-    """Why the reasoner's result cannot stand, since perceived steps are not a complete log."""
-    query, result = finding.query, finding.result
-    is_denial = isinstance(result, Verdict) and not result.holds
-    rests_on_absence = is_denial or isinstance(result, Count)
-    is_about_attempts = query.event.outcomes != DONE and (query.event.outcomes != ATTEMPTED or rests_on_absence)
-    if is_about_attempts or query.stuck or query.mishaps or query.ask in (Ask.WHY, Ask.FIRST_TRY):
+def _needs_steps(query: Query) -> bool:
+    if isinstance(query, State):
+        return query.aspect is Aspect.CONTENTS and not query.subject
+    return not any(isinstance(source, Sightings | Spells | Poses) for source in sources_of(query))
+
+
+def _blindness(finding: Finding, stories: Told, timeline: Timeline) -> str:
+    """Why the engine's result cannot stand, since perceived steps are not a complete log."""
+    _, query, result, senses = finding
+    measures = [part.measure for part in parts_of(query) if isinstance(part, Select)]
+    fields = {getattr(getattr(measure, "distinct", measure), "field", None) for measure in measures}
+    sources, known = sources_of(query), timeline.vocabulary()
+    rests_on_absence = result.is_denial or any(isinstance(measure, Count | Share) for measure in measures)
+    steps = [source for source in sources if isinstance(source, Steps) and not source.ids]
+    is_at_a_moment = bool(parts_of(query)[0].scope.at)
+    is_about_attempts = (
+        any(s.outcomes != DONE and (s.outcomes or rests_on_absence) for s in steps) and not is_at_a_moment
+    )
+    if (
+        is_about_attempts
+        or Field.REASON in fields
+        or any(isinstance(source, Incidents | LogLines) for source in sources)
+    ):
         return "The camera shows what was done, and not what was tried, or why. Ask the log."
-    if query.ask in (Ask.TASKS, Ask.COUNT_TASKS) or (query.event.is_task and query.ask not in _OF_TIME):
+    is_timed = fields & {Field.START, Field.END} or any(isinstance(measure, Duration) for measure in measures)
+    if fields & {Field.TASK, Field.EPISODE} or (any(isinstance(source, Tasks) for source in sources) and not is_timed):
         return "The camera shows steps, and not what task they were for. Ask the log."
-    for event in query.events if rests_on_absence else ():
-        strange = [thing.words for thing in event.things if not (thing.names or thing.similar or thing.is_any)]
-        strange += [event.verb.words] if event.verb and not (event.verb.actions or event.verb.implying) else []
+    for source in steps if rests_on_absence else ():
+        things = filter(None, (source.object, *source.roles.values()))
+        strange = [bare(min(names)) for names in things if names.isdisjoint(known.objects)]
+        strange += (
+            [senses[min(source.actions)].verb] if source.actions and source.actions.isdisjoint(known.actions) else []
+        )
         if strange:
             return f'I was not trained to recognise "{strange[0]}".'
-    if needs_steps(query) and not any(story.steps for _, story in stories):
+    if _needs_steps(query) and not any(story.steps for _, story in stories):
         return "I saw nothing being done in the frames."
     return ""

@@ -8,14 +8,16 @@ the apple a close second, the question is better evidence than the frames.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
-from envqa.answering.log import Finding
-from envqa.engine.deeds import fit
-from envqa.english.lexicon.senses import Senses, meaning_of
-from envqa.english.parse.query import DONE, Ask, Event, Query
-from envqa.english.parse.results import Names, Unknown, Verdict
+from envqa.answering.base import Turn
+from envqa.engine.sources.deeds import fit
 from envqa.ithor.actions import Action
 from envqa.ithor.names import english
+from envqa.query.queries import IN_TIME, By, Query, State, parts_of, sources_of
+from envqa.query.results import Result
+from envqa.query.senses import Senses, meaning_of
+from envqa.query.sources import DONE, Sightings, Source, Steps
 from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed, short_form
 from envqa_vision.perceived.model.story import PAIRED, SURE, Story
@@ -23,7 +25,13 @@ from envqa_vision.perceived.model.story import PAIRED, SURE, Story
 _FLOOR = 1e-3  # no action or name is less likely than this
 _RUNNER_UP = 0.01  # a reading that is as likely as this
 _DOUBT = 0.03  # weighs for that against a reading's own chance
-_ORDERS = (Ask.WHICH_FIRST, Ask.WHICH_LATER, Ask.BEFORE_OR_AFTER)
+
+
+class Finding(NamedTuple):
+    turn: Turn
+    query: Query
+    result: Result
+    senses: Senses
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,46 +44,59 @@ class Assumption:
 
 def assumption(story: Story, finding: Finding, admitted: frozenset[str]) -> Assumption | None:
     """Only of an anchor, of the options of a choice, or of a thing called "the"; not of a deed that is asked about."""
-    query, result, senses, _ = finding
-    is_denial = isinstance(result, Verdict) and not result.holds
-    missing = result.missing if isinstance(result, Unknown | Verdict) else None
-    anchors = [event for event in (query.scope.after, query.scope.before, query.scope.during) if event]
-    if missing and (missing in anchors or query.ask in _ORDERS):
-        others = [e for e in (*query.events, *anchors) if (e.things, e.verb) != (missing.things, missing.verb)]
-        return _reread(story, [missing], others, senses, admitted)
-    if is_denial and missing and anchors and not query.scope.adjacent and not _is_in(story, missing, senses):
+    _, query, result, senses = finding
+    scope, sources, by = parts_of(query)[0].scope, sources_of(query), getattr(query, "by", None)
+    anchors = [anchor.source for anchor in (scope.after, scope.before, scope.during) if anchor]
+    missing = result.missing if isinstance(result.missing, Steps) else None
+    is_of_things = isinstance(query, State) or any(_is_a_thing(source) for source in sources)
+    if missing and (missing in anchors or by in IN_TIME):
+        return _reread(story, [missing], [s for s in (*sources, *anchors) if s != missing], senses, admitted)
+    if result.is_denial and missing and anchors and scope.reach != "next" and not _is_in(story, missing, senses):
         return _reread(story, [missing], anchors, senses, admitted, _RUNNER_UP)  # "did you A before B?" asks for order
-    if isinstance(result, Names) and len(result.names) > 1 and query.ask is Ask.WHICH_PRESENT:
+    if by is By.HAPPENED and is_of_things and len(result.rows) > 1:
         return _dismiss(story, result, admitted)
-    if is_denial and query.ask is Ask.WHICH_HAPPENED:
-        return _reread(story, query.events, anchors, senses, admitted)
-    if (is_denial and query.ask is Ask.WHICH_PRESENT) or (isinstance(result, Unknown) and not missing):
-        return _admit(story, query, admitted)
-    return None
+    if by is By.HAPPENED and result.is_denial and not is_of_things:
+        return _reread(story, sources, anchors, senses, admitted)
+    is_unseen = result.cause and not missing
+    return _admit(story, things_in(query), admitted) if is_unseen or (by is By.HAPPENED and result.is_denial) else None
 
 
-def likeliest(story: Story, events: Iterable[Event], senses: Senses) -> Iterator[tuple[float, Step, Deed]]:
-    """Each way in which a top-level step could have been one of the events, with its probability."""
-    for event in events:
-        if event.verb is None or (event.thing is None and not event.links) or event.outcomes != DONE:
+def _is_a_thing(source: Source) -> bool:
+    return isinstance(source, Sightings) or (isinstance(source, Steps) and bool(source.involving))
+
+
+def things_in(query: Query) -> set[str]:
+    """Those whose presence or state it asks about."""
+    if isinstance(query, State):
+        return {*(query.subject or ()), *(query.among or ())}
+    return {name for source in sources_of(query) if isinstance(source, Sightings) for name in source.types or ()}
+
+
+def _names(source: Source) -> list[str]:
+    return sorted(frozenset(source.object or ()).union(*source.roles.values())) if isinstance(source, Steps) else []
+
+
+def likeliest(story: Story, sources: Iterable[Source], senses: Senses) -> Iterator[tuple[float, Step, Deed]]:
+    """Each way in which a top-level step could have been one of the sources', with its probability."""
+    for source in sources:
+        if not (isinstance(source, Steps) and source.outcomes == DONE and (named := _names(source))):
             continue
-        named = sorted({name for thing in event.things for name in thing.names})
-        for step, action in product(story.steps, sorted(event.verb.actions)):
+        for step, action in product(story.steps, sorted(action for action in source.actions or () if action in senses)):
             if not step.parent_id:
                 belief = story.beliefs[step.id]
                 own = [max(odds, key=odds.__getitem__) for odds in belief.args][: 1 + (action in PAIRED)]
                 for args in product(*([name, *named] for name in own)) if len(own) > (action in PAIRED) else ():
-                    if _is(event, Deed(action, args), senses):
+                    if _is(source, Deed(action, args), senses):
                         yield belief.in_step(action, args, _FLOOR), step, Deed(action, args)
 
 
-def _is(event: Event, deed: Deed | Step, senses: Senses) -> bool:
-    found = fit(event, meaning_of(senses[deed.action], deed.args))
-    return bool(event.verb and deed.action in event.verb.actions and found and not found.unchecked)
+def _is(source: Source, deed: Deed | Step, senses: Senses) -> bool:
+    is_its_action = isinstance(source, Steps) and deed.action in (source.actions or ())
+    return is_its_action and isinstance(source, Steps) and fit(source, meaning_of(senses[deed.action], deed.args)) == []
 
 
-def _is_in(story: Story, event: Event, senses: Senses) -> bool:
-    return any(_is(event, step, senses) for step in story.steps)
+def _is_in(story: Story, source: Source, senses: Senses) -> bool:
+    return any(_is(source, step, senses) for step in story.steps)
 
 
 def _resembles(story: Story, step: Step, deed: Deed) -> bool:
@@ -86,17 +107,17 @@ def _resembles(story: Story, step: Step, deed: Deed) -> bool:
 
 def _reread(
     story: Story,
-    events: Iterable[Event],
-    others: list[Event],
+    sources: Iterable[Source],
+    others: list[Source],
     senses: Senses,
     admitted: frozenset[str],
     least: float = 0,
 ) -> Assumption | None:
-    """A step that is one of the question's other events is left alone."""
+    """A step that is one of the question's other sources is left alone."""
     ways = [
         way
-        for way in likeliest(story, events, senses)
-        if _resembles(story, *way[1:]) and not any(e.things and _is(e, way[1], senses) for e in others)
+        for way in likeliest(story, sources, senses)
+        if _resembles(story, *way[1:]) and not any(_names(e) and _is(e, way[1], senses) for e in others)
     ]
     chance, step, deed = max(ways, key=lambda way: way[0], default=(0, None, None))
     if step is None or deed is None or chance < least or deed == (step.action, step.args):
@@ -124,9 +145,9 @@ def _reread(
     )
 
 
-def _dismiss(story: Story, both: Names, admitted: frozenset[str]) -> Assumption | None:
+def _dismiss(story: Story, both: Result, admitted: frozenset[str]) -> Assumption | None:
     """A choice takes it that one option is false. The less sure one goes, unless it is very sure too."""
-    seen = {record.type: story.presence.get(record.type, 1) for record in both.basis if isinstance(record, Sighting)}
+    seen = {record.type: story.presence.get(record.type, 1) for record in both.evidence if isinstance(record, Sighting)}
     name = min(seen, key=seen.__getitem__, default="")
     if not name or seen[name] >= 1 - _RUNNER_UP or any(name in step.args for step in story.steps):
         return None
@@ -138,8 +159,7 @@ def _dismiss(story: Story, both: Names, admitted: frozenset[str]) -> Assumption 
     )
 
 
-def _admit(story: Story, query: Query, admitted: frozenset[str]) -> Assumption | None:
-    named = {name for thing in (*query.things, query.place) if thing for name in thing.names}
+def _admit(story: Story, named: set[str], admitted: frozenset[str]) -> Assumption | None:
     faint = {s.type: story.presence[s.type] for s in story.sightings if s.type in named - admitted}
     if not (faint := {name: chance for name, chance in faint.items() if chance < SURE}):
         return None

@@ -1,21 +1,19 @@
 """ "Did that really happen?": logged steps, held against what was perceived while they ran."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from envqa.answering.log import MOST_EVIDENCE, LogAnswerer, record_evidence
-from envqa.engine.windows import end_of
-from envqa.english.parse.query import DONE, NotUnderstoodError
-from envqa.english.parse.results import affirmed_steps
+from envqa.answering.evidence import MOST_EVIDENCE, record_evidence
 from envqa.ithor.actions import Action
+from envqa.query.results import Cause, Result, end_of
+from envqa.query.sources import DONE
 from envqa.records import Step
-from envqa.records.answers import ROLES, Answer, Evidence, Question, Status
+from envqa.records.answers import ROLES, Answer, Evidence, Status
 from envqa.records.pddl import short_form
 from envqa.records.stamps import SECOND
-from envqa.records.timeline import Span, StepFilter, Timeline
+from envqa.records.timeline import Timeline
 from envqa_vision.perceived.model.story import Story
 from envqa_vision.perceived.stories import Stories
 
@@ -24,14 +22,6 @@ FLAGGED, BORNE_OUT = 0.005, 0.1
 _FLAG_CONFIDENCE = 0.9
 _LAG = SECOND // 10  # by which a log's clock may miss the frame that shows a step
 _MOST_STEPS = 1000
-_REALLY = r"(?:really|actually|truly)"
-_OF_THE_LAST = re.compile(rf"did (?:that|it|this) {_REALLY} happen|did you {_REALLY}(?: do (?:that|it|this))?")
-_OF_ALL = re.compile(
-    rf"did (?:all (?:of )?(?:that|it|this)|everything|it all|that all) {_REALLY} happen"
-    r"|does the (?:camera|video) (?:bear out|confirm|agree with|match) (?:the|your) log"
-)
-_OF_A_DEED = re.compile(rf"(did you) {_REALLY} (.+)")
-_EVERYTHING, _THAT = "everything", "that"
 # What a step looks like, where that is not its own action. Only what it did to its thing is checked.
 _LOOKS_LIKE: dict[str, tuple[str, ...]] = {
     **dict.fromkeys((Action.TOGGLE, Action.TURN_ON), (Action.TOGGLE, Action.TURN_ON)),
@@ -49,19 +39,10 @@ class Checked(NamedTuple):
     instead: Sequence[Step]  # what was perceived while it ran
 
 
-def doubted(text: str) -> str | None:
-    """What a question asks to have checked: a plain question, "that" or "everything". None for any other question."""
-    text = " ".join(text.lower().split()).rstrip("?.! ").removeprefix("but ").removeprefix("and ")
-    if _OF_THE_LAST.fullmatch(text):
-        return _THAT
-    if _OF_ALL.fullmatch(text):
-        return _EVERYTHING
-    return f"{deed[1]} {deed[2]}?" if (deed := _OF_A_DEED.fullmatch(text)) else None
-
-
-def is_bare_doubt(text: str) -> bool:
-    """Whether it doubts without saying what. The log would misread such a question."""
-    return doubted(text) in (_THAT, _EVERYTHING)
+def claimed(result: Result, timeline: Timeline) -> list[Step]:
+    """The logged steps that a result says were done."""
+    is_claim = result.cause is Cause.NEEDS_CAMERA or not (result.cause or result.is_denial)
+    return [step for step in result.steps if is_claim and step.outcome in DONE and timeline.step(step.id)]
 
 
 def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[str]) -> Checked | None:
@@ -84,23 +65,8 @@ def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[
 
 
 class CrossCheck:
-    def __init__(self, stories: Stories, log: LogAnswerer) -> None:
-        self._stories, self._log = stories, log
-
-    def claimed(self, question: Question, timeline: Timeline) -> list[Step]:
-        """The logged steps that a doubting question is about. Outside a conversation, "that" is the whole episode."""
-        claim, context = doubted(question.text), self._log.conversations.context(question.conversation)
-        if claim == _EVERYTHING or (claim == _THAT and context.query is None):
-            episode = timeline.episode(question.episode or "latest")
-            where = StepFilter(span=Span(episode=episode.id if episode else None), top_level=True, outcomes=DONE)
-            return list(timeline.steps(where, newest_first=True, limit=_MOST_STEPS))[::-1]
-        steps = context.steps
-        if claim != _THAT:
-            try:
-                steps = affirmed_steps(self._log.find(replace(question, text=claim or ""), timeline).result)
-            except NotUnderstoodError:
-                return []
-        return [step for step in steps if step.outcome in DONE and timeline.step(step.id)]
+    def __init__(self, stories: Stories) -> None:
+        self._stories = stories
 
     def answer(self, steps: Sequence[Step], timeline: Timeline, *, insist: bool) -> Answer:
         """With `insist`, even on frames of a kind that the model does not know."""

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Protocol
 
-from envqa.answering.base import frame_evidence
+from envqa.answering.base import Turn
+from envqa.answering.evidence import frame_evidence
 from envqa.ithor.names import english
 from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
@@ -27,10 +28,6 @@ class VideoReader(Protocol):
     def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]: ...
 
 
-def has_known_shape(text: str) -> bool:
-    return bool(_SHAPES.fullmatch(_as_taught(text)[:-1]))
-
-
 class T5Answerer:
     def __init__(self, training: Callable[[], TrainingDomain], load: Callable[[], VideoReader]) -> None:
         """`training` is cheap. The model is loaded only once it is of use."""
@@ -48,7 +45,8 @@ class T5Answerer:
                 self._reader().watch(last_frames(episode, timeline))
                 self._watched = frame_ids
 
-    def suits(self, question: Question, timeline: Timeline) -> bool:
+    def suits(self, turn: Turn, timeline: Timeline) -> bool:
+        question = turn.question
         episode = timeline.episode(question.episode or "latest")
         return bool(episode and episode.renderer in self._training().frames and not self._objection(question.text))
 
@@ -86,7 +84,7 @@ class T5Answerer:
         return self._model
 
     def _objection(self, text: str) -> str:
-        if not has_known_shape(text):
+        if not _SHAPES.fullmatch(_as_taught(text)[:-1]):
             return "I know only the nine kinds of question that I was trained on."
         return self._training().objection(text)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from envqa.answering.base import frame_evidence
+from envqa.answering.evidence import frame_evidence
 from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Timeline

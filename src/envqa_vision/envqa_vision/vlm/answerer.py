@@ -5,12 +5,15 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from envqa.answering.base import QueryAnswerer, Turn
 from envqa.answering.log import LogAnswerer
-from envqa.engine.windows import UnanswerableError
-from envqa.english.parse.query import NotUnderstoodError
-from envqa.records.answers import Answer, Question, Status
+from envqa.english.parse.tree import NotUnderstoodError
+from envqa.english.render.sentences import understood_as
+from envqa.query.codec import as_json
+from envqa.query.results import Result, UnknownError
+from envqa.records.answers import Answer, Status
 from envqa.records.timeline import Span, Timeline
-from envqa_vision.vlm.narrowing import Narrower
+from envqa_vision.vlm.sights import frames_of, sight_in, sight_of
 
 if TYPE_CHECKING:
     from envqa_vision.vlm.looking import ObjectFinder
@@ -18,33 +21,37 @@ if TYPE_CHECKING:
 _EXAMPLES = 'Try "did you see a mug?", "when did you last see the mug?" or "what colour was the mug?"'
 
 
-class VlmAnswerer:
+class VlmAnswerer(QueryAnswerer):
     def __init__(self, object_finder: Callable[[], "ObjectFinder"], log: LogAnswerer) -> None:
-        """The log reads the question's time and step, and shares its conversations."""
+        """The log reads the question, finds its time and its step, and shares its conversations."""
         self._object_finder, self._log = cache(object_finder), log
 
-    def suits(self, question: Question, timeline: Timeline) -> bool:
-        """A model replies to anything, so it is not handed a question that might be about something else."""
-        try:
-            return _has_frames(timeline, Span()) and Narrower(question, timeline, self._log).sight.is_visual
-        except NotUnderstoodError:
-            return False
+    def suits(self, turn: Turn, timeline: Timeline) -> bool:
+        return bool(turn.reading and sight_of(turn.reading.query)) and _has_frames(timeline, Span())
 
-    def answer(self, question: Question, timeline: Timeline) -> Answer:
+    def take(self, turn: Turn, timeline: Timeline) -> Turn:
         try:
-            narrower = Narrower(question, timeline, self._log)
-            narrowed = narrower.narrowed()
+            turn, engine = self._log.read(turn, timeline, as_typed=True)
+            words, sight = self._log.wording(turn), sight_in(turn)
+            span = frames_of(engine, words.scope)
         except NotUnderstoodError as error:
-            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"I did not understand: {error}. {_EXAMPLES}")
-        except UnanswerableError as error:
-            return Answer(status=Status.UNKNOWN, sentence=str(error))
-        if not _has_frames(timeline, narrowed.span):
-            sentence = f"I have no camera frames to look at{narrowed.then}."
-            return Answer(status=Status.UNKNOWN, sentence=sentence, understood_as=narrowed.understood_as)
-        from envqa_vision.vlm.inspection import Inspection  # with numpy, which a question to the log need not wait for
+            sentence = f"I did not understand: {error}. {_EXAMPLES}"
+            return replace(turn, answer=Answer(status=Status.NOT_UNDERSTOOD, sentence=sentence))
+        except UnknownError as error:
+            return self._log.worded(turn, error.result, timeline)
+        if turn.request:
+            self._log.conversations.remember(turn.question.conversation, turn.request, Result(), words.senses)
+        if _has_frames(timeline, span):
+            from envqa_vision.vlm.inspection import Inspection  # with numpy, which the log need not wait for
 
-        answer = Inspection(self._object_finder(), narrowed, timeline, narrower.now).answer()
-        return replace(answer, understood_as=narrowed.understood_as)
+            answer = Inspection(self._object_finder(), sight, span, timeline, words).answer()
+        else:
+            answer = Answer(status=Status.UNKNOWN, sentence=f"I have no camera frames to look at{words.then}.")
+        query = words.reading.query
+        answer = replace(answer, understood_as="; ".join(filter(None, (understood_as(words, query), sight.prompt))))
+        if answer.answer:
+            answer = replace(answer, columns=(("answer", "text"),), rows=((answer.answer,),))
+        return replace(turn, answer=replace(answer, query=as_json(query) if sight == sight_of(query) else None))
 
 
 def _has_frames(timeline: Timeline, span: Span) -> bool:

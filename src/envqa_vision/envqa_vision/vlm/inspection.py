@@ -3,19 +3,20 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from envqa.answering.base import frame_evidence
-from envqa.english.render.phrasing import moment
-from envqa.english.render.telemetry import position
+from msgspec import structs
+
+from envqa.answering.evidence import frame_evidence
+from envqa.english.render.phrasing import moment, position
+from envqa.english.render.wording import Wording
 from envqa.records import Frame
 from envqa.records.answers import ROLES, Answer, Evidence, Status
 from envqa.records.points import point_name
-from envqa.records.stamps import has_clock, to_iso
-from envqa.records.timeline import Timeline
+from envqa.records.stamps import has_clock, to_shown
+from envqa.records.timeline import Span, Timeline
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
-from envqa_vision.vlm.narrowing import Narrowed
 from envqa_vision.vlm.search import spread
-from envqa_vision.vlm.sight_questions import FIRST, Wanted, with_article
+from envqa_vision.vlm.sights import FIRST, Sight, Wanted, indefinite
 
 VOTING_FRAMES = 3
 
@@ -23,10 +24,12 @@ VOTING_FRAMES = 3
 class Inspection:
     """The work for one question."""
 
-    def __init__(self, object_finder: ObjectFinder, narrowed: Narrowed, timeline: Timeline, now: int) -> None:
-        self._object_finder, self._timeline, self._now = object_finder, timeline, now
-        self._sight, self._span = narrowed.sight, narrowed.span
-        self._then = narrowed.then
+    def __init__(
+        self, object_finder: ObjectFinder, sight: Sight, span: Span, timeline: Timeline, words: Wording
+    ) -> None:
+        self._object_finder, self._timeline, self._now = object_finder, timeline, words.now
+        self._sight, self._span = sight, span
+        self._then = words.within(structs.replace(words.scope, place=None)).then
 
     def answer(self) -> Answer:
         sight = self._sight
@@ -47,7 +50,7 @@ class Inspection:
         return " Some frames of that time are no longer in my memory." if is_affected else ""
 
     def _not_seen(self, found: list[SearchResult]) -> Answer:
-        things = " or ".join(with_article(finding.thing) for finding in found)
+        things = " or ".join(indefinite(finding.thing) for finding in found)
         likeliest = max(found, key=lambda finding: finding.probability)
         cited = self._cited(likeliest)
         if not likeliest.is_absent:
@@ -65,7 +68,7 @@ class Inspection:
         sight, finding = self._sight, seen[0]
         frame, cited = finding.views[0].frame, tuple(evidence for each in seen for evidence in self._cited(each))
         if sight.wanted is Wanted.WHETHER:
-            told = " and ".join(f"{with_article(f.thing)} {self._shown(f.views[0].frame)}" for f in seen)
+            told = " and ".join(f"{indefinite(f.thing)} {self._shown(f.views[0].frame)}" for f in seen)
             if len(sight.things) > 1:
                 return _answered(", ".join(f.thing for f in seen), f"My camera saw {told}.", finding.probability, cited)
             return _answered("yes", f"Yes, my camera saw {told}.", finding.probability, cited)
@@ -75,7 +78,7 @@ class Inspection:
             if view.probability >= self._object_finder.calibration.no_below:
                 sentence += f" I may also have seen it {self._when(view.frame)}."
         if sight.wanted is Wanted.WHEN and has_clock(frame.stamp):
-            return _answered(to_iso(frame.stamp), sentence, finding.probability, cited)
+            return _answered(to_shown(frame.stamp), sentence, finding.probability, cited)
         if sight.wanted is Wanted.WHERE and (pose := cited[0].pose):
             return _answered(pose.place or point_name(pose.x, pose.y), sentence, finding.probability, cited)
         lacking = "has no clock" if sight.wanted is Wanted.WHEN else "does not say where I was"
@@ -130,9 +133,9 @@ class Inspection:
         """The frames that show it or, failing that, the likeliest."""
         if finding.is_seen:
             views = [view for view in finding.views if view.probability >= self._object_finder.calibration.yes_from]
-            text = f"shows {with_article(finding.thing)}"
+            text = f"shows {indefinite(finding.thing)}"
         else:
-            views, text = finding.views[:1], f"is the likeliest to show {with_article(finding.thing)}"
+            views, text = finding.views[:1], f"is the likeliest to show {indefinite(finding.thing)}"
         cited = (frame_evidence(view.frame, self._timeline) for view in views)
         return tuple(replace(evidence, text=f"{evidence.text} that {text}") for evidence in cited)
 

@@ -6,13 +6,14 @@ from typing import NamedTuple, Protocol
 
 from PIL import Image
 
+from envqa.english.render.phrasing import is_plural
+from envqa.ithor.names import with_article
 from envqa.records import Frame, InputError
 from envqa.records.timeline import FrameVectors, Span, Timeline
 from envqa_vision.vlm.calibration import Calibration
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.model.regions import around
 from envqa_vision.vlm.search import Coverage, FrameSearch, Hit
-from envqa_vision.vlm.sight_questions import is_plural, with_article
 
 MOST_FRAMES = 2  # a look takes seconds on a CPU, so the second is for when the first leaves it open
 SAME_THING_WITHIN = 0.02  # of the best frame's score

@@ -16,7 +16,8 @@ class Lexicon:
     def __init__(self, vocabulary: Vocabulary, site: Site) -> None:
         self.verbs = VerbLexicon(vocabulary.actions, site, _actors(vocabulary, site))
         implied = {sense.implied for sense in self.verbs.senses.values() if sense.implied}
-        self.nouns = NounLexicon(vocabulary.objects | implied, site)
+        self.names = vocabulary.objects | implied
+        self.nouns = NounLexicon(self.names, site)
         self._tasks = vocabulary.tasks
 
     @cached_property
@@ -56,7 +57,7 @@ class Lexicon:
 def _actors(vocabulary: Vocabulary, site: Site) -> frozenset[str]:
     """In a plan, what moves from one place to another under its own name is a robot."""
     moves = ((sense_of(action), name) for action, name in vocabulary.leaders)
-    movers = (name for sense, name in moves if sense.family == "go" or (sense.verb == "move" and not sense.implied))
+    movers = (name for sense, name in moves if sense.family == "go" or sense.may_go)
     named = {robot.lower() for robot in site.robots}
     return frozenset(movers).union(name for name in vocabulary.objects if name.lower() in named)
 

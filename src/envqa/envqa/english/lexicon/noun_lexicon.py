@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 from envqa.english.lexicon.nouns import EXTRA_NAMES, PARTS, SIMILAR, SYNONYMS
 from envqa.english.lexicon.site import Site
+from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import DETERMINERS, Words, noun_key, phrases, singular, split_name
-from envqa.english.parse.query import Thing
 from envqa.ithor.names import OBJECT_TYPES, english, object_type
 from envqa.records.points import point_of
 
@@ -29,6 +29,20 @@ def _household() -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     nouns = [*names, *others, *(name[-1:] for name in names if name[-1] not in ("can", "top"))]
     words = frozenset(part for noun in nouns for word in noun for part in word.split())
     return frozenset(map(noun_key, names)), frozenset(map(noun_key, nouns)), words
+
+
+def bare(name: str) -> str:
+    return " ".join(name_words(name)) or name
+
+
+@cache
+def _household_lexicon() -> "NounLexicon":
+    return NounLexicon(map(str.lower, OBJECT_TYPES), Site())
+
+
+def household_names(words: str) -> frozenset[str]:
+    """What a household's records would call it."""
+    return _household_lexicon().thing((words,)).names
 
 
 def _is_identifier(word: str) -> bool:

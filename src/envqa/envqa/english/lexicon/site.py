@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from envqa.english.lexicon.senses import Effect
+from envqa.query.senses import Effect
 from envqa.records.validation import Settings, validated
 from envqa.records.yaml_files import read_yaml
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from envqa.english.lexicon.senses import Effect, Relation, Sense
 from envqa.english.lexicon.site import Site
+from envqa.english.lexicon.terms import Verb
 from envqa.english.lexicon.verbs import (
     ACTION_FAMILIES,
     FAMILIES,
@@ -13,29 +13,28 @@ from envqa.english.lexicon.verbs import (
     HOUSEHOLD_VERBS,
     NOUNS_OF_VERBS,
     PARTICLES,
+    PREPOSITIONS_OF_VERBS,
     STATE_WORDS,
     Family,
 )
 from envqa.english.lexicon.words import AUXILIARIES, Words, gerund, noun_key, phrases, split_name, verb_forms
-from envqa.english.parse.query import Verb
-from envqa.ithor.actions import Action
+from envqa.ithor.actions import Action, action_named
+from envqa.query.senses import Category, Effect, Relation, Sense
 
 _FAMILY_OF = {
     " ".join(phrase): name for name, family in FAMILIES.items() for phrase in phrases(f"{name}, {family.synonyms}")
 }
-_HOUSEHOLD = {action.lower(): action for action in Action}
-
-
-def is_household(action: str) -> bool:
-    return action.lower() in _HOUSEHOLD
+_CATEGORIES = {"collide": Category.COLLISION, "recover": Category.RECOVERY, "load": Category.LOADING}
 
 
 @lru_cache(maxsize=4096)
 def sense_of(action: str) -> Sense:
     """Reads `LoadDishwasher` as the verb "load", which implies a dishwasher."""
     if (manner := action.removesuffix("_recovery")) not in (action, "") and not manner.endswith("_recovery"):
-        return replace(sense_of(manner), family="recover", effect=Effect.NONE, state="")  # Nav2's spin_recovery
-    action = _HOUSEHOLD.get(action.lower(), action)
+        return replace(
+            sense_of(manner), family="recover", effect=Effect.NONE, state="", category=Category.RECOVERY, may_go=False
+        )  # as Nav2's
+    action = action_named(action) or action
     verb, relation = HOUSEHOLD_VERBS.get(action, ("", Relation.TO))
     implied: Words = ()
     if not verb:
@@ -46,9 +45,23 @@ def sense_of(action: str) -> Sense:
     name, family = ACTION_FAMILIES.get(verb, (name, FAMILIES.get(name, Family())))
     if action == Action.EMPTY:  # pours out a liquid, and leaves any object where it is
         family = replace(family, effect=Effect.NONE)
+    is_stall = action.lower().removeprefix("get_") in ("stuck", "blocked")
     return Sense(
-        verb=verb, family=name, implied="_".join(implied), relation=relation, effect=family.effect, state=family.state
+        verb=verb,
+        family=name,
+        implied="_".join(implied),
+        relation=relation,
+        effect=family.effect,
+        state=family.state,
+        category=Category.STALL if is_stall else _CATEGORIES.get(name, Category.OTHER),
+        may_go=verb == "move" and not implied,
+        is_at=verb in PREPOSITIONS_OF_VERBS,
     )
+
+
+class _Senses(dict[str, Sense]):
+    def __missing__(self, action: str) -> Sense:
+        return sense_of(action)
 
 
 def _verb_and_object(words: Words) -> tuple[str, Words]:
@@ -78,7 +91,7 @@ def _common_forms() -> dict[str, str]:
 
 class VerbLexicon:
     def __init__(self, actions: frozenset[str], site: Site, actors: frozenset[str]) -> None:
-        self.senses = {action: replace(sense_of(action), actors=actors) for action in actions}
+        self.senses = _Senses({action: replace(sense_of(action), actors=actors) for action in actions})
         self.states = {phrase: state for state, words in STATE_WORDS.items() for phrase in phrases(words)}
         self._own: dict[str, set[str]] = defaultdict(set)  # a verb, and the actions that it spells
         self._whole: dict[str, set[str]] = defaultdict(set)  # an action's whole name, as one word
@@ -154,7 +167,7 @@ class VerbLexicon:
     def action_named(self, word: str) -> Verb | None:
         """For PDDL's own spelling: `pickupobject`, `hand_over_object`."""
         actions = frozenset(self._whole.get(noun_key((word,)), ()))
-        if word in self.forms or not (actions or is_household(word)):
+        if word in self.forms or not (actions or action_named(word)):
             return None
         sense = self.senses[min(actions)] if actions else sense_of(word)
         return Verb(f"{sense.verb} {sense.implied.replace('_', ' ')}".strip(), sense.family, actions)

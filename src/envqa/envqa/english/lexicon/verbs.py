@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from envqa.english.lexicon.senses import Effect, Relation
 from envqa.ithor.actions import Action
+from envqa.query.senses import Effect, Relation
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,7 @@ GUARDED = QUESTION_WORDS | word_set("""
     year years quarter shift spring summer autumn winter christmas easter holiday holidays lunchtime daytime meantime
     monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december am pm oclock
-    will would should shall must might because fail failed task tasks episode episodes beginning
+    per versus will would should shall must might because fail failed task tasks episode episodes beginning
     you do did does have has had was were
 """)
 

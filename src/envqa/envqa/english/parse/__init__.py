@@ -1,1 +1,1 @@
-"""A question, as typed, becomes a query."""
+"""A question, as typed, becomes a request."""

@@ -1,11 +1,17 @@
 """Parts that may be added to any question, and are taken out before its grammar is read."""
 
-from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.words import GUARDED, TIME_WORDS, Words, phrases, starts_with, trimmed
-from envqa.english.parse.phrases import PREPOSITION_WORDS
-from envqa.english.parse.query import Period, Thing, Total
-from envqa.english.parse.slots import Slots
+from dataclasses import replace
 
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.terms import Thing
+from envqa.english.lexicon.words import AUXILIARIES, GUARDED, TIME_WORDS, Words, phrases, starts_with, trimmed
+from envqa.english.parse.phrases import PREPOSITION_WORDS
+from envqa.english.parse.slots import Slots
+from envqa.english.parse.tree import Period, Request
+from envqa.query.measures import Count, Distance, Duration, Share
+from envqa.query.scope import Weekday
+
+_WEEKDAYS = {f"{day}s": [day] for day in Weekday} | {"weekdays": list(Weekday)[:5], "weekends": list(Weekday)[5:]}
 _EVERY = phrases("every time that, every time, each time, list every time")
 
 
@@ -18,22 +24,60 @@ def take_times(words: Words, now: int) -> tuple[Words, Period | None]:
     return trimmed(words), period
 
 
-def take_manner(words: Words) -> tuple[Words, Total | None, bool]:
+def take_weekdays(words: Words) -> tuple[Words, frozenset[Weekday] | None]:
+    """ "On Mondays and Fridays", "at weekends"."""
+    if not (found := [at for at, word in enumerate(words) if word in _WEEKDAYS]):
+        return words, None
+    start, end = found[0] - (words[found[0] - 1 : found[0]] in (("on",), ("at",))), found[-1] + 1
+    if not {"and", "or", ",", "on", "at", *_WEEKDAYS}.issuperset(words[start:end]):
+        return words, None
+    return trimmed(words[:start] + words[end:]), frozenset(day for at in found for day in _WEEKDAYS[words[at]])
+
+
+def take_manner(words: Words) -> tuple[Words, str]:
     """ "In total", "on average" and "every time" may stand anywhere."""
-    total, every, rest, at = None, False, [], 0
+    manner, rest, at = "", [], 0
     while at < len(words):
         if " ".join(words[at : at + 2]) in ("in total", "on average"):
-            total, at = Total(" ".join(words[at : at + 2])), at + 2
+            manner, at = words[at + 1], at + 2
         elif phrase := next((phrase for phrase in _EVERY if starts_with(words, phrase, at)), None):
             rest += ["when"] if at == 0 else []
-            every, at = True, at + len(phrase)
+            manner, at = manner or "each", at + len(phrase)
         else:
             rest.append(words[at])
             at += 1
-    return trimmed(tuple(rest)), total, every
+    return trimmed(tuple(rest)), manner
+
+
+def in_manner(request: Request, manner: str) -> Request | None:
+    """The mean of a count or a distance is over groups, which the question has yet to name."""
+    wanted = request.wanted
+    is_number = type(wanted) in (Count, Distance, Duration) or request.measure == "count"
+    if manner == "average" and isinstance(wanted, Duration):
+        return replace(request, wanted=Duration("mean"), every=True, across="mean" if request.every else None)
+    if manner == "average":
+        return (
+            replace(request, across="mean")
+            if is_number and not request.across
+            else request
+            if isinstance(wanted, Share)
+            else None
+        )
+    if manner == "each":
+        return replace(request, every=True, wanted=Duration("each") if wanted == Duration() else wanted)
+    return (
+        None
+        if not (is_number or isinstance(wanted, Share))
+        else replace(request, every=True)
+        if type(wanted) is not Count
+        else request
+    )
 
 
 def take_exception(words: Words, read: Slots) -> tuple[Words, Thing | None]:
+    if "but" in words and words[words.index("but") + 1 :][:1] == ("not",) and words[0] not in AUXILIARIES:
+        rest, thing = take_exception((*words[: words.index("but")], "except", *words[words.index("but") + 2 :]), read)
+        return (rest, thing) if thing else (words, None)
     at = words.index("except") if "except" in words else None
     if at == 0 and "," in words:
         rest, thing = words[words.index(",") + 1 :], read("thing", words[1 : words.index(",")])

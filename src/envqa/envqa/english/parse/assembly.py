@@ -1,68 +1,76 @@
-"""From a rule and its slots to a query."""
+"""From a rule and its slots to a request."""
 
 from dataclasses import replace
 from typing import Any
 
 from envqa.english.lexicon.nouns import CATEGORIES
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import singular
 from envqa.english.parse.clauses import THAT
 from envqa.english.parse.complements import ASKED
 from envqa.english.parse.patterns import Slots
-from envqa.english.parse.query import (
+from envqa.english.parse.rules import Rule
+from envqa.english.parse.slots import SAME_VERB, Handled
+from envqa.english.parse.tree import (
     ANY_EVENT,
     ANYTHING,
-    ATTEMPTED,
-    DONE,
-    Ask,
-    Edge,
+    OF_THINGS,
+    WHAT,
+    WHEN,
+    WHERE,
+    WHERE_TO,
+    WHY,
     Event,
     Link,
-    Query,
-    Scope,
-    Thing,
-    Total,
+    Request,
+    ScopePhrase,
 )
-from envqa.english.parse.rules import Rule
-from envqa.english.parse.slots import SAME_VERB
+from envqa.query.base import Field
+from envqa.query.measures import Count, Duration, Exists, Records, Share, Values
+from envqa.query.queries import Aspect
+from envqa.query.senses import Relation
+from envqa.query.sources import ATTEMPTED, DONE, Sightings, Steps
 
-_ABOUT_THINGS = (Ask.WHAT, Ask.COUNT_THINGS, Ask.COMMONEST)
-_MAY_BE_BARE = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT, Ask.DURATION)
-_MAY_BE_NEGATED = (Ask.WHY, Ask.WHAT, Ask.COUNT_THINGS)
+_MAY_BE_BARE = (WHY, WHEN, WHERE, Count(), Duration())
 
 
-def assembled(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> Query | None:
+def assembled(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> Request | None:
     """None if the parts, each sound by itself, make no question together."""
+    if isinstance(handled := slots.get("thing"), Handled):
+        slots = slots | {"thing": handled.thing} | ({"during": handled.event} if handled.event else {})
     anchors = {label: slots[label] for label in ("after", "before", "during") if label in slots}
     if any(getattr(scope, label) for label in anchors):
         return None
-    scope = replace(scope, **anchors)
+    scope, wanted = replace(scope, edge=scope.edge or rule.request.scope.edge, **anchors), rule.request.wanted
     if rule.adjacent and bool(scope.after) != bool(scope.before) and not scope.open_ended:
         scope = replace(scope, adjacent=True)
-    events = _events(rule, slots, scope, words_said)
-    if events is None:
+    if rule.event.get("records") is Sightings:
+        links = tuple(Link(Relation.TO, place, "") for place in _present(slots, "place"))
+        seen = Event(records=Sightings, links=links, position=slots.get("position"))
+        sights = tuple(replace(seen, thing=thing) for thing in _present(slots, "thing", "other") or [None])
+        return replace(rule.request, events=sights, scope=scope)
+    if (events := _events(rule, slots, scope, words_said)) is None:
         return None
-    query = Query(
-        ask=rule.ask,
+    request = replace(
+        rule.request,
         events=events,
-        things=_present(slots, "thing", "other"),
+        things=_present(slots, "thing"),
         place=slots.get("place"),
         states=_present(slots, "state", "other_state"),
         scope=scope,
-        position=None if events else slots.get("position"),
         limit=slots.get("limit"),
-        ordered="sequence" in slots and slots["sequence"].ordered,
+        joint="then" if "sequence" in slots and slots["sequence"].ordered and events[1:] else rule.request.joint,
     )
-    query = replace(query, **rule.query)
-    if scope.edge and events and query.ask in (Ask.STEPS, Ask.WHAT, Ask.WHERE_DONE) and not query.event.position:
-        event = replace(query.event, position=1 if scope.edge is Edge.BEGINNING else -1)
-        query = replace(query, events=(event,), scope=replace(scope, edge=None))
-    if query.ask is Ask.WHETHER and len(events) == 1:
-        query = replace(query, events=(_as_accident(events[0]),))
-    if query.ask in (Ask.CONTENTS, Ask.HELD) and (kind := slots.get("kind")):
-        is_checkable = kind.is_any or (query.ask is Ask.CONTENTS and (kind.names or kind.similar))
-        query = replace(query, things=(kind if is_checkable else replace(ANYTHING, aside=kind.words),))
-    completed = _with_gap(query, slots.get("kind")) if query.ask in _ABOUT_THINGS else query
+    if scope.edge and events and wanted in (Records(), WHAT, WHERE_TO, WHERE) and not request.event.position:
+        event = replace(request.event, position=1 if scope.edge == "beginning" else -1)
+        request = replace(request, events=(event,), scope=replace(scope, edge=None))
+    if wanted == Exists() and len(events) == 1:
+        request = replace(request, events=(_as_accident(events[0]),))
+    if wanted is Aspect.CONTENTS and (kind := slots.get("kind")):
+        is_checkable = kind.is_any or (request.place and (kind.names or kind.similar))
+        request = replace(request, things=(kind if is_checkable else replace(ANYTHING, aside=kind.words),))
+    has_gap = request.field in OF_THINGS and request.event.records is Steps and not request.event.is_goal
+    completed = _with_gap(request, slots.get("kind")) if has_gap else request
     return completed if completed and _is_sound(completed) else None
 
 
@@ -77,17 +85,18 @@ def _present(slots: Slots, *labels: str) -> tuple[Any, ...]:
     return tuple(slots[label] for label in labels if label in slots)
 
 
-def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Event, ...] | None:
+def _events(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> tuple[Event, ...] | None:
     if "sequence" in slots:
         return tuple(slots["sequence"].events)
     if "nominal" in slots:
         return _joined(slots["nominal"], slots["rest"])
-    event = slots.get("event") or slots.get("part")
+    event, wanted = slots.get("event") or slots.get("part"), rule.request.wanted
+    if isinstance(wanted, Share):
+        return event or ANY_EVENT, slots["second"]
     if (
         event is None
-        and rule.ask in _MAY_BE_BARE
-        and "stuck" not in rule.query
-        and (words_said <= 2 or rule.ask is Ask.WHY)
+        and wanted in _MAY_BE_BARE
+        and (words_said <= 2 or wanted == WHY)
         and not (scope.after and scope.before)
     ):
         event = THAT
@@ -99,9 +108,9 @@ def _events(rule: Rule, slots: Slots, scope: Scope, words_said: int) -> tuple[Ev
     event = replace(event or ANY_EVENT, **fixed)
     if "position" in slots:
         event = replace(event, position=slots["position"])
-    if scope.adjacent and event.verb and rule.ask in (Ask.WHAT, Ask.WHERE_DONE) and not event.position:
+    if scope.adjacent and event.verb and wanted in (WHAT, WHERE_TO, WHERE) and not event.position:
         event = replace(event, position=1 if scope.after else -1)  # the nearest such step, if not the very next
-    if rule.ask is Ask.DURATION and event.verb and event.verb.words == "be":  # the time spent there, not on the way
+    if isinstance(wanted, Duration) and event.verb and event.verb.words == "be":  # the time spent there, not on the way
         event = replace(event, verb=None)
     if "option" in slots:
         return tuple(_filled(event, slots[label], as_target=False) for label in ("option", "other_option"))
@@ -117,91 +126,85 @@ def _joined(nominal: Event, rest: Event) -> tuple[Event, ...] | None:
     return (replace(nominal, links=nominal.links + rest.links, outcomes=outcomes),)
 
 
-def _with_gap(query: Query, kind: Thing | None) -> Query | None:
+def _with_gap(request: Request, kind: Thing | None) -> Request | None:
     """Settles which part of the event "what" or "which valve" stands for."""
-    event = query.event
+    event, wants_target = request.event, request.field is Field.TARGET
+    is_list, is_count = isinstance(request.wanted, Values), isinstance(request.wanted, Count) and not request.across
     stranded = [link for link in event.links if link.thing == ASKED]
     event = replace(event, links=tuple(link for link in event.links if link.thing != ASKED))
     if event.verb is None and not (event.thing and event.thing.is_any):
-        if (kind and not kind.is_any) or query.wants_target or query.ask is Ask.COUNT_THINGS:
+        if (kind and not kind.is_any) or wants_target or is_count:
             return None
-        return replace(query, ask=Ask.STEPS if query.ask is Ask.WHAT else query.ask, events=(event,))
-    if event.verb and event.verb.with_object and not query.wants_target:
+        return replace(request, wanted=Records() if is_list else request.wanted, events=(event,))
+    if event.verb and event.verb.with_object and not wants_target:
         event = replace(event, verb=event.verb.with_object)
-    if (
-        event.verb
-        and event.verb.family == "give"
-        and event.thing
-        and not (event.links or stranded or query.wants_target)
-    ):
+    if event.verb and event.verb.family == "give" and event.thing and not (event.links or stranded or wants_target):
         event = replace(event, thing=None, links=(Link(Relation.TO, event.thing, "to"),))  # "what did you give Alice"
-    goes = event.verb is not None and event.verb.family == "go"
+    goes = event.goes
     if (
         kind is None
-        and query.ask is Ask.WHAT
+        and is_list
         and event.outcomes != DONE
         and ((event.thing and not event.thing.is_any) or goes)
         and not stranded
     ):
-        return replace(query, ask=Ask.STEPS, events=(event,))
-    as_target = bool(query.wants_target or stranded or goes or (event.thing and not event.thing.is_any))
+        return replace(request, wanted=Records(), events=(event,))
+    as_target = bool(wants_target or stranded or goes or (event.thing and not event.thing.is_any))
     if kind and not kind.is_any:
         is_category = singular(kind.words) in CATEGORIES and not (kind.names or kind.similar)
-        if is_category and query.ask is Ask.COUNT_THINGS and not as_target:
+        if is_category and is_count and not as_target:
             return None
-        if (kind.known and not is_category) or (query.ask is Ask.COUNT_THINGS and not as_target):
+        if (kind.known and not is_category) or (is_count and not as_target):
             event = _filled(
                 event, kind, as_target=as_target, relation=stranded[0].relation if stranded else Relation.TO
             )
         else:
             event = replace(event, aside=(*event.aside, kind.words))
-    return replace(query, events=(event,), wants_target=as_target)
+    return replace(request, events=(event,)).about(Field.TARGET if as_target else Field.OBJECT)
 
 
 def _filled(event: Event, thing: Thing, *, as_target: bool, relation: Relation = Relation.TO) -> Event:
     links = tuple(link for link in event.links if link.thing != ASKED)
-    if as_target or (event.thing and not event.thing.is_any) or (event.verb and event.verb.family == "go"):
-        return replace(event, links=(*links, Link(relation, thing, relation.value)))
+    if as_target or (event.thing and not event.thing.is_any) or event.goes:
+        return replace(event, links=(*links, Link(relation, thing, relation.rstrip("_"))))
     return replace(event, thing=thing)
 
 
-def _is_sound(query: Query) -> bool:
+def _is_sound(request: Request) -> bool:
     """Nothing that was said may go unused."""
-    scope = query.scope
-    anchors = [event for event in (scope.after, scope.before, scope.during) if event]
-    if any(event.negated or event.times or _is_empty(event) for event in anchors):
+    scope, event, wanted = request.scope, request.event, request.wanted
+    if any(anchor.negated or anchor.times or anchor == ANY_EVENT for anchor in scope.anchors):
         return False
     if scope.after and scope.before and SAME_VERB in (scope.after.verb, scope.before.verb):
         return False  # "between the fork and the spoon" is a place
-    if query.ask not in _MAY_BE_NEGATED and any(event.negated for event in query.events):
+    is_listed = (
+        request.field in OF_THINGS and not request.across and event.outcomes in (DONE, ATTEMPTED) and event.things
+    )
+    if wanted != WHY and not is_listed and any(each.negated for each in request.events):
+        return False
+    if (wanted != Exists() or request.joint) and any(each.times for each in request.events):
         return False
     if (
-        query.event.negated
-        and query.ask is not Ask.WHY
-        and (query.event.outcomes not in (DONE, ATTEMPTED) or not query.event.things)
+        wanted == Duration()
+        and request.every
+        and event.verb
+        and event.verb.words in ("hold", "carry")
+        and not event.verb.literal
     ):
-        return False
-    if (query.ask is not Ask.WHETHER or query.ordered) and any(event.times for event in query.events):
-        return False
-    verb = query.event.verb
-    if query.total is Total.SUM and verb and verb.words in ("hold", "carry") and not verb.literal:
         return False  # the time in the hand is no step's length
-    if scope.edge and query.events and (scope.edge is Edge.BEGINNING or scope.period or scope.during):
+    if scope.edge and request.events and (scope.edge == "beginning" or scope.period or scope.during):
         return False  # nothing says how much of the time its beginning is
-    if query.event == Event(outcomes=ATTEMPTED, times=(2, None)):
+    if event == Event(outcomes=ATTEMPTED, times=(2, None)):
         return False  # "did you try again" does not say what
     if (
-        query.ask in (Ask.COUNT, Ask.COUNT_THINGS, Ask.COUNT_DAYS)
-        and query.event.position
-        and query.event.outcomes != ATTEMPTED
+        isinstance(wanted, Count)
+        and event.position
+        and event.outcomes != ATTEMPTED
+        and request.field not in (Field.EPISODE,)
     ):
         return False
-    if len(query.events) == 2 and query.ask is not Ask.WHETHER and any(map(_is_empty, query.events)):
+    if request.joint not in (None, "then") and ANY_EVENT in request.events:
         return False
-    if query.event.verb == SAME_VERB and query.ask not in (Ask.TASKS, Ask.COUNT_TASKS):
+    if event.verb == SAME_VERB and request.field not in (Field.TASK, Field.EPISODE):
         return False
-    return not (query.ask is Ask.WHERE_IS and query.things[0].is_any)
-
-
-def _is_empty(event: Event) -> bool:
-    return event == ANY_EVENT
+    return not (wanted is Aspect.PLACE and not request.place and any(thing.is_any for thing in request.things))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.lexicon.words import (
     AUXILIARIES,
     DETERMINERS,
@@ -19,7 +19,9 @@ from envqa.english.lexicon.words import (
 from envqa.english.parse.complements import read_complements
 from envqa.english.parse.marks import NO_MARKS, Marks, leading_marks, read_marks
 from envqa.english.parse.phrases import preposition_at, read_thing
-from envqa.english.parse.query import ANY_EVENT, ANYTHING, RUNNING, Event, Link, Thing, Verb
+from envqa.english.parse.tree import ANY_EVENT, ANYTHING, Event, Link
+from envqa.query.senses import Relation
+from envqa.query.sources import RUNNING, Tasks
 
 LONGEST_TAIL = 6  # words of marks that may end a clause: "for the very first time"
 THAT = Event(aside=("that",))  # the step of the last answer, until the conversation is consulted
@@ -64,7 +66,7 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
     if event is None and not is_active and (passive := _passive(words, marks, lexicon)):
         event, marks = passive
     if not preposition_at(words, 0) and (tasks := lexicon.tasks_called(words)):
-        event = replace(event, tasks=tasks) if event else Event(tasks=tasks, is_task=True)
+        event = replace(event, tasks=tasks) if event else Event(tasks=tasks, records=Tasks)
     if event is None or _is_misread(lead, words, event):
         return None
     if event.verb and event.thing and not (event.thing.known or event.tasks):
@@ -183,7 +185,9 @@ def _in_pddl(verb: Verb, words: Words, lexicon: Lexicon) -> Event | None:
     return Event(
         verb=verb,
         thing=first,
-        links=tuple(Link(relation, thing, "at" if relation is Relation.TO else relation.value) for thing in others),
+        links=tuple(
+            Link(relation, thing, "at" if relation is Relation.TO else relation.rstrip("_")) for thing in others
+        ),
     )
 
 

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, Words, ordinal, singular, trimmed, word_set
 from envqa.english.parse.phrases import is_direction, is_spatial, preposition_at, read_thing
-from envqa.english.parse.query import IT, THERE, Event, Link, Thing, Verb
+from envqa.english.parse.tree import IT, THERE, Event, Link
+from envqa.query.senses import Relation
 
 ASKED = Thing("what")  # stands after a preposition that ends the clause: "what did you put the mug in"
 

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
-from envqa.english.lexicon.senses import Relation, state_group
+from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.verbs import FAMILIES, Family
 from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, Words
-from envqa.english.parse.query import DONE, Event, Link, Query, Scope, Thing
 from envqa.english.parse.references import Context
 from envqa.english.parse.slots import Slots
+from envqa.english.parse.tree import Event, Link, Request, ScopePhrase
+from envqa.query.base import Field
+from envqa.query.senses import Relation, state_group
+from envqa.query.sources import DONE, Steps
 
 _JUST_AFTER = ("just", "after", "that")
 _TAKING_TO = {"take": "bring", "took": "brought", "taken": "brought"}
@@ -31,13 +34,14 @@ def spelled_out(words: Words) -> Words:
     return ("what", "happen", *words) if words in (("before", "that"), ("after", "that"), _JUST_AFTER) else words
 
 
-def follow_up(words: Words, scope: Scope, read: Slots, context: Context) -> Query | None:
+def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -> Request | None:
     """ "What about the apple?" and "and yesterday?" ask the last question again, with one part changed."""
-    last = context.query
+    last = context.request
     words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
-    if last is None or not (words or scope.period):
+    if last is None or not (words or scope.period or scope.weekdays):
         return None
-    last = replace(last, scope=replace(last.scope, period=scope.period or last.scope.period))
+    weekdays, period = scope.weekdays or last.scope.weekdays, scope.period or last.scope.period
+    last = replace(last, scope=replace(last.scope, period=period, weekdays=weekdays), doubted=False)
     if not words:
         return last
     thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
@@ -66,13 +70,18 @@ def _instead_of(old: Event, new: Event) -> Event:
     return replace(new, outcomes=outcomes, position=new.position or old.position, times=old.times, negated=old.negated)
 
 
-def _about(last: Query, thing: Thing, *, is_place: bool) -> Query | None:
+def _about(last: Request, thing: Thing, *, is_place: bool) -> Request | None:
     if last.place and (is_place or not last.things or last.things[0].is_any):
         return replace(last, place=thing)
     if len(last.things) == 1:
         return replace(last, things=(thing,))
     event = last.event
-    if is_place and len(last.events) == 1 and event.verb and not (event.links or last.wants_target):
+    if (
+        is_place
+        and len(last.events) == 1
+        and (event.verb or event.records is not Steps)
+        and not (event.links or last.field is Field.TARGET)
+    ):
         return replace(last, events=(replace(event, links=(Link(Relation.TO, thing, "to"),)),))
     if len(last.events) != 1 or not (event.links if is_place else event.things):
         return None

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from envqa.english.lexicon.words import AUXILIARIES, Words, ordinal, word_set
-from envqa.english.parse.query import ATTEMPTED, CANCELLED, DONE, FAILED, Event
+from envqa.english.parse.tree import Event
+from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED
 from envqa.records import Outcome
 
 _SILENT = AUXILIARIES | word_set("""
@@ -44,7 +45,7 @@ class Marks:
         return replace(
             event,
             outcomes=self.outcomes or DONE,
-            ended_well=self.outcomes == DONE and bool(event.is_task or event.tasks),
+            ended_well=self.outcomes == DONE and bool(event.is_task or event.tasks or event.verb),
             position=self.position,
             times=self.times or event.times,
             negated=self.negated,

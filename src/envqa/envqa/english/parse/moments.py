@@ -9,7 +9,7 @@ from typing import Any
 from dateutil.parser import parse, parserinfo
 from dateutil.relativedelta import relativedelta
 
-from envqa.english.parse.query import NotUnderstoodError
+from envqa.english.parse.tree import NotUnderstoodError
 from envqa.records.stamps import SECOND, from_datetime, to_datetime
 
 MINUTE = 60 * SECOND

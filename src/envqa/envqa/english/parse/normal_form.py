@@ -16,7 +16,7 @@ from envqa.english.lexicon.words import (
     starts_with,
     trimmed,
 )
-from envqa.english.parse.query import NotUnderstoodError
+from envqa.english.parse.tree import NotUnderstoodError
 
 MOST_STRANGE_WORDS = 15
 LONGEST_NAME = 6  # in words
@@ -84,9 +84,15 @@ _VARIANTS = {
     "you do": "you get up to, you got up to",
     "happen to": "became of, become of",
     "going to": "on your way to, on the way to, en route to",
-    "except": "except for, apart from, aside from, other than, besides, excluding, but not, not counting, "
+    "except": "except for, apart from, aside from, other than, besides, excluding, not counting, "
     "not including, "
     "that was not, that were not, that is not",
+    "but not": "but did not, but never, but have not, but not yet, and not",
+    "versus": "vs, compared to, compared with, as opposed to",
+    "weekday": "day of the week",
+    "which weekday": "which day of the week, what day of the week, on which day of the week, on what day of the week",
+    "really did you": "did you really, did you actually, did you truly",
+    "really happen": "really happen, actually happen, truly happen",
     "how long ago": "how many minutes ago, how many hours ago, how many seconds ago",
     "briefly": "in a few words, in short, in brief, in a nutshell, in a sentence",
     "happen before": "come before, came before",
@@ -133,7 +139,9 @@ _WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _NEVER_STARTS_A_NAME = DETERMINERS | AUXILIARIES | {"in", "on", "to", "at", "up", "of", "you", "it", "and", "or", ","}
 
 
-def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> Words:
+def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> tuple[Words, dict[str, str]]:
+    """And what was typed for each word that was rewritten."""
+
     def is_known(word: str) -> bool:
         return (
             word in grammar_words
@@ -158,7 +166,8 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
     mended = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
     if mended != words or any(" " in word for word in words):
         words = _with_names_joined(mended, lexicon)
-    return _plainly_asked(_without_openings(_rewritten(words, lexicon)))
+    words, originals = _rewritten(words, lexicon)
+    return _plainly_asked(_without_openings(words)), originals
 
 
 def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
@@ -179,9 +188,9 @@ def _is_name(words: Words, following: Words, lexicon: Lexicon) -> bool:
     return not counts_something and (lexicon.nouns.knows(words) or words in lexicon.task_names_with_times)
 
 
-def _rewritten(words: Words, lexicon: Lexicon) -> Words:
+def _rewritten(words: Words, lexicon: Lexicon) -> tuple[Words, dict[str, str]]:
     result: list[str] = []
-    at = 0
+    at, originals = 0, {}
     while at < len(words):
         rules = _REWRITES.get(words[at], ())
         phrase, plain = next((rule for rule in rules if starts_with(words, rule[0], at)), (words[at : at + 1],) * 2)
@@ -192,8 +201,10 @@ def _rewritten(words: Words, lexicon: Lexicon) -> Words:
         elif phrase == ("in", "order"):  # "in order 17"
             is_a_name = "order" in lexicon.task_words and "".join(words[at + 2 : at + 3]).isdecimal()
         result += phrase if is_a_name else plain
+        if len(plain) == 1 and plain != phrase and not is_a_name:
+            originals[plain[0]] = " ".join(phrase)
         at += len(phrase)
-    return tuple(result)
+    return tuple(result), originals
 
 
 def _without_openings(words: Words) -> Words:

@@ -1,8 +1,9 @@
-"""A question, as typed, becomes a query."""
+"""A question, as typed, becomes a syntax tree."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -11,19 +12,42 @@ from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.english.lexicon.spelling import is_english
 from envqa.english.lexicon.verbs import STATE_WORDS
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, TIME_WORDS, Words, trimmed
-from envqa.english.parse import grammar, normal_form, scopes
-from envqa.english.parse.adjuncts import after_lead_in, take_exception, take_manner, take_times
+from envqa.english.parse import aggregates, grammar, normal_form, scopes
+from envqa.english.parse.adjuncts import (
+    after_lead_in,
+    in_manner,
+    take_exception,
+    take_manner,
+    take_times,
+    take_weekdays,
+)
 from envqa.english.parse.assembly import assembled
-from envqa.english.parse.clauses import CLAUSE_WORDS, THAT
+from envqa.english.parse.clauses import CLAUSE_WORDS
 from envqa.english.parse.complements import ASKED, COMPLEMENT_WORDS
 from envqa.english.parse.ellipsis import follow_up, spelled_out
 from envqa.english.parse.marks import MARK_WORDS
+from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import PREPOSITION_WORDS
-from envqa.english.parse.query import ANY_EVENT, DONE, FAILED, Ask, Event, NotUnderstoodError, Query, Scope, Total
 from envqa.english.parse.references import Context, resolved
+from envqa.english.parse.rules import Rule
 from envqa.english.parse.sequences import SEQUENCE_WORDS
+from envqa.english.parse.sight_grammar import ANY_QUESTION, OPEN_RULES
 from envqa.english.parse.slots import Slots
+from envqa.english.parse.tree import (
+    ANY_EVENT,
+    WHAT,
+    WHEN,
+    WHERE,
+    WHERE_TO,
+    Event,
+    NotUnderstoodError,
+    Request,
+    ScopePhrase,
+)
 from envqa.ithor.room_state import COLOURS
+from envqa.query.measures import Count, Duration, Exists, Records
+from envqa.query.queries import Aspect, By, Summary
+from envqa.query.sources import DONE, FAILED, Sightings, Steps, Tasks
 
 MAX_CHARACTERS = 2000
 MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster than the length
@@ -32,43 +56,130 @@ _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
-_OF_GETTING_STUCK = (Ask.WHY, Ask.WHEN, Ask.WHERE_DONE, Ask.COUNT)
-_MEASURED = (
-    Ask.DURATION,
-    Ask.COUNT,
-    Ask.COUNT_THINGS,
-    Ask.COUNT_TASKS,
-    Ask.COUNT_PRESENT,
-    Ask.DISTANCE,
-    Ask.COUNT_DAYS,
-    Ask.TIME_IN_STATE,
+_THE_LAST = Pattern("did (that|it|this) happen|did you [do (that|it|this)]")
+_EVERYTHING = Pattern(
+    "did (all [of] (that|it|this)|everything|it all|that all) happen"
+    "|does the (camera|video) (bear out|confirm|agree with|match) (the|your) log"
 )
 
 
 @cache
 def _grammar_words() -> frozenset[str]:
-    texts = [rule.pattern.text for rule in grammar.RULES] + [pattern.text for pattern, _ in scopes.RULES]
-    in_rules = re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join((*texts, *STATE_WORDS.values()))))
-    return frozenset(in_rules).union(
+    patterns = (
+        *(rule.pattern for rule in (*grammar.RULES, *OPEN_RULES)),
+        *(each for each, _ in scopes.RULES),
+        _EVERYTHING,
+    )
+    texts = (*(pattern.text for pattern in patterns), *STATE_WORDS.values())
+    return frozenset(re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join(texts)))).union(
         normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
-        GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, TIME_WORDS,
-        ("them", "past", "couple", "previous", "other", "same"),
+        GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, TIME_WORDS, aggregates.WORDS,
+        ("them", "past", "couple", "previous", "other", "same", "stuck", "blocked", "trapped"),
     )  # fmt: skip
 
 
-def parse(text: str, lexicon: Lexicon, now: int, context: Context) -> Query:
-    """Raises NotUnderstoodError unless every word has a place in the reading."""
+def parse(text: str, lexicon: Lexicon, now: int, context: Context, *, of_a_picture: bool = False) -> Request:
+    """Raises NotUnderstoodError unless every word has a place in the reading.
+
+    `of_a_picture` is for a question that is put to a picture, whatever it asks. Only its scope is read, if need be.
+    """
     if len(text) > MAX_CHARACTERS:
         raise NotUnderstoodError(f"it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
     episode = _EPISODE.search(text)
-    words = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
+    words, originals = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
     if len(words) > MAX_WORDS:
         raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
-    named = episode[1] if episode else ""
-    if (doubled := _with_on_doubled(words)) != words:
-        with suppress(NotUnderstoodError):
-            return _query(text, doubled, named, lexicon, now, context)
-    return _query(text, words, named, lexicon, now, context)
+    is_brief, is_doubt = "briefly" in words, "really" in words
+    words = trimmed(tuple(word for word in words if word not in ("briefly", "really")))
+    parser = _Parser(lexicon, Slots(lexicon, originals), now, episode[1] if episode else "", of_a_picture)
+    if (is_doubt or words[:1] == ("does",)) and (doubt := _bare_doubt(words, parser.slots, context)):
+        return doubt
+    request = parser.request(words, context)
+    if request.event.outcomes == FAILED and _MISHAPS.search(text):
+        request = replace(request, events=(replace(request.event, is_mishap=True), *request.events[1:]))
+    if is_brief and request.wanted == Records() and request.event == ANY_EVENT and not request.scope.adjacent:
+        request = replace(request, wanted=Summary())
+    return (
+        replace(request, doubted=True)
+        if is_doubt and request.wanted == Exists() and not isinstance(request.joint, By)
+        else request
+    )
+
+
+def _bare_doubt(words: Words, slots: Slots, context: Context) -> Request | None:
+    is_of_the_last = _THE_LAST.match(words, slots) is not None
+    if is_of_the_last and context.request and not context.steps:
+        raise NotUnderstoodError("that is no step of the log, so there is nothing to check")
+    if is_of_the_last or _EVERYTHING.match(words, slots) is not None:
+        return Request(wanted=Records(), doubted=(is_of_the_last and context.steps) or True)
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class _Parser:
+    lexicon: Lexicon
+    slots: Slots
+    now: int
+    episode: str
+    of_a_picture: bool
+
+    def request(self, words: Words, context: Context) -> Request:
+        """The plain reading is tried first, as it is the commonest, and its error is the one to tell."""
+
+        def read(part: Words, follows: Context | None) -> Request | None:
+            if not part:  # "and per day?"
+                return context.request and replace(context.request, group=None, across=None)
+            with suppress(NotUnderstoodError):
+                return self._plain(part, follows or replace(context, request=None), is_follow_up=follows is not None)
+            return None
+
+        doubled = _with_on_doubled(words)
+        by_group = aggregates.grouped(words, self.slots, read, marks=frozenset({"by"}))  # "by ward" is no place
+        if request := next(by_group, None) or (read(doubled, None) if doubled != words else None):
+            return request
+        try:
+            request = self._plain(words, context)
+            if request.across == "mean" and not isinstance(request.wanted, Duration):
+                raise NotUnderstoodError('it does not say what to average over; add "per day"')
+            return replace(request, across=None) if request.across == "mean" else request
+        except NotUnderstoodError:
+            readers = (aggregates.grouped, aggregates.ranked, aggregates.paired)
+            if request := next((each for reader in readers for each in reader(words, self.slots, read)), None):
+                return request
+            raise
+
+    def _plain(self, words: Words, context: Context, *, is_follow_up: bool = False) -> Request:
+        words, weekdays = take_weekdays(words)
+        words, period = take_times(words, self.now)
+        words, manner = take_manner(words)
+        scope = ScopePhrase(period=period, weekdays=weekdays, episode=self.episode)
+        words, excepted = take_exception(words, self.slots)
+        rules: Sequence[Rule] = () if is_follow_up else grammar.RULES
+        request = self._read(words, scope, rules) or follow_up(words, scope, self.slots, context)
+        if request is None and (topic := after_lead_in(words, self.slots, self.lexicon)):
+            request, context = self._read(topic[0], scope, rules), replace(context, thing=topic[1] or context.thing)
+        if self.of_a_picture and request and request.events and request.event.records is Steps and "you" not in words:
+            request = None  # "was the floor cleaned" is for the picture to tell
+        for rules in () if is_follow_up else (OPEN_RULES, [ANY_QUESTION] * self.of_a_picture):
+            request = request or self._read(words, scope, rules)
+        if request and excepted:
+            if request.wanted not in (WHAT, WHERE_TO, Aspect.CONTENTS) or request.measure != "values":
+                raise NotUnderstoodError("I can only leave something out of a list of things")
+            request = replace(request, besides=excepted.names or excepted.similar)
+        if (request := in_manner(request, manner) if request and manner else request) is None:
+            raise NotUnderstoodError(_what_is_strange(words, self.lexicon))
+        request = resolved(request, context)
+        _check_things(request)
+        return _as_sight(_as_runs(request, self.lexicon))
+
+    def _read(self, words: Words, scope: ScopePhrase, rules: Sequence[Rule]) -> Request | None:
+        for main, narrowed in scopes.splits(spelled_out(words), scope, self.slots) if rules else ():
+            for rule in rules:
+                slots = rule.pattern.match(main, self.slots)
+                request = None if slots is None else assembled(rule, slots, narrowed, len(main))
+                if request and not _mistakes_a_thing_for_a_deed(main, request):
+                    return request
+        return None
 
 
 def _with_on_doubled(words: Words) -> Words:
@@ -79,86 +190,44 @@ def _with_on_doubled(words: Words) -> Words:
     return words
 
 
-def _query(text: str, words: Words, episode: str, lexicon: Lexicon, now: int, context: Context) -> Query:
-    is_brief, words = "briefly" in words, trimmed(tuple(word for word in words if word != "briefly"))
-    words, period = take_times(words, now)
-    words, total, every = take_manner(words)
-    scope, read = Scope(period=period, episode=episode), Slots(lexicon)
-    words, excepted = take_exception(words, read)
-    query = _read(words, scope, read) or follow_up(words, scope, read, context)
-    if query is None and (topic := after_lead_in(words, read, lexicon)):
-        query, context = _read(topic[0], scope, read), replace(context, thing=topic[1] or context.thing)
-    if query and excepted:
-        query = replace(query, excepted=excepted) if query.ask in (Ask.WHAT, Ask.CONTENTS) else None
-        if query is None:
-            raise NotUnderstoodError("I can only leave something out of a list of things")
-    if (
-        query is None
-        or (total and query.ask not in _MEASURED)
-        or (total is Total.MEAN and query.ask is not Ask.DURATION)
-    ):
-        raise NotUnderstoodError(_what_is_strange(words, lexicon))
-    if context.query and context.query.stuck and query.event == THAT and query.ask in _OF_GETTING_STUCK:
-        query = replace(context.query, ask=query.ask)  # "why?"
-    query = resolved(replace(query, total=total or query.total, every=every or query.every), context)
-    if query.event.outcomes == FAILED and _MISHAPS.search(text):
-        query = replace(query, mishaps=True)
-    _check_things(query)
-    if is_brief and query.ask is Ask.STEPS and query.event == ANY_EVENT and not query.scope.adjacent:
-        query = replace(query, ask=Ask.SUMMARY)
-    return _as_sight(_as_runs(query, lexicon))
-
-
-def _read(words: Words, scope: Scope, read: Slots) -> Query | None:
-    for main, narrowed in scopes.splits(spelled_out(words), scope, read):
-        for rule in grammar.RULES:
-            slots = rule.pattern.match(main, read)
-            query = None if slots is None else assembled(rule, slots, narrowed, len(main))
-            if query and not _mistakes_a_thing_for_a_deed(main, query):
-                return query
-    return None
-
-
-def _mistakes_a_thing_for_a_deed(words: Words, query: Query) -> bool:
+def _mistakes_a_thing_for_a_deed(words: Words, request: Request) -> bool:
     """ "Is there a spill near the door" is about what could be seen, unless the robot has such a step."""
-    verb = query.event.verb
-    if query.ask is not Ask.WHETHER or "there" not in words[:2] or verb is None or verb.words not in words:
+    verb = request.event.verb
+    if request.wanted != Exists() or "there" not in words[:2] or verb is None or verb.words not in words:
         return False
     return not (verb.actions or verb.implying or verb.family in ("collide", "hit"))
 
 
-def _check_things(query: Query) -> None:
-    scope = query.scope
-    events = (*query.events, *filter(None, (scope.after, scope.before, scope.during)))
-    named = [thing for event in events if not event.tasks for thing in event.things[:2]]
-    for thing in (*query.things, *filter(None, [query.place]), *named):
+def _check_things(request: Request) -> None:
+    """A camera can look for a thing that is in no dictionary, but a step cannot be denied for it."""
+    events = (
+        event for event in (*request.events, *request.scope.anchors) if event.records is Steps and not event.tasks
+    )
+    for thing in (thing for event in events for thing in event.things[:2]):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
 
 
-def _as_runs(query: Query, lexicon: Lexicon) -> Query:
+def _as_runs(request: Request, lexicon: Lexicon) -> Request:
     """ "How many coffees did you make" counts the task "make coffee", where no step makes anything."""
-    event = query.event
-    if query.ask is not Ask.COUNT_THINGS or not (event.verb and event.thing) or event.links:
-        return query
-    if event.negated or event.outcomes != DONE or query.every:
-        return query
-    tasks = lexicon.tasks_called((event.verb.words, event.thing.words)) if not event.verb.actions else None
-    return (
-        replace(query, ask=Ask.COUNT, events=(Event(is_task=True, tasks=tasks, ended_well=True),)) if tasks else query
-    )
+    event = request.event
+    if request.wanted != Count(WHAT) or not (event.verb and event.thing) or event.links or event.verb.actions:
+        return request
+    tasks = lexicon.tasks_called((event.verb.words, event.thing.words))
+    if not tasks or event.negated or event.outcomes != DONE or request.every:
+        return request
+    return replace(request, wanted=Count(), events=(Event(records=Tasks, tasks=tasks, ended_well=True),))
 
 
-def _as_sight(query: Query) -> Query:
+def _as_sight(request: Request) -> Request:
     """Where no step is a search, to find something is to see it."""
-    events = tuple(replace(e, links=tuple(link for link in e.links if link.thing != ASKED)) for e in query.events)
-    query, event = replace(query, events=events), query.event
-    asks = {Ask.WHETHER: Ask.PRESENT, Ask.WHERE_DONE: Ask.WHERE_SEEN, Ask.WHEN: Ask.WHEN_SEEN}
-    if event.verb and event.verb.family == "find" and not event.verb.actions and event.thing and query.ask in asks:
-        place = event.links[0].thing if event.links else None
-        position = event.position or 1
-        return Query(ask=asks[query.ask], things=(event.thing,), place=place, scope=query.scope, position=position)
-    return query
+    events = tuple(replace(e, links=tuple(link for link in e.links if link.thing != ASKED)) for e in request.events)
+    event = events[0] if len(events) == 1 else ANY_EVENT
+    is_unlogged = event.verb and event.verb.family == "find" and not event.verb.actions and event.thing
+    if is_unlogged and request.wanted in (Exists(), WHERE, WHEN):
+        position = None if request.wanted == Exists() else event.position or 1
+        events = (Event(records=Sightings, thing=event.thing, links=event.links[:1], position=position),)
+    return replace(request, events=events)
 
 
 def _what_is_strange(words: Words, lexicon: Lexicon) -> str:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from envqa.english.lexicon.words import Words
 from envqa.english.parse.moments import Moment, read_moment
-from envqa.english.parse.query import NotUnderstoodError, Period
+from envqa.english.parse.tree import NotUnderstoodError, Period
 from envqa.records.stamps import to_datetime
 
 _LAST_STAMP = 2**63 - 1

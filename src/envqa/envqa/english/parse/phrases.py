@@ -5,7 +5,7 @@ from dataclasses import replace
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import name_words
 from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import (
     DETERMINERS,
     GUARDED,
@@ -17,7 +17,8 @@ from envqa.english.lexicon.words import (
     trimmed,
     word_set,
 )
-from envqa.english.parse.query import ANYTHING, IT, THERE, Thing
+from envqa.english.parse.tree import ANYTHING, IT, THERE
+from envqa.query.senses import Relation
 
 _PREPOSITIONS = {
     Relation.TO: "on top of, in to, on to, inside of, in side, into, onto, inside, within, atop, upon, in, on, to, at",

@@ -1,12 +1,19 @@
 """What "it", "there" and "that" stand for: something else in the question, or in the last answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.parse.clauses import THAT
 from envqa.english.parse.complements import ASKED
-from envqa.english.parse.query import DONE, IT, THERE, Ask, Event, Link, NotUnderstoodError, Query, Thing
 from envqa.english.parse.slots import SAME_VERB
+from envqa.english.parse.tree import IT, THERE, WHY, Event, Link, NotUnderstoodError, Request, ScopePhrase
+from envqa.query.base import Field
+from envqa.query.measures import Count, Exists
+from envqa.query.queries import By
+from envqa.query.senses import Relation
+from envqa.query.sources import DONE, Incidents, Tasks
 from envqa.records import Step
 from envqa.records.types import TaskRun
 
@@ -15,28 +22,27 @@ from envqa.records.types import TaskRun
 class Context:
     """What a conversation was last about."""
 
-    query: Query | None = None
+    request: Request | None = None
     thing: Thing | None = None
     place: Thing | None = None
     step: Step | None = None
     steps: tuple[Step, ...] = ()  # all that the last answer said were done
 
 
-def resolved(query: Query, context: Context) -> Query:
-    scope = query.scope
-    anchors = [event for event in (scope.after, scope.before, scope.during) if event]
-    events = (*query.events, *anchors)
-    named = [thing for thing in (*query.things, *(e.thing for e in events)) if thing and _is_named(thing)]
+def resolved(request: Request, context: Context) -> Request:
+    scope = request.scope
+    events = (*request.events, *scope.anchors)
+    named = [thing for thing in (*request.things, *(e.thing for e in events)) if thing and _is_named(thing)]
     places = [link.thing for event in events for link in event.links if _is_named(link.thing)]
-    resolver = _Resolver(query, context, named, places)
-    is_sequence = query.ask is Ask.WHETHER and len(query.events) > 1
+    resolver = _Resolver(request, context, named, places)
+    is_sequence = request.wanted == Exists() and request.joint in (None, "then")
     return replace(
-        query,
+        request,
         events=tuple(
-            resolver.event(event, query.events[:at] if is_sequence else ()) for at, event in enumerate(query.events)
+            resolver.event(event, request.events[:at] if is_sequence else ()) for at, event in enumerate(request.events)
         ),
-        things=tuple(map(resolver.thing, query.things)),
-        place=query.place and resolver.thing(THERE if query.place == IT else query.place),
+        things=tuple(map(resolver.thing, request.things)),
+        place=request.place and resolver.thing(THERE if request.place == IT else request.place),
         scope=replace(
             scope,
             after=scope.after and resolver.event(scope.after),
@@ -52,7 +58,7 @@ def _is_named(thing: Thing) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class _Resolver:
-    query: Query
+    request: Request
     context: Context
     named: list[Thing]
     places: list[Thing]
@@ -79,27 +85,32 @@ class _Resolver:
         return replace(event, thing=event.thing and self.thing(event.thing), links=links)
 
     def _that(self, event: Event) -> Event:
-        if not event.literal and self.query.event.verb:  # "how often did you fail to open it before it worked"
-            return replace(self.query.event, outcomes=event.outcomes, position=event.position)
-        step, last = self.context.step, self.context.query
-        repeats = self.query.ask in (Ask.COUNT, Ask.WHY) or event.position or event.times or self.query.every
-        if last and last.events and last.event.verb and (repeats or not step) and event in self.query.events:
+        if not event.literal and self.request.event.verb:  # "how often did you fail to open it before it worked"
+            return replace(self.request.event, outcomes=event.outcomes, position=event.position)
+        step, last = self.context.step, self.context.request
+        repeats = self.request.wanted in (Count(), WHY) or event.position or event.times or self.request.every
+        if (
+            last
+            and (last.event.verb or last.event.records is Incidents)
+            and (repeats or not step)
+            and event in self.request.events
+        ):
             outcomes = last.event.outcomes if event.outcomes == DONE else event.outcomes
-            if not (self.query.ask is Ask.WHY and step):
+            if not (self.request.wanted == WHY and step):
                 return replace(last.event, outcomes=outcomes, position=event.position, times=event.times)
         if step is None:
             raise NotUnderstoodError('I do not know what "that" refers to')
-        return replace(event, step=step, aside=(), is_task=event.is_task or isinstance(step, TaskRun))
+        return replace(event, step=step, aside=(), records=Tasks if isinstance(step, TaskRun) else event.records)
 
     def _with_main_verb(self, event: Event) -> Event:
-        main = self.query.event
-        if self.query.ask in (Ask.TASKS, Ask.COUNT_TASKS) and main.verb == SAME_VERB:
+        main = self.request.event
+        if self.request.field in (Field.TASK, Field.EPISODE) and main.verb == SAME_VERB:
             return replace(event, verb=None)  # "which tasks involved the mug"
-        if main.verb and main.verb.family == "go" and event.thing:
+        if main.goes and event.thing:
             return Event(verb=main.verb, links=(Link(Relation.TO, event.thing, "to"),))
         if main.verb in (None, SAME_VERB) or event.thing is None:
             raise NotUnderstoodError(f'it does not say what was done with "{event.thing.words if event.thing else ""}"')
-        if main.links and (main.thing is None or self.query.ask is Ask.WHICH_HAPPENED):
+        if main.links and (main.thing is None or self.request.joint is By.HAPPENED):
             return replace(main, links=(replace(main.links[-1], thing=event.thing),))
         return replace(main, thing=event.thing, position=None, times=None)
 
@@ -113,3 +124,20 @@ def _within_sequence(event: Event, earlier: tuple[Event, ...]) -> Event:
     any_of_them = Thing("it", names, literal=False)
     links = tuple(link if _is_named(link.thing) else replace(link, thing=any_of_them) for link in event.links)
     return replace(event, thing=any_of_them if event.thing == IT else event.thing, links=links)
+
+
+def in_words_of(request: Request, lexicon: Lexicon) -> Request:
+    """The same reading, with its nouns and verbs looked up in another memory's vocabulary."""
+
+    def again(node: Any) -> Any:
+        if isinstance(node, Thing) and lexicon.nouns.knows((node.words,)):
+            found = lexicon.nouns.thing((node.words,), tuple(node.aside.split()))
+            return replace(node, names=found.names, similar=found.similar)
+        if isinstance(node, Verb):
+            return replace(lexicon.verbs.verb("go" if node.family == "go" else node.words), words=node.words)
+        if isinstance(node, Request | ScopePhrase | Event | Link):
+            return replace(node, **{field.name: again(getattr(node, field.name)) for field in fields(node)})
+        return tuple(map(again, node)) if isinstance(node, tuple) else node
+
+    same: Request = again(request)
+    return same

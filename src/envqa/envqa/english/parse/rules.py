@@ -1,11 +1,11 @@
 """A rule of the grammar, and the phrases that rules share, which they write in capitals."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from envqa.english.parse.patterns import Pattern
-from envqa.english.parse.query import Ask
+from envqa.english.parse.tree import Request, ScopePhrase
 
 _SHARED = {
     "BE": "(is|are|was|were)",
@@ -20,7 +20,10 @@ _SHARED = {
     "TOOK": "(took|takes|lasted|was) [you] [the]",
     "SLOWEST": "(longest|slowest|most time)",
     "QUICKEST": "(shortest|quickest|fastest|least time)",
-    "MOST": "[the] most [often|frequently]",
+    "OFTEN": "[often|frequently]",
+    "KIND": "(kind|sort|type)",
+    "RATE": "(rate|ratio|percentage)",
+    "SHARE": "(what|which) (share|percentage|percent|fraction|proportion|part) of [all] [of]",
     "CAME": "[thing|step|task|1] (happen|came|was|did you do|was done)",
     "EITHER": "[,] <anchor:event> [,] or <anchor:second>",
     "OPTIONS": "[,] <thing:option> [,] or <thing:other_option>",
@@ -36,7 +39,6 @@ _SHARED = {
     "GIVEN": "[were (there|sent|given|set|you given|you sent)|(did|have) you (get|have|had|receive|received)]",
     "LOGGED": "[(were|was|are) there|[(were|was|have been)] (logged|reported|raised|printed)|happen|came up"
     "|[did|have] you (get|got|have|had|log|logged|see|report|reported)] [(in|on) [the|your] (log|logs|rosout)]",
-    "STUCK": "[ever] [get|got|gotten|become|been] (stuck|blocked|trapped) [anywhere|somewhere|on the way]",
     "A_SHORT": "[a|an|the|your] [quick|short|brief|little|status|progress]",
     "NTH": "[[for the] <position> [time]]",
     "YOU_DID": "[[that] [did|have|had|do|were|are] you [have|had] [been] (do|did|done|doing|perform|performed|complete"
@@ -48,15 +50,29 @@ _SHARED = {
 @dataclass(frozen=True, slots=True)
 class Rule:
     pattern: Pattern
-    ask: Ask
-    query: dict[str, Any]  # fields of the Query that the wording settles
+    request: Request  # what the wording settles
     event: dict[str, Any]  # and of its event
     adjacent: bool  # whether a lone "before" or "after" means the very next
 
 
-def rule(ask: Ask, lines: str, *, adjacent: bool = False, event: dict[str, Any] | None = None, **query: Any) -> Rule:
+def rule(
+    wanted: Any,
+    lines: str,
+    *,
+    adjacent: bool = False,
+    event: dict[str, Any] | None = None,
+    edge: Any = None,
+    **fields: Any,
+) -> Rule:
     """Each line is one way to ask."""
-    text = "|".join(line.strip() for line in lines.strip().splitlines())
-    return Rule(
-        Pattern(re.sub("[A-Z_]{2,}(?![a-z])", lambda name: _SHARED[name[0]], text)), ask, query, event or {}, adjacent
+    text = re.sub(
+        "[A-Z_]{2,}(?![a-z])", lambda name: _SHARED[name[0]], "|".join(map(str.strip, lines.strip().splitlines()))
+    )
+    return Rule(Pattern(text), Request(wanted=wanted, scope=ScopePhrase(edge=edge), **fields), event or {}, adjacent)
+
+
+def reworded(old: Rule, slot: str, by: str) -> Rule:
+    """With another reader for those slots, under the same labels."""
+    return replace(
+        old, pattern=Pattern(re.sub(rf"<{slot}(?::(\w+))?>", lambda m: f"<{by}:{m[1] or slot}>", old.pattern.text))
     )

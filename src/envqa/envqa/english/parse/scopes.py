@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from envqa.english.lexicon.words import QUESTION_WORDS, Words, trimmed, word_set
 from envqa.english.parse.patterns import Pattern, SlotReader
-from envqa.english.parse.query import UNSCOPED, Edge, Scope
+from envqa.english.parse.tree import UNSCOPED, ScopePhrase
 
 _STARTS = word_set(
     "before after since until between during while when just in on of for at from as initially originally"
@@ -13,30 +13,30 @@ _STARTS = word_set(
 _STARTS_A_QUESTION = QUESTION_WORDS | word_set("did was were is are have has had list summarize")
 _WHOLE = "[of (the|this|your|that) (video|task|recording)]"
 
-# Each rule gives the fields of a Scope that its slots do not.
-RULES: tuple[tuple[Pattern, Scope], ...] = tuple(
+# Each rule gives the fields of a ScopePhrase that its slots do not.
+RULES: tuple[tuple[Pattern, ScopePhrase], ...] = tuple(
     (Pattern(text), scope)
     for text, scope in (
-        (f"(at|in) the (beginning|start) {_WHOLE}|initially|originally|at first", Scope(edge=Edge.BEGINNING)),
-        (f"(at|in) the end {_WHOLE}", Scope(edge=Edge.END)),
-        ("at the (beginning|start) of <task:during>", Scope(edge=Edge.BEGINNING)),
-        ("at the end of <task:during>", Scope(edge=Edge.END)),
+        (f"(at|in) the (beginning|start) {_WHOLE}|initially|originally|at first", ScopePhrase(edge="beginning")),
+        (f"(at|in) the end {_WHOLE}", ScopePhrase(edge="end")),
+        ("at the (beginning|start) of <task:during>", ScopePhrase(edge="beginning")),
+        ("at the end of <task:during>", ScopePhrase(edge="end")),
         ("(in|on|of|for|from|during|as part of) <task:during>", UNSCOPED),
         ("for <named_task:during>|(in|during) <bare_task:during>", UNSCOPED),
         ("after <anchor:after> [,] [and|but] before <anchor:before>", UNSCOPED),
         ("before <anchor:before> [,] [and|but] after <anchor:after>", UNSCOPED),
         ("[in] between <anchor:after> and <anchor:before>", UNSCOPED),
-        ("just before <anchor:before>", Scope(adjacent=True)),
-        ("just after <anchor:after>", Scope(adjacent=True)),
+        ("just before <anchor:before>", ScopePhrase(adjacent=True)),
+        ("just after <anchor:after>", ScopePhrase(adjacent=True)),
         ("(before|until) <anchor:before>", UNSCOPED),
         ("after <anchor:after>", UNSCOPED),
-        ("since <anchor:after>", Scope(open_ended=True)),
+        ("since <anchor:after>", ScopePhrase(open_ended=True)),
         ("(during|while|when) <anchor:during>", UNSCOPED),
     )
 )
 
 
-def splits(words: Words, scope: Scope, read: SlotReader, depth: int = 2) -> Iterator[tuple[Words, Scope]]:
+def splits(words: Words, scope: ScopePhrase, read: SlotReader, depth: int = 2) -> Iterator[tuple[Words, ScopePhrase]]:
     """Each way to read the words as a main question with narrowing clauses before or after it."""
     # "Between" may be about places, but the reading as a time must come first, or the time would be set aside.
     whole_first = "between" not in words
@@ -57,7 +57,7 @@ def _cuts(words: Words) -> Iterator[tuple[Words, Words]]:
             yield words[at:], words[:at]
 
 
-def _narrowed(scope: Scope, words: Words, read: SlotReader) -> Scope | None:
+def _narrowed(scope: ScopePhrase, words: Words, read: SlotReader) -> ScopePhrase | None:
     for pattern, fixed in RULES:
         slots = pattern.match(words, read)
         if slots is None:

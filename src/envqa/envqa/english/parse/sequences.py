@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.senses import Relation
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, Words, trimmed, word_set
 from envqa.english.parse.clauses import read_event
 from envqa.english.parse.complements import ASKED
 from envqa.english.parse.phrases import read_thing
-from envqa.english.parse.query import THERE, Event, Link
+from envqa.english.parse.tree import THERE, Event, Link
+from envqa.query.senses import Relation
 
 _JOINTS = word_set(", and then")
 # Bearing and pauses, which a person mentions on the way to a step, and a robot does not log.

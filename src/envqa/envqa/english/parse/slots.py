@@ -1,19 +1,34 @@
 """What each `<slot>` of the grammar accepts."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.nouns import GENERAL_PLACES
-from envqa.english.lexicon.senses import Relation
+from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES
+from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.lexicon.verbs import ROBOT_STATES
-from envqa.english.lexicon.words import AUXILIARIES, GUARDED, Words, ordinal, singular, trimmed
+from envqa.english.lexicon.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    GUARDED,
+    QUESTION_WORDS,
+    Words,
+    ordinal,
+    singular,
+    trimmed,
+)
 from envqa.english.parse.clauses import THAT, read_event
 from envqa.english.parse.marks import NO_MARKS, leading_marks, read_marks
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import preposition_at, read_thing
-from envqa.english.parse.query import ANYTHING, ATTEMPTED, DONE, RUNNING, Event, Thing, Verb
 from envqa.english.parse.sequences import Sequence, read_sequence
+from envqa.english.parse.tree import ANYTHING, Event, Link
+from envqa.ithor.room_state import COLOURS
+from envqa.query.base import Field
+from envqa.query.senses import Relation
+from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Incidents, Tasks
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
 
@@ -26,14 +41,36 @@ _GOAL = Pattern("[the|your] [current|<position>] (goal|destination|target|naviga
 _GOING = Pattern(
     "(going|driving|navigating|sent|(try|trying|told|asked|supposed|meant|want) to (go|get|drive|navigate)) [to]"
 )
+_STALL = Pattern(
+    "([did|do|have|were|had] you [were|have] [ever|<position>] [get|got|gotten|become|been]|getting|being|get) "
+    "(stuck|blocked|trapped) [anywhere|somewhere|on the way|(at|in|near|by|on the way to|going to) <thing:place>] "
+    "[[for the] <position> [time]]"
+)
+_PORTION = Pattern("(went|were|was|are|go) (to|in|at|for) <thing:place>|[were|was|are] <anchor:event>")
+_GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Field.START, Field.END)} | {
+    word: Field(field)
+    for field, words in {
+        "day": "when date", "action": "step", "place": "where room location", "target": "destination",
+        "object": "thing item", "outcome": "result", "reason": "why cause",
+    }.items()
+    for word in words.split()
+}  # fmt: skip
+_RATES = {"success": DONE, "completion": DONE, "failure": FAILED, "error": FAILED, "cancellation": CANCELLED}
+_LONGEST_PHRASE = 20
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
+
+
+class Handled(NamedTuple):
+    thing: Thing
+    event: Event | None  # in which it was handled: "the mug that you picked up"
 
 
 class Slots:
     """Reads the slots of one question, each run of words once."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, originals: Mapping[str, str]) -> None:
+        """`originals` are the words that were typed, by those that they became in normal form."""
+        self._lexicon, self._originals = lexicon, originals
         self._read: dict[tuple[str, Words], Any] = {}
 
     def __call__(self, kind: str, words: Words) -> Any:
@@ -47,7 +84,13 @@ class Slots:
             return marks.on(THAT)
         if "that" in words and (marks := read_marks(words, NO_MARKS)) and marks.outcomes and "you" not in words:
             return marks.on(THAT)
-        return self._task_in_clause(words) or read_event(words, self._lexicon)
+        return self._stall(words) or self._task_in_clause(words) or read_event(words, self._lexicon)
+
+    def _stall(self, words: Words) -> Event | None:
+        if (slots := None if {"stuck", "blocked", "trapped"}.isdisjoint(words) else _STALL.match(words, self)) is None:
+            return None
+        links = (Link(Relation.TO, slots["place"], "at"),) if "place" in slots else ()
+        return Event(records=Incidents, links=links, position=slots.get("position"))
 
     def _event_once(self, words: Words) -> Event | None:
         event: Event | None = self("event", words)
@@ -97,7 +140,7 @@ class Slots:
         return Event(thing=thing) if thing and thing.names else None
 
     def sequence(self, words: Words) -> Sequence | None:
-        if {"that", "task", "tasks"} & set(words) and (event := self.event(words)):
+        if event := self._stall(words) or ({"that", "task", "tasks"} & set(words) and self.event(words)):
             return Sequence((event,))
         return read_sequence(words, self._lexicon)
 
@@ -119,7 +162,7 @@ class Slots:
         if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) and "," not in words else None:
             thing = self("thing", words)
             if not (thing and thing.names):
-                return Event(tasks=tasks, is_task=True)
+                return Event(tasks=tasks, records=Tasks)
         if found:
             return found
         thing = self("thing", words[1:] if words[0] in ("in", "on", "to") else words)
@@ -128,14 +171,14 @@ class Slots:
     def task(self, words: Words) -> Event | None:
         """With the word "task" in it, or with "the" before its very name."""
         if words == ("that", "task"):
-            return replace(THAT, is_task=True)
+            return replace(THAT, records=Tasks)
         if words in (("this", "task"), ("the", "current", "task"), ("your", "current", "task")):
-            return Event(is_task=True, position=-1)
+            return Event(records=Tasks, position=-1)
         if words[1:] == ("previous", "task"):
-            return Event(is_task=True, position=-1, outcomes=ATTEMPTED - RUNNING)
+            return Event(records=Tasks, position=-1, outcomes=ATTEMPTED - RUNNING)
         if (slots := _TASK.match(words, self)) is None:
             return None
-        return Event(is_task=True, tasks=slots.get("task_name", frozenset()), position=slots.get("position"))
+        return Event(records=Tasks, tasks=slots.get("task_name", frozenset()), position=slots.get("position"))
 
     def exact_task(self, words: Words) -> frozenset[str] | None:
         is_a_deed = words[0] in self._lexicon.verbs.forms and self("event", words) and self("event", words).things
@@ -144,11 +187,11 @@ class Slots:
     def bare_task(self, words: Words) -> Event | None:
         """By its very name, with no "the": "order 17"."""
         tasks = self.exact_task(words)
-        return Event(is_task=True, tasks=tasks) if tasks else None
+        return Event(records=Tasks, tasks=tasks) if tasks else None
 
     def named_task(self, words: Words) -> Event | None:
         tasks = self.task_name(words)
-        return self.task(words) or (Event(is_task=True, tasks=tasks) if tasks else None)
+        return self.task(words) or (Event(records=Tasks, tasks=tasks) if tasks else None)
 
     def task_name(self, words: Words) -> frozenset[str] | None:
         return self._lexicon.tasks_about(words) or None
@@ -167,14 +210,92 @@ class Slots:
     def thing(self, words: Words) -> Thing | None:
         """With any description of where it is, which is set aside."""
         if thing := read_thing(words, self._lexicon):
-            return None if not thing.known and read_event(words, self._lexicon) else thing
+            return None if not thing.known and read_event(words, self._lexicon) else self._typed(thing, words)
         for at in range(1, len(words) - 1):
             found = preposition_at(words, at)
             if found and found[1] in (Relation.NEAR, Relation.OTHER) and words[at] != "between":
                 thing, other = (read_thing(part, self._lexicon) for part in (words[:at], words[at + len(found[0]) :]))
                 if thing and other and thing.names and not thing.aside.endswith("ed"):
-                    return replace(thing, literal=False, aside=" ".join((*thing.aside.split(), *words[at:])))
+                    return self._typed(
+                        replace(thing, literal=False, aside=" ".join((*thing.aside.split(), *words[at:]))), words
+                    )
         return None
+
+    def _typed(self, thing: Thing, words: Words) -> Thing:
+        typed = " ".join(self._originals.get(word, word) for word in words[words[0] in DETERMINERS :])
+        return replace(thing, typed=re.sub(r"^(any|some)(one|body)\b", "person", typed))
+
+    def phrase(self, words: Words) -> Thing | None:
+        """Any words that could describe what a picture shows. A model would pass over a time or a negation."""
+        is_plain = len(words) <= _LONGEST_PHRASE and GUARDED.isdisjoint(
+            word for word, following in zip(words, (*words[1:], ""), strict=True) if following != "aid"
+        )
+        if (
+            (thing := self("thing", words))
+            or not is_plain
+            or {"anything", "something", "everything", "it", "be", "is"} & set(words)
+        ):
+            return thing or None
+        typed = self._typed(Thing(""), words).typed
+        return Thing(typed, known=False, literal=False, typed=typed) if typed else None
+
+    def caption(self, words: Words) -> Thing | None:
+        """A whole question about a picture, as it is put to one."""
+        is_timeless = (GUARDED - QUESTION_WORDS - AUXILIARIES | {"when", "why", "often", "you"}).isdisjoint(words)
+        return (
+            Thing("anything", typed=" ".join(self._originals.get(word, word) for word in words))
+            if is_timeless
+            else None
+        )
+
+    def handled(self, words: Words) -> Handled | None:
+        at = words.index("you") if "you" in words else len(words)
+        noun, deed = words[: at - (words[at - 1] in ("that", "which") and at > 1)], words[at + 1 :]
+        if (thing := self("phrase", noun)) is None or not deed:
+            return Handled(thing, None) if thing and at == len(words) else None
+        events = (self("deed", ("you", *deed[:cut], *noun, *deed[cut:])) for cut in range(1, min(len(deed), 3) + 1))
+        return next((Handled(thing, event) for event in events if event), None)
+
+    def look(self, words: Words) -> str | None:
+        return words[0] if len(words) == 1 and words[0] in (*COLOURS, "wet", "blocked") else self.state(words)
+
+    def words(self, words: Words) -> Words:
+        return words
+
+    def group(self, words: Words) -> Field | Thing | None:
+        """What follows "per": a field, or a kind of thing."""
+        typed = self._originals.get(words[0], "")
+        if (field := _GROUPS.get(singular(" ".join(words)))) is None or self._lexicon.nouns.thing(words).names:
+            kind: Thing | None = self("thing", words) if len(words) == 1 else None
+            return kind if kind and kind.names and not self._lexicon.nouns.is_recorded(words) else field
+        return Field.EPISODE if typed.startswith("episode") else Field.HOUR if typed.endswith("time") else field
+
+    def rate(self, words: Words) -> Event | None:
+        return Event(outcomes=_RATES[words[0]]) if len(words) == 1 and words[0] in _RATES else None
+
+    def reliable(self, words: Words) -> Event | None:
+        return Event() if words in (("reliable",), ("successful",)) else None
+
+    def whole(self, words: Words) -> Event | None:
+        """Of which a share is asked. "Your" alone is none."""
+        event: Event | None = self("anchor", words)
+        return event if event != Event() or not {"steps", "attempts"}.isdisjoint(words) else None
+
+    def portion(self, words: Words) -> Event | None:
+        """Of deliveries, those that "failed" or "went to ward 3"; of steps, those that "were deliveries"."""
+        if (marks := read_marks(words, NO_MARKS)) and marks.outcomes and not marks.negated:
+            return Event(outcomes=marks.outcomes)
+        slots = _PORTION.match(words, self) or {}
+        event = Event(links=(Link(Relation.TO, slots["place"], "to"),)) if "place" in slots else slots.get("event")
+        return event if event and event != Event() and event.verb != SAME_VERB else None
+
+    def rated(self, words: Words) -> Sequence | None:
+        """ "Do you fail to dock": the attempts, and the outcome that is asked about."""
+        event = self._event_once(words)
+        is_stated = event and (event.outcomes in (FAILED, CANCELLED) or any(word.startswith("succe") for word in words))
+        return (
+            Sequence((replace(event, outcomes=DONE), Event(outcomes=event.outcomes))) if event and is_stated else None
+        )
 
     def kind(self, words: Words) -> Thing | None:
         """The noun after "which" or "how many"."""
@@ -182,6 +303,14 @@ class Slots:
             return ANYTHING
         thing = read_thing(words[words[0] == "of" :], self._lexicon) if words[0] not in AUXILIARIES else None
         return thing if thing and (thing.known or len(words) == 1) and thing.words not in ("it", "there") else None
+
+    def plain_kind(self, words: Words) -> Thing | None:
+        """Not one that names a field, as "day" does."""
+        return (
+            None
+            if isinstance(self("group", words), Field) and singular(words[0]) not in GENERAL_PLACES | GENERAL
+            else self("kind", words)
+        )
 
     def known_kind(self, words: Words) -> Thing | None:
         thing: Thing | None = self("kind", words)

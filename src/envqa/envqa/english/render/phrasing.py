@@ -1,25 +1,23 @@
-"""Names, steps, events and times in English."""
+"""Names, steps, poses and times in English."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
 
-from envqa.english.lexicon.noun_lexicon import name_words
+from envqa.english.lexicon.noun_lexicon import bare, name_words
 from envqa.english.lexicon.nouns import CONTAINERS, SURFACES
-from envqa.english.lexicon.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
-from envqa.english.lexicon.verb_lexicon import sense_of
-from envqa.english.lexicon.verbs import FAMILIES, PREPOSITIONS_OF_VERBS, Family
-from envqa.english.lexicon.words import gerund, ordinal, past
-from envqa.english.parse.query import ATTEMPTED, CANCELLED, FAILED, RUNNING, UNFINISHED, Event, Thing
-from envqa.english.parse.results import HAND
+from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
+from envqa.english.lexicon.words import gerund, past, singular
 from envqa.ithor.names import object_type
 from envqa.ithor.room_state import LIQUIDS
-from envqa.records import Outcome, Step
-from envqa.records.points import point_of
+from envqa.query.results import HAND
+from envqa.query.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
+from envqa.records import Outcome, Pose, Step
+from envqa.records.points import is_odometry, point_name, point_of
 from envqa.records.stamps import SECOND, has_clock, has_date
 from envqa.records.types import INFERRED, TaskRun
 
-_SPOKEN = {
+SPOKEN = {
     "pick": "pick up",
     "pickup": "pick up",
     "putdown": "put down",
@@ -27,14 +25,13 @@ _SPOKEN = {
     "nav": "go",
     "handover": "hand over",
 }
-_GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
+GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
 # What these act on belongs to the argument: `scan_barcode box` scans the barcode of the box.
 _OF_SOMETHING = ("scan", "take", "count", "read", "measure", "check", "inspect", "record", "open", "close", "get")
-_POSITIONS = {ordinal(word): word for word in ("first", "second", "third", "last")}
-
-
-def bare(name: str) -> str:
-    return " ".join(name_words(name)) or name
+PREPOSITIONS = {
+    Relation.TO: "to", Relation.FROM: "out of", Relation.NEAR: "near", Relation.WITH: "with", Relation.HIT: "to hit",
+    Relation.BREAK: "to break",
+}  # fmt: skip
 
 
 @lru_cache(maxsize=1 << 14)
@@ -86,12 +83,12 @@ def deed(step: Step, senses: Senses) -> str:
     """In the base form: "put the mug in the fridge"."""
     if isinstance(step, TaskRun):
         return f'do the task "{step.action}"'
-    sense = senses.get(step.action) or sense_of(step.action)
+    sense = senses[step.action]
     meaning = meaning_of(sense, step.args)
     thing = the(meaning.thing) if meaning.thing else ""
     if sense.verb == "make dirty":
         return f"make {thing or 'something'} dirty"
-    verb = _SPOKEN.get(sense.verb, sense.verb)
+    verb = SPOKEN.get(sense.verb, sense.verb)
     if sense.family == "recover" and verb != "recover":
         return " ".join(filter(None, (verb, thing, "to recover")))
     if thing and not (meaning.target or sense.implied) and verb in PREPOSITIONS_OF_VERBS:
@@ -103,22 +100,22 @@ def deed(step: Step, senses: Senses) -> str:
 def _target(meaning: Meaning) -> str:
     sense, name = meaning.sense, meaning.target
     if sense.relation is not Relation.TO:
-        return f"{sense.relation} {the(name)}"
+        return f"{PREPOSITIONS[sense.relation]} {the(name)}"
     if sense.family == "put":
         return at_place(name)
     if sense.family == "give":
         return f"to {receiver(name)}"
     if meaning.thing and meaning.thing == sense.implied and meaning.effect is Effect.NONE:
         return f"of {the(name)}" if sense.verb in _OF_SOMETHING else f"({bare(name)})"
-    if sense.verb in _GO_WITHOUT_TO or name == "home":
+    if sense.verb in GO_WITHOUT_TO or name == "home":
         return the(name)
     return f"{'to' if meaning.effect in (Effect.PUT, Effect.GO) else 'at'} {the(name)}"
 
 
-def activity(sense: Sense) -> str:
-    """An action without its arguments: "loading the dishwasher"."""
-    verb = _SPOKEN.get(sense.verb, sense.verb).removesuffix(" for")
-    return gerund(f"{verb} {the(sense.implied)}" if sense.implied and sense.effect is not Effect.GO else verb)
+def verb_of(sense: Sense) -> str:
+    """An action without its arguments: "load the dishwasher"."""
+    verb = SPOKEN.get(sense.verb, sense.verb).removesuffix(" for")
+    return f"{verb} {the(sense.implied)}" if sense.implied and sense.effect is not Effect.GO else verb
 
 
 def told(step: Step, senses: Senses) -> str:
@@ -134,48 +131,19 @@ def told(step: Step, senses: Senses) -> str:
     }[step.outcome]
 
 
-def thing_asked(thing: Thing) -> str:
-    if len(thing.names) == 1 and thing.words + "basin" not in thing.names:
-        return the(min(thing.names))
-    return thing.words if thing.words in ("anything", "it") else the(thing.words)
+def position(pose: Pose) -> str:
+    point = the(point_name(pose.x, pose.y))
+    if pose.place:
+        return f"{the(pose.place)} {point}"
+    return f"{point} in the odometry frame" if is_odometry(pose.frame_id) else point
 
 
-def event_asked(event: Event, senses: Senses) -> str:
-    """In the base form, as it was understood."""
-    position = f"{_POSITIONS.get(event.position) or f'(number {event.position})'}" if event.position else ""
-    if event.step:
-        words = deed(event.step, senses)
-    elif event.is_task:
-        names = joined([f'"{task}"' for task in sorted(event.tasks)], 3).replace(" and ", " or ")
-        words, position = (
-            " ".join(filter(None, ("do", "the" if position or names else "a", position, "task", names))),
-            "",
-        )
-    else:
-        verb = event.verb.words if event.verb else "do something with" if event.thing else "do anything"
-        verb = "go" if verb in _GO_WITHOUT_TO else _SPOKEN.get(verb, verb)
-        if event.thing and not event.links and verb in PREPOSITIONS_OF_VERBS:
-            verb += f" {PREPOSITIONS_OF_VERBS[verb]}"
-        links = (f"{link.words} {thing_asked(link.thing)}" for link in event.links)
-        is_transitive = event.verb and FAMILIES.get(event.verb.family, Family()).effect in (Effect.TAKE, Effect.PUT)
-        thing = thing_asked(event.thing) if event.thing else "anything" if is_transitive else ""
-        words = " ".join(filter(None, (verb, thing, *links)))
-    lead = {FAILED: "fail to ", CANCELLED: "cancel a step to ", ATTEMPTED: "try to ", UNFINISHED: "fail or cease to "}
-    if event.outcomes == FAILED and words == "do anything":
-        lead, words = {}, "fail"
-    if event.outcomes == RUNNING:
-        words = f"be {gerund(words)}"
-    limits = ""
-    if event.times:
-        least, most = event.times
-        limits = (
-            f" {times(least)}"
-            if least == most
-            else f" at most {times(most)}"
-            if most is not None
-            else f" at least {times(least)}"
-        )
-    return "not " * event.negated + lead.get(event.outcomes, "") + words + limits + f" {position}" * bool(position)
+def quoted(names: Iterable[str]) -> str:
+    return joined([f'"{name}"' for name in names])
+
+
+def is_plural(name: str) -> bool:
+    return singular(bare(name)) != bare(name)
 
 
 def moment(stamp: int, now: int) -> str:
@@ -189,6 +157,15 @@ def moment(stamp: int, now: int) -> str:
     year = f" {then.year}" if then.year != today.year else ""
     day = "yesterday " * days if days in (0, 1) else f"on {then.day} {then:%B}{year} "
     return f"{day}at {then.hour:02}:{then.minute:02}"
+
+
+def amount(value: float, kind: str) -> str:
+    """With the unit of a column of that type."""
+    if kind == "seconds":
+        return length_of_time(value)
+    return {"metres": f"{value:.2f} m", "percent": f"{round(value, 1):g}%", "number": f"{round(value, 2):,g}"}.get(
+        kind, f"{value:,}"
+    )
 
 
 def length_of_time(seconds: float) -> str:

@@ -1,81 +1,51 @@
 """A result for programs: its short form, and Env-QA's role values."""
 
-from envqa.english.lexicon.senses import Effect, Senses, meaning_of
+from typing import Any
+
+from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund
-from envqa.english.parse.query import Ask, Query
-from envqa.english.parse.results import (
-    HAND,
-    Condition,
-    Count,
-    Distance,
-    Duration,
-    Logged,
-    Names,
-    Reasons,
-    Result,
-    Steps,
-    Summary,
-    Times,
-    Verdict,
-    Whereabouts,
-)
-from envqa.english.render.phrasing import bare, preposition
+from envqa.english.render.phrasing import PREPOSITIONS, preposition
+from envqa.query.base import Field
+from envqa.query.queries import IN_TIME, Aspect, By, Compare, Query, Select, State, Summary, sources_of
+from envqa.query.results import HAND, Column, Result
+from envqa.query.senses import Effect, Senses, meaning_of
+from envqa.query.sources import LogLines, Tasks
 from envqa.records import Step
 from envqa.records.answers import ROLES
 from envqa.records.pddl import short_form as pddl
 from envqa.records.stamps import to_shown
-from envqa.records.types import TaskRun
 
 NOTHING = "nothing"
+_DECIMALS = {"seconds": 3, "metres": 2, "percent": 1, "number": 2}
+_NAMES = (Field.OBJECT, Field.TARGET, Field.NAME)
 
 
 def short_form(query: Query, result: Result) -> str:
-    match result:
-        case Verdict():
-            return "yes" if result.holds else "no"
-        case Steps() if query.ask is Ask.BEFORE_OR_AFTER:
-            return "after" if result.option else "before"
-        case Logged() if query.ask is Ask.WHETHER:
-            return "yes" if result.count else "no"
-        case Count():
-            return str(result.count)
-        case Logged() if query.ask is Ask.COUNT:
-            return str(result.count)
-        case Duration():
-            return _number(result.seconds, 3)
-        case Distance():
-            return _number(result.metres, 2)
-        case Whereabouts():
-            return result.places[0]
-        case Summary():
-            return (
-                ", ".join(name for name, _ in result.tasks)
-                or ", ".join(name.lower() for name, _ in result.actions)
-                or NOTHING
-            )
-    return ", ".join(_items(query, result)) or NOTHING
+    """Groups are `name: value`, and anything else is its last column."""
+    rows, kind = result.rows, result.columns[-1].type
+    if isinstance(query, Summary):
+        tasks, actions = ([name for of, name, _ in rows if of == field and name] for field in ("task", "action"))
+        return ", ".join(tasks or map(str.lower, actions)) or NOTHING
+    items = [_cell(row[-1], result.columns[-1]) for row in rows]
+    if (isinstance(query, Select) and query.group_by and not query.across) or getattr(query, "by", None) is By.BOTH:
+        items = [f"{_cell(row[0], result.columns[0])}: {item}" for row, item in zip(rows, items, strict=True)]
+    elif isinstance(query, State) and query.aspect is Aspect.PLACE:
+        items = items[:1]  # the others are its containers' places
+    elif kind == "text" and isinstance(getattr(query, "source", None), LogLines):
+        items = list(dict.fromkeys(items))
+    return ", ".join(items) or NOTHING
 
 
-def _items(query: Query, result: Result) -> tuple[str, ...]:
-    match result:
-        case Steps():
-            return tuple(step.action if isinstance(step, TaskRun) else pddl(step) for step in result.steps)
-        case Names():
-            is_action = query.ask is Ask.COMMONEST and not (query.event.verb or query.event.is_task)
-            return tuple(name.lower() for name in result.names) if is_action else result.names
-        case Times():
-            return tuple(map(to_shown, result.stamps))
-        case Logged():
-            return tuple(dict.fromkeys(note.text for note in result.lines))
-        case Reasons():
-            return result.reasons
-        case Condition():
-            return () if query.ask is Ask.LIQUID and result.states == ("empty",) else result.states
-    return ()
-
-
-def _number(value: float, places: int) -> str:
-    return f"{value:.{places}f}".rstrip("0").rstrip(".")
+def _cell(value: Any, column: Column) -> str:
+    if value is None:
+        return "unknown"
+    if column.type in _DECIMALS:
+        return f"{value:.{_DECIMALS[column.type]}f}".rstrip("0").rstrip(".")
+    if column.type == "truth":
+        return "yes" if value else "no"
+    return (
+        to_shown(value) if column.type == "time" else str(value).lower() if column.name == Field.ACTION else str(value)
+    )
 
 
 def role_values(query: Query, result: Result, senses: Senses) -> tuple[str, ...]:
@@ -85,24 +55,26 @@ def role_values(query: Query, result: Result, senses: Senses) -> tuple[str, ...]
 
 
 def _roles(query: Query, result: Result, senses: Senses) -> dict[str, str]:
-    if short_form(query, result) == NOTHING:
+    column, value, is_one = result.columns[-1], result.value, len(result.rows) == 1
+    if not result.rows:
         return {"state": NOTHING}
-    match result:
-        case Verdict():
-            return {"yes/no": short_form(query, result)}
-        case Count():
-            return {"number": str(result.count)}
-        case Steps(option=int(option)) if query.ask is not Ask.WHICH_HAPPENED:
-            return {"order": ("former", "latter")[option]}
-        case Steps(basis=(Step() as step,)) if step.action in senses:
-            return _event_roles(step, senses)
-        case Whereabouts(places=(place, *_)) if place != HAND:
-            return {"prep": preposition(place), "subjects": _name(place)}
-        case Names(names=(name,)):
-            return {"subjects": _name(name)}
-        case Condition(states=(state, *_)):
-            return {"prep" if state == "on" else "state": state}
-    return {}
+    if (
+        value == HAND
+        or isinstance(query, Summary)
+        or any(isinstance(s, Tasks | LogLines) for s in sources_of(query) if column.type == "text")
+    ):
+        return {}
+    if isinstance(query, Compare) and query.by in IN_TIME:
+        return {"order": "former" if result.rows[0][0] in ("a", "before") else "latter"}
+    if column.type in ("truth", "count") and is_one:
+        return {"yes/no" if column.type == "truth" else "number": _cell(value, column)}
+    if column.name == Field.PLACE and (is_one or isinstance(query, State)):
+        return {"prep": preposition(value), "subjects": _name(value)}
+    if column.name == Field.NAME and is_one and len(result.steps) == 1 and value == pddl(result.steps[0]):
+        return _event_roles(result.steps[0], senses)
+    if isinstance(query, State) and column.name != "thing":
+        return {"prep" if value == "on" else "state": value}
+    return {"subjects": _name(value)} if is_one and column.name in ("thing", *_NAMES) and isinstance(value, str) else {}
 
 
 def _event_roles(step: Step, senses: Senses) -> dict[str, str]:
@@ -112,7 +84,7 @@ def _event_roles(step: Step, senses: Senses) -> dict[str, str]:
     if sense.verb == "make dirty":
         return roles | {"action": "making", "state": "dirty"}
     if other := meaning.target or meaning.source:
-        prep = preposition(other) if sense.family == "put" and meaning.destination else sense.relation.value
+        prep = preposition(other) if sense.family == "put" and meaning.destination else PREPOSITIONS[sense.relation]
         return roles | {"prep": prep, "state" if meaning.effect is Effect.FILL else "objects": _name(other)}
     return roles
 

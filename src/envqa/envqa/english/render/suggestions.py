@@ -1,9 +1,9 @@
 """Questions that would work, for someone whose question did not."""
 
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.senses import meaning_of
 from envqa.english.lexicon.words import gerund, split_words
 from envqa.english.render.phrasing import deed, the
+from envqa.query.senses import meaning_of
 from envqa.records import Step
 from envqa.records.timeline import StepFilter, Timeline
 

@@ -2,59 +2,50 @@
 
 from collections.abc import Iterable
 
-from envqa.english.lexicon.senses import Senses
-from envqa.english.parse.results import Summary
-from envqa.english.render.phrasing import activity, counted, joined, moment, times
+from envqa.english.lexicon.words import gerund
+from envqa.english.render.phrasing import counted, joined, moment, times, verb_of
+from envqa.query.results import Result, end_of, start_of
+from envqa.query.senses import Senses
+from envqa.records import Outcome
 from envqa.records.stamps import has_date
 
 
-def summary_sentences(summary: Summary, senses: Senses, now: int) -> str:
-    within = f" in {counted(summary.task_count, 'task')}" if summary.task_count > 1 else ""
-    done = f"did {counted(summary.done, 'step')}" if summary.done else "completed nothing"
-    parts = (
-        f"I {done}{within}{_stretch(summary, now)}.",
-        _tasks(summary),
-        _actions(summary, senses),
-        _failures(summary),
-        f"The outcome of {counted(summary.unknown, 'attempt')} was not recorded." if summary.unknown else "",
-        f"{summary.cancelled:,} {'was' if summary.cancelled == 1 else 'were'} cancelled." if summary.cancelled else "",
+def summary_sentences(result: Result, senses: Senses, now: int) -> str:
+    outcomes, actions, tasks = (
+        {name: n for of, name, n in result.rows if of == kind} for kind in ("outcome", "action", "task")
     )
-    return " ".join(filter(None, parts))
+    runs, done, failed = tasks.pop(None), outcomes[Outcome.SUCCEEDED], outcomes.get(Outcome.FAILED)
+    unknown, cancelled = outcomes[Outcome.UNKNOWN], outcomes[Outcome.CANCELLED]
+    lead = (
+        "The task was" if runs == 1 else "The tasks were" if sum(tasks.values()) == runs else "The commonest tasks were"
+    )
+    steps = joined([f"{gerund(verb_of(senses[action]))} ({count:,})" for action, count in actions.items()])
+    stretch = _stretch(start_of(result.evidence[0]), end_of(result.evidence[-1]), now)
+    did = f"did {counted(done, 'step')}" if done else "completed nothing"
+    parts = (
+        f"I {did}{f' in {runs:,} tasks' * (runs > 1)}{stretch}.",
+        tasks and f"{lead} {task_list(tasks.items())}.",
+        steps and f"{'The' if sum(actions.values()) == done else 'The commonest'} steps were {steps}.",
+        f"{counted(failed, 'attempt')} failed." if failed else "Nothing failed." * (failed == 0 and not unknown),
+        unknown and f"The outcome of {counted(unknown, 'attempt')} was not recorded.",
+        cancelled and f"{cancelled:,} {'was' if cancelled == 1 else 'were'} cancelled.",
+    )
+    return " ".join(str(part) for part in parts if part)
 
 
 def task_list(counts: Iterable[tuple[str, int]]) -> str:
     return joined([f'"{task[:80].removesuffix(".")}"' + f" ({times(count)})" * (count > 1) for task, count in counts])
 
 
-def _failures(summary: Summary) -> str:
-    if summary.failed:
-        return f"{counted(summary.failed, 'attempt')} failed."
-    return "" if summary.failed is None or summary.unknown else "Nothing failed."
-
-
-def _stretch(summary: Summary, now: int) -> str:
-    first, last = (moment(stamp, now) for stamp in (summary.first, summary.last))
+def _stretch(since: int, until: int, now: int) -> str:
+    first, last = (moment(stamp, now) for stamp in (since, until))
     if not (first and last):
         return ""
     (day, _, start), (last_day, _, end) = first.rpartition("at "), last.rpartition("at ")
-    if not has_date(summary.first):
+    if not has_date(since):
         return f" between {start.partition(' on')[0]} and {end}"
     if first == last:
         return f" {first}"
     if day == last_day:
         return f" {day or 'today '}between {start} and {end}"
     return f", starting {first} and ending {last_day or 'today '}at {end}"
-
-
-def _tasks(summary: Summary) -> str:
-    if not summary.tasks:
-        return ""
-    is_all = sum(count for _, count in summary.tasks) == summary.task_count
-    lead = "The task was" if summary.task_count == 1 else "The tasks were" if is_all else "The commonest tasks were"
-    return f"{lead} {task_list(summary.tasks)}."
-
-
-def _actions(summary: Summary, senses: Senses) -> str:
-    actions = [f"{activity(senses[action])} ({count:,})" for action, count in summary.actions if action in senses]
-    is_all = sum(count for _, count in summary.actions) == summary.done
-    return f"{'The' if is_all else 'The commonest'} steps were {joined(actions)}." if actions else ""

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
+from envqa.answering.base import Turn
 from envqa.answering.log import LogAnswerer
 from envqa.records import Episode
 from envqa.records.answers import Answer, Question
@@ -37,7 +38,7 @@ def answers(
             episode = Episode(id=clip.label, start=story.start)
             for gold in questions_about(clip, suite, per_type):
                 question = Question(gold.text, episode=episode.id, now=story.end)
-                yield gold, answerer.answer_from([(episode, story)], question, nothing)
+                yield gold, answerer.take_from([(episode, story)], Turn(question), nothing).answered
 
 
 def report(story_builder: StoryBuilder, clips: Sequence[SurveyedClip], per_type: int) -> dict[str, Any]:

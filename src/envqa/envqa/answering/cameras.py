@@ -1,0 +1,44 @@
+"""When `auto` goes on from the log to the camera. That is told by the query and its result, and by no word."""
+
+from envqa.answering.base import Turn
+from envqa.query.measures import Exists, Records
+from envqa.query.queries import AROUND, Aspect, Query, Select, State, Verify, parts_of, sources_of
+from envqa.query.sources import Sightings
+from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
+
+
+def cameras_due(turn: Turn, timeline: Timeline) -> tuple[str, ...]:
+    """A model replies to anything, so none is handed a question that was not read, or that a frame could not answer."""
+    if turn.reading is None or (result := turn.result) is None:
+        return ()
+    query = turn.reading.query
+    if isinstance(query, Verify):
+        return ("perceived",)
+    is_negative = not result.rows or result.is_denial
+    if not is_negative:
+        return ()
+    episode = timeline.episode(turn.question.episode or "latest")
+    span = Span(episode=episode.id if episode else None)
+    is_of_contents = isinstance(query, State) and query.aspect is Aspect.CONTENTS and bool(query.subject)
+    # A log without sightings finds nothing on any table that the robot itself put nothing on.
+    is_blind = is_of_contents and not any(timeline.sightings(SightingFilter(), limit=1))
+    if not (result.cause or is_blind or (not result.rows and not timeline.has_steps(StepFilter(span=span)))):
+        return ()
+    is_aided = timeline.has_steps(StepFilter(span=span)) and any(timeline.sightings(SightingFilter(span=span), limit=1))
+    fits = {
+        "perceived": not is_aided,
+        "t5": _is_of_deeds_or_things(query) and bool(turn.request),
+        "vlm": is_about_sight(query),
+    }
+    return tuple(name for name in fits if fits[name])
+
+
+def is_about_sight(query: Query) -> bool:
+    if isinstance(query, State):
+        return bool(query.subject) or query.aspect in AROUND
+    return any(isinstance(source, Sightings) for source in sources_of(query))
+
+
+def _is_of_deeds_or_things(query: Query) -> bool:
+    """Whether, which, and in what order: DeChant's questions."""
+    return all(isinstance(part, Select) and part.measure in (Exists(), Records()) for part in parts_of(query))

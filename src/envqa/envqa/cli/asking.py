@@ -1,0 +1,134 @@
+"""What `ask` and `query` share: who is asked, and how answers are printed."""
+
+import argparse
+import contextlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+from envqa.cli import bag_options, log_options, options
+from envqa.cli.import_ import import_with_progress, printable
+from envqa.records import InputError, stamps
+from envqa.records.answers import Answer, Evidence, Question, Status
+
+if TYPE_CHECKING:
+    from envqa.query.queries import Query
+
+EVIDENCE_SHOWN = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser, answerers: str) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--memory", type=options.path, metavar="FILE", help="ask this memory, not the running system")
+    source.add_argument(
+        "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, an action log or a trajectory"
+    )
+    source.add_argument("--namespace", default="", help="the running system's namespace")
+    parser.add_argument("--answerer", default="", metavar="NAME", help=f"auto (the default), or one of {answerers}")
+    options.add_answerer_settings(parser)
+    bag_options.add_arguments(parser)
+    log_options.add_arguments(parser)
+
+
+def answer_lines(
+    lines: Iterable[str],
+    read: Callable[[str], tuple[Question, "Query | None"]],
+    arguments: argparse.Namespace,
+    show: Callable[[Answer], None] | None = None,
+    *,
+    with_rows: bool = False,
+) -> int:
+    """Gives the exit status. A line that cannot be read gets an error, and the others their answers."""
+    failed = False
+    with _asker(arguments) as ask:
+        for line in lines:
+            started = time.perf_counter()
+            try:
+                asked = read(line)
+            except InputError as error:
+                answer = Answer(status=Status.ERROR, sentence=str(error))
+            else:
+                answer = ask(*asked)
+            elapsed_ms = round((time.perf_counter() - started) * 1000, 3)
+            if show:
+                show(answer)
+            else:
+                print(
+                    json.dumps(_as_json(answer, with_rows) | {"elapsed_ms": elapsed_ms})
+                    if arguments.json
+                    else _as_text(answer)
+                )
+            sys.stdout.flush()
+            failed |= answer.status is Status.ERROR
+    return int(failed)
+
+
+@contextlib.contextmanager
+def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query | None"], Answer]]:
+    if (arguments.robot or arguments.definitions) and not arguments.recording:
+        raise InputError("--robot and --definitions tell how to read a bag, so they go with --from, or with import")
+    if not (arguments.memory or arguments.recording):
+        from envqa.nodes.requirements import require_ros
+
+        if given := options.answerer_settings(arguments):
+            raise InputError(f"the running QA node has its own {min(given)}; set it there, or give --memory or --from")
+        require_ros("Without --memory or --from, asking")
+        from envqa.nodes.client import Client
+
+        with Client(arguments.namespace) as client:
+            client.wait_for_qa(seconds=10)
+            yield client.query
+        return
+
+    from envqa.store import Store
+
+    router = options.router(arguments)
+    with Store(arguments.memory, writable=arguments.memory is None) as memory:
+        if arguments.recording:
+            import_with_progress(
+                [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)
+            )
+
+        def ask(question: Question, query: "Query | None") -> Answer:
+            with memory.snapshot():
+                return router.ask(question, memory, query)
+
+        yield ask
+
+
+def shown_rows(answer: Answer) -> list[list[Any]]:
+    kinds = [kind for _, kind in answer.columns]
+    return [
+        [stamps.to_shown(c) if k == "time" and c is not None else c for c, k in zip(row, kinds, strict=True)]
+        for row in answer.rows
+    ]
+
+
+def _as_json(answer: Answer, with_rows: bool) -> dict[str, Any]:
+    fields = asdict(replace(answer, rows=()))
+    del fields["columns"], fields["rows"]
+    if with_rows:
+        fields |= {
+            "columns": [{"name": name, "type": kind} for name, kind in answer.columns],
+            "rows": shown_rows(answer),
+        }
+    for evidence in fields["evidence"]:
+        evidence.update(start=stamps.to_shown(evidence["start"]), end=stamps.to_shown(evidence["end"]))
+        if evidence["pose"]:
+            del evidence["pose"]["stamp"], evidence["pose"]["episode"]
+    return fields
+
+
+def _as_text(answer: Answer) -> str:
+    lines = [answer.sentence, *(f"  - {_cited(evidence)}" for evidence in answer.evidence[:EVIDENCE_SHOWN])]
+    if len(answer.evidence) > EVIDENCE_SHOWN:
+        lines.append(f"  - and {len(answer.evidence) - EVIDENCE_SHOWN} more; --json lists them")
+    return "\n".join(map(printable, lines))
+
+
+def _cited(evidence: Evidence) -> str:
+    when = stamps.to_shown(evidence.start, "seconds")
+    return " ".join(filter(None, (when, evidence.text, evidence.image_id and f"[{evidence.image_id}]")))

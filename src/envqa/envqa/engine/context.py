@@ -1,0 +1,109 @@
+"""A timeline, read with the meanings of its actions."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from envqa.engine.windows import Instant
+from envqa.ithor.names import object_type
+from envqa.query.results import end_of
+from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
+from envqa.query.sources import DONE
+from envqa.records import Sighting, Step
+from envqa.records.pddl import Deed
+from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
+
+_OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
+
+
+class Context:
+    """It lasts for one question or query, so it may remember what it has read."""
+
+    def __init__(self, timeline: Timeline, senses: Senses) -> None:
+        self.timeline, self.senses = timeline, senses
+        self._deeds: dict[tuple[frozenset[str], frozenset[str]], list[Deed]] = {}
+        self._tasks: dict[str, str | None] = {}
+        self._last_done: dict[tuple[tuple[Deed, ...], Instant], Step | None] = {}
+
+    def meaning(self, deed: Deed | Step) -> Meaning:
+        return meaning_of(self.senses[deed.action], deed.args)
+
+    def actions_with(self, *effects: Effect) -> frozenset[str]:
+        return frozenset(a for a, sense in self.senses.items() if sense.effect in effects or sense.may_go)
+
+    def actions_of(self, category: Category) -> frozenset[str]:
+        return frozenset(action for action, sense in self.senses.items() if sense.category is category)
+
+    def is_recorded(self, names: frozenset[str]) -> bool:
+        is_implied = any(sense.implied in names for sense in self.senses.values())
+        return is_implied or not names.isdisjoint(self.timeline.vocabulary().objects)
+
+    def is_known(self, names: frozenset[str]) -> bool:
+        """Recorded, or a household object that would have been."""
+        return self.is_recorded(names) or any(map(object_type, names))
+
+    def task_of(self, episode: str) -> str | None:
+        if episode not in self._tasks:
+            found = self.timeline.episode(episode) if episode else None
+            self._tasks[episode] = (found and found.task) or None
+        return self._tasks[episode]
+
+    def last_step(self, where: StepFilter) -> Step | None:
+        return next(self.timeline.steps(where, newest_first=True, limit=1), None)
+
+    def deeds_about(self, names: frozenset[str], actions: Collection[str] | None) -> list[Deed]:
+        """With one of the names as an argument, or as part of the action's own name."""
+        key = names, frozenset(self.senses if actions is None else actions)
+        if key not in self._deeds:
+            deeds = self.timeline.deeds(actions, names) if names else []
+            if implying := [action for action in key[1] if self.senses[action].implied in names]:
+                deeds = list(dict.fromkeys([*deeds, *self.timeline.deeds(implying, None)]))
+            self._deeds[key] = deeds
+        return self._deeds[key]
+
+    def mentions(self, names: frozenset[str], span: Span) -> bool:
+        return self.timeline.has_steps(StepFilter(span=span, mentions=[names]))
+
+    def changes(self, names: frozenset[str], actions: Collection[str], counts: Callable[[Meaning], bool]) -> list[Deed]:
+        return [deed for deed in self.deeds_about(names, actions) if counts(self.meaning(deed))]
+
+    def last_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
+        """Of those that had ended by then, the last to end; a child, where it ends with its parent."""
+        key = tuple(deeds), instant
+        if deeds and key not in self._last_done:
+            where = StepFilter(span=instant.past, deeds=deeds, outcomes=DONE, before=instant.before)
+            steps = self.timeline.steps(where, newest_first=True, limit=_OVERLAP)
+            ended = (step for step in steps if instant.stamp is None or end_of(step) <= instant.stamp)
+            self._last_done[key] = max(ended, key=end_of, default=None)
+        return self._last_done.get(key)
+
+    def next_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
+        """The first to end of those that had not begun by then."""
+        if instant.stamp is None or not deeds:
+            return None
+        where = StepFilter(span=Span(episode=instant.episode, since=instant.stamp), deeds=deeds, outcomes=DONE)
+        return min(self.timeline.steps(where, limit=_OVERLAP), key=end_of, default=None)
+
+    def last_sighting(self, names: frozenset[str], instant: Instant, object_id: str = "") -> Sighting | None:
+        where = SightingFilter(span=instant.past, types=names, object_id=object_id or None)
+        return next(self.timeline.sightings(where, newest_first=True, limit=1), None)
+
+    def next_sighting(self, names: frozenset[str], instant: Instant, object_id: str = "") -> Sighting | None:
+        if instant.stamp is None:
+            return None
+        span = Span(episode=instant.episode, since=instant.stamp + 1)
+        where = SightingFilter(span=span, types=names, object_id=object_id or None)
+        return next(self.timeline.sightings(where, limit=1), None)
+
+
+def in_pages(timeline: Timeline, where: StepFilter, *, newest_first: bool, size: int = 4) -> Iterator[Step]:
+    """Without a limit, the timeline would sort every match before giving the first."""
+    while True:
+        page = list(timeline.steps(where, newest_first=newest_first, limit=size))
+        yield from page
+        if len(page) < size:
+            return
+        where, size = replace(where, before=page[-1]) if newest_first else replace(where, after=page[-1]), size * 4
+
+
+def is_later(sighting: Sighting, step: Step | None) -> bool:
+    return step is None or sighting.stamp >= end_of(step)

@@ -1,0 +1,156 @@
+"""From a source and a scope to a selection: anchors are found, and the window narrowed around them."""
+
+from dataclasses import replace
+from itertools import islice
+
+from envqa.engine.context import Context
+from envqa.engine.selection import AnySelection
+from envqa.engine.sources.incidents import IncidentSelection
+from envqa.engine.sources.sightings import SightingSelection
+from envqa.engine.sources.spells import SpellSelection
+from envqa.engine.sources.steps import StepSelection
+from envqa.engine.sources.tasks import TaskSelection
+from envqa.engine.sources.telemetry import LogSelection, PoseSelection
+from envqa.engine.windows import Instant, Window, as_step
+from envqa.query.base import Field
+from envqa.query.results import Cause, Item, UnknownError, end_of, start_of
+from envqa.query.scope import Anchor, Scope
+from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Source, Spells, Steps, Tasks
+from envqa.records import Outcome, Step
+from envqa.records.stamps import has_clock
+from envqa.records.timeline import Span, StepFilter
+from envqa.records.types import TaskRun
+
+SELECTIONS: dict[type[Source], type[AnySelection]] = {
+    Steps: StepSelection,
+    Tasks: TaskSelection,
+    Sightings: SightingSelection,
+    Poses: PoseSelection,
+    LogLines: LogSelection,
+    Incidents: IncidentSelection,
+    Spells: SpellSelection,
+}
+
+
+def within(context: Context, source: Source, window: Window) -> AnySelection:
+    return SELECTIONS[type(source)](context, source, window)
+
+
+def selection_of(context: Context, source: Source, scope: Scope, now: int) -> AnySelection:
+    window = window_of(context, scope, now, only_done=isinstance(source, Steps) and source.outcomes == DONE)
+    if (at := scope.stamp("at")) is not None:
+        window = window.narrowed(until=at + 1)
+    selection = within(context, source, window)
+    if window.nearest and isinstance(source, Steps) and source == Steps(outcomes=source.outcomes):
+        is_wanted = window.nearest.outcome in (source.outcomes or Outcome)
+        selection = selection.holding([window.nearest] * is_wanted)  # which may be a child
+    if scope.place:
+        selection = selection.at_place(scope.place)
+    if at is not None:
+        selection = selection.under_way(at)
+    if weekdays := scope.weekdays:
+        value = selection.value
+        selection = selection.passing(lambda record: value(record, Field.WEEKDAY) in weekdays)
+    return selection
+
+
+def base_of(context: Context, scope: Scope) -> Span:
+    """What the episode and the period leave."""
+    episode = context.timeline.episode(scope.episode) if scope.episode else None
+    if scope.episode and episode is None:
+        raise UnknownError(Cause.NO_EPISODE, unchecked=frozenset({scope.episode}))
+    base = Span(episode=episode.id if episode else None, since=scope.stamp("since"), until=scope.stamp("until"))
+    if scope.since or scope.until or scope.at or scope.weekdays:
+        latest = context.last_step(StepFilter(span=Span(episode=base.episode)))
+        if latest and not has_clock(latest.start):
+            raise UnknownError(Cause.NO_CLOCK)
+        return replace(base, since=base.since or 0)
+    return base
+
+
+def window_of(context: Context, scope: Scope, now: int, *, only_done: bool = False) -> Window:
+    """`before` is found within `during`, and `after` before `before`."""
+    base, given = base_of(context, scope), scope.stamp("now")
+    window = Window(base, base, now if given is None else given)
+    if scope.during:
+        during = _found(context, scope.during, window)
+        window = replace(_during(window, during), during=during)
+    if scope.before:
+        window = _until(window, _found(context, scope.before, window))
+    if scope.after:
+        window = _since(window, _found(context, scope.after, window))
+    anchor = window.after or window.before
+    if scope.reach and anchor and not (scope.reach == "next" and isinstance(anchor, TaskRun)):
+        window = window.narrowed(episode=getattr(anchor, "episode", ""))
+    return _next_to(context, anchor, window, only_done) if anchor and scope.reach == "next" else window
+
+
+def _found(context: Context, anchor: Anchor, window: Window) -> Item:
+    selection, position = within(context, anchor.source, replace(window, during=None)), anchor.position
+    found: Item | None = next(islice(selection.iterate(position < 0, abs(position)), abs(position) - 1, None), None)
+    if found is None:
+        selection.require_coverage()
+        raise UnknownError(Cause.NEVER_HAPPENED, missing=anchor.source)
+    return found
+
+
+def _during(window: Window, item: Item) -> Window:
+    if isinstance(item, TaskRun):
+        return window.over(Span(episode=item.episode))
+    is_open = isinstance(item, Step) and item.end is None
+    until = None if is_open else max(end_of(item), start_of(item) + 1)
+    return window.narrowed(since=start_of(item), until=until, episode=getattr(item, "episode", ""))
+
+
+def _until(window: Window, item: Item | None) -> Window:
+    if item is None:
+        return window
+    return replace(window if as_step(item) else window.narrowed(until=start_of(item)), before=item)
+
+
+def _since(window: Window, item: Item | None) -> Window:
+    if item is None:
+        return window
+    since = end_of(item) if as_step(item) else max(end_of(item), start_of(item) + 1)
+    return replace(window.narrowed(since=since), after=item)
+
+
+def _next_to(context: Context, anchor: Item, window: Window, only_done: bool) -> Window:
+    """The window around the one step that is next to the anchor. A child's is its sibling, or its parent's."""
+    backwards, outcomes, step = window.after is None, DONE if only_done else None, as_step(anchor)
+
+    def nearest(where: StepFilter) -> Step | None:
+        return next(context.timeline.steps(where, newest_first=backwards, limit=1), None)
+
+    neighbour, outer = None, window
+    if step and step.parent_id:
+        neighbour = nearest(window.holding(StepFilter(parent_id=step.parent_id, outcomes=outcomes)))
+        outer = _until(window, context.timeline.step(step.parent_id)) if backwards else window
+    if (neighbour := neighbour or nearest(outer.holding(StepFilter(top_level=True, outcomes=outcomes)))) is None:
+        return window.narrowed(since=start_of(anchor), until=start_of(anchor))
+    window = replace(window.narrowed(episode=neighbour.episode), nearest=neighbour)
+    siblings = StepFilter(parent_id=neighbour.parent_id) if neighbour.parent_id else StepFilter(top_level=True)
+    side = replace(siblings, before=neighbour) if backwards else replace(siblings, after=neighbour)
+    return (_since if backwards else _until)(window, nearest(replace(side, span=window.span)))
+
+
+def instant_of(context: Context, scope: Scope, window: Window, *, at_beginning: bool) -> Instant:
+    """The moment that a query about the world means: the end of whatever its scope names."""
+    span, timeline = window.span, context.timeline
+    if at_beginning:
+        if span == Span() and (latest := timeline.episode("latest")):
+            span = Span(episode=latest.id)
+        first = next(timeline.steps(StepFilter(span=span), limit=1), None)
+        return Instant(span.episode, first.start, first) if first else Instant(span.episode, span.since or 0)
+    if (at := scope.stamp("at")) is not None:
+        return Instant(span.episode, at)
+    if window.before:
+        return Instant(span.episode, start_of(window.before), as_step(window.before))
+    if window.after:
+        end, step = end_of(window.after), as_step(window.after)
+        following = timeline.steps(StepFilter(span=Span(episode=span.episode, since=end), after=step), limit=1)
+        return Instant(span.episode, end, next(following, None) if step else None)
+    if window.during and not isinstance(window.during, TaskRun):
+        return Instant(span.episode, start_of(window.during), as_step(window.during))
+    until = scope.stamp("until")
+    return Instant(span.episode, None if until is None else until - 1)

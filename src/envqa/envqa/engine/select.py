@@ -1,0 +1,148 @@
+"""A `Select`: its records are picked, grouped and measured, and the rows sorted and cut."""
+
+from dataclasses import replace
+from itertools import takewhile
+from statistics import fmean
+from typing import Any
+
+from envqa.engine.measures import MEASURES, column
+from envqa.engine.scopes import within
+from envqa.engine.selection import AnySelection
+from envqa.query.base import CALENDAR, Field
+from envqa.query.measures import Count, Distance, Duration
+from envqa.query.queries import MOST_ROWS, Pick, Select
+from envqa.query.results import Cause, Column, Result, UnknownError, single, truth
+from envqa.query.scope import Weekday
+from envqa.query.sources import Steps, Tasks
+from envqa.records import Outcome
+
+_ALL = 2**62
+
+
+def selected(query: Select, whole: AnySelection) -> Result:
+    selection = picked(whole, query.pick) if query.pick else whole
+    related = () if selection.latest() else _covered(query, whole)
+    limit = query.limit or MOST_ROWS
+    if query.group_by:
+        result = _grouped(query, selection, query.group_by)
+    else:
+        result = _measured(query, selection, _ALL if query.order else limit)
+    if query.order:
+        sign = -1 if query.order == "descending" else 1
+        rows = sorted(result.rows, key=lambda row: (row[-1] is None, sign * (row[-1] or 0)))
+        result = replace(result, rows=tuple(rows))
+    if query.above is not None:
+        result = truth(result.value > query.above, evidence=result.evidence, parts=(result,))
+    if query.pick and query.pick.count == len(result.rows) >= MOST_ROWS:
+        result = replace(result, matched=whole.count())
+    is_latest = query.pick == Pick("last") and not query.group_by
+    return replace(
+        result,
+        rows=result.rows[:limit],
+        evidence=result.evidence or selection.cited(),
+        related=related or result.related,
+        matched=len(whole.latest()) if is_latest else result.matched,
+        unchecked=selection.unchecked(selection.latest()[0]) if selection.latest() else frozenset(),
+    )
+
+
+def _measured(query: Select, selection: AnySelection, limit: int) -> Result:
+    return MEASURES[type(query.measure)](selection, query.measure, limit)
+
+
+def _covered(query: Select, whole: AnySelection) -> tuple[Any, ...]:
+    """Finding none says something only if the record would have shown one, and where it was."""
+    if whole.latest():
+        return ()
+    related = whole.require_coverage()
+    if place := query.scope.place:
+        if not whole.context.is_known(place):
+            raise UnknownError(Cause.UNKNOWN_NAME, unchecked=place)
+        anywhere = within(whole.context, query.source, whole.window)
+        if unplaced := [record for record in anywhere.latest() if not anywhere.places_of(record)]:
+            raise UnknownError(Cause.NO_PLACE, unplaced[0])
+    return related
+
+
+def picked(selection: AnySelection, pick: Pick) -> AnySelection:
+    reach = pick.skip + pick.count
+    if pick.end == "attempts":
+        records = _attempts(selection)
+    elif pick.end in ("longest", "shortest"):
+        records = selection.extremes(reach, longest=pick.end == "longest")[pick.skip :]
+        if selection.latest() and not records and not pick.skip:
+            selection.holding(selection.latest()[:1]).unrecorded(Field.END)
+        records.sort(key=lambda record: record.start)
+    elif pick.end == "last":
+        records = (selection.latest()[:reach] if reach <= 2 else list(selection.iterate(True, reach)))[pick.skip :][
+            ::-1
+        ]
+    else:
+        records = list(selection.iterate(False, reach))[pick.skip :]
+    part = selection.holding(records)
+    part.is_picked = True
+    return part
+
+
+def _attempts(selection: AnySelection) -> list[Any]:
+    """The latest, and those before it since the last success. A step's attempts are within one episode."""
+    earlier, is_task = selection.iterate(True), isinstance(selection.source, Tasks)
+    if (last := next(earlier, None)) is None:
+        raise UnknownError(Cause.NEVER_HAPPENED, missing=selection.source)
+    streak = takewhile(lambda s: s.outcome is not Outcome.SUCCEEDED and (is_task or s.episode == last.episode), earlier)
+    return [last, *streak][::-1]
+
+
+def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
+    columns, rows = _rows(query, selection, field)
+    if rows and all(row[0] is None for row in rows):
+        return selection.unrecorded(field)
+    if query.across in ("least", "mean") and type(query.measure) in (Count, Distance, Duration) and _is_a_sum(query):
+        had = {row[0] for row in rows}
+        rows += [(key, 0) for key in _possible(query, selection, field) if key not in had]
+    if field in CALENDAR:
+        rows.sort(
+            key=lambda row: (row[0] is None, list(Weekday).index(row[0]) if isinstance(row[0], Weekday) else row[0])
+        )
+    if not query.across:
+        return Result(columns=(column(field), *columns), rows=tuple(rows), matched=len(rows))
+    numbers = {key: number for key, number in rows if key is not None and number is not None}
+    if query.across == "mean":
+        if not numbers:
+            raise UnknownError(Cause.NEVER_HAPPENED, missing=query.source)
+        kind = "number" if columns[0].type == "count" else columns[0].type
+        return single(columns[0].name, kind, fmean(numbers.values()), matched=len(numbers))
+    best = (max if query.across == "most" else min)(numbers.values(), default=0)
+    winners = tuple((best, key) for key, number in numbers.items() if number == best)
+    evidence = tuple(selection.latest()[:1])
+    return Result(columns=(*columns, column(field)), rows=winners, evidence=evidence, matched=len(winners))
+
+
+def _is_a_sum(query: Select) -> bool:
+    return getattr(query.measure, "stat", "sum") == "sum"
+
+
+def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[Column, ...], list[tuple[Any, ...]]]:
+    """A group that cannot be measured has no value. If none can, the query has no answer."""
+    if query.measure == Count():
+        return (Column("count", "count"),), list(selection.tally(field).items())
+    results: dict[Any, Result] = {}
+    for key, group in selection.groups(field).items():
+        try:
+            results[key] = _measured(query, group, _ALL)
+        except UnknownError as error:
+            results[key] = error.result
+    if (known := next((result for result in results.values() if not result.cause), None)) is None:
+        known = _measured(query, selection.holding(selection.latest()[:1]), 1)
+    blank = ((None,) * len(known.columns),)
+    return known.columns, [(key, *row) for key, r in results.items() for row in (blank if r.cause else r.rows)]
+
+
+def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]:
+    """Groups that count as 0 where they have no record: the source's own names, and times when any step was done."""
+    if field not in (*CALENDAR, Field.EPISODE, Field.TASK) or query.source.names_of(field) or query.pick:
+        return sorted(query.source.names_of(field) or ())
+    steps = within(selection.context, Steps(), selection.window)
+    if weekdays := query.scope.weekdays:
+        steps = steps.passing(lambda step: selection.value(step, Field.WEEKDAY) in weekdays)
+    return steps.distinct(field)

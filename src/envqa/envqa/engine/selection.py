@@ -1,0 +1,212 @@
+"""The records of one source within one window.
+
+A source need only say how to `read` its records. Everything else is worked out from them here, and a source
+overrides whatever it can get more quickly from the timeline's indexes and totals.
+"""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from datetime import datetime, timedelta
+from itertools import groupby, islice
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from envqa.engine.context import Context
+from envqa.engine.windows import Window
+from envqa.engine.world.places import Places
+from envqa.engine.world.positions import Whereabouts
+from envqa.query.base import CALENDAR, Field
+from envqa.query.results import Cause, Item, Result, Spell, UnknownError, start_of, truth
+from envqa.query.scope import Weekday
+from envqa.query.sources import DONE, BaseSource
+from envqa.records import Step
+from envqa.records.stamps import SECOND, has_clock
+from envqa.records.timeline import Span, Total
+
+S = TypeVar("S", bound=BaseSource)
+R = TypeVar("R", bound=Item)
+
+MOST_CITED = 20
+SAMPLE_CITED = 3
+_OVERLAPPING = 6  # records that may be under way together
+_CALENDAR: dict[Field, Callable[[datetime], Any]] = {
+    Field.HOUR: lambda moment: moment.hour,
+    Field.DAY: lambda moment: moment.date().isoformat(),
+    Field.WEEKDAY: lambda moment: list(Weekday)[moment.weekday()],
+    Field.WEEK: lambda moment: (moment.date() - timedelta(moment.weekday())).isoformat(),
+    Field.MONTH: lambda moment: f"{moment:%Y-%m}",
+}
+_UNRECORDED = {Field.END: Cause.NO_END, Field.PLACE: Cause.NO_PLACE, Field.REASON: Cause.NO_REASON}
+
+
+class Selection(ABC, Generic[S, R]):
+    STORED_AS: ClassVar[str] = "steps"  # the records whose loss would leave it short
+
+    def __init__(self, context: Context, source: S, window: Window) -> None:
+        self.context, self.source, self.window, self.timeline = context, source, window, context.timeline
+        self.is_picked = False
+        self._tests: tuple[Callable[[R], bool], ...] = ()
+        self._held: list[list[R]] | None = None
+        self._passed: R | None = None  # the last to end before a moment at which none was under way
+        self._latest: list[R] | None = None
+
+    @abstractmethod
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[R]:
+        """In order of time. It may give more than `limit`, and must give all if there is none."""
+
+    @abstractmethod
+    def own_value(self, record: R, field: Field) -> Any:
+        """Of the fields that depend on the kind of record."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is all that `read` gives, so that the timeline's own totals hold for it."""
+        return self._held is None and not self._tests
+
+    @property
+    def is_tested(self) -> bool:
+        return bool(self._tests)
+
+    def passing(self, test: Callable[[R], bool]) -> Self:
+        part = copy(self)
+        part._tests, part._latest = (*self._tests, test), None
+        return part
+
+    def holding(self, *stretches: list[R]) -> Self:
+        part = copy(self)
+        part._held, part._tests, part._latest = list(stretches), (), None
+        return part
+
+    def iterate(self, newest_first: bool = False, limit: int | None = None) -> Iterator[R]:
+        records = self._untested(newest_first, None if self._tests else limit)
+        return islice(filter(self.passes, records) if self._tests else records, limit)
+
+    def stretches(self) -> Iterator[Iterable[R]]:
+        """Runs of records with none left out between them."""
+        for stretch in [self.read(False, None)] if self._held is None else self._held:
+            yield from (run for passes, run in groupby(stretch, self.passes) if passes)
+
+    def _untested(self, newest_first: bool, limit: int | None) -> Iterator[R]:
+        if self._held is None:
+            return self.read(newest_first, limit)
+        held = [record for stretch in self._held for record in stretch]
+        return reversed(held) if newest_first else iter(held)
+
+    def passes(self, record: R) -> bool:
+        return all(test(record) for test in self._tests)
+
+    def latest(self) -> list[R]:
+        """The last two, newest first: enough to tell one from several."""
+        if self._latest is None:
+            self._latest = list(self.iterate(True, 2))
+        return self._latest
+
+    def cited(self) -> tuple[R, ...]:
+        """As evidence for an answer about them all. Where they are too many to be checked, a sample does as well."""
+        records = list(self.iterate(True, MOST_CITED + 1))[::-1]
+        return tuple(records if len(records) <= MOST_CITED else records[-SAMPLE_CITED:])
+
+    def under_way(self, stamp: int) -> Self:
+        """Its window ends just after the stamp. Only the latest record may lack an end, as a crash leaves others."""
+        ends = ((record, self.value(record, Field.END)) for record in self.iterate(True, _OVERLAPPING))
+        part = self.holding([r for at, (r, end) in enumerate(ends) if (not at if end is None else end > stamp)][::-1])
+        part._passed = None if part.latest() else next(iter(self.latest()), None)
+        return part
+
+    def value(self, record: R, field: Field) -> Any:
+        """None where it was not recorded."""
+        start = start_of(record)
+        if field in CALENDAR:
+            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND)) if has_clock(start) else None
+        match field:
+            case Field.START:
+                return start if has_clock(start) else None
+            case Field.END:
+                return record.end if isinstance(record, Step | Spell) and has_clock(start) else None
+            case Field.EPISODE:
+                return self.episode_of(record) or None
+            case Field.TASK:
+                return self.context.task_of(self.episode_of(record))
+            case Field.PLACE:
+                return found.places[0] if (found := self.locate(record)) else None
+        return self.own_value(record, field) or None
+
+    def episode_of(self, record: R) -> str:
+        return getattr(record, "episode", "")
+
+    def locate(self, record: R) -> Whereabouts | None:
+        return Places(self.context).of_moment(self.episode_of(record), start_of(record))
+
+    def places_of(self, record: R) -> set[str]:
+        """Any of these is where it happened."""
+        return set(found.places) if (found := self.locate(record)) else set()
+
+    def at_place(self, names: frozenset[str]) -> Self:
+        return self.passing(lambda record: not names.isdisjoint(self.places_of(record)))
+
+    def length(self, record: R) -> int | None:
+        end = self.value(record, Field.END)
+        return None if end is None else end - start_of(record)
+
+    def span_of(self, record: R) -> Span:
+        start = start_of(record)
+        return Span(episode=self.episode_of(record) or None, since=start, until=start + (self.length(record) or 0) + 1)
+
+    def count(self) -> int:
+        return sum(1 for _ in self.iterate())
+
+    def total(self) -> Total:
+        lengths = [length for record in self.iterate() if (length := self.length(record)) is not None]
+        return Total(len(lengths), len(lengths), sum(lengths))
+
+    def extremes(self, count: int, *, longest: bool) -> list[R]:
+        """The earlier comes first in a tie."""
+        timed = (record for record in self.iterate() if self.length(record) is not None)
+        return sorted(timed, key=lambda record: (self.length(record) or 0) * (-1 if longest else 1))[:count]
+
+    def tally(self, field: Field) -> dict[Any, int]:
+        """In order of each value's first record."""
+        return Counter(self.value(record, field) for record in self.iterate())
+
+    def distinct(self, field: Field) -> list[Any]:
+        return list(self.tally(field))
+
+    def groups(self, field: Field) -> dict[Any, Self]:
+        runs = defaultdict(list)
+        for stretch in self.stretches():
+            for value, run in groupby(stretch, lambda record: self.value(record, field)):
+                runs[value].append(list(run))
+        return {value: self.holding(*stretches) for value, stretches in runs.items()}
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        """For an empty selection: raises UnknownError unless a record would have been there. Gives what is related."""
+        return ()
+
+    def denial(self) -> Result:
+        """That there is none, with what that rests on."""
+        return truth(False, missing=self.source, related=self.uncounted())
+
+    def others(self) -> tuple[Item, ...]:
+        """The latest that match but for their outcome."""
+        return ()
+
+    def uncounted(self) -> tuple[Item, ...]:
+        """Attempts that a list or a count of deeds leaves out, and should tell of."""
+        if self._passed:
+            return (self._passed,)
+        is_of_deeds = getattr(self.source, "outcomes", None) == DONE or getattr(self.source, "ids", None)
+        is_chosen = (self.is_picked or self.window.nearest) and self.latest()
+        return self.others() if is_of_deeds and not is_chosen else ()
+
+    def unchecked(self, record: R) -> frozenset[str]:
+        return frozenset()
+
+    def unrecorded(self, field: Field) -> Result:
+        """What can be said where no record has the field."""
+        records = self.cited()
+        is_unclocked = field in (*CALENDAR, Field.START, Field.END) and not has_clock(start_of(records[-1]))
+        raise UnknownError(Cause.NO_CLOCK if is_unclocked else _UNRECORDED.get(field, Cause.NOT_RECORDED), *records)
+
+
+AnySelection = Selection[Any, Any]

@@ -1,0 +1,76 @@
+"""Sightings. A "no" needs a record that would have shown the thing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+from envqa.engine.context import Context
+from envqa.engine.selection import Selection
+from envqa.engine.windows import Window
+from envqa.engine.world.places import with_basins
+from envqa.engine.world.positions import Whereabouts
+from envqa.ithor.room_state import COLOURS, MATERIALS
+from envqa.query.base import Field
+from envqa.query.results import Cause, Item, Result, UnknownError, truth
+from envqa.query.sources import Sightings
+from envqa.records import Sighting
+from envqa.records.timeline import SightingFilter
+
+
+def attributes_of(sighting: Sighting) -> set[str]:
+    """A robot may publish "colour:red", or just "red"."""
+    return {attribute.rpartition(":")[2] for attribute in sighting.attributes}
+
+
+class SightingSelection(Selection[Sightings, Sighting]):
+    STORED_AS = "sightings"
+
+    def __init__(self, context: Context, source: Sightings, window: Window) -> None:
+        super().__init__(context, source, window)
+        self._where = SightingFilter(span=window.of_stamps(with_edge=True), types=source.types)
+        if wanted := source.attributes:
+            self._tests += (lambda sighting: wanted <= attributes_of(sighting),)
+        if source.placed:
+            self._tests += (lambda sighting: bool(sighting.place),)
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[Sighting]:
+        if self.source.attributes and not any(map(self.passes, self.timeline.last_sightings(self._where))):
+            return iter(())  # a thing keeps its looks, so its last sighting spares reading them all
+        return self.timeline.sightings(self._where, newest_first=newest_first, limit=limit)
+
+    def own_value(self, record: Sighting, field: Field) -> Any:
+        return record.type
+
+    def locate(self, record: Sighting) -> Whereabouts | None:
+        return Whereabouts(thing=record.type, places=(record.place,)) if record.place else None
+
+    def at_place(self, names: frozenset[str]) -> Self:
+        self._where = replace(self._where, places=with_basins(names))
+        return self
+
+    def distinct(self, field: Field) -> list[Any]:
+        if field not in (Field.NAME, Field.OBJECT):
+            return super().distinct(field)
+        return sorted(
+            {s.type for s in (self.timeline.last_sightings(self._where) if self.is_whole else self.iterate())}
+        )
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        source, context = self.source, self.context
+        if source.types and not context.is_known(source.types):
+            raise UnknownError(Cause.UNKNOWN_NAME, unchecked=source.types)
+        if not self._any():
+            raise UnknownError(Cause.NO_SIGHTINGS)
+        if wanted := source.attributes:
+            like = self.timeline.last_sightings(self._where)
+            kinds = [frozenset(kind) for kind in (COLOURS, MATERIALS) if not wanted.isdisjoint(kind)] or [wanted]
+            is_undescribed = any(attributes_of(other).isdisjoint(kind) for kind in kinds for other in like)
+            if is_undescribed or (not like and source.types and context.mentions(source.types, self._where.span)):
+                raise UnknownError(Cause.NOT_RECORDED)
+        return ()
+
+    def denial(self) -> Result:
+        return truth(False, missing=self.source, evidence=self._any())
+
+    def _any(self) -> tuple[Sighting, ...]:
+        return tuple(self.timeline.sightings(SightingFilter(span=self._where.span), newest_first=True, limit=1))

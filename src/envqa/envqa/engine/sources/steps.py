@@ -1,0 +1,194 @@
+"""Steps, found through the timeline's indexes and counted from its totals."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from envqa.engine.context import Context, in_pages
+from envqa.engine.selection import Selection
+from envqa.engine.sources import silences
+from envqa.engine.sources.deeds import fit, is_any_action
+from envqa.engine.windows import Instant, Window, local_day, midnights
+from envqa.engine.world.places import Places
+from envqa.engine.world.positions import Whereabouts
+from envqa.ithor.actions import action_named
+from envqa.query.base import Field
+from envqa.query.results import Item, Result
+from envqa.query.senses import Effect, Relation
+from envqa.query.sources import ATTEMPTED, DONE, Steps
+from envqa.records import Step
+from envqa.records.pddl import Deed, short_form
+from envqa.records.stamps import has_clock
+from envqa.records.timeline import RunFilter, StepFilter, Total
+
+_LOCATES = (Relation.TO, Relation.FROM)
+_FEW_STEPS = 200  # it is quicker to read so many than to look into each day
+_OTHERS_TOLD = 3
+
+
+class StepSelection(Selection[Steps, Step]):
+    def __init__(self, context: Context, source: Steps, window: Window) -> None:
+        super().__init__(context, source, window)
+        self._places = Places(context)
+        where = self._described()
+        if source.level:
+            where = replace(where, top_level={"top": True, "child": False}.get(source.level))
+        elif where.deeds != [] and self.timeline.has_steps(replace(where, top_level=True, span=window.base)):
+            where = replace(where, top_level=True)
+        self.where = window.holding(where)
+
+    def _described(self) -> StepFilter:
+        source, context = self.source, self.context
+        actions = source.actions and frozenset(action for action in source.actions if action in context.senses)
+        if source.trips is not None:
+            having = frozenset(
+                a for a, s in context.senses.items() if s.may_go or (s.effect is Effect.GO) == source.trips
+            )
+            actions = having if actions is None else actions & having
+        where = StepFilter(outcomes=None if source.outcomes == ATTEMPTED else source.outcomes, ids=source.ids)
+        is_ambiguous = source.trips is not None and any(context.senses[action].may_go for action in actions or ())
+        if not (source.object or source.involving or source.has_object or source.roles or is_ambiguous):
+            return replace(where, actions=actions)
+        fits = {deed: fit(source, context.meaning(deed)) for deed in self._candidates(actions)}
+        # A step is no match for the sole reason that it cannot deny a place or a thing that was never met.
+        is_strange = not source.object and not all(map(context.is_recorded, source.roles.values()))
+        kept = {d: roles for d, roles in fits.items() if roles is not None and not (is_strange and self._is_all(roles))}
+        if any(role in _LOCATES for roles in kept.values() for role in roles):
+            self._tests = (self._agrees_with_context,)
+        return replace(where, deeds=list(kept))
+
+    def _is_all(self, roles: list[Relation]) -> bool:
+        return len(roles) == len(self.source.roles)
+
+    def _candidates(self, actions: frozenset[str] | None) -> list[Deed]:
+        senses = self.context.senses
+        has_goal = actions is not None and all(senses[action].effect in (Effect.PUT, Effect.GO) for action in actions)
+        names = self.source.object or self.source.involving or (self.source.to if has_goal else None)
+        return self.context.deeds_about(names, actions) if names else self.timeline.deeds(actions, None)
+
+    def is_stop(self, names: frozenset[str]) -> bool:
+        """A place that the robot goes to, unlike a household's furniture."""
+        deeds = self.context.deeds_about(names, self.context.actions_with(Effect.GO))
+        return any(action_named(deed.action) is None for deed in deeds)
+
+    def _agrees_with_context(self, step: Step) -> bool:
+        """Where a thing was taken from is no argument of a pick-up, but other records may show it."""
+        meaning, roles = self.context.meaning(step), self.source.roles
+        asked = {role: roles[role] for role in fit(self.source, meaning) or () if role in _LOCATES}
+        if meaning.effect is Effect.GO and (origin := asked.get(Relation.FROM)) and self.is_stop(origin):
+            robot = self._places.of_robot(Instant(None, step.start, step))  # it stays put between episodes
+            return robot is not None and robot.places[0] in origin
+        if not asked or len(asked) < sum(role in _LOCATES for role in roles):
+            return True
+        places, is_certain = self._places.around(step)
+        if any(not names.isdisjoint(places) for names in asked.values()):
+            return True
+        if is_certain and (meaning.effect is Effect.TAKE or Relation.TO not in asked):
+            return False
+        return not (places and any(map(self.is_stop, asked.values()))) and (bool(self.source.object) or not places)
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[Step]:
+        return self._read(self.where, newest_first, limit)
+
+    def _read(self, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[Step]:
+        if where.deeds == []:
+            return iter(())
+        if limit is None and newest_first:
+            return in_pages(self.timeline, where, newest_first=True)
+        return self.timeline.steps(where, newest_first=newest_first, limit=limit)
+
+    def own_value(self, record: Step, field: Field) -> Any:
+        match field:
+            case Field.OUTCOME:
+                return record.outcome
+            case Field.REASON:
+                return record.reason
+        return self._of_deed(Deed(record.action, record.args), field)
+
+    def _of_deed(self, deed: Deed, field: Field) -> str | None:
+        if field in (Field.NAME, Field.ACTION):
+            return short_form(deed) if field is Field.NAME else deed.action
+        meaning, asked = self.context.meaning(deed), self.source.names_of(field) or ()
+        named = next((name for name in meaning.names if name in asked), None)
+        if field is Field.OBJECT:
+            return named or meaning.subject or meaning.target or None
+        return meaning.target or meaning.source or named
+
+    def locate(self, record: Step) -> Whereabouts | None:
+        return self._places.of_step(record)
+
+    def places_of(self, record: Step) -> set[str]:
+        meaning = self.context.meaning(record)
+        around = () if meaning.effect is Effect.GO else (*meaning.names, *self._places.around(record)[0])
+        return {*super().places_of(record), *around}
+
+    def count(self) -> int:
+        return self.timeline.count_steps(self.where) if self.is_whole else super().count()
+
+    def total(self) -> Total:
+        if not self.is_whole:
+            return super().total()
+        tallies = self.timeline.action_tally(self.where)
+        return Total(sum(t.count for t in tallies), sum(t.timed for t in tallies), sum(t.duration for t in tallies))
+
+    def extremes(self, count: int, *, longest: bool) -> list[Step]:
+        if not self.is_whole or count > 1:
+            return super().extremes(count, longest=longest)
+        return list(filter(None, [self.timeline.extreme_step(self.where, longest=longest)]))
+
+    def tally(self, field: Field) -> dict[Any, int]:
+        is_of_actions = field in (Field.ACTION, Field.OUTCOME)
+        if not (self.is_whole and (is_of_actions or field in (Field.NAME, Field.OBJECT, Field.TARGET))):
+            return super().tally(field)
+        counts = Counter[Any]()
+        for each in (self.timeline.action_tally if is_of_actions else self.timeline.tally)(self.where):
+            counts[each.outcome if field is Field.OUTCOME else self._of_deed(each.deed, field)] += each.count
+        return counts
+
+    def distinct(self, field: Field) -> list[Any]:
+        if self.is_whole and field in (Field.EPISODE, Field.TASK) and not self.source.ids:
+            episodes = self.timeline.episodes_with(self.where)
+            return episodes or [None] * bool(self.latest()) if field is Field.EPISODE else self._tasks_of(episodes)
+        if self.is_whole and field is Field.DAY and self.count() > _FEW_STEPS:
+            first, last = next(self.iterate(False, 1)).start, self.latest()[0].start
+            if has_clock(first):
+                return [
+                    local_day(day).isoformat() for day in self.timeline.periods_with(self.where, midnights(first, last))
+                ]
+        return super().distinct(field)
+
+    def _tasks_of(self, episodes: list[str]) -> list[Any]:
+        tasks = self.timeline.vocabulary().tasks
+        names = [name for name in self.timeline.run_counts(RunFilter(ids=episodes)) if name in tasks]
+        return names or [None] * bool(self.latest())
+
+    def others(self) -> tuple[Item, ...]:
+        if self.source.outcomes in (None, ATTEMPTED):
+            return ()
+        where = replace(self.where, outcomes=ATTEMPTED - (self.source.outcomes or DONE))
+        found = self._read(where, True, None if self.is_tested else _OTHERS_TOLD)
+        return tuple(islice(filter(self.passes, found), _OTHERS_TOLD))
+
+    def unchecked(self, record: Step) -> frozenset[str]:
+        if not (roles := self.source.roles):
+            return frozenset()
+        meaning = self.context.meaning(record)
+        is_placed = any(role in _LOCATES for role in fit(self.source, meaning) or ())
+        shown = {*meaning.names, *(self._places.around(record)[0] if is_placed else ())}
+        return frozenset().union(*roles.values()) - shown
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        return silences.require_steps(self.context, self.source, self.window)
+
+    def denial(self) -> Result:
+        is_bare = is_any_action(self.source) and not (self.source.object or self.source.roles)
+        attempts = () if is_bare else self.uncounted()
+        near = self._read(replace(self.where, span=self.window.base, after=None, before=None), True, 1)
+        return silences.denial(self.context, self.source, self.window, attempts, near)
+
+    def unrecorded(self, field: Field) -> Result:
+        if field is Field.REASON and (logged := silences.logged_reason(self.context, self.cited())):
+            return logged
+        return super().unrecorded(field)

@@ -1,0 +1,80 @@
+"""Episodes as runs of their tasks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+from envqa.engine.context import Context
+from envqa.engine.selection import Selection
+from envqa.engine.sources.silences import has_steps
+from envqa.engine.windows import Window, as_step
+from envqa.query.base import Field
+from envqa.query.results import Cause, Item, UnknownError
+from envqa.query.sources import ATTEMPTED, Tasks
+from envqa.records import Outcome
+from envqa.records.timeline import RunFilter, Span, Total
+from envqa.records.types import TaskRun
+
+_OTHERS_TOLD = 3
+
+
+class TaskSelection(Selection[Tasks, TaskRun]):
+    def __init__(self, context: Context, source: Tasks, window: Window) -> None:
+        super().__init__(context, source, window)
+        outcomes = None if source.outcomes == ATTEMPTED else source.outcomes
+        if outcomes:
+            self.require_coverage()
+        around = as_step(window.during)
+        self._where = RunFilter(
+            span=Span(episode=around.episode) if around else window.of_stamps(with_edge=False),
+            tasks=source.names,
+            outcomes=outcomes,
+            ids=source.ids,
+            besides=[getattr(anchor, "episode", "") for anchor in (window.after, window.before) if anchor],
+        )
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[TaskRun]:
+        return self.timeline.task_runs(self._where, newest_first=newest_first, limit=limit)
+
+    def value(self, record: TaskRun, field: Field) -> Any:
+        return super().value(record, Field.NAME if field is Field.TASK else field)
+
+    def own_value(self, record: TaskRun, field: Field) -> Any:
+        return {Field.OUTCOME: record.outcome, Field.REASON: record.reason}.get(field, record.action)
+
+    def under_way(self, stamp: int) -> Self:
+        """At present, an episode that is still open counts, even between two steps."""
+        run = next(self.iterate(True, 1), None)
+        episode = run and stamp >= self.window.now and self.timeline.episode(run.id)
+        return self.holding([run]) if run and episode and episode.end is None else super().under_way(stamp)
+
+    def count(self) -> int:
+        return sum(self.tally(Field.NAME).values()) if self.is_whole else super().count()
+
+    def total(self) -> Total:
+        return self.timeline.run_total(self._where) if self.is_whole else super().total()
+
+    def extremes(self, count: int, *, longest: bool) -> list[TaskRun]:
+        if not self.is_whole or count > 1:
+            return super().extremes(count, longest=longest)
+        return list(filter(None, [self.timeline.extreme_run(self._where, longest=longest)]))
+
+    def tally(self, field: Field) -> dict[Any, int]:
+        where = self._where
+        if not (self.is_whole and field in (Field.NAME, Field.TASK)):
+            return super().tally(field)
+        is_in_index = where == RunFilter(span=where.span, tasks=where.tasks, besides=[])
+        counts = self.timeline.task_counts(where.span, where.tasks) if is_in_index else {"": 0}
+        return self.timeline.run_counts(where) if "" in counts else counts
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        """Only steps say how a task went, unless it has not ended."""
+        if not has_steps(self.context, self.window):
+            first = next(self.timeline.runs(self.window.base, None), None)
+            if first is None or first.end is not None:
+                raise UnknownError(Cause.NO_STEPS)
+        return ()
+
+    def others(self) -> tuple[Item, ...]:
+        latest = self.timeline.task_runs(replace(self._where, outcomes=None), newest_first=True, limit=_OTHERS_TOLD)
+        return tuple(run for run in latest if run.outcome not in (self._where.outcomes or Outcome) and self.passes(run))

@@ -1,0 +1,65 @@
+"""Poses and log lines."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from envqa.engine.selection import Selection
+from envqa.engine.sources.silences import hears_log
+from envqa.engine.world.positions import Whereabouts, whereabouts
+from envqa.query.base import Field
+from envqa.query.results import Cause, Item, UnknownError
+from envqa.query.sources import LogLines, Poses
+from envqa.records import Note, Pose
+from envqa.records.timeline import NoteFilter, Span
+from envqa.records.types import COVERAGE, RECORDER
+
+_MOST_LINES = 100
+
+
+class PoseSelection(Selection[Poses, Pose]):
+    STORED_AS = "poses"
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[Pose]:
+        return self.timeline.poses(self.window.of_stamps(with_edge=True), newest_first=newest_first, limit=limit)
+
+    def own_value(self, record: Pose, field: Field) -> Any:
+        return whereabouts(record).places[0]
+
+    def locate(self, record: Pose) -> Whereabouts:
+        return whereabouts(record)
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        if not any(self.read(False, 1)):
+            raise UnknownError(Cause.NO_POSES)
+        return ()
+
+
+class LogSelection(Selection[LogLines, Note]):
+    STORED_AS = "notes"
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[Note]:
+        return self.timeline.notes(*self._where(), newest_first=newest_first, limit=limit)
+
+    def _where(self) -> tuple[Span, NoteFilter]:
+        ours = (RECORDER, COVERAGE) if "info" in (self.source.levels or ["info"]) else (RECORDER,)
+        where = NoteFilter(levels=self.source.levels, not_from=ours, words=self.source.containing)
+        return self.window.of_stamps(with_edge=False), where
+
+    def own_value(self, record: Note, field: Field) -> Any:
+        return {Field.LEVEL: record.level, Field.NODE: record.source}.get(field, record.text)
+
+    def episode_of(self, record: Note) -> str:
+        run = next(self.timeline.runs(Span(until=record.stamp + 1), None, newest_first=True), None)
+        return run.id if run and (run.end is None or record.stamp <= run.end) else ""
+
+    def cited(self) -> tuple[Note, ...]:
+        """Lines repeat, so many are needed to tell what they say."""
+        return tuple(self.iterate(True, _MOST_LINES))[::-1]
+
+    def count(self) -> int:
+        return self.timeline.count_notes(*self._where()) if self.is_whole else super().count()
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        if not hears_log(self.context):
+            raise UnknownError(Cause.NO_LOG)
+        return ()

@@ -1,0 +1,92 @@
+"""Where the robot was and how far it went, by its poses."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from envqa.query.results import Item
+from envqa.records import Pose, Step
+from envqa.records.points import is_odometry, point_name
+from envqa.records.timeline import Span, Timeline
+from envqa.records.types import INFERRED
+
+_LOOKED_AT = 600  # a minute of odometry; localisation that is any older than that has stopped
+_CLIMB = 0.5  # metres
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Whereabouts:
+    thing: str  # empty for the robot
+    places: tuple[str, ...]  # from the innermost outwards
+    basis: tuple[Item, ...] = ()
+
+    @property
+    def step(self) -> Step:
+        return next(item for item in self.basis if isinstance(item, Step))
+
+
+def is_inferred(step: Step) -> bool:
+    return step.source.startswith(INFERRED)
+
+
+def pose_in(timeline: Timeline, span: Span, *, last: bool = True) -> Pose | None:
+    """The last or the first, on the map if possible."""
+    nearest = None
+    for pose in timeline.poses(span, newest_first=last, limit=_LOOKED_AT):
+        if not is_odometry(pose.frame_id):
+            return pose
+        nearest = nearest or pose
+    return nearest if nearest and (nearest.place or not nearest.episode) else None  # a simulator's steps say it better
+
+
+def pose_during(timeline: Timeline, step: Step) -> Pose | None:
+    """At its end or, where that was not recorded, at its start."""
+    return pose_in(timeline, Span(episode=step.episode or None, until=(step.end or step.start) + 1))
+
+
+def whereabouts(pose: Pose) -> Whereabouts:
+    return Whereabouts(thing="", places=(pose.place or point_name(pose.x, pose.y),), basis=(pose,))
+
+
+@dataclass
+class _Path:
+    first: Pose
+    last: Pose
+    over_ground: float = 0.0
+    through_air: float = 0.0
+    height: float = 0.0  # the farthest that it came above or below its start
+
+    @property
+    def metres(self) -> float:
+        """A wheeled robot's bumps are no part of its way."""
+        return self.through_air if self.height > _CLIMB else self.over_ground
+
+    def extend(self, pose: Pose) -> None:
+        level = math.hypot(pose.x - self.last.x, pose.y - self.last.y)
+        self.over_ground += level
+        self.through_air += math.hypot(level, pose.z - self.last.z)
+        self.height, self.last = max(self.height, abs(pose.z - self.first.z)), pose
+
+    def overlaps(self, other: "_Path") -> bool:
+        is_same_run = self.first.episode == other.first.episode
+        return is_same_run and self.first.stamp < other.last.stamp and other.first.stamp < self.last.stamp
+
+
+def metres_along(poses: Iterable[Pose]) -> float | None:
+    """None without two poses to join. Nothing is counted over a jump, and a path that two frames saw counts once."""
+    paths: list[_Path] = []
+    latest: dict[str, _Path] = {}
+    for pose in poses:
+        path = latest.get(pose.frame_id)
+        if path is None or pose.jumped or pose.episode != path.last.episode:
+            latest[pose.frame_id] = _Path(pose, pose)
+            continue
+        if path.last is path.first:
+            paths.append(path)
+        path.extend(pose)
+    counted: dict[str, list[_Path]] = {}
+    for path in sorted(paths, key=lambda path: (not is_odometry(path.first.frame_id), path.first.frame_id)):
+        others = (other for frame, chosen in counted.items() if frame != path.first.frame_id for other in chosen)
+        if not any(map(path.overlaps, others)):
+            counted.setdefault(path.first.frame_id, []).append(path)
+    return sum(path.metres for chosen in counted.values() for path in chosen) if paths else None

@@ -1,0 +1,137 @@
+"""Questions about many records at once: per day, the most, one period against another, and "A but not B".
+
+Each is reworded as a plainer question, such as "how many deliveries did you make", so that all of the grammar serves.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from envqa.english.lexicon.terms import Thing
+from envqa.english.lexicon.words import Words, starts_with, trimmed, word_set
+from envqa.english.parse.patterns import Pattern
+from envqa.english.parse.references import Context
+from envqa.english.parse.slots import Slots
+from envqa.english.parse.tree import UNSCOPED, WHAT, WHERE_TO, Event, Request
+from envqa.query.base import CALENDAR, Field
+from envqa.query.measures import Count, Distance, Duration, Exists, Records, Share, Values
+from envqa.query.queries import By
+from envqa.query.sources import Tasks
+
+Read = Callable[[Words, Context | None], Request | None]  # a plain question, or with a context a follow-up
+
+_EACH = word_set("per each every by")
+_BEFORE_EACH = word_set("for on in at to during broken down grouped split")
+_MOST = word_set("most highest longest furthest farthest longer more further farther higher")
+_LEAST = word_set("least fewest lowest shortest less fewer shorter lower")
+_COMPARATIVES = word_set("longer more further farther higher less fewer shorter lower")
+_NUMBERS = (Count, Distance, Duration, Share)
+_STEPS_DONE = ("how", "many", "steps", "did", "you", "do")
+_UNITS = {
+    **dict.fromkeys(("often", "frequently", "times"), "often"),
+    **dict.fromkeys(("time", "longest", "longer", "shortest", "shorter"), "long"),
+    **dict.fromkeys(("distance", "ground", "furthest", "further", "farthest", "farther"), "far"),
+}
+_JOINTS = {("than",): None, ("versus",): By.BOTH, ("or",): By.GREATER, ("but", "not"): "but_not"}
+_HEAD = Pattern("[on|in|at|during|for] (what|which) <group> <words>|when <words>|where <words>|why <words>")
+_BUSIEST = Pattern("(what|which|when) (was|is) (the|your) (busiest|quietest) <group> [<words>]")
+_COMPARE = Pattern(
+    "compare <words> (and|with|to|versus) <words:right>|how (does|did) <words> compare (to|with) <words:right>"
+)
+WORDS = _EACH | _BEFORE_EACH | _MOST | _LEAST | word_set("busiest quietest compare versus")
+
+
+def grouped(words: Words, slots: Slots, read: Read, *, marks: frozenset[str] = _EACH) -> Iterator[Request]:
+    """ "Per day", "by action", "to each ward"."""
+    for at in (at for at, word in enumerate(words[:-1]) if word in marks):
+        start = at
+        while start and words[start - 1] in _BEFORE_EACH:
+            start -= 1
+        group = slots("group", words[at + 1 : at + 2])
+        request = group and read(trimmed((*words[:start], *words[at + 2 :])), None)
+        if request and (made := _by_group(request, group)):
+            yield made
+
+
+def _by_group(request: Request, group: Field | Thing, across: Any = None) -> Request | None:
+    wanted = request.wanted
+    is_measured = type(wanted) in _NUMBERS or (not across and wanted in (Records(), WHAT, WHERE_TO))
+    if request.group or request.pick or request.joint or not is_measured or request.event.is_goal:
+        return None
+    if request.across and isinstance(wanted, Duration) and group in CALENDAR:  # "on average", of the days' totals
+        return replace(request, group=group, wanted=Duration())
+    return replace(request, group=group, across=across or (None if isinstance(wanted, Duration) else request.across))
+
+
+def ranked(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+    """ "On which day did you make the most deliveries?"."""
+    if (busiest := _BUSIEST.match(words, slots)) and (steps := read((*_STEPS_DONE, *busiest.get("words", ())), None)):
+        yield from filter(None, [_by_group(steps, busiest["group"], "most" if "busiest" in words else "least")])
+    if (head := _HEAD.match(words, slots)) is None:
+        return
+    group = head.get("group") or slots("group", words[:1])
+    for request, is_most, counts_nouns in _measures(head["words"], (_MOST | _LEAST) - _COMPARATIVES, read):
+        # "Which task failed most often" counts runs, and "which had the most failures" counts steps.
+        if group is Field.TASK and not counts_nouns and request.event == Event(outcomes=request.event.outcomes):
+            request = replace(request, events=(replace(request.event, records=Tasks),))
+        yield from filter(None, [_by_group(request, group, "most" if is_most else "least")])
+
+
+def _measures(words: Words, degrees: frozenset[str], read: Read) -> Iterator[tuple[Request, bool, bool]]:
+    """What "more" or "the most" is a degree of; whether it is the greater; and whether a noun follows it."""
+    if (at := next((at for at, word in enumerate(words) if word in degrees), None)) is None:
+        return
+    degree, left, right = words[at], words[: at - (words[at - 1 : at] == ("the",))], words[at + 1 :]
+    left, unit = () if left in (("had",), ("has",), ("have",), ("see",)) else left, _UNITS.get("".join(right[:1]))
+    rest = (*left, *right[bool(unit) :])
+    if unit := unit or _UNITS.get(degree):
+        is_of_steps = unit == "long" and rest[:1] in (("took",), ("takes",))  # "which action took the most time"
+        questions = [("how", "long", "did", "you", "work", *rest[1:]) if is_of_steps else ("how", unit, *rest)]
+    else:
+        nouns = [("how", "many", *right[:end], *left, *right[end:]) for end in range(1, min(len(right), 3) + 1)]
+        questions = [right] if "rate" in right else [*nouns, ("how", "often", *rest)]
+    for question in questions:
+        if (request := read(question, None)) and type(request.wanted) in _NUMBERS:
+            yield request, degree in _MOST, question[1:2] == ("many",)
+
+
+def paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+    """The second half says only what differs, as a follow-up does."""
+    if halves := _COMPARE.match(words, slots):
+        for lead in (_STEPS_DONE, (), ("how", "many"), ("how", "often")):
+            yield from _joined(read((*lead, *halves["words"]), None), halves["right"], By.BOTH, read)
+    for at, (joint, by) in product(range(2, len(words) - 1), _JOINTS.items()):
+        if not starts_with(words, joint, at):
+            continue
+        left, right = trimmed(words[:at]), words[at + len(joint) :]
+        if by in (By.BOTH, "but_not"):
+            yield from _joined(read(left, None), right, by, read)
+            continue
+        is_difference = left[:2] in (("how", "many"), ("how", "much")) and not _COMPARATIVES.isdisjoint(left[2:3])
+        for request, is_more, _ in _measures(left[2 if is_difference else "when" in left[:1] :], _COMPARATIVES, read):
+            asked = (By.SMALLER, By.GREATER) if by else (By.IS_SMALLER, By.IS_GREATER)
+            for pair in _joined(request, right, By.DIFFERENCE if is_difference else asked[is_more], read):
+                yield pair if is_more or not is_difference else _swapped(pair)
+
+
+def _joined(first: Request | None, right: Words, joint: Any, read: Read) -> Iterator[Request]:
+    kinds = (Exists, Values, Records) if joint == "but_not" else _NUMBERS
+    if first is None or type(first.wanted) not in kinds or first.group or first.joint or first.event.negated:
+        return
+    while right[:1] in (("you",), ("did",), ("there",), ("were",), ("it",)):
+        right = right[1:]
+    second = read(right, Context(first, first.event.thing)) if right else None
+    if second is None or second.wanted != first.wanted or (second.events, second.scope) == (first.events, first.scope):
+        return
+    is_share = isinstance(first.wanted, Share)
+    if isinstance(first.wanted, Duration) and not first.every:  # how long one takes, on either side
+        first = replace(first, wanted=Duration("mean"), every=True)
+    is_shared = second.events != first.events and first.scope == UNSCOPED  # "did you dock but not charge yesterday"
+    if len(first.events) < 2 or is_share:
+        yield replace(first, scope=second.scope if is_shared else first.scope, second=second, joint=joint)
+
+
+def _swapped(pair: Request) -> Request:
+    assert pair.second
+    return replace(pair, events=pair.second.events, scope=pair.second.scope, second=pair)

@@ -1,0 +1,202 @@
+"""A whole request becomes a query."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.terms import Thing
+from envqa.english.parse.binding.leaves import Latest, Leaves
+from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
+from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
+from envqa.english.reading import Reading
+from envqa.query.base import QueryError
+from envqa.query.measures import Duration, Exists, Records, Share
+from envqa.query.queries import (
+    IN_TIME,
+    Aspect,
+    By,
+    Combine,
+    Compare,
+    InOrder,
+    Pick,
+    Query,
+    Select,
+    State,
+    Summary,
+    Verify,
+)
+from envqa.query.scope import Scope
+from envqa.query.sources import DONE, Spells, Steps, Tasks
+from envqa.records.stamps import to_iso
+from envqa.records.timeline import Timeline
+
+_MOST_CHECKED = 1000
+
+
+def bind(
+    request: Request,
+    lexicon: Lexicon,
+    timeline: Timeline,
+    latest: Latest,
+    *,
+    episode: str,
+    now: int,
+    as_typed: bool = False,
+) -> Reading:
+    """Raises NotUnderstoodError."""
+    leaves = Leaves(lexicon, latest, episode, as_typed=as_typed)
+    try:
+        query = _Binder(leaves, timeline, now).query(request)
+    except QueryError:
+        raise NotUnderstoodError("I know its words, but not how they go together") from None
+    events = request.events
+    # This ranks answers by how much of the wording was checked. A strange word may be a synonym that the lexicon lacks.
+    strange = next((thing.words for e in events for thing in e.things if not (thing.known or e.tasks)), "")
+    confidence = 0.5 if strange else 0.7 if leaves.asides else 1.0 if all(e.literal for e in events) else 0.9
+    return replace(
+        leaves.words,
+        query=query,
+        asides=tuple(leaves.asides),
+        strange=strange,
+        confidence=confidence,
+        assumes_latest=leaves.assumes_latest,
+    )
+
+
+class _Binder:
+    def __init__(self, leaves: Leaves, timeline: Timeline, now: int) -> None:
+        self._leaves, self._timeline, self._now = leaves, timeline, now
+
+    def query(self, request: Request) -> Query:
+        leaves, wanted, event = self._leaves, request.wanted, request.event
+        if request.doubted is not False:
+            return self._doubt(request)
+        if request.second:
+            return self._pair(request, request.second)
+        if isinstance(wanted, Aspect):
+            return self._state(request, wanted)
+        if isinstance(wanted, Summary):
+            scope = leaves.scope(request.scope)
+            return Summary(latest_episode(self._timeline) if scope == Scope() else scope)
+        if request.states:
+            return self._spells(request)
+        if isinstance(wanted, Duration) and not request.events and request.scope.after and request.scope.before:
+            return self._time_between(leaves.scope(request.scope))
+        if len(request.events) > 1 and type(wanted) is not Share:
+            return self._several(request)
+        select = self._select(request)
+        if (
+            wanted == WHERE
+            and event.verb
+            and event.verb.words == "leave"
+            and event.thing
+            and not leaves.latest(select.source, select.scope)
+        ):
+            return self._state(replace(request, things=(event.thing,)), Aspect.PLACE)  # no step put it anywhere
+        return select
+
+    def _select(self, request: Request) -> Select:
+        return SelectBinder(self._leaves, self._timeline, request, self._now).select()
+
+    def _several(self, request: Request) -> Compare | Combine | InOrder:
+        leaves, joint, events = self._leaves, request.joint, request.events
+        if joint == "then":
+            base = leaves.base(request.scope)
+            sources = [leaves.source(event, base, exact=True, is_claim=True) for event in events]
+            wide = (
+                structs.replace(leaves.steps(event, base), level="any") if isinstance(source, Steps) else source
+                for event, source in zip(events, sources, strict=True)
+            )
+            return InOrder(
+                tuple(source for source in wide if isinstance(source, Steps | Tasks)), leaves.scope(request.scope)
+            )
+        if joint in IN_TIME:  # first times are compared for "first", and last ones for "later"
+            events = tuple(replace(e, position=e.position or (-1 if joint is By.LATER else 1)) for e in events)
+        return _joined([self._select(replace(request, events=(event,))) for event in events], joint)
+
+    def _pair(self, first: Request, second: Request) -> Compare | Combine:
+        one = replace(first, second=None, joint=None)
+        a, b = (self.query(replace(one, events=side.events, scope=side.scope)) for side in (first, second))
+        if not (isinstance(a, Select) and isinstance(b, Select)):
+            raise NotUnderstoodError("I cannot set those two against each other")
+        if first.events == second.events and a.source != b.source:  # both must count the same, so the narrower
+            source = min(a.source, b.source, key=lambda source: len(getattr(source, "actions", None) or ()))
+            a, b = structs.replace(a, source=source), structs.replace(b, source=source)
+        return _joined([a, b], first.joint)
+
+    def _time_between(self, scope: Scope) -> Compare:
+        after, before = scope.after, scope.before
+        assert after and before
+        later = Select(before.source, structs.replace(scope, after=None, before=None), WHEN, pick_at(before.position))
+        return Compare(
+            later,
+            Select(after.source, structs.replace(scope, after=None), WHEN_ENDED, pick_at(after.position)),
+            By.DIFFERENCE,
+        )
+
+    def _spells(self, request: Request) -> Select:
+        """The latest spell; for a stretch of time or a total, all that falls within it."""
+        leaves, period = self._leaves, request.scope.period
+        scope = structs.replace(leaves.scope(request.scope), now=to_iso(self._now))
+        source = Spells(request.states[0], leaves.names(request.things[0]) if request.things else None)
+        if period and period.point:
+            scope = leaves.at(scope, period, period.point)
+        is_all = request.every or request.group or scope.weekdays or (period and not period.point)
+        group = request.group if not isinstance(request.group, Thing) else None
+        return Select(source, scope, request.wanted, None if is_all else Pick("last"), group, request.across)  # type: ignore[arg-type]
+
+    def _state(self, request: Request, aspect: Aspect) -> State | Select:
+        leaves, phrase = self._leaves, request.scope
+        leaving = (
+            phrase.before and phrase.before.verb and phrase.before.verb.words == "leave" and not phrase.before.thing
+        )
+        if leaving and not any(sense.verb in ("leave", "depart", "exit") for sense in leaves.senses.values()):
+            phrase = replace(phrase, before=None, edge="end")  # the last that it saw was before it left
+        scope, period = leaves.scope(phrase), phrase.period
+
+        def names(thing: Thing | None, *, exact: bool = False) -> frozenset[str] | None:
+            if thing is None or thing.is_any:
+                leaves.asides += [thing.aside] if thing and thing.aside else []
+                return None
+            return leaves.names(thing if exact else leaves.widened(thing, Scope(episode=scope.episode), or_seen=True))
+
+        thing, place = next(iter(request.things), None), request.place
+        subject, among = names(thing, exact=aspect is Aspect.MEMBERS), frozenset(request.states) or None
+        if aspect is Aspect.CONTENTS or (aspect is Aspect.PLACE and place and not subject and thing):
+            aspect, subject, among = Aspect.CONTENTS, names(place, exact=bool(place and place.literal)), subject
+        elif place:
+            among = names(place, exact=place.literal)
+        if period and period.point:
+            scope = leaves.at(scope, period, period.point, alone=False)
+        is_stretch = (period or scope.weekdays) and not (scope.at or subject or phrase.anchors or phrase.edge)
+        if stretch := self._over_a_stretch(aspect, among, scope) if is_stretch else None:
+            return stretch
+        edge = None if phrase.edge == "end" and (scope.after or scope.before or scope.at) else phrase.edge
+        return State(aspect, subject, request.measure, among, request.besides, request.side, scope, edge)
+
+    def _over_a_stretch(self, aspect: Aspect, among: frozenset[str] | None, scope: Scope) -> Select | None:
+        """Unlike a moment, it may have many places, and a state need hold only at some time in it."""
+        if aspect is Aspect.CONDITION and among:
+            spells = Select(Spells(min(among)), structs.replace(scope, now=to_iso(self._now)), Exists())
+            return spells if self._leaves.latest(spells.source, spells.scope) else None
+        trips = Steps(trips=True, outcomes=DONE)
+        is_travel = aspect is Aspect.PLACE and not among and self._leaves.latest(trips, scope)
+        return Select(trips, scope, WHERE_TO) if is_travel else None
+
+    def _doubt(self, request: Request) -> Verify:
+        """Outside a conversation, "that" is the whole episode."""
+        if isinstance(request.doubted, tuple):
+            return Verify(Select(Steps(ids=frozenset(step.id for step in request.doubted) or None, level="any")))
+        if request.wanted == Records():
+            scope = Scope(episode=self._leaves.base(request.scope).episode or latest_episode(self._timeline).episode)
+            return Verify(Select(Steps(outcomes=DONE, level="top"), scope, pick=Pick("last", _MOST_CHECKED)))
+        claim = self.query(replace(request, doubted=False))
+        assert isinstance(claim, Select | Combine | InOrder)
+        return Verify(claim)
+
+
+def _joined(parts: list[Select], joint: object) -> Compare | Combine:
+    if isinstance(joint, By):
+        return Compare(parts[0], parts[1], joint)
+    return Combine("but_not" if joint else "and", tuple(parts))

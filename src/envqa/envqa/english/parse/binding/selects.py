@@ -1,0 +1,359 @@
+"""One event with one measure. A question leaves much unsaid, which is settled here, so that the query says it all."""
+
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from envqa.english.lexicon.terms import Thing
+from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.tree import (
+    ANY_EVENT,
+    OF_THINGS,
+    UNSCOPED,
+    WHEN,
+    WHEN_ENDED,
+    WHERE,
+    WHERE_TO,
+    WHICH_TASK,
+    WHY,
+    Event,
+    Link,
+    NotUnderstoodError,
+    Request,
+)
+from envqa.query.base import Field
+from envqa.query.measures import Age, Count, Distance, Duration, Every, Exists, Records, Share, Values
+from envqa.query.queries import MOST_ROWS, Pick, Select
+from envqa.query.scope import Anchor, Scope
+from envqa.query.senses import Category, Effect, Relation
+from envqa.query.sources import (
+    ATTEMPTED,
+    CANCELLED,
+    DONE,
+    FAILED,
+    OPEN,
+    RUNNING,
+    LogLines,
+    Poses,
+    Sightings,
+    Source,
+    Steps,
+    Tasks,
+)
+from envqa.records import Outcome, Step
+from envqa.records.stamps import to_iso
+from envqa.records.timeline import StepFilter, Timeline
+from envqa.records.types import INFERRED
+
+LAST = Pick("last")
+_MOVED_METRES = 0.1
+
+
+def pick_at(position: int, count: int = 1) -> Pick:
+    return Pick("first" if position > 0 else "last", count, abs(position) - 1)
+
+
+def _is_about_one(request: Request) -> bool:
+    """Whether the latest record is meant, where the question does not say which."""
+    wanted = request.wanted
+    is_singular = wanted in (WHEN, WHEN_ENDED, WHERE, WHY) or isinstance(wanted, Age | Duration | Distance | Every)
+    return (is_singular or request.event.is_goal) and not (request.every or request.group)
+
+
+def _is_inferred(item: object) -> bool:
+    return isinstance(item, Step) and item.source.startswith(INFERRED)
+
+
+class SelectBinder:
+    def __init__(self, leaves: Leaves, timeline: Timeline, request: Request, now: int) -> None:
+        self._leaves, self._latest, self._timeline, self._now = leaves, leaves.latest, timeline, now
+        self._request, self._event, self._phrase = request, request.event, request.scope
+        self._base, self._scope = leaves.base(request.scope), leaves.placed(request.event, leaves.scope(request.scope))
+        anchor = self._scope.after or self._scope.before
+        self._follows_a_task = bool(anchor and isinstance(anchor.source, Tasks))
+        if anchor and request.scope.adjacent and not self._event.is_task:
+            wants_nearest = self._event.verb and self._event.position  # the nearest such step, if not the very next
+            reach = "next" if not wants_nearest else None if self._follows_a_task else "episode"
+            self._scope = structs.replace(self._scope, reach=reach)
+
+    def select(self) -> Select:
+        request, event, wanted = self._request, self._event, self._request.wanted
+        if event.is_goal:
+            return self._goal()
+        if event.records is Sightings:
+            return self._sighted()
+        match wanted:
+            case Exists():
+                return self._whether()
+            case Records() if not request.group:
+                return self._ongoing() if event.outcomes == RUNNING and not event.verb else self._records()
+            case Share():
+                return self._share(wanted)
+            case Values(field=Field.REASON):
+                return self._why()
+            case Distance() if not request.events and request.group is not Field.TASK:
+                return self._select(Poses(), pick=None)
+            case Distance() | Duration() if not request.events and request.group in (Field.TASK, Field.EPISODE):
+                return self._select(Tasks())
+            case Duration() if not (request.events or request.every or request.group):
+                return self._select(Tasks())
+            case Count(distinct=None) if event == Event(outcomes=ATTEMPTED) and self._phrase == UNSCOPED:
+                return self._attempts_at_last_goal() or self._select(self._source())
+        return self._of_a_field() if request.field else self._select(self._source())
+
+    def _source(self, event: Event | None = None, **manner: bool) -> Source:
+        wanted = self._request.wanted
+        is_exact = isinstance(wanted, Exists | Count) and not self._request.across
+        event = replace(event or self._event, negated=False)
+        return self._leaves.source(event, self._base, exact=is_exact, is_timed=isinstance(wanted, Duration), **manner)
+
+    def _select(self, source: Source, **fields: Any) -> Select:
+        request, position, scope = self._request, self._event.position, fields.get("scope", self._scope)
+        pick = LAST if _is_about_one(request) else None
+        if request.pick or (position and isinstance(request.wanted, Count)):
+            pick = Pick(request.pick or "attempts", request.limit or 1)
+        elif position or request.limit:
+            pick = pick_at(position or -1, request.limit or 1)
+        group = request.group
+        if isinstance(group, Thing):
+            source, group = self._by_kind(group)
+        elif group is Field.PLACE and self._event.goes and self._event.outcomes == DONE:
+            group = Field.TARGET
+        elif group is Field.OUTCOME and isinstance(source, Steps) and source.outcomes == DONE:
+            source = structs.replace(source, outcomes=None)
+        if isinstance(request.wanted, Age) or (isinstance(request.wanted, Duration) and pick):
+            scope = structs.replace(scope, now=to_iso(self._now))
+        given: dict[str, Any] = {"measure": request.wanted, "pick": pick, "group_by": group, "across": request.across}
+        is_unsaid = not (position or request.limit or self._event.is_goal)
+        self._leaves.assumes_latest = is_unsaid and (given | fields)["pick"] == LAST
+        return Select(source, **(given | fields | {"scope": scope}))
+
+    def _by_kind(self, kind: Thing) -> tuple[Source, Field]:
+        """ "Per valve" is about what was inspected, and "per ward" about where things were taken."""
+        event = self._event
+        if not (event.thing or event.goes) and self._latest(
+            source := self._source(replace(event, thing=kind)), Scope()
+        ):
+            return source, Field.OBJECT
+        return self._source(replace(event, links=(*event.links, Link(Relation.TO, kind, "to")))), Field.TARGET
+
+    def _whether(self) -> Select:
+        event, scope, period = self._event, self._scope, self._phrase.period
+        if event.position and not event.times:
+            return self._in_position(event.position)
+        source = self._source(is_claim=True)
+        plain = Select(source, scope, Exists(*event.times or ()))
+        if event.times or scope.after or scope.before or self._latest(source, scope) or not isinstance(source, Steps):
+            return plain
+        if event.verb and not event.step:
+            wide = structs.replace(self._leaves.steps(event, self._base), level="any")
+            if self._latest(wide, scope):
+                return Select(wide, scope, Exists())
+        stamp = period.point if period else self._now if event.outcomes == RUNNING else None
+        if stamp and event.outcomes in (DONE, RUNNING) and not scope.during:
+            done, then = structs.replace(source, outcomes=DONE), self._leaves.at(scope, period, stamp)
+            if isinstance(step := self._latest(done, then), Step) and step.end:
+                return Select(done, then, Exists())
+        is_bare = event == Event(verb=event.verb, literal=event.literal) and not scope.during
+        if (
+            is_bare
+            and event.verb
+            and event.verb.words in ("move", "drive", "travel", "go")
+            and self._latest(Poses(), scope)
+        ):
+            return Select(Poses(), scope, Distance(), above=_MOVED_METRES)  # whether or not any goal was reached
+        return plain
+
+    def _in_position(self, position: int) -> Select:
+        """ "Did you pick up the mug first?" asks whether the first thing picked up was the mug."""
+        event, scope, pick = self._event, self._scope, pick_at(position)
+        source = self._source(is_claim=True)
+        if not isinstance(source, Steps | Tasks):
+            return Select(source, scope, Exists(), pick)
+        attempts = structs.replace(source, outcomes=None)
+        if isinstance(source, Tasks) and (scope.after or scope.before):
+            run = self._latest(Tasks(), structs.replace(self._base, during=Anchor(attempts, position)))
+            return Select(Tasks(ids=frozenset({run.id})) if isinstance(run, Step) else source, scope, Exists())
+        if not self._latest(attempts, scope) or (
+            event.outcomes == DONE and not (event.verb or event.is_task or event.ended_well)
+        ):
+            return Select(source, scope, Exists())
+        if isinstance(source, Tasks) or event.ended_well or event.outcomes not in (DONE, ATTEMPTED):
+            return Select(attempts, scope, Every(type(source)(outcomes=source.outcomes)), pick)
+        any_such = replace(event, thing=None, links=()) if event.things else replace(event, verb=None)
+        return Select(self._source(any_such), scope, Every(source), pick)
+
+    def _records(self) -> Select:
+        request, event, phrase, scope = self._request, self._event, self._phrase, self._scope
+        source, period = self._source(), phrase.period
+        is_bare, is_between = event == ANY_EVENT, scope.after and scope.before
+        if self._follows_a_task and is_bare and not (phrase.adjacent or phrase.open_ended or is_between):
+            source = Tasks()  # what comes before or after a task is a task
+        if isinstance(source, Tasks) and not (request.pick or scope.during):
+            if period and period.point and not request.every and self._latest(source, then := self._at(period.point)):
+                return Select(source, then)
+            is_stretch = (period and not period.point) or scope.weekdays
+            if not (request.every or request.limit or event.position or (is_stretch and not phrase.anchors)):
+                return Select(source, scope, pick=Pick("first") if scope.after else LAST)
+        is_free = phrase.open_ended or period or is_between or self._follows_a_task or scope.reach
+        if (scope.after or scope.before) and event == Event(position=event.position) and not is_free:
+            scope = structs.replace(scope, reach="episode")
+        if isinstance(source, LogLines) and not event.position:
+            return Select(source, scope, pick=Pick("last", MOST_ROWS))
+        if not is_bare or request.pick or not isinstance(source, Steps):
+            return self._select(source, scope=scope)
+        children = structs.replace(source, level="child")
+        if scope.during and isinstance(scope.during.source, Steps) and self._latest(children, scope):
+            return Select(children, scope)
+        scope = latest_episode(self._timeline) if scope == Scope() else scope
+        if (
+            period
+            and period.point
+            and not self._latest(source, scope)
+            and self._latest(Steps(), self._at(period.point))
+        ):
+            return Select(Steps(), self._at(period.point))
+        if _is_inferred(
+            self._latest(Steps(outcomes=OPEN), scope)
+        ):  # a goal that the recording ended on is part of the story
+            source = Steps(outcomes=DONE | OPEN)
+        return self._select(source, scope=scope)
+
+    def _at(self, stamp: int) -> Scope:
+        return self._leaves.at(self._scope, self._phrase.period, stamp)
+
+    def _ongoing(self) -> Select:
+        period, scope = self._phrase.period, self._scope
+        if self._event.is_task and not (period and not period.point):
+            stamp = period.point if period and period.point else self._now
+            return Select(Tasks(), structs.replace(self._at(stamp), now=to_iso(self._now)))
+        if period and period.point and self._latest(Steps(), self._at(period.point)):
+            return Select(Steps(), self._at(period.point))
+        if self._phrase != replace(UNSCOPED, episode=self._phrase.episode):
+            request = replace(self._request, events=(replace(self._event, outcomes=DONE),))
+            return SelectBinder(self._leaves, self._timeline, request, self._now).select()
+        last, running = self._latest(Steps(level="top"), scope), Steps(outcomes=RUNNING)
+        # A step that a crash left open is not going on, once another episode has begun.
+        if isinstance(last, Step) and getattr(self._latest(running, scope), "episode", None) == last.episode:
+            return Select(running, structs.replace(scope, episode=last.episode or None))
+        return Select(Steps(), self._at(self._now))
+
+    def _goal(self) -> Select:
+        """The latest attempt to go anywhere. For a robot that goes nowhere, its latest goal."""
+        period, scope = self._phrase.period, self._scope
+        source = self._source(replace(self._event, outcomes=ATTEMPTED))
+        assert isinstance(source, Steps)
+        if not self._latest(source, Scope()) and _is_inferred(self._latest(Steps(), scope)):
+            source = Steps()
+        if period and period.since and (period.point or not self._latest(source, scope)):
+            then = self._at(period.point or period.since)
+            scope = then if self._latest(source, then) else scope
+        if self._event.outcomes == RUNNING and isinstance(goal := self._latest(source, scope), Step):
+            return Select(structs.replace(source, ids=frozenset({goal.id}), outcomes=OPEN), scope, WHERE_TO)
+        return self._select(source, scope=scope)
+
+    def _attempts_at_last_goal(self) -> Select | None:
+        """A bare "how many times did you try?". A collision is no attempt at anything."""
+        tried = frozenset(a for a, sense in self._leaves.senses.items() if sense.category is not Category.COLLISION)
+        last = self._latest(Steps(actions=tried, level="top"), self._scope) if tried else None
+        if not (isinstance(last, Step) and _is_inferred(last)) or self._request.group:
+            return None
+        same = Steps(actions=frozenset({last.action}), to=frozenset(last.args[-1:]) or None)
+        return Select(same, self._scope, Count(), Pick("attempts"))
+
+    def _why(self) -> Select:
+        """Why it failed or, if it did not, for what task it was done."""
+        event = self._event
+        if event.records not in (Steps, Tasks):
+            return self._select(self._source())
+        if not (event.negated or event.outcomes in (FAILED, CANCELLED) or (event.step and event.step.reason)):
+            source = self._source()
+            return self._select(source, measure=WHICH_TASK if isinstance(source, Steps) else WHY)
+        outcomes = CANCELLED if event.outcomes == CANCELLED else FAILED | CANCELLED if event.negated else FAILED
+        source = self._source(replace(event, outcomes=outcomes))
+        if not self._latest(source, self._scope):
+            other = self._latest(self._source(replace(event, outcomes=ATTEMPTED)), self._scope)
+            if isinstance(other, Step) and (
+                (other.outcome is Outcome.CANCELLED and other.reason)
+                or (other.outcome is Outcome.UNKNOWN and event.negated)
+            ):
+                source = self._source(replace(event, outcomes=frozenset({other.outcome})))
+        return self._select(source)
+
+    def _share(self, wanted: Share) -> Select:
+        """A rate is of the attempts that ended. The part keeps whatever the whole says, and it does not."""
+        whole, part = self._request.events
+        if part == Event(outcomes=part.outcomes, ended_well=part.ended_well):
+            source = self._source(replace(whole, outcomes=ATTEMPTED - OPEN))
+            kind = Tasks if isinstance(source, Tasks) else Steps
+            return self._select(source, measure=Share(kind(outcomes=part.outcomes), wanted.weight))
+        part = replace(part, verb=part.verb or whole.verb, thing=part.thing or whole.thing)
+        matching = self._source(part)
+        whole = replace(whole, records=Tasks) if isinstance(matching, Tasks) and whole == ANY_EVENT else whole
+        return self._select(self._source(whole), measure=Share(matching, wanted.weight))
+
+    def _of_a_field(self) -> Select:
+        request, event, wanted = self._request, self._event, self._request.wanted
+        if wanted == WHEN and event.verb and event.verb.words in ("arrive", "reach") and not event.verb.literal:
+            return self._select(self._source(), measure=WHEN_ENDED)
+        if wanted == WHERE and event.goes and not (event.position or self._phrase.adjacent or event.links):
+            return self._select(self._source(), measure=WHERE_TO, pick=None)
+        source = self._source()
+        if (
+            request.field in (Field.TASK, Field.EPISODE)
+            and isinstance(source, Steps)
+            and not (event.step or request.across)
+        ):
+            source = structs.replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
+        if request.field not in OF_THINGS:
+            return self._select(source)
+        if not isinstance(source, Steps):
+            return self._select(
+                source,
+                **(
+                    {"group_by": Field.NAME}
+                    if request.across
+                    else {"measure": Count() if isinstance(wanted, Count) else Values(Field.NAME)}
+                ),
+            )
+        if request.across:
+            return self._select(source, group_by=request.field if event.verb else Field.ACTION)
+        listed = Values(request.field or Field.OBJECT, request.besides, absent=event.negated)
+        if not isinstance(wanted, Count):
+            return self._select(source, measure=listed)
+        # valve_3 is one valve however often it is inspected, while each "apple" that is put away is another.
+        is_kind = request.field is Field.OBJECT and not all(name[-1].isdigit() for name in source.object or ())
+        return self._select(
+            source, measure=Count() if is_kind and not (request.every or event.negated) else Count(listed)
+        )
+
+    def _sighted(self) -> Select:
+        """Handling a thing is seeing it."""
+        source, wanted = self._source(), self._request.wanted
+        assert isinstance(source, Sightings)
+        if abs(self._event.position or 1) > 1:
+            raise NotUnderstoodError(
+                "I can tell the first and the last time that I saw a thing, but do not count glances"
+            )
+        if wanted == WHERE and not self._leaves.as_typed:
+            source = structs.replace(source, placed=True)
+        if source.types and not (source.attributes or self._leaves.as_typed or self._latest(source, self._scope)):
+            handled = Steps(involving=source.types, outcomes=DONE, level="any")
+            if wanted == WHERE:
+                senses = self._leaves.senses
+                moves = frozenset(a for a in senses if senses[a].effect in (Effect.TAKE, Effect.PUT))
+                handled = Steps(actions=moves or None, object=source.types, outcomes=DONE, level="any")
+            if self._latest(handled, self._scope):
+                return self._select(handled)
+        return self._select(source)
+
+
+def latest_episode(timeline: Timeline) -> Scope:
+    """Or the steps that came since, outside any."""
+    if (latest := timeline.episode("latest")) is None:
+        return Scope()
+    last, end = next(timeline.steps(StepFilter(), newest_first=True, limit=1), None), max(latest.start, latest.end or 0)
+    return (
+        Scope(since=to_iso(end + 1000)) if last and not last.episode and last.start > end else Scope(episode=latest.id)
+    )

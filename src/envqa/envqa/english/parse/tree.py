@@ -1,0 +1,143 @@
+"""A question's syntax tree. It is a query in outline, whose leaves are still words; `binding` makes them names."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from envqa.english.lexicon.terms import Thing, Verb
+from envqa.query.base import Field
+from envqa.query.measures import Count, Measure, Values
+from envqa.query.queries import Aspect, By, Summary
+from envqa.query.scope import Weekday
+from envqa.query.senses import Relation
+from envqa.query.sources import DONE, Source, Steps, Tasks
+from envqa.records import Outcome, Step
+
+ANYTHING = Thing("anything")
+IT = Thing("it")
+THERE = Thing("there")
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    relation: Relation
+    thing: Thing
+    words: str  # the preposition as it was asked
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """Records to look for. What is left out can be anything."""
+
+    records: type[Source] = Steps
+    verb: Verb | None = None
+    thing: Thing | None = None
+    links: tuple[Link, ...] = ()
+    outcomes: frozenset[Outcome] = DONE
+    position: int | None = None  # 1: the first such; -1: the last
+    times: tuple[int, int | None] | None = None  # the least and the most times that it happened
+    negated: bool = False
+    ended_well: bool = False  # the question says "completed" or "succeeded", and does not just take it for granted
+    tasks: frozenset[str] = frozenset()  # the tasks whose names say the same
+    levels: frozenset[Any] | None = None  # of log lines
+    is_goal: bool = False  # "the goal": one attempt to go anywhere, however it ended
+    is_mishap: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
+    step: Step | None = None  # "that": the very step of the last answer
+    literal: bool = True  # whether it is in the record's own words, and so meant exactly
+    aside: tuple[str, ...] = ()
+
+    @property
+    def things(self) -> tuple[Thing, ...]:
+        return (*([self.thing] if self.thing else []), *(link.thing for link in self.links))
+
+    @property
+    def is_task(self) -> bool:
+        return self.records is Tasks
+
+    @property
+    def goes(self) -> bool:
+        return self.verb is not None and self.verb.family == "go"
+
+
+ANY_EVENT = Event()
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """`since <= stamp < until`. "At eight" is some minutes long, and has eight as its `point`."""
+
+    words: str
+    since: int | None
+    until: int | None
+    point: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScopePhrase:
+    period: Period | None = None
+    weekdays: frozenset[Weekday] | None = None
+    after: Event | None = None
+    before: Event | None = None
+    during: Event | None = None
+    adjacent: bool = False  # just before, just after
+    open_ended: bool = False  # "since" reaches past the end of its anchor's episode
+    episode: str = ""  # an id or a label, as the question spelled it
+    edge: Literal["beginning", "end"] | None = None
+
+    @property
+    def anchors(self) -> list[Event]:
+        return [event for event in (self.after, self.before, self.during) if event]
+
+
+UNSCOPED = ScopePhrase()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """`wanted` is a measure of the events, an aspect of the things, or a summary."""
+
+    wanted: Measure | Aspect | Summary
+    events: tuple[Event, ...] = ()
+    scope: ScopePhrase = UNSCOPED
+    # Of a Select
+    pick: Literal["longest", "shortest", "attempts"] | None = None
+    limit: int | None = None  # "the last three steps"
+    every: bool = False  # all that match, where the latest would be meant otherwise
+    group: Field | Thing | None = None  # a thing is a kind: "per ward"
+    across: Literal["most", "least", "mean"] | None = None
+    # Of a State
+    things: tuple[Thing, ...] = ()
+    place: Thing | None = None
+    states: tuple[str, ...] = ()
+    measure: Literal["values", "count", "exists", "none"] = "values"
+    side: Any = None
+    # Of either
+    besides: frozenset[str] | None = None  # "apart from the towels"
+    joint: By | Literal["then", "but_not"] | None = None  # between the events, where it is not "and"
+    second: "Request | None" = None  # whose events and scope are set against these
+    doubted: tuple[Step, ...] | bool = False  # it is to be held against the camera; or these very steps are
+
+    @property
+    def event(self) -> Event:
+        return self.events[0] if self.events else ANY_EVENT
+
+    @property
+    def field(self) -> Field | None:
+        """The one whose values are listed, counted or ranked."""
+        listed = self.wanted.distinct if isinstance(self.wanted, Count) else self.wanted
+        ranked = self.group if self.across and isinstance(self.group, Field) else None
+        return listed.field if isinstance(listed, Values) else ranked
+
+    def about(self, field: Field) -> "Request":
+        if isinstance(self.wanted, Values):
+            return replace(self, wanted=Values(field))
+        return replace(self, group=field) if self.across else replace(self, wanted=Count(Values(field)))
+
+
+# What the question words ask for.
+WHAT, WHERE_TO, WHERE = Values(Field.OBJECT), Values(Field.TARGET), Values(Field.PLACE)
+WHEN, WHEN_ENDED, WHY, WHICH_TASK = Values(Field.START), Values(Field.END), Values(Field.REASON), Values(Field.TASK)
+OF_THINGS = (Field.OBJECT, Field.TARGET)
+
+
+class NotUnderstoodError(Exception):
+    """The message says what could not be read."""

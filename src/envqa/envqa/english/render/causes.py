@@ -1,0 +1,97 @@
+"""Why there is no answer, in English."""
+
+from envqa.english.lexicon.words import past
+from envqa.english.render.wording import Wording, outcomes_of, sentences
+from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
+from envqa.query.results import Cause, Result
+from envqa.query.senses import Category
+from envqa.query.sources import DONE, Sightings, Source, Steps
+from envqa.records.timeline import Loss
+
+LOSSES = {Loss.FORGOTTEN: "was forgotten", Loss.DROPPED: "was dropped to keep within the disk budget"}
+_SENTENCES = {
+    Cause.NO_STEPS: "No steps were recorded, so the log cannot tell.",
+    Cause.NO_SIGHTINGS: "I kept no record of what I saw then, only of what I did.",
+    Cause.NO_POSES: "Distance is measured along my recorded positions, and I have none for that time.",
+    Cause.NO_LOG: "My log, /rosout, was not recorded.",
+    Cause.NO_CLOCK: "Those steps were recorded in order, but without a clock.",
+    Cause.NO_END: "Its end was not recorded.",
+    Cause.NO_OUTCOME: "How it ended was not recorded.",
+    Cause.NO_REASON: "No reason was recorded.",
+    Cause.NO_PLACE: "Where was not recorded.",
+    Cause.NO_COMMON_MAP: "That needs the goal's coordinates and mine, on one map.",
+    Cause.NO_IDENTITIES: "Counting them needs sightings that tell one from another, and I have none.",
+    Cause.ABORTED: "The cause is unknown: the goal was aborted, and nothing was logged about it. That is ambiguous, "
+    "because a goal that is replaced is aborted too, though I saw no replacement.",
+    Cause.MOVED_SINCE: "Then I set off again, and have no position since.",
+    Cause.NEEDS_CAMERA: "My log cannot tell that; it takes a camera.",
+}
+
+
+def unknown_sentence(words: Wording, query: Query, result: Result) -> str:
+    cause, missing, facts = result.cause, result.missing, words.facts(result.evidence + result.related)
+    match cause:
+        case Cause.NEVER_HAPPENED if missing:
+            then = words.then if missing in sources_of(query) else ""
+            doing = words.doing(missing)
+            is_step = isinstance(missing, Steps) and outcomes_of(missing) == DONE
+            what = "arrived anywhere" if doing == "go anywhere" else past(doing)
+            return sentences(
+                f"My record has no step in which I {what}{then}."
+                if is_step
+                else f"By my record, {words.denial(missing, then)}.",
+                facts,
+            )
+        case Cause.LOST:
+            return f"My record of that time {LOSSES[result.gaps[0].cause]}, so I cannot tell."
+        case Cause.NO_EPISODE:
+            return no_such_episode(min(result.unchecked))
+        case Cause.UNKNOWN_NAME:
+            reason = f'I keep no record of anything called "{words.noun(result.unchecked)}".'
+        case Cause.NO_OUTCOME if missing:
+            reason = "No failure was recorded, but without that outcome I cannot rule one out."
+        case Cause.NOT_A_STEP if missing:
+            reason = f'That was my last step. None is called "{words.doing(missing)}", so I cannot tell.'
+        case Cause.NO_PLACE if isinstance(query, State):
+            reason = "Where it ended up was not recorded."
+        case Cause.NOT_WATCHED:
+            reason = _unwatched(words, missing)
+        case _:
+            reason = _SENTENCES.get(cause or Cause.NOT_RECORDED) or _not_recorded(words, query, result)
+    return sentences(facts, reason)
+
+
+def no_such_episode(name: str) -> str:
+    return (
+        "I have not recorded an episode yet."
+        if name == "latest"
+        else f"I have no episode with the id or label {name!r:.100}."
+    )
+
+
+def _unwatched(words: Wording, source: Source | None) -> str:
+    if not isinstance(source, Steps):
+        return "Nothing shows that I got stuck, but neither /rosout nor any recovery was recorded."
+    if words.senses[min(source.actions or "?")].category is Category.RECOVERY:
+        return "Recoveries show on /behavior_tree_log or in action status, and neither was recorded."
+    example = "'topics: {/collision_event: collide}'"
+    return f"No topic that I read tells of collisions. Name one in a robot file (--robot), as in {example}."
+
+
+def _not_recorded(words: Wording, query: Query, result: Result) -> str:
+    if any(isinstance(source, Sightings) and source.attributes for source in sources_of(query)):
+        return "What it looked like was not recorded."
+    if not isinstance(query, State):
+        return "That was not recorded with it." if result.evidence else "Nothing that I recorded shows that."
+    if query.aspect is Aspect.PLACE:
+        thing = query.subject and words.thing(query.subject)
+        return (
+            f"Nothing that I recorded says where {thing} {'was' if words.then else 'is'}."
+            if thing
+            else "No step says where I went, and I have no position for that time."
+        )
+    if query.aspect is Aspect.CONTENTS and result.evidence:
+        return "What is in it was not recorded."
+    if query.aspect in LOOKS and query.subject:
+        return f"The {query.aspect} of {words.thing(query.subject)} was not recorded."
+    return f"Nothing that I recorded shows that{f' about {words.thing(query.subject)}' if query.subject else ''}."

@@ -1,0 +1,212 @@
+"""A query's parts, and the records that answer it, in English: in the asker's own words, where there are any."""
+
+import re
+from calendar import month_name
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from envqa.english.lexicon.noun_lexicon import bare
+from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
+from envqa.english.lexicon.words import gerund
+from envqa.english.reading import Reading
+from envqa.english.render.phrasing import (
+    GO_WITHOUT_TO,
+    PREPOSITIONS,
+    SPOKEN,
+    at_place,
+    capital,
+    joined,
+    length_of_time,
+    moment,
+    position,
+    quoted,
+    the,
+    times,
+    told,
+    verb_of,
+)
+from envqa.ithor.names import with_article
+from envqa.ithor.room_state import LIQUIDS
+from envqa.query.queries import Aspect, State
+from envqa.query.results import Item, Spell, start_of
+from envqa.query.scope import Anchor, Scope, Weekday
+from envqa.query.senses import Effect, Relation, Senses, state_group
+from envqa.query.sources import (
+    ATTEMPTED,
+    CANCELLED,
+    DONE,
+    FAILED,
+    OPEN,
+    UNFINISHED,
+    Incidents,
+    LogLines,
+    Sightings,
+    Source,
+    Spells,
+    Steps,
+    Tasks,
+)
+from envqa.records import Note, Outcome, Pose, Sighting
+from envqa.records.stamps import SECOND
+
+_STRAY_ON = re.compile("^on (?=yesterday|today)")
+_PROPER = re.compile(rf"\b({'|'.join((*Weekday, *month_name[1:]))})\b", re.IGNORECASE)
+_POSITIONS = {1: "first", 2: "second", 3: "third"}
+_LEVELS = {"info": "a remark", "warn": "a warning", "error": "an error", "fatal": "a fatal error"}
+_LEADS = {FAILED: "fail to ", CANCELLED: "cancel a step to ", UNFINISHED: "fail or cease to "}
+ENDINGS = {FAILED: "failed", CANCELLED: "was cancelled", UNFINISHED: "failed or was cancelled"}
+MOST_FACTS = 4
+
+
+def outcomes_of(source: Source) -> frozenset[Outcome] | None:
+    """None for attempts, however they ended. Records that have no outcome are as good as done."""
+    if not isinstance(source, Steps | Tasks):
+        return DONE
+    return source.outcomes or (DONE if isinstance(source, Tasks) or source.ids else None)
+
+
+def lines_of(source: LogLines) -> str:
+    """In the singular."""
+    levels = source.levels or {"info"}
+    if "info" in levels:
+        return "log line"
+    return "error" if "warn" not in levels else "warning" + " or error" * (len(levels) > 1)
+
+
+class Wording:
+    def __init__(self, reading: Reading, senses: Senses, now: int, scope: Scope) -> None:
+        self.reading, self.senses, self.now, self.scope = reading, senses, now, scope
+        self.then = "".join(f" {words}" for words in self.scope_words(scope))  # to end a clause: " yesterday"
+
+    def within(self, scope: Scope) -> "Wording":
+        return self if scope == self.scope else Wording(self.reading, self.senses, self.now, scope)
+
+    def noun(self, names: frozenset[str]) -> str:
+        return self.reading.things.get(names) or " or ".join(map(bare, sorted(names)[:3])) + "…" * (len(names) > 3)
+
+    def thing(self, names: frozenset[str]) -> str:
+        noun = self.noun(names)
+        return the(min(names)) if len(names) == 1 else noun if noun == "it" else the(noun)
+
+    def doing(self, source: Source) -> str:
+        """In the base form, whatever the outcome: "put the mug in the fridge"."""
+        match source:
+            case Steps():
+                return self._step(source)
+            case Tasks():
+                names = quoted(sorted(source.names or ())[:3]).replace('" and "', '" or "')
+                return f"do the task {names}" if names else "do that task" if source.ids else "do a task"
+            case Sightings(attributes=frozenset() as looks):
+                return f"see {with_article(sentences(*sorted(looks), self.noun(source.types or frozenset({'thing'}))))}"
+            case Sightings():
+                return f"see {self.thing(source.types) if source.types else 'anything'}"
+            case LogLines():
+                words = source.containing and f"with {quoted(sorted(source.containing))}"
+                return sentences("log", with_article(lines_of(source)), words)
+            case Spells():
+                return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
+        return "get stuck" if isinstance(source, Incidents) else "record a position"
+
+    def _step(self, source: Steps) -> str:
+        names, senses = source.object or source.involving, [self.senses[a] for a in sorted(source.actions or ())]
+        spelled = dict.fromkeys(verb_of(replace(sense, implied="") if names else sense) for sense in senses)
+        verb = self.reading.verbs.get(source.actions) or " or ".join(list(spelled)[:3])
+        verb = "go" if verb in GO_WITHOUT_TO or (source.trips and not verb) else SPOKEN.get(verb, verb)
+        thing = self.thing(names) if names else "anywhere" * (verb == "go" and not source.roles)
+        if not verb:
+            verb = "do that" if source.ids else "do something with" if names or source.has_object else "do anything"
+        elif names and not source.roles and verb in PREPOSITIONS_OF_VERBS:
+            verb += f" {PREPOSITIONS_OF_VERBS[verb]}"
+        moves_things = not source.trips and any(s.effect in (Effect.TAKE, Effect.PUT) and not s.implied for s in senses)
+        roles = sorted(source.roles.items(), key=lambda pair: pair[0] is not Relation.FROM)
+        links = (f"{self.reading.links.get(each) or PREPOSITIONS[role]} {self.thing(each)}" for role, each in roles)
+        return sentences(verb, thing or "anything" * (source.has_object or moves_things), *links)
+
+    def attempting(self, source: Source) -> str:
+        """With its outcome: "fail to open the door"."""
+        words, outcomes = self.doing(source), outcomes_of(source) or ATTEMPTED
+        if Outcome.RUNNING in outcomes and outcomes <= OPEN:
+            return f"be {gerund(words)}"
+        lead = "" if DONE <= outcomes <= DONE | OPEN else _LEADS.get(outcomes, "try to ")
+        return "fail" if (outcomes, words) == (FAILED, "do anything") else lead + words
+
+    def denial(self, source: Source, then: str | None = None) -> str:
+        """That there is no such record, without a full stop."""
+        words, outcomes, then = self.attempting(source), outcomes_of(source), self.then if then is None else then
+        match source:
+            case LogLines():
+                return f"no {lines_of(source).replace(' or', 's or')}s were logged{then}"
+            case Incidents():
+                return f"nothing in my record shows that I got stuck{then}"
+            case Sightings():
+                return f"I did not see or handle {words.removeprefix('see ')}{then}"
+        if outcomes in ENDINGS:
+            subject = {"do anything": "nothing", "do a task": "no task"}.get(doing := self.doing(source))
+            return f"{subject or f'no attempt to {doing}'} {ENDINGS[outcomes]}{then}"
+        be = "was" if then or outcomes == DONE else "am"
+        return f"I {be} not {words[3:]}{then}" if words.startswith("be ") else f"I did not {words}{then}"
+
+    def scope_words(self, scope: Scope, *, exact: bool = False) -> list[str]:
+        just = "just " * (scope.reach == "next")
+        anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
+        words = [f"{self.reading.links.get(scope.place) or 'at'} {self.thing(scope.place)}"] if scope.place else []
+        words += [f"{word} {self._anchor(anchor)}" for word, anchor in anchors if anchor]
+        if scope.weekdays:
+            words.append("on " + joined([f"{day.title()}s" for day in Weekday if day in scope.weekdays]))
+        times = {"from": scope.since, "until": scope.until, "at": scope.at}
+        bounds = " ".join(f"{word} {time}" for word, time in times.items() if time)
+        said = self.reading.periods.get((scope.since, scope.until, scope.at), bounds)
+        said = _PROPER.sub(lambda name: name[0].title(), _STRAY_ON.sub("", said))
+        said = f"in {said}" if said in month_name[1:] else said
+        words.append(f"{said} ({bounds})".strip() if exact and said != bounds else said)
+        if scope.episode and (exact or scope.episode in self.reading.periods):
+            words.append(f"in episode {scope.episode}")
+        return list(filter(None, words))
+
+    def _anchor(self, anchor: Anchor) -> str:
+        nth = _POSITIONS.get(anchor.position) or f"number {anchor.position}"
+        return gerund(self.attempting(anchor.source)) + f" ({nth})" * (anchor.position != -1)
+
+    def fact(self, item: Item) -> str:
+        """ "I put the mug in the fridge at 14:02", without a full stop."""
+        when = moment(start_of(item), self.now)
+        match item:
+            case Sighting():
+                query = self.reading.query
+                named = (query.among or ()) if isinstance(query, State) and query.aspect is Aspect.CONDITION else ()
+                asked = {state for each in named for state in state_group(each)}
+                place = "in my hand" if "held" in item.states else item.place and at_place(item.place)
+                states = joined([state_words(state) for state in item.states if state in asked])
+                return " ".join(filter(None, (f"I saw {the(item.type)}", states, place, when)))
+            case Note():
+                return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
+            case Pose():
+                return f"{capital(when)} I was at {position(item)}".strip()
+            case Spell():
+                length = length_of_time((item.end - item.start) / SECOND)
+                still = f", and hardly moved for {length} on the way to a goal" * isinstance(item.shown_by[0], Pose)
+                lead = [sentences("I got stuck", when) + still] * (item.name == "stuck")
+                return ". ".join((*lead, *map(self.fact, item.shown_by)))
+        what = f"I {told(item, self.senses)}"
+        if item.outcome is Outcome.SUCCEEDED or not when:
+            return f"{what} {when}".strip()
+        return f"{what} (started {when})" if item.outcome is Outcome.RUNNING else f"{capital(when)} {what}"
+
+    def facts(self, items: Sequence[Item]) -> str:
+        facts = ((fact, len(list(alike))) for fact, alike in groupby(map(self.fact, items[:MOST_FACTS])))
+        return " ".join(f"{fact} ({times(count)})." if count > 1 else f"{fact}." for fact, count in facts)
+
+    def latest(self, items: Sequence[Item]) -> str:
+        if len(items) < 2:
+            return self.facts(items)
+        fact = self.fact(items[-1])
+        return f"Most recently, {fact if fact.startswith('I ') else fact[0].lower() + fact[1:]}."
+
+
+def state_words(state: str) -> str:
+    return f"filled with {state}" if state in LIQUIDS else bare(state)
+
+
+def sentences(*parts: object) -> str:
+    return " ".join(str(part) for part in parts if part)

@@ -1,0 +1,220 @@
+"""Queries. Each refuses parts that do not go together, so whatever can be built can be run."""
+
+from enum import StrEnum, auto
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from envqa.query.base import Field, Names, Node, Positive, Tagged, require
+from envqa.query.measures import Measure, Records, Shape, Values, require_field
+from envqa.query.scope import EVERYTHING, Scope
+from envqa.query.sources import Source, Steps, Tasks
+
+MOST_ROWS = 1000
+
+
+class Pick(Node, frozen=True):
+    """`count` records from one end, after `skip` others. "attempts" is the latest, and those since the last success."""
+
+    end: Literal["first", "last", "longest", "shortest", "attempts"]
+    count: Positive = 1
+    skip: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+
+    def __post_init__(self) -> None:
+        require(self.end != "attempts" or (self.count, self.skip) == (1, 0), "end", "takes no `count` or `skip`")
+
+
+class Select(Tagged, frozen=True):
+    """A measure of a source's records within a scope. They are picked, then grouped, then measured.
+
+    `across` turns the groups' numbers into the groups with the most or the least, or into their mean. Otherwise
+    `order` sorts the rows by their number, and `limit` keeps so many: by default 1,000. With `above`, the
+    result is whether the number is greater than that.
+    """
+
+    source: Source
+    scope: Scope = EVERYTHING
+    measure: Measure = Records()
+    pick: Pick | None = None
+    group_by: Field | None = None
+    across: Literal["most", "least", "mean"] | None = None
+    order: Literal["ascending", "descending"] | None = None
+    limit: Positive | None = None
+    above: float | None = None
+
+    def __post_init__(self) -> None:
+        self.measure.check(self.source)
+        if self.group_by:
+            require_field(self.source, self.group_by, "group_by")
+        if self.pick and self.pick.end not in ("first", "last"):
+            needed = Field.OUTCOME if self.pick.end == "attempts" else Field.END
+            require(self.source.has(needed), "pick", f"needs records that have an {needed}")
+        has_numbers = bool(self.group_by) and self.measure.shape == "number"
+        require(has_numbers or not self.across, "across", "needs `group_by`, and a measure that gives a number")
+        is_sortable = (has_numbers or self.measure.shape != self.measure.SHAPE) and not self.across
+        require(is_sortable or not self.order, "order", "needs a number in each of several rows, and no `across`")
+        require((self.shape == "list" and not self.across) or not self.limit, "limit", "needs several rows")
+        require(self.above is None or self._own_shape == "number", "above", "needs a single number")
+
+    @property
+    def shape(self) -> Shape:
+        return self._own_shape if self.above is None else "truth"
+
+    @property
+    def _own_shape(self) -> Shape:
+        return "number" if self.across == "mean" else "list" if self.group_by else self.measure.shape
+
+
+class Aspect(StrEnum):
+    PLACE = auto()
+    CONTENTS = auto()
+    CONDITION = auto()
+    LIQUID = auto()
+    MEMBERS = auto()
+    # How it looks: a sighting's attribute of that name, or what a camera can tell.
+    COLOUR = auto()
+    MATERIAL = auto()
+    SHAPE = auto()
+    KIND = auto()
+    APPEARANCE = auto()
+    WRITING = auto()
+    ROOM = auto()
+    VIEW = auto()
+
+
+LOOKS = frozenset(list(Aspect)[5:])
+AROUND = frozenset({Aspect.ROOM, Aspect.VIEW})  # the robot
+_MEASURES = {
+    Aspect.PLACE: ("values", "exists"),
+    Aspect.CONTENTS: ("values", "count", "exists", "none"),
+    Aspect.CONDITION: ("values", "exists"),
+    Aspect.MEMBERS: ("values", "count"),
+}
+
+
+class State(Tagged, frozen=True):
+    """How a thing, or else the robot, stood at the end of the scope, or at its `edge`.
+
+    `among` lists the places, contents or conditions that are meant. The robot's contents are what it holds.
+    "members" are those of the subject's kinds, or of any, that are in one of the conditions.
+    """
+
+    aspect: Aspect
+    subject: Names | None = None
+    measure: Literal["values", "count", "exists", "none"] = "values"
+    among: Names | None = None
+    besides: Names | None = None
+    side: Literal["near", "under", "above", "behind", "in_front"] | None = None
+    scope: Scope = EVERYTHING
+    edge: Literal["beginning", "end"] | None = None
+
+    def __post_init__(self) -> None:
+        aspect, scope, measures = self.aspect, self.scope, _MEASURES.get(self.aspect, ("values",))
+        require(self.measure in measures, "measure", f"of {aspect} must be one of {', '.join(measures)}")
+        if aspect is Aspect.PLACE:
+            require(bool(self.among) == (self.measure == "exists"), "among", "goes with `exists`, for a place")
+        elif (aspect, self.measure) in ((Aspect.CONDITION, "exists"), (Aspect.MEMBERS, "values")):
+            require(self.among, "among", "must list the conditions")
+        require(aspect in _MEASURES or not self.among, "among", f"does not go with {aspect}")
+        require((aspect is Aspect.CONTENTS and self.subject) or not self.side, "side", "needs a subject's contents")
+        require(aspect is Aspect.CONTENTS or not self.besides, "besides", "goes only with contents")
+        is_of_things = aspect is Aspect.LIQUID or aspect in LOOKS - AROUND
+        require(self.subject or not is_of_things, "subject", f"is needed for {aspect}")
+        require(aspect not in AROUND or not self.subject, "subject", f"does not go with {aspect}")
+        require(not (scope.weekdays or scope.place or scope.reach), "scope", "takes no weekdays, place or reach here")
+        require(not self.edge or not (scope.after or scope.before or scope.at), "edge", "contradicts the scope")
+
+    @property
+    def shape(self) -> Shape:
+        return "list" if self.measure == "values" else "number" if self.measure == "count" else "truth"
+
+
+class By(StrEnum):
+    """Which of the two happened, or is the greater, smaller, earlier or later; whether `a` is; or both numbers."""
+
+    HAPPENED = auto()
+    GREATER = auto()
+    SMALLER = auto()
+    EARLIER = auto()
+    LATER = auto()
+    ORDER = auto()  # "before" or "after"
+    IS_GREATER = auto()
+    IS_SMALLER = auto()
+    DIFFERENCE = auto()  # a minus b
+    BOTH = auto()
+
+
+IN_TIME = (By.EARLIER, By.LATER, By.ORDER)
+
+
+class Compare(Tagged, frozen=True):
+    """Two selections, side by side: their truths, their numbers, or the times of the records that they pick."""
+
+    a: Select
+    b: Select
+    by: By
+
+    def __post_init__(self) -> None:
+        for name, part in (("a", self.a), ("b", self.b)):
+            is_one = part.pick and part.pick.count == 1 and part.pick.end != "attempts" and not part.group_by
+            if self.by in IN_TIME:
+                require(is_one and part.measure == Records(), name, "must pick one record, with no measure")
+            elif self.by is By.HAPPENED:
+                require(part.shape == "truth", name, "must have a measure that is true or false")
+            elif self.by is not By.DIFFERENCE or not (is_one and _is_timed(self.a) and _is_timed(self.b)):
+                require(part.shape == "number", name, "must have a measure that gives one number")
+                require(part.measure == self.a.measure, "b", "must have the same measure as `a`")
+
+
+def _is_timed(part: Select) -> bool:
+    return part.measure in (Values(Field.START), Values(Field.END))
+
+
+class Combine(Tagged, frozen=True):
+    """Truths that all hold, or the values that all the lists have. "but_not" sets the first against the others."""
+
+    op: Literal["and", "but_not"]
+    parts: Annotated[tuple[Select | State, ...], Meta(min_length=2, max_length=100)]
+
+    def __post_init__(self) -> None:
+        shapes = {part.shape for part in self.parts}
+        require(shapes in ({"truth"}, {"list"}), "parts", "must be all truths, or all lists")
+        is_cut = any(isinstance(part, Select) and (part.group_by or part.limit) for part in self.parts)
+        require(not is_cut, "parts", "take no `group_by` or `limit`")
+
+
+class InOrder(Tagged, frozen=True):
+    """Whether there is one of each, in this order."""
+
+    sources: Annotated[tuple[Steps | Tasks, ...], Meta(min_length=2, max_length=100)]
+    scope: Scope = EVERYTHING
+
+
+class Summary(Tagged, frozen=True):
+    """The top-level steps by outcome, and the commonest actions and tasks."""
+
+    scope: Scope = EVERYTHING
+
+
+class Verify(Tagged, frozen=True):
+    """Whether the camera bears out the steps that another query finds."""
+
+    claim: Select | Combine | InOrder
+
+
+Query = Select | State | Compare | Combine | InOrder | Summary | Verify
+
+
+def parts_of(query: Query) -> tuple[Select | State | InOrder | Summary, ...]:
+    """Those that have a scope."""
+    if isinstance(query, Verify):
+        return parts_of(query.claim)
+    return (query.a, query.b) if isinstance(query, Compare) else query.parts if isinstance(query, Combine) else (query,)
+
+
+def sources_of(query: Query) -> list[Source]:
+    """Not those of its anchors."""
+    parts = parts_of(query)
+    return [
+        s for p in parts for s in (p.sources if isinstance(p, InOrder) else [p.source] if isinstance(p, Select) else ())
+    ]

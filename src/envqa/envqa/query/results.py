@@ -1,0 +1,124 @@
+"""Results: rows with typed columns, the records that show them, and what the memory lacks."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any, Literal, NamedTuple
+
+from envqa.query.sources import Source
+from envqa.records import Note, Pose, Sighting, Step
+from envqa.records.timeline import Loss
+
+HAND = "hand"  # the place of what is held
+ColumnType = Literal["truth", "count", "number", "seconds", "metres", "percent", "time", "text"]
+
+
+class Column(NamedTuple):
+    name: str
+    type: ColumnType
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Spell:
+    """A stretch of time in some state, which other records show."""
+
+    name: str
+    start: int
+    end: int
+    shown_by: tuple[Step | Note | Pose, ...]
+    reason: str = ""
+    episode: str = ""
+
+
+Item = Step | Sighting | Pose | Note | Spell
+
+
+class Cause(StrEnum):
+    """Why the memory cannot tell."""
+
+    NEVER_HAPPENED = auto()  # what the query takes for granted: see `Result.missing`
+    NO_EPISODE = auto()
+    NO_STEPS = auto()
+    NO_SIGHTINGS = auto()
+    NO_POSES = auto()
+    NO_LOG = auto()
+    NO_CLOCK = auto()
+    NO_END = auto()
+    NO_OUTCOME = auto()
+    NO_REASON = auto()
+    NO_PLACE = auto()
+    NO_COMMON_MAP = auto()
+    NO_IDENTITIES = auto()
+    NOT_RECORDED = auto()
+    NOT_WATCHED = auto()  # no topic would have shown it
+    NOT_A_STEP = auto()  # it may go on after a step with another name
+    UNKNOWN_NAME = auto()
+    ABORTED = auto()
+    MOVED_SINCE = auto()
+    NEEDS_CAMERA = auto()
+    LOST = auto()  # see `Result.gaps`
+
+
+class Gap(NamedTuple):
+    records: str  # "steps", "sightings", "poses" or "notes"
+    cause: Loss
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """The last column is the answer. Times are stamps."""
+
+    columns: tuple[Column, ...] = ()
+    rows: tuple[tuple[Any, ...], ...] = ()
+    evidence: tuple[Item, ...] = ()
+    related: tuple[Item, ...] = ()  # worth telling, though not counted: other attempts, and errors
+    matched: int = 0  # records, or rows before the limit. Where only the latest was wanted, 2 means several.
+    unchecked: frozenset[str] = frozenset()  # names in the query that the evidence neither shows nor denies
+    gaps: tuple[Gap, ...] = ()
+    cause: Cause | None = None  # set if it is unknown
+    missing: Source | None = None  # of which there is no record
+    parts: tuple["Result", ...] = ()
+
+    @property
+    def values(self) -> list[Any]:
+        return [row[-1] for row in self.rows]
+
+    @property
+    def value(self) -> Any:
+        return self.rows[0][-1] if self.rows else None
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(item for item in self.evidence if isinstance(item, Step))
+
+    @property
+    def is_denial(self) -> bool:
+        return self.value is False
+
+
+def single(name: str, kind: ColumnType, value: object, **rest: Any) -> Result:
+    return Result(columns=(Column(name, kind),), rows=((value,),), **rest)
+
+
+def truth(holds: object, **rest: Any) -> Result:
+    return single("holds", "truth", bool(holds), **rest)
+
+
+def listing(name: str, values: Any, kind: ColumnType = "text", **rest: Any) -> Result:
+    return Result(columns=(Column(name, kind),), rows=tuple((value,) for value in values), **rest)
+
+
+class UnknownError(Exception):
+    """Ends the work on a query that the memory cannot answer."""
+
+    def __init__(self, cause: Cause, *evidence: Item, **rest: Any) -> None:
+        super().__init__(cause)
+        self.result = Result(cause=cause, evidence=evidence, **rest)
+
+
+def start_of(item: Item) -> int:
+    return item.start if isinstance(item, Step | Spell) else item.stamp
+
+
+def end_of(item: Item) -> int:
+    """Its start, if it has no end."""
+    return item.end if isinstance(item, Step | Spell) and item.end is not None else start_of(item)

@@ -1,0 +1,127 @@
+"""Sources: which kind of record a query reads, and which of them. A filter that is left out allows anything."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, field
+
+from envqa.query.base import CALENDAR, Field, Names, Tagged
+from envqa.query.senses import Relation
+from envqa.records import Outcome
+
+Outcomes = Annotated[frozenset[Outcome], Meta(min_length=1)]
+Levels = Annotated[frozenset[Literal["info", "warn", "error", "fatal"]], Meta(min_length=1)]
+
+DONE = frozenset({Outcome.SUCCEEDED})
+FAILED = frozenset({Outcome.FAILED})
+CANCELLED = frozenset({Outcome.CANCELLED})
+RUNNING = frozenset({Outcome.RUNNING})
+OPEN = frozenset({Outcome.RUNNING, Outcome.UNKNOWN})
+UNFINISHED = FAILED | CANCELLED
+ATTEMPTED = frozenset(Outcome)
+
+
+class BaseSource(Tagged, frozen=True):
+    COLUMNS: ClassVar[tuple[Field, ...]] = (Field.START, Field.END, Field.EPISODE, Field.NAME)  # of a list of them
+    OTHER_FIELDS: ClassVar[tuple[Field, ...]] = ()
+
+    def has(self, wanted: Field) -> bool:
+        return wanted in (*self.COLUMNS, *self.OTHER_FIELDS, *CALENDAR, Field.TASK, Field.PLACE)
+
+    def names_of(self, wanted: Field) -> frozenset[str] | None:
+        """The values that the filters allow that field."""
+        return None
+
+
+class Steps(BaseSource, frozen=True):
+    """Attempts at actions. `object` is what a step was done to, and `involving` any of its arguments.
+
+    `to`, `from`, `near`, `with`, `hit` and `break` are its other things, wherever the records can show them.
+    `trips` keeps only those that move the robot, or only the others. Without `level`, child steps count only if no
+    top-level step of the episode and the period matches.
+    """
+
+    COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.OUTCOME, Field.REASON, Field.NAME)
+    OTHER_FIELDS = (Field.ACTION, Field.OBJECT, Field.TARGET)
+
+    actions: Names | None = None
+    trips: bool | None = None
+    object: Names | None = None
+    has_object: bool = False
+    involving: Names | None = None
+    to: Names | None = None
+    from_: Names | None = field(default=None, name="from")
+    near: Names | None = None
+    with_: Names | None = field(default=None, name="with")
+    hit: Names | None = None
+    break_: Names | None = field(default=None, name="break")
+    outcomes: Outcomes | None = None
+    level: Literal["top", "child", "any"] | None = None
+    ids: Names | None = None
+
+    @property
+    def roles(self) -> dict[Relation, frozenset[str]]:
+        return {relation: names for relation in Relation if (names := getattr(self, relation, None))}
+
+    def names_of(self, wanted: Field) -> frozenset[str] | None:
+        return {Field.ACTION: self.actions, Field.OBJECT: self.object, Field.TARGET: self.to}.get(wanted)
+
+
+class Tasks(BaseSource, frozen=True):
+    """Episodes, as runs of their tasks. One lasts from its first step to its last, and went as its last step went."""
+
+    COLUMNS = Steps.COLUMNS
+
+    names: Names | None = None
+    outcomes: Outcomes | None = None
+    ids: Names | None = None
+
+    def names_of(self, wanted: Field) -> frozenset[str] | None:
+        return self.names if wanted is Field.TASK else None
+
+
+class Sightings(BaseSource, frozen=True):
+    """Objects in view, with all the `attributes`, such as "red". `placed` leaves out those that have no place."""
+
+    COLUMNS = (Field.START, Field.EPISODE, Field.PLACE, Field.NAME)
+    OTHER_FIELDS = (Field.OBJECT,)
+
+    types: Names | None = None
+    attributes: Names | None = None
+    placed: bool = False
+
+    def names_of(self, wanted: Field) -> frozenset[str] | None:
+        return self.types if wanted is Field.OBJECT else None
+
+
+class Poses(BaseSource, frozen=True):
+    """The robot's recorded positions."""
+
+    COLUMNS = (Field.START, Field.EPISODE, Field.NAME)
+
+
+class LogLines(BaseSource, frozen=True):
+    """What the robot's nodes logged. One of `containing` is part of the text, in either case."""
+
+    COLUMNS = (Field.START, Field.LEVEL, Field.NODE, Field.NAME)
+    OTHER_FIELDS = (Field.EPISODE,)
+
+    levels: Levels | None = None
+    containing: Annotated[frozenset[str], Meta(min_length=1, max_length=100)] | None = None
+
+
+class Incidents(BaseSource, frozen=True):
+    """Trouble that no step is named for. Getting stuck shows in reasons, log lines, recoveries and poses."""
+
+    COLUMNS = (Field.START, Field.EPISODE, Field.REASON, Field.NAME)
+
+    kind: Literal["stuck"]
+
+
+class Spells(BaseSource, frozen=True):
+    """The stretches of time for which a thing, or else the robot, was in a state. They are cut to the scope."""
+
+    state: str
+    subject: Names | None = None
+
+
+Source = Steps | Tasks | Sightings | Poses | LogLines | Incidents | Spells
