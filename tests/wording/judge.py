@@ -45,11 +45,24 @@ def _is_sequence(answer: Answer, steps: list[str]) -> bool:
     return list(map(_plain, _items(answer))) == list(map(_plain, steps))
 
 
-def _is_number(answer: Answer, number: float) -> bool:
+def _is_near(text: str, number: float) -> bool:
     try:
-        return math.isclose(float(answer.answer), number, rel_tol=0.01, abs_tol=0.5)
+        return math.isclose(float(text), number, rel_tol=0.01, abs_tol=0.5)
     except ValueError:
         return False
+
+
+def _is_number(answer: Answer, number: float) -> bool:
+    return _is_near(answer.answer, number)
+
+
+def _are_numbers(answer: Answer, numbers: list[float]) -> bool:
+    return len(_items(answer)) == len(numbers) and all(map(_is_near, _items(answer), numbers))
+
+
+def _is_table(answer: Answer, table: dict[str, float]) -> bool:
+    given = {_plain(name): value for name, _, value in (item.rpartition(": ") for item in _items(answer))}
+    return len(given) == len(table) and all(_is_near(given.get(_plain(name), ""), n) for name, n in table.items())
 
 
 def _is_within(answer: Answer, spans: list[list[str]]) -> bool:
@@ -73,6 +86,8 @@ _MATCHERS: dict[str, Callable[[Answer, Any], bool]] = {
     "set": _is_set,
     "sequence": _is_sequence,
     "number": _is_number,
+    "numbers": _are_numbers,
+    "table": _is_table,
     "times": _is_within,
     "facts": _has_facts,
 }

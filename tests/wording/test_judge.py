@@ -29,7 +29,11 @@ def answered(short, sentence=""):
         ({"set": ["mug", "egg"]}, "egg, mug", "mug"),
         ({"set": ["mug"]}, "mug", "mug, egg"),
         ({"sequence": ["open door", "dock"]}, "open door, dock", "dock, open door"),
+        ({"numbers": [30, 50]}, "30.2, 50", "50, 30"),
+        ({"table": {"ward_3": 2, "ward_5": 1}}, "ward_5: 1, ward_3: 2", "ward_3: 1, ward_5: 2"),
         ({"number": 200}, "201.5", "205"),
+        ({"numbers": [30, 50]}, "30.2, 50", "50, 30"),
+        ({"table": {"ward_3": 2, "ward_5": 1}}, "ward_5: 1, ward_3: 2", "ward_3: 1, ward_5: 2"),
         ({"number": 4}, "4.4", "four"),
         ({"times": [SUMMER]}, "2026-10-25T00:30:20Z", "2026-10-25T02:30:00+01:00"),
         ({"times": [SUMMER]}, SUMMER[0], "yesterday"),
@@ -75,10 +79,11 @@ def test_a_history_loads_whole_with_one_step_still_running(name):
         assert memory.count_steps(StepFilter(outcomes=[Outcome.RUNNING])) == 1
 
 
-def test_the_two_sets_share_no_question():
+@pytest.mark.parametrize("pool", ["", "composed_"])
+def test_the_two_sets_share_no_question(pool):
     development, held_out = (
         {re.sub(r"\W", "", row["question"].lower()) for row in read_rows(HISTORIES.parent / f"{name}.jsonl")}
-        for name in ("development", "held_out")
+        for name in (f"{pool}development", f"{pool}held_out")
     )
     shared = len(development & held_out)  # a count, so that a failure shows no held-out question
     assert shared == 0

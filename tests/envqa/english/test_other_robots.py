@@ -134,7 +134,7 @@ def test_a_forklift(forklift, question, expected):
     "how long did you hold the towels",
     "did you dock after every task",
     "did you ever dock in the morning",
-    "how often did you dock on a Monday",
+    "how often did you dock every Monday",
     "did you dock at the start of March",
     "didn't you not dock",
 ])  # fmt: skip

@@ -57,7 +57,9 @@ class PerceivedAnswerer(QueryAnswerer):
             if turn.reading is None:  # asked by name, it must not borrow the log's names
                 with PerceivedTimeline(timeline, self._stories.perception().vocabulary) as words:
                     turn = self._log.parsed(turn, words)
-            if (turn.request and turn.request.doubted) or (turn.reading and isinstance(turn.reading.query, Verify)):
+            if (turn.request and turn.request.doubted is not False) or (
+                turn.reading and isinstance(turn.reading.query, Verify)
+            ):
                 logged, engine = self._log.read(turn, timeline)
                 assert logged.reading
                 query = logged.reading.query

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing
-from envqa.english.lexicon.words import AUXILIARIES, GUARDED, TIME_WORDS, Words, phrases, starts_with, trimmed
+from envqa.english.lexicon.words import GUARDED, TIME_WORDS, Words, phrases, starts_with, trimmed
 from envqa.english.parse.phrases import PREPOSITION_WORDS
 from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import Period, Request
-from envqa.query.measures import Count, Distance, Duration, Share
+from envqa.query.measures import Count, Duration, Share
 from envqa.query.scope import Weekday
 
-_WEEKDAYS = {f"{day}s": [day] for day in Weekday} | {"weekdays": list(Weekday)[:5], "weekends": list(Weekday)[5:]}
+_DAYS = {str(day): [day] for day in Weekday} | {"weekday": list(Weekday)[:5], "weekend": list(Weekday)[5:]}
+_WEEKDAYS = _DAYS | {f"{word}s": days for word, days in _DAYS.items()}
 _EVERY = phrases("every time that, every time, each time, list every time")
 
 
@@ -25,11 +26,16 @@ def take_times(words: Words, now: int) -> tuple[Words, Period | None]:
 
 
 def take_weekdays(words: Words) -> tuple[Words, frozenset[Weekday] | None]:
-    """ "On Mondays and Fridays", "at weekends"."""
-    if not (found := [at for at, word in enumerate(words) if word in _WEEKDAYS]):
+    """ "On Mondays and Fridays", "on a Sunday", "at weekends"."""
+    found = [
+        at for at, word in enumerate(words) if word in _WEEKDAYS and (word[-1] == "s" or "a" in words[at - 1 : at])
+    ]
+    if not found:
         return words, None
-    start, end = found[0] - (words[found[0] - 1 : found[0]] in (("on",), ("at",))), found[-1] + 1
-    if not {"and", "or", ",", "on", "at", *_WEEKDAYS}.issuperset(words[start:end]):
+    start, end = found[0], found[-1] + 1
+    while words[start - 1 : start] in (("on",), ("at",), ("a",)):
+        start -= 1
+    if not {"and", "or", ",", "on", "at", "a", *_WEEKDAYS}.issuperset(words[start:end]):
         return words, None
     return trimmed(words[:start] + words[end:]), frozenset(day for at in found for day in _WEEKDAYS[words[at]])
 
@@ -52,30 +58,19 @@ def take_manner(words: Words) -> tuple[Words, str]:
 def in_manner(request: Request, manner: str) -> Request | None:
     """The mean of a count or a distance is over groups, which the question has yet to name."""
     wanted = request.wanted
-    is_number = type(wanted) in (Count, Distance, Duration) or request.measure == "count"
-    if manner == "average" and isinstance(wanted, Duration):
-        return replace(request, wanted=Duration("mean"), every=True, across="mean" if request.every else None)
-    if manner == "average":
-        return (
-            replace(request, across="mean")
-            if is_number and not request.across
-            else request
-            if isinstance(wanted, Share)
-            else None
-        )
     if manner == "each":
         return replace(request, every=True, wanted=Duration("each") if wanted == Duration() else wanted)
-    return (
-        None
-        if not (is_number or isinstance(wanted, Share))
-        else replace(request, every=True)
-        if type(wanted) is not Count
-        else request
-    )
+    if isinstance(wanted, Duration) and manner == "average":
+        return replace(request, wanted=Duration("mean"), every=True, across="mean" if request.every else None)
+    if isinstance(wanted, Share) or (manner == "total" and (isinstance(wanted, Count) or request.measure == "count")):
+        return request
+    if not request.is_aggregate or request.across:
+        return None
+    return replace(request, every=True) if manner == "total" else replace(request, across="mean")
 
 
 def take_exception(words: Words, read: Slots) -> tuple[Words, Thing | None]:
-    if "but" in words and words[words.index("but") + 1 :][:1] == ("not",) and words[0] not in AUXILIARIES:
+    if "but" in words and words[words.index("but") + 1 :][:1] == ("not",) and words[0] in ("what", "which", "list"):
         rest, thing = take_exception((*words[: words.index("but")], "except", *words[words.index("but") + 2 :]), read)
         return (rest, thing) if thing else (words, None)
     at = words.index("except") if "except" in words else None

@@ -9,54 +9,85 @@ from itertools import product
 from typing import Any
 
 from envqa.english.lexicon.terms import Thing
-from envqa.english.lexicon.words import Words, starts_with, trimmed, word_set
+from envqa.english.lexicon.words import AUXILIARIES, QUESTION_WORDS, Words, starts_with, trimmed, word_set
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.references import Context
 from envqa.english.parse.slots import Slots
-from envqa.english.parse.tree import UNSCOPED, WHAT, WHERE_TO, Event, Request
+from envqa.english.parse.tree import UNSCOPED, WHAT, WHEN, WHERE_TO, Event, Request
 from envqa.query.base import CALENDAR, Field
-from envqa.query.measures import Count, Distance, Duration, Exists, Records, Share, Values
+from envqa.query.measures import Duration, Exists, Records, Share, Values
 from envqa.query.queries import By
 from envqa.query.sources import Tasks
 
 Read = Callable[[Words, Context | None], Request | None]  # a plain question, or with a context a follow-up
 
 _EACH = word_set("per each every by")
-_BEFORE_EACH = word_set("for on in at to during broken down grouped split")
+_BEFORE_EACH = word_set("for on in at to of during broken down grouped split")
+_FRONTED = word_set("on in at for per by versus during this last today yesterday")
 _MOST = word_set("most highest longest furthest farthest longer more further farther higher")
 _LEAST = word_set("least fewest lowest shortest less fewer shorter lower")
 _COMPARATIVES = word_set("longer more further farther higher less fewer shorter lower")
-_NUMBERS = (Count, Distance, Duration, Share)
 _STEPS_DONE = ("how", "many", "steps", "did", "you", "do")
 _UNITS = {
     **dict.fromkeys(("often", "frequently", "times"), "often"),
     **dict.fromkeys(("time", "longest", "longer", "shortest", "shorter"), "long"),
     **dict.fromkeys(("distance", "ground", "furthest", "further", "farthest", "farther"), "far"),
 }
+_EARLIER = {
+    ("yesterday", "the", "day", "before"): ("2", "days", "ago"),
+    ("today", "the", "day", "before"): ("yesterday",),
+}
 _JOINTS = {("than",): None, ("versus",): By.BOTH, ("or",): By.GREATER, ("but", "not"): "but_not"}
-_HEAD = Pattern("[on|in|at|during|for] (what|which) <group> <words>|when <words>|where <words>|why <words>")
-_BUSIEST = Pattern("(what|which|when) (was|is) (the|your) (busiest|quietest) <group> [<words>]")
+_HEAD = Pattern(
+    "[on|in|at|during|for] (what|which) [(kind|type) of] <group> <words>|when <words>|where <words>|why <words>"
+)
+_BUSIEST = Pattern(
+    "[(what|which|when) (was|is)] [the|your] (busiest|quietest) <group> [<words>]"
+    "|[on] ((what|which) <group>|when) (was|is|were|are) [you] [the] (busiest|quietest) [<words>]"
+)
 _COMPARE = Pattern(
     "compare <words> (and|with|to|versus) <words:right>|how (does|did) <words> compare (to|with) <words:right>"
 )
-WORDS = _EACH | _BEFORE_EACH | _MOST | _LEAST | word_set("busiest quietest compare versus")
+WORDS = _EACH | _BEFORE_EACH | _MOST | _LEAST | word_set("busiest quietest compare versus individual reliable reliably")
+
+
+def readings(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+    """A clause before a comma is tried at the end too: "compared with Monday, did you dock more?"."""
+    at = words.index(",") if "," in words and words[0] in _FRONTED else 0
+    lead = ("than", *words[1:at]) if words[:1] == ("versus",) else words[:at]
+    for order in (words, (*words[at + 1 :], *lead))[: 1 + bool(at)]:
+        for reader in (grouped, _each, _ranked, _paired):
+            yield from reader(order, slots, read)
 
 
 def grouped(words: Words, slots: Slots, read: Read, *, marks: frozenset[str] = _EACH) -> Iterator[Request]:
-    """ "Per day", "by action", "to each ward"."""
-    for at in (at for at, word in enumerate(words[:-1]) if word in marks):
+    """ "Per day", "by action", "to each ward". A bare noun is counted: "deliveries per day"."""
+    for at, word in enumerate(words[:-1]):
+        is_a_day = word == "a" and "average" in words and words[at + 1] in CALENDAR
+        if not (group := slots("group", words[at + 1 : at + 2]) if word in marks or is_a_day else None):
+            continue
         start = at
         while start and words[start - 1] in _BEFORE_EACH:
             start -= 1
-        group = slots("group", words[at + 1 : at + 2])
-        request = group and read(trimmed((*words[:start], *words[at + 2 :])), None)
-        if request and (made := _by_group(request, group)):
-            yield made
+        head = (*words[: start - 1], "gone") if words[start - 1 : start + 1] == ("been", "to") else words[:start]
+        tail = tuple(word for word in words[at + 2 :] if word != "there")
+        rest = trimmed((*head, *tail[tail[:1] == ("of",) :]))
+        is_bare = rest and rest[0] not in QUESTION_WORDS | AUXILIARIES | {"whether", "you"}
+        requests = (read(question, None) for question in (("how", "many", *rest), rest)[not is_bare :])
+        yield from filter(None, (request and _by_group(request, group) for request in requests))
+
+
+def _each(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+    """ "How long did you need for each delivery?"."""
+    rest = tuple(word for word in words if word not in ("each", "every", "individual"))
+    request = read(rest, None) if rest != words else None
+    if request and request.wanted == Duration() and request.events and not request.states:
+        yield replace(request, wanted=Duration("each"), every=True)
 
 
 def _by_group(request: Request, group: Field | Thing, across: Any = None) -> Request | None:
     wanted = request.wanted
-    is_measured = type(wanted) in _NUMBERS or (not across and wanted in (Records(), WHAT, WHERE_TO))
+    is_measured = request.is_aggregate or (not across and wanted in (Records(), WHAT, WHERE_TO))
     if request.group or request.pick or request.joint or not is_measured or request.event.is_goal:
         return None
     if request.across and isinstance(wanted, Duration) and group in CALENDAR:  # "on average", of the days' totals
@@ -64,10 +95,12 @@ def _by_group(request: Request, group: Field | Thing, across: Any = None) -> Req
     return replace(request, group=group, across=across or (None if isinstance(wanted, Duration) else request.across))
 
 
-def ranked(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+def _ranked(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
     """ "On which day did you make the most deliveries?"."""
     if (busiest := _BUSIEST.match(words, slots)) and (steps := read((*_STEPS_DONE, *busiest.get("words", ())), None)):
-        yield from filter(None, [_by_group(steps, busiest["group"], "most" if "busiest" in words else "least")])
+        yield from filter(
+            None, [_by_group(steps, busiest.get("group", Field.DAY), "most" if "busiest" in words else "least")]
+        )
     if (head := _HEAD.match(words, slots)) is None:
         return
     group = head.get("group") or slots("group", words[:1])
@@ -92,11 +125,11 @@ def _measures(words: Words, degrees: frozenset[str], read: Read) -> Iterator[tup
         nouns = [("how", "many", *right[:end], *left, *right[end:]) for end in range(1, min(len(right), 3) + 1)]
         questions = [right] if "rate" in right else [*nouns, ("how", "often", *rest)]
     for question in questions:
-        if (request := read(question, None)) and type(request.wanted) in _NUMBERS:
+        if (request := read(question, None)) and request.is_aggregate:
             yield request, degree in _MOST, question[1:2] == ("many",)
 
 
-def paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
+def _paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
     """The second half says only what differs, as a follow-up does."""
     if halves := _COMPARE.match(words, slots):
         for lead in (_STEPS_DONE, (), ("how", "many"), ("how", "often")):
@@ -106,7 +139,10 @@ def paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
             continue
         left, right = trimmed(words[:at]), words[at + len(joint) :]
         if by in (By.BOTH, "but_not"):
-            yield from _joined(read(left, None), right, by, read)
+            first = read(left, None)
+            if first and first.wanted == Records() and slots.original("steps") == "actions":
+                first = replace(first, wanted=Values(Field.ACTION))
+            yield from _joined(first, right, by, read)
             continue
         is_difference = left[:2] in (("how", "many"), ("how", "much")) and not _COMPARATIVES.isdisjoint(left[2:3])
         for request, is_more, _ in _measures(left[2 if is_difference else "when" in left[:1] :], _COMPARATIVES, read):
@@ -116,14 +152,21 @@ def paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
 
 
 def _joined(first: Request | None, right: Words, joint: Any, read: Read) -> Iterator[Request]:
-    kinds = (Exists, Values, Records) if joint == "but_not" else _NUMBERS
-    if first is None or type(first.wanted) not in kinds or first.group or first.joint or first.event.negated:
+    if first is None or first.group or first.joint or first.event.negated:
         return
-    while right[:1] in (("you",), ("did",), ("there",), ("were",), ("it",)):
+    if not (isinstance(first.wanted, Exists | Values | Records) if joint == "but_not" else first.is_aggregate):
+        return
+    while right[:1] in (("you",), ("did",), ("do",), ("there",), ("were",), ("it",)):
         right = right[1:]
+    said = first.scope.period.words.split() if first.scope.period else []
+    right = _EARLIER.get((*said, *right), ("last", *said[1:]) if right == ("last",) and "this" in said else right)
     second = read(right, Context(first, first.event.thing)) if right else None
     if second is None or second.wanted != first.wanted or (second.events, second.scope) == (first.events, first.scope):
         return
+    if second.event.position != first.event.position:
+        return
+    if first.wanted in (Records(), WHEN):  # no two records are the same, but their names and their days may be
+        first = replace(first, wanted=Values(Field.NAME if first.wanted == Records() else Field.DAY), every=True)
     is_share = isinstance(first.wanted, Share)
     if isinstance(first.wanted, Duration) and not first.every:  # how long one takes, on either side
         first = replace(first, wanted=Duration("mean"), every=True)

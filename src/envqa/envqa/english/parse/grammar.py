@@ -45,9 +45,14 @@ _COMPARISONS = (
         WHAT CAME (later|last|second|more recently) EITHER
         WHAT <event> (later|last|more recently) OPTIONS
         DID <event> or <anchor:second> last""", joint=By.LATER),
-    rule(Count(), "WHAT (CAME more OFTEN EITHER|<event> more OFTEN OPTIONS)", joint=By.GREATER),
+    rule(Count(), """
+        WHAT (CAME more OFTEN EITHER|<event> more OFTEN OPTIONS)
+        DID <event> or <anchor:second> more OFTEN""", joint=By.GREATER),
     rule(Count(), "WHAT (CAME less OFTEN EITHER|<event> less OFTEN OPTIONS)", joint=By.SMALLER),
     rule(Duration(), "WHAT [step|task|1] TOOK (longer|more time) EITHER", joint=By.GREATER),
+    rule(Duration(), """
+        WHAT (DID you spend (longer|more time) [on|doing]|(takes|took) up more time) EITHER
+        DID you spend (longer|more time) [on] EITHER""", joint=By.GREATER, every=True),
 )
 
 _TASKS = (
@@ -159,21 +164,23 @@ _OVERVIEW = (
         WHAT [step] TOOK QUICKEST|WHAT was (the|your) QUICKEST step
         (LIST|WHAT) [the|your] <number:limit> (QUICKEST (steps|<event>)|(steps|<event>) TOOK QUICKEST)
         WHAT (<event> TOOK QUICKEST|was (the|your) QUICKEST <event>)""", pick="shortest"),
-    *_ranking("COMMONEST [failure] (reason|cause) [(of|for) <event>]", Field.REASON, event={"outcomes": FAILED}),
+    *_ranking("COMMONEST [failure] (reason|cause) [[of|for|that|why] [things] <event>]", Field.REASON, event={"outcomes": FAILED}),
+    *_ranking("[to] (who|whom) <inverted:event> MOST", Field.TARGET),
     *_ranking("COMMONEST (step|<event>)|WHAT [step|<plain_kind:kind>] <event> MOST", Field.OBJECT),
 )
 
 _LENGTHS = (
     rule(Distance(), """
-        how far [did|have|has] you [have] (TRAVEL|do|done|cover|get)|how far was <anchor:event>
-        [what (is|was)] [the|your] (distance|mileage) [that] [you] [have] [TRAVEL]
+        how far [DID] you [have] (TRAVEL|do|done|cover|get)|how far was <anchor:event>
+        [what (is|was)] [the|your] (distance|mileage|metres|meters) [that] [you] [have] [TRAVEL]
         how far [did] you TRAVEL to <event>|how far <journey:event>"""),
     rule(Duration(), "how long (BE <thing> [left]|(has|have) <thing> been) <adjective:state> [for]"),
     rule(Duration(), "how long (were you|have you been|did you stay) <robot_state:state> [for]"),
     rule(Duration("mean"), "how long does (each|every) <anchor:event> take", every=True),
     rule(Duration("each"), """
         how long (did|was) (each|every) [of] <anchor:event> [take|last]|how long did <anchor:event> (take|last) each
-        [LIST|what (is|was)] [the] (duration of (each|every) [of]|durations of [all]) <anchor:event>""", every=True),
+        [LIST|what (is|was)] [the] (duration of (each|every) [of]|durations of [all]) <anchor:event>
+        [LIST] [the] <deed:event> durations""", every=True),
     rule(Age("days"), "how many days (ago|back|[has it been|have passed|is it] since) [was] <anchor:event>"),
     rule(Age(), "how long (ago|[has it been|has passed|is it] since) [was] <anchor:event>"),
     rule(Duration(), """
@@ -194,7 +201,8 @@ _LENGTHS = (
     rule(Duration(), """
         how long [did|have|do] you (spend|spent) [on] <anchor:event>
         how long ((was|has been) spent [on]|went (into|on)) <anchor:event>
-        how long <event> [for]""", every=True),
+        how long <event> [for]|[the] time (spent|spend) [on] <anchor:event>
+        [what (is|was)] [the|your] <deed:event> time""", every=True),
 )
 
 _COUNTS = (
@@ -224,10 +232,11 @@ _SHARES = (
     rule(Share(Steps()), """
         [what (is|was)] [the|your] [<anchor:event>] <rate:second> RATE [(of|for|at|in|on|with|when) <anchor:event>]
         how <reliable:second> (BE|have) (you [been] [at <anchor:event>]|<anchor:event>)
-        SHARE <whole:event> <portion:second>"""),
+        SHARE <whole:event> <portion:second>
+        [out] of [all] <whole:event> [,] WHAT (share|percentage|percent|fraction) <portion:second>"""),
     rule(Share(Steps(), "duration"), """
-        (SHARE|how much of) (the|your) time (did|do|have) you (spend|spent) [on] <anchor:second>
-        (SHARE|how much of) (the|your) time (was spent [on]|went (into|on)|BE you) <anchor:second>"""),
+        (SHARE|how much of) (the|your) [working] time (did|do|have) you (spend|spent) [on] <anchor:second>
+        (SHARE|how much of) (the|your) [working] time (BE spent [on]|(went|goes) (into|on)|BE you) <anchor:second>"""),
     rule(Share(Steps()), "SHARE (the time|the attempts|your attempts|attempts) <rated:sequence>"),
 )
 

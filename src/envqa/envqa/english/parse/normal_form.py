@@ -36,7 +36,8 @@ _PADDING = phrases("""
     if you can, if you remember, exactly, actually, really, perhaps, maybe, again please, at all, at some point,
     at any point, at any time, so far, to date, right now, currently, at the moment, at present, these days, or not,
     in the video, in this video, during the video, in order, in chronological order, as we speak, at this moment,
-    precisely, step by step, on earth
+    precisely, step by step, on earth, roughly, approximately, in percent, as a percentage, percentage wise, in seconds,
+    not the total, not an average, not the average
 """)
 _VARIANTS = {
     "you": "the robot, the agent, our robot, my robot, we, ya, the drone, the rover, the humanoid, the bot",
@@ -67,7 +68,7 @@ _VARIANTS = {
     "fail to": "not manage to, not able to, unable to, not succeed in, have trouble, had trouble",
     "happen": "take place, took place, taken place, occur, occurred, occurs, happened, happens",
     "in total": "altogether, overall, all together, in all, all in all, total, the total, combined, in sum",
-    "on average": "typically, usually, normally, average, the average, the mean, the typical",
+    "on average": "typically, usually, normally, average, the average, mean, the mean, the typical",
     "task": "job, mission, chore, errand, episode, assignment",
     "tasks": "jobs, missions, chores, errands, episodes, assignments",
     "step": "action, activity, event, operation",
@@ -87,7 +88,10 @@ _VARIANTS = {
     "except": "except for, apart from, aside from, other than, besides, excluding, not counting, "
     "not including, "
     "that was not, that were not, that is not",
-    "but not": "but did not, but never, but have not, but not yet, and not",
+    "but not": "but did not, but never, but have not, but not yet, and not, that you did not, that you have not",
+    "each time": "respectively, individually, separately, 1 by 1, each 1, on each occasion, run by run",
+    "most": "more than any other, more than anything else, more often than any other",
+    "each": "each kind of, each type of, every kind of, every type of",
     "versus": "vs, compared to, compared with, as opposed to",
     "weekday": "day of the week",
     "which weekday": "which day of the week, what day of the week, on which day of the week, on what day of the week",

@@ -108,11 +108,10 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context, *, of_a_pictu
 
 def _bare_doubt(words: Words, slots: Slots, context: Context) -> Request | None:
     is_of_the_last = _THE_LAST.match(words, slots) is not None
-    if is_of_the_last and context.request and not context.steps:
-        raise NotUnderstoodError("that is no step of the log, so there is nothing to check")
-    if is_of_the_last or _EVERYTHING.match(words, slots) is not None:
-        return Request(wanted=Records(), doubted=(is_of_the_last and context.steps) or True)
-    return None
+    if is_of_the_last and context.request:
+        return Request(wanted=Records(), doubted=context.steps)
+    is_of_all = is_of_the_last or _EVERYTHING.match(words, slots) is not None
+    return Request(wanted=Records(), doubted=True) if is_of_all else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,8 +142,7 @@ class _Parser:
                 raise NotUnderstoodError('it does not say what to average over; add "per day"')
             return replace(request, across=None) if request.across == "mean" else request
         except NotUnderstoodError:
-            readers = (aggregates.grouped, aggregates.ranked, aggregates.paired)
-            if request := next((each for reader in readers for each in reader(words, self.slots, read)), None):
+            if request := next(aggregates.readings(words, self.slots, read), None):
                 return request
             raise
 

@@ -24,7 +24,7 @@ _SHARED = {
     "KIND": "(kind|sort|type)",
     "RATE": "(rate|ratio|percentage)",
     "SHARE": "(what|which) (share|percentage|percent|fraction|proportion|part) of [all] [of]",
-    "CAME": "[thing|step|task|1] (happen|came|was|did you do|was done)",
+    "CAME": "[thing|step|task|1] (happen|came|was|(did|do) you do|was done)",
     "EITHER": "[,] <anchor:event> [,] or <anchor:second>",
     "OPTIONS": "[,] <thing:option> [,] or <thing:other_option>",
     "TRAVEL": "(go|gone|went|travel|traveled|travelled|drive|driven|drove|move|moved|walk|walked|cover|covered|come"

@@ -221,8 +221,11 @@ class Slots:
                     )
         return None
 
+    def original(self, word: str) -> str:
+        return self._originals.get(word, word)
+
     def _typed(self, thing: Thing, words: Words) -> Thing:
-        typed = " ".join(self._originals.get(word, word) for word in words[words[0] in DETERMINERS :])
+        typed = " ".join(map(self.original, words[words[0] in DETERMINERS :]))
         return replace(thing, typed=re.sub(r"^(any|some)(one|body)\b", "person", typed))
 
     def phrase(self, words: Words) -> Thing | None:
@@ -242,11 +245,7 @@ class Slots:
     def caption(self, words: Words) -> Thing | None:
         """A whole question about a picture, as it is put to one."""
         is_timeless = (GUARDED - QUESTION_WORDS - AUXILIARIES | {"when", "why", "often", "you"}).isdisjoint(words)
-        return (
-            Thing("anything", typed=" ".join(self._originals.get(word, word) for word in words))
-            if is_timeless
-            else None
-        )
+        return Thing("anything", typed=" ".join(map(self.original, words))) if is_timeless else None
 
     def handled(self, words: Words) -> Handled | None:
         at = words.index("you") if "you" in words else len(words)
@@ -264,11 +263,11 @@ class Slots:
 
     def group(self, words: Words) -> Field | Thing | None:
         """What follows "per": a field, or a kind of thing."""
-        typed = self._originals.get(words[0], "")
-        if (field := _GROUPS.get(singular(" ".join(words)))) is None or self._lexicon.nouns.thing(words).names:
-            kind: Thing | None = self("thing", words) if len(words) == 1 else None
-            return kind if kind and kind.names and not self._lexicon.nouns.is_recorded(words) else field
-        return Field.EPISODE if typed.startswith("episode") else Field.HOUR if typed.endswith("time") else field
+        if field := _GROUPS.get(singular(" ".join(words))):
+            typed = self.original(words[0])
+            return Field.EPISODE if typed.startswith("episode") else Field.HOUR if typed.endswith("time") else field
+        kind: Thing | None = self("thing", words) if len(words) == 1 else None
+        return kind if kind and kind.names and not self._lexicon.nouns.is_recorded(words) else None
 
     def rate(self, words: Words) -> Event | None:
         return Event(outcomes=_RATES[words[0]]) if len(words) == 1 and words[0] in _RATES else None

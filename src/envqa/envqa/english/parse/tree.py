@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.query.base import Field
-from envqa.query.measures import Count, Measure, Values
+from envqa.query.measures import Age, BaseMeasure, Count, DistanceToGoal, Measure, Values
 from envqa.query.queries import Aspect, By, Summary
 from envqa.query.scope import Weekday
 from envqa.query.senses import Relation
@@ -126,6 +126,16 @@ class Request:
         listed = self.wanted.distinct if isinstance(self.wanted, Count) else self.wanted
         ranked = self.group if self.across and isinstance(self.group, Field) else None
         return listed.field if isinstance(listed, Values) else ranked
+
+    @property
+    def is_aggregate(self) -> bool:
+        """Whether it asks for a number about any number of records, which can then be grouped or compared."""
+        wanted = self.wanted
+        return (
+            isinstance(wanted, BaseMeasure)
+            and wanted.shape == "number"
+            and not isinstance(wanted, Age | DistanceToGoal)
+        )
 
     def about(self, field: Field) -> "Request":
         if isinstance(self.wanted, Values):

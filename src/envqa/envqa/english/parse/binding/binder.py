@@ -187,7 +187,8 @@ class _Binder:
     def _doubt(self, request: Request) -> Verify:
         """Outside a conversation, "that" is the whole episode."""
         if isinstance(request.doubted, tuple):
-            return Verify(Select(Steps(ids=frozenset(step.id for step in request.doubted) or None, level="any")))
+            ids = frozenset(step.id for step in request.doubted) or frozenset({""})  # which no step has
+            return Verify(Select(Steps(ids=ids, level="any")))
         if request.wanted == Records():
             scope = Scope(episode=self._leaves.base(request.scope).episode or latest_episode(self._timeline).episode)
             return Verify(Select(Steps(outcomes=DONE, level="top"), scope, pick=Pick("last", _MOST_CHECKED)))
