@@ -7,8 +7,8 @@ import numpy as np
 
 from envqa_sim.embedded.catalogue import WALL_HUNG
 from envqa_sim.embedded.geometry import Array, Bounds, Mask, Thing, ahead, floor_distances, point, stacked
-from envqa_sim.embedded.interiors import drawer_travel, facing, slabs
-from envqa_sim.embedded.things import local_bounds, shifted
+from envqa_sim.embedded.interiors import slabs, slid
+from envqa_sim.embedded.things import local_bounds
 from envqa_sim.interface import GRID
 
 AGENT_RADIUS = 0.17  # Unity's is 0.2, but a box is larger than the furniture in it
@@ -33,7 +33,8 @@ class Floor:
             if thing["objectOrientedBoundingBox"] and _is_level_and_askew(thing):
                 self._askew.append(thing)
             else:
-                self._square += [(thing["objectId"], slab) for slab in slabs(_closed(thing))]
+                closed = slid(thing, 0.0) if thing["objectType"] == "Drawer" else thing
+                self._square += [(thing["objectId"], slab) for slab in slabs(closed)]
         self._boxes = stacked(box for _, box in self._square)
         self.points = self._largest_region()  # n x 2: the (x, z) that can be walked to
 
@@ -90,10 +91,3 @@ def _take_region(free: set[Cell]) -> list[Cell]:
 def _is_level_and_askew(thing: Thing) -> bool:
     about_x, yaw, about_z = point(thing["rotation"])
     return 3 < yaw % 90 < 87 and min(ahead(about_x)[1], ahead(about_z)[1]) > 0.99
-
-
-def _closed(thing: Thing) -> Thing:
-    if thing["objectType"] != "Drawer":
-        return thing
-    (x, z), back = ahead(facing(thing)), -thing["openness"] * drawer_travel(thing)
-    return shifted(thing, (x * back, 0.0, z * back))

@@ -1,6 +1,7 @@
 """Where things stand on and in a receptacle. The world places by these rules and the renderer draws by them."""
 
-from envqa_sim.embedded.geometry import Bounds, Thing
+from envqa_sim.embedded.geometry import Bounds, Thing, ahead
+from envqa_sim.embedded.things import shifted
 
 BOARD = 0.02  # metres: the thickness of a wall, floor or shelf of a container
 
@@ -31,6 +32,12 @@ def depth(thing: Thing) -> float:
 def drawer_travel(drawer: Thing) -> float:
     """How far a drawer slides out. The box of an open one has already moved by this much."""
     return min(0.75 * depth(drawer), 0.35)
+
+
+def slid(drawer: Thing, openness: float) -> Thing:
+    """The drawer where it would be if it were that far open."""
+    (x, z), travel = ahead(facing(drawer)), (openness - drawer["openness"]) * drawer_travel(drawer)
+    return shifted(drawer, (x * travel, 0.0, z * travel))
 
 
 def support_levels(thing: Thing) -> tuple[float, ...]:

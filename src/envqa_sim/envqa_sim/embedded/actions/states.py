@@ -3,9 +3,8 @@
 from envqa.ithor.room_state import LIQUIDS
 from envqa_sim.embedded.actions.registry import action
 from envqa_sim.embedded.damage import PIECES, cut, shatter
-from envqa_sim.embedded.geometry import Thing, ahead
-from envqa_sim.embedded.interiors import drawer_travel, facing
-from envqa_sim.embedded.things import shifted
+from envqa_sim.embedded.geometry import Thing
+from envqa_sim.embedded.interiors import slid
 from envqa_sim.embedded.world import RefusedError, World
 
 
@@ -18,8 +17,7 @@ def open_object(world: World, *, object_id: str, openness: float = 1.0, force_ac
     if openness and thing["objectType"] == "Microwave" and thing["isToggled"]:
         raise RefusedError(f"{object_id} is running; turn it off first")
     if thing["objectType"] == "Drawer":
-        (x, z), travel = ahead(facing(thing)), (openness - thing["openness"]) * drawer_travel(thing)
-        world.move(shifted(thing, (x * travel, 0.0, z * travel)))
+        world.move(slid(thing, openness))
     world.change(object_id, isOpen=openness > 0, openness=float(openness))
 
 

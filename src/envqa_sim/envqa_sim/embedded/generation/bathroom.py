@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import CrowdedError, FloorPlan, needed
+from envqa_sim.embedded.generation.plan import FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS, Thing, point
 from envqa_sim.embedded.placement import hung
 from envqa_sim.embedded.things import new_thing, object_id
@@ -43,9 +43,7 @@ def _bathtub(plan: FloorPlan) -> None:
     """In a corner, with the faucet and the shower on the wall at its end."""
     width, height, depth = size = plan.size("Bathtub")
     (middle, length), side = plan.wall(plan.chance.choice(HEADINGS)), plan.chance.choice((-1, 1))
-    site = middle.moved(side * (length - width) / 2)
-    if not plan.claim(site, (width, 2.2, depth)):
-        raise CrowdedError
+    site = needed(plan.claim(middle.moved(side * (length - width) / 2), (width, 2.2, depth)))
     tub = plan.add("Bathtub", site, size)
     inner, basin_id = (width - 0.2, height - 0.12, depth - 0.2), f"{tub['objectId']}|BathtubBasin"
     plan.add("BathtubBasin", site.moved(forward=0.1), inner, 0.12, objectId=basin_id)

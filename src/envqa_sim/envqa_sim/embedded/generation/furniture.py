@@ -24,14 +24,14 @@ def hang(plan: FloorPlan, kind: str, bottom: float, probability: float = 1.0, **
     return site
 
 
-def windows(plan: FloorPlan, most: int, dressing: str | None = None) -> None:
-    for index in range(plan.chance.randint(1, most)):
+def windows(plan: FloorPlan, with_blinds: bool) -> None:
+    for index in range(plan.chance.randint(1, 2)):
         width, height, depth = plan.size("Window", 0.25)
         site = plan.by_a_wall((width + 0.4, height + 0.2, 0.12), 1.0, aisle=0.6)
         if not (site := site if index else needed(site)):
             return
         plan.add("Window", site, (width, height, depth), 1.0)
-        if dressing == "Blinds":  # drawn up
+        if with_blinds:  # drawn up
             plan.add("Blinds", site.moved(forward=depth), (width, 0.25, 0.04), 0.8 + height, isOpen=True, openness=1.0)
 
 

@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, FloorPlan, needed
+from envqa_sim.embedded.generation.plan import Anchor, FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS
 
 _DEPTH = 0.62
@@ -62,8 +62,7 @@ def _run(plan: FloorPlan, yaw: float, hand: int, units: list[str], sizes: tuple[
     furniture.counter(plan, middle.moved(hand * (start + sum(widths) / 2)), sum(widths), _DEPTH, top)
     for index, (unit, width) in enumerate(zip(units, widths, strict=True)):
         site = middle.moved(hand * (start + sum(widths[:index]) + width / 2))
-        if not plan.claim(site, (width, 2.3, _DEPTH), aisle=0.0 if unit == "corner" else 0.9):
-            raise CrowdedError
+        needed(plan.claim(site, (width, 2.3, _DEPTH), aisle=0.0 if unit == "corner" else 0.9))
         if unit == "sink":
             furniture.sink(plan, site, width, _DEPTH, top)
             plan.add("Window", site, (width - 0.06, 0.9, 0.04), top + 0.36)

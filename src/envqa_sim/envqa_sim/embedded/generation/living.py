@@ -4,7 +4,7 @@ import random
 
 from envqa_sim.embedded.generation import furniture
 from envqa_sim.embedded.generation.items import scatter
-from envqa_sim.embedded.generation.plan import Anchor, CrowdedError, FloorPlan, needed
+from envqa_sim.embedded.generation.plan import Anchor, FloorPlan, needed
 from envqa_sim.embedded.geometry import HEADINGS
 
 _LIVING_ROOM_ITEMS = """
@@ -63,7 +63,7 @@ def bedroom(chance: random.Random) -> FloorPlan:
 def _finish(plan: FloorPlan, pictures: tuple[str, ...]) -> None:
     needed(furniture.stand(plan, "GarbageCan"))
     furniture.light_switch(plan)
-    furniture.windows(plan, 2, "Blinds" if plan.maybe(0.5) else None)
+    furniture.windows(plan, with_blinds=plan.maybe(0.5))
     furniture.shelving(plan, 0.7)
     for index, kind in enumerate(pictures):
         furniture.hang(plan, kind, 1.2, 0.5 if index else 1.0)
@@ -77,8 +77,7 @@ def _seating(plan: FloorPlan) -> None:
     screen = plan.wall(yaw + 180)[0].moved(-along, 0.03)
     before = seat.moved(forward=sofa[2] + 0.75)
     for kind, site, size in (("Sofa", seat, sofa), ("CoffeeTable", before, table), ("TVStand", screen, stand)):
-        if not plan.claim(site, (size[0], 1.4 if kind == "TVStand" else size[1], size[2]), aisle=0.7):
-            raise CrowdedError
+        needed(plan.claim(site, (size[0], 1.4 if kind == "TVStand" else size[1], size[2]), aisle=0.7))
         plan.add(kind, site, size)
     plan.add("Television", screen.moved(forward=0.06), plan.size("Television", 0.1), stand[1])
 
@@ -95,14 +94,10 @@ def _bed(plan: FloorPlan) -> None:
     size = (plan.chance.uniform(1.1, 1.7), plan.chance.uniform(0.82, 0.98), plan.chance.uniform(2.0, 2.2))
     middle, length = plan.wall(plan.chance.choice(HEADINGS))
     slack = (length - size[0]) / 2 - 0.75
-    site = middle.moved(plan.chance.uniform(-slack, slack))
-    if not plan.claim(site, size, aisle=0.7):
-        raise CrowdedError
+    site = needed(plan.claim(middle.moved(plan.chance.uniform(-slack, slack)), size, aisle=0.7))
     plan.add("Bed", site, size)
     for index, side in enumerate(plan.chance.sample((-1, 1), plan.chance.randint(1, 2))):
-        beside = site.moved(side * (size[0] / 2 + 0.38))
-        if not plan.claim(beside, (0.7, 1.2, 0.5), aisle=1.5):
-            raise CrowdedError
+        beside = needed(plan.claim(site.moved(side * (size[0] / 2 + 0.38)), (0.7, 1.2, 0.5), aisle=1.5))
         _lamp_table(plan, beside, with_lamp=index == 0)
 
 

@@ -72,25 +72,24 @@ class FloorPlan:
         length, across = (depth, width) if yaw % 180 else (width, depth)
         return Anchor(0.0, 0.0, yaw % 360).moved(forward=-across / 2), length
 
-    def claim(self, site: Anchor, size: Point, bottom: float = 0.0, aisle: float = 0.8) -> bool:
+    def claim(self, site: Anchor, size: Point, bottom: float = 0.0, aisle: float = 0.8) -> Anchor | None:
         """Take the space if it is free, and keep `aisle` metres in front of it clear."""
         body = site.box(size, bottom).grown(-0.002, -0.002)
         front = site.moved(forward=size[2]).box((size[0], size[1], aisle), bottom).grown(-0.002, -0.002)
         is_indoors = all(self.walls.contains(corner) for box in (body, front) for corner in (box[:3], box[3:]))
         if not is_indoors or any(map(body.overlaps, self._bodies + self._aisles)):
-            return False
+            return None
         if aisle and any(map(front.overlaps, self._bodies)):
-            return False
+            return None
         self._bodies.append(body)
         self._aisles += [front] * bool(aisle)
-        return True
+        return site
 
     def by_a_wall(self, size: Point, bottom: float = 0.0, aisle: float = 0.8) -> Anchor | None:
         for _ in range(_TRIES):
             middle, length = self.wall(self.chance.choice(HEADINGS))
             slack = (length - size[0]) / 2
-            site = middle.moved(self.chance.uniform(-slack, slack))
-            if self.claim(site, size, bottom, aisle):
+            if site := self.claim(middle.moved(self.chance.uniform(-slack, slack)), size, bottom, aisle):
                 return site
         return None
 
