@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from envqa_sim.embedded.render.meshes import Floats
 from envqa_sim.embedded.render.parts import rotation
-from envqa_sim.interface import CAMERA_HEIGHT, FIELD_OF_VIEW, Metadata
+from envqa_sim.interface import FIELD_OF_VIEW, Metadata
 
 _SIN, _COS = math.sin(math.radians(FIELD_OF_VIEW / 2)), math.cos(math.radians(FIELD_OF_VIEW / 2))
 _INWARD_NORMALS = np.array([(_COS, 0, _SIN), (-_COS, 0, _SIN), (0, _COS, _SIN), (0, -_COS, _SIN), (0, 0, 1)]).T
@@ -25,10 +25,7 @@ class Camera(NamedTuple):
     @classmethod
     def of(cls, metadata: Metadata) -> "Camera":
         agent = metadata["agent"]
-        position = vector(agent["position"]) + np.array((0, CAMERA_HEIGHT, 0))
-        if metadata.get("cameraPosition"):
-            position = vector(metadata["cameraPosition"])
-        return cls(position, rotation(agent["cameraHorizon"], agent["rotation"]["y"]))
+        return cls(vector(metadata["cameraPosition"]), rotation(agent["cameraHorizon"], agent["rotation"]["y"]))
 
     def may_see(self, centres: Floats, edges: Floats) -> NDArray[np.bool_]:
         """For boxes, each given by its centre and a matrix whose columns are its edges."""

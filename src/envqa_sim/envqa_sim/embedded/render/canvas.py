@@ -58,29 +58,25 @@ class Canvas:
         self, parts: Floats, owners: NDArray[np.int64], camera: Camera, lights: Sequence[Light]
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
         """The picture, and for each pixel the owner (a number above 0) of the part there, or 0."""
+        parts, owners = parts[:MAX_PARTS], owners[:MAX_PARTS]
+        is_effect = parts[:, columns.ROLE] == columns.Role.EFFECT
+        effects_last = np.argsort(is_effect, kind="stable")
+        self._aim(camera, lights)
+        self._write(parts[effects_last], owners[effects_last], camera)
         self._gl.make_current()
         try:
-            self._aim(camera, lights)
-            return self._draw_both(parts[:MAX_PARTS], owners[:MAX_PARTS], camera)
+            rgb = self._pixels(len(parts), segment=False)
+            colours = self._pixels(len(parts) - int(is_effect.sum()), segment=True)
         finally:
             _release_gl()
+        # MuJoCo spells one more than the `segid` in red and green, and leaves the background at 0.
+        labels = np.ndarray(colours.shape[:2], "<u2", colours, strides=colours.strides[:2]).copy()
+        return rgb, labels - (labels > 0)
 
     def close(self) -> None:
         self._gl.make_current()
         self._context.free()
         self._gl.free()
-
-    def _draw_both(
-        self, parts: Floats, owners: NDArray[np.int64], camera: Camera
-    ) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-        is_effect = parts[:, columns.ROLE] == columns.Role.EFFECT
-        effects_last = np.argsort(is_effect, kind="stable")
-        self._write(parts[effects_last], owners[effects_last], camera)
-        rgb = self._pixels(len(parts), segment=False)
-        colours = self._pixels(len(parts) - int(is_effect.sum()), segment=True)
-        # MuJoCo spells one more than the `segid` in red and green, and leaves the background at 0.
-        labels = np.ndarray(colours.shape[:2], "<u2", colours, strides=colours.strides[:2]).copy()
-        return rgb, labels - (labels > 0)
 
     def _aim(self, camera: Camera, lights: Sequence[Light]) -> None:
         # Unity's left-handed room comes out mirrored, and OpenGL's rows run upwards: upside down undoes both.

@@ -12,7 +12,6 @@ from envqa_sim.embedded.render.parts import rotation
 from envqa_sim.interface import Metadata
 
 _THINNEST = 0.006  # metres; anything less would vanish between pixels
-_CEILING = 2.6
 _ACROSS_THE_VIEW = rotation(x=-55) @ rotation(y=-70)
 # iTHOR's models of these have no common axes. Their shapes lie flat, with the longest side along z.
 LYING = frozenset(
@@ -51,15 +50,6 @@ def block_of(box: Metadata) -> Block:
 def filling(block: Block) -> Placement:
     ends = np.array(block)
     return Placement(ends.mean(axis=1), np.eye(3), np.maximum(ends[:, 1] - ends[:, 0], _THINNEST))
-
-
-def room_block(metadata: Metadata) -> Block:
-    """The inside of the room: `sceneBounds`, or else what stands on the floor's box."""
-    if metadata.get("sceneBounds"):
-        return block_of(metadata["sceneBounds"])
-    floor = next(thing for thing in metadata["objects"] if thing["objectType"] == "Floor")
-    x, (_, top), z = block_of(floor["axisAlignedBoundingBox"])
-    return x, (top, top + _CEILING), z
 
 
 def place(thing: Metadata, room: Placement) -> Placement:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from statistics import median
 
+from envqa_sim.embedded.geometry import Bounds
 from envqa_sim.embedded.interiors import support_levels
-from envqa_sim.embedded.render.placement import block_of
 from envqa_sim.interface import Metadata
 
 _YIELDING = frozenset({"ArmChair", "Bed", "Chair", "DiningTable", "DogBed", "Ottoman", "Sofa"})
@@ -32,7 +32,7 @@ class Surfaces:
         for thing in by_id.values():
             holder = next(holders(thing, by_id), None)
             if holder and holder["objectType"] in _YIELDING and thing.get("pickupable"):
-                depth = support_levels(holder)[0] - _heights(thing)[0]
+                depth = support_levels(holder)[0] - Bounds.of(thing).y0
                 if -_TOUCHING < depth < _MOST_SUNK:
                     depths.setdefault(holder["objectId"], []).append(depth)
         self._sags = {object_id: max(median(values), 0.0) for object_id, values in depths.items()}
@@ -48,7 +48,7 @@ class Surfaces:
         return sum(self._rise_on(upper, lower) for upper, lower in pairwise(stack))
 
     def _rise_on(self, thing: Metadata, holder: Metadata) -> float:
-        bottom, top = _heights(thing)
+        _, bottom, _, _, top, _ = Bounds.of(thing)
         sag = self._sags.get(holder["objectId"], 0.0)
         if sag and abs(support_levels(holder)[0] - bottom) < _TOUCHING:
             return -sag
@@ -60,7 +60,3 @@ class Surfaces:
 def _most_lifted(holder: Metadata) -> float:
     """In a fridge or a cabinet, a thing some way under a shelf may well stand on another that is not drawn."""
     return 0.06 if holder.get("openable") else _MOST_SUNK
-
-
-def _heights(thing: Metadata) -> tuple[float, float]:
-    return block_of(thing["axisAlignedBoundingBox"])[1]

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from envqa_sim.embedded.geometry import Point
 from envqa_sim.embedded.render import parts
 from envqa_sim.embedded.render.appearance import Appearance
 from envqa_sim.embedded.render.blocks import Block, Span, carve
@@ -22,7 +23,6 @@ from envqa_sim.embedded.render.parts import Role
 from envqa_sim.interface import Metadata
 
 Extent = float | Span
-Point = tuple[float, float, float]
 T = TypeVar("T")
 
 _ACCENTS = tuple(RGB[name] for name in ("blue", "green", "red", "yellow", "orange", "purple", "white", "black"))
@@ -33,7 +33,6 @@ _POSTURES = {
     "z": (1, 0, 0, 0, 0, -1, 0, 1, 0),
     "-z": (1, 0, 0, 0, 0, 1, 0, -1, 0),
     "x": (0, 1, 0, -1, 0, 0, 0, 0, 1),
-    "-x": (0, -1, 0, 1, 0, 0, 0, 0, 1),
     "y, sideways": (0, 0, 1, 0, 1, 0, -1, 0, 0),
     "y, backwards": (-1, 0, 0, 0, 1, 0, 0, 0, -1),
     "y, leftwards": (0, 0, -1, 0, 1, 0, 1, 0, 0),

@@ -11,7 +11,7 @@ from envqa_sim.embedded.render import parts, surroundings
 from envqa_sim.embedded.render.appearance import look_of
 from envqa_sim.embedded.render.camera import Camera, vector
 from envqa_sim.embedded.render.meshes import Floats
-from envqa_sim.embedded.render.placement import LYING, Placement, filling, place, room_block, shown_in_hand
+from envqa_sim.embedded.render.placement import LYING, Placement, block_of, filling, place, shown_in_hand
 from envqa_sim.embedded.render.resting import Surfaces, holders
 from envqa_sim.embedded.render.shapes import draw
 from envqa_sim.embedded.render.sketch import Sketch
@@ -39,7 +39,7 @@ class _DrawnObject:
 class Stage:
     def __init__(self, metadata: Metadata, seed: int) -> None:
         self.scene, self.seed = metadata["sceneName"], seed
-        block = room_block(metadata)
+        block = block_of(metadata["sceneBounds"])
         self.room, self._floor = filling(block), block[1][0]
         self._scenery = surroundings.stove(metadata["objects"], self._floor)
         self._props: dict[str, _DrawnObject] = {}

@@ -1,10 +1,11 @@
 """Sinks, baths, taps, showers and toilets."""
 
+from envqa_sim.embedded.geometry import Point
 from envqa_sim.embedded.render.blocks import Block, carve, overlap
 from envqa_sim.embedded.render.paints import CRACKS, DARK, RUNNING_WATER, STEEL, Paint
 from envqa_sim.embedded.render.parts import Role
 from envqa_sim.embedded.render.shapes.registry import shape
-from envqa_sim.embedded.render.sketch import Point, Sketch, around, at, spread
+from envqa_sim.embedded.render.sketch import Sketch, around, at, spread
 
 _CORNERS = ((0, 0, "y"), (0, 1, "y, sideways"), (1, 1, "y, backwards"), (1, 0, "y, leftwards"))
 _STILL_WATER = Paint(0.6, 0.8, 0.92, specular=0.6)
