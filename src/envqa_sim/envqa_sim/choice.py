@@ -1,14 +1,12 @@
 """Which simulator to run."""
 
 from pathlib import Path
-from typing import Literal, get_args
 
 from envqa.records import InputError
 from envqa_sim.interface import FRAME_SIZE, Simulator
 from envqa_sim.thor.simulator import ThorSimulator
 
-Choice = Literal["auto", "thor", "embedded"]
-CHOICES: tuple[str, ...] = get_args(Choice)
+CHOICES = ("auto", "thor", "embedded")
 
 
 def open_simulator(choice: str, scenes: Path | None, frame_size: int = FRAME_SIZE) -> tuple[Simulator, str]:

@@ -6,6 +6,8 @@ from importlib.metadata import version
 
 from envqa.doctor.findings import Finding, finding
 from envqa.records.errors import MissingExtraError
+from envqa_sim.interface import FRAME_SIZE
+from envqa_sim.thor.builds import usable_builds
 from envqa_sim.thor.vulkan import vulkan
 
 
@@ -25,7 +27,4 @@ def _egl() -> str:
 
 
 def _thor() -> str:
-    from envqa_sim.interface import FRAME_SIZE
-    from envqa_sim.thor.builds import usable_builds
-
     return f"{usable_builds(FRAME_SIZE)[0]}, not started here"

@@ -28,15 +28,11 @@ _VARIED = {
 }
 
 
-def arrange(robot: Robot, deeds: Sequence[Deed], random: Random) -> Bindings:
-    return _Arranger(robot, deeds, random).arrange()
-
-
 def object_names(deed: Deed) -> tuple[str, ...]:
     return deed.args[:1] if deed.action == Action.FILL else deed.args
 
 
-class _Arranger:
+class Arranger:
     def __init__(self, robot: Robot, deeds: Sequence[Deed], random: Random) -> None:
         self._robot, self._deeds, self._random = robot, deeds, random
         self._names = list(dict.fromkeys(name for deed in deeds for name in object_names(deed)))

@@ -9,7 +9,7 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa.records import InputError
 from envqa.records.pddl import Deed
 from envqa_sim.scripts.bindings import Bindings
-from envqa_sim.scripts.cues import Capture, Cues, StepFailedError, Targets
+from envqa_sim.scripts.cues import Cues, StepFailedError, Targets
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.skills import appliances, carrying, placing, states, throwing
 from envqa_sim.scripts.skills.walking import approach
@@ -18,6 +18,8 @@ WAITING_FRAMES = 4
 
 # The verbs that need no more than the instances that their arguments name.
 _ONE_OBJECT: dict[Action, Callable[[Robot, str], Cues]] = {
+    Action.FIND: states.find,
+    Action.TOGGLE: states.toggle,
     Action.PICK_UP: carrying.pick_up,
     Action.THROW: throwing.throw,
     Action.PUSH: throwing.push,
@@ -87,24 +89,10 @@ def _change(robot: Robot, bindings: Bindings, action: Action, name: str, *liquid
     yield from states.change(robot, action, object_id, *liquid)
 
 
-def _toggle(robot: Robot, bindings: Bindings, name: str) -> Cues:
-    object_id = bindings.choose(robot.room, name)
-    yield Targets((object_id,))
-    is_on = states.is_done(robot.room, Action.TURN_ON, object_id)
-    yield from states.change(robot, Action.TURN_OFF if is_on else Action.TURN_ON, object_id)
-
-
 def _go_to(robot: Robot, bindings: Bindings, name: str) -> Cues:
     object_id = bindings.choose(robot.room, name)
     yield Targets((object_id,))
     yield from approach(robot, robot.room.outermost(object_id), Deed(Action.GOTO, (name,)))
-
-
-def _find(robot: Robot, bindings: Bindings, name: str) -> Cues:
-    object_id = bindings.choose(robot.room, name)
-    yield Targets((object_id,))
-    yield from states.uncover(robot, object_id)
-    yield Capture()  # dwell on it, which also gives the step an image where it was in view already
 
 
 def _move(robot: Robot, bindings: Bindings, name: str, place: str) -> Cues:
@@ -176,8 +164,6 @@ def _wait(robot: Robot, bindings: Bindings) -> Cues:
 
 _OTHER_VERBS: dict[Action, Callable[..., Cues]] = {
     Action.GOTO: _go_to,
-    Action.FIND: _find,
-    Action.TOGGLE: _toggle,
     Action.MOVE: _move,
     Action.MOVE_OUT: _move_out,
     Action.THROW_TO_BREAK: _throw_to_break,

@@ -12,7 +12,7 @@ from envqa.ithor.names import english
 from envqa.records import InputError
 from envqa.records.pddl import Deed
 from envqa_sim.room_names import room_kind
-from envqa_sim.scripts.arranging import arrange
+from envqa_sim.scripts.arranging import Arranger
 from envqa_sim.scripts.deeds import carry_out, understand
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.script import Plan, PlannedStep, Script
@@ -68,7 +68,7 @@ class InstructionScript(Script):
 
 
 def plan_instructions(robot: Robot, deeds: Sequence[Deed], random: Random) -> Plan:
-    bindings = arrange(robot, deeds, random)
+    bindings = Arranger(robot, deeds, random).arrange()
     return Plan(describe(deeds), [PlannedStep(deed, carry_out(robot, bindings, deed, afresh=True)) for deed in deeds])
 
 

@@ -9,7 +9,7 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa_sim.room import is_shut
 from envqa_sim.scripts.robot import Robot, teleport
 from envqa_sim.scripts.skills.carrying import surfaces
-from envqa_sim.scripts.skills.states import CHANGES, PREREQUISITES, command_arguments, is_able, is_done
+from envqa_sim.scripts.skills.states import PREREQUISITES, command, is_able, is_done
 from envqa_sim.scripts.skills.walking import WALKING_HORIZON, best_viewpoint
 
 
@@ -18,7 +18,7 @@ def set_state(robot: Robot, action: Action, object_id: str, liquid: str = LIQUID
     if is_able(robot.room, action, object_id) and not is_done(robot.room, action, object_id):
         if first := PREREQUISITES.get((action, robot.room[object_id]["objectType"])):
             set_state(robot, first, object_id)
-        robot.tries(CHANGES[action].command, **command_arguments(robot.room, action, object_id, liquid))
+        robot.tries(**command(robot.room, action, object_id, liquid))
 
 
 def add(robot: Robot, name: str, random: Random | None = None) -> str | None:

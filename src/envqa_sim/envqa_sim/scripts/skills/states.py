@@ -4,43 +4,40 @@ Interactions are forced, since the agent has already walked to where the simulat
 and since Env-QA ignores AI2-THOR's rules on what goes where.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from envqa.ithor.actions import Action
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records.pddl import Deed
 from envqa_sim.room import Room
-from envqa_sim.scripts.cues import Cues
+from envqa_sim.scripts.cues import Capture, Cues
 from envqa_sim.scripts.robot import Robot, require
 from envqa_sim.scripts.skills.walking import approach, show
 
 
 class StateChange(NamedTuple):
-    command: str  # AI2-THOR's action
     ability: str  # the keys of the metadata that say whether it can be done, and whether it has been
     state: str
     value: bool
     result: str  # in English
+    participle: str  # as in "cannot be opened"
     undo: Action | None = None
 
 
 CHANGES = {
-    Action.OPEN: StateChange("OpenObject", "openable", "isOpen", True, "open", Action.CLOSE),
-    Action.CLOSE: StateChange("CloseObject", "openable", "isOpen", False, "closed", Action.OPEN),
-    Action.TURN_ON: StateChange("ToggleObjectOn", "toggleable", "isToggled", True, "on", Action.TURN_OFF),
-    Action.TURN_OFF: StateChange("ToggleObjectOff", "toggleable", "isToggled", False, "off", Action.TURN_ON),
-    Action.DIRTY: StateChange("DirtyObject", "dirtyable", "isDirty", True, "dirty", Action.CLEAN),
-    Action.CLEAN: StateChange("CleanObject", "dirtyable", "isDirty", False, "clean", Action.DIRTY),
-    Action.FILL: StateChange(
-        "FillObjectWithLiquid", "canFillWithLiquid", "isFilledWithLiquid", True, "full", Action.EMPTY
-    ),
-    Action.EMPTY: StateChange(
-        "EmptyLiquidFromObject", "canFillWithLiquid", "isFilledWithLiquid", False, "empty", Action.FILL
-    ),
-    Action.SLICE: StateChange("SliceObject", "sliceable", "isSliced", True, "sliced"),
-    Action.BREAK: StateChange("BreakObject", "breakable", "isBroken", True, "broken"),
-    Action.USE_UP: StateChange("UseUpObject", "canBeUsedUp", "isUsedUp", True, "used up"),
+    Action.OPEN: StateChange("openable", "isOpen", True, "open", "opened", Action.CLOSE),
+    Action.CLOSE: StateChange("openable", "isOpen", False, "closed", "closed", Action.OPEN),
+    Action.TURN_ON: StateChange("toggleable", "isToggled", True, "on", "turned on", Action.TURN_OFF),
+    Action.TURN_OFF: StateChange("toggleable", "isToggled", False, "off", "turned off", Action.TURN_ON),
+    Action.DIRTY: StateChange("dirtyable", "isDirty", True, "dirty", "made dirty", Action.CLEAN),
+    Action.CLEAN: StateChange("dirtyable", "isDirty", False, "clean", "cleaned", Action.DIRTY),
+    Action.FILL: StateChange("canFillWithLiquid", "isFilledWithLiquid", True, "full", "filled", Action.EMPTY),
+    Action.EMPTY: StateChange("canFillWithLiquid", "isFilledWithLiquid", False, "empty", "emptied", Action.FILL),
+    Action.SLICE: StateChange("sliceable", "isSliced", True, "sliced", "sliced"),
+    Action.BREAK: StateChange("breakable", "isBroken", True, "broken", "broken"),
+    Action.USE_UP: StateChange("canBeUsedUp", "isUsedUp", True, "used up", "used up"),
 }
+_THOR_NAMES = {Action.FILL: "FillObjectWithLiquid", Action.EMPTY: "EmptyLiquidFromObject"}  # the others are ours too
 # What must be done first, because AI2-THOR refuses the change otherwise.
 PREREQUISITES = {
     (Action.OPEN, "Microwave"): Action.TURN_OFF,
@@ -63,17 +60,18 @@ def is_done(room: Room, action: Action, object_id: str) -> bool:
     return bool(room[control(room, action, object_id)][CHANGES[action].state] == CHANGES[action].value)
 
 
-def command_arguments(room: Room, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> dict[str, object]:
-    arguments = {"objectId": control(room, action, object_id), "forceAction": True}
-    return {**arguments, "fillLiquid": liquid} if action is Action.FILL else arguments
+def command(room: Room, action: Action, object_id: str, liquid: str) -> dict[str, Any]:
+    """AI2-THOR's action, with its arguments."""
+    name, target = _THOR_NAMES.get(action, action), control(room, action, object_id)
+    sent = {"action": name, "objectId": target, "forceAction": True}
+    return {**sent, "fillLiquid": liquid} if action is Action.FILL else sent
 
 
 def change(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> Cues:
     """Walk up to the object, open what hides it, and change it."""
-    result = CHANGES[action].result
-    obstacle = "is broken" if robot.room[object_id]["isBroken"] else f"cannot be {_participle(result)}"
+    obstacle = "is broken" if robot.room[object_id]["isBroken"] else f"cannot be {CHANGES[action].participle}"
     require(is_able(robot.room, action, object_id), f"{robot.the(object_id)} {obstacle}")
-    require(not is_done(robot.room, action, object_id), f"{robot.the(object_id)} is already {result}")
+    require(not is_done(robot.room, action, object_id), f"{robot.the(object_id)} is already {CHANGES[action].result}")
     target = control(robot.room, action, object_id)
     yield from within_reach(robot, target, _change_here(robot, action, target, liquid))
     if target != object_id:
@@ -83,6 +81,16 @@ def change(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0
 def ensure(robot: Robot, action: Action, object_id: str) -> Cues:
     if not is_done(robot.room, action, object_id):
         yield from change(robot, action, object_id)
+
+
+def toggle(robot: Robot, object_id: str) -> Cues:
+    is_on = is_done(robot.room, Action.TURN_ON, object_id)
+    yield from change(robot, Action.TURN_OFF if is_on else Action.TURN_ON, object_id)
+
+
+def find(robot: Robot, object_id: str) -> Cues:
+    yield from uncover(robot, object_id)
+    yield Capture()  # dwell on it, which also gives the step an image where it was in view already
 
 
 def uncover(robot: Robot, object_id: str) -> Cues:
@@ -110,10 +118,5 @@ def _change_here(robot: Robot, action: Action, object_id: str, liquid: str) -> C
 
 
 def _apply(robot: Robot, action: Action, object_id: str, liquid: str) -> Cues:
-    yield from robot.act(CHANGES[action].command, **command_arguments(robot.room, action, object_id, liquid))
+    yield from robot.act(**command(robot.room, action, object_id, liquid))
     require(is_done(robot.room, action, object_id), f"{robot.the(object_id)} is still not {CHANGES[action].result}")
-
-
-def _participle(result: str) -> str:
-    special = {"open": "opened", "dirty": "made dirty", "clean": "cleaned", "full": "filled", "empty": "emptied"}
-    return {**special, "on": "turned on", "off": "turned off"}.get(result, result)
