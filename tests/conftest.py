@@ -8,10 +8,16 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# Mesa loads its driver with RTLD_GLOBAL, and its LLVM with it. If triton is loaded after that, as by torchvision, it
+# calls into that LLVM instead of its own, and crashes. Tests both render and run models, so triton comes first.
+with suppress(ModuleNotFoundError):
+    import triton  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

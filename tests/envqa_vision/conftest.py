@@ -9,6 +9,5 @@ def cooling_bag(tmp_path_factory):
     """An episode in a room that no shipped checkpoint has seen."""
     folder = tmp_path_factory.mktemp("cooling")
     script = ["generated:pick_cool_then_place_in_recep", "--rooms", "kitchen-1000", "--sim", "embedded"]
-    # In a process of its own: torchvision crashes as it is imported, once Mesa has drawn a frame.
     subprocess.run([sys.executable, "-m", "envqa", "collect", *script, "--out", folder], check=True)
     return next(folder.iterdir())
