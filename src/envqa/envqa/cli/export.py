@@ -1,12 +1,12 @@
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from envqa.cli import options
+from envqa.package_data import CONFIG
 from envqa.records import Episode, InputError
-
-if TYPE_CHECKING:
-    from envqa.store import Store
+from envqa.records.pddl import format_plan
+from envqa.records.timeline import Span, StepFilter
+from envqa.store import Store, default_memory_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,6 @@ def run(arguments: argparse.Namespace) -> int:
 def _export_bag(arguments: argparse.Namespace) -> None:
     from envqa.io.export.bag_writer import BagWriter
     from envqa.io.export.memory_bag import records_in
-    from envqa.store import Store, default_memory_path
 
     if not arguments.out:
         raise InputError("a bag needs --out, with the name of a new folder or .mcap file")
@@ -54,10 +53,6 @@ def _export_bag(arguments: argparse.Namespace) -> None:
 
 def _export_plan(arguments: argparse.Namespace) -> None:
     from envqa.io.export.pddl_problem import format_problem
-    from envqa.package_data import CONFIG
-    from envqa.records.pddl import format_plan
-    from envqa.records.timeline import Span, StepFilter
-    from envqa.store import Store, default_memory_path
 
     _check_destinations([path for path in (arguments.out, arguments.problem, arguments.domain) if path])
     texts: dict[Path, str] = {}
@@ -76,7 +71,7 @@ def _export_plan(arguments: argparse.Namespace) -> None:
         print(plan, end="")
 
 
-def _episode(memory: "Store", name: str) -> Episode:
+def _episode(memory: Store, name: str) -> Episode:
     if (episode := memory.episode(name)) is None:
         which = "episodes" if name == "latest" else f"episode with the id or label {name!r}"
         raise InputError(f"{memory.path}: the memory has no {which}")

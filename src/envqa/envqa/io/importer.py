@@ -13,7 +13,7 @@ from envqa.io.bags import is_bag
 from envqa.io.bags.bag_records import BagSettings, SalvagedBag
 from envqa.io.bags.layout import METADATA
 from envqa.io.bags.reading import starts_like_a_bag
-from envqa.io.logs.reader import Stored, log_records
+from envqa.io.logs.reader import log_records
 from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
 from envqa.io.search import search
@@ -24,7 +24,7 @@ from envqa.records.errors import StorageError
 from envqa.records.json_files import MAX_FILE_BYTES
 from envqa.records.points import Point
 from envqa.records.stamps import SECOND, has_clock, has_date
-from envqa.records.timeline import RecordSink, Span
+from envqa.records.timeline import RecordSink, Span, Timeline
 
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
@@ -32,10 +32,8 @@ _BATCH_BYTES = 2 * 2**20
 _APART_METRES = 1.0  # of poses in the same second
 
 
-class Destination(RecordSink, Stored, Protocol):
-    """A memory, as far as an import needs one."""
-
-    def poses(self, span: Span) -> Iterator[Pose]: ...
+class Destination(RecordSink, Timeline, Protocol):
+    """A memory that can be read and written."""
 
 
 @dataclass

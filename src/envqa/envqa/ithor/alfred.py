@@ -19,7 +19,6 @@ class LowAction:
     index: int  # within the whole trajectory
     command: Mapping[str, Any]  # as it was sent to AI2-THOR 2.1.0
     deed: Deed | None  # None for a move, a turn or a look
-    unity_box: tuple[int, ...] | None  # x1, y1, x2, y2 of the target in Unity's 300 px frame before the action
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +65,7 @@ def _trajectory(document: Mapping[str, Any]) -> Trajectory:
     plan = document["plan"]
     low_actions: dict[int, list[LowAction]] = {}
     for index, entry in enumerate(plan["low_actions"]):
-        low_actions.setdefault(int(entry["high_idx"]), []).append(_low_action(index, entry))
+        low_actions.setdefault(int(entry["high_idx"]), []).append(_low_action(index, entry["api_action"]))
     steps = tuple(
         PlanStep(_deed(entry["discrete_action"]), tuple(low_actions.get(int(entry["high_idx"]), ())))
         for entry in plan["high_pddl"]
@@ -91,15 +90,13 @@ def _deed(discrete: Mapping[str, Any]) -> Deed:
     return Deed(_text(discrete["action"], "action"), tuple(arg for arg in args if arg))  # a few are empty
 
 
-def _low_action(index: int, entry: Mapping[str, Any]) -> LowAction:
-    command = entry["api_action"]
+def _low_action(index: int, command: Mapping[str, Any]) -> LowAction:
     action = _text(command["action"], "action")
     if "objectId" not in command:
-        return LowAction(index, command, None, None)
+        return LowAction(index, command, None)
     object_ids = [command["objectId"], *([command["receptacleObjectId"]] if action == Action.PUT else [])]
-    box = (entry.get("discrete_action", {}).get("args") or {}).get("bbox")
     deed = Deed(action, tuple(record_name_of_id(_text(object_id, "objectId")) for object_id in object_ids))
-    return LowAction(index, command, deed, tuple(box) if box else None)
+    return LowAction(index, command, deed)
 
 
 def _action_of(low: LowAction) -> str:

@@ -56,9 +56,8 @@ class Forgetting:
         with self._memory.snapshot():
             for rule in rules:
                 for table, where, values in rule.conditions(self._episode_of(rule)):
-                    counts[table] += self._db.execute(f"SELECT count(*) FROM {table} WHERE {where}", values).fetchone()[
-                        0
-                    ]
+                    (count,) = self._db.execute(f"SELECT count(*) FROM {table} WHERE {where}", values).fetchone()
+                    counts[table] += count
         return counts
 
     def unfinished(self) -> dict[int, ForgetRule]:

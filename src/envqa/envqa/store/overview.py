@@ -1,12 +1,14 @@
 """A memory seen from afar: counts, extents and samples, whose size does not grow with the memory's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from envqa.records import Pose
 from envqa.records.timeline import Span
+from envqa.store import rows
+from envqa.store.conditions import within
 from envqa.store.store import Store
 
 _TIME_COLUMNS = {"steps": "start", "frames": "stamp", "poses": "stamp", "sightings": "stamp"}
@@ -129,16 +131,14 @@ class Overview(Store):
         where, values = _within(span, "poses")
         # The inner query passes over poses in an index, without reading them.
         found = f"SELECT serial FROM poses WHERE {where} AND frame_id = ? ORDER BY stamp {way} LIMIT 1 OFFSET ?"
-        statement = f"SELECT {', '.join(Pose.__dataclass_fields__)} FROM poses WHERE serial = ({found})"
+        statement = f"SELECT {rows.POSE} FROM poses WHERE serial = ({found})"
         row = self._db.execute(statement, (*values, frame_id, skipped)).fetchone()
-        return replace(Pose(**row), jumped=bool(row["jumped"])) if row else None
+        return rows.pose(row) if row else None
 
     def _value(self, statement: str, *values: Any) -> Any:
         return self._db.execute(statement, values).fetchone()[0]
 
 
 def _within(span: Span, table: str) -> tuple[str, list[Any]]:
-    column = _TIME_COLUMNS[table]
-    clauses = {"episode = ?": span.episode, f"{column} >= ?": span.since, f"{column} < ?": span.until}
-    given = {clause: value for clause, value in clauses.items() if value is not None}
-    return " AND ".join(given) or "TRUE", list(given.values())
+    conditions = within(span, _TIME_COLUMNS[table])
+    return str(conditions), conditions.values

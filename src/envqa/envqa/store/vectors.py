@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 
 from envqa.records import Frame
-from envqa.records.stamps import END_OF_TIME
 from envqa.records.timeline import Span
+from envqa.store.conditions import within
 from envqa.store.schema import padding_before
 
 
@@ -15,15 +15,10 @@ class SqliteVectors:
         self._db, self._model, self._frame = connection, model, frame
 
     def numbers(self, span: Span) -> list[int]:
-        episode = "episode = :episode AND" if span.episode is not None else ""
-        ordered = f"SELECT serial FROM frames WHERE {episode} stamp >= :since AND stamp < :until ORDER BY stamp, serial"
-        bounds = {
-            "episode": span.episode,
-            "since": -END_OF_TIME if span.since is None else span.since,
-            "until": END_OF_TIME if span.until is None else span.until,
-        }
+        where = within(span)
+        ordered = f"SELECT serial FROM frames WHERE {where} ORDER BY stamp, serial"
         # As one value, since a Python row for each frame would take longer than the search.
-        (listed,) = self._db.execute(f"SELECT json_group_array(serial) FROM ({ordered})", bounds).fetchone()
+        (listed,) = self._db.execute(f"SELECT json_group_array(serial) FROM ({ordered})", where.values).fetchone()
         return list(json.loads(listed))
 
     def frame(self, number: int) -> Frame | None:

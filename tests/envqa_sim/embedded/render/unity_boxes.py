@@ -1,5 +1,6 @@
 """The embedded renderer's boxes beside those that Unity recorded in an ALFRED trajectory."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +47,12 @@ def replay(path: Path, watcher: TargetWatcher) -> list[tuple[LowAction, Box, Box
     """Each interaction, with Unity's box and the embedded one."""
     for _ in Player(watcher, frame_period=1).play(alfred_script(path), episode_id="replay", start=0):
         pass
+    recorded = json.loads(path.read_text())["plan"]["low_actions"]
     lows = [low for step in read_trajectory(path).steps for low in step.low_actions]
     return [
         (low, Box(box[0], box[1], box[2] + 1, box[3] + 1), watcher.boxes.get(low.index))  # Unity's ends are inclusive
         for low in lows
-        if (box := low.unity_box)
+        if low.deed and (box := recorded[low.index]["discrete_action"]["args"].get("bbox"))
     ]
 
 

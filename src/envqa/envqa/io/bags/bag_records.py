@@ -34,9 +34,9 @@ class BagSettings:
                 raise InputError(f"{folder}: not a folder with files such as PACKAGE/msg/Name.msg in it")
 
 
-def read_records(bag: Path, *, frames: bool = True, settings: BagSettings | None = None) -> Iterator[Record]:
+def read_records(bag: Path, *, frames: bool = True) -> Iterator[Record]:
     """Raises InputError at the first message that cannot be read."""
-    converter = _Converter(settings or BagSettings(), frames=frames)
+    converter = _Converter(BagSettings(), frames=frames)
     for message in read_messages(bag):
         try:
             if converter.reads(message.channel):

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Protocol
 
 from envqa.io.logs import fields
 from envqa.io.logs.columns import BadRow, Row
@@ -17,20 +16,16 @@ from envqa.io.logs.times import TimeResolver
 from envqa.io.skipped import Skipped
 from envqa.records import Episode, InputError, Outcome, Step
 from envqa.records.errors import StorageError
+from envqa.records.timeline import Timeline
 
 _STEPS_THAT_IDENTIFY_A_RUN = 20
 
 
-class Stored(Protocol):
-    """What earlier imports left, which a log adds to and never takes back."""
+def log_records(path: Path, settings: LogSettings, stored: Timeline, skipped: Skipped) -> Iterator[Step | Episode]:
+    """Raises InputError before the first record if the file is ambiguous or has nothing usable.
 
-    def episode(self, name: str) -> Episode | None: ...
-
-    def step(self, step_id: str) -> Step | None: ...
-
-
-def log_records(path: Path, settings: LogSettings, stored: Stored, skipped: Skipped) -> Iterator[Step | Episode]:
-    """Raises InputError before the first record if the file is ambiguous or has nothing usable."""
+    `stored` is what earlier imports left, which a log adds to and never takes back.
+    """
     with closing(OrderedSteps()) as ordered:
         faults = Skipped()
         try:
@@ -79,14 +74,14 @@ def _step(row: Row, clock: TimeResolver) -> Step:
     )
 
 
-def _with_episodes(ordered: OrderedSteps, stored: Stored) -> Iterator[Step | Episode]:
+def _with_episodes(ordered: OrderedSteps, stored: Timeline) -> Iterator[Step | Episode]:
     for task, run in groupby(ordered.steps(), lambda pair: "" if pair[0].episode else pair[1]):
         steps = (step for step, _ in run)
         yield from _run_of_task(task, steps, stored) if task else steps
     yield from ordered.named_episodes()
 
 
-def _run_of_task(task: str, steps: Iterator[Step], stored: Stored) -> Iterator[Step | Episode]:
+def _run_of_task(task: str, steps: Iterator[Step], stored: Timeline) -> Iterator[Step | Episode]:
     first = list(islice(steps, _STEPS_THAT_IDENTIFY_A_RUN))
     start = end = first[0].start
     episode = _stored_run(task, first, stored) or content_id(start, task)
@@ -96,7 +91,7 @@ def _run_of_task(task: str, steps: Iterator[Step], stored: Stored) -> Iterator[S
     yield Episode(id=episode, start=start, end=end, task=task)
 
 
-def _stored_run(task: str, steps: Iterable[Step], stored: Stored) -> str | None:
+def _stored_run(task: str, steps: Iterable[Step], stored: Timeline) -> str | None:
     """A run keeps its id when the log has since lost its first rows, or gained an earlier one."""
     for step in steps:
         known = stored.step(step.id)
@@ -106,7 +101,7 @@ def _stored_run(task: str, steps: Iterable[Step], stored: Stored) -> str | None:
     return None
 
 
-def _widened(episode: Episode, stored: Stored) -> Episode:
+def _widened(episode: Episode, stored: Timeline) -> Episode:
     """An episode may go on from one file into the next."""
     known = stored.episode(episode.id)
     if known is None or known.id != episode.id:

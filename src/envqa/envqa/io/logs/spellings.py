@@ -45,9 +45,8 @@ def tidy(value: object) -> str:
         value = f"{seconds}.{nanoseconds!s:0>9}" if seconds is not None else value
     if not isinstance(value, str) or len(value) > _MAX_CHARACTERS:
         raise not_a_time(value)
-    return (
-        " ".join(unicodedata.normalize("NFKC", value).upper().split()).lstrip("'=").strip('"')
-    )  # how spreadsheets are told to keep text
+    text = " ".join(unicodedata.normalize("NFKC", value).upper().split())
+    return text.lstrip("'=").strip('"')  # how spreadsheets are told to keep text
 
 
 def as_number(text: str) -> Decimal | None:
