@@ -1,6 +1,7 @@
 """Make the files in config/ that are counted from training data: the frequencies and both baselines."""
 
 import argparse
+import json
 from pathlib import Path
 from random import Random
 
@@ -8,7 +9,7 @@ from tqdm import tqdm
 
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
 from envqa_research.evaluation.recordings import distinct_bags, read_observations
-from envqa_research.suites.baseline import MAX_CUES, QuestionOnlyBaseline
+from envqa_research.suites.baseline import QuestionOnlyBaseline, Tally
 from envqa_research.suites.dechant.frequencies import ALFRED_FREQUENCIES, Frequencies
 from envqa_research.suites.dechant.generator import generate
 from envqa_research.suites.dechant.summary import summarise_observation, summarise_trajectory
@@ -18,6 +19,30 @@ from envqa_research.suites.suite import DECHANT, ENV_QA
 from envqa_sim.room_names import is_unseen
 
 PER_TYPE = 20
+MAX_CUES = 2500  # the most telling are kept, so that a shipped baseline is a small file
+
+
+def frequencies_json(frequencies: Frequencies, source: str) -> str:
+    objects = {name: round(share, 6) for name, share in frequencies.objects.items()}
+    deeds = {
+        " ".join((deed.action, *deed.args)): round(share, 6)
+        for shares in frequencies.deeds.values()
+        for deed, share in shares.items()
+    }
+    return json.dumps({"source": source, "objects": objects, "deeds": deeds}, indent=0) + "\n"
+
+
+def baseline_json(baseline: QuestionOnlyBaseline) -> str:
+    kept = sorted(baseline.tallies, key=lambda cue: -worth(baseline.tallies[cue]))[:MAX_CUES]
+    rows = (json.dumps([cue, *baseline.tallies[cue]], separators=(",", ":")) for cue in sorted(kept))
+    return f'{{"source": {json.dumps(baseline.source)}, "cues": [\n' + ",\n".join(rows) + "\n]}\n"
+
+
+def worth(tally: Tally) -> float:
+    """How far the commonest answer is ahead of the next. Very common cues stay too, as a last resort."""
+    total, answers = tally
+    first, second, *_ = *sorted(answers.values(), reverse=True), 0
+    return first - second + total / 20
 
 
 def observed(folder: Path):
@@ -36,17 +61,17 @@ def fit_dechant(trajectories: Path, bags: Path, out: Path) -> None:
     with_objects = sum(summary.seen is not None for summary in summaries)
     source = f"{len(summaries)} of ALFRED's train trajectories (objects: {with_objects}, in the embedded simulator)"
     frequencies = Frequencies.count(summaries)
-    (out / ALFRED_FREQUENCIES.name).write_text(frequencies.to_json(source))
+    (out / ALFRED_FREQUENCIES.name).write_text(frequencies_json(frequencies, source))
     rng = Random(0)
     questions = (q for summary in summaries for q in numbered(generate(summary, frequencies, rng, PER_TYPE), ""))
-    (out / "dechant_baseline.json").write_text(QuestionOnlyBaseline.fit(DECHANT, questions, source, MAX_CUES).to_json())
+    (out / "dechant_baseline.json").write_text(baseline_json(QuestionOnlyBaseline.fit(DECHANT, questions, source)))
 
 
 def fit_env_qa(bags: Path, out: Path) -> None:
     papers = [ENV_QA.questions(observation, seed=0, per_type=PER_TYPE) for observation in observed(bags)]
     source = f"{len(papers)} of Env-QA's instruction lists, in the embedded simulator"
     questions = (question for paper in papers for question in paper)
-    (out / "envqa_baseline.json").write_text(QuestionOnlyBaseline.fit(ENV_QA, questions, source, MAX_CUES).to_json())
+    (out / "envqa_baseline.json").write_text(baseline_json(QuestionOnlyBaseline.fit(ENV_QA, questions, source)))
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from envqa_research.suites.dechant.summary import EpisodeSummary, summarise_obse
 from envqa_research.suites.questions import numbered
 from envqa_research.suites.suite import DECHANT
 from tests.envqa_research.suites.story import Story, item
+from tools.training_statistics import frequencies_json
 
 FIGURE_1 = (
     "GotoLocation countertop, PickupObject knife, GotoLocation apple, SliceObject apple, GotoLocation fridge, "
@@ -133,4 +134,4 @@ def test_an_object_that_is_nearly_always_there_does_not_give_its_answer_away():
 
 
 def test_frequencies_survive_their_file():
-    assert Frequencies.from_json(alfred_frequencies().to_json("")) == alfred_frequencies()
+    assert Frequencies.from_json(frequencies_json(alfred_frequencies(), "")) == alfred_frequencies()

@@ -14,7 +14,6 @@ from envqa_research.suites.files import read_questions
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.suite import Suite
 
-MAX_CUES = 2500  # the most telling are kept, so that a fitted baseline is a small file
 _ANSWERS_PER_CUE = 2
 _HALF_TRUST = 10  # a cue that was seen this often gets half a vote
 _CLAUSE_BREAK = re.compile(r", | or | and (?=before )| before (?=\w+ing )")
@@ -32,15 +31,14 @@ class QuestionOnlyBaseline:
     tallies: Mapping[str, Tally]
 
     @classmethod
-    def fit(cls, suite: Suite, questions: Iterable[GoldQuestion], source: str, max_cues: int | None = None) -> Self:
+    def fit(cls, suite: Suite, questions: Iterable[GoldQuestion], source: str) -> Self:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for question in questions:
             offered = suite.offered(question.text)
             label = f"#{offered.index(question.answer)}" if question.answer in offered else question.answer
             for cue in _cues(question.type, question.text):
                 counts[cue][label] += 1
-        kept = sorted(counts, key=lambda cue: -_worth(counts[cue]))[:max_cues]
-        tallies = {cue: (counts[cue].total(), dict(counts[cue].most_common(_ANSWERS_PER_CUE))) for cue in kept}
+        tallies = {cue: (seen.total(), dict(seen.most_common(_ANSWERS_PER_CUE))) for cue, seen in counts.items()}
         return cls(suite, source, tallies)
 
     @classmethod
@@ -51,10 +49,6 @@ class QuestionOnlyBaseline:
         document = json.loads((CONFIG / f"{suite.name}_baseline.json").read_text(encoding="utf-8"))
         return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]})
 
-    def to_json(self) -> str:
-        rows = (json.dumps([cue, *self.tallies[cue]], separators=(",", ":")) for cue in sorted(self.tallies))
-        return f'{{"source": {json.dumps(self.source)}, "cues": [\n' + ",\n".join(rows) + "\n]}\n"
-
     def answer(self, kind: str, text: str) -> str:
         votes: dict[str, float] = defaultdict(float)
         for cue in _cues(kind, text):
@@ -64,12 +58,6 @@ class QuestionOnlyBaseline:
         offered = {f"#{index}": option for index, option in enumerate(self.suite.offered(text))}
         best = max(offered or votes, key=votes.__getitem__, default="")
         return offered.get(best, best)
-
-
-def _worth(answers: Counter[str]) -> float:
-    """How far the commonest answer is ahead of the next. Very common cues stay too, as a last resort."""
-    first, second, *_ = *sorted(answers.values(), reverse=True), 0
-    return first - second + answers.total() / 20
 
 
 def _cues(kind: str, text: str) -> list[str]:

@@ -40,15 +40,6 @@ class Frequencies:
         deeds = {parse_step(step): share for step, share in document["deeds"].items()}
         return cls(document["objects"], _by_action(deeds))
 
-    def to_json(self, source: str) -> str:
-        objects = {name: round(share, 6) for name, share in self.objects.items()}
-        deeds = {
-            " ".join((deed.action, *deed.args)): round(share, 6)
-            for shares in self.deeds.values()
-            for deed, share in shares.items()
-        }
-        return json.dumps({"source": source, "objects": objects, "deeds": deeds}, indent=0) + "\n"
-
 
 @cache
 def alfred_frequencies() -> Frequencies:
