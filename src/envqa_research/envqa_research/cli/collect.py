@@ -10,11 +10,12 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from envqa.cli import options
+from envqa.io.skipped import Skipped
 from envqa.records import InputError
 from envqa_research.cli import worker_options
+from envqa_research.workers import Workers
 
 if TYPE_CHECKING:
-    from envqa.io.skipped import Skipped
     from envqa_sim.scripts.loading import Script
 
 
@@ -43,7 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from envqa.io.skipped import Skipped
     from envqa_research.datasets.collection import collecting
     from envqa_sim.choice import open_simulator, rooms_for_generated_scripts
     from envqa_sim.recording import Counts
@@ -58,9 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         scripts = list(islice(found, arguments.limit))
         if arguments.vary:
             scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
-        with collecting(
-            simulator, arguments.scenes, scripts, arguments.out, worker_options.workers(arguments)
-        ) as results:
+        workers = Workers(arguments.workers, arguments.cluster)
+        with collecting(simulator, arguments.scenes, scripts, arguments.out, workers) as results:
             shown = tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None)
             for script, result in zip(scripts, shown, strict=True):
                 if isinstance(result, Counts):
@@ -84,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _scripts(arguments: argparse.Namespace, rooms: Sequence[str] | None, skipped: "Skipped") -> Iterator["Script"]:
+def _scripts(arguments: argparse.Namespace, rooms: Sequence[str] | None, skipped: Skipped) -> Iterator["Script"]:
     from envqa_sim.scripts.loading import load_scripts
 
     labels = set()

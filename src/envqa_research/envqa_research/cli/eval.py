@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
 from envqa_research.cli import suite_options, worker_options
+from envqa_research.workers import Workers
 
 if TYPE_CHECKING:
     from envqa_research.evaluation.systems import SystemUnderTest
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa_research.evaluation.table import format_report
     from envqa_research.suites.suite import SUITES
 
-    workers = worker_options.workers(arguments)
+    workers = Workers(arguments.workers, arguments.cluster)
     if refusal := options.router(arguments).refusal(Question("what did you do?", answerer=arguments.answerer)):
         raise InputError(refusal.sentence)
     if plugin := plugins().get(arguments.answerer):

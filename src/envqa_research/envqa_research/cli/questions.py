@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from envqa_research.evaluation.recordings import distinct_bags, generate_questions
+    from envqa_research.evaluation.recordings import GeneratedQuestions, distinct_bags
     from envqa_research.suites.files import read_questions, write_questions
     from envqa_research.suites.suite import SUITES
 
@@ -29,15 +29,19 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(
                 f"{arguments.out}: exists and is no file of {suite.name} questions, so it is kept"
             ) from None
-    questions, faults = generate_questions(
-        suite_options.progress(bags), suite, seed=arguments.seed, per_type=arguments.per_type
-    )
+    source = GeneratedQuestions(suite, arguments.seed, arguments.per_type)
+    questions, faults = {}, []
+    for bag in suite_options.progress(bags):
+        try:
+            questions |= {question.id: question for _, asked in source.paper_for(bag) for question in asked}
+        except InputError as error:
+            faults.append(str(error))
     if not questions:
         raise InputError(faults[0] if faults else f"{bags[0]}: nothing in these bags can be asked about")
     for fault in faults:
         print(f"Unreadable bag: {fault}", file=sys.stderr)
-    write_questions(arguments.out, questions, suite)
-    episodes = len({question.episode for question in questions})
+    write_questions(arguments.out, questions.values(), suite)
+    episodes = len({question.episode for question in questions.values()})
     unreadable = f"; {len(faults)} of {len(bags)} bags could not be read" if faults else ""
     print(f"Wrote {len(questions)} questions on {episodes} episodes to {arguments.out}{unreadable}")
     return 0

@@ -8,6 +8,7 @@ from envqa.cli import options
 from envqa.records.errors import InputError, MissingExtraError
 from envqa_research.cli import worker_options
 from envqa_research.suites.questions import DEFAULT_PER_TYPE
+from envqa_research.workers import Workers
 
 _MODELS = ("t5", "detector", "tsea", "perceived")
 _ONLY_FOR = {"replays": ("t5",), "detector": ("tsea", "perceived")}
@@ -82,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
         replays=arguments.replays,
         detector=arguments.detector,
-        workers=worker_options.workers(arguments),
+        workers=Workers(arguments.workers, arguments.cluster),
     )
     accelerator = join_processes()
     if arguments.features_only:

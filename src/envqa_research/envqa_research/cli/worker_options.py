@@ -1,12 +1,8 @@
 """The options that say where the work on many episodes is done."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from envqa.cli.options import positive
-
-if TYPE_CHECKING:
-    from envqa_research.workers import Workers
 
 
 def add_workers(parser: argparse.ArgumentParser, work: str) -> None:
@@ -14,9 +10,3 @@ def add_workers(parser: argparse.ArgumentParser, work: str) -> None:
         "--workers", type=positive, metavar="N", help=f"processes that {work} (default: 1; on a cluster, all that fit)"
     )
     parser.add_argument("--cluster", metavar="HOST:PORT", help="run the workers on the Ray cluster with this head")
-
-
-def workers(arguments: argparse.Namespace) -> "Workers":
-    from envqa_research.workers import Workers
-
-    return Workers(arguments.workers, arguments.cluster)

@@ -1,7 +1,5 @@
 """Many scripts into a folder of bags. A run that is interrupted resumes where it stopped."""
 
-import fcntl
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +10,7 @@ from pathlib import Path
 from envqa.io.export.bag_writer import DRAFT_PREFIX
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
+from envqa_research.datasets.staging import locked
 from envqa_research.workers import Job, Lost, Workers
 from envqa_sim.choice import open_simulator
 from envqa_sim.episode_ids import bag_name
@@ -67,19 +66,9 @@ def _collect_one(simulator: Simulator, out: Path, script: Script) -> Result:
 @contextmanager
 def _claimed(out: Path) -> Iterator[Path]:
     """Locks the folder, so that any unfinished bag in it is a dead process's, and can go. Gives a new draft folder."""
-    out.mkdir(parents=True, exist_ok=True)
-    folder = os.open(out, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{out}: another `envqa collect` is writing there") from None
-        except OSError:
-            pass  # NFS cannot lock a folder
+    with locked(out, f"{out}: another `envqa collect` is writing there"):
         try:
             yield Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX, dir=out))
         finally:
             for draft in out.glob(f"{DRAFT_PREFIX}*"):
                 shutil.rmtree(draft, ignore_errors=True)
-    finally:
-        os.close(folder)

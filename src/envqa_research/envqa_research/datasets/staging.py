@@ -3,8 +3,8 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from envqa.records import InputError
@@ -19,13 +19,8 @@ def produce(target: Path, make: Callable[[Path], Path]) -> bool:
     try:
         if _is_there(target):
             return False
-        work.mkdir(parents=True, exist_ok=True)
-        lock = os.open(work, os.O_RDONLY)
-        try:
-            _take(lock, target)
+        with locked(work, f"{target}: another 'envqa data' is already fetching it"):
             _build(target, make, work)
-        finally:
-            os.close(lock)
     except OSError as error:
         raise InputError(f"{error.filename or target}: {error.strerror or error}") from None
     return True
@@ -44,9 +39,18 @@ def _is_there(target: Path) -> bool:
     return any(target.iterdir()) if target.is_dir() else target.exists()
 
 
-def _take(lock: int, target: Path) -> None:
-    with suppress(OSError):  # some network file systems cannot lock a folder
+@contextmanager
+def locked(folder: Path, refusal: str) -> Iterator[None]:
+    """Makes the folder if need be. Raises InputError with `refusal` if another process has it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise InputError(f"{target}: another 'envqa data' is already fetching it") from None
+            raise InputError(refusal) from None
+        except OSError:
+            pass  # NFS cannot lock a folder
+        yield
+    finally:
+        os.close(descriptor)

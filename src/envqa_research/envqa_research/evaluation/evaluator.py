@@ -10,7 +10,7 @@ from envqa.io.bags.bag_records import read_records
 from envqa.records import Episode, InputError
 from envqa.records.answers import Answer, Question
 from envqa_research.evaluation.journal import Journal
-from envqa_research.evaluation.recordings import QuestionSource
+from envqa_research.evaluation.recordings import FiledQuestions, GeneratedQuestions
 from envqa_research.evaluation.results import Attempt, BagResult
 from envqa_research.evaluation.systems import SystemUnderTest
 from envqa_research.suites.questions import GoldQuestion
@@ -23,7 +23,7 @@ MAX_EVIDENCE = 8
 @dataclass(frozen=True, slots=True)
 class Evaluator:
     suite: Suite
-    source: QuestionSource
+    source: GeneratedQuestions | FiledQuestions
     answerer: str
     needs: Sequence[Path] = ()  # what the system reads beside the bags
     uses_gpu: bool = False

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from envqa.io.bags import find_bags
 from envqa.io.bags.bag_records import read_records, read_truth
@@ -15,25 +15,16 @@ from envqa_research.suites.suite import Suite
 Paper = list[tuple[Episode, list[GoldQuestion]]]  # the questions to put, by episode
 
 
-class QuestionSource(Protocol):
-    def paper_for(self, bag: Path, records: Sequence[Record]) -> Paper:
-        """Raises InputError if the bag cannot be asked about."""
-
-    def never_asked(
-        self, asked: Sequence[GoldQuestion], readable: int, unreadable: Sequence[Path]
-    ) -> list[GoldQuestion]:
-        """What the bags that could not be read, or are missing, cost."""
-
-
+@dataclass(frozen=True)
 class GeneratedQuestions:
-    def __init__(self, suite: Suite, *, seed: int = 0, per_type: int = DEFAULT_PER_TYPE) -> None:
-        self._suite = suite
-        self._seed = seed
-        self._per_type = per_type
+    suite: Suite
+    seed: int = 0
+    per_type: int = DEFAULT_PER_TYPE
 
-    def paper_for(self, bag: Path, records: Sequence[Record]) -> Paper:
+    def paper_for(self, bag: Path, records: Sequence[Record] | None = None) -> Paper:
+        """Raises InputError if the bag cannot be asked about."""
         return [
-            (observation.episode, self._suite.questions(observation, seed=self._seed, per_type=self._per_type))
+            (observation.episode, self.suite.questions(observation, seed=self.seed, per_type=self.per_type))
             for observation in read_observations(bag, records)
         ]
 
@@ -41,7 +32,7 @@ class GeneratedQuestions:
         self, asked: Sequence[GoldQuestion], readable: int, unreadable: Sequence[Path]
     ) -> list[GoldQuestion]:
         """An unreadable bag stands for as many questions of each type as the average readable one, rounded up."""
-        each = {kind: -(-sum(question.type == kind for question in asked) // readable) for kind in self._suite.types}
+        each = {kind: -(-sum(question.type == kind for question in asked) // readable) for kind in self.suite.types}
         return [
             GoldQuestion(id=f"{bag}_{kind}_{number}", episode=str(bag), type=kind, text="", answer="")
             for bag in unreadable
@@ -61,34 +52,17 @@ class FiledQuestions:
 
     def paper_for(self, bag: Path, records: Sequence[Record]) -> Paper:
         episodes = {record.id: record for record in records if isinstance(record, Episode)}
-        return [
-            (
-                episode,
-                [q for name in sorted({episode.id, episode.label} - {""}) for q in self._by_episode.get(name, ())],
-            )
-            for episode in episodes.values()
-        ]
+        return [(episode, self._about(episode)) for episode in episodes.values()]
+
+    def _about(self, episode: Episode) -> list[GoldQuestion]:
+        return [q for name in sorted({episode.id, episode.label} - {""}) for q in self._by_episode.get(name, ())]
 
     def never_asked(
         self, asked: Sequence[GoldQuestion], readable: int, unreadable: Sequence[Path]
     ) -> list[GoldQuestion]:
+        """Those whose bags could not be read, or are missing."""
         ids = {question.id for question in asked}
         return [question for question in self._questions if question.id not in ids]
-
-
-def generate_questions(
-    bags: Iterable[Path], suite: Suite, *, seed: int = 0, per_type: int = DEFAULT_PER_TYPE
-) -> tuple[list[GoldQuestion], list[str]]:
-    """The questions, and why each bag that could not be read could not."""
-    questions: dict[str, GoldQuestion] = {}
-    faults = []
-    for bag in bags:
-        try:
-            for observation in read_observations(bag):
-                questions |= {q.id: q for q in suite.questions(observation, seed=seed, per_type=per_type)}
-        except InputError as error:
-            faults.append(str(error))
-    return list(questions.values()), faults
 
 
 def distinct_bags(paths: Iterable[Path]) -> list[Path]:

@@ -58,7 +58,7 @@ class InProcess:
 
 
 class OwnRouter:
-    """An system that has loaded nothing until it is entered, and so can be sent to a worker."""
+    """A system that has loaded nothing until it is entered, and so can be sent to a worker."""
 
     def __init__(self, models: ModelSettings, vocabulary: Path | None) -> None:
         self._models, self._vocabulary = models, vocabulary
