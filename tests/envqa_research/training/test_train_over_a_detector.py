@@ -154,7 +154,7 @@ def test_true_acts_give_back_the_logs_own_steps(studio):
     def certain(words, word):
         return np.array([1 if other == word else 1e-9 for other in words], np.float32)
 
-    request = Request(preset="", data=[studio / "train"], out=Path(), cache=studio / "cache")
+    request = Request(data=[studio / "train"], out=Path(), cache=studio / "cache")
     for surveyed in training_surveys(request):
         clip, true = surveyed.clip, acts_of(surveyed.clip, surveyed.survey().stillness.tolist())
         words = vocabulary_of(true, names_in([clip]))

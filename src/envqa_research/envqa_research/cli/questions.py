@@ -6,6 +6,7 @@ import sys
 from envqa.cli import options
 from envqa.records import InputError
 from envqa_research.cli import suite_options
+from envqa_research.suites.questions import GoldQuestion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
                 f"{arguments.out}: exists and is no file of {suite.name} questions, so it is kept"
             ) from None
     source = GeneratedQuestions(suite, arguments.seed, arguments.per_type)
-    questions, faults = {}, []
+    questions: dict[str, GoldQuestion] = {}
+    faults = []
     for bag in suite_options.progress(bags):
         try:
             questions |= {question.id: question for _, asked in source.paper_for(bag) for question in asked}

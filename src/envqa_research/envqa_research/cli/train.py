@@ -67,6 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("test sets are known by their folders' names, and two of those are the same")
     try:
         from envqa_research.training.data.cache import default_cache_folder
+        from envqa_research.training.presets import read_preset
         from envqa_research.training.run import Request, checkpoint_in
         from envqa_research.training.sharing import join_processes
 
@@ -74,7 +75,6 @@ def run(arguments: argparse.Namespace) -> int:
     except ImportError as error:
         raise MissingExtraError("Training", "train", error) from None
     request = Request(
-        preset=arguments.preset,
         data=arguments.data,
         out=arguments.out or Path(),
         cache=arguments.cache or default_cache_folder(),
@@ -86,14 +86,15 @@ def run(arguments: argparse.Namespace) -> int:
         workers=Workers(arguments.workers, arguments.cluster),
     )
     accelerator = join_processes()
+    preset = read_preset(recipe.Preset, arguments.model, arguments.preset)
     if arguments.features_only:
-        episodes, tests = recipe.encode(request)
+        episodes, tests = recipe.encode(request, preset)
         counts = {"episodes": len(episodes) + sum(map(len, tests.values())), "cache": str(request.cache)}
         accelerator.print(
             json.dumps(counts) if arguments.json else "{episodes} episodes are in {cache}".format(**counts)
         )
     else:
-        card = recipe.train(request, accelerator)
+        card = recipe.train(request, preset, accelerator)
         path = checkpoint_in(request.out, card.model)
         result = {"checkpoint": str(path), "training": card.training, "scores": card.scores}
         accelerator.print(json.dumps(result) if arguments.json else _as_text(result))

@@ -28,7 +28,6 @@ from envqa_vision.models.device import mixed_precision
 class Request:
     """What `envqa train` was asked."""
 
-    preset: str
     data: Sequence[Path]
     out: Path
     cache: Path

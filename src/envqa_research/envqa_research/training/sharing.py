@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import TypeVar
+from dataclasses import asdict
+from typing import Any, TypeVar
 
+import msgspec
 import torch
 from accelerate import Accelerator, PartialState
 from accelerate.utils import gather, pad_across_processes
@@ -29,11 +30,11 @@ def with_progress(items: Sequence[T], title: str) -> Iterable[T]:
     return tqdm(items, title, leave=False, delay=1, disable=None if title and PartialState().is_main_process else True)
 
 
-def pooled(items: list[T]) -> list[T]:
-    """Every process's items, which are JSON data. They travel as bytes, since torch's own gathering would pickle."""
+def pooled(items: list[T], kind: Any = Any) -> list[T]:
+    """Every process's items: JSON data, or of `kind`. They travel as JSON, since torch's own gathering would pickle."""
     state = PartialState()
     if state.num_processes == 1:
         return items
-    data = torch.frombuffer(bytearray(json.dumps(items).encode()), dtype=torch.uint8).to(state.device)
+    data = torch.frombuffer(bytearray(json.dumps(items, default=asdict).encode()), dtype=torch.uint8).to(state.device)
     parts = gather(pad_across_processes(data, pad_index=ord(" "))).cpu().chunk(state.num_processes)
-    return list(chain.from_iterable(json.loads(part.numpy().tobytes()) for part in parts))
+    return [msgspec.convert(item, kind) for part in parts for item in json.loads(part.numpy().tobytes())]

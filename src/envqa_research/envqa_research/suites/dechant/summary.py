@@ -1,8 +1,7 @@
 """The little that DeChant's questions need of an episode, so that training can keep every episode's in memory."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from envqa.ithor.actions import action_named
 from envqa.ithor.alfred import Trajectory
@@ -17,24 +16,6 @@ class EpisodeSummary:
     child_deeds: frozenset[Deed] = frozenset()
     seen: frozenset[str] | None = None  # clearly in view or handled; None where that is not known
     glimpsed: frozenset[str] = frozenset()  # neither clearly there nor clearly absent
-
-    def as_data(self) -> dict[str, Any]:
-        """For JSON."""
-        return {
-            "deeds": self.deeds,
-            "child_deeds": sorted(self.child_deeds),
-            "seen": None if self.seen is None else sorted(self.seen),
-            "glimpsed": sorted(self.glimpsed),
-        }
-
-    @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> "EpisodeSummary":
-        return cls(
-            deeds=tuple(Deed(action, tuple(args)) for action, args in data["deeds"]),
-            child_deeds=frozenset(Deed(action, tuple(args)) for action, args in data["child_deeds"]),
-            seen=None if data["seen"] is None else frozenset(data["seen"]),
-            glimpsed=frozenset(data["glimpsed"]),
-        )
 
 
 def summarise_trajectory(trajectory: Trajectory, seen: Collection[str] | None = None) -> EpisodeSummary:

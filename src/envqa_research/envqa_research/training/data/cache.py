@@ -7,9 +7,10 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from torch import Tensor
 
@@ -20,18 +21,14 @@ from envqa_vision.models import tensor_files
 Entry = tuple[Mapping[str, Tensor], Mapping[str, Any]]  # a file's tensors and description
 
 
-class Cached(Protocol):
-    @property
-    def file(self) -> Path: ...
+@dataclass(frozen=True, slots=True, eq=False)
+class Cached:
+    """What every model's training knows of an episode."""
 
-    @property
-    def label(self) -> str: ...
-
-    @property
-    def scene(self) -> str: ...
-
-    @property
-    def renderer(self) -> str: ...
+    file: Path
+    label: str
+    scene: str
+    renderer: str
 
 
 E = TypeVar("E", bound=Cached)

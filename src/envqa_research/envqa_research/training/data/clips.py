@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import torch
+from msgspec import convert, to_builtins
 from PIL import Image
 from safetensors import safe_open
 from torch import Tensor
@@ -19,7 +20,7 @@ from envqa.records import Frame, InputError, Outcome, Sighting, Step
 from envqa_research.suites.dechant.summary import EpisodeSummary, summarise_observation
 from envqa_research.suites.questions import Draft
 from envqa_research.suites.suite import ENV_QA
-from envqa_research.training.data.cache import Cache, Entry
+from envqa_research.training.data.cache import Cache, Cached, Entry
 from envqa_research.training.data.sources import only_observation
 from envqa_vision.models import tensor_files
 
@@ -45,13 +46,9 @@ class Boxes(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Clip:
+class Clip(Cached):
     """The little that stays in RAM. Frames are read from the file whenever they are needed."""
 
-    file: Path
-    label: str
-    scene: str
-    renderer: str
     size: tuple[int, int]  # width and height
     stamps: Sequence[int]
     steps: Sequence[Step]  # those that ended, children too
@@ -98,7 +95,7 @@ class ClipCache(Cache[Clip]):
             "stamps": [frame.stamp for frame in frames],
             "steps": [[s.id, s.parent_id, s.action, s.args, s.start, s.end, s.outcome] for s in steps],
             "looks": looks,
-            "summary": summarise_observation(observation).as_data(),
+            "summary": to_builtins(summarise_observation(observation), order="deterministic"),
             "questions": ENV_QA.generate(observation, Random(f"0 {label}"), POOLED_QUESTIONS),
         }
         tensors = {
@@ -121,7 +118,7 @@ class ClipCache(Cache[Clip]):
             stamps=description["stamps"],
             steps=[_step(*fields) for fields in description["steps"]],
             looks=[BoxLabel(*fields) for fields in description["looks"]],
-            summary=EpisodeSummary.from_data(description["summary"]),
+            summary=convert(description["summary"], EpisodeSummary),
             questions=[Draft(*fields) for fields in description["questions"]],
         )
 

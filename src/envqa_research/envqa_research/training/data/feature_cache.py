@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import to_builtins
+from msgspec import convert, to_builtins
 from torch import Tensor
 
 from envqa_research.suites.dechant.summary import EpisodeSummary
-from envqa_research.training.data.cache import Cache, Entry, key
+from envqa_research.training.data.cache import Cache, Cached, Entry, key
 from envqa_research.training.data.sources import FrameLabels, read_recording
 from envqa_vision.models import tensor_files
 from envqa_vision.models.device import choose_device
@@ -21,13 +21,9 @@ _LAYOUT = 1  # part of every key: a change makes the cache rebuild itself
 
 
 @dataclass(frozen=True, slots=True)
-class CachedEpisode:
+class CachedEpisode(Cached):
     """The little that stays in RAM. Frames are read from the file whenever they are needed."""
 
-    file: Path
-    label: str
-    scene: str
-    renderer: str
     summary: EpisodeSummary
 
     def maps(self) -> Tensor:
@@ -63,7 +59,7 @@ class FeatureCache(Cache[CachedEpisode]):
         episode = recording.episode
         description = {
             "episode": [episode.label or episode.id, episode.scene, episode.renderer],
-            **recording.summary.as_data(),
+            **to_builtins(recording.summary, order="deterministic"),
             "labels": [asdict(recording.labels[index]) for index in chosen],
         }
         return {"maps": self._encoder.encode([recording.frames[index].jpeg for index in chosen])}, description
@@ -72,4 +68,4 @@ class FeatureCache(Cache[CachedEpisode]):
         file = self.file(source)
         description = tensor_files.describe(file)
         label, scene, renderer = description["episode"]
-        return CachedEpisode(file, label, scene, renderer, EpisodeSummary.from_data(description))
+        return CachedEpisode(file, label, scene, renderer, convert(description, EpisodeSummary))

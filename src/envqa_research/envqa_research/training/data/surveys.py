@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from envqa.io.importer import find_inputs
-from envqa_research.training.data.cache import Cache, Entry, key
+from envqa_research.training.data.cache import Cache, Cached, Entry, key
 from envqa_research.training.data.clips import Clip, ClipCache
 from envqa_research.training.data.data_set import cached_episodes
 from envqa_research.training.data.jitter import jittered
@@ -22,12 +22,8 @@ _SHAKEN_SHARE = 0.15  # of the training clips
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class SurveyedClip:
+class SurveyedClip(Cached):
     clip: Clip
-    file: Path
-    label: str
-    scene: str
-    renderer: str
 
     def survey(self) -> Survey:
         return Survey(**tensor_files.read(self.file, verify=False))
@@ -66,7 +62,7 @@ class SurveyCache(Cache[SurveyedClip]):
     def episode(self, source: Path) -> SurveyedClip:
         clip = self._clips.episode(source)
         file = self._folder / f"{'shaken-' * self._is_shaken(clip)}{clip.file.name}"
-        return SurveyedClip(clip, file, clip.label, clip.scene, clip.renderer)
+        return SurveyedClip(file, clip.label, clip.scene, clip.renderer, clip)
 
     def _is_shaken(self, clip: Clip) -> bool:
         return Random(clip.label).random() < self._shaken_share

@@ -8,20 +8,17 @@ from envqa_research.training.data.data_set import cached_sets
 from envqa_research.training.detector.phase import DetectionPhase, names_in
 from envqa_research.training.detector.preset import Preset
 from envqa_research.training.detector.scoring import mean_average_precision
-from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved, judging
 from envqa_vision.detection.loading import new_detector
 from envqa_vision.models import checkpoint
 
 
-def encode(request: Request) -> tuple[list[Clip], dict[str, list[Clip]]]:
-    read_preset(Preset, "detector", request.preset)
+def encode(request: Request, preset: Preset) -> tuple[list[Clip], dict[str, list[Clip]]]:
     return cached_sets(request.data, request.tests, ClipCache(request.cache), request.workers)
 
 
-def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
-    preset = read_preset(Preset, "detector", request.preset)
-    clips, tests = encode(request)
+def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpoint.Card:
+    clips, tests = encode(request, preset)
     run = Run(request, preset, clips, tests, accelerator)
     names = names_in(run.learning)
     torch.manual_seed(request.seed)

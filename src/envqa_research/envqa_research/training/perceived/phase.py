@@ -23,9 +23,8 @@ from envqa_vision.perceived.model.story_builder import StoryBuilder
 
 _IGNORED = -100
 _MISJUDGING, _SOFTENING = 2.0, 0.9
-_PRESENT_WEIGHT = (
-    2.5  # most types are absent from an episode, yet a question is as likely to be about one that is there
-)
+# Most types are absent from an episode, yet a question is as likely to be about one that is there.
+_PRESENT_WEIGHT = 2.5
 
 
 class Example(NamedTuple):

@@ -15,7 +15,6 @@ from envqa_research.training.data.surveys import (
 from envqa_research.training.perceived import scoring
 from envqa_research.training.perceived.labels import acts_of, vocabulary_of
 from envqa_research.training.perceived.phase import ReadingPhase, lesson_of
-from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved
 from envqa_research.training.schedule import Schedule
 from envqa_vision.detection.loading import load_detector
@@ -32,8 +31,7 @@ class Preset(Settings, frozen=True):
     save_seconds: AmountOrZero = 300.0
 
 
-def encode(request: Request) -> tuple[list[SurveyedClip], dict[str, list[SurveyedClip]]]:
-    preset = read_preset(Preset, "perceived", request.preset)
+def encode(request: Request, preset: Preset) -> tuple[list[SurveyedClip], dict[str, list[SurveyedClip]]]:
     clips = training_surveys(request)
     tests = {path.resolve().name: test_surveys(request, path) for path in request.tests}
     for path in request.tests if preset.shaken_tests else ():
@@ -41,9 +39,8 @@ def encode(request: Request) -> tuple[list[SurveyedClip], dict[str, list[Surveye
     return clips, tests
 
 
-def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
-    preset = read_preset(Preset, "perceived", request.preset)
-    clips, tests = encode(request)
+def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpoint.Card:
+    clips, tests = encode(request, preset)
     run = Run(request, preset, clips, tests, accelerator)
     detector = load_detector(detector_of(request), accelerator.device)
     acts = {clip: acts_of(clip.clip, clip.survey().stillness.tolist()) for clip in clips}

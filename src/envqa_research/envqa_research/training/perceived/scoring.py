@@ -1,7 +1,6 @@
 """Scores of `perceived` from cached surveys. The questions and the reasoner are those of `envqa eval`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
@@ -12,7 +11,7 @@ from envqa.records.answers import Answer, Question
 from envqa.store import Store
 from envqa_research.evaluation.scorecard import scorecard
 from envqa_research.suites.baseline import QuestionOnlyBaseline
-from envqa_research.suites.questions import GoldQuestion
+from envqa_research.suites.questions import GoldQuestion, Prediction
 from envqa_research.suites.suite import Suite
 from envqa_research.training.data.questions import questions_about, suite_of
 from envqa_research.training.data.surveys import SurveyedClip
@@ -45,19 +44,19 @@ def report(story_builder: StoryBuilder, clips: Sequence[SurveyedClip], per_type:
     """With how often the answers in each band of confidence were right."""
     suite = suite_of([surveyed.clip for surveyed in clips])
     own = answers(story_builder, list(own_share(clips, "Scoring")), suite, per_type)
-    rows = pooled([(asdict(gold), suite.predict(gold, answer), answer.confidence) for gold, answer in own])
-    graded = [(GoldQuestion(**gold), said if isinstance(said, str) else tuple(said)) for gold, said, _ in rows]
+    said = [(gold, suite.predict(gold, answer), answer.confidence) for gold, answer in own]
+    rows = pooled(said, tuple[GoldQuestion, Prediction, float])
     bands: dict[float, list[tuple[float, float]]] = {band: [] for band in _BANDS}
-    for (gold, said), (_, _, confidence) in zip(graded, rows, strict=True):
-        bands[max(band for band in _BANDS if band <= confidence)].append(
-            (confidence, suite.scores[suite.verdict](gold, said))
-        )
+    for gold, prediction, confidence in rows:
+        band = max(band for band in _BANDS if band <= confidence)
+        bands[band].append((confidence, suite.scores[suite.verdict](gold, prediction)))
     calibration = [
         {"from": band, "n": len(marks), "confidence": fmean(c for c, _ in marks), "right": fmean(r for _, r in marks)}
         for band, marks in bands.items()
         if marks
     ]
-    return described(scorecard(suite, graded, QuestionOnlyBaseline.load(suite)), clips) | {"calibration": calibration}
+    card = scorecard(suite, [row[:2] for row in rows], QuestionOnlyBaseline.load(suite))
+    return described(card, clips) | {"calibration": calibration}
 
 
 def _no_model() -> Any:

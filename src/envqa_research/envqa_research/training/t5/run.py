@@ -10,7 +10,6 @@ from envqa_research.suites.dechant.scores import bleu, words
 from envqa_research.training.data.data_set import cached_sets
 from envqa_research.training.data.feature_cache import CachedEpisode, FeatureCache
 from envqa_research.training.loop import Phase
-from envqa_research.training.presets import read_preset
 from envqa_research.training.run import Request, Run, halved, judging
 from envqa_research.training.t5 import scoring
 from envqa_research.training.t5.answering_phase import AnsweringPhase
@@ -22,17 +21,15 @@ from envqa_vision.t5.model.grounding import GroundedBridge
 from envqa_vision.t5.model.network import Network
 
 
-def encode(request: Request) -> tuple[list[CachedEpisode], dict[str, list[CachedEpisode]]]:
-    model = read_preset(Preset, "t5", request.preset).model
+def encode(request: Request, preset: Preset) -> tuple[list[CachedEpisode], dict[str, list[CachedEpisode]]]:
     replays = {bag.name: bag for bag in find_bags(request.replays)}
-    cache = FeatureCache(request.cache, model.encoder, model.selection, replays)
+    cache = FeatureCache(request.cache, preset.model.encoder, preset.model.selection, replays)
     return cached_sets(request.data, request.tests, cache, request.workers)
 
 
-def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
+def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpoint.Card:
     bleu([""], [""])  # a missing extra should not wait for the end of the run
-    preset = read_preset(Preset, "t5", request.preset)
-    episodes, tests = encode(request)
+    episodes, tests = encode(request, preset)
     run = Run(request, preset, episodes, tests, accelerator)
     vocabulary = label_vocabulary(run.learning) if preset.grounding else {}
     torch.manual_seed(request.seed)

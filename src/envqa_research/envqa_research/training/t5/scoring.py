@@ -1,27 +1,22 @@
 """Scores from cached features, in batches. The questions are the ones that `envqa eval` would ask."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from envqa_research.evaluation.scorecard import scorecard
 from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.dechant.generator import TYPES
-from envqa_research.suites.dechant.scores import exact_match
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.suite import DECHANT
 from envqa_research.training.data.feature_cache import CachedEpisode
 from envqa_research.training.data.questions import dechant_questions
 from envqa_research.training.data.splits import exchanged
-from envqa_research.training.reports import described, with_control
+from envqa_research.training.reports import Answered, described, with_controls
 from envqa_research.training.sharing import own_share, pooled
 from envqa_vision.t5.model.network import Network
 
 _EPISODES_AT_ONCE = 32
 _BATCH = 96
-
-Answered = tuple[GoldQuestion, str]
 
 
 def questions_about(episode: CachedEpisode, per_type: int) -> list[GoldQuestion]:
@@ -33,7 +28,7 @@ def answers(
 ) -> list[Answered]:
     """`shown` gives, for each episode, the one whose frames the model gets."""
     pairs = list(own_share(list(zip(episodes, shown or episodes, strict=True))))
-    rows: list[tuple[Any, str]] = []
+    rows: list[Answered] = []
     for start in range(0, len(pairs), _EPISODES_AT_ONCE):
         asked = []
         for episode, seen in pairs[start : start + _EPISODES_AT_ONCE]:
@@ -43,18 +38,16 @@ def answers(
             alike = [pair for pair in asked if pair[0].type == kind]
             for batch in (alike[first : first + _BATCH] for first in range(0, len(alike), _BATCH)):
                 replies = network.generate([question.text for question, _ in batch], [tokens for _, tokens in batch])
-                rows += [(asdict(question), reply) for (question, _), reply in zip(batch, replies, strict=True)]
-    return [(GoldQuestion(**fields), text) for fields, text in pooled(rows)]
+                rows += zip([question for question, _ in batch], replies, strict=True)
+    return pooled(rows, Answered)
 
 
 def accuracies(answered: Sequence[Answered]) -> dict[str, float]:
-    marks = {kind: [exact_match(q.answer, text) for q, text in answered if q.type == kind] for kind in TYPES}
+    marks = {kind: [DECHANT.scores["accuracy"](q, text) for q, text in answered if q.type == kind] for kind in TYPES}
     by_type = {kind: fmean(values) for kind, values in marks.items() if values}
     return {"score": fmean(by_type.values())} | by_type
 
 
 def report(network: Network, episodes: Sequence[CachedEpisode], per_type: int) -> dict[str, Any]:
-    """The model beside its two controls: the question alone, and the frames of another episode of the same set."""
-    card = scorecard(DECHANT, answers(network, episodes, per_type), QuestionOnlyBaseline.load(DECHANT))
-    control = scorecard(DECHANT, answers(network, episodes, per_type, exchanged(episodes)))
-    return described(with_control(card, control), episodes)
+    own, control = (answers(network, episodes, per_type, shown) for shown in (episodes, exchanged(episodes)))
+    return described(with_controls(own, control, QuestionOnlyBaseline.load(DECHANT)), episodes)

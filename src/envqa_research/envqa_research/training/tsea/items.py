@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -14,6 +13,7 @@ from envqa_research.suites.env_qa.official import official_roles
 from envqa_research.suites.env_qa.roles import Roles, name_of, options_of, read_roles
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.wording import gerund, is_sayable
+from envqa_research.training.data.cache import Cached
 from envqa_research.training.data.questions import env_qa_questions
 from envqa_research.training.data.surveys import SurveyedClip
 from envqa_research.training.perceived.labels import acts_of
@@ -29,11 +29,7 @@ class TrueStep(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Item:
-    file: Path
-    label: str
-    scene: str
-    renderer: str
+class Item(Cached):
     video: Callable[[], Video]
     questions: Sequence[GoldQuestion]
     happenings: Sequence[TrueStep] = ()

@@ -12,8 +12,9 @@ from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
 from envqa_research.suites.files import write_predictions
 from envqa_research.suites.suite import ENV_QA
 from envqa_research.training.data.clips import POOLED_QUESTIONS
+from envqa_research.training.data.splits import exchanged
 from envqa_research.training.data.surveys import copy_detector, detector_of, test_surveys, training_surveys
-from envqa_research.training.presets import read_preset
+from envqa_research.training.reports import described, with_controls
 from envqa_research.training.run import Request, Run, halved, judging
 from envqa_research.training.tsea import scoring
 from envqa_research.training.tsea.items import Item, item_of
@@ -33,12 +34,11 @@ class Data(NamedTuple):
     split: tuple[list[Item], list[Item]] | None = None
 
 
-def encode(request: Request) -> tuple[list[Item], dict[str, list[Item]]]:
-    return _data(request, read_preset(Preset, "tsea", request.preset))[:2]
+def encode(request: Request, preset: Preset) -> tuple[list[Item], dict[str, list[Item]]]:
+    return _data(request, preset)[:2]
 
 
-def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
-    preset = read_preset(Preset, "tsea", request.preset)
+def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpoint.Card:
     word_vectors(preset.word_vectors, ["the", "mug", "open"])  # a missing file should not wait for the frames
     data = _data(request, preset)
     run = Run(request, preset, data.items, data.tests, accelerator, data.split)
@@ -58,8 +58,8 @@ def train(request: Request, accelerator: Accelerator) -> checkpoint.Card:
     baseline = QuestionOnlyBaseline.fit(ENV_QA, taught, "the training questions")
     for name, items in data.tests.items():
         with judging(network, accelerator):
-            answered = scoring.answers(network, items)
-            scores[name] = scoring.report(network, items, answered, baseline)
+            answered, control = (scoring.answers(network, items, shown) for shown in (items, exchanged(items)))
+        scores[name] = described(with_controls(answered, control, baseline), items)
         if accelerator.is_main_process and data.split:
             write_predictions(request.out / f"{name}_predictions.json", {q.id: said for q, said in answered})
     if accelerator.is_main_process and data.detector:
