@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
+
+from msgspec import Struct, structs
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.parse.tree import Request
@@ -14,8 +15,7 @@ from envqa.records.timeline import Timeline
 from envqa.store import Store
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """One question or query, as it goes from answerer to answerer. It is read once, by the first that needs to."""
 
     question: Question
@@ -25,6 +25,9 @@ class Turn:
     result: Result | None = None
     answer: Answer | None = None
     due: tuple[str, ...] = ()  # the answerers that are yet to be consulted
+
+    def but(self, **changes: Any) -> "Turn":
+        return structs.replace(self, **changes)
 
     @property
     def answered(self) -> Answer:

@@ -5,6 +5,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from envqa.answering.base import QueryAnswerer, Turn
 from envqa.answering.conversations import Conversations
 from envqa.answering.evidence import evidence_of
@@ -45,12 +47,12 @@ class LogAnswerer(QueryAnswerer):
         try:
             turn, engine = self.read(turn, timeline)
         except NotUnderstoodError as error:
-            return replace(turn, answer=self.refusal(turn.question, timeline, error))
+            return turn.but(answer=self.refusal(turn.question, timeline, error))
         assert turn.reading
         query = turn.reading.query
         turn = self.worded(turn, engine.run(query), timeline)
         if isinstance(query, Verify) and (answer := turn.answered).answer:
-            return replace(turn, answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
+            return turn.but(answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
         return turn
 
     def lexicon(self, timeline: Timeline) -> Lexicon:
@@ -69,7 +71,7 @@ class LogAnswerer(QueryAnswerer):
         request = parse(question.text, lexicon, now, context, of_a_picture=of_a_picture)
         if question.now is None and (end := _end_before_its_time(question.text, request, timeline)):
             request = _with_its_day(parse(question.text, lexicon, end, context, of_a_picture=of_a_picture))
-        return replace(turn, question=replace(question, now=now), request=request, lexicon=lexicon)
+        return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon)
 
     def read(self, turn: Turn, timeline: Timeline, *, as_typed: bool = False) -> tuple[Turn, Engine]:
         """The turn with its query for this timeline, whose names may not be the log's. Raises NotUnderstoodError."""
@@ -86,9 +88,7 @@ class LogAnswerer(QueryAnswerer):
             reading = bind(
                 request, lexicon, timeline, engine.latest, episode=question.episode, now=now, as_typed=as_typed
             )
-        return replace(
-            turn, question=replace(question, now=now), request=request, lexicon=lexicon, reading=reading
-        ), engine
+        return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon, reading=reading), engine
 
     def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:
         examples = " or ".join(f'"{each}"' for each in suggestions(question.text, self.lexicon(timeline), timeline))
@@ -129,7 +129,7 @@ class LogAnswerer(QueryAnswerer):
                 columns=result.columns,
                 rows=result.rows,
             )
-        return replace(turn, result=result, answer=answer)
+        return turn.but(result=result, answer=answer)
 
 
 def _end_before_its_time(text: str, request: Request, timeline: Timeline) -> int | None:
@@ -145,5 +145,5 @@ def _with_its_day(request: Request) -> Request:
     period = request.scope.period
     assert period is not None
     day = to_datetime(period.since or 0)
-    period = replace(period, words=_DAY_TAKEN.sub(f" on {day.day} {day:%B %Y}", period.words))
-    return replace(request, scope=replace(request.scope, period=period))
+    period = structs.replace(period, words=_DAY_TAKEN.sub(f" on {day.day} {day:%B %Y}", period.words))
+    return structs.replace(request, scope=structs.replace(request.scope, period=period))

@@ -101,10 +101,10 @@ class Router:
             episode = timeline.episode(question.episode) if question.episode else None
             if question.episode and episode is None:
                 unknown = Answer(status=Status.UNKNOWN, sentence=no_such_episode(question.episode), answerer=name)
-                return replace(turn, answer=unknown, due=())
-            asked = replace(turn, question=replace(question, episode=episode.id)) if episode else turn
+                return turn.but(answer=unknown, due=())
+            asked = turn.but(question=replace(question, episode=episode.id)) if episode else turn
             if turn.answer and not _suits(self._answerer(name), asked, timeline):
-                return replace(turn, due=turn.due[1:])
+                return turn.but(due=turn.due[1:])
             taken = _taken(self._answerer(name), name, asked, timeline)
             answer = replace(taken.answered, answerer=name)
             due = cameras_due(taken, timeline) if name == "log" and question.answerer in _AUTOMATIC else ()
@@ -114,7 +114,7 @@ class Router:
             self.out_of_memory.pop(name, None)
         elif turn.answer:
             return in_spite_of(answer, turn)
-        return replace(taken, answer=answer, due=tuple(each for each in due if each in self.names))
+        return taken.but(answer=answer, due=tuple(each for each in due if each in self.names))
 
     def explain(self, name: str, error: Exception) -> str:
         """Why that answerer failed."""
@@ -138,7 +138,7 @@ def _taken(answerer: TimelineAnswerer, name: str, turn: Turn, timeline: Timeline
     if turn.reading and not turn.request:
         raise InputError(f"The {name} answerer takes only English. For a query, use auto, log, perceived or vlm.")
     question = turn.question if turn.question.now is not None else replace(turn.question, now=time.time_ns())
-    return replace(turn, answer=answerer.answer(question, timeline))
+    return turn.but(answer=answerer.answer(question, timeline))
 
 
 def _suits(answerer: TimelineAnswerer, turn: Turn, timeline: Timeline) -> bool:
@@ -156,7 +156,7 @@ def in_spite_of(setback: Answer, turn: Turn) -> Turn:
     )
     if so_far and not (is_beyond_the_log and setback.status is Status.UNKNOWN):
         setback = replace(so_far, sentence=f"{so_far.sentence} As for the camera: {setback.sentence}")
-    return replace(turn, answer=setback, due=turn.due[1:])
+    return turn.but(answer=setback, due=turn.due[1:])
 
 
 def failure(sentence: str, answerer: str = "") -> Answer:

@@ -1,21 +1,18 @@
 """A question as it was read: its query, and the asker's own words for the query's parts."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from envqa.query.queries import Query
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """The words only make the answer's sentence sound like the question. A query that came as JSON has none."""
 
     query: Query
-    verbs: dict[object, str] = field(default_factory=dict)  # by their actions
-    things: dict[frozenset[str], str] = field(default_factory=dict)  # by their names
-    links: dict[frozenset[str], str] = field(default_factory=dict)  # the preposition before such a thing
-    periods: dict[object, str] = field(
-        default_factory=dict
-    )  # by `since`, `until` and `at`; or an episode that was named
+    verbs: dict[object, str] = {}  # by their actions
+    things: dict[frozenset[str], str] = {}  # by their names
+    links: dict[frozenset[str], str] = {}  # the preposition before such a thing
+    periods: dict[object, str] = {}  # by `since`, `until` and `at`; or an episode that was named
     asides: tuple[str, ...] = ()  # descriptions that the query leaves out, since no record can check them
     strange: str = ""  # a noun that is in no vocabulary
     confidence: float = 1.0

@@ -65,9 +65,9 @@ class PerceivedAnswerer(QueryAnswerer):
                 query = logged.reading.query
                 if (steps := claimed(result := engine.run(query), timeline)) or result.cause is Cause.NEEDS_CAMERA:
                     answer = self._check.answer(steps, timeline, insist=question.answerer == "perceived")
-                    return replace(logged, answer=replace(answer, query=as_json(query)))
+                    return logged.but(answer=replace(answer, query=as_json(query)))
         except NotUnderstoodError as error:
-            return replace(turn, answer=self._log.refusal(question, timeline, error))
+            return turn.but(answer=self._log.refusal(question, timeline, error))
         named = (
             turn.request.scope.episode
             if turn.request
@@ -75,7 +75,7 @@ class PerceivedAnswerer(QueryAnswerer):
         )
         episode = timeline.episode(named or question.episode or "latest")
         if not (stories := self._in_scope(episode, timeline, whole_memory=not (named or question.episode))):
-            return replace(turn, answer=NO_FRAMES)
+            return turn.but(answer=NO_FRAMES)
         turn = self.take_from(stories, turn, timeline)
         answer = turn.answered
         caveats = self._stories.perception().training.warning(episode) if answer.status is Status.ANSWERED else ""
@@ -85,16 +85,16 @@ class PerceivedAnswerer(QueryAnswerer):
             stories
         ):
             caveats += f" That covers {len(stories):,} of {episodes:,} episodes; `envqa index` may perceive more."
-        return replace(turn, answer=replace(answer, sentence=answer.sentence + caveats))
+        return turn.but(answer=replace(answer, sentence=answer.sentence + caveats))
 
     def take_from(self, stories: Told, turn: Turn, source: Timeline) -> Turn:
         timeline = self._timeline_of(stories, source)
         try:
             finding = self._find(turn, timeline)
         except NotUnderstoodError as error:
-            return replace(turn, answer=self._log.refusal(turn.question, timeline, error))
+            return turn.but(answer=self._log.refusal(turn.question, timeline, error))
         if blindness := _blindness(finding, stories, timeline):
-            return replace(turn, answer=Answer(status=Status.UNKNOWN, sentence=blindness))
+            return turn.but(answer=Answer(status=Status.UNKNOWN, sentence=blindness))
         admitted, remarks, confidence = frozenset[str](), "", 1.0
         for _ in range(_MOST_ASSUMPTIONS):
             ways = [(e, way) for e, story in stories[-_REREAD:] if (way := assumption(story, finding, admitted))]
@@ -111,10 +111,10 @@ class PerceivedAnswerer(QueryAnswerer):
             result = replace(result, rows=tuple(row for row in result.rows if row[1] is not Outcome.FAILED))
         turn = self._log.worded(finding.turn, result, timeline)
         if (answer := turn.answered).status is not Status.ANSWERED:
-            return replace(turn, answer=replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}"))
+            return turn.but(answer=replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}"))
         confidence *= answer.confidence * confidence_in(finding, timeline.stories)
         sentence = f"Judging by the camera: {answer.sentence}{remarks}"
-        return replace(turn, answer=replace(answer, sentence=sentence, confidence=confidence))
+        return turn.but(answer=replace(answer, sentence=sentence, confidence=confidence))
 
     def _find(self, turn: Turn, timeline: Timeline) -> Finding:
         turn, engine = self._log.read(turn, timeline)

@@ -36,7 +36,7 @@ class VlmAnswerer(QueryAnswerer):
             span = frames_of(engine, words.scope)
         except NotUnderstoodError as error:
             sentence = f"I did not understand: {error}. {_EXAMPLES}"
-            return replace(turn, answer=Answer(status=Status.NOT_UNDERSTOOD, sentence=sentence))
+            return turn.but(answer=Answer(status=Status.NOT_UNDERSTOOD, sentence=sentence))
         except UnknownError as error:
             return self._log.worded(turn, error.result, timeline)
         if turn.request:
@@ -51,7 +51,7 @@ class VlmAnswerer(QueryAnswerer):
         answer = replace(answer, understood_as="; ".join(filter(None, (understood_as(words, query), sight.prompt))))
         if answer.answer:
             answer = replace(answer, columns=(("answer", "text"),), rows=((answer.answer,),))
-        return replace(turn, answer=replace(answer, query=as_json(query) if sight == sight_of(query) else None))
+        return turn.but(answer=replace(answer, query=as_json(query) if sight == sight_of(query) else None))
 
 
 def _has_frames(timeline: Timeline, span: Span) -> bool:

@@ -1,10 +1,9 @@
 """Nouns and verbs, tied to what they name in a memory."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 
-@dataclass(frozen=True, slots=True)
-class Thing:
+class Thing(Struct, frozen=True):
     """An object or a place. With neither `names` nor `similar`, it is something that the memory never met."""
 
     words: str
@@ -14,15 +13,14 @@ class Thing:
     known: bool = True  # whether the word is in any vocabulary
     literal: bool = True  # whether it was called by its own name, without description
     aside: str = ""  # description that no record can check
-    typed: str = field(default="", compare=False)  # the whole phrase, which a camera can look for
+    typed: str = ""  # the whole phrase, which a camera can look for
 
     @property
     def is_any(self) -> bool:
         return self.words == "anything"
 
 
-@dataclass(frozen=True, slots=True)
-class Verb:
+class Verb(Struct, frozen=True):
     words: str
     family: str
     actions: frozenset[str]  # the recorded actions that it names

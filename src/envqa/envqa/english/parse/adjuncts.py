@@ -1,6 +1,6 @@
 """Parts that may be added to any question, and are taken out before its grammar is read."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing

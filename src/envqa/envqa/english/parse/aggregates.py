@@ -4,9 +4,10 @@ Each is reworded as a plainer question, such as "how many deliveries did you mak
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import product
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import AUXILIARIES, QUESTION_WORDS, Words, starts_with, trimmed, word_set

@@ -1,7 +1,8 @@
 """From a rule and its slots to a request."""
 
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.english.lexicon.nouns import CATEGORIES
 from envqa.english.lexicon.terms import Thing

@@ -1,7 +1,8 @@
 """One clause as an event, in any tense or voice: "did you put the mug in the fridge", "the mug was put away"."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing, Verb

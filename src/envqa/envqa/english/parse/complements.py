@@ -1,7 +1,9 @@
 """What follows a verb: its object, the places, and descriptions that no record can check."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing, Verb
@@ -29,8 +31,7 @@ _ASIDES = (
 COMPLEMENT_WORDS = _FILLERS | _PIECES
 
 
-@dataclass(frozen=True, slots=True)
-class _Segment:
+class _Segment(Struct, frozen=True):
     preposition: Words
     relation: Relation | None  # None for the object
     words: Words

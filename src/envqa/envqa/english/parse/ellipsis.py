@@ -1,6 +1,6 @@
 """Questions that leave out what the last one said."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.verbs import FAMILIES, Family

@@ -164,7 +164,8 @@ _OVERVIEW = (
         WHAT [step] TOOK QUICKEST|WHAT was (the|your) QUICKEST step
         (LIST|WHAT) [the|your] <number:limit> (QUICKEST (steps|<event>)|(steps|<event>) TOOK QUICKEST)
         WHAT (<event> TOOK QUICKEST|was (the|your) QUICKEST <event>)""", pick="shortest"),
-    *_ranking("COMMONEST [failure] (reason|cause) [[of|for|that|why] [things] <event>]", Field.REASON, event={"outcomes": FAILED}),
+    *_ranking("COMMONEST [failure] (reason|cause) [[of|for|that|why] [things] <event>]", Field.REASON,
+              event={"outcomes": FAILED}),
     *_ranking("[to] (who|whom) <inverted:event> MOST", Field.TARGET),
     *_ranking("COMMONEST (step|<event>)|WHAT [step|<plain_kind:kind>] <event> MOST", Field.OBJECT),
 )

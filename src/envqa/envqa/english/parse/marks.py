@@ -1,7 +1,9 @@
 """The small words around a verb, which say whether it worked, which time is meant, or how often."""
 
-from dataclasses import dataclass, replace
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.words import AUXILIARIES, Words, ordinal, word_set
 from envqa.english.parse.tree import Event
@@ -31,8 +33,7 @@ _VAGUE_TIMES = word_set("several multiple many")
 MARK_WORDS = _SILENT | frozenset(_OUTCOME_OF) | frozenset(_TIMES) | _VAGUE_TIMES
 
 
-@dataclass(frozen=True, slots=True)
-class Marks:
+class Marks(Struct, frozen=True):
     outcomes: frozenset[Outcome] | None = None
     position: int | None = None
     times: tuple[int, int | None] | None = None

@@ -1,11 +1,12 @@
 """A question, as typed, becomes a syntax tree."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
@@ -114,8 +115,7 @@ def _bare_doubt(words: Words, slots: Slots, context: Context) -> Request | None:
     return Request(wanted=Records(), doubted=True) if is_of_all else None
 
 
-@dataclass(frozen=True, slots=True)
-class _Parser:
+class _Parser(Struct, frozen=True):
     lexicon: Lexicon
     slots: Slots
     now: int
@@ -152,13 +152,13 @@ class _Parser:
         words, manner = take_manner(words)
         scope = ScopePhrase(period=period, weekdays=weekdays, episode=self.episode)
         words, excepted = take_exception(words, self.slots)
-        rules: Sequence[Rule] = () if is_follow_up else grammar.RULES
+        rules = "" if is_follow_up else "plain"
         request = self._read(words, scope, rules) or follow_up(words, scope, self.slots, context)
         if request is None and (topic := after_lead_in(words, self.slots, self.lexicon)):
             request, context = self._read(topic[0], scope, rules), replace(context, thing=topic[1] or context.thing)
         if self.of_a_picture and request and request.events and request.event.records is Steps and "you" not in words:
             request = None  # "was the floor cleaned" is for the picture to tell
-        for rules in () if is_follow_up else (OPEN_RULES, [ANY_QUESTION] * self.of_a_picture):
+        for rules in () if is_follow_up else ("open", "any" * self.of_a_picture):
             request = request or self._read(words, scope, rules)
         if request and excepted:
             if request.wanted not in (WHAT, WHERE_TO, Aspect.CONTENTS) or request.measure != "values":
@@ -170,14 +170,20 @@ class _Parser:
         _check_things(request)
         return _as_sight(_as_runs(request, self.lexicon))
 
-    def _read(self, words: Words, scope: ScopePhrase, rules: Sequence[Rule]) -> Request | None:
+    def _read(self, words: Words, scope: ScopePhrase, rules: str) -> Request | None:
         for main, narrowed in scopes.splits(spelled_out(words), scope, self.slots) if rules else ():
-            for rule in rules:
+            for rule in _rules_from(rules, main[0] if main else None):
                 slots = rule.pattern.match(main, self.slots)
                 request = None if slots is None else assembled(rule, slots, narrowed, len(main))
                 if request and not _mistakes_a_thing_for_a_deed(main, request):
                     return request
         return None
+
+
+@lru_cache(maxsize=1024)
+def _rules_from(which: str, first_word: str | None) -> list[Rule]:
+    rules = {"plain": grammar.RULES, "open": OPEN_RULES, "any": (ANY_QUESTION,)}[which]
+    return [rule for rule in rules if rule.pattern.may_start_with(first_word)]
 
 
 def _with_on_doubled(words: Words) -> Words:

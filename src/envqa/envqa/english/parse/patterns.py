@@ -48,6 +48,9 @@ class Pattern:
         firsts = {None, *(word for way in ways for word in way.first_words or ())}
         return {word: [way for way in ways if way.first_words is None or word in way.first_words] for word in firsts}
 
+    def may_start_with(self, word: str | None) -> bool:
+        return bool(self._ways.get(word, self._ways[None]))
+
     def match(self, words: Words, read: SlotReader) -> Slots | None:
         """The slots' values, if the pattern covers all the words."""
         for way in self._ways.get(words[0] if words else None, self._ways[None]):

@@ -1,6 +1,6 @@
 """Noun phrases, and the prepositions that tie them to a verb."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import name_words

@@ -1,7 +1,9 @@
 """What "it", "there" and "that" stand for: something else in the question, or in the last answer."""
 
-from dataclasses import dataclass, fields, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing, Verb
@@ -18,8 +20,7 @@ from envqa.records import Step
 from envqa.records.types import TaskRun
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """What a conversation was last about."""
 
     request: Request | None = None
@@ -56,8 +57,7 @@ def _is_named(thing: Thing) -> bool:
     return thing not in (IT, THERE, ASKED)
 
 
-@dataclass(frozen=True, slots=True)
-class _Resolver:
+class _Resolver(Struct, frozen=True):
     request: Request
     context: Context
     named: list[Thing]
@@ -136,7 +136,7 @@ def in_words_of(request: Request, lexicon: Lexicon) -> Request:
         if isinstance(node, Verb):
             return replace(lexicon.verbs.verb("go" if node.family == "go" else node.words), words=node.words)
         if isinstance(node, Request | ScopePhrase | Event | Link):
-            return replace(node, **{field.name: again(getattr(node, field.name)) for field in fields(node)})
+            return replace(node, **{name: again(getattr(node, name)) for name in node.__struct_fields__})
         return tuple(map(again, node)) if isinstance(node, tuple) else node
 
     same: Request = again(request)

@@ -1,8 +1,10 @@
 """A rule of the grammar, and the phrases that rules share, which they write in capitals."""
 
 import re
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.tree import Request, ScopePhrase
@@ -47,8 +49,7 @@ _SHARED = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     pattern: Pattern
     request: Request  # what the wording settles
     event: dict[str, Any]  # and of its event

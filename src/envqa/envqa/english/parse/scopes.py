@@ -1,7 +1,8 @@
 """The clauses that narrow a question: "before you opened the fridge", "in the last task", "at the beginning"."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from envqa.english.lexicon.words import QUESTION_WORDS, Words, trimmed, word_set
 from envqa.english.parse.patterns import Pattern, SlotReader

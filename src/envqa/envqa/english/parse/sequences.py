@@ -1,6 +1,7 @@
 """Several clauses in a row: "open the fridge, put the egg in, and then close the door"."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, Words, trimmed, word_set
@@ -19,8 +20,7 @@ _FITTINGS = word_set("shelf tray rack plate it there what")
 SEQUENCE_WORDS = _UNLOGGED
 
 
-@dataclass(frozen=True, slots=True)
-class Sequence:
+class Sequence(Struct, frozen=True):
     events: tuple[Event, ...]
     ordered: bool = False
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES
@@ -24,7 +25,7 @@ from envqa.english.parse.marks import NO_MARKS, leading_marks, read_marks
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import preposition_at, read_thing
 from envqa.english.parse.sequences import Sequence, read_sequence
-from envqa.english.parse.tree import ANYTHING, Event, Link
+from envqa.english.parse.tree import ANYTHING, IT, THERE, Event, Link
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
 from envqa.query.senses import Relation
@@ -225,6 +226,8 @@ class Slots:
         return self._originals.get(word, word)
 
     def _typed(self, thing: Thing, words: Words) -> Thing:
+        if thing in (IT, THERE) or thing.is_any:
+            return thing
         typed = " ".join(map(self.original, words[words[0] in DETERMINERS :]))
         return replace(thing, typed=re.sub(r"^(any|some)(one|body)\b", "person", typed))
 

@@ -1,7 +1,9 @@
 """A question's syntax tree. It is a query in outline, whose leaves are still words; `binding` makes them names."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.query.base import Field
@@ -17,15 +19,13 @@ IT = Thing("it")
 THERE = Thing("there")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     relation: Relation
     thing: Thing
     words: str  # the preposition as it was asked
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Event:
+class Event(Struct, frozen=True, kw_only=True):
     """Records to look for. What is left out can be anything."""
 
     records: type[Source] = Steps
@@ -61,8 +61,7 @@ class Event:
 ANY_EVENT = Event()
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(Struct, frozen=True):
     """`since <= stamp < until`. "At eight" is some minutes long, and has eight as its `point`."""
 
     words: str
@@ -71,8 +70,7 @@ class Period:
     point: int | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ScopePhrase:
+class ScopePhrase(Struct, frozen=True, kw_only=True):
     period: Period | None = None
     weekdays: frozenset[Weekday] | None = None
     after: Event | None = None
@@ -91,8 +89,7 @@ class ScopePhrase:
 UNSCOPED = ScopePhrase()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Request:
+class Request(Struct, frozen=True, kw_only=True):
     """`wanted` is a measure of the events, an aspect of the things, or a summary."""
 
     wanted: Measure | Aspect | Summary

@@ -1,8 +1,6 @@
 """A whole request becomes a query."""
 
-from dataclasses import replace
-
-from msgspec import structs
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing
@@ -105,7 +103,7 @@ class _Binder:
             base = leaves.base(request.scope)
             sources = [leaves.source(event, base, exact=True, is_claim=True) for event in events]
             wide = (
-                structs.replace(leaves.steps(event, base), level="any") if isinstance(source, Steps) else source
+                replace(leaves.steps(event, base), level="any") if isinstance(source, Steps) else source
                 for event, source in zip(events, sources, strict=True)
             )
             return InOrder(
@@ -122,23 +120,23 @@ class _Binder:
             raise NotUnderstoodError("I cannot set those two against each other")
         if first.events == second.events and a.source != b.source:  # both must count the same, so the narrower
             source = min(a.source, b.source, key=lambda source: len(getattr(source, "actions", None) or ()))
-            a, b = structs.replace(a, source=source), structs.replace(b, source=source)
+            a, b = replace(a, source=source), replace(b, source=source)
         return _joined([a, b], first.joint)
 
     def _time_between(self, scope: Scope) -> Compare:
         after, before = scope.after, scope.before
         assert after and before
-        later = Select(before.source, structs.replace(scope, after=None, before=None), WHEN, pick_at(before.position))
+        later = Select(before.source, replace(scope, after=None, before=None), WHEN, pick_at(before.position))
         return Compare(
             later,
-            Select(after.source, structs.replace(scope, after=None), WHEN_ENDED, pick_at(after.position)),
+            Select(after.source, replace(scope, after=None), WHEN_ENDED, pick_at(after.position)),
             By.DIFFERENCE,
         )
 
     def _spells(self, request: Request) -> Select:
         """The latest spell; for a stretch of time or a total, all that falls within it."""
         leaves, period = self._leaves, request.scope.period
-        scope = structs.replace(leaves.scope(request.scope), now=to_iso(self._now))
+        scope = replace(leaves.scope(request.scope), now=to_iso(self._now))
         source = Spells(request.states[0], leaves.names(request.things[0]) if request.things else None)
         if period and period.point:
             scope = leaves.at(scope, period, period.point)
@@ -178,7 +176,7 @@ class _Binder:
     def _over_a_stretch(self, aspect: Aspect, among: frozenset[str] | None, scope: Scope) -> Select | None:
         """Unlike a moment, it may have many places, and a state need hold only at some time in it."""
         if aspect is Aspect.CONDITION and among:
-            spells = Select(Spells(min(among)), structs.replace(scope, now=to_iso(self._now)), Exists())
+            spells = Select(Spells(min(among)), replace(scope, now=to_iso(self._now)), Exists())
             return spells if self._leaves.latest(spells.source, spells.scope) else None
         trips = Steps(trips=True, outcomes=DONE)
         is_travel = aspect is Aspect.PLACE and not among and self._leaves.latest(trips, scope)

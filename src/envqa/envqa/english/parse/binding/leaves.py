@@ -1,10 +1,9 @@
 """Things become names, events become sources, and the clauses around a question become its scope."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import household_names
@@ -72,18 +71,18 @@ class Leaves:
         base = self.base(phrase)
         events = {"after": phrase.after, "before": phrase.before, "during": phrase.during}
         anchors = {name: Anchor(self.source(e, base), e.position or -1) for name, e in events.items() if e}
-        return structs.replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
+        return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""
-        scope = structs.replace(scope, at=to_iso(stamp), **dict.fromkeys(("since", "until") if alone else ()))
+        scope = replace(scope, at=to_iso(stamp), **dict.fromkeys(("since", "until") if alone else ()))
         self.words.periods[scope.since, scope.until, scope.at] = period.words if period else ""
         return scope
 
     def placed(self, event: Event, scope: Scope) -> Scope:
         """ "In the kitchen" is the scope's business, unless it is part of a step."""
         if event.links and (event.records not in (Steps, Tasks) or self._is_just_a_place(event)):
-            return structs.replace(scope, place=self._linked(event.links[0]))
+            return replace(scope, place=self._linked(event.links[0]))
         return scope
 
     def source(
@@ -114,8 +113,8 @@ class Leaves:
         own = self._own_actions(event)
         if own and wide.actions and own < wide.actions:
             self.words.verbs[own] = self.words.verbs[wide.actions]
-            if self.latest(structs.replace(wide, actions=own, level="top"), base):
-                return structs.replace(wide, actions=own)
+            if self.latest(replace(wide, actions=own, level="top"), base):
+                return replace(wide, actions=own)
         return wide
 
     def steps(self, event: Event, base: Scope) -> Steps:

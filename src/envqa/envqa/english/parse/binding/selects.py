@@ -1,9 +1,8 @@
 """One event with one measure. A question leaves much unsaid, which is settled here, so that the query says it all."""
 
-from dataclasses import replace
 from typing import Any
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.leaves import Leaves
@@ -75,7 +74,7 @@ class SelectBinder:
         if anchor and request.scope.adjacent and not self._event.is_task:
             wants_nearest = self._event.verb and self._event.position  # the nearest such step, if not the very next
             reach = "next" if not wants_nearest else None if self._follows_a_task else "episode"
-            self._scope = structs.replace(self._scope, reach=reach)
+            self._scope = replace(self._scope, reach=reach)
 
     def select(self) -> Select:
         request, event, wanted = self._request, self._event, self._request.wanted
@@ -121,9 +120,9 @@ class SelectBinder:
         elif group is Field.PLACE and self._event.goes and self._event.outcomes == DONE:
             group = Field.TARGET
         elif group is Field.OUTCOME and isinstance(source, Steps) and source.outcomes == DONE:
-            source = structs.replace(source, outcomes=None)
+            source = replace(source, outcomes=None)
         if isinstance(request.wanted, Age) or (isinstance(request.wanted, Duration) and pick):
-            scope = structs.replace(scope, now=to_iso(self._now))
+            scope = replace(scope, now=to_iso(self._now))
         given: dict[str, Any] = {"measure": request.wanted, "pick": pick, "group_by": group, "across": request.across}
         is_unsaid = not (position or request.limit or self._event.is_goal)
         self._leaves.assumes_latest = is_unsaid and (given | fields)["pick"] == LAST
@@ -147,12 +146,12 @@ class SelectBinder:
         if event.times or scope.after or scope.before or self._latest(source, scope) or not isinstance(source, Steps):
             return plain
         if event.verb and not event.step:
-            wide = structs.replace(self._leaves.steps(event, self._base), level="any")
+            wide = replace(self._leaves.steps(event, self._base), level="any")
             if self._latest(wide, scope):
                 return Select(wide, scope, Exists())
         stamp = period.point if period else self._now if event.outcomes == RUNNING else None
         if stamp and event.outcomes in (DONE, RUNNING) and not scope.during:
-            done, then = structs.replace(source, outcomes=DONE), self._leaves.at(scope, period, stamp)
+            done, then = replace(source, outcomes=DONE), self._leaves.at(scope, period, stamp)
             if isinstance(step := self._latest(done, then), Step) and step.end:
                 return Select(done, then, Exists())
         is_bare = event == Event(verb=event.verb, literal=event.literal) and not scope.during
@@ -171,9 +170,9 @@ class SelectBinder:
         source = self._source(is_claim=True)
         if not isinstance(source, Steps | Tasks):
             return Select(source, scope, Exists(), pick)
-        attempts = structs.replace(source, outcomes=None)
+        attempts = replace(source, outcomes=None)
         if isinstance(source, Tasks) and (scope.after or scope.before):
-            run = self._latest(Tasks(), structs.replace(self._base, during=Anchor(attempts, position)))
+            run = self._latest(Tasks(), replace(self._base, during=Anchor(attempts, position)))
             return Select(Tasks(ids=frozenset({run.id})) if isinstance(run, Step) else source, scope, Exists())
         if not self._latest(attempts, scope) or (
             event.outcomes == DONE and not (event.verb or event.is_task or event.ended_well)
@@ -198,12 +197,12 @@ class SelectBinder:
                 return Select(source, scope, pick=Pick("first") if scope.after else LAST)
         is_free = phrase.open_ended or period or is_between or self._follows_a_task or scope.reach
         if (scope.after or scope.before) and event == Event(position=event.position) and not is_free:
-            scope = structs.replace(scope, reach="episode")
+            scope = replace(scope, reach="episode")
         if isinstance(source, LogLines) and not event.position:
             return Select(source, scope, pick=Pick("last", MOST_ROWS))
         if not is_bare or request.pick or not isinstance(source, Steps):
             return self._select(source, scope=scope)
-        children = structs.replace(source, level="child")
+        children = replace(source, level="child")
         if scope.during and isinstance(scope.during.source, Steps) and self._latest(children, scope):
             return Select(children, scope)
         scope = latest_episode(self._timeline) if scope == Scope() else scope
@@ -227,7 +226,7 @@ class SelectBinder:
         period, scope = self._phrase.period, self._scope
         if self._event.is_task and not (period and not period.point):
             stamp = period.point if period and period.point else self._now
-            return Select(Tasks(), structs.replace(self._at(stamp), now=to_iso(self._now)))
+            return Select(Tasks(), replace(self._at(stamp), now=to_iso(self._now)))
         if period and period.point and self._latest(Steps(), self._at(period.point)):
             return Select(Steps(), self._at(period.point))
         if self._phrase != replace(UNSCOPED, episode=self._phrase.episode):
@@ -236,7 +235,7 @@ class SelectBinder:
         last, running = self._latest(Steps(level="top"), scope), Steps(outcomes=RUNNING)
         # A step that a crash left open is not going on, once another episode has begun.
         if isinstance(last, Step) and getattr(self._latest(running, scope), "episode", None) == last.episode:
-            return Select(running, structs.replace(scope, episode=last.episode or None))
+            return Select(running, replace(scope, episode=last.episode or None))
         return Select(Steps(), self._at(self._now))
 
     def _goal(self) -> Select:
@@ -250,7 +249,7 @@ class SelectBinder:
             then = self._at(period.point or period.since)
             scope = then if self._latest(source, then) else scope
         if self._event.outcomes == RUNNING and isinstance(goal := self._latest(source, scope), Step):
-            return Select(structs.replace(source, ids=frozenset({goal.id}), outcomes=OPEN), scope, WHERE_TO)
+            return Select(replace(source, ids=frozenset({goal.id}), outcomes=OPEN), scope, WHERE_TO)
         return self._select(source, scope=scope)
 
     def _attempts_at_last_goal(self) -> Select | None:
@@ -305,7 +304,7 @@ class SelectBinder:
             and isinstance(source, Steps)
             and not (event.step or request.across)
         ):
-            source = structs.replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
+            source = replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
         if request.field not in OF_THINGS:
             return self._select(source)
         if not isinstance(source, Steps):
@@ -337,7 +336,7 @@ class SelectBinder:
                 "I can tell the first and the last time that I saw a thing, but do not count glances"
             )
         if wanted == WHERE and not self._leaves.as_typed:
-            source = structs.replace(source, placed=True)
+            source = replace(source, placed=True)
         if source.types and not (source.attributes or self._leaves.as_typed or self._latest(source, self._scope)):
             handled = Steps(involving=source.types, outcomes=DONE, level="any")
             if wanted == WHERE:
