@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from envqa.engine.context import Context
-from envqa.engine.scopes import within
+from envqa.engine.scopes import scoped
 from envqa.engine.windows import Window, as_step
 from envqa.query.queries import IN_TIME, By, Combine, Compare, InOrder, Select
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, listing, single, start_of, truth
@@ -31,6 +31,8 @@ def compared(context: Context, query: Compare, a: Result, b: Result) -> Result:
         if not (a.evidence and b.evidence):
             raise UnknownError(Cause.NEVER_HAPPENED, missing=query.b.source if a.evidence else query.a.source)
         is_earlier = _is_earlier(context, a.evidence[0], b.evidence[0])
+        if not (is_earlier or _is_earlier(context, b.evidence[0], a.evidence[0])):
+            raise UnknownError(Cause.SAME_TIME, *dict.fromkeys(evidence))
         if by is By.ORDER:
             return listing(
                 "order", ["before" if is_earlier else "after"], evidence=evidence[:: 1 if is_earlier else -1]
@@ -59,7 +61,7 @@ def compared(context: Context, query: Compare, a: Result, b: Result) -> Result:
 def _is_earlier(context: Context, a: Item, b: Item) -> bool:
     if start_of(a) != start_of(b) or not (step := as_step(a)):
         return start_of(a) < start_of(b)
-    return b in list(context.timeline.steps(StepFilter(span=Span(until=step.start + 1), after=step)))
+    return b in list(context.timeline.steps(StepFilter(span=Span(since=step.start, until=step.start + 1), after=step)))
 
 
 def _name(query: Compare, part: Select, result: Result) -> str:
@@ -114,13 +116,13 @@ def in_order(context: Context, query: InOrder, window: Window) -> Result:
         # The heating began with putting the thing in the microwave, and still comes after that.
         if parent and parent not in found:
             around = window.narrowed(since=parent.start, until=parent.start + 1)
-            if parent in within(context, source, around).iterate():
+            if parent in scoped(context, source, query.scope, around).iterate():
                 found.append(parent)
                 continue
-        selection = within(context, source, later)
+        selection = scoped(context, source, query.scope, later)
         if (step := next(selection.iterate(False, 1), None)) is None:
             selection.require_coverage()
             return truth(False, missing=source, evidence=tuple(found))
         found.append(step)
-        later = replace(window if as_step(step) else window.narrowed(since=step.start + 1), after=step)
+        later = replace(window.narrowed(since=step.start + (not as_step(step))), after=step)
     return truth(True, evidence=tuple(found))

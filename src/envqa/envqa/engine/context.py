@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from envqa.engine.windows import Instant
 from envqa.ithor.names import object_type
-from envqa.query.results import end_of
+from envqa.query.results import Item, end_of
 from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import DONE
-from envqa.records import Sighting, Step
+from envqa.records import Note, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
@@ -40,6 +40,13 @@ class Context:
     def is_known(self, names: frozenset[str]) -> bool:
         """Recorded, or a household object that would have been."""
         return self.is_recorded(names) or any(map(object_type, names))
+
+    def episode_of(self, item: Item) -> str:
+        """A log line belongs to the episode that was under way."""
+        if not isinstance(item, Note):
+            return item.episode
+        run = next(self.timeline.runs(Span(until=item.stamp + 1), None, newest_first=True), None)
+        return run.id if run and (run.end is None or item.stamp <= run.end) else ""
 
     def task_of(self, episode: str) -> str | None:
         if episode not in self._tasks:

@@ -14,18 +14,19 @@ from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
 from envqa.engine.world.positions import metres_along, pose_in
 from envqa.query import measures
-from envqa.query.base import Field
+from envqa.query.base import TIMES, Field
 from envqa.query.results import Cause, Column, Result, UnknownError, listing, single, start_of, truth
 from envqa.query.sources import LogLines, Poses, Source, Steps, Tasks
 from envqa.records import Outcome, Pose, Step
 from envqa.records.points import is_odometry, point_of
 from envqa.records.stamps import SECOND
+from envqa.records.timeline import Span
 
-_TIMES = (Field.START, Field.END)
+ALL = 2**40  # as a limit, which the store may multiply
 
 
 def column(field: Field) -> Column:
-    return Column(field, "time" if field in _TIMES else "count" if field is Field.HOUR else "text")
+    return Column(field, "time" if field in TIMES else "count" if field is Field.HOUR else "text")
 
 
 def _latest(selection: AnySelection) -> Any:
@@ -57,11 +58,13 @@ def exists(selection: AnySelection, measure: measures.Exists, _: int) -> Result:
 
 def values(selection: AnySelection, measure: measures.Values, limit: int) -> Result:
     field = measure.field
-    if field in _TIMES:
+    if field in TIMES:
         found = [selection.value(record, field) for record in selection.iterate(False, limit)]
+        if None in found and (timed := selection.passing(lambda r: selection.value(r, field) is not None)).latest():
+            return values(timed, measure, limit)  # so that those without one take up none of the limit
     else:
         found = selection.distinct(field)
-    if not found and (field in (*_TIMES, Field.REASON) or (selection.is_picked and field is not Field.OBJECT)):
+    if not found and (field in (*TIMES, Field.REASON) or (selection.is_picked and field is not Field.OBJECT)):
         _latest(selection)
     known = [value for value in found if value is not None]
     if not found and (unsure := [s for s in selection.uncounted() if getattr(s, "outcome", None) is Outcome.UNKNOWN]):
@@ -70,8 +73,8 @@ def values(selection: AnySelection, measure: measures.Values, limit: int) -> Res
         known = sorted(set(selection.source.names_of(field)) - set(known))
     elif found and not known:
         return selection.unrecorded(field)
-    known = [value for value in known if value not in (measure.besides or ())]
-    matched = selection.count() if field in _TIMES and len(found) == limit else len(known)
+    known = [value for value in known if str(value) not in (measure.besides or ())]
+    matched = selection.count() if field in TIMES and len(found) == limit else len(known)
     result = listing(field, known, column(field).type, matched=matched, related=() if known else selection.uncounted())
     if field is Field.PLACE and len(selection.latest()) == 1 and (place := selection.locate(_latest(selection))):
         return replace(result, evidence=(_latest(selection), *(b for b in place.basis if isinstance(b, Pose))))
@@ -82,9 +85,7 @@ def values(selection: AnySelection, measure: measures.Values, limit: int) -> Res
 
 def count(selection: AnySelection, measure: measures.Count, _: int) -> Result:
     if measure.distinct:
-        listed = (
-            values(selection, measure.distinct, 2**62) if selection.latest() or measure.distinct.absent else Result()
-        )
+        listed = values(selection, measure.distinct, ALL) if selection.latest() or measure.distinct.absent else Result()
         return single("count", "count", len(listed.rows), evidence=listed.evidence)
     cited = selection.cited()
     return single("count", "count", selection.count() if cited else 0, evidence=cited, related=selection.uncounted())
@@ -116,7 +117,7 @@ def share(selection: AnySelection, measure: measures.Share, _: int) -> Result:
 
 def every(selection: AnySelection, measure: measures.Every, _: int) -> Result:
     part, whole = _counts(selection, measure.matching)
-    is_of_outcomes = part < whole and getattr(measure.matching, "outcomes", None)
+    is_of_outcomes = part < whole and Outcome.UNKNOWN not in (getattr(measure.matching, "outcomes", None) or Outcome)
     if is_of_outcomes and part + selection.tally(Field.OUTCOME).get(Outcome.UNKNOWN, 0) == whole:
         step = _latest(selection)
         if not (pose := whole == 1 and short_of_goal(selection.context, step)):
@@ -173,11 +174,21 @@ def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
         ends = (pose_in(timeline, span, last=way) if selection.is_whole else None for way in (False, True))
         evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
     else:
-        paths, evidence = (timeline.poses(selection.span_of(r)) for r in selection.iterate()), selection.cited()
+        paths, evidence = map(timeline.poses, _lasted(selection)), selection.cited()
     lengths = [metres for metres in map(metres_along, paths) if metres is not None]
     if not lengths:
         raise UnknownError(Cause.NO_POSES)
     return single("distance", "metres", sum(lengths), evidence=evidence)
+
+
+def _lasted(selection: AnySelection) -> list[Span]:
+    """Records that overlap, as a step and its children do, share one span, so that no metre counts twice."""
+    spans: list[Span] = []
+    for span in map(selection.span_of, selection.iterate()):
+        if spans and spans[-1].episode == span.episode and (span.since or 0) < (until := spans[-1].until or 0):
+            span = replace(spans.pop(), until=max(until, span.until or 0))
+        spans.append(span)
+    return spans
 
 
 def distance_to_goal(selection: AnySelection, _: measures.DistanceToGoal, __: int) -> Result:

@@ -38,16 +38,21 @@ def within(context: Context, source: Source, window: Window) -> AnySelection:
 
 def selection_of(context: Context, source: Source, scope: Scope, now: int) -> AnySelection:
     window = window_of(context, scope, now, only_done=isinstance(source, Steps) and source.outcomes == DONE)
+    return scoped(context, source, scope, window)
+
+
+def scoped(context: Context, source: Source, scope: Scope, window: Window) -> AnySelection:
+    """With those parts of the scope that a window cannot hold."""
     if (at := scope.stamp("at")) is not None:
         window = window.narrowed(until=at + 1)
     selection = within(context, source, window)
     if window.nearest and isinstance(source, Steps) and source == Steps(outcomes=source.outcomes):
         is_wanted = window.nearest.outcome in (source.outcomes or Outcome)
         selection = selection.holding([window.nearest] * is_wanted)  # which may be a child
-    if scope.place:
-        selection = selection.at_place(scope.place)
     if at is not None:
         selection = selection.under_way(at)
+    if scope.place:
+        selection = selection.at_place(scope.place)
     if weekdays := scope.weekdays:
         value = selection.value
         selection = selection.passing(lambda record: value(record, Field.WEEKDAY) in weekdays)
@@ -81,7 +86,7 @@ def window_of(context: Context, scope: Scope, now: int, *, only_done: bool = Fal
         window = _since(window, _found(context, scope.after, window))
     anchor = window.after or window.before
     if scope.reach and anchor and not (scope.reach == "next" and isinstance(anchor, TaskRun)):
-        window = window.narrowed(episode=getattr(anchor, "episode", ""))
+        window = window.narrowed(episode=context.episode_of(anchor))
     return _next_to(context, anchor, window, only_done) if anchor and scope.reach == "next" else window
 
 
@@ -134,10 +139,10 @@ def _next_to(context: Context, anchor: Item, window: Window, only_done: bool) ->
     return (_since if backwards else _until)(window, nearest(replace(side, span=window.span)))
 
 
-def instant_of(context: Context, scope: Scope, window: Window, *, at_beginning: bool) -> Instant:
+def instant_of(context: Context, scope: Scope, window: Window, edge: str | None) -> Instant:
     """The moment that a query about the world means: the end of whatever its scope names."""
     span, timeline = window.span, context.timeline
-    if at_beginning:
+    if edge == "beginning":
         if span == Span() and (latest := timeline.episode("latest")):
             span = Span(episode=latest.id)
         first = next(timeline.steps(StepFilter(span=span), limit=1), None)
@@ -146,11 +151,12 @@ def instant_of(context: Context, scope: Scope, window: Window, *, at_beginning: 
         return Instant(span.episode, at)
     if window.before:
         return Instant(span.episode, start_of(window.before), as_step(window.before))
-    if window.after:
-        end, step = end_of(window.after), as_step(window.after)
+    during = None if isinstance(window.during, TaskRun) else window.during
+    if ended := window.after or (during if edge else None):
+        end, step = end_of(ended), as_step(ended)
         following = timeline.steps(StepFilter(span=Span(episode=span.episode, since=end), after=step), limit=1)
         return Instant(span.episode, end, next(following, None) if step else None)
-    if window.during and not isinstance(window.during, TaskRun):
-        return Instant(span.episode, start_of(window.during), as_step(window.during))
+    if during:
+        return Instant(span.episode, start_of(during), as_step(during))
     until = scope.stamp("until")
     return Instant(span.episode, None if until is None else until - 1)

@@ -5,18 +5,16 @@ from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
-from envqa.engine.measures import MEASURES, column
+from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import within
 from envqa.engine.selection import AnySelection
 from envqa.query.base import CALENDAR, Field
-from envqa.query.measures import Count, Distance, Duration
+from envqa.query.measures import Count, Distance, Duration, Measure
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import Cause, Column, Result, UnknownError, single, truth
 from envqa.query.scope import Weekday
 from envqa.query.sources import Steps, Tasks
 from envqa.records import Outcome
-
-_ALL = 2**62
 
 
 def selected(query: Select, whole: AnySelection) -> Result:
@@ -26,7 +24,7 @@ def selected(query: Select, whole: AnySelection) -> Result:
     if query.group_by:
         result = _grouped(query, selection, query.group_by)
     else:
-        result = _measured(query, selection, _ALL if query.order else limit)
+        result = _measured(query, selection, ALL if query.order else limit)
     if query.order:
         sign = -1 if query.order == "descending" else 1
         rows = sorted(result.rows, key=lambda row: (row[-1] is None, sign * (row[-1] or 0)))
@@ -97,7 +95,7 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     columns, rows = _rows(query, selection, field)
     if rows and all(row[0] is None for row in rows):
         return selection.unrecorded(field)
-    if query.across in ("least", "mean") and type(query.measure) in (Count, Distance, Duration) and _is_a_sum(query):
+    if query.across in ("least", "mean") and _is_a_sum(query.measure):
         had = {row[0] for row in rows}
         rows += [(key, 0) for key in _possible(query, selection, field) if key not in had]
     if field in CALENDAR:
@@ -118,8 +116,11 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     return Result(columns=(*columns, column(field)), rows=winners, evidence=evidence, matched=len(winners))
 
 
-def _is_a_sum(query: Select) -> bool:
-    return getattr(query.measure, "stat", "sum") == "sum"
+def _is_a_sum(measure: Measure) -> bool:
+    """Whether it makes 0 of no records."""
+    if isinstance(measure, Count):
+        return not (measure.distinct and measure.distinct.absent)
+    return measure in (Distance(), Duration())
 
 
 def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[Column, ...], list[tuple[Any, ...]]]:
@@ -129,7 +130,7 @@ def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[C
     results: dict[Any, Result] = {}
     for key, group in selection.groups(field).items():
         try:
-            results[key] = _measured(query, group, _ALL)
+            results[key] = _measured(query, group, ALL)
         except UnknownError as error:
             results[key] = error.result
     if (known := next((result for result in results.values() if not result.cause), None)) is None:

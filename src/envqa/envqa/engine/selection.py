@@ -109,10 +109,14 @@ class Selection(ABC, Generic[S, R]):
 
     def under_way(self, stamp: int) -> Self:
         """Its window ends just after the stamp. Only the latest record may lack an end, as a crash leaves others."""
-        ends = ((record, self.value(record, Field.END)) for record in self.iterate(True, _OVERLAPPING))
+        ends = ((record, self.value(record, Field.END)) for record in self.recent(stamp) if start_of(record) <= stamp)
         part = self.holding([r for at, (r, end) in enumerate(ends) if (not at if end is None else end > stamp)][::-1])
         part._passed = None if part.latest() else next(iter(self.latest()), None)
         return part
+
+    def recent(self, stamp: int) -> list[R]:
+        """The records that may be under way then, newest first."""
+        return list(self.iterate(True, _OVERLAPPING))
 
     def value(self, record: R, field: Field) -> Any:
         """None where it was not recorded."""
@@ -125,18 +129,15 @@ class Selection(ABC, Generic[S, R]):
             case Field.END:
                 return record.end if isinstance(record, Step | Spell) and has_clock(start) else None
             case Field.EPISODE:
-                return self.episode_of(record) or None
+                return self.context.episode_of(record) or None
             case Field.TASK:
-                return self.context.task_of(self.episode_of(record))
+                return self.context.task_of(self.context.episode_of(record))
             case Field.PLACE:
                 return found.places[0] if (found := self.locate(record)) else None
         return self.own_value(record, field) or None
 
-    def episode_of(self, record: R) -> str:
-        return getattr(record, "episode", "")
-
     def locate(self, record: R) -> Whereabouts | None:
-        return Places(self.context).of_moment(self.episode_of(record), start_of(record))
+        return Places(self.context).of_moment(self.context.episode_of(record), start_of(record))
 
     def places_of(self, record: R) -> set[str]:
         """Any of these is where it happened."""
@@ -150,8 +151,8 @@ class Selection(ABC, Generic[S, R]):
         return None if end is None else end - start_of(record)
 
     def span_of(self, record: R) -> Span:
-        start = start_of(record)
-        return Span(episode=self.episode_of(record) or None, since=start, until=start + (self.length(record) or 0) + 1)
+        start, episode = start_of(record), self.context.episode_of(record)
+        return Span(episode=episode or None, since=start, until=start + (self.length(record) or 0) + 1)
 
     def count(self) -> int:
         return sum(1 for _ in self.iterate())

@@ -25,7 +25,7 @@ _SIGHTINGS_READ = 200
 class StateReader:
     def __init__(self, context: Context, query: State, window: Window) -> None:
         self._context, self._query, self._window, self._timeline = context, query, window, context.timeline
-        self._instant = instant_of(context, query.scope, window, at_beginning=query.edge == "beginning")
+        self._instant = instant_of(context, query.scope, window, query.edge)
         self._places = Places(context)
 
     def result(self) -> Result:
@@ -211,7 +211,8 @@ class StateReader:
         query = self._query
         if query.subject is None:
             raise UnknownError(Cause.NEEDS_CAMERA)
-        where = SightingFilter(span=self._window.of_stamps(with_edge=True), types=query.subject)
+        window = self._window.narrowed(until=self._instant.past.until) if query.scope.at else self._window
+        where = SightingFilter(span=window.of_stamps(with_edge=True), types=query.subject)
         found = self._timeline.sightings(where, newest_first=query.edge != "beginning", limit=_SIGHTINGS_READ)
         for sighting in found:
             bare = _BARE_ATTRIBUTES.get(query.aspect, ())

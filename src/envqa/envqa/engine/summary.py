@@ -21,7 +21,7 @@ def summarised(steps: AnySelection, done: AnySelection, tasks: AnySelection) -> 
     rows = (
         *((Field.OUTCOME, outcome, outcomes.get(outcome, 0)) for outcome in Outcome),
         *((Field.ACTION, *pair) for pair in Counter(done.tally(Field.ACTION)).most_common(_COMMONEST)),
-        *((Field.TASK, *pair) for pair in runs.most_common(_COMMONEST) if pair[0] in named),
+        *[(Field.TASK, *pair) for pair in runs.most_common() if pair[0] in named][:_COMMONEST],
         (Field.TASK, None, runs.total()),
     )
     return Result(

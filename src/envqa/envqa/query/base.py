@@ -6,7 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Names = Annotated[frozenset[str], Meta(min_length=1, description="Any of these, as they were recorded")]
+Name = Annotated[str, Meta(pattern=r"\S")]
+Names = Annotated[frozenset[Name], Meta(min_length=1, description="Any of these, as they were recorded")]
 Time = Annotated[str, Meta(description="ISO 8601, such as 2026-03-02 or 2026-03-02T14:02; local unless it has a zone")]
 Positive = Annotated[int, Meta(ge=1, le=100_000)]
 
@@ -55,4 +56,5 @@ class Field(StrEnum):
     LEVEL = auto()
 
 
+TIMES = (Field.START, Field.END)
 CALENDAR = frozenset({Field.HOUR, Field.DAY, Field.WEEKDAY, Field.WEEK, Field.MONTH})

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from envqa.query.base import Field, Names, Tagged, require
+from envqa.query.base import TIMES, Field, Names, Tagged, require
 from envqa.query.sources import BaseSource, Poses, Source, Steps
 
 Natural = Annotated[int, Meta(ge=0)]
@@ -56,6 +56,7 @@ class Values(BaseMeasure, frozen=True):
 
     def check(self, source: BaseSource) -> None:
         require_field(source, self.field, "field")
+        require(not self.besides or self.field not in TIMES, "besides", "takes no times; narrow the `scope` instead")
         require(
             not self.absent or source.names_of(self.field), "absent", f"needs a source that lists each {self.field}"
         )

@@ -54,6 +54,7 @@ class Cause(StrEnum):
     UNKNOWN_NAME = auto()
     ABORTED = auto()
     MOVED_SINCE = auto()
+    SAME_TIME = auto()
     NEEDS_CAMERA = auto()
     LOST = auto()  # see `Result.gaps`
 

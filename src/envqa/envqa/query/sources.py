@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
-from envqa.query.base import CALENDAR, Field, Names, Tagged
+from envqa.query.base import CALENDAR, Field, Name, Names, Tagged
 from envqa.query.senses import Relation
 from envqa.records import Outcome
 
@@ -120,7 +120,7 @@ class Incidents(BaseSource, frozen=True):
 class Spells(BaseSource, frozen=True):
     """The stretches of time for which a thing, or else the robot, was in a state. They are cut to the scope."""
 
-    state: str
+    state: Name
     subject: Names | None = None
 
 

@@ -34,8 +34,12 @@ class SightingSelection(Selection[Sightings, Sighting]):
             self._tests += (lambda sighting: bool(sighting.place),)
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Sighting]:
-        if self.source.attributes and not any(map(self.passes, self.timeline.last_sightings(self._where))):
-            return iter(())  # a thing keeps its looks, so its last sighting spares reading them all
+        # A thing keeps its looks, so its last sighting spares reading them all. One with no id may be several.
+        looks = self.source.attributes
+        if looks and all(
+            s.object_id and not looks <= attributes_of(s) for s in self.timeline.last_sightings(self._where)
+        ):
+            return iter(())
         return self.timeline.sightings(self._where, newest_first=newest_first, limit=limit)
 
     def own_value(self, record: Sighting, field: Field) -> Any:
@@ -45,6 +49,8 @@ class SightingSelection(Selection[Sightings, Sighting]):
         return Whereabouts(thing=record.type, places=(record.place,)) if record.place else None
 
     def at_place(self, names: frozenset[str]) -> Self:
+        if self._held is not None:
+            return super().at_place(with_basins(names))
         self._where = replace(self._where, places=with_basins(names))
         return self
 

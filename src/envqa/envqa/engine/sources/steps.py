@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from envqa.engine.context import Context, in_pages
@@ -20,12 +20,13 @@ from envqa.query.senses import Effect, Relation
 from envqa.query.sources import ATTEMPTED, DONE, Steps
 from envqa.records import Step
 from envqa.records.pddl import Deed, short_form
-from envqa.records.stamps import has_clock
+from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import RunFilter, StepFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _FEW_STEPS = 200  # it is quicker to read so many than to look into each day
 _OTHERS_TOLD = 3
+_DAY = 86_400 * SECOND
 
 
 class StepSelection(Selection[Steps, Step]):
@@ -98,6 +99,16 @@ class StepSelection(Selection[Steps, Step]):
         if limit is None and newest_first:
             return in_pages(self.timeline, where, newest_first=True)
         return self.timeline.steps(where, newest_first=newest_first, limit=limit)
+
+    def recent(self, stamp: int) -> list[Step]:
+        """Any number of steps may begin while a long one lasts, so the longest of that day says how far to look."""
+        found = super().recent(stamp)
+        day = replace(self.where, span=self.window.narrowed(since=stamp - _DAY).span)
+        longest = self.timeline.extreme_step(day, longest=True) if found and self._held is None else None
+        since = stamp - (self.length(longest) or 0) if longest else stamp
+        if not found or found[-1].start < since:
+            return found
+        return list(takewhile(lambda step: step.start >= since, self.iterate(True)))
 
     def own_value(self, record: Step, field: Field) -> Any:
         match field:

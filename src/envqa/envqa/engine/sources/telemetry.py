@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from envqa.engine.context import Context
 from envqa.engine.selection import Selection
 from envqa.engine.sources.silences import hears_log
+from envqa.engine.windows import Window
 from envqa.engine.world.positions import Whereabouts, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, UnknownError
@@ -37,20 +39,23 @@ class PoseSelection(Selection[Poses, Pose]):
 class LogSelection(Selection[LogLines, Note]):
     STORED_AS = "notes"
 
+    def __init__(self, context: Context, source: LogLines, window: Window) -> None:
+        super().__init__(context, source, window)
+        texts = [text.casefold() for text in source.containing or ()]
+        self._words = source.containing if all(map(str.isascii, source.containing or ())) else None
+        if texts and not self._words:  # SQLite knows the cases only of ASCII
+            self._tests = (lambda note: any(text in note.text.casefold() for text in texts),)
+
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Note]:
         return self.timeline.notes(*self._where(), newest_first=newest_first, limit=limit)
 
     def _where(self) -> tuple[Span, NoteFilter]:
         ours = (RECORDER, COVERAGE) if "info" in (self.source.levels or ["info"]) else (RECORDER,)
-        where = NoteFilter(levels=self.source.levels, not_from=ours, words=self.source.containing)
+        where = NoteFilter(levels=self.source.levels, not_from=ours, words=self._words)
         return self.window.of_stamps(with_edge=False), where
 
     def own_value(self, record: Note, field: Field) -> Any:
         return {Field.LEVEL: record.level, Field.NODE: record.source}.get(field, record.text)
-
-    def episode_of(self, record: Note) -> str:
-        run = next(self.timeline.runs(Span(until=record.stamp + 1), None, newest_first=True), None)
-        return run.id if run and (run.end is None or record.stamp <= run.end) else ""
 
     def cited(self) -> tuple[Note, ...]:
         """Lines repeat, so many are needed to tell what they say."""

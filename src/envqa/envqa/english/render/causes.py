@@ -24,6 +24,7 @@ _SENTENCES = {
     Cause.ABORTED: "The cause is unknown: the goal was aborted, and nothing was logged about it. That is ambiguous, "
     "because a goal that is replaced is aborted too, though I saw no replacement.",
     Cause.MOVED_SINCE: "Then I set off again, and have no position since.",
+    Cause.SAME_TIME: "By my record, neither came before the other.",
     Cause.NEEDS_CAMERA: "My log cannot tell that; it takes a camera.",
 }
 

@@ -25,7 +25,7 @@ from envqa.english.render.phrasing import (
     verb_of,
 )
 from envqa.english.render.summaries import task_list
-from envqa.english.render.wording import ENDINGS, MOST_FACTS, Wording, lines_of, outcomes_of, sentences
+from envqa.english.render.wording import ENDINGS, MOST_FACTS, Wording, containing, lines_of, outcomes_of, sentences
 from envqa.ithor.names import object_type
 from envqa.query.base import Field
 from envqa.query.measures import (
@@ -155,7 +155,7 @@ def _tally(words: Wording, source: Source, number: int) -> str:
         return f"{capital(words.denial(source))}."
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
-        return f"{lines} {'was' if number == 1 else 'were'} logged{words.then}."
+        return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
     if outcomes == RUNNING:
         return f"{counted(number, noun or 'step')} {'is' if number == 1 else 'are'} under way."
     if outcomes == DONE:
@@ -186,8 +186,8 @@ def _exists(words: Wording, query: Select, result: Result) -> str:
 def _values(words: Wording, query: Select, result: Result) -> str:
     measure, items, source = query.measure, result.evidence, query.source
     assert isinstance(measure, Values)
-    field, is_gift = measure.field, any(words.senses[step.action].family == "give" for step in result.steps[:1])
-    are_people = is_gift and field is Field.TARGET
+    field = measure.field
+    are_people = field is Field.TARGET and any(words.senses[step.action].family == "give" for step in result.steps[:1])
     listed = joined([receiver(v) if are_people else value_words(words, v, result.columns[-1]) for v in result.values])
     if measure.absent:
         return f"{capital(listed or 'nothing')}{words.then}."

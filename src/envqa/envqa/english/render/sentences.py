@@ -114,7 +114,9 @@ def _compared(words: Wording, query: Compare, result: Result) -> str:
         first, second = (f"I {told(r, words.senses)}" if isinstance(r, Step) else words.fact(r) for r in items)
         return f"{first} {'after' if query.by is By.LATER else 'before'} {second}."
     if query.by is By.HAPPENED and not result.is_denial:
-        return words.facts(items)
+        return words.facts(items) or sentences(
+            *(_told(words, *pair) for pair in zip((a, b), result.parts, strict=True))
+        )
     if query.by is By.HAPPENED:
         return f"No, neither. {capital(words.denial(a.source, ''))}, and {words.denial(b.source)}."
     if query.by is By.DIFFERENCE:

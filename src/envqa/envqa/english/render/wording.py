@@ -2,7 +2,7 @@
 
 import re
 from calendar import month_name
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -70,8 +70,20 @@ def lines_of(source: LogLines) -> str:
     """In the singular."""
     levels = source.levels or {"info"}
     if "info" in levels:
-        return "log line"
-    return "error" if "warn" not in levels else "warning" + " or error" * (len(levels) > 1)
+        return "log line" if len(levels) == len(_LEVELS) or not source.levels else f"{'/'.join(sorted(levels))} line"
+    return (
+        "fatal " * (levels == {"fatal"}) + "error"
+        if "warn" not in levels
+        else "warning" + " or error" * (len(levels) > 1)
+    )
+
+
+def containing(source: LogLines) -> str:
+    return f" with {_either(source.containing)}" if source.containing else ""
+
+
+def _either(names: Iterable[str]) -> str:
+    return quoted(sorted(names)).replace('" and "', '" or "')
 
 
 class Wording:
@@ -95,15 +107,14 @@ class Wording:
             case Steps():
                 return self._step(source)
             case Tasks():
-                names = quoted(sorted(source.names or ())[:3]).replace('" and "', '" or "')
+                names = _either(sorted(source.names or ())[:3])
                 return f"do the task {names}" if names else "do that task" if source.ids else "do a task"
             case Sightings(attributes=frozenset() as looks):
                 return f"see {with_article(sentences(*sorted(looks), self.noun(source.types or frozenset({'thing'}))))}"
             case Sightings():
                 return f"see {self.thing(source.types) if source.types else 'anything'}"
             case LogLines():
-                words = source.containing and f"with {quoted(sorted(source.containing))}"
-                return sentences("log", with_article(lines_of(source)), words)
+                return f"log {with_article(lines_of(source))}{containing(source)}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
         return "get stuck" if isinstance(source, Incidents) else "record a position"
@@ -129,6 +140,8 @@ class Wording:
         if Outcome.RUNNING in outcomes and outcomes <= OPEN:
             return f"be {gerund(words)}"
         lead = "" if DONE <= outcomes <= DONE | OPEN else _LEADS.get(outcomes, "try to ")
+        if lead == "try to " and outcomes != ATTEMPTED:
+            words += f" with the outcome {_either(outcomes)}"
         return "fail" if (outcomes, words) == (FAILED, "do anything") else lead + words
 
     def denial(self, source: Source, then: str | None = None) -> str:
@@ -136,7 +149,7 @@ class Wording:
         words, outcomes, then = self.attempting(source), outcomes_of(source), self.then if then is None else then
         match source:
             case LogLines():
-                return f"no {lines_of(source).replace(' or', 's or')}s were logged{then}"
+                return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
                 return f"nothing in my record shows that I got stuck{then}"
             case Sightings():
