@@ -15,6 +15,7 @@ from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon, lexicon_of
 from envqa.english.lexicon.site import Site, read_site
 from envqa.english.parse.binding.binder import bind
+from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.parser import parse
 from envqa.english.parse.references import in_words_of
 from envqa.english.parse.tree import NotUnderstoodError, Request
@@ -31,6 +32,7 @@ from envqa.records.stamps import SECOND, has_date, to_datetime
 from envqa.records.timeline import Timeline
 
 _DAY_TAKEN = re.compile(r" (today|yesterday)$")  # what the parser adds to a time of day
+_ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
@@ -64,10 +66,7 @@ class LogAnswerer(QueryAnswerer):
             self.conversations.clear()
             self._forgettings = forgettings
         question, lexicon = turn.question, self.lexicon(timeline)
-        now, context = (
-            time.time_ns() if question.now is None else question.now,
-            self.conversations.context(question.conversation),
-        )
+        now, context = _now(question), self.conversations.context(question.conversation)
         request = parse(question.text, lexicon, now, context, of_a_picture=of_a_picture)
         if question.now is None and (end := _end_before_its_time(question.text, request, timeline)):
             request = _with_its_day(parse(question.text, lexicon, end, context, of_a_picture=of_a_picture))
@@ -78,16 +77,11 @@ class LogAnswerer(QueryAnswerer):
         is_new = not (turn.request or turn.reading)
         turn = self.parsed(turn, timeline, of_a_picture=as_typed) if is_new else turn
         question, request, reading = turn.question, turn.request, turn.reading
-        lexicon, now = (
-            (is_new and turn.lexicon) or self.lexicon(timeline),
-            time.time_ns() if question.now is None else question.now,
-        )
+        lexicon, now = (is_new and turn.lexicon) or self.lexicon(timeline), _now(question)
         engine = Engine(timeline, lexicon.verbs.senses, now)
         if request:
             request = request if turn.lexicon is lexicon else in_words_of(request, lexicon)
-            reading = bind(
-                request, lexicon, timeline, engine.latest, episode=question.episode, now=now, as_typed=as_typed
-            )
+            reading = bind(request, Leaves(lexicon, engine.latest, question.episode, as_typed=as_typed), timeline, now)
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon, reading=reading), engine
 
     def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:
@@ -96,19 +90,14 @@ class LogAnswerer(QueryAnswerer):
 
     def wording(self, turn: Turn) -> Wording:
         assert turn.reading and turn.lexicon and turn.question.now is not None
-        return Wording(
-            turn.reading, turn.lexicon.verbs.senses, turn.question.now, parts_of(turn.reading.query)[0].scope
-        )
+        scope = parts_of(turn.reading.query)[0].scope
+        return Wording(turn.reading, turn.lexicon.verbs.senses, turn.question.now, scope)
 
     def worded(self, turn: Turn, result: Result, timeline: Timeline) -> Turn:
         """The conversation goes on from this answer."""
         words = self.wording(turn)
         query, senses = words.reading.query, words.senses
-        if (
-            turn.request
-            and not isinstance(turn.request.doubted, tuple)
-            and turn.request != Request(wanted=Records(), doubted=True)
-        ):
+        if turn.request and not isinstance(turn.request.doubted, tuple) and turn.request != _ARE_YOU_SURE:
             self.conversations.remember(turn.question.conversation, turn.request, result, senses)
         answer = Answer(
             status=Status.UNKNOWN,
@@ -130,6 +119,10 @@ class LogAnswerer(QueryAnswerer):
                 rows=result.rows,
             )
         return turn.but(result=result, answer=answer)
+
+
+def _now(question: Question) -> int:
+    return time.time_ns() if question.now is None else question.now
 
 
 def _end_before_its_time(text: str, request: Request, timeline: Timeline) -> int | None:

@@ -77,7 +77,7 @@ def assembled(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> 
 
 def _as_accident(event: Event) -> Event:
     """To deliver towels is to drop them somewhere, but "did you drop anything?" does not ask that."""
-    if event.verb and event.verb.words == "drop" and not event.links:
+    if event.says("drop") and not event.links:
         return replace(event, verb=replace(event.verb, implying=frozenset()))
     return event
 
@@ -111,7 +111,7 @@ def _events(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> tu
         event = replace(event, position=slots["position"])
     if scope.adjacent and event.verb and wanted in (WHAT, WHERE_TO, WHERE) and not event.position:
         event = replace(event, position=1 if scope.after else -1)  # the nearest such step, if not the very next
-    if isinstance(wanted, Duration) and event.verb and event.verb.words == "be":  # the time spent there, not on the way
+    if isinstance(wanted, Duration) and event.says("be"):  # the time spent there, not on the way
         event = replace(event, verb=None)
     if "option" in slots:
         return tuple(_filled(event, slots[label], as_target=False) for label in ("option", "other_option"))
@@ -185,13 +185,7 @@ def _is_sound(request: Request) -> bool:
         return False
     if (wanted != Exists() or request.joint) and any(each.times for each in request.events):
         return False
-    if (
-        wanted == Duration()
-        and request.every
-        and event.verb
-        and event.verb.words in ("hold", "carry")
-        and not event.verb.literal
-    ):
+    if wanted == Duration() and request.every and event.says("hold", "carry") and not event.verb.literal:
         return False  # the time in the hand is no step's length
     if scope.edge and request.events and (scope.edge == "beginning" or scope.period or scope.during):
         return False  # nothing says how much of the time its beginning is

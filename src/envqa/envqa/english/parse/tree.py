@@ -57,6 +57,9 @@ class Event(Struct, frozen=True, kw_only=True):
     def goes(self) -> bool:
         return self.verb is not None and self.verb.family == "go"
 
+    def says(self, *verbs: str) -> bool:
+        return self.verb is not None and self.verb.words in verbs
+
 
 ANY_EVENT = Event()
 
@@ -128,11 +131,8 @@ class Request(Struct, frozen=True, kw_only=True):
     def is_aggregate(self) -> bool:
         """Whether it asks for a number about any number of records, which can then be grouped or compared."""
         wanted = self.wanted
-        return (
-            isinstance(wanted, BaseMeasure)
-            and wanted.shape == "number"
-            and not isinstance(wanted, Age | DistanceToGoal)
-        )
+        is_number = isinstance(wanted, BaseMeasure) and wanted.shape == "number"
+        return is_number and not isinstance(wanted, Age | DistanceToGoal)
 
     def about(self, field: Field) -> "Request":
         if isinstance(self.wanted, Values):

@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.terms import Thing
-from envqa.english.parse.binding.leaves import Latest, Leaves
+from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
 from envqa.english.reading import Reading
@@ -32,18 +31,8 @@ from envqa.records.timeline import Timeline
 _MOST_CHECKED = 1000
 
 
-def bind(
-    request: Request,
-    lexicon: Lexicon,
-    timeline: Timeline,
-    latest: Latest,
-    *,
-    episode: str,
-    now: int,
-    as_typed: bool = False,
-) -> Reading:
+def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Reading:
     """Raises NotUnderstoodError."""
-    leaves = Leaves(lexicon, latest, episode, as_typed=as_typed)
     try:
         query = _Binder(leaves, timeline, now).query(request)
     except QueryError:
@@ -84,13 +73,7 @@ class _Binder:
         if len(request.events) > 1 and type(wanted) is not Share:
             return self._several(request)
         select = self._select(request)
-        if (
-            wanted == WHERE
-            and event.verb
-            and event.verb.words == "leave"
-            and event.thing
-            and not leaves.latest(select.source, select.scope)
-        ):
+        if wanted == WHERE and event.says("leave") and event.thing and not leaves.latest(select.source, select.scope):
             return self._state(replace(request, things=(event.thing,)), Aspect.PLACE)  # no step put it anywhere
         return select
 
@@ -101,14 +84,9 @@ class _Binder:
         leaves, joint, events = self._leaves, request.joint, request.events
         if joint == "then":
             base = leaves.base(request.scope)
-            sources = [leaves.source(event, base, exact=True, is_claim=True) for event in events]
-            wide = (
-                replace(leaves.steps(event, base), level="any") if isinstance(source, Steps) else source
-                for event, source in zip(events, sources, strict=True)
-            )
-            return InOrder(
-                tuple(source for source in wide if isinstance(source, Steps | Tasks)), leaves.scope(request.scope)
-            )
+            sources = [(event, leaves.source(event, base, exact=True, is_claim=True)) for event in events]
+            wide = [replace(leaves.steps(e, base), level="any") if isinstance(s, Steps) else s for e, s in sources]
+            return InOrder(tuple(s for s in wide if isinstance(s, Steps | Tasks)), leaves.scope(request.scope))
         if joint in IN_TIME:  # first times are compared for "first", and last ones for "later"
             events = tuple(replace(e, position=e.position or (-1 if joint is By.LATER else 1)) for e in events)
         return _joined([self._select(replace(request, events=(event,))) for event in events], joint)
@@ -127,11 +105,8 @@ class _Binder:
         after, before = scope.after, scope.before
         assert after and before
         later = Select(before.source, replace(scope, after=None, before=None), WHEN, pick_at(before.position))
-        return Compare(
-            later,
-            Select(after.source, replace(scope, after=None), WHEN_ENDED, pick_at(after.position)),
-            By.DIFFERENCE,
-        )
+        earlier = Select(after.source, replace(scope, after=None), WHEN_ENDED, pick_at(after.position))
+        return Compare(later, earlier, By.DIFFERENCE)
 
     def _spells(self, request: Request) -> Select:
         """The latest spell; for a stretch of time or a total, all that falls within it."""
@@ -146,9 +121,7 @@ class _Binder:
 
     def _state(self, request: Request, aspect: Aspect) -> State | Select:
         leaves, phrase = self._leaves, request.scope
-        leaving = (
-            phrase.before and phrase.before.verb and phrase.before.verb.words == "leave" and not phrase.before.thing
-        )
+        leaving = phrase.before and phrase.before.says("leave") and not phrase.before.thing
         if leaving and not any(sense.verb in ("leave", "depart", "exit") for sense in leaves.senses.values()):
             phrase = replace(phrase, before=None, edge="end")  # the last that it saw was before it left
         scope, period = leaves.scope(phrase), phrase.period

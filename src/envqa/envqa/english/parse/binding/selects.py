@@ -47,6 +47,7 @@ from envqa.records.types import INFERRED
 
 LAST = Pick("last")
 _MOVED_METRES = 0.1
+_MOVES = ("move", "drive", "travel", "go")
 
 
 def pick_at(position: int, count: int = 1) -> Pick:
@@ -58,6 +59,10 @@ def _is_about_one(request: Request) -> bool:
     wanted = request.wanted
     is_singular = wanted in (WHEN, WHEN_ENDED, WHERE, WHY) or isinstance(wanted, Age | Duration | Distance | Every)
     return (is_singular or request.event.is_goal) and not (request.every or request.group)
+
+
+def _says_why(step: Step) -> bool:
+    return step.outcome is Outcome.CANCELLED and bool(step.reason)
 
 
 def _is_inferred(item: object) -> bool:
@@ -131,9 +136,8 @@ class SelectBinder:
     def _by_kind(self, kind: Thing) -> tuple[Source, Field]:
         """ "Per valve" is about what was inspected, and "per ward" about where things were taken."""
         event = self._event
-        if not (event.thing or event.goes) and self._latest(
-            source := self._source(replace(event, thing=kind)), Scope()
-        ):
+        source = None if event.thing or event.goes else self._source(replace(event, thing=kind))
+        if source and self._latest(source, Scope()):
             return source, Field.OBJECT
         return self._source(replace(event, links=(*event.links, Link(Relation.TO, kind, "to")))), Field.TARGET
 
@@ -155,12 +159,7 @@ class SelectBinder:
             if isinstance(step := self._latest(done, then), Step) and step.end:
                 return Select(done, then, Exists())
         is_bare = event == Event(verb=event.verb, literal=event.literal) and not scope.during
-        if (
-            is_bare
-            and event.verb
-            and event.verb.words in ("move", "drive", "travel", "go")
-            and self._latest(Poses(), scope)
-        ):
+        if is_bare and event.says(*_MOVES) and self._latest(Poses(), scope):
             return Select(Poses(), scope, Distance(), above=_MOVED_METRES)  # whether or not any goal was reached
         return plain
 
@@ -174,9 +173,8 @@ class SelectBinder:
         if isinstance(source, Tasks) and (scope.after or scope.before):
             run = self._latest(Tasks(), replace(self._base, during=Anchor(attempts, position)))
             return Select(Tasks(ids=frozenset({run.id})) if isinstance(run, Step) else source, scope, Exists())
-        if not self._latest(attempts, scope) or (
-            event.outcomes == DONE and not (event.verb or event.is_task or event.ended_well)
-        ):
+        is_any_step = event.outcomes == DONE and not (event.verb or event.is_task or event.ended_well)
+        if is_any_step or not self._latest(attempts, scope):
             return Select(source, scope, Exists())
         if isinstance(source, Tasks) or event.ended_well or event.outcomes not in (DONE, ATTEMPTED):
             return Select(attempts, scope, Every(type(source)(outcomes=source.outcomes)), pick)
@@ -186,11 +184,12 @@ class SelectBinder:
     def _records(self) -> Select:
         request, event, phrase, scope = self._request, self._event, self._phrase, self._scope
         source, period = self._source(), phrase.period
+        then = self._at(period.point) if period and period.point else None
         is_bare, is_between = event == ANY_EVENT, scope.after and scope.before
         if self._follows_a_task and is_bare and not (phrase.adjacent or phrase.open_ended or is_between):
             source = Tasks()  # what comes before or after a task is a task
         if isinstance(source, Tasks) and not (request.pick or scope.during):
-            if period and period.point and not request.every and self._latest(source, then := self._at(period.point)):
+            if then and not request.every and self._latest(source, then):
                 return Select(source, then)
             is_stretch = (period and not period.point) or scope.weekdays
             if not (request.every or request.limit or event.position or (is_stretch and not phrase.anchors)):
@@ -206,17 +205,10 @@ class SelectBinder:
         if scope.during and isinstance(scope.during.source, Steps) and self._latest(children, scope):
             return Select(children, scope)
         scope = latest_episode(self._timeline) if scope == Scope() else scope
-        if (
-            period
-            and period.point
-            and not self._latest(source, scope)
-            and self._latest(Steps(), self._at(period.point))
-        ):
-            return Select(Steps(), self._at(period.point))
-        if _is_inferred(
-            self._latest(Steps(outcomes=OPEN), scope)
-        ):  # a goal that the recording ended on is part of the story
-            source = Steps(outcomes=DONE | OPEN)
+        if then and not self._latest(source, scope) and self._latest(Steps(), then):
+            return Select(Steps(), then)
+        if _is_inferred(self._latest(Steps(outcomes=OPEN), scope)):
+            source = Steps(outcomes=DONE | OPEN)  # a goal that the recording ended on is part of the story
         return self._select(source, scope=scope)
 
     def _at(self, stamp: int) -> Scope:
@@ -273,10 +265,7 @@ class SelectBinder:
         source = self._source(replace(event, outcomes=outcomes))
         if not self._latest(source, self._scope):
             other = self._latest(self._source(replace(event, outcomes=ATTEMPTED)), self._scope)
-            if isinstance(other, Step) and (
-                (other.outcome is Outcome.CANCELLED and other.reason)
-                or (other.outcome is Outcome.UNKNOWN and event.negated)
-            ):
+            if isinstance(other, Step) and (event.negated if other.outcome is Outcome.UNKNOWN else _says_why(other)):
                 source = self._source(replace(event, outcomes=frozenset({other.outcome})))
         return self._select(source)
 
@@ -294,28 +283,20 @@ class SelectBinder:
 
     def _of_a_field(self) -> Select:
         request, event, wanted = self._request, self._event, self._request.wanted
-        if wanted == WHEN and event.verb and event.verb.words in ("arrive", "reach") and not event.verb.literal:
+        if wanted == WHEN and event.says("arrive", "reach") and event.verb and not event.verb.literal:
             return self._select(self._source(), measure=WHEN_ENDED)
         if wanted == WHERE and event.goes and not (event.position or self._phrase.adjacent or event.links):
             return self._select(self._source(), measure=WHERE_TO, pick=None)
         source = self._source()
-        if (
-            request.field in (Field.TASK, Field.EPISODE)
-            and isinstance(source, Steps)
-            and not (event.step or request.across)
-        ):
+        is_of_runs = request.field in (Field.TASK, Field.EPISODE) and not (event.step or request.across)
+        if is_of_runs and isinstance(source, Steps):
             source = replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
         if request.field not in OF_THINGS:
             return self._select(source)
         if not isinstance(source, Steps):
-            return self._select(
-                source,
-                **(
-                    {"group_by": Field.NAME}
-                    if request.across
-                    else {"measure": Count() if isinstance(wanted, Count) else Values(Field.NAME)}
-                ),
-            )
+            if request.across:
+                return self._select(source, group_by=Field.NAME)
+            return self._select(source, measure=Count() if isinstance(wanted, Count) else Values(Field.NAME))
         if request.across:
             return self._select(source, group_by=request.field if event.verb else Field.ACTION)
         listed = Values(request.field or Field.OBJECT, request.besides, absent=event.negated)
@@ -323,18 +304,15 @@ class SelectBinder:
             return self._select(source, measure=listed)
         # valve_3 is one valve however often it is inspected, while each "apple" that is put away is another.
         is_kind = request.field is Field.OBJECT and not all(name[-1].isdigit() for name in source.object or ())
-        return self._select(
-            source, measure=Count() if is_kind and not (request.every or event.negated) else Count(listed)
-        )
+        counts_steps = is_kind and not (request.every or event.negated)
+        return self._select(source, measure=Count() if counts_steps else Count(listed))
 
     def _sighted(self) -> Select:
         """Handling a thing is seeing it."""
         source, wanted = self._source(), self._request.wanted
         assert isinstance(source, Sightings)
         if abs(self._event.position or 1) > 1:
-            raise NotUnderstoodError(
-                "I can tell the first and the last time that I saw a thing, but do not count glances"
-            )
+            raise NotUnderstoodError("I can tell the first and last time that I saw a thing, but do not count glances")
         if wanted == WHERE and not self._leaves.as_typed:
             source = replace(source, placed=True)
         if source.types and not (source.attributes or self._leaves.as_typed or self._latest(source, self._scope)):
@@ -353,6 +331,5 @@ def latest_episode(timeline: Timeline) -> Scope:
     if (latest := timeline.episode("latest")) is None:
         return Scope()
     last, end = next(timeline.steps(StepFilter(), newest_first=True, limit=1), None), max(latest.start, latest.end or 0)
-    return (
-        Scope(since=to_iso(end + 1000)) if last and not last.episode and last.start > end else Scope(episode=latest.id)
-    )
+    is_since = last and not last.episode and last.start > end
+    return Scope(since=to_iso(end + 1000)) if is_since else Scope(episode=latest.id)
