@@ -77,7 +77,7 @@ def assembled(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> 
 
 def _as_accident(event: Event) -> Event:
     """To deliver towels is to drop them somewhere, but "did you drop anything?" does not ask that."""
-    if event.says("drop") and not event.links:
+    if event.verb and event.says("drop") and not event.links:
         return replace(event, verb=replace(event.verb, implying=frozenset()))
     return event
 
@@ -94,12 +94,8 @@ def _events(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> tu
     event, wanted = slots.get("event") or slots.get("part"), rule.request.wanted
     if isinstance(wanted, Share):
         return event or ANY_EVENT, slots["second"]
-    if (
-        event is None
-        and wanted in _MAY_BE_BARE
-        and (words_said <= 2 or wanted == WHY)
-        and not (scope.after and scope.before)
-    ):
+    is_bare = (words_said <= 2 or wanted == WHY) and not (scope.after and scope.before)
+    if event is None and wanted in _MAY_BE_BARE and is_bare:
         event = THAT
     if event is None and not (rule.event or ("position" in slots and "thing" not in slots)):
         return ()
@@ -141,24 +137,17 @@ def _with_gap(request: Request, kind: Thing | None) -> Request | None:
         event = replace(event, verb=event.verb.with_object)
     if event.verb and event.verb.family == "give" and event.thing and not (event.links or stranded or wants_target):
         event = replace(event, thing=None, links=(Link(Relation.TO, event.thing, "to"),))  # "what did you give Alice"
-    goes = event.goes
-    if (
-        kind is None
-        and is_list
-        and event.outcomes != DONE
-        and ((event.thing and not event.thing.is_any) or goes)
-        and not stranded
-    ):
+    is_settled = event.goes or (event.thing and not event.thing.is_any)  # so its object is not what is asked
+    if kind is None and is_list and event.outcomes != DONE and is_settled and not stranded:
         return replace(request, wanted=Records(), events=(event,))
-    as_target = bool(wants_target or stranded or goes or (event.thing and not event.thing.is_any))
+    as_target = bool(wants_target or stranded or is_settled)
     if kind and not kind.is_any:
         is_category = singular(kind.words) in CATEGORIES and not (kind.names or kind.similar)
         if is_category and is_count and not as_target:
             return None
         if (kind.known and not is_category) or (is_count and not as_target):
-            event = _filled(
-                event, kind, as_target=as_target, relation=stranded[0].relation if stranded else Relation.TO
-            )
+            relation = stranded[0].relation if stranded else Relation.TO
+            event = _filled(event, kind, as_target=as_target, relation=relation)
         else:
             event = replace(event, aside=(*event.aside, kind.words))
     return replace(request, events=(event,)).about(Field.TARGET if as_target else Field.OBJECT)
@@ -178,25 +167,18 @@ def _is_sound(request: Request) -> bool:
         return False
     if scope.after and scope.before and SAME_VERB in (scope.after.verb, scope.before.verb):
         return False  # "between the fork and the spoon" is a place
-    is_listed = (
-        request.field in OF_THINGS and not request.across and event.outcomes in (DONE, ATTEMPTED) and event.things
-    )
-    if wanted != WHY and not is_listed and any(each.negated for each in request.events):
+    is_listed = request.field in OF_THINGS and not request.across and event.outcomes in (DONE, ATTEMPTED)
+    if wanted != WHY and not (is_listed and event.things) and any(each.negated for each in request.events):
         return False
     if (wanted != Exists() or request.joint) and any(each.times for each in request.events):
         return False
-    if wanted == Duration() and request.every and event.says("hold", "carry") and not event.verb.literal:
+    if wanted == Duration() and request.every and event.says("hold", "carry", literal=False):
         return False  # the time in the hand is no step's length
     if scope.edge and request.events and (scope.edge == "beginning" or scope.period or scope.during):
         return False  # nothing says how much of the time its beginning is
     if event == Event(outcomes=ATTEMPTED, times=(2, None)):
         return False  # "did you try again" does not say what
-    if (
-        isinstance(wanted, Count)
-        and event.position
-        and event.outcomes != ATTEMPTED
-        and request.field not in (Field.EPISODE,)
-    ):
+    if isinstance(wanted, Count) and event.position and event.outcomes != ATTEMPTED and request.field != Field.EPISODE:
         return False
     if request.joint not in (None, "then") and ANY_EVENT in request.events:
         return False

@@ -76,12 +76,8 @@ def _about(last: Request, thing: Thing, *, is_place: bool) -> Request | None:
     if len(last.things) == 1:
         return replace(last, things=(thing,))
     event = last.event
-    if (
-        is_place
-        and len(last.events) == 1
-        and (event.verb or event.records is not Steps)
-        and not (event.links or last.field is Field.TARGET)
-    ):
+    has_room = (event.verb or event.records is not Steps) and not (event.links or last.field is Field.TARGET)
+    if is_place and len(last.events) == 1 and has_room:
         return replace(last, events=(replace(event, links=(Link(Relation.TO, thing, "to"),)),))
     if len(last.events) != 1 or not (event.links if is_place else event.things):
         return None

@@ -87,9 +87,8 @@ def _mark(words: Words, marks: Marks) -> tuple[Marks, int] | None:
     if word in _OUTCOME_OF:
         outcomes = _OUTCOME_OF[word]
         if marks.outcomes in (None, ATTEMPTED, outcomes):
-            return replace(marks, outcomes=outcomes), 1 + (
-                words[1:2] in (("in",), ("at",)) and len(words) > 2 and words[2].endswith("ing")
-            )
+            takes_a_preposition = words[1:2] in (("in",), ("at",)) and len(words) > 2 and words[2].endswith("ing")
+            return replace(marks, outcomes=outcomes), 1 + takes_a_preposition
         return (marks, 1) if outcomes == ATTEMPTED else None
     if word == "could":
         return replace(marks, could=True), 1

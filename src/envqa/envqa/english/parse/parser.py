@@ -66,11 +66,8 @@ _EVERYTHING = Pattern(
 
 @cache
 def _grammar_words() -> frozenset[str]:
-    patterns = (
-        *(rule.pattern for rule in (*grammar.RULES, *OPEN_RULES)),
-        *(each for each, _ in scopes.RULES),
-        _EVERYTHING,
-    )
+    rules = (*grammar.RULES, *OPEN_RULES)
+    patterns = (*(rule.pattern for rule in rules), *(each for each, _ in scopes.RULES), _EVERYTHING)
     texts = (*(pattern.text for pattern in patterns), *STATE_WORDS.values())
     return frozenset(re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join(texts)))).union(
         normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
@@ -100,11 +97,8 @@ def parse(text: str, lexicon: Lexicon, now: int, context: Context, *, of_a_pictu
         request = replace(request, events=(replace(request.event, is_mishap=True), *request.events[1:]))
     if is_brief and request.wanted == Records() and request.event == ANY_EVENT and not request.scope.adjacent:
         request = replace(request, wanted=Summary())
-    return (
-        replace(request, doubted=True)
-        if is_doubt and request.wanted == Exists() and not isinstance(request.joint, By)
-        else request
-    )
+    is_claim = request.wanted == Exists() and not isinstance(request.joint, By)
+    return replace(request, doubted=True) if is_doubt and is_claim else request
 
 
 def _bare_doubt(words: Words, slots: Slots, context: Context) -> Request | None:
@@ -204,9 +198,7 @@ def _mistakes_a_thing_for_a_deed(words: Words, request: Request) -> bool:
 
 def _check_things(request: Request) -> None:
     """A camera can look for a thing that is in no dictionary, but a step cannot be denied for it."""
-    events = (
-        event for event in (*request.events, *request.scope.anchors) if event.records is Steps and not event.tasks
-    )
+    events = (e for e in (*request.events, *request.scope.anchors) if e.records is Steps and not e.tasks)
     for thing in (thing for event in events for thing in event.things[:2]):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')

@@ -89,12 +89,8 @@ class _Resolver(Struct, frozen=True):
             return replace(self.request.event, outcomes=event.outcomes, position=event.position)
         step, last = self.context.step, self.context.request
         repeats = self.request.wanted in (Count(), WHY) or event.position or event.times or self.request.every
-        if (
-            last
-            and (last.event.verb or last.event.records is Incidents)
-            and (repeats or not step)
-            and event in self.request.events
-        ):
+        is_of_a_kind = last and (last.event.verb or last.event.records is Incidents)
+        if last and is_of_a_kind and (repeats or not step) and event in self.request.events:
             outcomes = last.event.outcomes if event.outcomes == DONE else event.outcomes
             if not (self.request.wanted == WHY and step):
                 return replace(last.event, outcomes=outcomes, position=event.position, times=event.times)

@@ -97,13 +97,8 @@ def _is_unlogged(words: Words, events: tuple[Event, ...]) -> bool:
 
 def _with_particle(event: Event, words: Words) -> Event:
     """A yes-or-no question leaves no gap, so in "did you put in the egg" the egg is what was put."""
-    is_put = event.verb and event.verb.family == "put" and event.verb.words in words
-    if (
-        is_put
-        and event.thing is None
-        and event.links
-        and words[words.index(event.verb.words if event.verb else "") + 1] in ("in", "inside")
-    ):
+    verb = event.verb.words if event.verb and event.verb.family == "put" else ""
+    if verb in words and event.thing is None and event.links and words[words.index(verb) + 1] in ("in", "inside"):
         return replace(event, thing=event.links[0].thing, links=event.links[1:], literal=False)
     return event
 

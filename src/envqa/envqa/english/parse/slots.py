@@ -156,9 +156,7 @@ class Slots:
         if self.position(words):  # "the week before last" names no step
             return None
         found: Event | None = self("task", words) or self("goal", words) or self("event", words)
-        if found and not (
-            found.verb and not (found.verb.actions or found.verb.implying or found.things or found.tasks)
-        ):
+        if found and (not found.verb or found.verb.actions or found.verb.implying or found.things or found.tasks):
             return found
         if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) and "," not in words else None:
             thing = self("thing", words)
@@ -217,9 +215,8 @@ class Slots:
             if found and found[1] in (Relation.NEAR, Relation.OTHER) and words[at] != "between":
                 thing, other = (read_thing(part, self._lexicon) for part in (words[:at], words[at + len(found[0]) :]))
                 if thing and other and thing.names and not thing.aside.endswith("ed"):
-                    return self._typed(
-                        replace(thing, literal=False, aside=" ".join((*thing.aside.split(), *words[at:]))), words
-                    )
+                    aside = " ".join((*thing.aside.split(), *words[at:]))
+                    return self._typed(replace(thing, literal=False, aside=aside), words)
         return None
 
     def original(self, word: str) -> str:
@@ -236,11 +233,8 @@ class Slots:
         is_plain = len(words) <= _LONGEST_PHRASE and GUARDED.isdisjoint(
             word for word, following in zip(words, (*words[1:], ""), strict=True) if following != "aid"
         )
-        if (
-            (thing := self("thing", words))
-            or not is_plain
-            or {"anything", "something", "everything", "it", "be", "is"} & set(words)
-        ):
+        is_vague = {"anything", "something", "everything", "it", "be", "is"} & set(words)
+        if (thing := self("thing", words)) or not is_plain or is_vague:
             return thing or None
         typed = self._typed(Thing(""), words).typed
         return Thing(typed, known=False, literal=False, typed=typed) if typed else None

@@ -57,8 +57,8 @@ class Event(Struct, frozen=True, kw_only=True):
     def goes(self) -> bool:
         return self.verb is not None and self.verb.family == "go"
 
-    def says(self, *verbs: str) -> bool:
-        return self.verb is not None and self.verb.words in verbs
+    def says(self, *verbs: str, literal: bool | None = None) -> bool:
+        return self.verb is not None and self.verb.words in verbs and literal in (None, self.verb.literal)
 
 
 ANY_EVENT = Event()

@@ -283,7 +283,7 @@ class SelectBinder:
 
     def _of_a_field(self) -> Select:
         request, event, wanted = self._request, self._event, self._request.wanted
-        if wanted == WHEN and event.says("arrive", "reach") and event.verb and not event.verb.literal:
+        if wanted == WHEN and event.says("arrive", "reach", literal=False):
             return self._select(self._source(), measure=WHEN_ENDED)
         if wanted == WHERE and event.goes and not (event.position or self._phrase.adjacent or event.links):
             return self._select(self._source(), measure=WHERE_TO, pick=None)
