@@ -1,15 +1,13 @@
 """The light detector's building blocks."""
 
 from torch import Tensor, nn
+from torchvision.ops import Conv2dNormActivation
 
 
 def convolution(channels_in: int, channels_out: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
     padding = 0 if kernel == stride else kernel // 2
-    return nn.Sequential(
-        nn.Conv2d(channels_in, channels_out, kernel, stride, padding, bias=False),
-        nn.BatchNorm2d(channels_out),
-        nn.ReLU(inplace=True),
-    )
+    block: nn.Sequential = Conv2dNormActivation(channels_in, channels_out, kernel, stride, padding)
+    return block
 
 
 class Residual(nn.Module):

@@ -10,15 +10,8 @@ def fold_batch_norms(network: nn.Module) -> None:
     """It must be in evaluation mode."""
     for block in list(network.modules()):
         for (first, convolution), (second, norm) in pairwise(list(block.named_children())):
-            if (
-                type(convolution) is nn.Conv2d
-                and type(norm) is nn.BatchNorm2d
-                and _belong_together(block, first, second)
-            ):
+            # Outside a Sequential they belong together only if named as ResNets name them: conv1 and bn1.
+            belong_together = isinstance(block, nn.Sequential) or second == first.replace("conv", "bn")
+            if type(convolution) is nn.Conv2d and type(norm) is nn.BatchNorm2d and belong_together:
                 setattr(block, first, fuse_conv_bn_eval(convolution, norm))
                 setattr(block, second, nn.Identity())
-
-
-def _belong_together(block: nn.Module, first: str, second: str) -> bool:
-    """As ResNets name them: conv1 and bn1."""
-    return isinstance(block, nn.Sequential) or second == first.replace("conv", "bn")
