@@ -130,7 +130,7 @@ class OneAtATime:
 
 
 def _answerer(models: Models, reader: object) -> T5Answerer:
-    return T5Answerer(lambda: models.t5_training, lambda: reader)
+    return T5Answerer(lambda: models.training("t5"), lambda: reader)
 
 
 def _with(answerer: object) -> AbstractContextManager[SystemUnderTest]:

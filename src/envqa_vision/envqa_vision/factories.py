@@ -11,12 +11,12 @@ from envqa_vision.vlm.answerer import VlmAnswerer
 
 def t5(settings: ModelSettings, *_: object) -> T5Answerer:
     models = Models.of(settings)
-    return T5Answerer(lambda: models.t5_training, models.t5)
+    return T5Answerer(lambda: models.training("t5"), models.t5)
 
 
 def tsea(settings: ModelSettings, *_: object) -> TseaAnswerer:
     models = Models.of(settings)
-    return TseaAnswerer(lambda: models.tsea_training, models.tsea)
+    return TseaAnswerer(lambda: models.training("tsea"), models.tsea)
 
 
 def perceived(settings: ModelSettings, log: LogAnswerer, _: bool) -> PerceivedAnswerer:

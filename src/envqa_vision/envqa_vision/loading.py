@@ -41,13 +41,13 @@ class Models(ModelSettings):
         return ObjectFinder(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, calibration)
 
     def embedder(self) -> "Embedder":
-        with _models_extra():
+        with models_extra():
             from envqa_vision.vlm.model.image_text import ImageTextModel
 
             return ImageTextModel(self.search_model, self.device)
 
     def vlm(self) -> "FrameReader":
-        with _models_extra():
+        with models_extra():
             if self.vlm_server:
                 from envqa_vision.vlm.model.vision_server import VisionServer
 
@@ -57,13 +57,13 @@ class Models(ModelSettings):
             return VisionLanguageModel(self.vlm_model, self.device)
 
     def t5(self) -> VideoReader:
-        with _models_extra():
+        with models_extra():
             from envqa_vision.t5.model.reader import T5Reader
 
             return T5Reader(self.path_of("t5"), self.device)
 
     def tsea(self) -> EventReader:
-        with _models_extra():
+        with models_extra():
             from envqa_vision.tsea.model.reader import TseaReader
 
             return TseaReader(self.path_of("tsea"), self.device)
@@ -72,18 +72,10 @@ class Models(ModelSettings):
         return Stories(lambda: self.perception, self.perceiver)
 
     def perceiver(self) -> PerceptionModel:
-        with _models_extra():
+        with models_extra():
             from envqa_vision.perceived.model.perceiver import Perceiver
 
             return Perceiver(self.path_of("perceived"), self.device)
-
-    @cached_property
-    def t5_training(self) -> TrainingDomain:
-        return self._training("t5")
-
-    @cached_property
-    def tsea_training(self) -> TrainingDomain:
-        return self._training("tsea")
 
     @cached_property
     def perception(self) -> Perception:
@@ -98,12 +90,12 @@ class Models(ModelSettings):
         return Path(chosen).expanduser() if chosen else WEIGHTS / f"{model}.safetensors"
 
     def card_of(self, model: str) -> "Card":
-        with _models_extra():
+        with models_extra():
             from envqa_vision.models.checkpoint import read_card
 
         return read_card(self.path_of(model), model)
 
-    def _training(self, model: str) -> TrainingDomain:
+    def training(self, model: str) -> TrainingDomain:
         card = self.card_of(model)
         return TrainingDomain(card.frames, frozenset(card.words("question_words", self.path_of(model))))
 
@@ -117,7 +109,7 @@ def perception_of(key: str, frames: list[str], words: Mapping[str, list[str]]) -
 
 
 @contextmanager
-def _models_extra() -> Iterator[None]:
+def models_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:

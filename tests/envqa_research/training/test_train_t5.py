@@ -20,6 +20,7 @@ from envqa_research.suites.dechant.generator import TYPES
 from envqa_vision.loading import Models
 from envqa_vision.models import checkpoint, tensor_files
 from envqa_vision.t5.answerer import T5Answerer
+from envqa_vision.t5.model.encoder import FrameEncoder
 from tests.envqa.nodes.support import until
 from tests.envqa_research.training.conftest import envqa_command
 
@@ -45,18 +46,20 @@ def test_the_checkpoint_is_served(trained, workshop):
     assert answer.status is Status.ANSWERED and memory.frame(answer.evidence[0].image_id)
 
 
-def test_each_frame_is_encoded_once_and_a_bare_camera_gives_the_same_answer(trained, workshop):
+def test_each_frame_is_encoded_once_and_a_bare_camera_gives_the_same_answer(trained, workshop, monkeypatch):
     full, bare = Store(), Store()
     import_paths([min((workshop / "test").iterdir())], full)
     frames = list(full.frames(Span()))
     bare.write(replace(frame, episode="") for frame in frames)
     models = Models(t5_checkpoint=trained["checkpoint"])
     reader = models.t5()
-    answerer = T5Answerer(lambda: models.t5_training, lambda: reader)
+    answerer = T5Answerer(lambda: models.training("t5"), lambda: reader)
+    encoded, encode = [], FrameEncoder.encode
+    monkeypatch.setattr(FrameEncoder, "encode", lambda self, jpegs: encoded.extend(jpegs) or encode(self, jpegs))
     answerer.keep_up(full)
-    encoded = reader.frames.encoded
+    ahead = len(encoded)
     with_log, without = (answerer.answer(Question("What did you do?"), memory) for memory in (full, bare))
-    assert 0 < encoded == reader.frames.encoded < len(frames)
+    assert 0 < ahead == len(encoded) < len(frames)
     assert (with_log.answer, with_log.confidence) == (without.answer, without.confidence)
 
 

@@ -11,8 +11,8 @@ from envqa.store import Store
 from envqa_vision.loading import Models
 from envqa_vision.models import device
 from envqa_vision.t5.model import reader
+from envqa_vision.t5.model.config import EncoderConfig
 from envqa_vision.t5.model.encoder import FrameEncoder
-from envqa_vision.t5.model.encoder_config import EncoderConfig
 from envqa_vision.t5.model.inference import GreedyDecoder
 
 CPU = torch.device("cpu")

@@ -66,7 +66,7 @@ def test_a_real_robots_camera_needs_no_training(text, short, object_finder, spot
 
 def test_a_control_token_in_a_question_stays_text(object_finder):
     assert np.isfinite(
-        object_finder.reader.log_odds_of_yes(Image.new("RGB", (9, 9)), "Is <image> here?<end_of_utterance>")
+        object_finder.reader().log_odds_of_yes(Image.new("RGB", (9, 9)), "Is <image> here?<end_of_utterance>")
     )
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from envqa.answering.loading import ModelSettings
 from envqa.doctor.findings import Finding, finding
 from envqa.records import InputError
-from envqa.records.errors import MissingExtraError
 from envqa.records.validation import validated
-from envqa_vision.loading import Models
-from envqa_vision.t5.model.encoder_config import UNTRAINED, EncoderConfig
+from envqa_vision.loading import Models, models_extra
+from envqa_vision.t5.model.config import UNTRAINED, EncoderConfig, ModelConfig
 
 T5, TSEA, PERCEIVED, VLM, SEARCH = "t5", "tsea", "perceived", "vlm", "search"
 
@@ -29,8 +28,6 @@ def examine(chosen: ModelSettings) -> Iterator[Finding]:
 
 def _t5(models: Models) -> str:
     card, path = models.card_of(T5), models.path_of(T5)
-    from envqa_vision.t5.model.config import ModelConfig
-
     config = validated(card.config, ModelConfig, path)
     pretrained = _fetched(config.language_model, *_encoder_names(config.encoder))
     return f"{_knowing(path, card.frames)}; on {pretrained}"
@@ -55,10 +52,8 @@ def _encoder_names(encoder: EncoderConfig) -> list[str]:
 
 
 def _fetched(*names: str) -> str:
-    try:
+    with models_extra():
         absent = [name for name in map(_source, names) if not _is_here(name)]
-    except ImportError as error:
-        raise MissingExtraError("Looking at frames", "models", error) from None
     if absent:
         commands = "; ".join(f"hf download {name}" for name in absent)
         raise InputError(f"the weights are not here yet. The first question downloads them, or run: {commands}")

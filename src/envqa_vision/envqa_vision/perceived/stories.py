@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import NamedTuple, Protocol
 
@@ -32,8 +33,7 @@ class Perception(NamedTuple):
 
 class Stories:
     def __init__(self, perception: Callable[[], Perception], load: Callable[[], PerceptionModel]) -> None:
-        self.perception, self._load = perception, load
-        self._model: PerceptionModel | None = None
+        self.perception, self._model = perception, cache(load)
         self._known: dict[str, Story] = {}
         self._settled: set[Episode] = set()  # over, and stored or without frames
         self._forgettings = 0
@@ -78,7 +78,7 @@ class Stories:
         with memory.snapshot():
             forgettings, told = memory.forgettings(), self.told(episode, memory)
             frame_ids, frames = ([], []) if told else _footage(episode, memory)
-        while frames and not self._loaded().watch(frames, _AT_A_TIME):
+        while frames and not self._model().watch(frames, _AT_A_TIME):
             yield False
         story = told or self._tell(episode, frame_ids, frames)
         if keep and story and (frames or episode not in self._settled):
@@ -94,12 +94,8 @@ class Stories:
         if not frames or not frame_ids:
             return None
         self._settled.discard(episode)
-        story = self._loaded().story(frames)
+        story = self._model().story(frames)
         return self._remember(episode, replace(story, last_frame=frame_ids[-1], frames=len(frame_ids)))
-
-    def _loaded(self) -> PerceptionModel:
-        self._model = self._model or self._load()
-        return self._model
 
     def _heed_forgetting(self, timeline: Timeline) -> None:
         if (forgettings := timeline.forgettings()) != self._forgettings:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import repeat
 from typing import Protocol
 
@@ -23,7 +24,7 @@ _EXAMPLES = 'Try "was there a mug?", "did you pick up the mug?" or "what did you
 
 
 class VideoReader(Protocol):
-    def watch(self, frames: Sequence[Frame]) -> None: ...
+    def watch(self, frames: Sequence[Frame]) -> object: ...
 
     def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]: ...
 
@@ -31,9 +32,7 @@ class VideoReader(Protocol):
 class T5Answerer:
     def __init__(self, training: Callable[[], TrainingDomain], load: Callable[[], VideoReader]) -> None:
         """`training` is cheap. The model is loaded only once it is of use."""
-        self._training = training
-        self._load = load
-        self._model: VideoReader | None = None
+        self._training, self._reader = cache(training), cache(load)
         self._watched: list[str] = []
 
     def keep_up(self, timeline: Timeline, /) -> None:
@@ -78,10 +77,6 @@ class T5Answerer:
                 evidence=tuple(frame_evidence(frame, timeline) for frame in attended[:CITED_FRAMES]),
             )
             yield answer if short else replace(NOTHING_TOLD, understood_as=text)
-
-    def _reader(self) -> VideoReader:
-        self._model = self._model or self._load()
-        return self._model
 
     def _objection(self, text: str) -> str:
         if not _SHAPES.fullmatch(_as_taught(text)[:-1]):

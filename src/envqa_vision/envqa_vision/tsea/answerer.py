@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Protocol
 
 from envqa.answering.evidence import frame_evidence
@@ -22,8 +23,7 @@ class EventReader(Protocol):
 class TseaAnswerer:
     def __init__(self, training: Callable[[], TrainingDomain], load: Callable[[], EventReader]) -> None:
         """`training` is cheap. The model is loaded only once it is of use."""
-        self._training, self._load = training, load
-        self._model: EventReader | None = None
+        self._training, self._reader = cache(training), cache(load)
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
         text = " ".join(question.text.lower().replace("colour", "color").split())
@@ -32,8 +32,7 @@ class TseaAnswerer:
         episode = timeline.episode(question.episode or "latest")
         if not (frames := last_frames(episode, timeline)):
             return NO_FRAMES
-        self._model = self._model or self._load()
-        roles, probability, event = self._model.reply(frames, text)
+        roles, probability, event = self._reader().reply(frames, text)
         if not (short := _short_form(roles, text)):
             return replace(NOTHING_TOLD, understood_as=text)
         cut = f" I read the question's first {MOST_WORDS} words only." if len(text.split()) > MOST_WORDS else ""

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Protocol
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from envqa.records import Frame
-from envqa.records.timeline import FrameVectors
+from envqa.store import Store
 
 Vectors = NDArray[np.float32]
 _BETWEEN_LOOKS_FOR_NEWER = 8  # frames
@@ -24,14 +23,6 @@ class Embedder(Protocol):
         """Each picture's unit vectors: of the whole, then of any regions."""
 
     def of_text(self, text: str) -> Vectors: ...
-
-
-class VectorStore(Protocol):
-    def snapshot(self) -> AbstractContextManager[None]: ...
-
-    def vectors(self, model: str) -> FrameVectors: ...
-
-    def keep_vectors(self, model: str, number: int, data: bytes) -> None: ...
 
 
 def picture_of(frame: Frame) -> Image.Image | None:
@@ -64,7 +55,7 @@ def unpacked(data: bytes, size: int) -> Vectors:
     return vectors
 
 
-def index_frames(store: VectorStore, model: str, embedder: Callable[[], Embedder]) -> Iterator[None]:
+def index_frames(store: Store, model: str, embedder: Callable[[], Embedder]) -> Iterator[None]:
     """Yields after each frame, until none lacks vectors. No lock or snapshot is held while the model works.
 
     The newest go first, so a camera that is quicker than the model leaves gaps all along and no growing blind end.

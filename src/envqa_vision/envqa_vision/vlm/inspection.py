@@ -112,7 +112,7 @@ class Inspection:
         return replace(answer, sentence=f"{answer.sentence} I looked at {len(views)} of {len(numbers):,} frames.")
 
     def _ask(self, view: InspectedFrame) -> tuple[str, float]:
-        reply, probability = self._object_finder.reader.reply(view.picture, self._sight.prompt)
+        reply, probability = self._object_finder.reader().reply(view.picture, self._sight.prompt)
         return " ".join(reply.lower().split()).strip(" ."), probability
 
     def _judged(self, short: str, confidence: float, frame: Frame, cited: tuple[Evidence, ...]) -> Answer:

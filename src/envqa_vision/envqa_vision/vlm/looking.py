@@ -1,7 +1,7 @@
 """Whether a thing was in view: the search's best frames, a look at each, and a probability from both."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from PIL import Image
@@ -45,11 +45,7 @@ class ObjectFinder:
     """Models are loaded by the first question that needs them."""
 
     def __init__(self, search: FrameSearch, load: Callable[[], FrameReader], calibration: Calibration) -> None:
-        self._search, self._load, self.calibration = search, load, calibration
-
-    @cached_property
-    def reader(self) -> FrameReader:
-        return self._load()
+        self._search, self.reader, self.calibration = search, cache(load), calibration
 
     def vectors(self, timeline: Timeline) -> FrameVectors:
         return timeline.vectors(self._search.model)
@@ -75,9 +71,9 @@ class ObjectFinder:
         frame, question = self.vectors(timeline).frame(hit.number), presence_question(thing)
         if frame is None or (picture := picture_of(frame)) is None:
             return []
-        look = self.reader.log_odds_of_yes(picture, question)
+        look = self.reader().log_odds_of_yes(picture, question)
         if may_zoom and hit.region is not None and self.calibration.leaves_open(hit.score, look):
-            look = max(look, self.reader.log_odds_of_yes(around(picture, hit.region), question))
+            look = max(look, self.reader().log_odds_of_yes(around(picture, hit.region), question))
         return [InspectedFrame(frame, picture, self.calibration.probability(hit.score, look))]
 
 

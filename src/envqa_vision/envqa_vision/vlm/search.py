@@ -5,7 +5,7 @@ A FAISS index of whole frames, in RAM, gives a short list. Those frames are then
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,20 +38,16 @@ class Coverage(NamedTuple):
 class FrameSearch:
     def __init__(self, model: str, load: Callable[[], Embedder], most_embedded: int) -> None:
         """Of the frames that nobody has indexed, each search embeds up to `most_embedded`, spread over its span."""
-        self.model, self._load, self._most_embedded = model, load, most_embedded
+        self.model, self._embedder, self._most_embedded = model, cache(load), most_embedded
         self._timeline: Timeline | None = None
         self._forgettings = 0
         self._index: Any = None
         self._known = np.zeros(0, np.int64)
         self._unsaved: dict[int, bytes] = {}  # a question only reads the memory, so what it embeds stays here
 
-    @cached_property
-    def _embedder(self) -> Embedder:
-        return self._load()
-
     def vector_of(self, thing: str) -> Vectors:
         """`thing` has its article."""
-        return self._embedder.of_text(f"a photo of {thing}.")
+        return self._embedder().of_text(f"a photo of {thing}.")
 
     def find(
         self, query: Vectors, timeline: Timeline, span: Span, position: int | None = None
@@ -62,7 +58,7 @@ class FrameSearch:
         self._follow(timeline, vectors, len(query))
         self._take_in(vectors, self._lacking(numbers))
         chosen = spread(self._lacking(numbers), self._most_embedded)
-        new = dict(embedded(((number, vectors.frame(number)) for number in chosen), self._embedder))
+        new = dict(embedded(((number, vectors.frame(number)) for number in chosen), self._embedder()))
         self._add(new)
         self._unsaved |= new
         listed = self._short_list(query, numbers, position)

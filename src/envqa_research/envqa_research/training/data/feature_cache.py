@@ -13,8 +13,8 @@ from envqa_research.training.data.cache import Cache, Cached, Entry, key
 from envqa_research.training.data.sources import FrameLabels, read_recording
 from envqa_vision.models import tensor_files
 from envqa_vision.models.device import choose_device
+from envqa_vision.t5.model.config import EncoderConfig
 from envqa_vision.t5.model.encoder import FrameEncoder
-from envqa_vision.t5.model.encoder_config import EncoderConfig
 from envqa_vision.t5.model.frame_selection import SelectionConfig, outline, select
 
 _LAYOUT = 1  # part of every key: a change makes the cache rebuild itself

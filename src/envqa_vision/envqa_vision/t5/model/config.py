@@ -1,8 +1,25 @@
-"""The model's shape. The defaults are the paper's."""
+"""The model's shape, which can be read without torch. The defaults are the paper's."""
+
+from typing import Literal
 
 from envqa.records.validation import Count, CountOrZero, Fraction, Settings
-from envqa_vision.t5.model.encoder_config import EncoderConfig
 from envqa_vision.t5.model.frame_selection import SelectionConfig
+
+UNTRAINED = "untrained"
+
+
+class EncoderConfig(Settings, frozen=True):
+    library: Literal["timm", "open_clip"]
+    architecture: str
+    weights: str  # a tag of that library, or for tests "untrained"
+    size: Count = 224  # frames are scaled to this many pixels each way
+    stages: Count = 1  # timm only: how many of the last stages' maps are stacked
+
+    def __post_init__(self) -> None:
+        if self.library == "open_clip" and self.stages != 1:
+            raise ValueError("stages must be 1 with open_clip")
+        if not self.weights:
+            raise ValueError(f"weights is empty; name them, or say {UNTRAINED!r} if that is really meant")
 
 
 class GroundingConfig(Settings, frozen=True):

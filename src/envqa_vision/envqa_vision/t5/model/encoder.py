@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from envqa_vision.models.device import fast_precision, to_device
 from envqa_vision.models.folding import fold_batch_norms
 from envqa_vision.models.hub import loading
-from envqa_vision.t5.model.encoder_config import UNTRAINED, EncoderConfig
+from envqa_vision.t5.model.config import UNTRAINED, EncoderConfig
 
 _BATCH = 16
 Backbone = tuple[nn.Module, Callable[[Tensor], list[Tensor]], Sequence[float], Sequence[float]]  # with mean and spread

@@ -24,7 +24,6 @@ class FrameCache:
         self._selection = selection
         self._outlines: OrderedDict[bytes, Outline] = OrderedDict()
         self._maps: OrderedDict[bytes, Tensor] = OrderedDict()
-        self.encoded = 0  # how many frames have passed through the encoder
 
     def maps(self, frames: Sequence[Frame]) -> tuple[list[Frame], Tensor]:
         """The frames that the model looks at, and their maps."""
@@ -36,7 +35,6 @@ class FrameCache:
         chosen = select(_used(self._outlines, keys, MAX_OUTLINES), self._selection)
         if new := {keys[index]: frames[index].jpeg for index in chosen if keys[index] not in self._maps}:
             self._maps.update(zip(new, map(torch.clone, self._encoder.encode(list(new.values()))), strict=True))
-            self.encoded += len(new)
         maps = _used(self._maps, [keys[index] for index in chosen], MAX_MAPS)
         return [frames[index] for index in chosen], torch.stack(maps)
 

@@ -49,13 +49,10 @@ class T5Reader:
         self._decoder = GreedyDecoder(self._network.t5, MAX_ANSWER_TOKENS, precision)
         self._watched: tuple[Sequence[Frame], list[Frame], Tokens] | None = None
 
-    def watch(self, frames: Sequence[Frame]) -> None:
-        self._seen(frames)
-
     @torch.no_grad()
     def replies(self, frames: Sequence[Frame], questions: Sequence[str]) -> list[tuple[str, float, list[Frame]]]:
         """Each answer, its probability, and the frames in order of the attention that they got."""
-        (looked_at, tokens), tokenizer = self._seen(frames), self._network.tokenizer
+        (looked_at, tokens), tokenizer = self.watch(frames), self._network.tokenizer
         hint = tokenizer(self._story(tokens), add_special_tokens=False).input_ids
         replies = []
         for batch in (questions[first : first + _BATCH] for first in range(0, len(questions), _BATCH)):
@@ -71,8 +68,8 @@ class T5Reader:
         return replies
 
     @torch.no_grad()
-    def _seen(self, frames: Sequence[Frame]) -> tuple[list[Frame], Tokens]:
-        """Nothing up to here depends on the question."""
+    def watch(self, frames: Sequence[Frame]) -> tuple[list[Frame], Tokens]:
+        """The frames that are looked at, and their tokens. Neither depends on the question."""
         if self._watched is None or self._watched[0] != frames:
             looked_at, maps = self.frames.maps(frames)
             with mixed_precision(self._device):
