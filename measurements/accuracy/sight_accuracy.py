@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from envqa_vision.vlm.sight_questions import with_article
 from PIL import Image
 
 from envqa.io.importer import import_paths
-from envqa.ithor.names import english
+from envqa.ithor.names import english, with_article
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_research.evaluation.intervals import Mark, interval

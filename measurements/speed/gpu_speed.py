@@ -9,16 +9,16 @@ from statistics import median
 
 import torch
 
-from benchmarks.speed.__main__ import hardware
-from benchmarks.speed.figures import HEADING, Figure
-from envqa.answerers.indexing import picture_of
-from envqa.answerers.loading import Models
-from envqa.ingest.bag_records import read_records
-from envqa.ingest.bags import find_bags
-from envqa.models.device import choose_device, describe, fast_precision, mixed_precision
-from envqa.models.t5.inference import GreedyDecoder
-from envqa.models.t5.reader import load_network
+from envqa.io.bags.bag_records import read_records
+from envqa.io.bags.layout import find_bags
 from envqa.records import Frame
+from envqa_vision.loading import Models
+from envqa_vision.models.device import choose_device, describe, fast_precision, mixed_precision
+from envqa_vision.t5.model.inference import GreedyDecoder
+from envqa_vision.t5.model.reader import load_network
+from envqa_vision.vlm.indexing import picture_of
+from measurements.speed.__main__ import hardware
+from measurements.speed.figures import HEADING, Figure
 
 Film = Sequence[Frame]
 Times = Iterator[tuple[str, float]]

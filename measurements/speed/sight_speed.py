@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from envqa_vision.vlm.sight_questions import LAST
 
 from envqa.answering.log import LogAnswerer
 from envqa.io.importer import import_paths
@@ -23,6 +22,7 @@ from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.indexing import index_frames, packed, unpacked
 from envqa_vision.vlm.looking import ObjectFinder
 from envqa_vision.vlm.search import FrameSearch
+from envqa_vision.vlm.sights import LAST
 
 AT_ONCE = 2000
 QUESTIONS = (

@@ -34,7 +34,7 @@ _UNITS = {
     **dict.fromkeys(("time", "longest", "longer", "shortest", "shorter"), "long"),
     **dict.fromkeys(("distance", "ground", "furthest", "further", "farthest", "farther"), "far"),
 }
-_EARLIER = {
+_EARLIER: dict[Words, Words] = {
     ("yesterday", "the", "day", "before"): ("2", "days", "ago"),
     ("today", "the", "day", "before"): ("yesterday",),
 }

@@ -25,7 +25,7 @@ class FrameEncoder:
         self._size = config.size
         self._device, self._precision = device, precision or fast_precision(device)
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)  # an untrained encoder must be the same one in training and in serving
+            torch.default_generator.manual_seed(0)  # an untrained encoder must be the same in training and serving
             network, self._stages, mean, spread = (_timm if config.library == "timm" else _open_clip)(config)
         fold_batch_norms(network.eval().requires_grad_(False))
         network.to(device, self._precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
