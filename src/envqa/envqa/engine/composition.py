@@ -80,11 +80,13 @@ def _name(query: Compare, part: Select, result: Result) -> str:
     if kinds and item:
         name = item.type if isinstance(item, Sighting) else next((arg for arg in item.args if arg in kinds), min(kinds))
         return name.removesuffix("basin") if name.removesuffix("basin") in kinds else name
-    if isinstance(item, Step):
+    if isinstance(item, Step) and (part.pick or query.by is By.HAPPENED):  # one record cannot stand for a number
         return item.action if isinstance(item, TaskRun) else short_form(item)
-    filters = (getattr(source, name) for name in source.__struct_fields__ if name != "outcomes")
+    used = {item.action, *item.args} if isinstance(item, Step) else set()
+    is_alike = getattr(query.a.source, "outcomes", None) == getattr(query.b.source, "outcomes", None)
+    filters = (getattr(source, name) for name in source.__struct_fields__ if name != "outcomes" or not is_alike)
     return (
-        " ".join(min(names) for names in filters if isinstance(names, frozenset)).lower()
+        " ".join(min(names & used or names) for names in filters if isinstance(names, frozenset)).lower()
         or type(source).__name__.lower()
     )
 

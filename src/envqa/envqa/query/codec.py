@@ -37,12 +37,10 @@ def read_query(given: str | Mapping[str, Any]) -> Query:
 def _choices(kind: Any, data: Any, keys: list[str]) -> list[str]:
     """The types, the fields or the values that are allowed at the end of a path into the data."""
     options = [getattr(option, "type", option) for option in getattr(kind, "types", [kind])]  # without descriptions
+    tagged = {option.tag: option for option in options if getattr(option, "tag", None)}
     if keys == ["type"]:
-        return [option.tag for option in options]
-    kind = next(
-        (option for option in options if getattr(option, "tag", None) and option.tag == data["type"]), options[0]
-    )
-    match kind:
+        return list(tagged)
+    match kind := tagged[data["type"]] if len(tagged) > 1 else options[0]:
         case inspect.StructType():
             fields = {field.encode_name: field.type for field in kind.fields}
             return _choices(fields[keys[0]], data[keys[0]], keys[1:]) if keys else list(fields)

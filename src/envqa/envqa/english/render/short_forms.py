@@ -59,7 +59,7 @@ def _roles(query: Query, result: Result, senses: Senses) -> dict[str, str]:
     if not result.rows:
         return {"state": NOTHING}
     if (
-        value == HAND
+        value in (HAND, None)
         or isinstance(query, Summary)
         or any(isinstance(s, Tasks | LogLines) for s in sources_of(query) if column.type == "text")
     ):
