@@ -99,6 +99,15 @@ class Queries:
                 continue
             return query
 
+    def plain(self):
+        """Chance seldom leaves a query so plain that it takes a quick path, or meets a record at its anchor's edge."""
+        field, kind = self.field("steps"), self.rng.choice(["sightings", "poses", "log_lines"])
+        query, now = {"type": "select", "source": {"type": "steps"}}, {"now": self.now}
+        for measure in ({"type": "values", "field": field}, {"type": "values", "field": "day"}, {"type": "duration"}):
+            yield query | {"scope": now | self.some(since=(0.3, self.time)), "measure": measure}
+        for side in ("before", "after"):
+            yield query | {"source": {"type": kind}, "scope": now | {side: {"source": self.source("steps")}}}
+
     def some(self, **options):
         """Each option is a chance, and a way to make its value."""
         return {name.rstrip("_"): make() for name, (chance, make) in options.items() if self.rng.random() < chance}

@@ -346,6 +346,14 @@ class Naive:
             values = list(dict.fromkeys(values))
         if source["type"] == "sightings" and field in ("name", "object"):
             values.sort()
+        if (
+            field == "reason"
+            and source["type"] == "steps"
+            and not values
+            and records
+            and records[-1]["outcome"] == "failed"
+        ):
+            raise NotModelledError  # the log may give one
         needed(values or not records or measure.get("absent"))
         if measure.get("absent"):
             values = sorted(set(source[NAMED_BY[source["type"], field]]) - set(values))
@@ -389,6 +397,8 @@ class Naive:
                     needed(records)
                 return [(value,) for value in self.values(records, measure, source)]
             case "count":
+                if "absent" in measure.get("distinct", ()):
+                    self.measured(records, query | {"measure": measure["distinct"]})  # unknown where that is
                 return [(len(self.values(records, measure["distinct"], source) if "distinct" in measure else records),)]
             case "every":
                 others = [r for r in needed(records) if not self.fits(r, measure["matching"])]
@@ -454,7 +464,7 @@ class Naive:
         try:
             records = self.chosen(query)
         except NoAnchorError:
-            measure = query["measure"]
+            measure = query.get("measure", {"type": "records"})
             is_claim = measure["type"] == "exists" and measure.get("at_least", 1) and "group_by" not in query
             needed(is_claim and query["source"]["type"] in ("steps", "tasks"))
             return [(False,)]

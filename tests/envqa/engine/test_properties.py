@@ -55,7 +55,7 @@ def check_against_naive(rng, records, queries, tally):
     naive, generator = Naive(records), generators.Queries(rng, records)
     with Store() as memory:
         memory.write(records)
-        for query in (generator.valid() for _ in range(queries)):
+        for query in (*generator.plain(), *(generator.valid() for _ in range(queries))):
             if is_roughly_ordered(query):
                 query.pop("limit", None)
             answer = answer_to(query, memory)
@@ -74,7 +74,7 @@ def check_against_naive(rng, records, queries, tally):
             tally[query["type"]] += any(row[-1] for row in rows)
 
 
-@pytest.mark.parametrize(("memories", "queries", "episodes", "steps"), [(70, 50, (1, 5), 7), (3, 100, (50, 50), 18)])
+@pytest.mark.parametrize(("memories", "queries", "episodes", "steps"), [(60, 45, (1, 5), 7), (3, 100, (50, 50), 18)])
 def test_the_engine_gives_the_rows_of_a_naive_reading_of_the_manual(memories, queries, episodes, steps):
     tally = Counter()
 

@@ -50,6 +50,13 @@ def test_a_group_whose_place_was_not_recorded_is_unknown():
     assert answer(records, type="select", **query, limit=1).answer == "beep: unknown"
 
 
+def test_a_logged_error_stands_in_for_a_reason_but_makes_no_group():
+    records = [*episode("e", "", START, "5 dock ! failed"), Note(stamp=T, text="no contact", level="error")]
+    query = {"type": "select", "source": {"type": "steps"}}
+    assert answer(records, **query, measure={"type": "values", "field": "reason"}).answer == "no contact"
+    assert answer(records, **query, measure={"type": "count"}, group_by="reason").status == "unknown"
+
+
 def test_a_denial_says_which_records_are_lacking():
     records = [*episode("e", "", START, "5 dock"), Note(stamp=T, text="low battery", level="error", source="power")]
     sources = {

@@ -7,7 +7,7 @@ from typing import Any
 
 from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import within
-from envqa.engine.selection import AnySelection
+from envqa.engine.selection import AnySelection, Selection
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Count, Distance, Duration, Measure
 from envqa.query.queries import MOST_ROWS, Pick, Select
@@ -94,7 +94,7 @@ def _attempts(selection: AnySelection) -> list[Any]:
 def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     columns, rows = _rows(query, selection, field)
     if rows and all(row[0] is None for row in rows):
-        return selection.unrecorded(field)
+        return Selection.unrecorded(selection, field)  # what a source offers in its place has no groups
     if query.across in ("least", "mean") and _is_a_sum(query.measure):
         had = {row[0] for row in rows}
         rows += [(key, 0) for key in _possible(query, selection, field) if key not in had]

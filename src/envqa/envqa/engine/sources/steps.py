@@ -26,7 +26,7 @@ from envqa.records.timeline import RunFilter, StepFilter, Total
 _LOCATES = (Relation.TO, Relation.FROM)
 _FEW_STEPS = 200  # it is quicker to read so many than to look into each day
 _OTHERS_TOLD = 3
-_DAY = 86_400 * SECOND
+_LATELY = 2 * 3600 * SECOND  # the steps of so long can be looked through at little cost
 
 
 class StepSelection(Selection[Steps, Step]):
@@ -101,10 +101,10 @@ class StepSelection(Selection[Steps, Step]):
         return self.timeline.steps(where, newest_first=newest_first, limit=limit)
 
     def recent(self, stamp: int) -> list[Step]:
-        """Any number of steps may begin while a long one lasts, so the longest of that day says how far to look."""
+        """Any number of steps may begin while a long one lasts, so the longest of late says how far to look."""
         found = super().recent(stamp)
-        day = replace(self.where, span=self.window.narrowed(since=stamp - _DAY).span)
-        longest = self.timeline.extreme_step(day, longest=True) if found and self._held is None else None
+        lately = replace(self.where, span=self.window.narrowed(since=stamp - _LATELY).span)
+        longest = self.timeline.extreme_step(lately, longest=True) if found and self._held is None else None
         since = stamp - (self.length(longest) or 0) if longest else stamp
         if not found or found[-1].start < since:
             return found
