@@ -174,7 +174,7 @@ class Leaves:
 
     def _as_departure(self, event: Event) -> Event:
         """To leave a place that the robot goes to is to go from it."""
-        if not (event.says("leave") and event.thing and event.thing.names) or event.links:
+        if not (event.verb and event.says("leave") and event.thing and event.thing.names) or event.links:
             return event
         carrying = frozenset(a for a, sense in self.senses.items() if sense.effect in (Effect.TAKE, Effect.PUT))
         is_own_word = any(self.senses[action].verb == "leave" for action in event.verb.actions)
