@@ -57,7 +57,8 @@ def _is_number(answer: Answer, number: float) -> bool:
 
 
 def _are_numbers(answer: Answer, numbers: list[float]) -> bool:
-    return len(_items(answer)) == len(numbers) and all(map(_is_near, _items(answer), numbers))
+    given = [item.rpartition(": ")[2] for item in _items(answer)]
+    return len(given) == len(numbers) and all(map(_is_near, given, numbers))
 
 
 def _is_table(answer: Answer, table: dict[str, float]) -> bool:

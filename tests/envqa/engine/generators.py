@@ -244,7 +244,7 @@ NAMES = [*ODD, *THINGS * 3, *PLACES * 3, "mug", "fridge", "tomato", "door", "doc
 STATES = ["open", "closed", "docked", "charged", "empty", "full", "complete", "sliced", "water", "on", "", "名"]
 VERBS = [
     *ACTIONS,
-    *ODD[2:],
+    *ODD,
     "PutObject",
     "PickupObject",
     "open_door",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.envqa.english.worlds import Robot, cases, episode
+from envqa.records import Pose
+from tests.envqa.english.worlds import Robot, cases, episode, stamp
 
 
 @pytest.mark.parametrize(("question", "expected"), cases("""
@@ -84,17 +85,20 @@ def test_the_most_and_the_least(hospital, question, expected):
     did you inspect more often than you delivered? => yes
     did you do more on Mondays than on Tuesdays? => yes
     did you drive further today than yesterday? => unknown
+    compare deliveries this month with last month => 2026-03: 2, 2026-02: 0
+    did you fail more often than you succeeded? => no
+    did you succeed more often than you failed? => yes
 """))  # fmt: skip
 def test_one_period_against_another(hospital, question, expected):
     assert hospital.says(question) == expected
 
 
 @pytest.mark.parametrize(("question", "expected"), cases("""
-    how long did each delivery take? => 100, 40
-    list the durations of the inspections => 30, 50, 70
-    how long did the deliveries take, respectively? => 100, 40
-    how long did you need for each inspection? => 30, 50, 70
-    how long did each task take yesterday? => 230, 98
+    how long did each delivery take? => deliver towels ward_3: 100, deliver tray ward_5: 40
+    list the durations of the inspections => inspect valve_3: 30, inspect valve_4: 50, inspect valve_3: 70
+    how long did the deliveries take, respectively? => deliver towels ward_3: 100, deliver tray ward_5: 40
+    how long did you need for each inspection? => inspect valve_3: 30, inspect valve_4: 50, inspect valve_3: 70
+    how long did each task take yesterday? => clear the kitchen: 230, serve water: 98
     how long does each delivery take? => 70
 """))  # fmt: skip
 def test_each_duration(hospital, question, expected):
@@ -138,12 +142,12 @@ def test_weekdays(hospital, question, expected):
     did you get stuck at the helipad? => unknown
     how often did you get stuck at ward 3? => 1
     how often did you get stuck per day? => 2026-03-30: 1, 2026-03-31: 1
-    why did you get stuck at ward 5? => a bed was blocking the way, and I was blocked
+    why did you get stuck at ward 5? => a bed was blocking the way
     when did you first get stuck? => 2026-03-30T10:01:30+02:00
     what did you do just after you got stuck? => dock
 """))  # fmt: skip
 def test_getting_stuck_combines_with_places_times_and_groups(question, expected):
-    first = "30 navigate pharmacy\n60 navigate ward_5 ! failed a bed was blocking the way, and I was blocked"
+    first = "30 navigate pharmacy\n60 navigate ward_5 ! failed a bed was blocking the way"
     second = "60 navigate ward_3 ! failed stuck on a cable\n9 wave ! cancelled\n9 dock"
     days = [episode("a", "", "2026-03-30T10:00+02:00", first), episode("b", "", "2026-03-31T10:00+02:00", second)]
     assert Robot([record for day in days for record in day]).says(question) == expected
@@ -163,3 +167,10 @@ def test_a_grouping_may_follow_up(hospital):
 """))  # fmt: skip
 def test_an_outcome_is_asked_of_that_very_attempt(hospital, question, expected):
     assert hospital.says(question) == expected
+
+
+def test_a_task_that_is_under_way_has_come_so_far():
+    poses = [Pose(stamp=stamp(f"2026-03-31T15:5{n}+02:00"), x=3 * n, y=4 * n, episode="a") for n in range(3)]
+    robot = Robot([*episode("a", "fetch", "2026-03-31T15:50+02:00", "0 navigate ward_5 ! running"), *poses])
+    assert robot.says("how far did you drive to ward 5?") == "10"
+    assert robot.says("how far did you drive in this task?") == "10"

@@ -71,8 +71,9 @@ def _name(query: Compare, part: Select, result: Result) -> str:
         other = (query.b if part is query.a else query.a).scope
         since, until = (text.partition("T00:00:00")[0] if text else ".." for text in (scope.since, scope.until))
         names = [scope.weekdays != other.weekdays and scope.weekdays, scope.place != other.place and scope.place]
-        is_one_day = 23 <= ((scope.stamp("until") or 0) - (scope.stamp("since") or 0)) / SECOND / 3600 <= 25
-        period = since if is_one_day and "T" not in since else f"{since}/{until}"
+        days = round(((scope.stamp("until") or 0) - (scope.stamp("since") or 0)) / SECOND / 86400)
+        is_month = 28 <= days <= 31 and since[7:] == until[7:] == "-01"
+        period = since[:7] if is_month else since if days == 1 and "T" not in since + until else f"{since}/{until}"
         episode = scope.episode if scope.episode != other.episode else None
         return episode or next((" ".join(sorted(each)) for each in names if each), period)
     item = next((item for item in result.evidence[::-1] if isinstance(item, Step | Sighting)), None)

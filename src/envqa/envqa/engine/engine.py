@@ -74,11 +74,8 @@ class Engine:
         except UnknownError as error:
             is_claim = isinstance(query, InOrder) or (isinstance(query, Select) and _is_claim(query))
             # Nothing was done before what never happened.
-            return (
-                truth(False, missing=error.result.missing)
-                if is_claim and error.result.cause is Cause.NEVER_HAPPENED
-                else error.result
-            )
+            is_false = is_claim and error.result.cause is Cause.NEVER_HAPPENED
+            return truth(False, missing=error.result.missing) if is_false else error.result
 
     def _with_gaps(self, query: Select | State | InOrder | Summary, result: Result) -> Result:
         """A denial, a count, a list or a first time needs every record. The latest of a kind, or a state, does not."""
@@ -95,22 +92,13 @@ class Engine:
             span = replace(span, since=at, until=at + 1)
             if result.evidence:
                 return result
-        return with_gaps(
-            self.context.timeline,
-            span,
-            kind,
-            result,
-            needs_all=needs_all and result.cause in (None, Cause.NEVER_HAPPENED),
-        )
+        needs_all = needs_all and result.cause in (None, Cause.NEVER_HAPPENED)
+        return with_gaps(self.context.timeline, span, kind, result, needs_all=needs_all)
 
 
 def _is_claim(query: Select) -> bool:
-    return (
-        isinstance(query.measure, Exists)
-        and query.measure.at_least > 0
-        and query.shape == "truth"
-        and isinstance(query.source, Steps | Tasks)
-    )
+    is_of_some = isinstance(query.measure, Exists) and query.measure.at_least > 0 and query.shape == "truth"
+    return is_of_some and isinstance(query.source, Steps | Tasks)
 
 
 def _uncut(part: Select | State) -> Select | State:

@@ -128,9 +128,7 @@ def every(selection: AnySelection, measure: measures.Every, _: int) -> Result:
 
 def duration(selection: AnySelection, measure: measures.Duration, limit: int) -> Result:
     last = _latest(selection)
-    if selection.is_picked:
-        now = selection.window.now
-        selection = selection.holding([_ended(record, now) for record in selection.iterate()])
+    selection = _up_to_now(selection)
     if measure.stat == "each":
         timed = selection.passing(lambda record: selection.length(record) is not None)
         found, fields = tuple(timed.iterate(False, limit)), (Field.START, Field.NAME)
@@ -148,9 +146,15 @@ def duration(selection: AnySelection, measure: measures.Duration, limit: int) ->
     return single("duration", "seconds", seconds, evidence=(last,), matched=total.timed)
 
 
-def _ended(record: Any, now: int) -> Any:
-    is_running = isinstance(record, Step) and record.outcome is Outcome.RUNNING and now >= record.start
-    return replace(record, end=now) if is_running else record
+def _up_to_now(selection: AnySelection) -> AnySelection:
+    """Only a step that was picked is taken to be running still, since a crash leaves others open."""
+
+    def ended(record: Any) -> Any:
+        is_running = isinstance(record, Step) and record.outcome is Outcome.RUNNING and now >= record.start
+        return replace(record, end=now) if is_running else record
+
+    now = selection.window.now
+    return selection.holding(list(map(ended, selection.iterate()))) if selection.is_picked else selection
 
 
 def _untimed(selection: AnySelection) -> Result:
@@ -174,7 +178,7 @@ def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
         ends = (pose_in(timeline, span, last=way) if selection.is_whole else None for way in (False, True))
         evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
     else:
-        paths, evidence = map(timeline.poses, _lasted(selection)), selection.cited()
+        paths, evidence = map(timeline.poses, _lasted(_up_to_now(selection))), selection.cited()
     lengths = [metres for metres in map(metres_along, paths) if metres is not None]
     if not lengths:
         raise UnknownError(Cause.NO_POSES)

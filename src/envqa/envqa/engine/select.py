@@ -72,9 +72,8 @@ def picked(selection: AnySelection, pick: Pick) -> AnySelection:
             selection.holding(selection.latest()[:1]).unrecorded(Field.END)
         records.sort(key=lambda record: record.start)
     elif pick.end == "last":
-        records = (selection.latest()[:reach] if reach <= 2 else list(selection.iterate(True, reach)))[pick.skip :][
-            ::-1
-        ]
+        newest = selection.latest()[:reach] if reach <= 2 else list(selection.iterate(True, reach))
+        records = newest[pick.skip :][::-1]
     else:
         records = list(selection.iterate(False, reach))[pick.skip :]
     part = selection.holding(records)

@@ -21,7 +21,7 @@ from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
 
 # As Nav2's progress checker and move_base log it, and as reasons have it.
-_SIGNS = ("failed to make progress", "oscillating", "stuck", "blocked", "obstructed", "trapped")
+_SIGNS = ("failed to make progress", "oscillating", "stuck", "blocked", "blocking", "obstructed", "trapped")
 _STUCK = re.compile(rf"(?<!not )\b({'|'.join(_SIGNS)})\b", re.I)
 _DRIVING_NODE = re.compile(r"nav|planner|controller_server|behaviou?r|recover|base|drive\b", re.I)
 _ONE_SPELL = 30 * SECOND  # signs that are closer together tell of the same trouble

@@ -38,7 +38,7 @@ def sense_of(action: str) -> Sense:
     verb, relation = HOUSEHOLD_VERBS.get(action, ("", Relation.TO))
     implied: Words = ()
     if not verb:
-        verb, implied = _verb_and_object(split_name(action) or (action.lower(),))
+        verb, implied = _verb_and_object(split_name(action) or (action.lower().strip() or "do",))
     name = _FAMILY_OF.get(verb) or _FAMILY_OF.get(verb.split()[0], verb)
     if implied and name in ("pick up", "put") and verb in ("take", "get", "set", "leave", "return"):
         name = "go" if verb == "return" else verb + "*"  # take_photo and set_speed move nothing

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.verbs import FAMILIES, Family
 from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, Words
+from envqa.english.parse.marks import NO_MARKS, read_marks
 from envqa.english.parse.references import Context
 from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import Event, Link, Request, ScopePhrase
@@ -48,6 +49,8 @@ def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -
     is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not read("task", words)
     if thing and is_a_thing and (about := _about(last, thing, is_place=words[0] in ("to", "in", "on"))):
         return about
+    if len(words) == len(last.events) == 1 and (marks := read_marks(words, NO_MARKS)) and marks.outcomes:
+        return replace(last, events=(replace(last.event, outcomes=marks.outcomes),))  # "and succeeded?"
     event: Event | None = read("task", words) or read("event", words) or read("anchor", words)
     if event is None or len(last.events) != 1:
         return None

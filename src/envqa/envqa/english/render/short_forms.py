@@ -6,6 +6,7 @@ from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.phrasing import PREPOSITIONS, preposition
 from envqa.query.base import Field
+from envqa.query.measures import Duration
 from envqa.query.queries import IN_TIME, Aspect, By, Compare, Query, Select, State, Summary, sources_of
 from envqa.query.results import HAND, Column, Result
 from envqa.query.senses import Effect, Senses, meaning_of
@@ -21,14 +22,16 @@ _NAMES = (Field.OBJECT, Field.TARGET, Field.NAME)
 
 
 def short_form(query: Query, result: Result) -> str:
-    """Groups are `name: value`, and anything else is its last column."""
+    """Groups, and records with their durations, are `name: value`. Anything else is its last column."""
     rows, kind = result.rows, result.columns[-1].type
     if isinstance(query, Summary):
         tasks, actions = ([name for of, name, _ in rows if of == field and name] for field in ("task", "action"))
         return ", ".join(tasks or map(str.lower, actions)) or NOTHING
     items = [_cell(row[-1], result.columns[-1]) for row in rows]
-    if (isinstance(query, Select) and query.group_by and not query.across) or getattr(query, "by", None) is By.BOTH:
-        items = [f"{_cell(row[0], result.columns[0])}: {item}" for row, item in zip(rows, items, strict=True)]
+    is_grouped = isinstance(query, Select) and query.group_by and not query.across
+    if is_grouped or getattr(query, "by", None) is By.BOTH or getattr(query, "measure", None) == Duration("each"):
+        at = 0 if is_grouped else -2
+        items = [f"{_cell(row[at], result.columns[at])}: {item}" for row, item in zip(rows, items, strict=True)]
     elif isinstance(query, State) and query.aspect is Aspect.PLACE:
         items = items[:1]  # the others are its containers' places
     elif kind == "text" and isinstance(getattr(query, "source", None), LogLines):
@@ -43,9 +46,9 @@ def _cell(value: Any, column: Column) -> str:
         return f"{value:.{_DECIMALS[column.type]}f}".rstrip("0").rstrip(".")
     if column.type == "truth":
         return "yes" if value else "no"
-    return (
-        to_shown(value) if column.type == "time" else str(value).lower() if column.name == Field.ACTION else str(value)
-    )
+    if column.type == "time":
+        return to_shown(value)
+    return str(value).lower() if column.name == Field.ACTION else str(value)
 
 
 def role_values(query: Query, result: Result, senses: Senses) -> tuple[str, ...]:
@@ -58,11 +61,8 @@ def _roles(query: Query, result: Result, senses: Senses) -> dict[str, str]:
     column, value, is_one = result.columns[-1], result.value, len(result.rows) == 1
     if not result.rows:
         return {"state": NOTHING}
-    if (
-        value in (HAND, None)
-        or isinstance(query, Summary)
-        or any(isinstance(s, Tasks | LogLines) for s in sources_of(query) if column.type == "text")
-    ):
+    is_free_text = column.type == "text" and any(isinstance(s, Tasks | LogLines) for s in sources_of(query))
+    if value in (HAND, None) or isinstance(query, Summary) or is_free_text:
         return {}
     if isinstance(query, Compare) and query.by in IN_TIME:
         return {"order": "former" if result.rows[0][0] in ("a", "before") else "latter"}

@@ -126,7 +126,7 @@ class SelectBinder:
             group = Field.TARGET
         elif group is Field.OUTCOME and isinstance(source, Steps) and source.outcomes == DONE:
             source = replace(source, outcomes=None)
-        if isinstance(request.wanted, Age) or (isinstance(request.wanted, Duration) and pick):
+        if isinstance(request.wanted, Age) or (isinstance(request.wanted, Duration | Distance) and pick):
             scope = replace(scope, now=to_iso(self._now))
         given: dict[str, Any] = {"measure": request.wanted, "pick": pick, "group_by": group, "across": request.across}
         is_unsaid = not (position or request.limit or self._event.is_goal)
