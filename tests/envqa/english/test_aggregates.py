@@ -172,5 +172,5 @@ def test_an_outcome_is_asked_of_that_very_attempt(hospital, question, expected):
 def test_a_task_that_is_under_way_has_come_so_far():
     poses = [Pose(stamp=stamp(f"2026-03-31T15:5{n}+02:00"), x=3 * n, y=4 * n, episode="a") for n in range(3)]
     robot = Robot([*episode("a", "fetch", "2026-03-31T15:50+02:00", "0 navigate ward_5 ! running"), *poses])
-    assert robot.says("how far did you drive to ward 5?") == "10"
+    assert robot.says("how far did you drive when you last tried to go to ward 5?") == "10"
     assert robot.says("how far did you drive in this task?") == "10"

@@ -1,10 +1,10 @@
 """What the triggers keep is what a scan of the records gives, through updates, forgetting and the disk budget."""
 
 from collections import Counter
-from dataclasses import replace
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from envqa.records import Episode, Outcome, Sighting, Step
 from envqa.records.timeline import RunFilter, SightingFilter, Span, StepFilter

@@ -1,6 +1,6 @@
 """Queries that are made of others: comparisons, combinations and sequences."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.scopes import scoped

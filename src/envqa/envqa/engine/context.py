@@ -1,7 +1,8 @@
 """A timeline, read with the meanings of its actions."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from envqa.engine.windows import Instant
 from envqa.ithor.names import object_type

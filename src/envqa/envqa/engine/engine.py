@@ -1,8 +1,6 @@
 """The way in: a query and a timeline give a result."""
 
-from dataclasses import replace
-
-from msgspec import structs
+from msgspec.structs import replace
 
 from envqa.engine.composition import combined, compared, in_order
 from envqa.engine.context import Context
@@ -17,7 +15,7 @@ from envqa.query.queries import Aspect, Combine, Compare, InOrder, Query, Select
 from envqa.query.results import Cause, Item, Result, UnknownError, truth
 from envqa.query.scope import Scope
 from envqa.query.senses import Senses
-from envqa.query.sources import DONE, Source, Steps, Tasks
+from envqa.query.sources import Source, Steps, Tasks
 from envqa.records.timeline import Timeline
 
 
@@ -69,8 +67,7 @@ class Engine:
                     return StateReader(context, query, window_of(context, scope, self.now)).result()
                 case InOrder():
                     return in_order(context, query, window_of(context, scope, self.now))
-            sources = (Steps(level="top"), Steps(level="top", outcomes=DONE), Tasks())
-            return summarised(*(self.selection(source, scope) for source in sources))
+            return summarised(self.selection(Steps(level="top"), scope), self.selection(Tasks(), scope))
         except UnknownError as error:
             is_claim = isinstance(query, InOrder) or (isinstance(query, Select) and _is_claim(query))
             # Nothing was done before what never happened.
@@ -102,4 +99,4 @@ def _is_claim(query: Select) -> bool:
 
 
 def _uncut(part: Select | State) -> Select | State:
-    return structs.replace(part, limit=100_000) if isinstance(part, Select) and part.shape == "list" else part
+    return replace(part, limit=100_000) if isinstance(part, Select) and part.shape == "list" else part

@@ -1,6 +1,6 @@
 """A log is complete, except where records were forgotten or dropped."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.query.results import Cause, Gap, Result
 from envqa.records.timeline import Loss, SightingFilter, Span, StepFilter, Timeline

@@ -1,12 +1,12 @@
 """Each measure, as a function of a selection. One that cites nothing is given the selection's own evidence."""
 
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from envqa.engine.scopes import within
 from envqa.engine.selection import AnySelection
@@ -94,7 +94,7 @@ def count(selection: AnySelection, measure: measures.Count, _: int) -> Result:
 def _matching(selection: AnySelection, other: Source) -> AnySelection:
     last, window = _latest(selection), selection.window
     if isinstance(other, Steps):
-        other = other if other.level else structs.replace(other, level="any")
+        other = other if other.level else replace(other, level="any")
         window = window.narrowed(since=start_of(next(selection.iterate(False, 1))), until=start_of(last) + 1)
     return selection.passing(set(within(selection.context, other, window).iterate()).__contains__)
 
@@ -151,7 +151,7 @@ def _up_to_now(selection: AnySelection) -> AnySelection:
 
     def ended(record: Any) -> Any:
         is_running = isinstance(record, Step) and record.outcome is Outcome.RUNNING and now >= record.start
-        return replace(record, end=now) if is_running else record
+        return dataclasses.replace(record, end=now) if is_running else record
 
     now = selection.window.now
     return selection.holding(list(map(ended, selection.iterate()))) if selection.is_picked else selection

@@ -1,7 +1,8 @@
 """From a source and a scope to a selection: anchors are found, and the window narrowed around them."""
 
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.selection import AnySelection

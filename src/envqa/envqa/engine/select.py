@@ -1,9 +1,10 @@
 """A `Select`: its records are picked, grouped and measured, and the rows sorted and cut."""
 
-from dataclasses import replace
 from itertools import takewhile
 from statistics import fmean
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import within

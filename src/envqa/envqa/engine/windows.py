@@ -1,7 +1,9 @@
 """Stretches of a timeline, and the moments at their ends."""
 
-from dataclasses import dataclass, replace
 from datetime import date, datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.query.results import Item
 from envqa.records import Step
@@ -24,8 +26,7 @@ def as_step(item: Item | None) -> Step | None:
     return item if type(item) is Step else None
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
+class Window(Struct, frozen=True):
     """A scope, with its anchors found. `base` is what the episode and the period leave, and `span` what they do."""
 
     base: Span
@@ -58,8 +59,7 @@ class Window:
         return replace(self, span=narrow)
 
 
-@dataclass(frozen=True, slots=True)
-class Instant:
+class Instant(Struct, frozen=True):
     """The world after every step that had ended by `stamp`, and that comes before `before`. No stamp: the present."""
 
     episode: str | None = None

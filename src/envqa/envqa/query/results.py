@@ -1,8 +1,9 @@
 """Results: rows with typed columns, the records that show them, and what the memory lacks."""
 
-from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from envqa.query.sources import Source
 from envqa.records import Note, Pose, Sighting, Step
@@ -17,8 +18,7 @@ class Column(NamedTuple):
     type: ColumnType
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Spell:
+class Spell(Struct, frozen=True, kw_only=True):
     """A stretch of time in some state, which other records show."""
 
     name: str
@@ -64,8 +64,7 @@ class Gap(NamedTuple):
     cause: Loss
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Result:
+class Result(Struct, frozen=True, kw_only=True):
     """The last column is the answer. Times are stamps."""
 
     columns: tuple[Column, ...] = ()

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+from msgspec import Struct
+
 from envqa.records.pddl import Deed
 from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step, TaskRun
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Span:
+class Span(Struct, frozen=True, kw_only=True):
     """Part of a timeline: `since <= stamp < until` within an episode. None leaves that side open."""
 
     episode: str | None = None
@@ -19,8 +20,7 @@ class Span:
     until: int | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StepFilter:
+class StepFilter(Struct, frozen=True, kw_only=True):
     """Steps that start in `span` and meet every other condition. Names match exactly; None allows anything."""
 
     span: Span = Span()
@@ -38,16 +38,14 @@ class StepFilter:
     before: Step | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SightingFilter:
+class SightingFilter(Struct, frozen=True, kw_only=True):
     span: Span = Span()
     types: Collection[str] | None = None
     places: Collection[str] | None = None
     object_id: str | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RunFilter:
+class RunFilter(Struct, frozen=True, kw_only=True):
     """Episodes that start in `span`, and meet every other condition."""
 
     span: Span = Span()
@@ -57,8 +55,7 @@ class RunFilter:
     besides: Collection[str] = ()  # ids
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NoteFilter:
+class NoteFilter(Struct, frozen=True, kw_only=True):
     levels: Collection[str] | None = None
     not_from: Collection[str] = ()  # sources
     words: Collection[str] | None = None  # one of them is part of the text, in either case

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.records import Outcome
 from envqa.records.pddl import Deed

@@ -3,9 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.records import Episode, Frame, Note, Pose, Sighting, Step
 from envqa.records.pddl import Deed

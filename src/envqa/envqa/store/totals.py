@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.records.timeline import Span, StepFilter, Tally
 from envqa.store import conditions, rows

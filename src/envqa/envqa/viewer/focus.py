@@ -1,8 +1,9 @@
 """What the page is looking at: one episode, or all of memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
 from werkzeug.exceptions import NotFound
 
 from envqa.records import Episode, stamps

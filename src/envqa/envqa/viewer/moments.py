@@ -1,10 +1,10 @@
 """Replies about one moment: a stamp and, since steps may share one, perhaps a step."""
 
 import contextlib
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
 from werkzeug.exceptions import NotFound
 
 from envqa.records import Note, Outcome, Sighting, Step

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from itertools import islice
 
+from msgspec import structs
+
 from envqa.answering.base import QueryAnswerer, Turn
 from envqa.answering.log import LogAnswerer
 from envqa.english.lexicon.noun_lexicon import bare
@@ -108,7 +110,7 @@ class PerceivedAnswerer(QueryAnswerer):
             finding = self._find(finding.turn, timeline)
         result = finding.result
         if isinstance(finding.query, Summary):  # only a log can say that nothing failed
-            result = replace(result, rows=tuple(row for row in result.rows if row[1] is not Outcome.FAILED))
+            result = structs.replace(result, rows=tuple(row for row in result.rows if row[1] is not Outcome.FAILED))
         turn = self._log.worded(finding.turn, result, timeline)
         if (answer := turn.answered).status is not Status.ANSWERED:
             return turn.but(answer=replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}"))

@@ -1,8 +1,10 @@
 """What a query wants of the camera, and of which frames."""
 
 import re
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from envqa.answering.base import Turn
 from envqa.engine.engine import Engine
@@ -45,8 +47,7 @@ class Wanted(Enum):
     SCENE = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Sight:
+class Sight(Struct, frozen=True):
     wanted: Wanted
     things: tuple[str, ...] = ()  # to search for, without articles; several are alternatives
     prompt: str = ""  # what a picture is then asked

@@ -4,8 +4,9 @@ import heapq
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.engine.context import in_pages
 from envqa.engine.selection import Selection

@@ -1,8 +1,9 @@
 """Sightings. A "no" needs a record that would have shown the thing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Self
+
+from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.selection import Selection

@@ -1,8 +1,9 @@
 """The stretches of time for which something was in a state."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.engine.selection import Selection
 from envqa.engine.windows import Instant

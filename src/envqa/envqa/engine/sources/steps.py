@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
+
+from msgspec.structs import replace
 
 from envqa.engine.context import Context, in_pages
 from envqa.engine.selection import Selection
@@ -18,7 +19,7 @@ from envqa.query.base import Field
 from envqa.query.results import Item, Result
 from envqa.query.senses import Effect, Relation
 from envqa.query.sources import ATTEMPTED, DONE, Steps
-from envqa.records import Step
+from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed, short_form
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import RunFilter, StepFilter, Total
@@ -157,6 +158,12 @@ class StepSelection(Selection[Steps, Step]):
         for each in (self.timeline.action_tally if is_of_actions else self.timeline.tally)(self.where):
             counts[each.outcome if field is Field.OUTCOME else self._of_deed(each.deed, field)] += each.count
         return counts
+
+    def attempts(self) -> Counter[tuple[str, Outcome]]:
+        """By action and outcome."""
+        if not self.is_whole:
+            return Counter((step.action, step.outcome) for step in self.iterate())
+        return Counter({(t.deed.action, t.outcome): t.count for t in self.timeline.action_tally(self.where)})
 
     def distinct(self, field: Field) -> list[Any]:
         if self.is_whole and field in (Field.EPISODE, Field.TASK) and not self.source.ids:

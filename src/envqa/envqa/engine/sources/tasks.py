@@ -1,8 +1,9 @@
 """Episodes as runs of their tasks."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Self
+
+from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.selection import Selection

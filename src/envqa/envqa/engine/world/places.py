@@ -1,7 +1,8 @@
 """Where things are, through time. The last recorded place holds until another is recorded."""
 
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from envqa.engine.context import Context, in_pages, is_later
 from envqa.engine.windows import Instant

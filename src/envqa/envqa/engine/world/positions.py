@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from envqa.query.results import Item
 from envqa.records import Pose, Step
 from envqa.records.points import is_odometry, point_name
@@ -14,8 +16,7 @@ _LOOKED_AT = 600  # a minute of odometry; localisation that is any older than th
 _CLIMB = 0.5  # metres
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Whereabouts:
+class Whereabouts(Struct, frozen=True, kw_only=True):
     thing: str  # empty for the robot
     places: tuple[str, ...]  # from the innermost outwards
     basis: tuple[Item, ...] = ()

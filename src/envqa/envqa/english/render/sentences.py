@@ -1,6 +1,6 @@
 """A result for people, and its query in plain words, so that they can see how the question was taken."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.causes import LOSSES, unknown_sentence
