@@ -40,7 +40,7 @@ def records(selection: AnySelection, _: measures.Records, limit: int) -> Result:
     found, fields = tuple(selection.iterate(False, limit)), selection.source.COLUMNS
     return Result(
         columns=tuple(map(column, fields)),
-        rows=tuple(tuple(selection.value(record, field) for field in fields) for record in found),
+        rows=tuple(zip(*([selection.value(record, field) for record in found] for field in fields), strict=True)),
         evidence=found,
         related=selection.uncounted(),
         matched=selection.count() if len(found) == limit else len(found),

@@ -17,10 +17,9 @@ from envqa.engine.windows import Window
 from envqa.engine.world.places import Places
 from envqa.engine.world.positions import Whereabouts
 from envqa.query.base import CALENDAR, Field
-from envqa.query.results import Cause, Item, Result, Spell, UnknownError, start_of, truth
+from envqa.query.results import Cause, Item, Result, UnknownError, start_of, truth
 from envqa.query.scope import Weekday
 from envqa.query.sources import DONE, BaseSource
-from envqa.records import Step
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import Span, Total
 
@@ -37,6 +36,7 @@ _CALENDAR: dict[Field, Callable[[datetime], Any]] = {
     Field.WEEK: lambda moment: (moment.date() - timedelta(moment.weekday())).isoformat(),
     Field.MONTH: lambda moment: f"{moment:%Y-%m}",
 }
+_OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.EPISODE, Field.TASK, Field.PLACE}
 _UNRECORDED = {Field.END: Cause.NO_END, Field.PLACE: Cause.NO_PLACE, Field.REASON: Cause.NO_REASON}
 
 
@@ -120,21 +120,19 @@ class Selection(ABC, Generic[S, R]):
 
     def value(self, record: R, field: Field) -> Any:
         """None where it was not recorded."""
-        start = start_of(record)
+        if field not in _OF_ANY_RECORD:
+            return self.own_value(record, field) or None
+        if field is Field.EPISODE:
+            return self.context.episode_of(record) or None
+        if field is Field.TASK:
+            return self.context.task_of(self.context.episode_of(record))
+        if field is Field.PLACE:
+            return found.places[0] if (found := self.locate(record)) else None
+        if not has_clock(start := start_of(record)):
+            return None
         if field in CALENDAR:
-            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND)) if has_clock(start) else None
-        match field:
-            case Field.START:
-                return start if has_clock(start) else None
-            case Field.END:
-                return record.end if isinstance(record, Step | Spell) and has_clock(start) else None
-            case Field.EPISODE:
-                return self.context.episode_of(record) or None
-            case Field.TASK:
-                return self.context.task_of(self.context.episode_of(record))
-            case Field.PLACE:
-                return found.places[0] if (found := self.locate(record)) else None
-        return self.own_value(record, field) or None
+            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND))
+        return start if field is Field.START else getattr(record, "end", None)
 
     def locate(self, record: R) -> Whereabouts | None:
         return Places(self.context).of_moment(self.context.episode_of(record), start_of(record))

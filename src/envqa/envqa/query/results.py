@@ -30,6 +30,7 @@ class Spell(Struct, frozen=True, kw_only=True):
 
 
 Item = Step | Sighting | Pose | Note | Spell
+_LASTING = (Step, Spell)
 
 
 class Cause(StrEnum):
@@ -116,9 +117,9 @@ class UnknownError(Exception):
 
 
 def start_of(item: Item) -> int:
-    return item.start if isinstance(item, Step | Spell) else item.stamp
+    return item.start if isinstance(item, _LASTING) else item.stamp
 
 
 def end_of(item: Item) -> int:
     """Its start, if it has no end."""
-    return item.end if isinstance(item, Step | Spell) and item.end is not None else start_of(item)
+    return item.end if isinstance(item, _LASTING) and item.end is not None else start_of(item)

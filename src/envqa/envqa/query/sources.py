@@ -19,6 +19,8 @@ OPEN = frozenset({Outcome.RUNNING, Outcome.UNKNOWN})
 UNFINISHED = FAILED | CANCELLED
 ATTEMPTED = frozenset(Outcome)
 
+_RELATIONS = tuple(Relation)  # an enum is slow to go through
+
 
 class BaseSource(Tagged, frozen=True):
     COLUMNS: ClassVar[tuple[Field, ...]] = (Field.START, Field.END, Field.EPISODE, Field.NAME)  # of a list of them
@@ -60,7 +62,7 @@ class Steps(BaseSource, frozen=True):
 
     @property
     def roles(self) -> dict[Relation, frozenset[str]]:
-        return {relation: names for relation in Relation if (names := getattr(self, relation, None))}
+        return {relation: names for relation in _RELATIONS if (names := getattr(self, relation, None))}
 
     def names_of(self, wanted: Field) -> frozenset[str] | None:
         return {Field.ACTION: self.actions, Field.OBJECT: self.object, Field.TARGET: self.to}.get(wanted)

@@ -25,6 +25,7 @@ from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import RunFilter, StepFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
+_STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
 _FEW_STEPS = 200  # it is quicker to read so many than to look into each day
 _OTHERS_TOLD = 3
 _LATELY = 2 * 3600 * SECOND  # the steps of so long can be looked through at little cost
@@ -112,11 +113,8 @@ class StepSelection(Selection[Steps, Step]):
         return list(takewhile(lambda step: step.start >= since, self.iterate(True)))
 
     def own_value(self, record: Step, field: Field) -> Any:
-        match field:
-            case Field.OUTCOME:
-                return record.outcome
-            case Field.REASON:
-                return record.reason
+        if field in _STORED:
+            return getattr(record, field)
         return self._of_deed(Deed(record.action, record.args), field)
 
     def _of_deed(self, deed: Deed, field: Field) -> str | None:

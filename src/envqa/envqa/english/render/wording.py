@@ -171,7 +171,7 @@ class Wording:
         bounds = " ".join(f"{word} {time}" for word, time in times.items() if time)
         said = self.reading.periods.get((scope.since, scope.until, scope.at), bounds)
         said = _PROPER.sub(lambda name: name[0].title(), _STRAY_ON.sub("", said))
-        said = f"in {said}" if said in month_name[1:] else said
+        said = f"in {said}" if said and said in month_name else said
         words.append(f"{said} ({bounds})".strip() if exact and said != bounds else said)
         if scope.episode and (exact or scope.episode in self.reading.periods):
             words.append(f"in episode {scope.episode}")

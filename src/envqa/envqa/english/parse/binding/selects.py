@@ -224,10 +224,12 @@ class SelectBinder:
         if self._phrase != replace(UNSCOPED, episode=self._phrase.episode):
             request = replace(self._request, events=(replace(self._event, outcomes=DONE),))
             return SelectBinder(self._leaves, self._timeline, request, self._now).select()
-        last, running = self._latest(Steps(level="top"), scope), Steps(outcomes=RUNNING)
+        running = Steps(outcomes=RUNNING)
         # A step that a crash left open is not going on, once another episode has begun.
-        if isinstance(last, Step) and getattr(self._latest(running, scope), "episode", None) == last.episode:
-            return Select(running, replace(scope, episode=last.episode or None))
+        if isinstance(step := self._latest(running, scope), Step):
+            last = self._latest(Steps(level="top"), scope)
+            if isinstance(last, Step) and last.episode == step.episode:
+                return Select(running, replace(scope, episode=last.episode or None))
         return Select(Steps(), self._at(self._now))
 
     def _goal(self) -> Select:
