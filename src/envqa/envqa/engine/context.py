@@ -11,6 +11,7 @@ from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import DONE
 from envqa.records import Note, Sighting, Step
 from envqa.records.pddl import Deed
+from envqa.records.stamps import has_clock
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
@@ -23,6 +24,7 @@ class Context:
         self.timeline, self.senses = timeline, senses
         self._deeds: dict[tuple[frozenset[str], frozenset[str]], list[Deed]] = {}
         self._tasks: dict[str, str | None] = {}
+        self._clocks: dict[str | None, bool] = {}
         self._last_done: dict[tuple[tuple[Deed, ...], Instant], Step | None] = {}
 
     def meaning(self, deed: Deed | Step) -> Meaning:
@@ -54,6 +56,12 @@ class Context:
             found = self.timeline.episode(episode) if episode else None
             self._tasks[episode] = (found and found.task) or None
         return self._tasks[episode]
+
+    def has_clock(self, episode: str | None) -> bool:
+        if episode not in self._clocks:
+            latest = self.last_step(StepFilter(span=Span(episode=episode)))
+            self._clocks[episode] = latest is None or has_clock(latest.start)
+        return self._clocks[episode]
 
     def last_step(self, where: StepFilter) -> Step | None:
         return next(self.timeline.steps(where, newest_first=True, limit=1), None)

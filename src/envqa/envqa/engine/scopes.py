@@ -18,7 +18,6 @@ from envqa.query.results import Cause, Item, UnknownError, end_of, start_of
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Source, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
-from envqa.records.stamps import has_clock
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import TaskRun
 
@@ -67,8 +66,7 @@ def base_of(context: Context, scope: Scope) -> Span:
         raise UnknownError(Cause.NO_EPISODE, unchecked=frozenset({scope.episode}))
     base = Span(episode=episode.id if episode else None, since=scope.stamp("since"), until=scope.stamp("until"))
     if scope.since or scope.until or scope.at or scope.weekdays:
-        latest = context.last_step(StepFilter(span=Span(episode=base.episode)))
-        if latest and not has_clock(latest.start):
+        if not context.has_clock(base.episode):
             raise UnknownError(Cause.NO_CLOCK)
         return replace(base, since=base.since or 0)
     return base
