@@ -16,10 +16,10 @@ setup(
     entry_points={
         "envqa.commands": ["index = envqa_vision.cli.index"],
         "envqa.camera_answerers": [
-            "t5 = envqa_vision.factories:T5",
-            "tsea = envqa_vision.factories:TSEA",
-            "perceived = envqa_vision.factories:PERCEIVED",
-            "vlm = envqa_vision.factories:VLM",
+            "t5 = envqa_vision.factories:t5",
+            "tsea = envqa_vision.factories:tsea",
+            "perceived = envqa_vision.factories:perceived",
+            "vlm = envqa_vision.factories:vlm",
         ],
         "envqa.programs": ["indexer = envqa_vision.indexer"],
         "envqa.checks": [

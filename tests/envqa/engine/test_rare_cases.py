@@ -65,3 +65,10 @@ def test_a_denial_says_which_records_are_lacking():
         'I did not try to do anything with the outcome "unknown".': {"type": "steps", "outcomes": ["unknown"]},
     }
     assert [answer(records, type="select", source=source).sentence for source in sources.values()] == list(sources)
+
+
+def test_a_name_in_another_spelling_is_not_denied():
+    records = episode("e", "", START, "5 deliver towels ward_3")
+    filters = ({"actions": ["Deliver"]}, {"to": ["Ward 3"]}, {"to": ["ward_3"]}, {"actions": ["dock"]})
+    found = [answer(records, type="select", source={"type": "steps", **f}, measure={"type": "count"}) for f in filters]
+    assert [each.answer or each.status for each in found] == ["unknown", "unknown", "1", "0"]

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from envqa.answering.base import frame_evidence
+from envqa.answering.evidence import frame_evidence
 from envqa.records import Episode, Note, Outcome, Pose, Sighting, Step
 from envqa.records.answers import Answer, Status
 from envqa.store import Store

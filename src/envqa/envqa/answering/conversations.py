@@ -43,15 +43,12 @@ class Conversations:
 
 def _following(context: Context, request: Request, result: Result, senses: Senses) -> Context:
     steps = [item for item in result.related if isinstance(item, Step)][:1] if result.is_denial else result.steps
-    step, thing = next(reversed(steps), None), next(iter(request.things), None) or request.event.thing
+    steps = () if request.group or request.second else steps  # which are only a sample
+    step, thing = next(reversed(steps), request.event.step), next(iter(request.things), None) or request.event.thing
     place = request.place or next((link.thing for link in request.event.links), None)
     column = result.columns[-1].name if result.rows and not (request.group and not request.across) else ""
-    if (
-        step
-        and not isinstance(step, TaskRun)
-        and not request.things
-        and (len(result.rows) < 2 or len(result.evidence) == 1)
-    ):
+    is_one = len(result.rows) < 2 or len(result.evidence) == 1
+    if step and is_one and not (isinstance(step, TaskRun) or request.things):
         meaning = meaning_of(senses[step.action], step.args)
         thing, place = _named(meaning.thing) or thing, _named(meaning.destination) or place
     names = [name for name in result.values if isinstance(name, str) and name != HAND]

@@ -1,8 +1,8 @@
 """Exact answers from the recorded steps and sightings: question, query, result, sentence."""
 
-import re
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -15,7 +15,7 @@ from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon, lexicon_of
 from envqa.english.lexicon.site import Site, read_site
 from envqa.english.parse.binding.binder import bind
-from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.parser import parse
 from envqa.english.parse.references import in_words_of
 from envqa.english.parse.tree import NotUnderstoodError, Request
@@ -31,7 +31,6 @@ from envqa.records.answers import Answer, Evidence, Question, Status
 from envqa.records.stamps import SECOND, has_date, to_datetime
 from envqa.records.timeline import Timeline
 
-_DAY_TAKEN = re.compile(r" (today|yesterday)$")  # what the parser adds to a time of day
 _ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
@@ -67,8 +66,10 @@ class LogAnswerer(QueryAnswerer):
             self._forgettings = forgettings
         question, lexicon = turn.question, self.lexicon(timeline)
         now, context = _now(question), self.conversations.context(question.conversation)
+        latest = Engine(timeline, lexicon.verbs.senses, now).latest
+        context = structs.replace(context, is_a_stop=partial(is_a_stop, latest))
         request = parse(question.text, lexicon, now, context, of_a_picture=of_a_picture)
-        if question.now is None and (end := _end_before_its_time(question.text, request, timeline)):
+        if question.now is None and (end := _end_before_its_time(request, timeline)):
             request = _with_its_day(parse(question.text, lexicon, end, context, of_a_picture=of_a_picture))
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon)
 
@@ -125,10 +126,10 @@ def _now(question: Question) -> int:
     return time.time_ns() if question.now is None else question.now
 
 
-def _end_before_its_time(text: str, request: Request, timeline: Timeline) -> int | None:
+def _end_before_its_time(request: Request, timeline: Timeline) -> int | None:
     """Of an old recording, "at 14:02" means its own last day, and not today. This gives the end of that recording."""
     period = request.scope.period
-    if period is None or not period.since or not (day := _DAY_TAKEN.search(period.words)) or day[1] in text.lower():
+    if not (period and period.since and period.assumes_day):
         return None
     end = (extent(timeline) or (0, 0))[1]
     return end + _GRACE if has_date(end) and end + _GRACE < period.since else None
@@ -138,5 +139,5 @@ def _with_its_day(request: Request) -> Request:
     period = request.scope.period
     assert period is not None
     day = to_datetime(period.since or 0)
-    period = structs.replace(period, words=_DAY_TAKEN.sub(f" on {day.day} {day:%B %Y}", period.words))
+    period = structs.replace(period, words=f"{period.words.rpartition(' ')[0]} on {day.day} {day:%B %Y}")
     return structs.replace(request, scope=structs.replace(request.scope, period=period))

@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterator
 from msgspec.structs import replace
 
 from envqa.engine.windows import Instant
-from envqa.ithor.names import object_type
+from envqa.ithor.names import EXTRA_NAMES, object_type
+from envqa.query.base import Field
 from envqa.query.results import Item, end_of
 from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
-from envqa.query.sources import DONE
+from envqa.query.sources import DONE, BaseSource
 from envqa.records import Note, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
@@ -42,7 +43,16 @@ class Context:
 
     def is_known(self, names: frozenset[str]) -> bool:
         """Recorded, or a household object that would have been."""
-        return self.is_recorded(names) or any(map(object_type, names))
+        return self.is_recorded(names) or any(object_type(name) or name in EXTRA_NAMES for name in names)
+
+    def misspelt(self, source: BaseSource) -> frozenset[str]:
+        """Its names that are recorded only in another spelling, so that to find none would mislead."""
+        words, found = self.timeline.vocabulary(), set[str]()
+        for field in (Field.ACTION, Field.OBJECT, Field.TARGET):
+            recorded = words.actions if field is Field.ACTION else words.objects
+            if (names := source.names_of(field)) and names.isdisjoint(recorded):
+                found |= {name for name in names if name.lower().replace(" ", "_") in recorded}
+        return frozenset(found)
 
     def episode_of(self, item: Item) -> str:
         """A log line belongs to the episode that was under way."""

@@ -14,7 +14,7 @@ from envqa.engine.sources.tasks import TaskSelection
 from envqa.engine.sources.telemetry import LogSelection, PoseSelection
 from envqa.engine.windows import Instant, Window, as_step
 from envqa.query.base import Field
-from envqa.query.results import Cause, Item, UnknownError, end_of, start_of
+from envqa.query.results import Cause, Item, Spell, UnknownError, end_of, start_of
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Source, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
@@ -91,6 +91,7 @@ def window_of(context: Context, scope: Scope, now: int, *, only_done: bool = Fal
 
 def _found(context: Context, anchor: Anchor, window: Window) -> Item:
     selection, position = within(context, anchor.source, replace(window, during=None)), anchor.position
+    selection = selection.at_place(anchor.place) if anchor.place else selection
     found: Item | None = next(islice(selection.iterate(position < 0, abs(position)), abs(position) - 1, None), None)
     if found is None:
         selection.require_coverage()
@@ -115,7 +116,8 @@ def _until(window: Window, item: Item | None) -> Window:
 def _since(window: Window, item: Item | None) -> Window:
     if item is None:
         return window
-    since = end_of(item) if as_step(item) else max(end_of(item), start_of(item) + 1)
+    step = as_step(item.shown_by[0] if isinstance(item, Spell) else item)
+    since = end_of(item) if step and end_of(step) == end_of(item) else max(end_of(item), start_of(item) + 1)
     return replace(window.narrowed(since=since), after=item)
 
 

@@ -53,6 +53,8 @@ def _covered(query: Select, whole: AnySelection) -> tuple[Any, ...]:
     """Finding none says something only if the record would have shown one, and where it was."""
     if whole.latest():
         return ()
+    if misspelt := whole.context.misspelt(query.source):
+        raise UnknownError(Cause.UNKNOWN_NAME, unchecked=misspelt)
     related = whole.require_coverage()
     if place := query.scope.place:
         if not whole.context.is_known(place):
@@ -141,6 +143,8 @@ def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[C
 
 def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]:
     """Groups that count as 0 where they have no record: the source's own names, and times when any step was done."""
+    if field is Field.PLACE:
+        return sorted(query.scope.place or ())
     if field not in (*CALENDAR, Field.EPISODE, Field.TASK) or query.source.names_of(field) or query.pick:
         return sorted(query.source.names_of(field) or ())
     steps = within(selection.context, Steps(), selection.window)

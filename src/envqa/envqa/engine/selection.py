@@ -50,6 +50,7 @@ class Selection(ABC, Generic[S, R]):
         self._held: list[list[R]] | None = None
         self._passed: R | None = None  # the last to end before a moment at which none was under way
         self._latest: list[R] | None = None
+        self._asked = frozenset[str]()  # the places that it was narrowed to, by which a record then goes
 
     @abstractmethod
     def read(self, newest_first: bool, limit: int | None) -> Iterator[R]:
@@ -127,7 +128,9 @@ class Selection(ABC, Generic[S, R]):
         if field is Field.TASK:
             return self.context.task_of(self.context.episode_of(record))
         if field is Field.PLACE:
-            return found.places[0] if (found := self.locate(record)) else None
+            own = found.places[0] if (found := self.locate(record)) else None
+            others = self._asked & self.places_of(record) if self._asked and own not in self._asked else None
+            return min(others) if others else own
         if not has_clock(start := start_of(record)):
             return None
         if field in CALENDAR:
@@ -142,7 +145,9 @@ class Selection(ABC, Generic[S, R]):
         return set(found.places) if (found := self.locate(record)) else set()
 
     def at_place(self, names: frozenset[str]) -> Self:
-        return self.passing(lambda record: not names.isdisjoint(self.places_of(record)))
+        part = self.passing(lambda record: not names.isdisjoint(self.places_of(record)))
+        part._asked = names
+        return part
 
     def length(self, record: R) -> int | None:
         end = self.value(record, Field.END)

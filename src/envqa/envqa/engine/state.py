@@ -7,7 +7,7 @@ from envqa.engine.windows import Instant, Window
 from envqa.engine.world.contents import Contents, Instance
 from envqa.engine.world.places import Places, with_basins
 from envqa.engine.world.positions import Whereabouts, is_inferred, pose_in, whereabouts
-from envqa.engine.world.states import FILLINGS, changes, state_of
+from envqa.engine.world.states import FILLINGS, changes, own_state, state_of
 from envqa.ithor.room_state import COLOURS, MATERIALS, STATE_GROUPS
 from envqa.query.queries import Aspect, State
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, end_of, listing, single, truth
@@ -101,8 +101,8 @@ class StateReader:
         found = {item: where for item, where in found.items() if item.name not in (query.besides or ())}
         if found:
             return self._things([item.name for item in found], len({item.whole for item in found}), _basis(found))
-        liquid = state_of(context, place, FILLINGS, self._instant)
-        if liquid and liquid.state not in ("empty", "full") and not query.among and query.measure == "values":
+        liquid = None if query.objects_only or query.among else state_of(context, place, FILLINGS, self._instant)
+        if liquid and liquid.state not in ("empty", "full") and query.measure == "values":
             return listing("liquid", [liquid.state], evidence=(liquid.basis,))
         names, ever = with_basins(place), Instant(self._instant.episode)
         seen = context.last_sighting(names, ever)
@@ -110,13 +110,8 @@ class StateReader:
         if shown is None:
             raise UnknownError(Cause.NOT_RECORDED)
         loading = context.actions_of(Category.LOADING)
-        last = (
-            None
-            if seen
-            else context.last_done(
-                context.deeds_about(names, loading | context.actions_with(Effect.CLEAR)), self._instant
-            )
-        )
+        bulk = [] if seen else context.deeds_about(names, loading | context.actions_with(Effect.CLEAR))
+        last = context.last_done(bulk, self._instant)
         if last and last.action in loading:
             raise UnknownError(Cause.NOT_RECORDED, last)
         return self._things([], 0, (shown,))
@@ -172,7 +167,7 @@ class StateReader:
         )
         if not (last := tuple(dict.fromkeys(filter(None, steps)))):
             raise UnknownError(Cause.NOT_RECORDED)
-        found = [context.senses[step.action].state for step in last]
+        found = [own_state(context.senses[step.action]) for step in last]
         if among and self._query.measure == "exists":
             return truth(not among.isdisjoint(found), evidence=last)
         return listing("condition", found, evidence=last)

@@ -19,6 +19,8 @@ Toaster Toilet ToiletPaper ToiletPaperHanger Tomato Towel TowelHolder VacuumClea
 WineBottle
 """
 OBJECT_TYPES = tuple(_TYPES.split())
+# Names that ALFRED or Env-QA use, and iTHOR's list of types lacks.
+EXTRA_NAMES = ("glassbottle", "cart", "water", "coffee", "wine")
 
 _TYPE_OF_NAME = {object_type.lower(): object_type for object_type in OBJECT_TYPES} | {"glassbottle": "Bottle"}
 _IRREGULAR_WORDS = {"glassbottle": "glass bottle"}  # ALFRED's name for what AI2-THOR 5 calls Bottle

@@ -107,6 +107,7 @@ class State(Tagged, frozen=True):
     side: Literal["near", "under", "above", "behind", "in_front"] | None = None
     scope: Scope = EVERYTHING
     edge: Literal["beginning", "end"] | None = None
+    objects_only: bool = False
 
     def __post_init__(self) -> None:
         aspect, scope, measures = self.aspect, self.scope, _MEASURES.get(self.aspect, ("values",))
@@ -118,6 +119,7 @@ class State(Tagged, frozen=True):
         require(aspect in _MEASURES or not self.among, "among", f"does not go with {aspect}")
         require((aspect is Aspect.CONTENTS and self.subject) or not self.side, "side", "needs a subject's contents")
         require(aspect is Aspect.CONTENTS or not self.besides, "besides", "goes only with contents")
+        require(aspect is Aspect.CONTENTS or not self.objects_only, "objects_only", "goes only with contents")
         is_of_things = aspect is Aspect.LIQUID or aspect in LOOKS - AROUND
         require(self.subject or not is_of_things, "subject", f"is needed for {aspect}")
         require(aspect not in AROUND or not self.subject, "subject", f"does not go with {aspect}")

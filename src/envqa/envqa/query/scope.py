@@ -26,6 +26,7 @@ class Anchor(Node, frozen=True):
 
     source: Source
     position: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = -1
+    place: Names | None = None
 
     def __post_init__(self) -> None:
         require(self.position, "position", "counts from 1, or back from -1")

@@ -116,7 +116,7 @@ class Incidents(BaseSource, frozen=True):
 
     COLUMNS = (Field.START, Field.EPISODE, Field.REASON, Field.NAME)
 
-    kind: Literal["stuck"]
+    kind: Literal["stuck"] = "stuck"
 
 
 class Spells(BaseSource, frozen=True):

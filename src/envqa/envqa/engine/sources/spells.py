@@ -37,6 +37,8 @@ class SpellSelection(Selection[Spells, Spell]):
         span = self.window.of_stamps(with_edge=False)
         start = end_of(steps[0]) if span.since is None else max(end_of(steps[0]), span.since)
         end = end_of(steps[1]) if steps[1:] else max(self.window.now, end_of(steps[0]))
+        if steps[1:] and not self.context.senses[steps[1].action].state:  # a trip, which ends it at once
+            end = steps[1].start
         end = end if span.until is None else min(end, span.until)
         spell = Spell(name=self.source.state, start=start, end=end, shown_by=steps, episode=steps[0].episode)
         return spell if start < end or start == end == end_of(steps[0]) else None

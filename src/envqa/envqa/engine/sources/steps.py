@@ -199,7 +199,7 @@ class StepSelection(Selection[Steps, Step]):
         return silences.require_steps(self.context, self.source, self.window)
 
     def denial(self) -> Result:
-        is_bare = is_any_action(self.source) and not (self.source.object or self.source.roles)
+        is_bare = is_any_action(self.source) and not (self.source.object or self.source.roles or self.source.ids)
         attempts = () if is_bare else self.uncounted()
         near = self._read(replace(self.where, span=self.window.base, after=None, before=None), True, 1)
         return silences.denial(self.context, self.source, self.window, attempts, near)

@@ -27,8 +27,9 @@ class PoseSelection(Selection[Poses, Pose]):
     def own_value(self, record: Pose, field: Field) -> Any:
         return whereabouts(record).places[0]
 
-    def locate(self, record: Pose) -> Whereabouts:
-        return whereabouts(record)
+    def locate(self, record: Pose) -> Whereabouts | None:
+        """Coordinates never repeat, so they make no place to group by."""
+        return whereabouts(record) if record.place else None
 
     def require_coverage(self) -> tuple[Item, ...]:
         if not any(self.read(False, 1)):

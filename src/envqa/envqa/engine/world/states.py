@@ -5,7 +5,7 @@ from typing import NamedTuple
 from envqa.engine.context import Context, is_later
 from envqa.engine.windows import Instant
 from envqa.query.results import end_of
-from envqa.query.senses import Effect, Meaning, state_group
+from envqa.query.senses import Effect, Meaning, Sense, state_group
 from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed
 
@@ -56,13 +56,20 @@ def _seen(sighting: Sighting, group: tuple[str, ...]) -> Condition | None:
     return Condition(sighting.type, states[0], sighting) if states else None
 
 
+def own_state(sense: Sense) -> str:
+    """In which it leaves the robot. To drive off is to undock, whether or not that is logged."""
+    return sense.state or "undocked" * (sense.effect is Effect.GO)
+
+
 def changes(context: Context, names: frozenset[str] | None, state: str) -> tuple[list[Deed], list[Deed]]:
     """The deeds that bring the state about, and those that end it. With no names, they are the robot's own."""
 
     def leading_to(states: set[str]) -> list[Deed]:
-        actions = [action for action, sense in context.senses.items() if sense.state in states]
+        actions = [a for a, sense in context.senses.items() if (sense.state if names else own_state(sense)) in states]
         if names is None:
             return context.timeline.deeds(actions, None)
         return context.changes(names, actions, lambda meaning: meaning.subject in names)
 
+    if not any(sense.state in state_group(state) for sense in context.senses.values()):
+        return [], []
     return leading_to({state}), leading_to(set(state_group(state)) - {state})

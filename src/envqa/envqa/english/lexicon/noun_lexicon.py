@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from envqa.english.lexicon.nouns import EXTRA_NAMES, PARTS, SIMILAR, SYNONYMS
+from envqa.english.lexicon.nouns import PARTS, SIMILAR, SYNONYMS
 from envqa.english.lexicon.site import Site
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import DETERMINERS, Words, noun_key, phrases, singular, split_name
-from envqa.ithor.names import OBJECT_TYPES, english, object_type
+from envqa.ithor.names import EXTRA_NAMES, OBJECT_TYPES, english, object_type
 from envqa.records.points import point_of
 
 _SAME_AS = {noun_key(word): noun_key([name]) for name, words in SYNONYMS.items() for word in phrases(words)}

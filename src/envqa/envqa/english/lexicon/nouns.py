@@ -156,8 +156,6 @@ SIMILAR = {
     "tray": "plate",
 }
 
-# Names that ALFRED or Env-QA use, and iTHOR's list of types lacks.
-EXTRA_NAMES = ("glassbottle", "cart", "water", "coffee", "wine")
 # "A slice of apple" and "the top of the table" are about the apple and the table.
 PORTIONS = word_set("""
     slice piece half chunk wedge part bit head loaf roll bar set pair top side edge corner middle center centre back

@@ -7,12 +7,13 @@ from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import GUARDED, TIME_WORDS, Words, phrases, starts_with, trimmed
 from envqa.english.parse.phrases import PREPOSITION_WORDS
 from envqa.english.parse.slots import Slots
-from envqa.english.parse.tree import Period, Request
+from envqa.english.parse.tree import RECURRING, NotUnderstoodError, Period, Request
 from envqa.query.measures import Count, Duration, Share
 from envqa.query.scope import Weekday
 
 _DAYS = {str(day): [day] for day in Weekday} | {"weekday": list(Weekday)[:5], "weekend": list(Weekday)[5:]}
 _WEEKDAYS = _DAYS | {f"{word}s": days for word, days in _DAYS.items()}
+_PARTS_OF_DAYS = frozenset({"mornings", "afternoons", "evenings", "nights", "lunchtimes"})
 _EVERY = phrases("every time that, every time, each time, list every time")
 
 
@@ -27,6 +28,8 @@ def take_times(words: Words, now: int) -> tuple[Words, Period | None]:
 
 def take_weekdays(words: Words) -> tuple[Words, frozenset[Weekday] | None]:
     """ "On Mondays and Fridays", "on a Sunday", "at weekends"."""
+    if not _PARTS_OF_DAYS.isdisjoint(words):
+        raise NotUnderstoodError(RECURRING)
     found = [
         at for at, word in enumerate(words) if word in _WEEKDAYS and (word[-1] == "s" or "a" in words[at - 1 : at])
     ]
@@ -37,7 +40,8 @@ def take_weekdays(words: Words) -> tuple[Words, frozenset[Weekday] | None]:
         start -= 1
     if not {"and", "or", ",", "on", "at", "a", *_WEEKDAYS}.issuperset(words[start:end]):
         return words, None
-    return trimmed(words[:start] + words[end:]), frozenset(day for at in found for day in _WEEKDAYS[words[at]])
+    noun = ("days",) * (words[start - 1 : start] in (("many",), ("which",), ("what",)))  # "how many Mondays"
+    return trimmed(words[:start] + noun + words[end:]), frozenset(day for at in found for day in _WEEKDAYS[words[at]])
 
 
 def take_manner(words: Words) -> tuple[Words, str]:

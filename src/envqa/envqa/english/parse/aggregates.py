@@ -3,6 +3,7 @@
 Each is reworded as a plainer question, such as "how many deliveries did you make", so that all of the grammar serves.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
@@ -12,15 +13,15 @@ from msgspec.structs import replace
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import AUXILIARIES, QUESTION_WORDS, Words, starts_with, trimmed, word_set
 from envqa.english.parse.patterns import Pattern
-from envqa.english.parse.references import Context
+from envqa.english.parse.phrases import PREPOSITION_WORDS
 from envqa.english.parse.slots import Slots
-from envqa.english.parse.tree import UNSCOPED, WHAT, WHEN, WHERE_TO, Event, Request
+from envqa.english.parse.tree import RECURRING, UNSCOPED, WHAT, WHEN, WHERE_TO, Event, NotUnderstoodError, Request
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Duration, Exists, Records, Share, Values
 from envqa.query.queries import By
 from envqa.query.sources import Tasks
 
-Read = Callable[[Words, Context | None], Request | None]  # a plain question, or with a context a follow-up
+Read = Callable[[Words, Request | None], Request | None]  # a plain question, or a follow-up to a request
 
 _EACH = word_set("per each every by")
 _BEFORE_EACH = word_set("for on in at to of during broken down grouped split")
@@ -39,6 +40,7 @@ _EARLIER: dict[Words, Words] = {
     ("today", "the", "day", "before"): ("yesterday",),
 }
 _JOINTS = {("than",): None, ("versus",): By.BOTH, ("or",): By.GREATER, ("but", "not"): "but_not"}
+_TAKES_LONGEST = re.compile(r"\b(takes?|took) .*(longest|shortest)")
 _HEAD = Pattern(
     "[on|in|at|during|for] (what|which) [(kind|type) of] <group> <words>|when <words>|where <words>|why <words>"
 )
@@ -89,8 +91,13 @@ def _each(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
 def _by_group(request: Request, group: Field | Thing, across: Any = None) -> Request | None:
     wanted = request.wanted
     is_measured = request.is_aggregate or (not across and wanted in (Records(), WHAT, WHERE_TO))
-    if request.group or request.pick or request.joint or not is_measured or request.event.is_goal:
+    is_picked = request.pick or request.event.position or request.event.is_goal  # the first of all, not of each
+    if request.group or is_picked or request.joint or not is_measured:
         return None
+    if group in CALENDAR and request.scope.period and request.scope.period.assumes_day:
+        raise NotUnderstoodError(RECURRING)
+    if group is Field.TASK and request.across == "mean" and not isinstance(wanted, Duration):
+        group = Field.EPISODE  # each run counts
     if request.across and isinstance(wanted, Duration) and group in CALENDAR:  # "on average", of the days' totals
         return replace(request, group=group, wanted=Duration())
     return replace(request, group=group, across=across or (None if isinstance(wanted, Duration) else request.across))
@@ -106,9 +113,12 @@ def _ranked(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
         return
     group = head.get("group") or slots("group", words[:1])
     for request, is_most, counts_nouns in _measures(head["words"], (_MOST | _LEAST) - _COMPARATIVES, read):
+        if request.wanted == Duration() and group not in CALENDAR and _TAKES_LONGEST.search(" ".join(words)):
+            stat: Any = "mean" if {"takes", "does", "do"} & set(words) else "max" if is_most else "min"
+            request = replace(request, wanted=Duration(stat))  # of one go, where "the most time" is of them all
         # "Which task failed most often" counts runs, and "which had the most failures" counts steps.
         if group is Field.TASK and not counts_nouns and request.event == Event(outcomes=request.event.outcomes):
-            request = replace(request, events=(replace(request.event, records=Tasks),))
+            request = replace(request, events=(replace(request.event, records=Tasks), *request.events[1:]))
         yield from filter(None, [_by_group(request, group, "most" if is_most else "least")])
 
 
@@ -117,6 +127,7 @@ def _measures(words: Words, degrees: frozenset[str], read: Read) -> Iterator[tup
     if (at := next((at for at, word in enumerate(words) if word in degrees), None)) is None:
         return
     degree, left, right = words[at], words[: at - (words[at - 1 : at] == ("the",))], words[at + 1 :]
+    left = left[:-1] if left[-2:] in (("stuck", "at"), ("stuck", "in")) else left
     left, unit = () if left in (("had",), ("has",), ("have",), ("see",)) else left, _UNITS.get("".join(right[:1]))
     rest = (*left, *right[bool(unit) :])
     if unit := unit or _UNITS.get(degree):
@@ -124,6 +135,7 @@ def _measures(words: Words, degrees: frozenset[str], read: Read) -> Iterator[tup
         questions = [("how", "long", "did", "you", "work", *rest[1:]) if is_of_steps else ("how", unit, *rest)]
     else:
         nouns = [("how", "many", *right[:end], *left, *right[end:]) for end in range(1, min(len(right), 3) + 1)]
+        nouns *= not (right and right[0] in PREPOSITION_WORDS)
         questions = [right] if "rate" in right else [*nouns, ("how", "often", *rest)]
     for question in questions:
         if (request := read(question, None)) and request.is_aggregate:
@@ -161,7 +173,7 @@ def _joined(first: Request | None, right: Words, joint: Any, read: Read) -> Iter
         right = right[1:]
     said = first.scope.period.words.split() if first.scope.period else []
     right = _EARLIER.get((*said, *right), ("last", *said[1:]) if right == ("last",) and "this" in said else right)
-    second = read(right, Context(first, first.event.thing)) if right else None
+    second = read(right, first) if right else None
     if second is None or second.wanted != first.wanted or (second.events, second.scope) == (first.events, first.scope):
         return
     if second.event.position != first.event.position:

@@ -180,6 +180,8 @@ def _is_sound(request: Request) -> bool:
         return False  # "did you try again" does not say what
     if isinstance(wanted, Count) and event.position and event.outcomes != ATTEMPTED and request.field != Field.EPISODE:
         return False
+    if isinstance(wanted, Share) and event.position:
+        return False  # "in the last task" is a scope
     if request.joint not in (None, "then") and ANY_EVENT in request.events:
         return False
     if event.verb == SAME_VERB and request.field not in (Field.TASK, Field.EPISODE):

@@ -83,6 +83,8 @@ def _event(lead: Words, words: Words, marks: Marks, lexicon: Lexicon) -> Event |
 def _is_misread(lead: Words, words: Words, event: Event) -> bool:
     """The robot sticks nothing in "did you get stuck", and hands nothing in "did the hand slip"."""
     verb = event.verb
+    if verb and not verb.literal and (words[1:2] == ("stuck",) or (words[0] == "stuck" and not event.thing)):
+        return True
     if verb is None or event.tasks or not lead:
         return False
     if lead[-1] in ("the", "your"):
@@ -164,6 +166,8 @@ def _starts_a_thing(words: Words, lexicon: Lexicon) -> bool:
 
 def _with_complements(verb: Verb, words: Words, lexicon: Lexicon, subject: Thing | None = None) -> Event | None:
     if words[:1] == ("of",):  # "the inspection of valve 3"
+        words = words[1:]
+    if words[:2] in (("went", "to"), ("go", "to"), ("gone", "to")):  # "how many deliveries went to ward 3"
         words = words[1:]
     if words[-1:] and words[-1] in _LIGHT_ENDINGS and read_marks(words[:-1], NO_MARKS) == NO_MARKS:
         words = ()  # "how many deliveries did you make"

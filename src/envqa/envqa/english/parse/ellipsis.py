@@ -12,8 +12,10 @@ from envqa.english.parse.tree import Event, Link, Request, ScopePhrase
 from envqa.query.base import Field
 from envqa.query.senses import Relation, state_group
 from envqa.query.sources import DONE, Steps
+from envqa.records.stamps import SECOND
 
 _JUST_AFTER = ("just", "after", "that")
+_A_DAY_AT_MOST = 26 * 3600 * SECOND
 _TAKING_TO = {"take": "bring", "took": "brought", "taken": "brought"}
 
 
@@ -42,12 +44,15 @@ def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -
     if last is None or not (words or scope.period or scope.weekdays):
         return None
     weekdays, period = scope.weekdays or last.scope.weekdays, scope.period or last.scope.period
+    if weekdays and period and period.until and period.until - (period.since or 0) < _A_DAY_AT_MOST:
+        weekdays, period = scope.weekdays, scope.period  # one day takes the place of Mondays, and they of it
     last = replace(last, scope=replace(last.scope, period=period, weekdays=weekdays), doubted=False)
     if not words:
         return last
     thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
     is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not read("task", words)
-    if thing and is_a_thing and (about := _about(last, thing, is_place=words[0] in ("to", "in", "on"))):
+    is_place = words[0] in ("to", "in", "on") or (thing and last.event.links and context.is_a_stop(thing))
+    if thing and is_a_thing and (about := _about(last, thing, is_place=bool(is_place))):
         return about
     if len(words) == len(last.events) == 1 and (marks := read_marks(words, NO_MARKS)) and marks.outcomes:
         return replace(last, events=(replace(last.event, outcomes=marks.outcomes),))  # "and succeeded?"
@@ -69,7 +74,7 @@ def _instead_of(old: Event, new: Event) -> Event:
     state, other = (FAMILIES.get(verb.family, Family()).state for verb in (old.verb, new.verb))
     if state and other in state_group(state) and not new.things:
         new = replace(new, thing=old.thing)
-    outcomes = old.outcomes if new.outcomes == DONE else new.outcomes
+    outcomes = old.outcomes if new.outcomes == DONE and new.verb != old.verb else new.outcomes
     return replace(new, outcomes=outcomes, position=new.position or old.position, times=old.times, negated=old.negated)
 
 

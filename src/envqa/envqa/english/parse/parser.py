@@ -36,6 +36,7 @@ from envqa.english.parse.sight_grammar import ANY_QUESTION, OPEN_RULES
 from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import (
     ANY_EVENT,
+    RECURRING,
     WHAT,
     WHEN,
     WHERE,
@@ -46,7 +47,7 @@ from envqa.english.parse.tree import (
     ScopePhrase,
 )
 from envqa.ithor.room_state import COLOURS
-from envqa.query.measures import Count, Duration, Exists, Records
+from envqa.query.measures import Count, Duration, Exists, Records, Share
 from envqa.query.queries import Aspect, By, Summary
 from envqa.query.sources import DONE, FAILED, Sightings, Steps, Tasks
 
@@ -57,6 +58,7 @@ _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
+_SHARES = ("percentage", "percent", "fraction", "proportion", "share")
 _THE_LAST = Pattern("did (that|it|this) happen|did you [do (that|it|this)]")
 _EVERYTHING = Pattern(
     "did (all [of] (that|it|this)|everything|it all|that all) happen"
@@ -119,11 +121,12 @@ class _Parser(Struct, frozen=True):
     def request(self, words: Words, context: Context) -> Request:
         """The plain reading is tried first, as it is the commonest, and its error is the one to tell."""
 
-        def read(part: Words, follows: Context | None) -> Request | None:
+        def read(part: Words, follows: Request | None) -> Request | None:
             if not part:  # "and per day?"
                 return context.request and replace(context.request, group=None, across=None)
             with suppress(NotUnderstoodError):
-                return self._plain(part, follows or replace(context, request=None), is_follow_up=follows is not None)
+                before = Context(follows, follows.event.thing, is_a_stop=context.is_a_stop) if follows else None
+                return self._plain(part, before or replace(context, request=None), is_follow_up=follows is not None)
             return None
 
         doubled = _with_on_doubled(words)
@@ -143,9 +146,12 @@ class _Parser(Struct, frozen=True):
     def _plain(self, words: Words, context: Context, *, is_follow_up: bool = False) -> Request:
         words, weekdays = take_weekdays(words)
         words, period = take_times(words, self.now)
+        if weekdays and period and period.assumes_day:
+            raise NotUnderstoodError(RECURRING)
         words, manner = take_manner(words)
         scope = ScopePhrase(period=period, weekdays=weekdays, episode=self.episode)
         words, excepted = take_exception(words, self.slots)
+        is_follow_up |= bool(context.request) and words[:2] in (("what", "about"), ("how", "about"))
         rules = "" if is_follow_up else "plain"
         request = self._read(words, scope, rules) or follow_up(words, scope, self.slots, context)
         if request is None and (topic := after_lead_in(words, self.slots, self.lexicon)):
@@ -160,6 +166,9 @@ class _Parser(Struct, frozen=True):
             request = replace(request, besides=excepted.names or excepted.similar)
         if (request := in_manner(request, manner) if request and manner else request) is None:
             raise NotUnderstoodError(_what_is_strange(words, self.lexicon))
+        is_of_a_share = any(word in _SHARES and not self.lexicon.nouns.is_recorded((word,)) for word in words)
+        if is_of_a_share and request.events and not isinstance(request.wanted, Share):
+            raise NotUnderstoodError("I cannot tell of what that is a share")
         request = resolved(request, context)
         _check_things(request)
         return _as_sight(_as_runs(request, self.lexicon))

@@ -6,13 +6,12 @@ from datetime import timedelta
 
 from envqa.english.lexicon.words import Words
 from envqa.english.parse.moments import Moment, read_moment
-from envqa.english.parse.tree import NotUnderstoodError, Period
+from envqa.english.parse.tree import RECURRING, NotUnderstoodError, Period
 from envqa.records.stamps import to_datetime
 
 _LAST_STAMP = 2**63 - 1
 _BOUND = re.compile(r"(since|after|before|until|by|between|from) ")
 _RANGE = re.compile(r"(and|to|until|through) ")
-_RECURRING = "I can look at one stretch of time, but not at a time that comes round again; name the day"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +31,7 @@ def take_period(words: Words, now: int) -> tuple[Words, Period | None]:
         phrase = _phrase(text, at, now)
         end = phrase.end if phrase else text.index(" ", at) + 1
         if phrase and (rest[-1:] in (["any"], ["each"], ["every"]) or rest[-2:] in (["on", "a"], ["in", "a"])):
-            raise NotUnderstoodError(_RECURRING)
+            raise NotUnderstoodError(RECURRING)
         if phrase:
             found.append(phrase)
             said.append(text[at : end - 1])
@@ -40,7 +39,7 @@ def take_period(words: Words, now: int) -> tuple[Words, Period | None]:
             rest.append(text[at : end - 1].replace("_", " "))
         at = end
     if "ever" in rest and found and not any(phrase.first.days or phrase.first.stamps for phrase in found):
-        raise NotUnderstoodError(_RECURRING)
+        raise NotUnderstoodError(RECURRING)
     try:
         return tuple(rest), _period(found, " ".join(said), now) if found else None
     except (ValueError, OverflowError):
@@ -70,9 +69,10 @@ def _period(found: list[_Phrase], words: str, now: int) -> Period:
     since, until = (min(max(stamp, 0), _LAST_STAMP) for stamp in (since, until))
     if since >= until:
         raise NotUnderstoodError(f'"{words}" leaves no time at all')
-    if not any(phrase.first.days or phrase.first.stamps or phrase.second for phrase in found):
+    if assumes_day := not any(phrase.first.days or phrase.first.stamps for phrase in found):
         words += _day_taken(found[0], now)
-    return Period(words, since, until if until < _LAST_STAMP else None, point and min(max(point, 0), until))
+    point = point and min(max(point, 0), until)
+    return Period(words, since, until if until < _LAST_STAMP else None, point, assumes_day)
 
 
 def _day_taken(phrase: _Phrase, now: int) -> str:

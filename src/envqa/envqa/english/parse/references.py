@@ -1,5 +1,6 @@
 """What "it", "there" and "that" stand for: something else in the question, or in the last answer."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
@@ -28,6 +29,7 @@ class Context(Struct, frozen=True):
     place: Thing | None = None
     step: Step | None = None
     steps: tuple[Step, ...] = ()  # all that the last answer said were done
+    is_a_stop: Callable[[Thing], bool] = lambda _: False  # whether the robot goes there, which only its record tells
 
 
 def resolved(request: Request, context: Context) -> Request:
@@ -88,6 +90,10 @@ class _Resolver(Struct, frozen=True):
         if not event.literal and self.request.event.verb:  # "how often did you fail to open it before it worked"
             return replace(self.request.event, outcomes=event.outcomes, position=event.position)
         step, last = self.context.step, self.context.request
+        if last and last.second:
+            raise NotUnderstoodError('I do not know which of the two "that" refers to')
+        if last and last.event.records is Incidents and event not in self.request.events:
+            return last.event
         repeats = self.request.wanted in (Count(), WHY) or event.position or event.times or self.request.every
         is_of_a_kind = last and (last.event.verb or last.event.records is Incidents)
         if last and is_of_a_kind and (repeats or not step) and event in self.request.events:

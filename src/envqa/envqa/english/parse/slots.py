@@ -44,8 +44,8 @@ _GOING = Pattern(
 )
 _STALL = Pattern(
     "([did|do|have|were|had] you [were|have] [ever|<position>] [get|got|gotten|become|been]|getting|being|get) "
-    "(stuck|blocked|trapped) [anywhere|somewhere|on the way|(at|in|near|by|on the way to|going to) <thing:place>] "
-    "[[for the] <position> [time]]"
+    "(stuck|blocked|trapped) [anywhere|somewhere|on the way"
+    "|(at|in|near|by|outside|behind|on the way to|going to|on) <thing:place>] [[for the] <position> [time]]"
 )
 _PORTION = Pattern("(went|were|was|are|go) (to|in|at|for) <thing:place>|[were|was|are] <anchor:event>")
 _GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Field.START, Field.END)} | {
@@ -57,6 +57,7 @@ _GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Fi
     for word in words.split()
 }  # fmt: skip
 _RATES = {"success": DONE, "completion": DONE, "failure": FAILED, "error": FAILED, "cancellation": CANCELLED}
+_HAVE = frozenset({"had", "have", "has"})
 _LONGEST_PHRASE = 20
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
 
@@ -274,11 +275,13 @@ class Slots:
 
     def whole(self, words: Words) -> Event | None:
         """Of which a share is asked. "Your" alone is none."""
-        event: Event | None = self("anchor", words)
+        event: Event | None = self("anchor", words) if _HAVE.isdisjoint(words) else None
         return event if event != Event() or not {"steps", "attempts"}.isdisjoint(words) else None
 
     def portion(self, words: Words) -> Event | None:
         """Of deliveries, those that "failed" or "went to ward 3"; of steps, those that "were deliveries"."""
+        if not _HAVE.isdisjoint(words) and not words[-1].endswith(("ed", "ful", "fully")):
+            return None  # a task that had a failure need not have failed
         if (marks := read_marks(words, NO_MARKS)) and marks.outcomes and not marks.negated:
             return Event(outcomes=marks.outcomes)
         slots = _PORTION.match(words, self) or {}

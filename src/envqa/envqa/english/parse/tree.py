@@ -17,6 +17,7 @@ from envqa.records import Outcome, Step
 ANYTHING = Thing("anything")
 IT = Thing("it")
 THERE = Thing("there")
+RECURRING = "I can look at one stretch of time, but not at a time of day that comes round again; name the day"
 
 
 class Link(Struct, frozen=True):
@@ -71,6 +72,7 @@ class Period(Struct, frozen=True):
     since: int | None
     until: int | None
     point: int | None = None
+    assumes_day: bool = False  # only a time of day was said, and `words` end with the day that was taken
 
 
 class ScopePhrase(Struct, frozen=True, kw_only=True):

@@ -34,6 +34,8 @@ def unknown_sentence(words: Wording, query: Query, result: Result) -> str:
     match cause:
         case Cause.NEVER_HAPPENED if missing:
             then = words.then if missing in sources_of(query) else ""
+            anchors = (getattr(words.scope, name) for name in ("after", "before", "during"))
+            then += "".join(f" at {words.thing(a.place)}" for a in anchors if a and a.place and a.source == missing)
             doing = words.doing(missing)
             is_step = isinstance(missing, Steps) and outcomes_of(missing) == DONE
             what = "arrived anywhere" if doing == "go anywhere" else past(doing)

@@ -96,6 +96,7 @@ def _select(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{capital(words.denial(query.source))}.", words.facts(result.related))
     cells = [[value_words(words, *pair) for pair in zip(row, result.columns, strict=True)] for row in result.rows]
     field, is_count = query.group_by, query.measure == Count()
+    words = words.within(replace(query.scope, place=None)) if field is Field.PLACE else words
     if query.across == "mean":
         return f"{cells[0][0]} per {field} on average{words.then}, over {counted(result.matched, field)}."
     if not query.across:
@@ -123,7 +124,7 @@ def _compared(words: Wording, query: Compare, result: Result) -> str:
         size = amount(abs(result.value), result.columns[-1].type)
         if result.parts[0].columns[-1].type == "time":
             return f"{size}. {words.facts(items)}"
-        lead = f"{size} {'less' if result.value < 0 else 'more'}." if result.value else "The same."
+        lead = f"The difference is {'-' * (result.value < 0)}{size}." if result.value else "The same."
     elif result.columns[-1].type == "truth":
         lead = "Yes." if result.value else "No."
     elif len(result.rows) > 1:

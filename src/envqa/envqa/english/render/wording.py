@@ -151,7 +151,7 @@ class Wording:
             case LogLines():
                 return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
-                return f"nothing in my record shows that I got stuck{then}"
+                return f"nothing shows that I got stuck{then}"
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if outcomes in ENDINGS:
@@ -179,7 +179,8 @@ class Wording:
 
     def _anchor(self, anchor: Anchor) -> str:
         nth = _POSITIONS.get(anchor.position) or f"number {anchor.position}"
-        return gerund(self.attempting(anchor.source)) + f" ({nth})" * (anchor.position != -1)
+        place = f" at {self.thing(anchor.place)}" if anchor.place else ""
+        return gerund(self.attempting(anchor.source)) + place + f" ({nth})" * (anchor.position != -1)
 
     def fact(self, item: Item) -> str:
         """ "I put the mug in the fridge at 14:02", without a full stop."""

@@ -144,7 +144,8 @@ class _Binder:
         if stretch := self._over_a_stretch(aspect, among, scope) if is_stretch else None:
             return stretch
         edge = None if phrase.edge == "end" and (scope.after or scope.before or scope.at) else phrase.edge
-        return State(aspect, subject, request.measure, among, request.besides, request.side, scope, edge)
+        solid = bool(aspect is Aspect.CONTENTS and subject and thing and not among) and request.measure == "values"
+        return State(aspect, subject, request.measure, among, request.besides, request.side, scope, edge, solid)
 
     def _over_a_stretch(self, aspect: Aspect, among: frozenset[str] | None, scope: Scope) -> Select | None:
         """Unlike a moment, it may have many places, and a state need hold only at some time in it."""

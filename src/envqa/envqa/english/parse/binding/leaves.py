@@ -23,6 +23,12 @@ from envqa.records.stamps import to_iso
 Latest = Callable[[Source, Scope], Item | None]  # the engine's latest such record
 
 
+def is_a_stop(latest: Latest, thing: Thing) -> bool:
+    """A place that the robot goes to, unlike a household's furniture."""
+    trip = thing.names and latest(Steps(trips=True, involving=thing.names, level="any"), Scope())
+    return isinstance(trip, Step) and action_named(trip.action) is None
+
+
 class Leaves:
     """For one question. It keeps the words of whatever it binds."""
 
@@ -70,8 +76,11 @@ class Leaves:
     def scope(self, phrase: ScopePhrase) -> Scope:
         base = self.base(phrase)
         events = {"after": phrase.after, "before": phrase.before, "during": phrase.during}
-        anchors = {name: Anchor(self.source(e, base), e.position or -1) for name, e in events.items() if e}
+        anchors = {name: self._anchor(event, base) for name, event in events.items() if event}
         return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
+
+    def _anchor(self, event: Event, base: Scope) -> Anchor:
+        return Anchor(self.source(event, base), event.position or -1, self.placed(event, EVERYTHING).place)
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""
@@ -91,13 +100,13 @@ class Leaves:
         """Unless it is `exact`, a thing is taken for granted, so a like one will do. A claimed task ended well."""
         self.asides += event.aside
         if event.step:
-            return (
-                Tasks(ids=frozenset({event.step.episode})) if event.is_task else Steps(ids=frozenset({event.step.id}))
-            )
+            outcomes = event.outcomes if is_claim and event.outcomes != ATTEMPTED else None
+            ids = frozenset({event.step.episode if event.is_task else event.step.id})
+            return (Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
         if event.records is Incidents:
-            return Incidents("stuck")
+            return Incidents()
         if event.records is LogLines and self._means_log_lines(event, base):
             return LogLines(event.levels)
         if not exact and not all(thing.names for thing in event.things):
@@ -121,7 +130,7 @@ class Leaves:
         """All that do what the event says, even by the way."""
         outcomes = None if event.outcomes == ATTEMPTED else event.outcomes
         if self._is_just_a_place(event):
-            return Steps(trips=False, outcomes=outcomes)
+            return Steps(trips=False if outcomes == DONE else None, outcomes=outcomes)  # it can fail on the way there
         if not event.literal:
             links = tuple(replace(link, thing=self.widened(link.thing, base)) for link in event.links)
             event = replace(event, thing=event.thing and self.widened(event.thing, base), links=links)
@@ -179,18 +188,13 @@ class Leaves:
         carrying = frozenset(a for a, sense in self.senses.items() if sense.effect in (Effect.TAKE, Effect.PUT))
         is_own_word = any(self.senses[action].verb == "leave" for action in event.verb.actions)
         is_carried = carrying and self.latest(Steps(actions=carrying, object=event.thing.names), Scope())
-        if is_own_word or is_carried or not self._is_a_stop(event.thing):
+        if is_own_word or is_carried or not is_a_stop(self.latest, event.thing):
             return event
         go = self.lexicon.verbs.verb("go")
         return replace(event, verb=go, thing=None, links=(Link(Relation.FROM, event.thing, "from"),))
 
     def _is_just_a_place(self, event: Event) -> bool:
-        return bool(event.links) and not (event.verb or event.thing) and self._is_a_stop(event.links[0].thing)
-
-    def _is_a_stop(self, thing: Thing) -> bool:
-        """A place that the robot goes to, unlike a household's furniture."""
-        trip = thing.names and self.latest(Steps(trips=True, involving=thing.names, level="any"), Scope())
-        return isinstance(trip, Step) and action_named(trip.action) is None
+        return bool(event.links) and not (event.verb or event.thing) and is_a_stop(self.latest, event.links[0].thing)
 
     def _means_a_task(self, event: Event, base: Scope, *, is_timed: bool) -> bool:
         """ALFRED's goals are worded like its steps, and that a goal was set does not show that a step was done."""
@@ -202,9 +206,8 @@ class Leaves:
         is_household = any(map(action_named, verb.actions))
         if is_household and all(thing.known for thing in event.things) and (event.links or verb.literal):
             return False
-        is_paraphrase = all(sense.verb != verb.words for sense in self.senses.values()) and (
-            is_timed or not is_household
-        )
+        is_logged = any(sense.verb == verb.words for sense in self.senses.values())
+        is_paraphrase = not is_logged and (is_timed or not is_household)
         asides = self.asides[:]
         is_a_task = is_paraphrase or not self.latest(self.steps(replace(event, outcomes=ATTEMPTED), base), base)
         self.asides = asides

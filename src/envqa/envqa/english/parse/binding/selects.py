@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
-from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.tree import (
     ANY_EVENT,
     OF_THINGS,
@@ -21,9 +21,10 @@ from envqa.english.parse.tree import (
     NotUnderstoodError,
     Request,
 )
-from envqa.query.base import Field
+from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Age, Count, Distance, Duration, Every, Exists, Records, Share, Values
 from envqa.query.queries import MOST_ROWS, Pick, Select
+from envqa.query.results import start_of
 from envqa.query.scope import Anchor, Scope
 from envqa.query.senses import Category, Effect, Relation
 from envqa.query.sources import (
@@ -33,6 +34,7 @@ from envqa.query.sources import (
     FAILED,
     OPEN,
     RUNNING,
+    Incidents,
     LogLines,
     Poses,
     Sightings,
@@ -120,7 +122,15 @@ class SelectBinder:
         elif position or request.limit:
             pick = pick_at(position or -1, request.limit or 1)
         group = request.group
-        if isinstance(group, Thing):
+        is_bare = not (self._event.verb or self._event.thing)
+        is_per_stop = isinstance(group, Thing) and is_bare and is_a_stop(self._latest, group)
+        if isinstance(request.wanted, Duration) and is_bare and (is_per_stop or group is Field.PLACE):
+            raise NotUnderstoodError("I time what I did, and not my stays; name the action")
+        if isinstance(group, Thing) and is_per_stop:
+            scope, group = replace(scope, place=self._leaves.names(group)), Field.PLACE
+            is_of_deeds = isinstance(source, Steps) and source.outcomes == DONE
+            source = replace(source, trips=False) if is_of_deeds else source
+        elif isinstance(group, Thing):
             source, group = self._by_kind(group)
         elif group is Field.PLACE and self._event.goes and self._event.outcomes == DONE:
             group = Field.TARGET
@@ -216,6 +226,11 @@ class SelectBinder:
 
     def _ongoing(self) -> Select:
         period, scope = self._phrase.period, self._scope
+        anchor = scope.during if scope.during and scope.during.position == -1 else None
+        is_incident = anchor and isinstance(anchor.source, Incidents)
+        if anchor and is_incident and (found := self._latest(anchor.source, replace(self._base, place=anchor.place))):
+            then = self._leaves.at(self._base, None, start_of(found) - 1000)  # it may be told by the very end of a step
+            return Select(Tasks() if self._event.is_task else Steps(), then)
         if self._event.is_task and not (period and not period.point):
             stamp = period.point if period and period.point else self._now
             return Select(Tasks(), replace(self._at(stamp), now=to_iso(self._now)))
@@ -246,9 +261,13 @@ class SelectBinder:
             return Select(replace(source, ids=frozenset({goal.id}), outcomes=OPEN), scope, WHERE_TO)
         return self._select(source, scope=scope)
 
+    def _tried(self) -> frozenset[str]:
+        """A collision is no attempt at anything."""
+        return frozenset(a for a, sense in self._leaves.senses.items() if sense.category is not Category.COLLISION)
+
     def _attempts_at_last_goal(self) -> Select | None:
-        """A bare "how many times did you try?". A collision is no attempt at anything."""
-        tried = frozenset(a for a, sense in self._leaves.senses.items() if sense.category is not Category.COLLISION)
+        """A bare "how many times did you try?"."""
+        tried = self._tried()
         last = self._latest(Steps(actions=tried, level="top"), self._scope) if tried else None
         if not (isinstance(last, Step) and _is_inferred(last)) or self._request.group:
             return None
@@ -275,9 +294,15 @@ class SelectBinder:
         """A rate is of the attempts that ended. The part keeps whatever the whole says, and it does not."""
         whole, part = self._request.events
         if part == Event(outcomes=part.outcomes, ended_well=part.ended_well):
+            whole = Event(records=Tasks) if whole == ANY_EVENT and self._request.group is Field.TASK else whole
             source = self._source(replace(whole, outcomes=ATTEMPTED - OPEN))
+            if isinstance(source, Steps) and not source.actions and (tried := self._tried()) < {*self._leaves.senses}:
+                source = replace(source, actions=tried or frozenset({"try"}))
             kind = Tasks if isinstance(source, Tasks) else Steps
             return self._select(source, measure=Share(kind(outcomes=part.outcomes), wanted.weight))
+        if self._request.group not in (None, Field.TASK, Field.EPISODE, *CALENDAR):
+            raise NotUnderstoodError("I can give each one's count or success rate, but not its share")
+        part = replace(part, outcomes=ATTEMPTED) if whole.outcomes != DONE and part.outcomes == DONE else part
         part = replace(part, verb=part.verb or whole.verb, thing=part.thing or whole.thing)
         matching = self._source(part)
         whole = replace(whole, records=Tasks) if isinstance(matching, Tasks) and whole == ANY_EVENT else whole
