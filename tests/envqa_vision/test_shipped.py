@@ -79,7 +79,9 @@ def test_a_bag_stripped_of_steps_sightings_task_and_truth_gives_the_same_answers
     assert bare.frame_ids(Span()) == full.frame_ids(Span())
     with_log, without = ([router.ask(Question(t, answerer=answerer), memory) for t in texts] for memory in (full, bare))
     assert all(answer.status is Status.ANSWERED for answer in with_log)
-    assert [(a.answer, a.confidence) for a in with_log] == [(a.answer, a.confidence) for a in without]
+    assert [a.answer for a in with_log] == [a.answer for a in without]
+    # On a GPU, index_add sums in no fixed order.
+    assert [a.confidence for a in with_log] == pytest.approx([a.confidence for a in without], abs=1e-5)
 
 
 def test_they_are_small():
