@@ -52,6 +52,24 @@ def test_tsea_gives_the_same_answer(exact_and_half, frames):
 
 
 @pytest.mark.parametrize("name", ["cpu", GPU])
+def test_recurrent_layers_stay_in_float32_under_autocast(name, frames, monkeypatch):
+    models, seen = Models(device=name), {}
+    t5, tsea, perceiver = models.t5(), models.tsea(), models.perceiver()  # first, or their imports would keep the patch
+    monkeypatch.setattr(device, "fast_precision", lambda _: torch.bfloat16)
+
+    def note(layer, _, output):
+        if isinstance(layer, torch.nn.RNNBase):
+            seen[layer] = torch.is_autocast_enabled(name), output[0].data.dtype
+
+    with torch.nn.modules.module.register_module_forward_hook(note):
+        t5.watch(frames[:4])
+        with torch.autocast(name, torch.bfloat16):  # as in training
+            tsea.reply(frames[:4], "what color is the fridge?")
+            perceiver.story(frames[:4])
+    assert list(seen.values()) == [(False, torch.float32)] * 4  # tsea has two
+
+
+@pytest.mark.parametrize("name", ["cpu", GPU])
 def test_faster_rcnns_boxes_are_not_rounded_to_bfloat16(name, frames):
     torch.manual_seed(0)
     detector = new_detector(DetectorConfig("faster_rcnn", size=64), ["mug"]).eval().to(name)

@@ -1,6 +1,9 @@
 """Where a model runs, and in what precision."""
 
+from typing import Any
+
 import torch
+from torch.nn.utils.rnn import PackedSequence
 
 from envqa.records import InputError
 
@@ -43,3 +46,9 @@ def fast_precision(device: torch.device) -> torch.dtype:
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where it is fast. Never float16, in which T5's activations overflow."""
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_precision(device) is torch.bfloat16)
+
+
+def in_float32(recurrent: torch.nn.RNNBase, inputs: torch.Tensor | PackedSequence) -> Any:
+    """Under bfloat16 autocast cuDNN would use float16, in which unscaled gradients underflow."""
+    with torch.autocast(inputs.data.device.type, enabled=False):
+        return recurrent(inputs.float())

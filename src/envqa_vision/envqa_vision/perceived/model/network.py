@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from envqa.records.validation import Count, Fraction, Settings
 from envqa_vision.detection.aspects import Aspects
+from envqa_vision.models.device import in_float32
 from envqa_vision.perceived.model.inputs import FRAME_WIDTH, TOKEN_WIDTH, ReaderInputs
 
 PARTS = ("thing", "place", "target")  # that objects play in an act
@@ -88,7 +89,7 @@ class StepReader(nn.Module):
         )
         readings = []
         for own_rows, own_tokens in zip(rows, tokens, strict=True):
-            states = self.drop(own_rows + self.across(own_rows[None])[0][0])
+            states = self.drop(own_rows + in_float32(self.across, own_rows[None])[0][0])
             acts, steps, flags = (
                 self.heads(states).float().split([len(self.vocabulary.acts), len(self.vocabulary.steps), 2], dim=1)
             )

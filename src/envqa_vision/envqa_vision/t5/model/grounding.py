@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from envqa_vision.models.device import in_float32
 from envqa_vision.t5.model.bridge import Bridge
 from envqa_vision.t5.model.config import GroundingConfig
 
@@ -81,8 +82,7 @@ class GroundedBridge(nn.Module):
 
     def _in_context(self, cues: Tensor) -> Tensor:
         """An episode at a time: on a CPU that is several times quicker than a packed batch."""
-        with torch.autocast(cues.device.type, enabled=False):
-            context: Tensor = self.dropout(self.across_frames(cues)[0])
+        context: Tensor = self.dropout(in_float32(self.across_frames, cues)[0])
         return context
 
     def _read(self, context: Tensor, objects: Tensor, glances: Tensor) -> GroundingLogits:

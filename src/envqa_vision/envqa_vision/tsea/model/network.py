@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pack_sequence, pad_packed_s
 
 from envqa.records.answers import ROLES
 from envqa_vision.detection.config import FEATURE_WIDTH
-from envqa_vision.models.device import to_device
+from envqa_vision.models.device import in_float32, to_device
 from envqa_vision.tsea.model.config import MOST_WORDS, TseaConfig
 from envqa_vision.tsea.model.video import EMPTY, Video, in_focus
 
@@ -126,7 +126,8 @@ class Tsea(nn.Module):
         numbers = [torch.tensor(self._numbered(text)) for text in texts]
         lengths = _lengths(numbers)
         vectors = nn.functional.embedding(pad_sequence(numbers, batch_first=True).to(table.device), table).float()
-        packed, last = self.reader(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
+        packed = pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
+        packed, last = in_float32(self.reader, packed)
         words = pad_packed_sequence(packed, batch_first=True)[0] + vectors
         return words, torch.cat(list(last), dim=1), (torch.arange(words.shape[1]) >= lengths[:, None]).to(table.device)
 
@@ -136,7 +137,8 @@ class Tsea(nn.Module):
         events = [self._events_of(video, names) for video in placed]
         if self.context is None:
             return events
-        around = pad_packed_sequence(self.context(pack_sequence(events, enforce_sorted=False))[0], batch_first=True)[0]
+        packed, _ = in_float32(self.context, pack_sequence(events, enforce_sorted=False))
+        around = pad_packed_sequence(packed, batch_first=True)[0]
         return [own + others[: len(own)] for own, others in zip(events, around, strict=True)]
 
     def _events_of(self, video: Video, names: Tensor) -> Tensor:
