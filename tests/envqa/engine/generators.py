@@ -329,7 +329,7 @@ class AnyQueries(Queries):
         parts = [self.rng.choice([self.select, self.state])() for _ in range(2)]
         if self.rng.random() < 0.5:
             return self.compare() | {"a": parts[0], "b": parts[0] | {"scope": self.scope()}}
-        return {"type": "combine", "op": self.rng.choice(["and", "but_not"]), "parts": parts}
+        return {"type": "combine", "op": self.rng.choice(["and", "but_not", "not_since"]), "parts": parts}
 
     def difference(self):
         a, b = (

@@ -438,6 +438,11 @@ class Naive:
             listed = query["source"].get(NAMED_BY.get((query["source"]["type"], field)))
             if listed:
                 keys += sorted(listed)
+            elif field in ("action", "object", "target") and "pick" not in query:
+                outcomes = query["source"].get("outcomes", ["succeeded"])
+                if query["source"]["type"] == "steps" and {"failed", "cancelled"}.issuperset(outcomes):
+                    attempts = {name: value for name, value in query["source"].items() if name != "outcomes"}
+                    keys += [step[field] for step in self.found(attempts, query["scope"])]
             elif field in (*CALENDAR, "episode", "task") and "pick" not in query:
                 if query["scope"].keys() & {"at", "reach"}:
                     raise NotModelledError

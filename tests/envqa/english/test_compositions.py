@@ -123,3 +123,56 @@ def test_a_liquid_is_no_object_and_a_cart_would_have_been_seen():
     robot = Robot([*episode("a", "", "2026-03-31T10:00+02:00", "9 GotoLocation sink"), pot])
     asked = ("what is in the pot?", "what object is in the pot?", "was there a cart?")
     assert [robot.says(question) for question in asked] == ["wine", "nothing", "no"]
+
+
+@pytest.fixture
+def home():
+    return Robot([
+        *episode("a", "fetch milk", "2026-03-29T19:00+02:00", """
+        20 goto kitchen
+        10 open fridge
+        12 pick milk
+        5 close fridge
+        8 put milk table
+        30 goto bathroom ! failed robot stuck
+        """),
+        *episode("b", "tidy up", "2026-03-30T08:00+02:00", """
+        25 goto kitchen
+        7 pick box_1
+        9 put box_1 shelf
+        6 pick box_2
+        30 goto bedroom
+        9 put box_2 shelf
+        """),
+        *episode("c", "fetch milk", "2026-03-31T09:00+02:00", """
+        9 open fridge
+        14 pick milk
+        """),
+    ])  # fmt: skip
+
+
+@pytest.mark.parametrize(("questions", "expected"), cases("""
+    did you open the fridge but not close it? => yes
+    what did you open but not close? => fridge
+    what did you pick up but not put down? => milk
+    which boxes did you pick but not place? => nothing
+    which tasks involved picking but not opening? => not_understood
+    on which day did you pick up the most things? => 2026-03-30
+    which day did you pick the fewest boxes? => 2026-03-29, 2026-03-31
+    how many things do you pick up a day on average? => 1.33
+    which action fails least? => open, pick, close, put
+    which day was busiest? => 2026-03-30
+    which task has the best success rate? => tidy up
+    what share of your failures were in the kitchen? => not_understood
+    what share of your time did you spend in the kitchen? => not_understood
+    how long did each step of the last task take? => open fridge: 9, pick milk: 14
+    did you do more on Sunday morning than in the evening? => not_understood
+    did you get stuck? > what task were you doing then? => yes > fetch milk
+    did you get stuck? > when did it end? => yes > 2026-03-29T19:01:25+02:00
+    where did you go most? > which task was it part of? => kitchen > tidy up
+    where did you go most? > how many times? => kitchen > not_understood
+    did you open more today than yesterday? > what about picking? => yes > no
+    how long did each task take today? > which was longest? => fetch milk: 23 > fetch milk
+"""))  # fmt: skip
+def test_at_home(home, questions, expected):
+    assert " > ".join(home.says(question, conversation="c") for question in questions.split(" > ")) == expected

@@ -9,7 +9,7 @@ from envqa.english.parse.references import Context
 from envqa.english.parse.tree import Request
 from envqa.query.base import Field
 from envqa.query.queries import Aspect
-from envqa.query.results import HAND, Result
+from envqa.query.results import HAND, Result, Spell
 from envqa.query.senses import Senses, meaning_of
 from envqa.records import Step
 from envqa.records.types import TaskRun
@@ -42,8 +42,10 @@ class Conversations:
 
 
 def _following(context: Context, request: Request, result: Result, senses: Senses) -> Context:
-    steps = [item for item in result.related if isinstance(item, Step)][:1] if result.is_denial else result.steps
-    steps = () if request.group or request.second else steps  # which are only a sample
+    items = [item for item in result.related if isinstance(item, Step)][:1] if result.is_denial else result.evidence
+    shown = (record for item in items for record in (item.shown_by[:1] if isinstance(item, Spell) else [item]))
+    is_sample = request.second or (request.group and not (request.across and len(result.rows) == len(items) == 1))
+    steps = [] if is_sample else [record for record in shown if isinstance(record, Step)]
     step, thing = next(reversed(steps), request.event.step), next(iter(request.things), None) or request.event.thing
     place = request.place or next((link.thing for link in request.event.links), None)
     column = result.columns[-1].name if result.rows and not (request.group and not request.across) else ""

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.scopes import scoped
+from envqa.engine.selection import AnySelection
 from envqa.engine.windows import Window, as_step
 from envqa.query.queries import IN_TIME, By, Combine, Compare, InOrder, Select
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, listing, single, start_of, truth
@@ -108,6 +109,22 @@ def combined(query: Combine, parts: tuple[Result, ...]) -> Result:
     lists = [set(part.values) for part in parts]
     rows = tuple(row for row in first.rows if [row[-1] in each for each in lists] == wanted)
     return replace(first, rows=rows, matched=len(rows), related=(), unchecked=unchecked)
+
+
+def not_since(query: Combine, parts: tuple[Result, ...], first: AnySelection, second: AnySelection) -> Result:
+    """What was done again after it was last undone."""
+    if not all(part.values and part.value is not False for part in parts):
+        return combined(query, parts)
+    fields = [getattr(part.measure, "field", None) for part in query.parts]
+    left, undone = (
+        {field and each.value(step, field): step for step in (each.iterate() if field else each.latest()[:1])}
+        for each, field in zip((first, second), fields, strict=True)
+    )
+    left = {key: step for key, step in left.items() if key not in undone or undone[key].start < step.start}
+    if query.parts[0].shape == "truth":
+        return truth(left, evidence=tuple((left or undone).values()))
+    rows = tuple(row for row in parts[0].rows if row[-1] in left)
+    return replace(parts[0], rows=rows, matched=len(rows), evidence=tuple(left.values()), related=())
 
 
 def in_order(context: Context, query: InOrder, window: Window) -> Result:

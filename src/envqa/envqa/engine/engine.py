@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from envqa.engine.composition import combined, compared, in_order
+from envqa.engine.composition import combined, compared, in_order, not_since
 from envqa.engine.context import Context
 from envqa.engine.gaps import with_gaps
 from envqa.engine.scopes import SELECTIONS, base_of, selection_of, window_of
-from envqa.engine.select import selected
+from envqa.engine.select import picked, selected
 from envqa.engine.selection import AnySelection
 from envqa.engine.state import StateReader
 from envqa.engine.summary import summarised
@@ -50,12 +50,18 @@ class Engine:
                     result = compared(self.context, query, *parts)
                 case Combine():
                     parts = tuple(self.run(_uncut(part)) for part in query.parts)
-                    result = combined(query, parts)
+                    is_timed = query.op == "not_since" and not any(part.cause or part.missing for part in parts)
+                    sides = [self._picked(part) for part in query.parts if is_timed and isinstance(part, Select)]
+                    result = not_since(query, parts, *sides) if sides else combined(query, parts)
                 case _:
                     return self._with_gaps(query, self._run(query))
         except UnknownError as error:
             return error.result
         return replace(result, parts=parts, gaps=tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)))
+
+    def _picked(self, query: Select) -> AnySelection:
+        whole = self.selection(query.source, query.scope)
+        return picked(whole, query.pick) if query.pick else whole
 
     def _run(self, query: Select | State | InOrder | Summary) -> Result:
         context, scope = self.context, query.scope

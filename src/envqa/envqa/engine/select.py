@@ -1,20 +1,20 @@
 """A `Select`: its records are picked, grouped and measured, and the rows sorted and cut."""
 
-from itertools import takewhile
+from itertools import islice, takewhile
 from statistics import fmean
 from typing import Any
 
 from msgspec.structs import replace
 
 from envqa.engine.measures import ALL, MEASURES, column
-from envqa.engine.scopes import within
+from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Count, Distance, Duration, Measure
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import Cause, Column, Result, UnknownError, single, truth
 from envqa.query.scope import Weekday
-from envqa.query.sources import Steps, Tasks
+from envqa.query.sources import UNFINISHED, Steps, Tasks
 from envqa.records import Outcome
 
 
@@ -34,7 +34,7 @@ def selected(query: Select, whole: AnySelection) -> Result:
         result = truth(result.value > query.above, evidence=result.evidence, parts=(result,))
     if query.pick and query.pick.count == len(result.rows) >= MOST_ROWS:
         result = replace(result, matched=whole.count())
-    is_latest = query.pick == Pick("last") and not query.group_by
+    is_latest = query.pick == Pick("last") and not query.group_by and query.measure != Duration("each")
     return replace(
         result,
         rows=result.rows[:limit],
@@ -114,7 +114,8 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
         return single(columns[0].name, kind, fmean(numbers.values()), matched=len(numbers))
     best = (max if query.across == "most" else min)(numbers.values(), default=0)
     winners = tuple((best, key) for key, number in numbers.items() if number == best)
-    evidence = tuple(selection.latest()[:1])
+    recent = selection.iterate(True, MOST_ROWS if winners and field not in CALENDAR else 0)
+    evidence = tuple(islice((r for r in recent if selection.value(r, field) == winners[0][1]), 1))
     return Result(columns=(*columns, column(field)), rows=winners, evidence=evidence, matched=len(winners))
 
 
@@ -143,6 +144,10 @@ def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[C
 
 def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]:
     """Groups that count as 0 where they have no record: the source's own names, and times when any step was done."""
+    source = query.source
+    is_of_mishaps = isinstance(source, Steps) and source.outcomes and source.outcomes <= UNFINISHED and not query.pick
+    if is_of_mishaps and field in (Field.ACTION, Field.OBJECT, Field.TARGET) and not source.names_of(field):
+        return scoped(selection.context, replace(source, outcomes=None), query.scope, selection.window).distinct(field)
     if field is Field.PLACE:
         return sorted(query.scope.place or ())
     if field not in (*CALENDAR, Field.EPISODE, Field.TASK) or query.source.names_of(field) or query.pick:

@@ -173,9 +173,12 @@ def _is_timed(part: Select) -> bool:
 
 
 class Combine(Tagged, frozen=True):
-    """Truths that all hold, or the values that all the lists have. "but_not" sets the first against the others."""
+    """Truths that all hold, or the values that all the lists have. "but_not" sets the first against the others.
 
-    op: Literal["and", "but_not"]
+    With "not_since", only those of the second's steps count that came after the first's latest.
+    """
+
+    op: Literal["and", "but_not", "not_since"]
     parts: Annotated[tuple[Select | State, ...], Meta(min_length=2, max_length=100)]
 
     def __post_init__(self) -> None:
@@ -183,6 +186,8 @@ class Combine(Tagged, frozen=True):
         require(shapes in ({"truth"}, {"list"}), "parts", "must be all truths, or all lists")
         is_cut = any(isinstance(part, Select) and (part.group_by or part.limit) for part in self.parts)
         require(not is_cut, "parts", "take no `group_by` or `limit`")
+        is_of_steps = all(isinstance(part, Select) and isinstance(part.source, Steps) for part in self.parts)
+        require(self.op != "not_since" or (is_of_steps and len(self.parts) == 2), "parts", "must be two, of steps")
 
 
 class InOrder(Tagged, frozen=True):

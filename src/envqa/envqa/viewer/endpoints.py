@@ -97,7 +97,7 @@ class Endpoints:
             return json_reply({"ticket": ticket})
         with self._file.reading() as memory:
             evidence = [{"text": item.text, "place": moments.place_of(item, memory)} for item in answer.evidence]
-        return json_reply({"answer": asdict(replace(answer, rows=(), columns=())) | {"evidence": evidence}})
+        return json_reply({"answer": asdict(replace(answer, query=None, rows=(), columns=())) | {"evidence": evidence}})
 
     def _frame(self, frame_id: str, *, small: bool) -> Response:
         with self._file.reading() as memory:

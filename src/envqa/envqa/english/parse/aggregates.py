@@ -51,7 +51,9 @@ _BUSIEST = Pattern(
 _COMPARE = Pattern(
     "compare <words> (and|with|to|versus) <words:right>|how (does|did) <words> compare (to|with) <words:right>"
 )
-WORDS = _EACH | _BEFORE_EACH | _MOST | _LEAST | word_set("busiest quietest compare versus individual reliable reliably")
+_OTHER_WORDS = word_set("busiest quietest best worst compare versus individual reliable reliably")
+DEGREES = _MOST | _LEAST
+WORDS = _EACH | _BEFORE_EACH | DEGREES | _OTHER_WORDS
 
 
 def readings(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
@@ -105,10 +107,12 @@ def _by_group(request: Request, group: Field | Thing, across: Any = None) -> Req
 
 def _ranked(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
     """ "On which day did you make the most deliveries?"."""
-    if (busiest := _BUSIEST.match(words, slots)) and (steps := read((*_STEPS_DONE, *busiest.get("words", ())), None)):
-        yield from filter(
-            None, [_by_group(steps, busiest.get("group", Field.DAY), "most" if "busiest" in words else "least")]
-        )
+    busiest = _BUSIEST.match(words, slots)
+    if busiest is not None and (steps := read((*_STEPS_DONE, *busiest.get("words", ())), None)):
+        across = "most" if "busiest" in words else "least"
+        yield from filter(None, [_by_group(steps, busiest.get("group", Field.DAY), across)])
+    if "success" in words:
+        words = tuple({"best": "highest", "worst": "lowest"}.get(word, word) for word in words)
     if (head := _HEAD.match(words, slots)) is None:
         return
     group = head.get("group") or slots("group", words[:1])

@@ -180,7 +180,7 @@ def _is_sound(request: Request) -> bool:
         return False  # "did you try again" does not say what
     if isinstance(wanted, Count) and event.position and event.outcomes != ATTEMPTED and request.field != Field.EPISODE:
         return False
-    if isinstance(wanted, Share) and event.position:
+    if isinstance(wanted, Share) and (event.position or request.events[-1].verb == SAME_VERB):
         return False  # "in the last task" is a scope
     if request.joint not in (None, "then") and ANY_EVENT in request.events:
         return False

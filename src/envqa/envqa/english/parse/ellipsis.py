@@ -12,7 +12,7 @@ from envqa.english.parse.tree import Event, Link, Request, ScopePhrase
 from envqa.query.base import Field
 from envqa.query.senses import Relation, state_group
 from envqa.query.sources import DONE, Steps
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, to_datetime
 
 _JUST_AFTER = ("just", "after", "that")
 _A_DAY_AT_MOST = 26 * 3600 * SECOND
@@ -40,6 +40,13 @@ def spelled_out(words: Words) -> Words:
 def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -> Request | None:
     """ "What about the apple?" and "and yesterday?" ask the last question again, with one part changed."""
     last = context.request
+    if last and last.second:  # both sides change, if they differ only in their times
+        is_alike = last.events == last.second.events and words and not (scope.period or scope.weekdays)
+        one = is_alike and follow_up(words, scope, read, replace(context, request=replace(last, second=None)))
+        return replace(one, second=replace(last.second, events=one.events)) if one else None
+    if last and (old := last.scope.period) and (new := scope.period) and new.assumes_day and not old.assumes_day:
+        is_same_day = old.since and new.since and to_datetime(old.since).date() == to_datetime(new.since).date()
+        last = last if is_same_day else None  # "and in the evening?" is not of today
     words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
     if last is None or not (words or scope.period or scope.weekdays):
         return None
@@ -50,7 +57,8 @@ def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -
     if not words:
         return last
     thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
-    is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not read("task", words)
+    is_a_verb = len(words) == 1 and (deed := read("deed", words)) and deed.verb.actions and not (thing and thing.names)
+    is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not (read("task", words) or is_a_verb)
     is_place = words[0] in ("to", "in", "on") or (thing and last.event.links and context.is_a_stop(thing))
     if thing and is_a_thing and (about := _about(last, thing, is_place=bool(is_place))):
         return about

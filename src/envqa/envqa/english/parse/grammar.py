@@ -177,6 +177,9 @@ _LENGTHS = (
         how far [did] you TRAVEL to <event>|how far <journey:event>"""),
     rule(Duration(), "how long (BE <thing> [left]|(has|have) <thing> been) <adjective:state> [for]"),
     rule(Duration(), "how long (were you|have you been|did you stay) <robot_state:state> [for]"),
+    rule(Duration("each"), """
+        how long (did|was) (each|every) step (of|in) <named_task:during> [take|last]""", event={"outcomes": ATTEMPTED},
+        every=True),
     rule(Duration("mean"), "how long does (each|every) <anchor:event> take", every=True),
     rule(Duration("each"), """
         how long (did|was) (each|every) [of] <anchor:event> [take|last]|how long did <anchor:event> (take|last) each
@@ -237,7 +240,8 @@ _SHARES = (
         [out] of [all] <whole:event> [,] WHAT (share|percentage|percent|fraction) <portion:second>"""),
     rule(Share(Steps(), "duration"), """
         (SHARE|how much of) (the|your) [working] time (did|do|have) you (spend|spent) [on] <anchor:second>
-        (SHARE|how much of) (the|your) [working] time (BE spent [on]|(went|goes) (into|on)|BE you) <anchor:second>"""),
+        (SHARE|how much of) (the|your) [working] time (BE spent [on]|(went|goes) (into|on)) <anchor:second>
+        (SHARE|how much of) (the|your) [working] time BE you <doing:second>"""),
     rule(Share(Steps()), "SHARE (the time|the attempts|your attempts|attempts) <rated:sequence>"),
 )
 

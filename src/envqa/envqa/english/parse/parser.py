@@ -37,6 +37,7 @@ from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import (
     ANY_EVENT,
     RECURRING,
+    UNSCOPED,
     WHAT,
     WHEN,
     WHERE,
@@ -169,6 +170,12 @@ class _Parser(Struct, frozen=True):
         is_of_a_share = any(word in _SHARES and not self.lexicon.nouns.is_recorded((word,)) for word in words)
         if is_of_a_share and request.events and not isinstance(request.wanted, Share):
             raise NotUnderstoodError("I cannot tell of what that is a share")
+        if any(aggregates.DEGREES.intersection(thing.aside.split()) for e in request.events for thing in e.things):
+            raise NotUnderstoodError("I cannot tell what is ranked by what")
+        if (last := context.request) and last.wanted == Duration("each") and request.pick and len(words) < 5:
+            # "Which took longest?" is of those just listed.
+            is_bare = request.scope == UNSCOPED and not (request.event.verb or {"step", "steps", "task"} & set(words))
+            request = replace(request, events=last.events, scope=last.scope) if is_bare else request
         request = resolved(request, context)
         _check_things(request)
         return _as_sight(_as_runs(request, self.lexicon))

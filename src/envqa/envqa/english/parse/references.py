@@ -92,10 +92,12 @@ class _Resolver(Struct, frozen=True):
         step, last = self.context.step, self.context.request
         if last and last.second:
             raise NotUnderstoodError('I do not know which of the two "that" refers to')
-        if last and last.event.records is Incidents and event not in self.request.events:
-            return last.event
         repeats = self.request.wanted in (Count(), WHY) or event.position or event.times or self.request.every
         is_of_a_kind = last and (last.event.verb or last.event.records is Incidents)
+        if last and last.group and (repeats or not step):
+            raise NotUnderstoodError('I do not know which of them "that" refers to')
+        if last and last.event.records is Incidents and not step and event not in self.request.events:
+            return last.event
         if last and is_of_a_kind and (repeats or not step) and event in self.request.events:
             outcomes = last.event.outcomes if event.outcomes == DONE else event.outcomes
             if not (self.request.wanted == WHY and step):

@@ -111,6 +111,10 @@ class Slots:
         event = self._event_once(words)
         return event if event and event.verb and event.outcomes == DONE and not event.position else None
 
+    def doing(self, words: Words) -> Event | None:
+        """ "Docking" is a step, and "docked" a state."""
+        return self.anchor(words) if words[0].endswith("ing") else None
+
     def begun(self, words: Words) -> Event | None:
         event = self.anchor(words)
         return replace(event, outcomes=DONE | RUNNING) if event and event.verb else event
@@ -159,7 +163,8 @@ class Slots:
         found: Event | None = self("task", words) or self("goal", words) or self("event", words)
         if found and (not found.verb or found.verb.actions or found.verb.implying or found.things or found.tasks):
             return found
-        if tasks := self._lexicon.tasks_about(words) if GUARDED.isdisjoint(words) and "," not in words else None:
+        may_be_a_name = GUARDED.isdisjoint(words) and "," not in words and words[0] not in ("in", "at")
+        if tasks := may_be_a_name and self._lexicon.tasks_about(words):
             thing = self("thing", words)
             if not (thing and thing.names):
                 return Event(tasks=tasks, records=Tasks)
@@ -198,7 +203,7 @@ class Slots:
 
     def _task_in_clause(self, words: Words) -> Event | None:
         """ "You did the laundry task", "the last task failed"."""
-        if "task" not in words and "tasks" not in words:
+        if {"task", "tasks"}.isdisjoint(words) or not {"step", "steps"}.isdisjoint(words):  # its steps are not it
             return None
         for marks, start in leading_marks(words):
             for end in range(len(words), start, -1):

@@ -144,7 +144,9 @@ def _combined(words: Wording, query: Combine, result: Result) -> str:
     pairs = list(zip(query.parts, result.parts, strict=True))
     if result.missing:
         return next(_told(words, part, own) for part, own in pairs if own.missing == result.missing)
-    denials = (_told(words, part, own).partition(" ")[2] for part, own in pairs if own.is_denial and result.value)
+    denials = [_told(words, part, own).partition(" ")[2] for part, own in pairs if own.is_denial and result.value]
+    if query.op == "not_since" and result.value and isinstance(second := query.parts[1], Select):
+        denials = [f"{words.denial(second.source, ' after that')}."]
     return sentences("Yes." if result.value else "No.", words.facts(result.evidence), *map(capital, denials))
 
 

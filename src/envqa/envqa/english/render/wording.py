@@ -165,6 +165,8 @@ class Wording:
         anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
         words = [f"{self.reading.links.get(scope.place) or 'at'} {self.thing(scope.place)}"] if scope.place else []
         words += [f"{word} {self._anchor(anchor)}" for word, anchor in anchors if anchor]
+        if scope.during == Anchor(Tasks()):
+            words[-1] = "in the last task"
         if scope.weekdays:
             words.append("on " + joined([f"{day.title()}s" for day in Weekday if day in scope.weekdays]))
         times = {"from": scope.since, "until": scope.until, "at": scope.at}

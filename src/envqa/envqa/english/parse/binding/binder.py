@@ -1,5 +1,7 @@
 """A whole request becomes a query."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
@@ -7,7 +9,7 @@ from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
 from envqa.english.reading import Reading
-from envqa.query.base import QueryError
+from envqa.query.base import Field, QueryError
 from envqa.query.measures import Duration, Exists, Records, Share
 from envqa.query.queries import (
     IN_TIME,
@@ -24,6 +26,7 @@ from envqa.query.queries import (
     Verify,
 )
 from envqa.query.scope import Scope
+from envqa.query.senses import Effect, state_group
 from envqa.query.sources import DONE, Spells, Steps, Tasks
 from envqa.records.stamps import to_iso
 from envqa.records.timeline import Timeline
@@ -99,7 +102,19 @@ class _Binder:
         if first.events == second.events and a.source != b.source:  # both must count the same, so the narrower
             source = min(a.source, b.source, key=lambda source: len(getattr(source, "actions", None) or ()))
             a, b = replace(a, source=source), replace(b, source=source)
+        if first.joint == "but_not" and first.events != second.events:
+            if first.field is Field.TASK:
+                raise NotUnderstoodError("a task may have done the one in one run and the other in another")
+            if first.field in (None, Field.OBJECT) and self._undoes(b, a):
+                return Combine("not_since", (a, b))
         return _joined([a, b], first.joint)
+
+    def _undoes(self, later: Select, earlier: Select) -> bool:
+        """As closing does opening, and putting down does picking up."""
+        actions = (getattr(each.source, "actions", None) or () for each in (earlier, later))
+        pairs = [(self._leaves.senses[a], self._leaves.senses[b]) for a, b in product(*actions)]
+        is_reversal = any(a.state and a.state != b.state and b.state in state_group(a.state) for a, b in pairs)
+        return is_reversal or any((a.effect, b.effect) == (Effect.TAKE, Effect.PUT) for a, b in pairs)
 
     def _time_between(self, scope: Scope) -> Compare:
         after, before = scope.after, scope.before

@@ -302,6 +302,9 @@ class SelectBinder:
             return self._select(source, measure=Share(kind(outcomes=part.outcomes), wanted.weight))
         if self._request.group not in (None, Field.TASK, Field.EPISODE, *CALENDAR):
             raise NotUnderstoodError("I can give each one's count or success rate, but not its share")
+        is_another_deed = whole.verb and part.verb and part.verb.family not in (whole.verb.family, "go")
+        if is_another_deed or (not whole.verb and self._leaves.placed(part, Scope()).place):
+            raise NotUnderstoodError("I cannot tell of what that is a share")
         part = replace(part, outcomes=ATTEMPTED) if whole.outcomes != DONE and part.outcomes == DONE else part
         part = replace(part, verb=part.verb or whole.verb, thing=part.thing or whole.thing)
         matching = self._source(part)
@@ -320,11 +323,12 @@ class SelectBinder:
             source = replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
         if request.field not in OF_THINGS:
             return self._select(source)
+        is_ranked = request.across and request.group is request.field
         if not isinstance(source, Steps):
-            if request.across:
+            if is_ranked:
                 return self._select(source, group_by=Field.NAME)
             return self._select(source, measure=Count() if isinstance(wanted, Count) else Values(Field.NAME))
-        if request.across:
+        if is_ranked:
             return self._select(source, group_by=request.field if event.verb else Field.ACTION)
         listed = Values(request.field or Field.OBJECT, request.besides, absent=event.negated)
         if not isinstance(wanted, Count):
