@@ -52,8 +52,7 @@ _COMPARE = Pattern(
     "compare <words> (and|with|to|versus) <words:right>|how (does|did) <words> compare (to|with) <words:right>"
 )
 _OTHER_WORDS = word_set("busiest quietest best worst compare versus individual reliable reliably")
-DEGREES = _MOST | _LEAST
-WORDS = _EACH | _BEFORE_EACH | DEGREES | _OTHER_WORDS
+WORDS = _EACH | _BEFORE_EACH | _MOST | _LEAST | _OTHER_WORDS
 
 
 def readings(words: Words, slots: Slots, read: Read) -> Iterator[Request]:

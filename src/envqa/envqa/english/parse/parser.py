@@ -59,6 +59,7 @@ _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
+_AMOUNTS = ("most", "least", "fewest", "more", "fewer", "less")  # unlike "lower", they describe no thing
 _SHARES = ("percentage", "percent", "fraction", "proportion", "share")
 _THE_LAST = Pattern("did (that|it|this) happen|did you [do (that|it|this)]")
 _EVERYTHING = Pattern(
@@ -170,7 +171,7 @@ class _Parser(Struct, frozen=True):
         is_of_a_share = any(word in _SHARES and not self.lexicon.nouns.is_recorded((word,)) for word in words)
         if is_of_a_share and request.events and not isinstance(request.wanted, Share):
             raise NotUnderstoodError("I cannot tell of what that is a share")
-        if any(aggregates.DEGREES.intersection(thing.aside.split()) for e in request.events for thing in e.things):
+        if any(thing.aside in _AMOUNTS for event in request.events for thing in event.things):
             raise NotUnderstoodError("I cannot tell what is ranked by what")
         if (last := context.request) and last.wanted == Duration("each") and request.pick and len(words) < 5:
             # "Which took longest?" is of those just listed.
