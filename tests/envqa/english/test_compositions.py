@@ -70,6 +70,9 @@ def test_a_follow_up(wards, questions, expected):
     did you get stuck with the towels? => not_understood
     which ward did you get stuck at most? => ward_5
     how many failures per ward? => ward_5: 2, ward_3: 1, ward_7: 1
+    which ward got the fewest deliveries? => ward_5, ward_7
+    which ward received the most deliveries? => ward_3
+    how many deliveries mattered? => not_understood
     which ward had the fewest failures? => ward_3, ward_7
     what is your success rate per ward? => ward_5: 50, ward_3: 83.3, ward_7: 66.7
     how long did you spend in each ward? => not_understood

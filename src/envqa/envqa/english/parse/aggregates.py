@@ -29,6 +29,7 @@ _FRONTED = word_set("on in at for per by versus during this last today yesterday
 _MOST = word_set("most highest longest furthest farthest longer more further farther higher")
 _LEAST = word_set("least fewest lowest shortest less fewer shorter lower")
 _COMPARATIVES = word_set("longer more further farther higher less fewer shorter lower")
+_HAS = word_set("had has have see got gets received receives")
 _STEPS_DONE = ("how", "many", "steps", "did", "you", "do")
 _UNITS = {
     **dict.fromkeys(("often", "frequently", "times"), "often"),
@@ -131,7 +132,10 @@ def _measures(words: Words, degrees: frozenset[str], read: Read) -> Iterator[tup
         return
     degree, left, right = words[at], words[: at - (words[at - 1 : at] == ("the",))], words[at + 1 :]
     left = left[:-1] if left[-2:] in (("stuck", "at"), ("stuck", "in")) else left
-    left, unit = () if left in (("had",), ("has",), ("have",), ("see",)) else left, _UNITS.get("".join(right[:1]))
+    left, unit = (
+        () if "".join(left) in _HAS else left,
+        _UNITS.get("".join(right[:1])),
+    )
     rest = (*left, *right[bool(unit) :])
     if unit := unit or _UNITS.get(degree):
         is_of_steps = unit == "long" and rest[:1] in (("took",), ("takes",))  # "which action took the most time"

@@ -59,6 +59,7 @@ _EPISODE = re.compile(
     r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
 )
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
+_PAST = re.compile(r"[a-z]{3,}[^e]ed")
 _AMOUNTS = ("most", "least", "fewest", "more", "fewer", "less")  # unlike "lower", they describe no thing
 _SHARES = ("percentage", "percent", "fraction", "proportion", "share")
 _THE_LAST = Pattern("did (that|it|this) happen|did you [do (that|it|this)]")
@@ -171,7 +172,8 @@ class _Parser(Struct, frozen=True):
         is_of_a_share = any(word in _SHARES and not self.lexicon.nouns.is_recorded((word,)) for word in words)
         if is_of_a_share and request.events and not isinstance(request.wanted, Share):
             raise NotUnderstoodError("I cannot tell of what that is a share")
-        if any(thing.aside in _AMOUNTS for event in request.events for thing in event.things):
+        things = [thing for event in request.events for thing in event.things]
+        if any(thing.aside in _AMOUNTS or thing.words.partition(" ")[0] in _AMOUNTS for thing in things):
             raise NotUnderstoodError("I cannot tell what is ranked by what")
         if (last := context.request) and last.wanted == Duration("each") and request.pick and len(words) < 5:
             # "Which took longest?" is of those just listed.
@@ -219,6 +221,8 @@ def _check_things(request: Request) -> None:
     for thing in (thing for event in events for thing in event.things[:2]):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
+        if not thing.known and _PAST.fullmatch(thing.words):  # "how many deliveries arrived"
+            raise NotUnderstoodError(f"I cannot tell what was {thing.words}")
 
 
 def _as_runs(request: Request, lexicon: Lexicon) -> Request:
