@@ -164,6 +164,9 @@ def home():
     which day did you pick the fewest boxes? => 2026-03-29, 2026-03-31
     how many things do you pick up a day on average? => 1.33
     which action fails least? => open, pick, close, put
+    in which room did you put the most things? => kitchen
+    which room did you visit most? => kitchen
+    how many times did you open something per room? => kitchen: 1
     which day was busiest? => 2026-03-30
     which task has the best success rate? => tidy up
     what share of your failures were in the kitchen? => not_understood

@@ -25,7 +25,7 @@ from envqa.english.parse.marks import NO_MARKS, leading_marks, read_marks
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import preposition_at, read_thing
 from envqa.english.parse.sequences import Sequence, read_sequence
-from envqa.english.parse.tree import ANYTHING, IT, THERE, Event, Link
+from envqa.english.parse.tree import ANYTHING, IT, ROOM, THERE, Event, Link
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
 from envqa.query.senses import Relation
@@ -51,7 +51,7 @@ _PORTION = Pattern("(went|were|was|are|go) (to|in|at|for) <thing:place>|[were|wa
 _GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Field.START, Field.END)} | {
     word: Field(field)
     for field, words in {
-        "day": "when date", "action": "step", "place": "where room location", "target": "destination",
+        "day": "when date", "action": "step", "place": "where location", "target": "destination",
         "object": "thing item", "outcome": "result", "reason": "why cause",
     }.items()
     for word in words.split()
@@ -266,6 +266,8 @@ class Slots:
 
     def group(self, words: Words) -> Field | Thing | None:
         """What follows "per": a field, or a kind of thing."""
+        if words in (("room",), ("rooms",)):
+            return ROOM
         if field := _GROUPS.get(singular(" ".join(words))):
             typed = self.original(words[0])
             return Field.EPISODE if typed.startswith("episode") else Field.HOUR if typed.endswith("time") else field
@@ -310,11 +312,8 @@ class Slots:
 
     def plain_kind(self, words: Words) -> Thing | None:
         """Not one that names a field, as "day" does."""
-        return (
-            None
-            if isinstance(self("group", words), Field) and singular(words[0]) not in GENERAL_PLACES | GENERAL
-            else self("kind", words)
-        )
+        is_a_field = isinstance(self("group", words), Field) and singular(words[0]) not in GENERAL_PLACES | GENERAL
+        return None if is_a_field or self("group", words) == ROOM else self("kind", words)
 
     def known_kind(self, words: Words) -> Thing | None:
         thing: Thing | None = self("kind", words)

@@ -9,6 +9,7 @@ from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.tree import (
     ANY_EVENT,
     OF_THINGS,
+    ROOM,
     UNSCOPED,
     WHEN,
     WHEN_ENDED,
@@ -21,12 +22,13 @@ from envqa.english.parse.tree import (
     NotUnderstoodError,
     Request,
 )
+from envqa.ithor.actions import action_named
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Age, Count, Distance, Duration, Every, Exists, Records, Share, Values
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.senses import Category, Effect, Relation
+from envqa.query.senses import Category, Effect, Relation, meaning_of
 from envqa.query.sources import (
     ATTEMPTED,
     CANCELLED,
@@ -121,7 +123,9 @@ class SelectBinder:
             pick = Pick(request.pick or "attempts", request.limit or 1)
         elif position or request.limit:
             pick = pick_at(position or -1, request.limit or 1)
-        group = request.group
+        group = Field.PLACE if request.group == ROOM else request.group
+        if request.group == ROOM and isinstance(source, Steps) and not (self._event.goes or scope.place):
+            scope = replace(scope, place=self._rooms())
         is_bare = not (self._event.verb or self._event.thing)
         is_per_stop = isinstance(group, Thing) and is_bare and is_a_stop(self._latest, group)
         if isinstance(request.wanted, Duration) and is_bare and (is_per_stop or group is Field.PLACE):
@@ -142,6 +146,14 @@ class SelectBinder:
         is_unsaid = not (position or request.limit or self._event.is_goal)
         self._leaves.assumes_latest = is_unsaid and (given | fields)["pick"] == LAST
         return Select(source, **(given | fields | {"scope": scope}))
+
+    def _rooms(self) -> frozenset[str]:
+        senses = self._leaves.senses
+        trips = [a for a in senses if senses[a].effect is Effect.GO and not action_named(a)]
+        rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in self._timeline.deeds(trips, None)}
+        if not rooms - {""}:
+            raise NotUnderstoodError("my record names no rooms; ask about places")
+        return frozenset(rooms - {""})
 
     def _by_kind(self, kind: Thing) -> tuple[Source, Field]:
         """ "Per valve" is about what was inspected, and "per ward" about where things were taken."""
