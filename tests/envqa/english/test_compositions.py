@@ -182,3 +182,15 @@ def home():
 """))  # fmt: skip
 def test_at_home(home, questions, expected):
     assert " > ".join(home.says(question, conversation="c") for question in questions.split(" > ")) == expected
+
+
+@pytest.mark.parametrize(("question", "expected"), cases("""
+    which room did you vacuum most? => hallway
+    how many times did you vacuum per room? => kitchen: 1, hallway: 2
+    which rooms did you vacuum? => kitchen, hallway
+    how many rooms did you vacuum? => 2
+    which room did you wipe? => kitchen
+"""))  # fmt: skip
+def test_a_room_is_the_one_that_a_step_names_or_else_where_the_robot_was(question, expected):
+    script = "9 goto kitchen\n9 wipe counter\n9 vacuum kitchen\n9 vacuum hallway\n9 vacuum hallway"
+    assert Robot(episode("a", "", "2026-03-30T10:00+02:00", script)).says(question) == expected

@@ -129,8 +129,8 @@ class Selection(ABC, Generic[S, R]):
             return self.context.task_of(self.context.episode_of(record))
         if field is Field.PLACE:
             own = found.places[0] if (found := self.locate(record)) else None
-            others = self._asked & self.places_of(record) if self._asked and own not in self._asked else None
-            return min(others) if others else own
+            named = self._asked and (self._asked.intersection(getattr(record, "args", ())) or self.places_of(record))
+            return own if own in (asked := self._asked.intersection(named)) else min(asked, default=own)
         if not has_clock(start := start_of(record)):
             return None
         if field in CALENDAR:

@@ -1,5 +1,7 @@
 """Other words for household things."""
 
+import re
+
 from envqa.english.lexicon.words import word_set
 
 # Each of these is the same thing as its key.
@@ -169,6 +171,9 @@ CATEGORIES = word_set("""
     good part appliance ingredient
 """)
 GENERAL_PLACES = word_set("place location room spot area destination goal")
+ROOMS = re.compile(
+    r"((?<!b)(?<!mush)room|kitchen|hall|hallway|corridor|office|study|lounge|lobby|garage|pantry|basement|attic)_?\d*$"
+)
 
 # Things are in these, and on other furniture.
 CONTAINERS = word_set("""

@@ -16,6 +16,7 @@ from envqa.english.parse.tree import (
     ANY_EVENT,
     ANYTHING,
     OF_THINGS,
+    ROOM,
     WHAT,
     WHEN,
     WHERE,
@@ -141,6 +142,8 @@ def _with_gap(request: Request, kind: Thing | None) -> Request | None:
     if kind is None and is_list and event.outcomes != DONE and is_settled and not stranded:
         return replace(request, wanted=Records(), events=(event,))
     as_target = bool(wants_target or stranded or is_settled)
+    if kind == ROOM and not as_target:  # the robot may have cleaned the room, or a thing in it
+        return replace(request, events=(event,), place=ROOM).about(Field.PLACE)
     if kind and not kind.is_any:
         is_category = singular(kind.words) in CATEGORIES and not (kind.names or kind.similar)
         if is_category and is_count and not as_target:

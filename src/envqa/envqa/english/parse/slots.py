@@ -306,7 +306,7 @@ class Slots:
     def kind(self, words: Words) -> Thing | None:
         """The noun after "which" or "how many"."""
         if len(words) == 1 and singular(words[0]) in GENERAL_PLACES:
-            return ANYTHING
+            return ROOM if singular(words[0]) == "room" else ANYTHING
         thing = read_thing(words[words[0] == "of" :], self._lexicon) if words[0] not in AUXILIARIES else None
         return thing if thing and (thing.known or len(words) == 1) and thing.words not in ("it", "there") else None
 

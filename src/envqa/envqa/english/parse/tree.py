@@ -17,7 +17,7 @@ from envqa.records import Outcome, Step
 ANYTHING = Thing("anything")
 IT = Thing("it")
 THERE = Thing("there")
-ROOM = Thing("room")  # as a group: a place that the robot goes to, and not the furniture in it
+ROOM = Thing("anything", typed="room")  # any place that the robot goes to, and not the furniture in it
 RECURRING = "I can look at one stretch of time, but not at a time of day that comes round again; name the day"
 
 

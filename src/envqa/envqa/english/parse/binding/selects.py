@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from envqa.english.lexicon.nouns import ROOMS
 from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.tree import (
@@ -124,7 +125,11 @@ class SelectBinder:
         elif position or request.limit:
             pick = pick_at(position or -1, request.limit or 1)
         group = Field.PLACE if request.group == ROOM else request.group
-        if request.group == ROOM and isinstance(source, Steps) and not (self._event.goes or scope.place):
+        if (
+            ROOM in (request.group, request.place)
+            and isinstance(source, Steps)
+            and not (self._event.goes or scope.place)
+        ):
             scope = replace(scope, place=self._rooms())
         is_bare = not (self._event.verb or self._event.thing)
         is_per_stop = isinstance(group, Thing) and is_bare and is_a_stop(self._latest, group)
@@ -151,6 +156,7 @@ class SelectBinder:
         senses = self._leaves.senses
         trips = [a for a in senses if senses[a].effect is Effect.GO and not action_named(a)]
         rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in self._timeline.deeds(trips, None)}
+        rooms |= {name for name in self._leaves.lexicon.names if ROOMS.search(name)}
         if not rooms - {""}:
             raise NotUnderstoodError("my record names no rooms; ask about places")
         return frozenset(rooms - {""})
@@ -334,7 +340,8 @@ class SelectBinder:
         if is_of_runs and isinstance(source, Steps):
             source = replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
         if request.field not in OF_THINGS:
-            return self._select(source)
+            is_of_all = request.place == ROOM and not (event.position or request.limit)
+            return self._select(source, pick=None) if is_of_all else self._select(source)
         is_ranked = request.across and request.group is request.field
         if not isinstance(source, Steps):
             if is_ranked:
