@@ -125,11 +125,8 @@ class SelectBinder:
         elif position or request.limit:
             pick = pick_at(position or -1, request.limit or 1)
         group = Field.PLACE if request.group == ROOM else request.group
-        if (
-            ROOM in (request.group, request.place)
-            and isinstance(source, Steps)
-            and not (self._event.goes or scope.place)
-        ):
+        is_of_rooms = ROOM in (request.group, request.place) and isinstance(source, Steps)
+        if is_of_rooms and not (self._event.goes or scope.place):
             scope = replace(scope, place=self._rooms())
         is_bare = not (self._event.verb or self._event.thing)
         is_per_stop = isinstance(group, Thing) and is_bare and is_a_stop(self._latest, group)
@@ -159,7 +156,9 @@ class SelectBinder:
         rooms |= {name for name in self._leaves.lexicon.names if ROOMS.search(name)}
         if not rooms - {""}:
             raise NotUnderstoodError("my record names no rooms; ask about places")
-        return frozenset(rooms - {""})
+        names = frozenset(rooms - {""})
+        self._leaves.words.things[names], self._leaves.words.links[names] = "rooms", "in"
+        return names
 
     def _by_kind(self, kind: Thing) -> tuple[Source, Field]:
         """ "Per valve" is about what was inspected, and "per ward" about where things were taken."""
