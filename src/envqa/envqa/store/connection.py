@@ -4,11 +4,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from envqa.records.errors import LockedError, StorageError
-from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, PAGE_SIZE
+from envqa.store import migration
+from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
 
 LOCK_WAIT_SECONDS = 10.0
 UPGRADE_WAIT_SECONDS = 600.0
@@ -23,7 +24,6 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "cannot open the memory file; check the permissions on it and on its folder",
     sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
 }
-_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _WRITERS_SETTINGS = (
     "synchronous = NORMAL",
     "secure_delete = ON",  # always, since a frame that the disk budget dropped may be forgotten later
@@ -133,8 +133,10 @@ def _open(
         version = _version(connection, path)
         if version == 0 and not writable:
             raise StorageError(f"{path}: not an envqa memory (the file is empty)")
-        if version < FORMAT_VERSION:
-            connection = _upgraded(connection, path, writable)
+        if version < FORMAT_VERSION and writable:
+            _upgrade(connection, path)
+        elif version < FORMAT_VERSION:
+            migration.show_as_current(connection)
         if writable:  # only now, so that a new file is never seen with a header but no tables
             _use_write_ahead_log(connection)
             for setting in _WRITERS_SETTINGS if path else ():
@@ -175,38 +177,11 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
             time.sleep(0.01)
 
 
-def _upgraded(connection: sqlite3.Connection, path: Path | None, writable: bool) -> sqlite3.Connection:
-    """A reader of a file that cannot be changed gets a temporary copy."""
+def _upgrade(connection: sqlite3.Connection, path: Path | None) -> None:
     deadline = time.monotonic() + UPGRADE_WAIT_SECONDS
     while (version := _version(connection, path)) < FORMAT_VERSION:
         try:
-            _migrate(connection, path, is_new=not version)
+            migration.migrate(connection, lambda: _version(connection, path))
         except sqlite3.OperationalError as error:
-            if not writable and _code(error) in _UNWRITABLE:
-                return _upgraded_copy(connection, path)
             if not (is_busy(error) and version and time.monotonic() < deadline):  # another process may be upgrading it
                 raise
-    return connection
-
-
-def _upgraded_copy(connection: sqlite3.Connection, path: Path | None) -> sqlite3.Connection:
-    copy = sqlite3.connect("", isolation_level=None)
-    copy.row_factory = sqlite3.Row
-    with closing(connection):
-        connection.backup(copy)
-    _migrate(copy, path, is_new=False)
-    return copy
-
-
-def _migrate(connection: sqlite3.Connection, path: Path | None, *, is_new: bool) -> None:
-    if is_new:
-        connection.execute(f"PRAGMA page_size = {PAGE_SIZE}")
-        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # lets the file shrink without being rewritten
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        version = _version(connection, path)
-        for script in (script for number, script in MIGRATIONS.items() if number > version):
-            for statement in script.split(";\n"):  # executescript() would commit, and give up the lock
-                connection.execute(statement)
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
