@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from envqa.records import Episode, Outcome, Sighting, Step
-from envqa.records.timeline import RunFilter, SightingFilter, Span, StepFilter
+from envqa.records.timeline import TaskFilter, SightingFilter, Span, StepFilter
 from envqa.store import Store
 from envqa.store.budget import Budget
 from envqa.store.forgetting import Forgetting, Selection
@@ -74,16 +74,16 @@ def check(memory, random):
 
 
 def check_runs(memory, steps):
-    runs = list(memory.task_runs(RunFilter()))
+    runs = list(memory.task_runs(TaskFilter()))
     assert [run.id for run in runs] == [episode.id for episode in memory.episodes()]
     for run in runs:
         if own := [step for step in steps if step.episode == run.id and not step.parent_id]:
             last = own[-1]
             assert (run.start, run.end, run.outcome, run.reason) == (own[0].start, last.end, last.outcome, last.reason)
     for outcome in Outcome:
-        assert list(memory.task_runs(RunFilter(outcomes=[outcome]))) == [run for run in runs if run.outcome is outcome]
-    assert memory.run_counts(RunFilter()) == Counter(run.action for run in runs)
-    assert memory.run_total(RunFilter()).duration == sum(r.end - r.start for r in runs if r.end and r.start >= 0)
+        assert list(memory.task_runs(TaskFilter(outcomes=[outcome]))) == [run for run in runs if run.outcome is outcome]
+    assert memory.task_run_counts(TaskFilter()) == Counter(run.action for run in runs)
+    assert memory.task_total(TaskFilter()).duration == sum(r.end - r.start for r in runs if r.end and r.start >= 0)
 
 
 @pytest.mark.parametrize("seed", range(3))

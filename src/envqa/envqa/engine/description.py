@@ -6,7 +6,7 @@ from functools import partial
 
 from envqa.query.results import Item, end_of, start_of
 from envqa.records import Frame
-from envqa.records.timeline import NoteFilter, RunFilter, SightingFilter, Span, StepFilter, Timeline
+from envqa.records.timeline import NoteFilter, TaskFilter, SightingFilter, Span, StepFilter, Timeline
 from envqa.records.types import COVERAGE, RECORDER
 
 
@@ -24,7 +24,7 @@ def _ends(timeline: Timeline) -> dict[str, list[Item | Frame]]:
     """The first and the last record of each kind."""
     readers: dict[str, Callable[..., Iterator[Item | Frame]]] = {
         "steps": partial(timeline.steps, StepFilter()),
-        "tasks": partial(timeline.task_runs, RunFilter()),
+        "tasks": partial(timeline.task_runs, TaskFilter()),
         "sightings": partial(timeline.sightings, SightingFilter()),
         "poses": partial(timeline.poses, Span()),
         "log_lines": partial(timeline.notes, Span(), NoteFilter(not_from=(RECORDER, COVERAGE))),

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from envqa.records.errors import InputError
 
 SECOND = 1_000_000_000
-_FIRST_DATE = 365 * 86400 * SECOND
+FIRST_DATE = 365 * 86400 * SECOND
 END_OF_TIME = 2**63 - 1
 
 
@@ -19,7 +19,7 @@ def has_clock(stamp: int) -> bool:
 
 def has_date(stamp: int) -> bool:
     """A simulation's clock, or one that counts from power-on, starts at zero. That does not make it 1970."""
-    return stamp >= _FIRST_DATE
+    return stamp >= FIRST_DATE
 
 
 def from_seconds(seconds: float) -> int:

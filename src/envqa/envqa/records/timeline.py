@@ -3,13 +3,32 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
 from envqa.records.pddl import Deed
-from envqa.records.types import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step, TaskRun
+from envqa.records.types import Coverage, Episode, Frame, Note, Outcome, Pose, Record, Run, Sighting, Step, TaskRun
+
+
+class Lane(NamedTuple):
+    """A robot's runs that lie on one clock and do not contradict one another, so that their records have an order."""
+
+    number: int
+    robot: str
+    line: int
+
+
+class Part(Struct, frozen=True):
+    """Some lanes of a memory, or one run of one lane. None allows any."""
+
+    lanes: tuple[int, ...] | None = None
+    run: int | None = None
+    since: int | None = None  # no record of the run is earlier
+    until: int | None = None
+
+
+WHOLE = Part()
 
 
 class Span(Struct, frozen=True, kw_only=True):
@@ -18,6 +37,7 @@ class Span(Struct, frozen=True, kw_only=True):
     episode: str | None = None
     since: int | None = None
     until: int | None = None
+    part: Part = WHOLE
 
 
 class StepFilter(Struct, frozen=True, kw_only=True):
@@ -45,7 +65,7 @@ class SightingFilter(Struct, frozen=True, kw_only=True):
     object_id: str | None = None
 
 
-class RunFilter(Struct, frozen=True, kw_only=True):
+class TaskFilter(Struct, frozen=True, kw_only=True):
     """Episodes that start in `span`, and meet every other condition."""
 
     span: Span = Span()
@@ -96,11 +116,6 @@ class Total:
     duration: int
 
 
-class Loss(Enum):
-    FORGOTTEN = auto()
-    DROPPED = auto()  # by the disk budget
-
-
 class Footage(Protocol):
     """What the camera-only answerers may read."""
 
@@ -133,29 +148,53 @@ class FrameVectors(Protocol):
 class Timeline(Footage, Protocol):
     """Records in order of time, and in order of writing where times are equal."""
 
+    def within(self, part: Part) -> "Timeline":
+        """As if there were nothing else. It lasts as long as the snapshot does."""
+
+    def lanes(self) -> list[Lane]:
+        """Those that have a run, in the order in which they were begun."""
+
+    def lane_of(self, run: int) -> int: ...
+
+    def part_of(self, run: int) -> Part: ...
+
+    def run(self, key: int) -> Run | None: ...
+
+    def runs(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Run]:
+        """Those that overlap the span. One without a date counts from when it was stored. A forgotten one has no id."""
+
+    def coverage(self, span: Span, shows: Collection[str]) -> list[Coverage]:
+        """Whatever touches the span and shows one of these, or everything; with what was forgotten. By start."""
+
+    def shown(self) -> frozenset[str]:
+        """What any source that was heard shows."""
+
     def vocabulary(self) -> Vocabulary: ...
 
-    def episodes(self) -> list[Episode]: ...
+    def episodes(
+        self, span: Span = Span(), *, newest_first: bool = False, with_runs: bool = False
+    ) -> Iterator[Episode]:
+        """Those that start in the span. `with_runs` adds each run that has none of its own."""
 
     def episode(self, name: str) -> Episode | None:
-        """The episode with this id, else the latest run with this label, else for "latest" the latest of all."""
+        """The episode or run with this id, else the latest with this label, else for "latest" the latest of all."""
 
-    def runs(self, span: Span, tasks: Collection[str] | None, *, newest_first: bool = False) -> Iterator[Episode]:
-        """The episodes that start in the span, with one of these tasks."""
+    def namesakes(self, name: str) -> list[Episode]:
+        """The episodes and runs that their sources called so, the latest last."""
 
     def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
         """How many of those runs each task has, in order of its first."""
 
     def task_runs(
-        self, where: RunFilter, *, newest_first: bool = False, limit: int | None = None
+        self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None
     ) -> Iterator[TaskRun]: ...
 
-    def run_counts(self, where: RunFilter) -> dict[str, int]:
+    def task_run_counts(self, where: TaskFilter) -> dict[str, int]:
         """By the runs' own names, in order of each one's first. A run without a task has its label or id."""
 
-    def run_total(self, where: RunFilter) -> Total: ...
+    def task_total(self, where: TaskFilter) -> Total: ...
 
-    def extreme_run(self, where: RunFilter, *, longest: bool) -> TaskRun | None:
+    def extreme_task(self, where: TaskFilter, *, longest: bool) -> TaskRun | None:
         """Of those with a clock and an end."""
 
     def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
@@ -212,9 +251,6 @@ class Timeline(Footage, Protocol):
 
     def forgettings(self) -> int:
         """Rises whenever something is forgotten. Whatever was worked out from an earlier reading is then void."""
-
-    def loss(self, span: Span, kind: str) -> Loss | None:
-        """Why "steps", "sightings", "frames", "poses" or "notes" may be missing from the span, if any were."""
 
 
 class RecordSink(Protocol):

@@ -1,8 +1,11 @@
-"""The records. Times are stamps (see `stamps`). Writing a record with a known id updates it."""
+"""The records. Times are stamps (see `stamps`). Writing a record with a known id updates it.
 
-from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import NamedTuple
+Each has the key of the run that it came from, which tells its robot. Zero stands for a run that nobody described.
+"""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+from typing import Any, NamedTuple, TypeVar
 
 
 class Outcome(StrEnum):
@@ -22,9 +25,76 @@ class Box(NamedTuple):
     bottom: int
 
 
+class Medium(StrEnum):
+    BAG = auto()
+    LOG = auto()
+    LIVE = auto()
+    EARLIER = auto()  # all that a memory held in format 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    """One robot's part of a bag, of a log, or of a stretch of live recording."""
+
+    run: int
+    id: str  # after its source
+    start: int
+    end: int
+    medium: Medium
+    robot: str = ""
+    origin: int = 0  # a digest of the file's path, or of the namespace
+    # A robot's runs on line 0 follow one another in true time. One that cannot be put among them starts another line.
+    line: int = 0
+
+
+class Loss(StrEnum):
+    UNHEARD = auto()
+    SKIPPED = auto()  # malformed
+    LOST = auto()  # on the way, or while the file could not be written
+    DROPPED = auto()  # by the disk budget
+    FORGOTTEN = auto()
+
+
+class Shows(StrEnum):
+    """What a source tells of. One that tells only of one action shows `ACTION` and its name."""
+
+    EVERYTHING = ""
+    STEPS = auto()  # the robot's own account of all that it does
+    ACTIONS = auto()  # whatever it sets out to do, as in a plan, but not what befalls it
+    ACTION = "action:"
+    SIGHTINGS = auto()
+    FRAMES = auto()
+    POSES = auto()
+    NOTES = auto()
+    REPEATS = auto()  # of log lines: their times and their numbers
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    """A stretch in which a source was heard or, with a `loss`, in which some or all of it is missing."""
+
+    source: str  # a topic; empty for a log
+    shows: str
+    start: int
+    end: int
+    loss: Loss | None = None
+    count: int = 0  # of what was skipped or lost, where that is known
+    number: int = 0  # tells the stretches of one source apart
+    run: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ClockStep:
+    """The run's clock was put right at `stamp`, so all its earlier records move by so much."""
+
+    run: int
+    stamp: int
+    by: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Episode:
-    """One run of a task. Every run has its own id, while runs of the same script share a label."""
+    """One go at a task. Each has its own id, while those of the same script share a label."""
 
     id: str
     start: int
@@ -33,6 +103,7 @@ class Episode:
     label: str = ""
     scene: str = ""
     renderer: str = ""  # "unity" or "embedded"; empty for a real camera
+    run: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +121,7 @@ class Step:
     parent_id: str = ""
     source: str = ""
     sequence: int = 0  # counts the source's messages from 1; 0 where the source does not count
+    run: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +146,7 @@ class Sighting:
     episode: str = ""
     image_id: str = ""
     box: Box | None = None
+    run: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +156,7 @@ class Frame:
     camera: str
     jpeg: bytes = field(repr=False)
     episode: str = ""
+    run: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,6 +172,7 @@ class Pose:
     episode: str = ""
     place: str = ""  # its name in the robot's file
     jumped: bool = False  # the way here from the pose before was not seen
+    run: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,9 +183,25 @@ class Note:
     text: str
     level: str = "info"
     source: str = ""
+    count: int = 1  # with those that were thinned away, which differed from it at most in a number
+    repeats: int | None = None  # the stamp of the line that it repeats
+    run: int = field(default=0, compare=False)
 
 
-Record = Episode | Step | Sighting | Frame | Pose | Note
+Record = Run | Coverage | ClockStep | Episode | Step | Sighting | Frame | Pose | Note
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def time_of(record: Record) -> int:
+    return record.start if isinstance(record, Step | Episode | Run | Coverage) else record.stamp
+
+
+def moved(record: AnyRecord, by: int, **changes: Any) -> AnyRecord:
+    """In time."""
+    for name in ("start", "end", "stamp", "repeats") if by else ():
+        if (stamp := getattr(record, name, None)) is not None:
+            changes[name] = stamp + by
+    return replace(record, **changes) if changes else record
 
 
 def image_id(frame_id: str, stamp: int) -> str:
@@ -121,4 +212,3 @@ def image_id(frame_id: str, stamp: int) -> str:
 # The `source` of a step that was worked out from a robot's other topics starts so, and goes on with the topic.
 INFERRED = "topic:"
 RECORDER = "recorder"  # the source of the notes about the recording itself
-COVERAGE = "coverage"  # the source of a note whose text is an action that would have been recorded, had it happened

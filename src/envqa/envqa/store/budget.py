@@ -4,30 +4,38 @@ import json
 import time
 from collections import Counter
 
+from envqa.records.types import Shows
 from envqa.store import removal
 from envqa.store.store import Store
+from envqa.store.tables import TABLES
 
-# A table is touched only once those before it are empty. Frames go in the order of their storing, so that a
-# recorder whose clock is behind the file's does not lose each frame as it comes.
-_ORDER = {
-    "frames": "serial",
-    "poses": "stamp",
-    "notes": "stamp",
-    "sightings": "stamp",
-    "derived": "(SELECT start FROM episodes WHERE id = episode)",
-    "steps": "start",
-    "episodes": "start",
-    "receipts": "published",
-}
-_LARGE_ROWS = ("frames", "derived")
-_ANSWERED_FROM = ("frames", "poses", "notes", "sightings", "steps")
-_NOTE_THE_GAP = (
-    "INSERT INTO dropped SELECT ?, min({age}), max({age}) + 1 FROM {table} "
-    "WHERE rowid IN (SELECT value FROM json_each(?)) "
-    "ON CONFLICT DO UPDATE SET since = min(since, excluded.since), until = max(until, excluded.until)"
+REPEATS = "repeated_notes"
+_CHOSEN = "rowid IN (SELECT value FROM json_each(?))"
+_NOTE_THE_GAP = f"""
+INSERT INTO coverage (source, shows, start, "end", loss, count, number, run, lane)
+SELECT '', ?, min({{time}}), max({{time}}), 'dropped', 0, 0, run, lane FROM {{table}} WHERE {_CHOSEN} GROUP BY run
+ON CONFLICT DO UPDATE SET start = min(start, excluded.start), "end" = max("end", excluded."end")
+"""
+_FIRST_OF_ITS_KIND = (
+    "SELECT serial FROM notes WHERE stamp = :repeats AND lane = :lane AND source = :source AND level = :level LIMIT 1"
 )
 _TURN_SECONDS = 0.02
 _SPARE_SHARE = 0.01
+_ROWS_AT_ONCE = 20
+
+
+def _order() -> dict[str, str]:
+    """A table is touched only once those before it are empty.
+
+    Large rows go in the order of their storing, so that a recorder whose clock is behind the file's does not lose each
+    frame as it comes.
+    """
+    order = {}
+    for table in TABLES.values():
+        if table.name == "steps":
+            order["derived"] = "(SELECT start FROM episodes WHERE id = episode)"
+        order[table.name] = "serial" if table.is_large else table.time
+    return order | {"receipts": "published"}
 
 
 class Budget:
@@ -46,8 +54,8 @@ class Budget:
         with self._memory.transaction(max_wait):
             db = self._memory.connection
             deadline = time.monotonic() + _TURN_SECONDS
-            while removal.page_bytes(db)[0] > self.limit * (1 - _SPARE_SHARE) and self._drop_oldest(dropped):
-                if time.monotonic() > deadline:
+            while removal.page_bytes(db)[0] > self.limit * (1 - _SPARE_SHARE):
+                if not (self._drop_repeats(dropped) or self._drop_oldest(dropped)) or time.monotonic() > deadline:
                     break
             if dropped.keys() & {"sightings", "steps", "episodes"}:
                 removal.delete_unused_names(db)
@@ -55,17 +63,33 @@ class Budget:
         self.dropped += dropped
         return released or bool(dropped)
 
+    def _drop_repeats(self, dropped: Counter[str]) -> bool:
+        """They are then counted with the line that they repeat. If that is gone, they take its place."""
+        db = self._memory.connection
+        lines = db.execute(f"SELECT * FROM notes WHERE repeats NOT NULL ORDER BY stamp LIMIT {_ROWS_AT_ONCE}").fetchall()
+        gone = []
+        for line in map(dict, lines):
+            if db.execute(f"UPDATE notes SET count = count + :count WHERE serial = ({_FIRST_OF_ITS_KIND})", line).rowcount:
+                gone.append(line["serial"])
+            else:
+                db.execute("UPDATE notes SET repeats = NULL WHERE serial = :serial", line)
+        db.execute(_NOTE_THE_GAP.format(time="stamp", table="notes"), (Shows.REPEATS, json.dumps(gone)))
+        removal.delete_rows(db, "notes", gone)
+        dropped[REPEATS] += len(gone)
+        return bool(lines)
+
     def _drop_oldest(self, dropped: Counter[str]) -> bool:
         db = self._memory.connection
-        for table, age in _ORDER.items():
-            statement = f"SELECT rowid FROM {table} ORDER BY {age} LIMIT {1 if table in _LARGE_ROWS else 20}"
+        for name, age in _order().items():
+            table = TABLES.get(name)
+            is_large = table.is_large if table else name == "derived"
+            statement = f"SELECT rowid FROM {name} ORDER BY {age} LIMIT {1 if is_large else _ROWS_AT_ONCE}"
             if rowids := [rowid for (rowid,) in db.execute(statement)]:
-                if table in _ANSWERED_FROM:
-                    column = "stamp" if table == "frames" else age
-                    db.execute(_NOTE_THE_GAP.format(age=column, table=table), (table, json.dumps(rowids)))
-                removal.delete_rows(db, table, rowids)
-                dropped[table] += len(rowids)
-                if table == "steps":
+                if table:
+                    db.execute(_NOTE_THE_GAP.format(time=table.time, table=name), (name, json.dumps(rowids)))
+                removal.delete_rows(db, name, rowids)
+                dropped[name] += len(rowids)
+                if name == "steps":
                     self._drop_episodes_before_the_steps()
                 return True
         return False

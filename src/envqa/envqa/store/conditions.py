@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
-from envqa.records.timeline import NoteFilter, RunFilter, SightingFilter, Span, StepFilter
+from envqa.records.timeline import NoteFilter, Part, TaskFilter, SightingFilter, Span, StepFilter
 
 MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
 _ESCAPES = {ord(mark): f"!{mark}" for mark in "!%_"}
-RUN_OUTCOME = """coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))"""
+IS_CUT = "(cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running')"  # its last step may be missing
+RUN_OUTCOME = f"""iif({IS_CUT}, 'unknown', coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded')))"""
 
 _IDS_OF_DEEDS = (
     "SELECT deeds.id FROM json_each(?) AS wanted CROSS JOIN deeds "
@@ -54,8 +55,21 @@ class Conditions:
             self.add(f"({' OR '.join([clause] * len(words)) or 'FALSE'})", *patterns)
 
 
-def within(span: Span, column: str = "stamp", episode: str = "episode") -> Conditions:
+def of_part(part: Part, *, indexed: bool = False) -> Conditions:
+    """Without `indexed`, SQLite is kept from an index of lanes, which narrows less than most."""
     conditions = Conditions()
+    if indexed and part.lanes and len(part.lanes) == 1 and part.lanes[0]:
+        conditions.add("lane != 0 AND lane = ?", part.lanes[0])  # the first half selects the partial index
+    elif part.lanes is not None:
+        conditions.add(f"+lane IN ({', '.join(map(str, part.lanes))})")
+    conditions.add("+run = ?", part.run)
+    return conditions
+
+
+def within(span: Span, column: str = "stamp", episode: str = "episode", *, indexed: bool = True) -> Conditions:
+    conditions = of_part(span.part, indexed=indexed and span.episode is None)
+    conditions.add(f"{column} >= ?", span.part.since)
+    conditions.add(f"{column} < ?", span.part.until)
     conditions.add(f"{episode} = ?", span.episode)
     conditions.add(f"{column} >= ?", span.since)
     conditions.add(f"{column} < ?", span.until)
@@ -71,7 +85,7 @@ def of_sightings(where: SightingFilter) -> Conditions:
 
 
 def of_notes(span: Span, where: NoteFilter) -> Conditions:
-    conditions = within(Span(since=span.since, until=span.until))
+    conditions = within(replace(span, episode=None))
     conditions.add(
         'EXISTS (SELECT * FROM episodes WHERE id = ? AND stamp BETWEEN start AND coalesce("end", stamp))', span.episode
     )
@@ -81,27 +95,29 @@ def of_notes(span: Span, where: NoteFilter) -> Conditions:
     return conditions
 
 
-def of_runs(where: RunFilter) -> Conditions:
+def of_tasks(where: TaskFilter) -> Conditions:
     conditions = within(where.span, "start", "id")
     conditions.one_of("task IN ({})", where.tasks)
     conditions.one_of("id IN ({})", where.ids)
     conditions.one_of("id NOT IN ({})", where.besides or None)
     conditions.one_of(f"{RUN_OUTCOME} IN ({{}})", where.outcomes)
-    if where.outcomes is not None and Outcome.SUCCEEDED not in where.outcomes:
+    if where.outcomes is not None and {Outcome.SUCCEEDED, Outcome.UNKNOWN}.isdisjoint(where.outcomes):
         conditions.add("last_outcome IS NOT 'succeeded'")  # selects the partial index
     return conditions
 
 
 def of_steps(where: StepFilter, *, are_few: bool = False) -> Conditions:
     """Of a few steps, as of an episode's, it is quicker to look up each one's action than to list an action's deeds."""
-    conditions = within(where.span, "start")
+    is_narrow = where.ids or where.actions or where.deeds or where.mentions or where.args or where.parent_id
+    is_of_mishaps = where.outcomes is not None and Outcome.SUCCEEDED not in where.outcomes
+    conditions = within(where.span, "start", indexed=not (is_narrow or is_of_mishaps))
     conditions.one_of("id IN ({})", where.ids)
     if are_few or where.span.episode or where.ids:
         conditions.one_of("(SELECT action FROM deeds WHERE id = deed) IN ({})", where.actions)
         where = replace(where, actions=None)
     restrict_deeds(conditions, where)
     conditions.one_of("outcome IN ({})", where.outcomes)
-    if where.outcomes is not None and Outcome.SUCCEEDED not in where.outcomes:
+    if is_of_mishaps:
         conditions.add("outcome != 'succeeded'")  # selects the partial index
     if where.top_level is not None:
         conditions.add("parent_id = ''" if where.top_level else "+parent_id != ''")

@@ -3,20 +3,24 @@
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from envqa.records import InputError
 from envqa.records.errors import StorageError
-from envqa.records.stamps import END_OF_TIME
+from envqa.records.names import LONGEST_PAUSE, given_id, is_counter
+from envqa.records.stamps import END_OF_TIME, FIRST_DATE
 from envqa.store import removal
 from envqa.store.connection import explained, waiting
-from envqa.store.forgotten import TIME_COLUMNS, ForgetRule, Forgotten, digest
+from envqa.store.forgotten import ForgetRule, Forgotten, digest
 from envqa.store.store import Store
+from envqa.store.tables import TABLES
 from envqa.store.triggers import without_triggers
 
 READER_WAIT_SECONDS = 120.0
 _FRAMES_AT_ONCE = 100
 _ROWS_AT_ONCE = 2000
+_RULE = ", ".join(ForgetRule._fields)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +52,20 @@ class Forgetting:
             past = ForgetRule(selection.since, min(selection.until, now), camera=camera)
             ahead = self._stamps(ForgetRule(max(selection.since, now), selection.until, camera=camera), None)
             rules = [past, *([ForgetRule(min(ahead), max(ahead) + 1, camera=camera)] if ahead else [])]
-            return [rule for rule in rules if rule.since < rule.until]
+            return [rule for rule in (*rules, *self._undated(past, now)) if rule.since < rule.until]
+
+    def _undated(self, period: ForgetRule, now: int) -> Iterator[ForgetRule]:
+        """Runs whose clock has no date go by when they were stored, unless the period has none either."""
+        for run, lane, stored in self._db.execute(f"SELECT run, lane, recency FROM runs WHERE run AND start < {FIRST_DATE}"):
+            if period.until < FIRST_DATE:
+                rule = period._replace(run=run, lane=lane)
+            elif period.since <= (stored if stored >= FIRST_DATE else now - 1) < period.until:
+                rule = period._replace(since=0, until=FIRST_DATE, run=run, lane=lane)
+            else:
+                continue
+            known = self._memory.run(run)
+            last = max(known.end if known else 0, *self._stamps(rule, None), 0)
+            yield rule._replace(until=min(rule.until, last + 1))
 
     def count(self, rules: list[ForgetRule]) -> Counter[str]:
         """The records that these cover, by table."""
@@ -61,13 +78,13 @@ class Forgetting:
         return counts
 
     def unfinished(self) -> dict[int, ForgetRule]:
-        rows = self._db.execute("SELECT serial, since, until, episode, camera FROM forgotten WHERE NOT wiped")
+        rows = self._db.execute(f"SELECT serial, {_RULE} FROM forgotten WHERE NOT wiped")
         return {serial: ForgetRule(*rule) for serial, *rule in rows}
 
     def forget(self, rules: list[ForgetRule]) -> Counter[str]:
         """Also finishes any forgetting that was interrupted. Returns how many records went, by table."""
         with self._memory.transaction():  # from here on, no writer stores what these cover
-            self._db.executemany("INSERT INTO forgotten (since, until, episode, camera) VALUES (?, ?, ?, ?)", rules)
+            self._db.executemany(f"INSERT INTO forgotten ({_RULE}) VALUES (?, ?, ?, ?, ?, ?, ?)", rules)
         counts = Counter[str]()
         try:
             serials = [self._delete(serial, rule, counts) for serial, rule in self.unfinished().items()]
@@ -89,9 +106,15 @@ class Forgetting:
 
     def _episode_rule(self, name: str) -> ForgetRule:
         if episode := self._memory.episode(name):
-            rule = ForgetRule(episode.start, episode.start, digest(episode.id))
+            lane, run = self._memory.lane_of(episode.run), self._memory.run(episode.run)
+            if run and run.id == episode.id:
+                rule = ForgetRule(run.start, END_OF_TIME, run=run.run, lane=lane)
+                return rule._replace(until=max(run.end, *self._stamps(rule, None), 0) + 1)
+            rule = ForgetRule(episode.start, episode.start, digest(given_id(episode.id)), lane=lane)
             last = max(episode.start, episode.end or episode.start, *self._stamps(rule, episode.id))
-            return rule._replace(until=last + 1)
+            (is_over,) = self._db.execute('SELECT announced AND "end" NOT NULL FROM episodes WHERE id = ?', (episode.id,)).fetchone()
+            reach = last + LONGEST_PAUSE * (not is_over) if episode.run and is_counter(episode.id) else None
+            return rule._replace(until=last + 1, reach=reach)
         if self._db.execute("SELECT * FROM forgotten WHERE episode = ?", (digest(name),)).fetchone():
             return ForgetRule(0, 0, digest(name))
         raise InputError(f"{self._memory.path}: there is no episode with the id or label {name!r}")
@@ -100,15 +123,16 @@ class Forgetting:
         """The first and the last of each table's records that the rule covers."""
         stamps: list[int] = []
         for table, where, values in rule.conditions(episode):
-            column = TIME_COLUMNS[table]
+            column = TABLES[table].time
             row = self._db.execute(f"SELECT min({column}), max({column}) FROM {table} WHERE {where}", values).fetchone()
             stamps += (stamp for stamp in row if stamp is not None)
         return stamps
 
     def _episode_of(self, rule: ForgetRule) -> str | None:
         """An episode's own row is the last to go, so this holds until then."""
-        ids = self._db.execute("SELECT id FROM episodes") if rule.episode else ()
-        return next((name for (name,) in ids if digest(name) == rule.episode), None)
+        statement = "SELECT id FROM episodes WHERE :lane IS NULL OR lane = :lane AND start = :since"
+        ids = self._db.execute(statement, rule._asdict()) if rule.episode else ()
+        return next((name for (name,) in ids if digest(given_id(name)) == rule.episode), None)
 
     def _delete(self, serial: int, rule: ForgetRule, counts: Counter[str]) -> int:
         episode = self._episode_of(rule)
@@ -120,17 +144,20 @@ class Forgetting:
             for name in touched - {""}:
                 self._imply_episode(name)
             self._delete_derived(rule, touched)
+            self._delete_runs(rule)
             removal.delete_unused_names(self._db)
             return self._settle(serial, rule)
 
     def _delete_some(self, table: str, where: str, values: dict[str, object], touched: set[str]) -> int:
-        limit = _FRAMES_AT_ONCE if table == "frames" else _ROWS_AT_ONCE
+        limit = _FRAMES_AT_ONCE if TABLES[table].is_large else _ROWS_AT_ONCE
         with self._memory.transaction():
             rows = self._db.execute(f"SELECT rowid, * FROM {table} WHERE {where} LIMIT {limit}", values).fetchall()
             if table == "steps":
                 forgotten = Forgotten(self._db)
                 for row in rows:
-                    forgotten.add_step(*(row[key] for key in ("id", "start", "end", "outcome", "source", "sequence")))
+                    forgotten.add_step(*(row[key] for key in ("id", "start", "end", "outcome", "source", "sequence", "lane")))
+                    if not row["parent_id"]:
+                        removal.note_cut(self._db, row["episode"], row["end"] or row["start"])
             if table in ("frames", "steps", "episodes"):
                 touched.update(row["id" if table == "episodes" else "episode"] for row in rows)
             removal.delete_rows(self._db, table, [row[0] for row in rows])
@@ -138,13 +165,21 @@ class Forgetting:
 
     def _imply_episode(self, name: str) -> None:
         """Without a record of its own, an episode spans the steps that are left of it."""
-        self._db.execute("DELETE FROM episodes WHERE id = ? AND NOT announced", (name,))
+        known = self._db.execute("DELETE FROM episodes WHERE id = ? AND NOT announced RETURNING cut", (name,)).fetchall()
         self._db.execute(
-            'INSERT INTO episodes (id, start, "end", announced, recency) SELECT episode, min(start), '
-            'max(coalesce("end", start)), 0, min(start) FROM steps WHERE episode = ? GROUP BY episode '
+            'INSERT INTO episodes (id, start, "end", announced, recency, run, lane, cut) SELECT episode, min(start), '
+            'max(coalesce("end", start)), 0, min(start), run, lane, ? FROM steps WHERE episode = ? GROUP BY episode '
             "ON CONFLICT DO NOTHING",
-            (name,),
+            (known[0][0] if known else None, name),
         )
+
+    def _delete_runs(self, rule: ForgetRule) -> None:
+        """A run that is wholly gone keeps only its times."""
+        if rule.episode or rule.camera:
+            return
+        whole = f'start >= :since AND "end" < :until AND {rule.whose("start")}'
+        self._db.execute(f"DELETE FROM coverage WHERE {whole}", rule._asdict())
+        self._db.execute(f"UPDATE runs SET id = NULL WHERE {whole}", rule._asdict())
 
     def _delete_derived(self, rule: ForgetRule, touched: set[str]) -> None:
         """By time too: the disk budget may have dropped the frames already, and frames can change episodes.
@@ -154,7 +189,7 @@ class Forgetting:
         self._db.executemany("DELETE FROM derived WHERE episode = ?", [(name,) for name in touched])
         self._db.execute(
             "DELETE FROM derived WHERE episode NOT IN (SELECT id FROM episodes "
-            'WHERE start >= :until OR "end" < :since OR :episode NOT NULL AND "end" NOT NULL)',
+            'WHERE start >= :until OR "end" < :since OR :episode NOT NULL AND "end" NOT NULL OR lane != :lane)',
             rule._asdict(),
         )
 
@@ -165,7 +200,7 @@ class Forgetting:
         if rule.episode is None:  # so that a nightly `forget --until` leaves one rule for writers to check
             self._db.execute(
                 "DELETE FROM forgotten WHERE wiped AND episode IS NULL AND since >= :since AND until <= :until "
-                "AND (:camera IS NULL OR camera = :camera)",
+                "AND (:camera IS NULL OR camera = :camera) AND run IS :run AND lane IS :lane",
                 rule._asdict(),
             )
         return renewed
@@ -176,7 +211,8 @@ class Forgetting:
         VACUUM would clear those too, but would hold the lock over every pixel and need twice the disk.
         """
         tables = {name for (name,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        for table in sorted(tables - {*removal.OF_FRAMES, "sqlite_sequence"}):
+        padded = {name for table in TABLES.values() for name in table.dependants}
+        for table in sorted(tables - {*padded, "sqlite_sequence"}):
             with self._memory.transaction(), without_triggers(self._db):
                 self._db.execute(f"CREATE TEMP TABLE survivors AS SELECT * FROM {table}")
                 self._db.execute(f"DELETE FROM {table}")

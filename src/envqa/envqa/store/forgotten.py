@@ -5,21 +5,19 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envqa.records import Episode, Frame, Note, Outcome, Pose, Record, Sighting, Step
+from envqa.records import Coverage, Episode, Frame, Note, Outcome, Pose, Record, Run, Step
+from envqa.records.names import given_id
+from envqa.records.stamps import FIRST_DATE
+from envqa.records.types import time_of
+from envqa.store.tables import TABLES
 
-# A record belongs to the moment in this column.
-TIME_COLUMNS = {
-    "frames": "stamp",
-    "poses": "stamp",
-    "notes": "stamp",
-    "sightings": "stamp",
-    "steps": "start",
-    "episodes": "start",
-}
+# Every simulation, and every boot without a clock, passes through the same times. Those are forgotten run by run.
+_IS_WHOSE = f"iif(lane IS NULL, :time >= {FIRST_DATE} OR :lane = 0, lane = :lane) AND coalesce(run, :run) = :run"
+_WAS_LIVE = "(SELECT medium = 'live' FROM runs WHERE runs.run = forgotten.run)"
 
 
 class ForgetRule(NamedTuple):
-    """A period or an episode, of which a camera narrows either to its own frames.
+    """A period, a run or an episode, of which a camera narrows each to its own frames.
 
     With an episode, the period is the episode's, and covers the frames, poses and notes that name none.
     """
@@ -28,23 +26,29 @@ class ForgetRule(NamedTuple):
     until: int
     episode: bytes | None = None  # a digest
     camera: str | None = None
+    run: int | None = None
+    lane: int | None = None
+    reach: int | None = None  # after which the episode's number may be another's
 
     def conditions(self, episode_id: str | None) -> Iterator[tuple[str, str, dict[str, object]]]:
         """Tables, each with a WHERE clause and its values. `Forgotten.covers` is the same test, for a record."""
         values = self._asdict() | {"episode": episode_id}
-        for table, time in TIME_COLUMNS.items():
-            period = f"{time} >= :since AND {time} < :until"
-            if self.episode is None or table == "notes":
+        for table in TABLES.values():
+            period = f"{table.time} >= :since AND {table.time} < :until AND {self.whose(table.time)}"
+            if self.episode is None or not table.episode:
                 clauses = [period]
-            elif table in ("frames", "poses"):
-                clauses = ["episode = :episode", f"episode = '' AND {period}"]
             else:
-                clauses = ["id = :episode" if table == "episodes" else "episode = :episode"]
+                clauses = [f"{table.episode} = :episode", *[f"episode = '' AND {period}"] * table.goes_by_time]
             for clause in clauses:
                 if self.camera is None:
-                    yield table, clause, values
-                elif table == "frames":
-                    yield table, f"{clause} AND camera = :camera", values
+                    yield table.name, clause, values
+                elif table.name == "frames":
+                    yield table.name, f"{clause} AND camera = :camera", values
+
+    def whose(self, time: str) -> str:
+        if self.lane is None:
+            return f"(+{time} >= {FIRST_DATE} OR +lane = 0)"
+        return "+lane = :lane" if self.run is None else "+run = :run"
 
 
 class Forgotten:
@@ -54,53 +58,62 @@ class Forgotten:
         self._db = connection
         self._any = bool(connection.execute("SELECT * FROM forgotten").fetchone())
 
-    def covers(self, record: Record) -> bool:
+    def covers(self, record: Record, lane: int) -> bool:
         if not self._any:
             return False
-        match record:
-            case Frame():
-                return self.covers_observation(record.episode, record.stamp, record.camera)
-            case Pose():
-                return self.covers_observation(record.episode, record.stamp)
-            case Note():
-                return self.covers_observation("", record.stamp)
-            case Sighting():
-                return self._by_rule(record.episode, record.stamp)
-            case Episode():
-                return self._by_rule(record.id, record.start)
-            case Step():
-                covered = self._by_rule(record.episode, record.start) or self._by_id(record)
-                if covered:
-                    self.add_step(record.id, record.start, record.end, record.outcome, record.source, record.sequence)
-                return covered
+        episode, time = record.id if isinstance(record, Episode) else getattr(record, "episode", ""), time_of(record)
+        if isinstance(record, Frame | Pose | Note):
+            return self.covers_observation(episode, time, record.run, lane, getattr(record, "camera", None))
+        covered = self._by_rule(episode, time, record.run, lane)
+        if isinstance(record, Step) and (covered := covered or self._by_id(record, lane)):
+            self.add_step(record.id, time, record.end, record.outcome, record.source, record.sequence, lane)
+        return covered
 
-    def covers_observation(self, episode: str, stamp: int, camera: str | None = None) -> bool:
+    def covers_all(self, record: Run | Coverage, lane: int) -> bool:
+        values = {"time": record.start, "end": record.end, "run": record.run, "lane": lane}
+        statement = (
+            "SELECT * FROM forgotten WHERE camera IS NULL AND episode IS NULL AND since <= :time AND :end < until "
+            f"AND {_IS_WHOSE}"
+        )
+        return self._any and bool(self._db.execute(statement, values).fetchone())
+
+    def covers_observation(self, episode: str, stamp: int, run: int, lane: int, camera: str | None = None) -> bool:
         """A frame, a pose or a note."""
-        return self._any and self._by_rule(episode, stamp, camera, loose=not episode)
+        return self._any and self._by_rule(episode, stamp, run, lane, camera, loose=not episode)
 
-    def add_step(self, step_id: str, start: int, end: int | None, outcome: str, source: str, sequence: int) -> None:
-        """By id as well, since another message of the same step may leave out its start or its episode."""
+    def add_step(
+        self, step_id: str, start: int, end: int | None, outcome: str, source: str, sequence: int, lane: int
+    ) -> None:
+        """By id as well, since another message of the same step may leave out its start, its episode or its run."""
         until = None if outcome == Outcome.RUNNING else max(start, end or start)
         self._db.execute(
             "INSERT INTO forgotten_steps VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
             "until = coalesce(max(until, excluded.until), until, excluded.until), "
             "source = excluded.source, sequence = max(sequence * (source = excluded.source), excluded.sequence)",
-            (digest(step_id), until, digest(source), sequence),
+            (_step_digest(step_id, lane), until, digest(source), sequence),
         )
 
-    def _by_rule(self, episode: str, time: int, camera: str | None = None, *, loose: bool = False) -> bool:
-        values = {"episode": digest(episode), "time": time, "camera": camera, "loose": loose}
+    def _by_rule(
+        self, episode: str, time: int, run: int, lane: int, camera: str | None = None, *, loose: bool = False
+    ) -> bool:
+        """A forgotten run keeps out what a later recorder hears of its time, as from a publisher's history."""
+        values = {"episode": digest(given_id(episode)), "time": time, "camera": camera, "loose": loose, "lane": lane}
+        is_in_reach = "(reach IS NULL OR :time BETWEEN since AND reach)"
         statement = (
-            "SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) "
-            "AND (episode = :episode OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"
+            f"SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) AND ({_IS_WHOSE} OR lane = :lane AND {_WAS_LIVE}) "
+            f"AND (episode = :episode AND {is_in_reach} OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"
         )
-        return bool(self._db.execute(statement, values).fetchone())
+        return bool(self._db.execute(statement, values | {"run": run}).fetchone())
 
-    def _by_id(self, step: Step) -> bool:
+    def _by_id(self, step: Step, lane: int) -> bool:
         """A step that starts after the forgotten one ended is a new one, from a publisher that reuses ids."""
         statement = "SELECT * FROM forgotten_steps WHERE id = ? AND (until IS NULL OR ? <= until)"
-        return bool(self._db.execute(statement, (digest(step.id), step.start)).fetchone())
+        return bool(self._db.execute(statement, (_step_digest(step.id, lane), step.start)).fetchone())
 
 
 def digest(name: str) -> bytes:
     return hashlib.blake2b(name.encode(), digest_size=12).digest()
+
+
+def _step_digest(step_id: str, lane: int) -> bytes:
+    return digest(given_id(step_id) + f"\0{lane}" * bool(lane))

@@ -10,8 +10,9 @@ from envqa.records.timeline import Span
 from envqa.store import rows
 from envqa.store.conditions import within
 from envqa.store.store import Store
+from envqa.store.tables import TABLES
 
-_TIME_COLUMNS = {"steps": "start", "frames": "stamp", "poses": "stamp", "sightings": "stamp"}
+_TIME_COLUMNS = {name: TABLES[name].time for name in ("steps", "frames", "poses", "sightings")}
 _FAILED = "outcome != 'succeeded' AND outcome = 'failed' AND parent_id = ''"  # the first part selects the partial index
 _EXTREMES = ("min", "max")
 _ENDS_SAMPLED = 100
@@ -53,29 +54,28 @@ class Overview(Store):
         return ids, self._value(f"SELECT count(*) FROM episodes WHERE {matches}", *values)
 
     def holds(self, table: str, span: Span) -> bool:
-        where, values = _within(span, table)
+        where, values = self._within(span, table)
         return bool(self._value(f"SELECT EXISTS (SELECT * FROM {table} WHERE {where})", *values))
 
     def extent(self, span: Span) -> tuple[int, int] | None:
         """The first and last stamps of the span's steps, sightings, frames and poses."""
         found = []
         for table, column in _TIME_COLUMNS.items():
-            where, values = _within(span, table)
+            where, values = self._within(span, table)
             found += [self._value(f"SELECT {end}({column}) FROM {table} WHERE {where}", *values) for end in _EXTREMES]
-        where, values = _within(span, "steps")
+        where, values = self._within(span, "steps")
         last_steps = f'SELECT "end" FROM steps WHERE {where} ORDER BY start DESC LIMIT {_ENDS_SAMPLED}'
         found.append(self._value(f'SELECT max("end") FROM ({last_steps})', *values))
         stamps = [stamp for stamp in found if stamp is not None]
         return (min(stamps), max(stamps)) if stamps else None
 
     def count(self, span: Span) -> StepCount:
-        where, values = _within(span, "steps")
+        where, values = self._within(span, "steps")
         # Where no step has a parent, an index alone gives the count.
         nested = self._value("SELECT EXISTS (SELECT * FROM steps WHERE parent_id != '')")
         top_level = "parent_id = ''" if nested else "TRUE"
         steps = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {top_level}", *values)
-        index = "steps_by_episode" if span.episode is not None and steps < 1000 else "steps_by_outcome"
-        failed = self._value(f"SELECT count(*) FROM steps INDEXED BY {index} WHERE {where} AND {_FAILED}", *values)
+        failed = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {_FAILED}", *values)
         return StepCount(steps, failed)
 
     def histogram(self, episode: str | None, edges: list[int]) -> list[StepCount]:
@@ -84,13 +84,13 @@ class Overview(Store):
 
     def cameras(self, span: Span) -> list[str]:
         """Those heard at either end of the span. Every camera's first frame is kept, and no index has their names."""
-        where, values = _within(span, "frames")
+        where, values = self._within(span, "frames")
         ends = (f"SELECT camera FROM frames WHERE {where} ORDER BY stamp {way} LIMIT ?" for way in ("ASC", "DESC"))
         return sorted({row["camera"] for end in ends for row in self._db.execute(end, (*values, _ENDS_SAMPLED))})
 
     def frame_header(self, span: Span, camera: str, *, last: bool) -> FrameHeader | None:
         """The camera's first or last frame in the span."""
-        where, values = _within(span, "frames")
+        where, values = self._within(span, "frames")
         statement = (
             f"SELECT id, stamp, camera, episode FROM frames WHERE {where} AND camera = ? "
             f"ORDER BY stamp {'DESC' if last else 'ASC'} LIMIT 1"
@@ -108,7 +108,7 @@ class Overview(Store):
 
     def sampled_poses(self, span: Span, frame_id: str, most: int) -> tuple[list[Pose], int]:
         """Every nth pose and the last, and n. Poses are kept by movement, so these are spread along the path."""
-        where, values = _within(span, "poses")
+        where, values = self._within(span, "poses")
         total = self._value(f"SELECT count(*) FROM poses WHERE {where} AND frame_id = ?", *values, frame_id)
         stride = max(1, -(-total // most))
         poses = []
@@ -123,12 +123,12 @@ class Overview(Store):
 
     def jumps(self, span: Span) -> list[int]:
         """The stamps of the poses to which the way was not seen."""
-        where, values = _within(span, "poses")
+        where, values = self._within(span, "poses")
         statement = f"SELECT stamp FROM poses WHERE {where} AND jumped ORDER BY stamp"
         return [row["stamp"] for row in self._db.execute(statement, values)]
 
     def _pose(self, span: Span, frame_id: str, way: str, skipped: int) -> Pose | None:
-        where, values = _within(span, "poses")
+        where, values = self._within(span, "poses")
         # The inner query passes over poses in an index, without reading them.
         found = f"SELECT serial FROM poses WHERE {where} AND frame_id = ? ORDER BY stamp {way} LIMIT 1 OFFSET ?"
         statement = f"SELECT {rows.POSE} FROM poses WHERE serial = ({found})"
@@ -138,7 +138,6 @@ class Overview(Store):
     def _value(self, statement: str, *values: Any) -> Any:
         return self._db.execute(statement, values).fetchone()[0]
 
-
-def _within(span: Span, table: str) -> tuple[str, list[Any]]:
-    conditions = within(span, _TIME_COLUMNS[table])
-    return str(conditions), conditions.values
+    def _within(self, span: Span, table: str) -> tuple[str, list[Any]]:
+        conditions = within(self._placed(span), _TIME_COLUMNS[table])
+        return str(conditions), conditions.values

@@ -4,8 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
-# Tables whose `frame` column is a frame's serial. Their rows go when the frame does.
-OF_FRAMES = ("pixels", "vectors")
+from envqa.store.tables import TABLES
 
 _UNUSED_NAMES = (
     "DELETE FROM deeds WHERE NOT EXISTS (SELECT * FROM steps WHERE deed = deeds.id)",
@@ -22,8 +21,13 @@ _PAGES_AT_ONCE = 2000
 def delete_rows(db: sqlite3.Connection, table: str, rowids: Sequence[int]) -> None:
     chosen = (json.dumps(rowids),)
     db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", chosen)
-    for dependant in OF_FRAMES if table == "frames" else ():
+    for dependant in TABLES[table].dependants if table in TABLES else ():
         db.execute(f"DELETE FROM {dependant} WHERE frame IN (SELECT value FROM json_each(?))", chosen)
+
+
+def note_cut(db: sqlite3.Connection, episode: str, stamp: int) -> None:
+    """The episode lacks a top-level step that ended then, so what is left may not tell how it went."""
+    db.execute("UPDATE episodes SET cut = max(coalesce(cut, :at), :at) WHERE id = :id", {"at": stamp, "id": episode})
 
 
 def delete_unused_names(db: sqlite3.Connection) -> None:

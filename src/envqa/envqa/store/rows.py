@@ -4,25 +4,28 @@ import json
 from functools import lru_cache
 from sqlite3 import Row
 
-from envqa.records import Box, Episode, Outcome, Pose, Sighting, Step
+from envqa.records import Box, Coverage, Episode, Frame, Note, Outcome, Pose, Run, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import Tally
-from envqa.records.types import TaskRun
-from envqa.store.conditions import RUN_OUTCOME
+from envqa.records.types import Loss, Medium, TaskRun
+from envqa.store.conditions import IS_CUT, RUN_OUTCOME
 
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
 EPISODE = ", ".join(f'"{name}"' for name in Episode.__dataclass_fields__)
-FRAME = "id, stamp, camera, episode, (SELECT jpeg FROM pixels WHERE frame = serial) AS jpeg"
-NOTE = "stamp, text, level, source"
+FRAME = "id, stamp, camera, episode, run, (SELECT jpeg FROM pixels WHERE frame = serial) AS jpeg"
+NOTE = "stamp, text, level, source, count, repeats, run"
 DEED = "(SELECT action FROM deeds WHERE id = deed), (SELECT args FROM deeds WHERE id = deed)"
-STEP = f'id, {DEED}, start, "end", outcome, reason, episode, parent_id, source, sequence'
+STEP = f'id, {DEED}, start, "end", outcome, reason, episode, parent_id, source, sequence, run'
 RUN_START = "coalesce(first_start, start)"
-RUN_END = 'iif(last_outcome IS NULL, "end", last_end)'
+RUN_END = f'iif({IS_CUT}, NULL, iif(last_outcome IS NULL, "end", last_end))'
 RUN_NAME = "coalesce(nullif(task, ''), nullif(label, ''), id)"
-RUN = f"id, {RUN_NAME}, {RUN_START}, {RUN_END}, {RUN_OUTCOME}, coalesce(last_reason, '')"
-SIGHTING = "id, stamp, type, object_id, place, states, attributes, episode, image_id, box"
-POSE = "stamp, x, y, z, yaw, frame_id, episode, place, jumped"
+TASK = f"id, {RUN_NAME}, {RUN_START}, {RUN_END}, {RUN_OUTCOME}, iif({IS_CUT}, '', coalesce(last_reason, '')), run"
+_OF_LANE = "(SELECT {} FROM lanes WHERE lanes.lane = runs.lane)"
+RUN = f"""run, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")}"""
+COVERAGE = 'source, shows, start, "end", loss, count, number, run'
+SIGHTING = "id, stamp, type, object_id, place, states, attributes, episode, image_id, box, run"
+POSE = "stamp, x, y, z, yaw, frame_id, episode, place, jumped, run"
 
 
 @lru_cache(maxsize=4096)
@@ -31,31 +34,59 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def step(row: Row) -> Step:
-    name, action, args, start, end, outcome, reason, episode, parent_id, source, sequence = row
+    name, action, args, start, end, outcome, reason, episode, parent_id, source, sequence, run = row
     return Step(
         id=name, action=action, args=words(args), start=start, end=end, outcome=_OUTCOMES[outcome], reason=reason,
-        episode=episode, parent_id=parent_id, source=source, sequence=sequence,
+        episode=episode, parent_id=parent_id, source=source, sequence=sequence, run=run,
     )  # fmt: skip
 
 
-def run(row: Row) -> TaskRun:
-    name, task, start, end, outcome, reason = row
-    return TaskRun(id=name, action=task, episode=name, start=start, end=end, outcome=_OUTCOMES[outcome], reason=reason)
+def task(row: Row) -> TaskRun:
+    name, task, start, end, outcome, reason, run = row
+    return TaskRun(
+        id=name, action=task, episode=name, start=start, end=end, outcome=_OUTCOMES[outcome], reason=reason, run=run
+    )
+
+
+def run(row: Row) -> Run:
+    key, name, start, end, medium, origin, robot, line = row
+    return Run(run=key, id=name, start=start, end=end, medium=Medium(medium), origin=origin, robot=robot, line=line)
+
+
+def coverage(row: Row) -> Coverage:
+    source, shows, start, end, loss, count, number, run = row
+    cause = Loss(loss) if loss else None
+    return Coverage(source=source, shows=shows, start=start, end=end, loss=cause, count=count, number=number, run=run)
+
+
+def episode(row: Row) -> Episode:
+    return Episode(**row)
+
+
+def frame(row: Row) -> Frame:
+    return Frame(**row)
+
+
+def note(row: Row) -> Note:
+    stamp, text, level, source, count, repeats, run = row
+    return Note(stamp=stamp, text=text, level=level, source=source, count=count, repeats=repeats, run=run)
 
 
 def sighting(row: Row) -> Sighting:
-    name, stamp, kind, object_id, place, states, attributes, episode, image_id, box = row
+    name, stamp, kind, object_id, place, states, attributes, episode, image_id, box, run = row
     return Sighting(
         id=name, stamp=stamp, type=kind, object_id=object_id, place=place, states=words(states),
         attributes=words(attributes), episode=episode, image_id=image_id, box=Box(*json.loads(box)) if box else None,
+        run=run,
     )  # fmt: skip
 
 
 def pose(row: Row) -> Pose:
-    stamp, x, y, z, yaw, frame_id, episode, place, jumped = row
+    stamp, x, y, z, yaw, frame_id, episode, place, jumped, run = row
     return Pose(
-        stamp=stamp, x=x, y=y, z=z, yaw=yaw, frame_id=frame_id, episode=episode, place=place, jumped=bool(jumped)
-    )
+        stamp=stamp, x=x, y=y, z=z, yaw=yaw, frame_id=frame_id, episode=episode, place=place, jumped=bool(jumped),
+        run=run,
+    )  # fmt: skip
 
 
 def tally(row: Row) -> Tally:

@@ -1,14 +1,33 @@
-"""The file format. `PRAGMA user_version` is the number of the last migration that a file has had."""
-
-from envqa.store.triggers import TRIGGERS
+"""The file format. `PRAGMA user_version` is its number, and `migration` has the way here from earlier ones."""
 
 APPLICATION_ID = 0x456E5141  # "EnQA"
+FORMAT_VERSION = 3
+MIGRATIONS = (2, 3)  # the formats that can be opened
 PAGE_SIZE = 4096
 # From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
 _LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
 _IN_OWN_PAGE = PAGE_SIZE - 4
 
-_FORMAT_2 = """
+OWNER = "run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0"  # the columns that say whose a record is
+
+SCHEMA = f"""
+-- A robot's runs that lie on one clock. Lane 0 also has the records of no known run.
+CREATE TABLE lanes (lane INTEGER PRIMARY KEY, robot TEXT NOT NULL, line INTEGER NOT NULL, UNIQUE (robot, line));
+-- A run that was forgotten loses its id. `recency` is as for an episode.
+CREATE TABLE runs (
+    run INTEGER PRIMARY KEY, id TEXT UNIQUE, start INTEGER NOT NULL, "end" INTEGER NOT NULL, medium TEXT NOT NULL,
+    origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL
+);
+CREATE INDEX runs_by_lane ON runs (lane, recency);
+CREATE INDEX runs_by_recency ON runs (recency);
+-- When each source was heard, where `loss` is empty, and otherwise what is missing from it
+CREATE TABLE coverage (
+    serial INTEGER PRIMARY KEY, source TEXT NOT NULL, shows TEXT NOT NULL, start INTEGER NOT NULL,
+    "end" INTEGER NOT NULL, loss TEXT NOT NULL, count INTEGER NOT NULL, number INTEGER NOT NULL, {OWNER},
+    UNIQUE (run, source, shows, loss, number)
+);
+CREATE INDEX coverage_by_kind ON coverage (shows, lane, "end");
+
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
     task TEXT NOT NULL DEFAULT '', label TEXT NOT NULL DEFAULT '',
@@ -18,8 +37,12 @@ CREATE TABLE episodes (
     -- what "latest" goes by: the start or, without a clock, the time of import
     recency INTEGER NOT NULL,
     -- of its first and last top-level steps, if it has any
-    first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT
+    first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT,
+    {OWNER},
+    -- the latest time at which it is known to lack a top-level step
+    cut INTEGER
 );
+CREATE INDEX episodes_by_run ON episodes (run);
 CREATE INDEX episodes_by_start ON episodes (start);
 CREATE INDEX episodes_by_recency ON episodes (recency);
 CREATE INDEX episodes_by_task ON episodes (task, start);
@@ -39,9 +62,11 @@ CREATE TABLE names (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, na
 CREATE TABLE steps (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, deed INTEGER NOT NULL REFERENCES deeds,
     start INTEGER NOT NULL, "end" INTEGER, outcome TEXT NOT NULL, reason TEXT NOT NULL,
-    episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL
+    episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL,
+    {OWNER}
 );
 CREATE INDEX steps_by_start ON steps (start);
+CREATE INDEX steps_by_lane ON steps (lane, start) WHERE lane != 0;
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
@@ -52,7 +77,7 @@ CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id)
 CREATE TABLE sightings (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
     object_id TEXT NOT NULL, place TEXT NOT NULL, states TEXT NOT NULL, attributes TEXT NOT NULL,
-    episode TEXT NOT NULL, image_id TEXT NOT NULL, box TEXT
+    episode TEXT NOT NULL, image_id TEXT NOT NULL, box TEXT, {OWNER}
 );
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
 CREATE INDEX sightings_by_type ON sightings (type, stamp);
@@ -63,7 +88,7 @@ CREATE INDEX sightings_by_place ON sightings (place, type, object_id, stamp);
 
 CREATE TABLE frames (
     serial INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, camera TEXT NOT NULL,
-    episode TEXT NOT NULL
+    episode TEXT NOT NULL, {OWNER}
 );
 CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
@@ -78,15 +103,18 @@ CREATE TABLE vectors (
 CREATE TABLE poses (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
     yaw REAL NOT NULL, frame_id TEXT NOT NULL, episode TEXT NOT NULL, place TEXT NOT NULL, jumped INTEGER NOT NULL,
-    UNIQUE (stamp, frame_id, x, y, yaw)
+    {OWNER}, UNIQUE (stamp, lane, frame_id, x, y, yaw)
 );
+CREATE INDEX poses_by_lane ON poses (lane, stamp) WHERE lane != 0;
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
 
 CREATE TABLE notes (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, text TEXT NOT NULL, level TEXT NOT NULL,
-    source TEXT NOT NULL, UNIQUE (stamp, source, text)
+    source TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 1, repeats INTEGER, {OWNER},
+    UNIQUE (stamp, lane, source, text)
 );
-CREATE INDEX notes_by_level ON notes (level, stamp, serial, source);
+CREATE INDEX notes_by_level ON notes (level, stamp, serial, source, count);
+CREATE INDEX notes_repeated ON notes (stamp) WHERE repeats NOT NULL;
 
 -- What a model worked out about one episode's frames
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
@@ -94,15 +122,13 @@ CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT 
 -- What was forgotten, and so is never stored again. The blobs are digests of names.
 CREATE TABLE forgotten (
     serial INTEGER PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL, episode BLOB, camera TEXT,
-    wiped INTEGER NOT NULL DEFAULT 0
+    wiped INTEGER NOT NULL DEFAULT 0, run INTEGER, lane INTEGER, reach INTEGER
 );
 CREATE TABLE forgotten_steps (
     id BLOB PRIMARY KEY, until INTEGER, source BLOB NOT NULL, sequence INTEGER NOT NULL
 ) WITHOUT ROWID;
--- The stretch of time from which the disk budget has dropped the rows of a table
-CREATE TABLE dropped (kind TEXT PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
 
--- When a message was published, on the wall clock, and when it was first heard, on a simulated one
+-- When a message was published, by its publisher's clock, and when it was first heard, on the timeline
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
 
 -- The totals let a question about a year be answered without reading the year. Triggers keep them true.
@@ -110,24 +136,19 @@ CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UN
 -- `timed` steps have a clock and an end, and `duration` is the sum of their lengths.
 CREATE TABLE deed_totals (
     deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (deed, outcome, top_level)
+    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL, lane INTEGER NOT NULL,
+    PRIMARY KEY (deed, outcome, top_level, lane)
 ) WITHOUT ROWID;
 CREATE TABLE action_totals (
     shift INTEGER NOT NULL, bucket INTEGER NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
     top_level INTEGER NOT NULL, count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (shift, bucket, action, outcome, top_level)
+    lane INTEGER NOT NULL, PRIMARY KEY (shift, bucket, action, outcome, top_level, lane)
 ) WITHOUT ROWID;
 -- Each place in which an object has been seen
 CREATE TABLE sighted (
     type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)
 ) WITHOUT ROWID;
-""" + ";\n".join(TRIGGERS.values())
-
-# By format, the statements that lead to it from the one before; the first starts from an empty file.
-# A released migration never changes; a new format adds one.
-MIGRATIONS = {2: _FORMAT_2}
-FORMAT_VERSION = max(MIGRATIONS)
+"""
 
 
 def padding_before(data: bytes) -> int:

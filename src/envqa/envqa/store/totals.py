@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from envqa.records.timeline import Span, StepFilter, Tally
+from envqa.records.timeline import Part, Span, StepFilter, Tally
 from envqa.store import conditions, rows
 from envqa.store.conditions import Conditions
 from envqa.store.triggers import BUCKET_SHIFTS
@@ -17,7 +17,7 @@ _UNINDEXED = "+deed, +outcome"  # or SQLite would read the whole index of deeds,
 _ACTION = "(SELECT action FROM deeds WHERE id = deed) AS action"
 _FIRST_STEP = (
     "SELECT serial FROM steps WHERE deed = deed_totals.deed AND +outcome = deed_totals.outcome "
-    "AND (parent_id = '') = top_level ORDER BY start, serial LIMIT 1"
+    "AND (parent_id = '') = top_level AND +lane = deed_totals.lane ORDER BY start, serial LIMIT 1"
 )
 _EXACTLY_ORDERED = 500  # steps. A bucket does not know which came first, and among few steps counts often tie.
 _ALL_TIME = (-(2**63), 2**63)
@@ -77,7 +77,7 @@ def _parts(where: StepFilter, since: int, until: int, shifts: Sequence[int]) -> 
     if since >= until:
         return
     if not shifts:
-        edge = Span(since=since, until=until if until < _ALL_TIME[1] else None)
+        edge = replace(where.span, since=since, until=until if until < _ALL_TIME[1] else None)
         yield _from_steps(replace(where, span=edge), are_few=True)
         return
     shift, *narrower = shifts
@@ -123,16 +123,17 @@ def _in_deed_totals(where: StepFilter) -> Conditions:
 
 
 def _of_kind(where: StepFilter) -> Conditions:
-    wanted = Conditions()
+    wanted = conditions.of_part(where.span.part)
     wanted.one_of("outcome IN ({})", where.outcomes)
     wanted.add("top_level = ?", where.top_level)
     return wanted
 
 
 def _is_of_all_time(where: StepFilter) -> bool:
-    return replace(where, actions=None, args=(), mentions=(), deeds=None, outcomes=None, top_level=None) == StepFilter()
+    rest = replace(where, actions=None, args=(), mentions=(), deeds=None, outcomes=None, top_level=None)
+    return rest == StepFilter(span=Span(part=Part(where.span.part.lanes)))
 
 
 def _is_of_actions(where: StepFilter) -> bool:
-    period = Span(since=where.span.since, until=where.span.until)
+    period = Span(since=where.span.since, until=where.span.until, part=Part(where.span.part.lanes))
     return where == StepFilter(span=period, actions=where.actions, outcomes=where.outcomes, top_level=where.top_level)

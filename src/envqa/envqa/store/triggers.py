@@ -1,4 +1,4 @@
-"""What SQLite keeps in step with the records, whoever writes them. It is part of format 2, so it never changes."""
+"""What SQLite keeps in step with the records, whoever writes them. It is part of the format."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ _TOP_LEVEL = "FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY
 def _totals(step: str, sign: str) -> list[str]:
     length = f'iif({step}.start >= 0, {step}."end" - {step}.start, NULL)'
     sums = f"{step}.outcome, {step}.parent_id = '', {sign}1, {sign}({length} NOT NULL), {sign}coalesce({length}, 0)"
+    sums += f", {step}.lane"
     action = f"(SELECT action FROM deeds WHERE id = {step}.deed)"
     return [
         f"INSERT INTO deed_totals VALUES ({step}.deed, {sums}) {_ADD_UP}",

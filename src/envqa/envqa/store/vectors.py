@@ -11,11 +11,11 @@ from envqa.store.schema import padding_before
 
 
 class SqliteVectors:
-    def __init__(self, connection: sqlite3.Connection, model: str, frame: Callable[[str], Frame | None]) -> None:
-        self._db, self._model, self._frame = connection, model, frame
+    def __init__(self, connection: sqlite3.Connection, model: str, frame: Callable[[str], Frame | None], placed: Callable[[Span], Span]) -> None:
+        self._db, self._model, self._frame, self._placed = connection, model, frame, placed
 
     def numbers(self, span: Span) -> list[int]:
-        where = within(span)
+        where = within(self._placed(span))
         ordered = f"SELECT serial FROM frames WHERE {where} ORDER BY stamp, serial"
         # As one value, since a Python row for each frame would take longer than the search.
         (listed,) = self._db.execute(f"SELECT json_group_array(serial) FROM ({ordered})", where.values).fetchone()

@@ -6,11 +6,19 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from envqa.records import Episode, Frame, Note, Pose, Record, Sighting, Step
-from envqa.records.stamps import END_OF_TIME, has_clock
+from envqa.records import Coverage, Episode, Frame, Note, Pose, Record, Run, Sighting, Step
+from envqa.records.stamps import END_OF_TIME, SECOND, has_date
+from envqa.records.types import INFERRED, ClockStep, time_of
 from envqa.store import removal
 from envqa.store.forgotten import Forgotten
+from envqa.store.identities import Identities
+from envqa.store.run_writer import Owner, RunWriter
 from envqa.store.schema import padding_before
+
+Stored = Episode | Step | Sighting | Frame | Pose | Note
+
+_END = '"end"'
+_ECHO = SECOND // 2  # two recorders hear one message at slightly different times
 
 
 class RecordWriter:
@@ -21,19 +29,46 @@ class RecordWriter:
         self._deeds: dict[tuple[str, tuple[str, ...]], int] = {}
         self._names: set[tuple[str, str]] = set()
         self._forgotten = Forgotten(connection)
+        self._runs, self._ids = RunWriter(connection), Identities(connection)
+        self._owner = Owner(0)  # of the record in hand
         self.kept_out = 0
 
     def write(self, record: Record) -> bool:
         """Whether the record was new."""
-        placed = record
-        if isinstance(record, Frame | Pose) and not record.episode:
-            placed = replace(record, episode=self._episode_at(record.stamp))
-        if self._forgotten.covers(record) or (placed is not record and self._forgotten.covers(placed)):
+        owner = self._owner = self._runs.owner(record.run)
+        if isinstance(record, Run | Coverage | ClockStep):
+            return self._account(record)
+        placed = self._placed(record)
+        if self._forgotten.covers(record, owner.lane) or (placed is not record and self._forgotten.covers(placed, owner.lane)):
+            if isinstance(placed, Step) and not placed.parent_id:
+                removal.note_cut(self._db, placed.episode, placed.end or placed.start)
             self.kept_out += 1
             return False
+        self._runs.take_in(owner, time_of(record))
         return self._store(placed)
 
-    def _store(self, record: Record) -> bool:
+    def _account(self, record: Run | Coverage | ClockStep) -> bool:
+        if isinstance(record, ClockStep):
+            self._runs.clock_step(record)
+            return False
+        is_forgotten = self._forgotten.covers_all(record, self._owner.lane)
+        if isinstance(record, Run):
+            return self._runs.run(record, None if is_forgotten else self._ids.of_run(record)) and not is_forgotten
+        if not is_forgotten:
+            self._runs.coverage(record)
+        return False
+
+    def _placed(self, record: Stored) -> Stored:
+        """In its episode, by the id that this memory has for it."""
+        if isinstance(record, Episode | Note):
+            return record
+        if record.episode:
+            episode = self._ids.of_episode_at(record.episode, time_of(record), self._owner)
+        else:
+            episode = self._episode_at(record.stamp) if isinstance(record, Frame | Pose) else ""
+        return record if episode == record.episode else replace(record, episode=episode)
+
+    def _store(self, record: Stored) -> bool:
         match record:
             case Step():
                 return self._step(record)
@@ -45,30 +80,54 @@ class RecordWriter:
                 return self._frame(record)
             case Pose():
                 self._name("object", record.place)
-                return self._insert("poses", _columns(record))
+                return self._insert("poses", self._columns(record))
             case Note():
-                return self._insert("notes", _columns(record))
+                return self._note(record)
 
     def _frame(self, frame: Frame) -> bool:
-        row = _columns(frame)
+        row = self._columns(frame) | {"id": self._ids.of_frame(frame.id, frame.stamp, self._owner)}
         del row["jpeg"]
         if new := self._insert("frames", row):
             padding = padding_before(frame.jpeg)
             self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
         return new
 
+    def _note(self, note: Note) -> bool:
+        row = self._columns(note)
+        if self._echo("notes", "stamp", "source = :source AND text = :text", row):
+            return False
+        if self._insert("notes", row):
+            return True
+        same = "stamp = :stamp AND lane = :lane AND source = :source AND text = :text"
+        self._db.execute(f"UPDATE notes SET count = :count WHERE {same}", row)
+        return False
+
     def _step(self, step: Step) -> bool:
-        row = _columns(step) | {"deed": self._deed(step.action, step.args)}
+        deed, owner = self._deed(step.action, step.args), self._owner
+        row = self._columns(step) | {"deed": deed, "id": self._ids.of_step(step, deed, owner)}
         del row["action"], row["args"]
+        if step.source.startswith(INFERRED) and self._echo("steps", "start", "deed = :deed AND source = :source", row):
+            return False
+        if step.parent_id:
+            row["parent_id"] = self._ids.of_parent(step, owner)
         if step.episode:
             self._imply_episode(step)
         if self._insert("steps", row):
             return True
-        # A publisher's history, replayed, must not take a finished step back to "running".
-        # Where messages are not numbered, only a later start tells a new attempt from the old one's beginning.
-        reopens = "sequence = :sequence AND :outcome = 'running' AND outcome != 'running' AND :start <= start"
-        self._update("steps", row, f"source != :source OR sequence <= :sequence AND NOT ({reopens})")
+        # A publisher's history, replayed, must not take a finished step back to "running", nor the end of a shorter
+        # recording take its outcome. Where messages are not numbered, only a later start tells a new attempt.
+        is_open = "({0}outcome = 'running' OR {0}outcome = 'unknown' AND {1} IS NULL)"
+        reopens = f"sequence = :sequence AND {is_open.format(':', ':end')} AND NOT {is_open.format('', _END)}"
+        self._update("steps", row, f"source != :source OR sequence <= :sequence AND NOT ({reopens} AND :start <= start)")
         return False
+
+    def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> bool:
+        """Whether another recording of the same robot has it, as when a bag was made beside the live recorder."""
+        if not self._owner.is_shared:
+            return False
+        near = f"{time} BETWEEN :{time} - {_ECHO} AND :{time} + {_ECHO}"
+        statement = f"SELECT 1 FROM {table} WHERE {near} AND +lane = :lane AND run != :run AND {alike}"
+        return bool(self._db.execute(statement, row).fetchone())
 
     def _deed(self, action: str, args: tuple[str, ...]) -> int:
         if (action, args) not in self._deeds:
@@ -91,7 +150,9 @@ class RecordWriter:
     def _sighting(self, sighting: Sighting) -> bool:
         self._name("object", sighting.type)
         self._name("object", sighting.place)
-        row = _columns(sighting) | {
+        row = self._columns(sighting) | {
+            "id": self._ids.of_sighting(sighting.id, sighting.stamp, self._owner),
+            "image_id": sighting.image_id and self._ids.of_frame(sighting.image_id, sighting.stamp, self._owner),
             "states": json.dumps(sighting.states),
             "attributes": json.dumps(sighting.attributes),
             "box": sighting.box and json.dumps(sighting.box),
@@ -104,21 +165,22 @@ class RecordWriter:
     def _imply_episode(self, step: Step) -> None:
         """A robot may name episodes in its steps and never publish them."""
         self._db.execute(
-            'INSERT INTO episodes (id, start, "end", announced, recency) VALUES (?, ?, ?, 0, ?) '
+            'INSERT INTO episodes (id, start, "end", announced, recency, run, lane) VALUES (?, ?, ?, 0, ?, ?, ?) '
             'ON CONFLICT DO UPDATE SET start = min(start, excluded.start), "end" = max("end", excluded."end"), '
             "recency = min(recency, excluded.recency) WHERE NOT announced",
-            (step.episode, step.start, step.start if step.end is None else step.end, _recency(step.start)),
+            (step.episode, step.start, step.start if step.end is None else step.end, _recency(step.start), step.run, self._owner.lane),
         )
 
     def _episode(self, episode: Episode) -> bool:
         self._name("task", episode.task)
-        row = _columns(episode) | {"announced": 1, "recency": _recency(episode.start)}
-        known = self._db.execute("SELECT announced FROM episodes WHERE id = ?", (episode.id,)).fetchone()
+        name = self._ids.of_episode(episode, self._owner)
+        row = self._columns(episode) | {"id": name, "announced": 1, "recency": _recency(episode.start)}
+        known = self._db.execute("SELECT announced FROM episodes WHERE id = ?", (name,)).fetchone()
         if known is None:
             self._insert("episodes", row)
         else:
             self._update("episodes", row, 'NOT announced OR "end" IS NULL OR :end IS NOT NULL')
-        self._claim_frames_and_poses(episode.id)
+        self._claim_frames_and_poses(name)
         return known is None or not known[0]
 
     def _claim_frames_and_poses(self, episode: str) -> None:
@@ -127,24 +189,24 @@ class RecordWriter:
             'SELECT start, coalesce("end", ?) FROM episodes WHERE id = ?', (END_OF_TIME, episode)
         ).fetchone()
         left_open = 'SELECT id FROM episodes WHERE "end" IS NULL AND start < ?'  # by a crash
-        unclaimed = f"stamp BETWEEN ? AND ? AND (episode = '' OR episode IN ({left_open}))"
+        unclaimed = f"stamp BETWEEN ? AND ? AND +lane = ? AND (episode = '' OR episode IN ({left_open}))"
         for table in ("frames", "poses"):
             self._move(table, "", "episode = ? AND stamp > ?", episode, end)
-            self._move(table, episode, unclaimed, start, end, start)
+            self._move(table, episode, unclaimed, start, end, self._owner.lane, start)
 
     def _move(self, table: str, episode: str, where: str, *values: object) -> None:
         """Only now may a row turn out to be one that was forgotten."""
         camera = "camera" if table == "frames" else "NULL"
-        statement = f"UPDATE {table} SET episode = ? WHERE {where} RETURNING serial, stamp, {camera}"
+        statement = f"UPDATE {table} SET episode = ? WHERE {where} RETURNING serial, stamp, run, lane, {camera}"
         moved = self._db.execute(statement, (episode, *values)).fetchall()
         if gone := [serial for serial, *seen in moved if self._forgotten.covers_observation(episode, *seen)]:
             removal.delete_rows(self._db, table, gone)
 
     def _episode_at(self, stamp: int) -> str:
-        found = self._db.execute(
-            'SELECT id, "end" FROM episodes WHERE announced AND start <= ? ORDER BY start DESC LIMIT 1', (stamp,)
-        ).fetchone()
-        return found[0] if found and (found[1] is None or stamp <= found[1]) else ""
+        """One that another run left open, as a crash does, is over."""
+        statement = 'SELECT id, "end", run FROM episodes WHERE announced AND start <= ? AND +lane = ? ORDER BY start DESC'
+        found = self._db.execute(f"{statement} LIMIT 1", (stamp, self._owner.lane)).fetchone()
+        return found[0] if found and (found[2] == self._owner.run if found[1] is None else stamp <= found[1]) else ""
 
     def _insert(self, table: str, row: dict[str, Any]) -> bool:
         columns, places = '", "'.join(row), ", ".join("?" * len(row))
@@ -152,13 +214,12 @@ class RecordWriter:
         return self._db.execute(statement, tuple(row.values())).rowcount > 0
 
     def _update(self, table: str, row: dict[str, Any], condition: str = "TRUE") -> None:
-        assignments = ", ".join(f'"{column}" = :{column}' for column in row if column != "id")
+        assignments = ", ".join(f'"{column}" = :{column}' for column in row if column not in ("id", "run"))
         self._db.execute(f"UPDATE {table} SET {assignments} WHERE id = :id AND ({condition})", row)
 
-
-def _columns(record: Record) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+    def _columns(self, record: Record) -> dict[str, Any]:
+        return {name: getattr(record, name) for name in record.__dataclass_fields__} | {"lane": self._owner.lane}
 
 
 def _recency(start: int) -> int:
-    return start if has_clock(start) else time.time_ns()
+    return start if has_date(start) else time.time_ns()

@@ -22,7 +22,7 @@ from envqa.query.sources import ATTEMPTED, DONE, Steps
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed, short_form
 from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import RunFilter, StepFilter, Total
+from envqa.records.timeline import TaskFilter, StepFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
@@ -177,7 +177,7 @@ class StepSelection(Selection[Steps, Step]):
 
     def _tasks_of(self, episodes: list[str]) -> list[Any]:
         tasks = self.timeline.vocabulary().tasks
-        names = [name for name in self.timeline.run_counts(RunFilter(ids=episodes)) if name in tasks]
+        names = [name for name in self.timeline.task_run_counts(TaskFilter(ids=episodes)) if name in tasks]
         return names or [None] * bool(self.latest())
 
     def others(self) -> tuple[Item, ...]:

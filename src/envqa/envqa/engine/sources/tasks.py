@@ -13,7 +13,7 @@ from envqa.query.base import Field
 from envqa.query.results import Cause, Item, UnknownError
 from envqa.query.sources import ATTEMPTED, Tasks
 from envqa.records import Outcome
-from envqa.records.timeline import RunFilter, Span, Total
+from envqa.records.timeline import TaskFilter, Span, Total
 from envqa.records.types import TaskRun
 
 _OTHERS_TOLD = 3
@@ -26,7 +26,7 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         if outcomes:
             self.require_coverage()
         around = as_step(window.during)
-        self._where = RunFilter(
+        self._where = TaskFilter(
             span=Span(episode=around.episode) if around else window.of_stamps(with_edge=False),
             tasks=source.names,
             outcomes=outcomes,
@@ -53,20 +53,20 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         return sum(self.tally(Field.NAME).values()) if self.is_whole else super().count()
 
     def total(self) -> Total:
-        return self.timeline.run_total(self._where) if self.is_whole else super().total()
+        return self.timeline.task_total(self._where) if self.is_whole else super().total()
 
     def extremes(self, count: int, *, longest: bool) -> list[TaskRun]:
         if not self.is_whole or count > 1:
             return super().extremes(count, longest=longest)
-        return list(filter(None, [self.timeline.extreme_run(self._where, longest=longest)]))
+        return list(filter(None, [self.timeline.extreme_task(self._where, longest=longest)]))
 
     def tally(self, field: Field) -> dict[Any, int]:
         where = self._where
         if not (self.is_whole and field in (Field.NAME, Field.TASK)):
             return super().tally(field)
-        is_in_index = where == RunFilter(span=where.span, tasks=where.tasks, besides=[])
+        is_in_index = where == TaskFilter(span=where.span, tasks=where.tasks, besides=[])
         counts = self.timeline.task_counts(where.span, where.tasks) if is_in_index else {"": 0}
-        return self.timeline.run_counts(where) if "" in counts else counts
+        return self.timeline.task_run_counts(where) if "" in counts else counts
 
     def require_coverage(self) -> tuple[Item, ...]:
         """Only steps say how a task went, unless it has not ended."""

@@ -1,0 +1,143 @@
+"""Whose the records are, and when they were being heard: the lanes, the runs and their coverage."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from heapq import merge
+
+from msgspec.structs import replace
+
+from envqa.records import Coverage, Episode, Run
+from envqa.records.names import MARK
+from envqa.records.stamps import END_OF_TIME, FIRST_DATE, SECOND
+from envqa.records.timeline import WHOLE, Lane, Part, Span, TaskFilter
+from envqa.records.types import Loss, Shows
+from envqa.store import conditions, rows
+from envqa.store.conditions import Conditions, of_part
+
+SLACK = 5 * SECOND  # a record may come so long after its run's end, which is written only once a second
+NAMESAKES = f"(id = :id OR id > :id || '{MARK}' AND id < :id || '{MARK}:')"
+
+_AS_EPISODE = """id, start, "end", '' AS task, '' AS label, '' AS scene, '' AS renderer, run"""
+_IS_BARE = "id NOT NULL AND NOT EXISTS (SELECT * FROM episodes WHERE episodes.run = runs.run)"
+_IN_USE = (
+    "EXISTS (SELECT * FROM runs WHERE runs.lane = lanes.lane AND id NOT NULL) "
+    "OR lane = 0 AND (EXISTS (SELECT * FROM episodes WHERE run = 0) OR NOT EXISTS (SELECT * FROM runs WHERE id NOT NULL))"
+)
+# An episode that is known only from its steps has shrunk to those that are left, so it may have reached its neighbours.
+_EXTENT = """
+SELECT iif(announced, start, (SELECT max(start) FROM steps WHERE start < episodes.start AND +lane = episodes.lane)),
+       iif(announced, "end" + 1, (SELECT min(start) FROM steps WHERE start > episodes."end" AND +lane = episodes.lane))
+FROM episodes WHERE id = ?
+"""
+
+
+class RunReader:
+    def __init__(self, connection: sqlite3.Connection, part: Part = WHOLE) -> None:
+        self._db, self._part = connection, part
+
+    def lanes(self) -> list[Lane]:
+        where = of_part(Part(self._part.lanes))
+        statement = f"SELECT lane, robot, line FROM lanes WHERE {where} AND ({'TRUE' if where else _IN_USE}) ORDER BY lane"
+        return [Lane(*row) for row in self._db.execute(statement, where.values)]
+
+    def lane_of(self, run: int) -> int:
+        row = run and self._db.execute("SELECT lane FROM runs WHERE run = ?", (run,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def part_of(self, run: int) -> Part:
+        row = self._db.execute('SELECT lane, start, "end" FROM runs WHERE run = ?', (run,)).fetchone()
+        return Part((row[0],), run, row[1], row[2] + SLACK) if row and run else Part((0,), run)
+
+    def run(self, key: int) -> Run | None:
+        row = self._db.execute(f"SELECT {rows.RUN} FROM runs WHERE run = ?", (key,)).fetchone()
+        return rows.run(row) if row else None
+
+    def runs(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Run]:
+        span = self._placed(span)
+        where, way = _overlapping(span), "DESC" if newest_first else "ASC"
+        where.add("run = (SELECT run FROM episodes WHERE id = ?)", span.episode)
+        statement = f"SELECT {rows.RUN} FROM runs WHERE {where} ORDER BY recency {way} LIMIT ?"
+        return map(rows.run, self._db.execute(statement, (*where.values, -1 if limit is None else limit)))
+
+    def coverage(self, span: Span, shows: Collection[str]) -> list[Coverage]:
+        span = self._placed(span)
+        first, last = (span.episode and self._db.execute(_EXTENT, (span.episode,)).fetchone()) or (None, None)
+        since = max(stamp for stamp in (span.since, first, span.part.since, -END_OF_TIME) if stamp is not None)
+        until = min(stamp for stamp in (span.until, last, span.part.until, END_OF_TIME) if stamp is not None)
+        where = _overlapping(replace(span, since=since, until=until))
+        where.one_of("shows IN ({})", [Shows.EVERYTHING, *shows])
+        found = self._db.execute(f"SELECT {rows.COVERAGE} FROM coverage WHERE {where}", where.values)
+        forgotten = self._forgotten(replace(span, since=since, until=until), Shows.FRAMES in shows)
+        return sorted((*map(rows.coverage, found), *forgotten), key=lambda stretch: stretch.start)
+
+    def _forgotten(self, span: Span, of_frames: bool) -> Iterator[Coverage]:
+        """One episode or run loses nothing when another is forgotten."""
+        where, lanes = Conditions(), span.part.lanes
+        where.add("since < ? AND until > ?", span.until, span.since)
+        where.add("(camera IS NULL OR ?)", of_frames)
+        where.add("episode IS NULL AND ? NOT NULL", span.episode)
+        where.add("coalesce(run, ?) = ?", span.part.run, span.part.run)
+        where.one_of("(lane IS NULL OR lane IN ({}))", lanes)
+        statement = f"SELECT since, until, run, lane FROM forgotten WHERE {where}"
+        for since, until, run, lane in self._db.execute(statement, where.values):
+            is_dated_only = lane is None and lanes is not None and 0 not in lanes
+            if (start := max(since, FIRST_DATE) if is_dated_only else since) < until:
+                yield Coverage(source="", shows="", start=start, end=until - 1, loss=Loss.FORGOTTEN, run=run or 0)
+
+    def shown(self) -> frozenset[str]:
+        where = of_part(self._part)
+        statement = f"SELECT DISTINCT shows FROM coverage WHERE {where} AND loss = ''"
+        return frozenset(shows for (shows,) in self._db.execute(statement, where.values))
+
+    def episodes(
+        self, span: Span = Span(), *, newest_first: bool = False, with_runs: bool = False
+    ) -> Iterator[Episode]:
+        where, way = conditions.of_tasks(TaskFilter(span=self._placed(span))), "DESC" if newest_first else "ASC"
+        statements = [f"SELECT {rows.EPISODE} FROM episodes WHERE {where} ORDER BY start {way}, rowid {way}"]
+        if with_runs:
+            statements.append(f"SELECT {_AS_EPISODE} FROM runs WHERE {where} AND {_IS_BARE} ORDER BY start {way}")
+        found = (map(rows.episode, self._db.execute(statement, where.values)) for statement in statements)
+        return merge(*found, key=lambda episode: episode.start, reverse=newest_first)
+
+    def episode(self, name: str) -> Episode | None:
+        searches = [("id = :id", "id = :id"), ("label = :id AND label != ''", "FALSE")]
+        for search in searches + [("TRUE", _IS_BARE)] * (name == "latest"):
+            if found := self._named(name, *search, limit=1):
+                return found[0]
+        return None
+
+    def namesakes(self, name: str) -> list[Episode]:
+        return self._named(name, NAMESAKES, NAMESAKES, limit=-1)[::-1]
+
+    def _named(self, name: str, of_episodes: str, of_runs: str, limit: int) -> list[Episode]:
+        """The latest first."""
+        part = str(of_part(self._part)).replace("?", ":run")
+        statements = (
+            f"SELECT {rows.EPISODE}, recency FROM episodes WHERE {of_episodes} AND {part} ORDER BY recency DESC, rowid DESC",
+            f"SELECT {_AS_EPISODE}, recency FROM runs WHERE {of_runs} AND {part} ORDER BY recency DESC",
+        )
+        values = {"id": name, "run": self._part.run}
+        found = [dict(row) for each in statements for row in self._db.execute(f"{each} LIMIT {limit}", values)]
+        found.sort(key=lambda row: -row.pop("recency"))
+        return [Episode(**row) for row in found]
+
+    def _placed(self, span: Span) -> Span:
+        """Within this reader's part. A run's id may stand where an episode's does."""
+        if span.episode and (row := self._db.execute("SELECT run FROM runs WHERE id = ?", (span.episode,)).fetchone()):
+            span = replace(span, episode=None, part=common(span.part, self.part_of(row[0])))
+        return span if self._part is WHOLE else replace(span, part=common(span.part, self._part))
+
+
+def common(one: Part, other: Part) -> Part:
+    if one == WHOLE or other in (WHOLE, one):
+        return other if one == WHOLE else one
+    lanes = tuple(lane for lane in one.lanes or () if lane in (other.lanes or ()))
+    are_apart = None not in (one.run, other.run) and one.run != other.run
+    return replace(other if one.run is None else one, lanes=() if are_apart else lanes)
+
+
+def _overlapping(span: Span) -> Conditions:
+    where = of_part(span.part)
+    where.add('"end" >= ?', span.since)
+    where.add("start < ?", span.until)
+    return where
