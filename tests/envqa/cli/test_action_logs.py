@@ -21,7 +21,18 @@ def test_an_ambiguous_log_is_refused_until_the_option_is_given(envqa, tmp_path):
     assert (status, report["steps"], report["skipped"][0]["why"][:7]) == (0, 1, "line 3:")
 
 
-@pytest.mark.parametrize("option", ["--timezone=Mars/Olympus", "--timezone=+25", "--encoding=rot13"])
+@pytest.mark.parametrize(
+    "option", ["--timezone=Mars/Olympus", "--timezone=+25", "--encoding=rot13", "--column=Job", "--column=a=b"]
+)
 def test_a_bad_option_is_refused_before_a_memory_is_made(option, envqa, tmp_path):
     status, _, errors = envqa("import", EXAMPLE, "--memory", "m.db", option)
     assert (status, len(errors.splitlines()), (tmp_path / "m.db").exists()) == (2, 1, False)
+
+
+def test_an_export_is_read_with_the_option_that_its_refusal_shows(envqa, tmp_path):
+    (tmp_path / "log.csv").write_text("Job Type,Item,Start Time\ndeliver,insulin,2026-03-02T08:00\n")
+    question = ("ask", "Did you deliver the insulin?", "--from", "log.csv", "--json")
+    status, _, errors = envqa(*question)
+    assert status == 2 and "--column action='Job Type'" in errors
+    _, output, _ = envqa(*question, "--column", "action=Job Type")
+    assert json.loads(output)["answer"] == "yes"

@@ -2,12 +2,20 @@
 
 import argparse
 
-from envqa.io.logs.settings import DATE_ORDERS, REPEATED_HOURS, TIME_UNITS, LogSettings
+from envqa.io.logs.settings import COLUMNS, DATE_ORDERS, REPEATED_HOURS, TIME_UNITS, LogSettings
 from envqa.io.logs.zones import named_zone
+from envqa.records import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("action logs")
+    group.add_argument(
+        "--column",
+        action="append",
+        metavar="NAME=HEADING",
+        help=f"read a heading, or a dotted path into JSON, as one of {', '.join(COLUMNS)}; "
+        "NAME= says that there is none (may be repeated)",
+    )
     group.add_argument(
         "--timezone", metavar="ZONE", help="of times that name none: Europe/Berlin, UTC or +01:00 (default: local)"
     )
@@ -26,4 +34,12 @@ def settings(arguments: argparse.Namespace) -> LogSettings:
         time_unit=arguments.time_unit,
         repeated_hour=arguments.repeated_hour,
         encoding=arguments.encoding,
+        columns=tuple(map(_column, arguments.column or ())),
     )
+
+
+def _column(option: str) -> tuple[str, str]:
+    name, equals, heading = option.partition("=")
+    if not equals:
+        raise InputError(f"--column takes NAME=HEADING, such as action=Job, and not {option!r:.60}")
+    return name.strip().lower(), heading.strip()

@@ -1,36 +1,24 @@
 """Which of a file's columns, or of an object's keys, is which field of a step."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from envqa.io.logs.headings import TIME_OR_FLAG, read_heading, same_heading
+from envqa.io.logs.settings import DURATION_COLUMNS, OUTCOME_COLUMNS, ColumnMap
 from envqa.io.logs.text import quoted
-from envqa.io.logs.zones import OFFSET_HOURS
 from envqa.records import InputError
 
-# Best first: beside `outcome`, a `status` is just another column.
-_NAMES = {
-    "start": "start starttime startedat started starttimestamp begin timestamp datetime stamp time",
-    "end": "end endtime endedat ended endtimestamp finish finishtime finishedat finished",
-    "date": "date startdate",
-    "action": "action actionname skill",
-    "args": "args arguments parameters params",
-    "outcome": "outcome result status",
-    "success": "success succeeded",
-    "reason": "reason failurereason error errormessage",
-    "episode": "episode episodeid",
-    "task": "task taskname",
-}
-_FIELDS = {name: (field, rank) for field, names in _NAMES.items() for rank, name in enumerate(names.split())}
-_UNITS = {"s", "sec", "seconds", "ms", "us", "ns", "unix", "epoch", "iso", "8601", "local"}
 _NOTHING = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"}
+_NEVER_TWICE = ("outcome", "result", "status", "success", "error")
 
 
 class Row(NamedTuple):
     line: int
     fields: dict[str, Any]  # without the empty ones
-    zone: str = ""  # from a heading such as "Start (UTC)"
+    others: dict[str, Any]  # by heading: the cells that may tell the outcome, without the empty ones
+    columns: "Columns"
 
 
 class BadRow(NamedTuple):
@@ -38,9 +26,13 @@ class BadRow(NamedTuple):
     cause: str
 
 
-class Columns(NamedTuple):
-    positions: dict[str, int]
-    zone: str
+@dataclass(frozen=True, slots=True)
+class Columns:
+    headings: tuple[str, ...]  # no two alike, and none empty
+    positions: dict[str, int]  # by field
+    others: dict[str, int]  # by heading
+    zone: str  # from a heading such as "Start (UTC)"
+    duration_unit: float | None  # in seconds
     doubled: str  # a heading that is there twice
 
     @property
@@ -50,32 +42,60 @@ class Columns(NamedTuple):
     def row(self, line: int, values: Sequence[Any]) -> Row:
         if self.doubled:
             raise InputError(f"line {line}: two columns are called {quoted(self.doubled)}; rename one")
-        fields = {}
-        for field, position in self.positions.items():
-            value = values[position] if position < len(values) else None
-            if isinstance(value, str):
-                value = None if (value := value.strip()).lower() in _NOTHING else value
-            if value is not None:
-                fields[field] = value
-        return Row(line, fields, self.zone)
+        return Row(line, _filled(self.positions, values), _filled(self.others, values), self)
 
 
-@lru_cache(maxsize=16)
-def columns_of(headings: tuple[str, ...]) -> Columns:
-    candidates = []
-    for position, heading in enumerate(headings):
-        words = re.findall(r"[^\W_]+", heading.lower())
-        zone = ""
-        while len(words) > 1 and (words[-1] in _UNITS or words[-1].upper() in OFFSET_HOURS):
-            last = words.pop()
-            zone = zone if last in _UNITS else last.upper()
-        if known := _FIELDS.get("".join(words)):
-            candidates.append((*known, position, zone))
-    best: dict[str, tuple[int, int, str]] = {}
-    doubled = ""
-    for field, rank, position, zone in sorted(candidates):
-        _, first, _ = best.setdefault(field, (rank, position, zone))
-        if first != position and headings[first].strip().lower() == headings[position].strip().lower():
-            doubled = headings[position]
-    zone = best["start"][2] if "start" in best else ""
-    return Columns({field: position for field, (_, position, _) in best.items()}, zone, doubled)
+def _filled(positions: dict[str, int], values: Sequence[Any]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for name, position in positions.items():
+        value = values[position] if position < len(values) else None
+        if isinstance(value, str):
+            if (value := value.strip()).lower() not in _NOTHING:
+                cells[name] = value
+        elif value or value is False:
+            cells[name] = value
+    return cells
+
+
+@lru_cache(maxsize=128)
+def columns_of(written: tuple[str, ...], mapped: ColumnMap) -> Columns:
+    headings = tuple(_told_apart(written))
+    named = [(name, at) for name, wanted in mapped for at, own in enumerate(headings) if same_heading(own, wanted)]
+    positions = _usual_positions(written, {at for _, at in named}, {name for name, wanted in mapped if not wanted})
+    unit = read_heading(written[positions["duration"]]).seconds if "duration" in positions else None
+    for name, at in named:
+        if name in DURATION_COLUMNS:
+            positions["duration"] = at
+            unit = (read_heading(written[at]).seconds or 1) if name == "duration" else DURATION_COLUMNS[name]
+        elif name not in (*OUTCOME_COLUMNS, "ignore"):
+            positions[name] = at
+    taken = {at for at in positions.values() if read_heading(written[at]).name not in TIME_OR_FLAG}
+    taken -= {at for name, at in named if name in OUTCOME_COLUMNS}
+    others = {heading: at for at, heading in enumerate(headings) if at not in taken}
+    zone = read_heading(written[positions["start"]]).zone if "start" in positions else ""
+    return Columns(headings, positions, others, zone, unit, _doubled(written, headings, mapped))
+
+
+def _told_apart(written: tuple[str, ...]) -> Iterator[str]:
+    seen = set()
+    for number, heading in enumerate(map(str.strip, written), 1):
+        is_plain = heading and heading.casefold() not in seen
+        yield heading if is_plain else f"{heading} column {number}".strip()
+        seen.add(heading.casefold())
+
+
+def _usual_positions(written: tuple[str, ...], named: set[int], absent: set[str]) -> dict[str, int]:
+    positions: dict[str, int] = {}
+    for at, heading in sorted(enumerate(map(read_heading, written)), key=lambda pair: pair[1].rank):
+        if heading.field and at not in named and heading.field.removeprefix("pose_") not in absent:
+            positions.setdefault(heading.field, at)
+    return positions
+
+
+def _doubled(written: tuple[str, ...], headings: tuple[str, ...], mapped: ColumnMap) -> str:
+    for own, heading in zip(written, headings, strict=True):
+        if own.strip() and own.strip() != heading:
+            known = read_heading(own)
+            if known.field or known.name in _NEVER_TWICE or any(same_heading(own, wanted) for _, wanted in mapped):
+                return own
+    return ""

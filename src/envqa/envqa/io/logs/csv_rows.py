@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TextIO
 
+from envqa.io.logs import hints
 from envqa.io.logs.columns import BadRow, Columns, Row, columns_of
-from envqa.io.logs.text import numbered_lines, quoted
+from envqa.io.logs.settings import ColumnMap
+from envqa.io.logs.text import numbered_lines
 from envqa.records import InputError
 
 MAX_TITLE_LINES = 100
@@ -16,19 +18,19 @@ MAX_LINES_IN_A_ROW = 100
 _DELIMITERS = ",;\t|"
 
 
-def csv_rows(text: TextIO) -> Iterator[Row | BadRow]:
+def csv_rows(text: TextIO, mapped: ColumnMap) -> Iterator[Row | BadRow]:
     lines = numbered_lines(text)
-    delimiter, headings = _find_header(lines)
-    columns = columns_of(headings)
+    delimiter, headings = _find_header(lines, mapped)
+    columns = columns_of(headings, mapped)
     ragged = False
     for number, cells, ended in _records(lines, delimiter):
         if cells is None:
             yield BadRow(number, "a quotation mark is not closed, or a cell is too long")
         elif not "".join(cells).strip():
             continue
-        elif _is_header(cells, columns):  # files that were joined
+        elif _is_header(cells, columns, mapped):  # files that were joined
             headings = tuple(cells)
-            columns = columns_of(headings)
+            columns = columns_of(headings, mapped)
         elif "".join(cells[len(headings) :]).strip():
             yield BadRow(number, f"{len(cells)} cells under {len(headings)} headings; quote text with {delimiter!r}")
         elif len(cells) < len(headings) and not ended and not ragged:
@@ -38,27 +40,31 @@ def csv_rows(text: TextIO) -> Iterator[Row | BadRow]:
             yield columns.row(number, cells)
 
 
-def _find_header(lines: Iterator[tuple[int, str]]) -> tuple[str, tuple[str, ...]]:
-    delimiters, first = _DELIMITERS, ""
+def _find_header(lines: Iterator[tuple[int, str]], mapped: ColumnMap) -> tuple[str, tuple[str, ...]]:
+    delimiters = _DELIMITERS
+    likeliest: tuple[tuple[int, ...], Columns] | None = None  # for the message
     for number, line in islice(lines, MAX_TITLE_LINES):
         if hint := re.match(r'"?sep=(.)', line, re.IGNORECASE):
             delimiters = hint[1].replace('"', "") + _DELIMITERS
             continue
-        first = first or line.strip()
         for delimiter in delimiters:
             headings = tuple(_split_leniently(line, delimiter) or ())
-            if (columns := columns_of(headings)).suffice:
+            if (columns := columns_of(headings, mapped)).suffice:
                 columns.row(number, ())  # refuses a doubled heading, on its own line
                 return delimiter, headings
-    if not first:
+            score = (sum(map(bool, headings)) > 1, len(columns.positions), -number, len(headings))
+            if line.strip() and (likeliest is None or score > likeliest[0]):
+                likeliest = score, columns
+    if likeliest is None:
         raise InputError("the file is empty")
-    raise InputError(f"not an action log: no header names both 'start' and 'action' (it begins {quoted(first)})")
+    advice = hints.missing_columns(likeliest[1], mapped)
+    raise InputError(f"not an action log: no header names both 'start' and 'action'; {advice}")
 
 
-def _is_header(cells: list[str], columns: Columns) -> bool:
+def _is_header(cells: list[str], columns: Columns, mapped: ColumnMap) -> bool:
     position = columns.positions.get("start", 0)
     holds_a_time = position < len(cells) and cells[position][:1].isdigit()
-    return not holds_a_time and columns_of(tuple(cells)).suffice
+    return not holds_a_time and columns_of(tuple(cells), mapped).suffice
 
 
 def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, list[str] | None, bool]]:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from envqa.io.logs.columns import BadRow, Row, columns_of
+from envqa.io.logs.headings import read_heading, same_heading
+from envqa.io.logs.settings import ColumnMap
 from envqa.io.logs.text import MAX_ROW_CHARACTERS, quoted, too_long, without_debris
 
 # Numbers stay text, since a float cannot hold a stamp.
@@ -54,7 +56,7 @@ class _Cursor:
         self.advance(position - self._position)
 
 
-def json_rows(text: TextIO) -> Iterator[Row | BadRow]:
+def json_rows(text: TextIO, mapped: ColumnMap) -> Iterator[Row | BadRow]:
     cursor = _Cursor(text)
     while True:
         cursor.skip_separators()
@@ -62,13 +64,35 @@ def json_rows(text: TextIO) -> Iterator[Row | BadRow]:
             return
         line = cursor.line
         try:
-            item = _take_object(cursor)
+            item = dict(_flattened(_take_object(cursor), "", mapped))
         except (ValueError, RecursionError) as error:
             yield BadRow(line, "nested too deeply" if isinstance(error, RecursionError) else str(error))
             cursor.skip_fault()
         else:
             if item:
-                yield columns_of(tuple(item)).row(line, list(item.values()))
+                yield columns_of(tuple(item), mapped).row(line, list(item.values()))
+
+
+def _flattened(item: dict[str, Any], prefix: str, mapped: ColumnMap) -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted path."""
+    for key, value in item.items():
+        path = prefix + key
+        if not isinstance(value, dict | list):
+            yield path, value
+            continue
+        named = any(same_heading(heading, path) for _, heading in mapped)
+        entered = any(heading.casefold().startswith(f"{path.casefold()}.") for _, heading in mapped)
+        whole = named or (not entered and _is_one_value(path, value))
+        if whole:
+            yield path, value
+        if entered or not whole:
+            parts = value if isinstance(value, dict) else {str(index): part for index, part in enumerate(value)}
+            yield from _flattened(parts, f"{path}.", mapped)
+
+
+def _is_one_value(path: str, value: dict[str, Any] | list[Any]) -> bool:
+    """A list, a ROS time, or a step's arguments by name."""
+    return isinstance(value, list) or "sec" in value or "secs" in value or read_heading(path).field == "args"
 
 
 def _take_object(cursor: _Cursor) -> dict[str, Any]:

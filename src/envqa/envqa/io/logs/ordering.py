@@ -7,22 +7,42 @@ been read to its end before anything is stored.
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-from envqa.records import Episode, Outcome, Step
-from envqa.records.pddl import short_form
+from envqa.io.logs.outcomes import Verdict
+from envqa.io.logs.pairing import pair_rows
+from envqa.records import Outcome, Step
+from envqa.records.pddl import Deed, short_form
 
-# A row that says "running" and the row that ends the same attempt get the same number, and the second replaces it.
+_TABLE = """
+CREATE TABLE steps (
+    line, robot, key, id, action, args, start, "end", finish, duration, outcome, reason, carries_on, episode, task,
+    paired DEFAULT 0
+)
+"""
+# Of identical rows, those that are still running come last, so that each keeps its number when it is finished.
 _STEPS = """
-SELECT key, row_number() OVER (PARTITION BY start, key, outcome = 'running' ORDER BY finish, rowid * :way),
-    action, args, start, "end", outcome, reason, episode, task
-FROM steps ORDER BY start, finish, rowid * :way
+SELECT key, row_number() OVER (PARTITION BY start, key ORDER BY outcome = 'running', finish, rowid * :way),
+    action, args, start, coalesce("end", start + duration), outcome, reason, episode, task
+FROM steps WHERE robot = :robot ORDER BY start, finish, rowid * :way
 """
-_EPISODES = """
-SELECT episode, min(start), max(finish), (
-    SELECT task FROM steps WHERE episode = outer.episode AND episode != '' AND task != '' ORDER BY start, task LIMIT 1
-) FROM steps AS outer WHERE episode != '' GROUP BY episode
-"""
+
+
+class Entry(NamedTuple):
+    """What one row says."""
+
+    line: int
+    robot: str
+    id: str  # shared by the rows of one step
+    deed: Deed
+    identity: Deed  # what the step's id is made of
+    start: int
+    end: int | None
+    duration: int | None
+    verdict: Verdict
+    episode: str
+    task: str
 
 
 def content_id(start: int, *content: object) -> str:
@@ -33,34 +53,45 @@ def content_id(start: int, *content: object) -> str:
 class OrderedSteps:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute('CREATE TABLE steps (key, action, args, start, "end", finish, outcome, reason, episode, task)')
+        self._db.execute(_TABLE)
         self._rises = 0  # less the falls: negative if the newest row comes first
-        self.count = 0
+        self.has_marks = False  # rows that mark a start or an end
 
     def close(self) -> None:
         self._db.close()
 
-    def fill(self, steps: Iterable[tuple[Step, str]]) -> None:
-        """Takes each step with its task, in the order of the file."""
+    @property
+    def _way(self) -> int:
+        return -1 if self._rises < 0 else 1
+
+    def fill(self, entries: Iterable[Entry], skip: Callable[[int, str], None]) -> None:
+        """Takes the rows in the order of the file. `skip` gets the line and cause of each that makes no step."""
         with self._db:
-            self._db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", self._rows(steps))
-            self._db.execute("CREATE INDEX by_episode ON steps (episode, start, task) WHERE episode != ''")
+            self._db.executemany(f"INSERT INTO steps VALUES ({'?, ' * 15}0)", self._rows(entries))
+            if self.has_marks:
+                for line, cause in pair_rows(self._db, self._way):
+                    skip(line, cause)
+            self._db.execute("CREATE INDEX by_robot ON steps (robot)")
 
-    def _rows(self, steps: Iterable[tuple[Step, str]]) -> Iterator[tuple[object, ...]]:
+    def _rows(self, entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
         previous = None
-        for step, task in steps:
+        for line, robot, shared_id, deed, identity, start, end, duration, verdict, episode, task in entries:
             if previous is not None:
-                self._rises += (step.start > previous) - (step.start < previous)
-            previous = step.start
-            self.count += 1
+                self._rises += (start > previous) - (start < previous)
+            previous = start
+            self.has_marks |= verdict.outcome is Outcome.RUNNING or not deed.action
             # The end and the outcome are left out of the id, so that a row may be completed later.
-            key = content_id(step.start, short_form(step), step.episode)
-            times = (step.start, step.end, step.start if step.end is None else step.end)
-            yield key, step.action, json.dumps(step.args), *times, step.outcome.value, step.reason, step.episode, task
+            key = content_id(start, short_form(identity), episode)
+            times = (start, end, start + (duration or 0) if end is None else end, duration)
+            went = (verdict.outcome.value, verdict.reason, verdict.carries_on)
+            yield line, robot, key, shared_id, deed.action, json.dumps(deed.args), *times, *went, episode, task
 
-    def steps(self) -> Iterator[tuple[Step, str]]:
+    def robots(self) -> list[str]:
+        return [robot for (robot,) in self._db.execute("SELECT robot FROM steps GROUP BY robot ORDER BY min(rowid)")]
+
+    def steps(self, robot: str) -> Iterator[tuple[Step, str]]:
         """Each with its task. Steps with the same times keep the order of the file."""
-        rows = self._db.execute(_STEPS, {"way": -1 if self._rises < 0 else 1})
+        rows = self._db.execute(_STEPS, {"way": self._way, "robot": robot})
         for key, number, action, args, start, end, outcome, reason, episode, task in rows:
             step = Step(
                 id=f"{key}-{number}",
@@ -73,7 +104,3 @@ class OrderedSteps:
                 episode=episode,
             )
             yield step, task
-
-    def named_episodes(self) -> Iterator[Episode]:
-        for name, start, end, task in self._db.execute(_EPISODES):
-            yield Episode(id=name, start=start, end=end, task=task or "")

@@ -30,11 +30,11 @@ class TimeResolver:
     def span(self, row: Row) -> tuple[int, int | None]:
         """When the row's step started and ended."""
         text = _start_text(row)
-        starts = self._readings(text, row.zone)
+        starts = self._readings(text, row.columns.zone)
         start = starts[0] if len(starts) == 1 else starts[self._pass_through_hour(row.line, text, starts[0])]
         if row.fields.get("end") in (None, "0", "0.0"):  # as in ROS, zero is a time that was never set
             return start, None
-        for end in self._ends(spellings.tidy(row.fields["end"]), start, row.zone):
+        for end in self._ends(spellings.tidy(row.fields["end"]), start, row.columns.zone):
             if end >= start:
                 return start, end
         raise InputError(f"the end, {quoted(row.fields['end'])}, is before the start")
@@ -179,7 +179,7 @@ class TimeResolver:
     def _all_starts(self) -> Iterator[tuple[int, tuple[int, ...]]]:
         for row in self._all_rows():
             with suppress(InputError):
-                yield row.line, self._readings(_start_text(row), row.zone)
+                yield row.line, self._readings(_start_text(row), row.columns.zone)
 
 
 def _start_text(row: Row) -> str:
