@@ -14,6 +14,7 @@ __all__ = [
     "Episode",
     "Evidence",
     "Frame",
+    "Gap",
     "History",
     "Imported",
     "InputError",
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from envqa.api import Imported, Memory
     from envqa.engine.description import Description
     from envqa.records import Episode, Frame, InputError, Outcome, Pose, Sighting, Step
-    from envqa.records.answers import Answer, Evidence, Question, Status
+    from envqa.records.answers import Answer, Evidence, Gap, Question, Status
 else:
 
     def __getattr__(name: str) -> object:

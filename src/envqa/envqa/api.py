@@ -13,11 +13,10 @@ from envqa.answering.history import History
 from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.engine.description import Description, describe
-from envqa.io.bags.bag_records import BagSettings
+from envqa.io.bags.bag_records import BagSettings, robot_of
 from envqa.io.importer import import_paths
 from envqa.io.logs.settings import LogSettings
 from envqa.io.logs.zones import named_zone
-from envqa.io.ros.robot.robot_map import read_robot_map
 from envqa.query.codec import read_query
 from envqa.records import InputError, stamps
 from envqa.records.answers import Answer, Question
@@ -33,6 +32,7 @@ class Imported:
     steps: int  # top-level
     frames: int
     skipped: tuple[tuple[str, str, int], ...]  # what, why, and how many times
+    ignored: tuple[tuple[str, str], ...] = ()  # a log, and a column of it that was not read
 
 
 class Memory:
@@ -67,7 +67,9 @@ class Memory:
         self,
         *paths: StrPath,
         robot: StrPath | None = None,
+        robot_name: str | None = None,
         definitions: Iterable[StrPath] = (),
+        columns: Mapping[str, str | Iterable[str]] | None = None,
         timezone: str | None = None,
         date_order: Literal["dmy", "mdy", "ymd"] | None = None,
         time_unit: Literal["s", "ms", "us", "ns", "excel"] | None = None,
@@ -85,9 +87,14 @@ class Memory:
             time_unit=time_unit,
             repeated_hour=repeated_hour,
             encoding=encoding,
+            columns=tuple(
+                (name, heading)
+                for name, given in (columns or {}).items()
+                for heading in ([given] if isinstance(given, str) else given)
+            ),
         )
         folders = [definitions] if isinstance(definitions, str | PathLike) else definitions
-        bag_settings = BagSettings(read_robot_map(_path(robot)) if robot else None, tuple(map(_path, folders)))
+        bag_settings = BagSettings(robot_of(_path(robot) if robot else None, robot_name), tuple(map(_path, folders)))
         writer = store.Store(self._path, lazily=True) if self._path else self._opened()
         kept_out = writer.kept_out
         try:
@@ -102,7 +109,11 @@ class Memory:
         if writer.kept_out > kept_out:
             report.skipped.add("records", "`envqa forget` removed them", writer.kept_out - kept_out)
         return Imported(
-            episodes=report.episodes, steps=report.steps, frames=report.frames, skipped=tuple(report.skipped)
+            episodes=report.episodes,
+            steps=report.steps,
+            frames=report.frames,
+            skipped=tuple(report.skipped),
+            ignored=tuple((path, column) for path, found in report.ignored.items() for column in found),
         )
 
     def ask(

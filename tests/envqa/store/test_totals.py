@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from envqa.records import Episode, Outcome, Sighting, Step
-from envqa.records.timeline import TaskFilter, SightingFilter, Span, StepFilter
+from envqa.records.timeline import SightingFilter, Span, StepFilter, TaskFilter
 from envqa.store import Store
 from envqa.store.budget import Budget
 from envqa.store.forgetting import Forgetting, Selection

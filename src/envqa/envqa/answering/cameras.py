@@ -2,14 +2,14 @@
 
 from envqa.answering.base import Turn
 from envqa.query.measures import Exists, Records
-from envqa.query.queries import AROUND, Aspect, Query, Select, State, Verify, parts_of, sources_of
+from envqa.query.queries import AROUND, Aspect, PerRobot, Query, Select, State, Verify, parts_of, sources_of
 from envqa.query.sources import Sightings
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 
 def cameras_due(turn: Turn, timeline: Timeline) -> tuple[str, ...]:
     """A model replies to anything, so none is handed a question that was not read, or that a frame could not answer."""
-    if turn.reading is None or (result := turn.result) is None:
+    if turn.reading is None or (result := turn.result) is None or isinstance(turn.reading.query, PerRobot):
         return ()
     query = turn.reading.query
     if isinstance(query, Verify):

@@ -20,12 +20,13 @@ from envqa.answering.log import LogAnswerer
 from envqa.answering.plugins import plugins
 from envqa.english.reading import Reading
 from envqa.english.render.causes import no_such_episode
-from envqa.query.queries import Query
+from envqa.query.queries import Query, parts_of
 from envqa.query.results import Cause
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import MissingPackageError, is_out_of_memory
-from envqa.records.timeline import Timeline
+from envqa.records.names import UNNAMED
+from envqa.records.timeline import Part, Timeline
 from envqa.store import Store
 
 MAX_QUESTION_CHARACTERS = 2000
@@ -103,6 +104,7 @@ class Router:
                 unknown = Answer(status=Status.UNKNOWN, sentence=no_such_episode(question.episode), answerer=name)
                 return turn.but(answer=unknown, due=())
             asked = turn.but(question=replace(question, episode=episode.id)) if episode else turn
+            timeline = timeline if name == "log" else _of_its_robots(turn, timeline)
             if turn.answer and not _suits(self._answerer(name), asked, timeline):
                 return turn.but(due=turn.due[1:])
             taken = _taken(self._answerer(name), name, asked, timeline)
@@ -130,6 +132,13 @@ class Router:
     def keep_up(self, name: str, memory: Store) -> None:
         if isinstance(answerer := self._answerer(name), TrainedAnswerer):
             answerer.keep_up(memory)
+
+
+def _of_its_robots(turn: Turn, timeline: Timeline) -> Timeline:
+    """One robot's camera says nothing of what another saw."""
+    robots = turn.reading and parts_of(turn.reading.query)[0].scope.robots
+    lanes = tuple(lane.number for lane in timeline.lanes() if (lane.robot or UNNAMED) in robots) if robots else ()
+    return timeline.within(Part(lanes)) if robots else timeline
 
 
 def _taken(answerer: TimelineAnswerer, name: str, turn: Turn, timeline: Timeline) -> Turn:

@@ -68,8 +68,10 @@ def answer_lines(
 
 @contextlib.contextmanager
 def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query | None"], Answer]]:
-    if (arguments.robot or arguments.definitions) and not arguments.recording:
-        raise InputError("--robot and --definitions tell how to read a bag, so they go with --from, or with import")
+    if (arguments.robot or arguments.robot_name or arguments.definitions) and not arguments.recording:
+        raise InputError(
+            "--robot, --robot-name and --definitions tell how to read a bag, so they go with --from, or with import"
+        )
     if not (arguments.memory or arguments.recording):
         from envqa.nodes.requirements import require_ros
 
@@ -118,7 +120,9 @@ def _as_json(answer: Answer, with_rows: bool) -> dict[str, Any]:
     for evidence in fields["evidence"]:
         evidence.update(start=stamps.to_shown(evidence["start"]), end=stamps.to_shown(evidence["end"]))
         if evidence["pose"]:
-            del evidence["pose"]["stamp"], evidence["pose"]["episode"]
+            del evidence["pose"]["stamp"], evidence["pose"]["episode"], evidence["pose"]["run"]
+    for gap in fields["gaps"]:
+        gap.update(start=stamps.to_shown(gap["start"]), end=stamps.to_shown(gap["end"]))
     return fields
 
 

@@ -18,6 +18,7 @@ def add_robot(parser: "argparse.ArgumentParser | argparse._ArgumentGroup") -> No
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("bags")
     add_robot(group)
+    group.add_argument("--robot-name", metavar="NAME", help="whose bags and logs these are, where they do not say")
     group.add_argument(
         "--definitions",
         type=options.path,
@@ -29,7 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(arguments: argparse.Namespace) -> "BagSettings":
-    from envqa.io.bags.bag_records import BagSettings
-    from envqa.io.ros.robot.robot_map import read_robot_map
+    from envqa.io.bags.bag_records import BagSettings, robot_of
 
-    return BagSettings(read_robot_map(arguments.robot) if arguments.robot else None, tuple(arguments.definitions))
+    return BagSettings(robot_of(arguments.robot, arguments.robot_name), tuple(arguments.definitions))

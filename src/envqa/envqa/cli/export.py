@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _export_bag(arguments: argparse.Namespace) -> None:
     from envqa.io.export.bag_writer import BagWriter
-    from envqa.io.export.memory_bag import records_in
+    from envqa.store.contents import records_in
 
     if not arguments.out:
         raise InputError("a bag needs --out, with the name of a new folder or .mcap file")

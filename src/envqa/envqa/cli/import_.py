@@ -69,6 +69,10 @@ def import_with_progress(
         raise InputError(f"{first.what}: {first.why}" + (f"; nor could {len(others)} more be read" if others else ""))
     for what, why, total in report.skipped:
         print(printable(f"Skipped {what}: {why}") + (f" ({total} times)" if total > 1 else ""), file=sys.stderr)
+    for path, columns in report.ignored.items():
+        print(
+            printable(f"Ignored in {path}: the column{'s' * (len(columns) > 1)} {', '.join(columns)}"), file=sys.stderr
+        )
     return report
 
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from envqa.engine.context import Context
+from envqa.engine.merged import order_of
 from envqa.engine.scopes import scoped
 from envqa.engine.selection import AnySelection
 from envqa.engine.windows import Window, as_step
@@ -60,6 +61,8 @@ def compared(context: Context, query: Compare, a: Result, b: Result) -> Result:
 
 
 def _is_earlier(context: Context, a: Item, b: Item) -> bool:
+    if context.of(a) is not context.of(b):
+        return order_of(context, a) < order_of(context, b)
     if start_of(a) != start_of(b) or not (step := as_step(a)):
         return start_of(a) < start_of(b)
     return b in list(context.timeline.steps(StepFilter(span=Span(since=step.start, until=step.start + 1), after=step)))
@@ -71,7 +74,11 @@ def _name(query: Compare, part: Select, result: Result) -> str:
     if query.a.source == query.b.source and query.a.scope != query.b.scope:
         other = (query.b if part is query.a else query.a).scope
         since, until = (text.partition("T00:00:00")[0] if text else ".." for text in (scope.since, scope.until))
-        names = [scope.weekdays != other.weekdays and scope.weekdays, scope.place != other.place and scope.place]
+        names = [
+            scope.robots != other.robots and scope.robots,
+            scope.weekdays != other.weekdays and scope.weekdays,
+            scope.place != other.place and scope.place,
+        ]
         days = round(((scope.stamp("until") or 0) - (scope.stamp("since") or 0)) / SECOND / 86400)
         is_month = 28 <= days <= 31 and since[7:] == until[7:] == "-01"
         period = since[:7] if is_month else since if days == 1 and "T" not in since + until else f"{since}/{until}"

@@ -1,6 +1,7 @@
 """A timeline, read with the meanings of its actions."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -10,10 +11,11 @@ from envqa.query.base import Field
 from envqa.query.results import Item, end_of
 from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import DONE, BaseSource
-from envqa.records import Note, Sighting, Step
+from envqa.records import Note, Run, Sighting, Step
+from envqa.records.names import UNNAMED
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
-from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
+from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
 
@@ -27,6 +29,61 @@ class Context:
         self._tasks: dict[str, str | None] = {}
         self._clocks: dict[str | None, bool] = {}
         self._last_done: dict[tuple[tuple[Deed, ...], Instant], Step | None] = {}
+        self._parts: dict[Part, Context] = {}
+        self._runs: dict[int, Run | None] = {}
+        self._lanes_of: dict[int, int] = {}
+
+    @cached_property
+    def lanes(self) -> list[Lane]:
+        return self.timeline.lanes()
+
+    @cached_property
+    def robots(self) -> dict[str, tuple[int, ...]]:
+        """Each with its lanes. What several robots share, such as a log line or a ceiling camera, is no robot."""
+        found: dict[str, tuple[int, ...]] = {}
+        for lane in [lane for lane in self.lanes if not lane.is_forgotten] or self.lanes:
+            found[lane.robot or UNNAMED] = (*found.get(lane.robot or UNNAMED, ()), lane.number)
+        if len(found) > 1 and UNNAMED in found:
+            rest = self.timeline.within(Part(found[UNNAMED]))
+            if not (rest.has_steps(StepFilter()) or any(rest.poses(Span(), limit=1))):
+                del found[UNNAMED]
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def shown(self) -> frozenset[str] | None:
+        """What its sources tell of. None where no run is known, so that its records must be taken as complete."""
+        return self.timeline.shown() if any(self.timeline.runs(Span(), limit=1)) else None
+
+    def within(self, part: Part) -> "Context":
+        if part == WHOLE or (part.run is None and part.lanes == tuple(lane.number for lane in self.lanes)):
+            return self
+        if part not in self._parts:
+            view = self.timeline.within(part)
+            self._parts[part] = self if view is self.timeline else Context(view, self.senses)
+        return self._parts[part]
+
+    def of(self, item: Item) -> "Context":
+        """Its lane, outside which nothing is before or after it."""
+        return self if len(self.lanes) < 2 else self.within(Part((self.lane_of(item.run),)))
+
+    def lane_of(self, run: int) -> int:
+        if run not in self._lanes_of:
+            self._lanes_of[run] = self.timeline.lane_of(run)
+        return self._lanes_of[run]
+
+    def run(self, key: int) -> Run | None:
+        if key not in self._runs:
+            self._runs[key] = self.timeline.run(key)
+        return self._runs[key]
+
+    def robot_of(self, item: Item) -> str:
+        return (run.robot if (run := self.run(item.run)) else "") or UNNAMED
+
+    def span_of(self, episode: str, run: int) -> Span:
+        """Of an episode or a run. A run is read as if it were all of the memory."""
+        if (known := self.run(run)) and known.id == episode:
+            return Span(part=self.timeline.part_of(run))
+        return Span(episode=episode, part=WHOLE if len(self.lanes) < 2 else Part((self.lane_of(run),)))
 
     def meaning(self, deed: Deed | Step) -> Meaning:
         return meaning_of(self.senses[deed.action], deed.args)
@@ -58,8 +115,8 @@ class Context:
         """A log line belongs to the episode that was under way."""
         if not isinstance(item, Note):
             return item.episode
-        run = next(self.timeline.runs(Span(until=item.stamp + 1), None, newest_first=True), None)
-        return run.id if run and (run.end is None or item.stamp <= run.end) else ""
+        last = next(self.timeline.episodes(Span(until=item.stamp + 1), newest_first=True), None)
+        return last.id if last and (last.run == item.run if last.end is None else item.stamp <= last.end) else ""
 
     def task_of(self, episode: str) -> str | None:
         if episode not in self._tasks:

@@ -6,8 +6,9 @@ from functools import partial
 
 from envqa.query.results import Item, end_of, start_of
 from envqa.records import Frame
-from envqa.records.timeline import NoteFilter, TaskFilter, SightingFilter, Span, StepFilter, Timeline
-from envqa.records.types import COVERAGE, RECORDER
+from envqa.records.names import UNNAMED
+from envqa.records.timeline import NoteFilter, SightingFilter, Span, StepFilter, TaskFilter, Timeline
+from envqa.records.types import RECORDER
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +19,8 @@ class Description:
     actions: tuple[str, ...]
     objects: tuple[str, ...]  # with places
     tasks: tuple[str, ...]
+    robots: tuple[str, ...]
+    runs: tuple[str, ...]  # the latest last
 
 
 def _ends(timeline: Timeline) -> dict[str, list[Item | Frame]]:
@@ -27,7 +30,7 @@ def _ends(timeline: Timeline) -> dict[str, list[Item | Frame]]:
         "tasks": partial(timeline.task_runs, TaskFilter()),
         "sightings": partial(timeline.sightings, SightingFilter()),
         "poses": partial(timeline.poses, Span()),
-        "log_lines": partial(timeline.notes, Span(), NoteFilter(not_from=(RECORDER, COVERAGE))),
+        "log_lines": partial(timeline.notes, Span(), NoteFilter(not_from=(RECORDER,))),
         "frames": partial(timeline.frames, Span()),
     }
     return {
@@ -50,4 +53,6 @@ def describe(timeline: Timeline) -> Description:
         actions=tuple(sorted(names.actions)),
         objects=tuple(sorted(names.objects)),
         tasks=tuple(sorted(names.tasks)),
+        robots=tuple(sorted({lane.robot or UNNAMED for lane in timeline.lanes() if not lane.is_forgotten})),
+        runs=tuple(run.id for run in timeline.runs(Span()) if run.id),
     )

@@ -2,21 +2,24 @@
 
 from msgspec.structs import replace
 
+from envqa.engine.claims import Leaf, bounded
 from envqa.engine.composition import combined, compared, in_order, not_since
 from envqa.engine.context import Context
-from envqa.engine.gaps import with_gaps
-from envqa.engine.scopes import SELECTIONS, base_of, selection_of, window_of
+from envqa.engine.merged import order_of
+from envqa.engine.scopes import selection_of, window_of
 from envqa.engine.select import picked, selected
 from envqa.engine.selection import AnySelection
 from envqa.engine.state import StateReader
 from envqa.engine.summary import summarised
+from envqa.engine.windows import Window
+from envqa.query.base import Field
 from envqa.query.measures import Exists
-from envqa.query.queries import Aspect, Combine, Compare, InOrder, Query, Select, State, Summary, Verify
-from envqa.query.results import Cause, Item, Result, UnknownError, truth
+from envqa.query.queries import Combine, Compare, InOrder, PerRobot, Query, Select, State, Summary, Verify
+from envqa.query.results import Cause, Column, Item, Result, UnknownError, truth
 from envqa.query.scope import Scope
 from envqa.query.senses import Senses
 from envqa.query.sources import Source, Steps, Tasks
-from envqa.records.timeline import Timeline
+from envqa.records.timeline import Part, Timeline
 
 
 class Engine:
@@ -45,6 +48,8 @@ class Engine:
                     result = self.run(query.claim)
                     is_settled = result.cause or result.columns[-1].type == "truth"
                     return result if is_settled else Result(cause=Cause.NEEDS_CAMERA, evidence=result.evidence)
+                case PerRobot():
+                    return self._per_robot(query)
                 case Compare():
                     parts = tuple(map(self.run, (query.a, query.b)))
                     result = compared(self.context, query, *parts)
@@ -54,7 +59,7 @@ class Engine:
                     sides = [self._picked(part) for part in query.parts if is_timed and isinstance(part, Select)]
                     result = not_since(query, parts, *sides) if sides else combined(query, parts)
                 case _:
-                    return self._with_gaps(query, self._run(query))
+                    return self._bounded(query)
         except UnknownError as error:
             return error.result
         return replace(result, parts=parts, gaps=tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)))
@@ -63,40 +68,94 @@ class Engine:
         whole = self.selection(query.source, query.scope)
         return picked(whole, query.pick) if query.pick else whole
 
-    def _run(self, query: Select | State | InOrder | Summary) -> Result:
-        context, scope = self.context, query.scope
+    def _bounded(self, query: Leaf) -> Result:
+        scope = query.scope
         try:
-            match query:
-                case Select():
-                    return selected(query, self.selection(query.source, scope))
-                case State():
-                    return StateReader(context, query, window_of(context, scope, self.now)).result()
-                case InOrder():
-                    return in_order(context, query, window_of(context, scope, self.now))
-            return summarised(self.selection(Steps(level="top"), scope), self.selection(Tasks(), scope))
+            window = (
+                self.selection(query.source, scope).window
+                if isinstance(query, Select)
+                else window_of(self.context, scope, self.now)
+            )
+            result = self._run(query, window)
         except UnknownError as error:
             is_claim = isinstance(query, InOrder) or (isinstance(query, Select) and _is_claim(query))
             # Nothing was done before what never happened.
             is_false = is_claim and error.result.cause is Cause.NEVER_HAPPENED
-            return truth(False, missing=error.result.missing) if is_false else error.result
+            result = truth(False, missing=error.result.missing) if is_false else error.result
+            window = self._widest(scope)
+        context, is_fleet = self.context.within(window.base.part), len(self.context.robots) > 1
+        result = bounded(context, query, window, result)
+        robots = dict.fromkeys(map(context.robot_of, result.evidence)) if _is_shown(query, result) else context.robots
+        return replace(result, robots=tuple(robots)) if is_fleet else result
 
-    def _with_gaps(self, query: Select | State | InOrder | Summary, result: Result) -> Result:
-        """A denial, a count, a list or a first time needs every record. The latest of a kind, or a state, does not."""
-        kind, needs_all = "steps", not isinstance(query, State)
-        if isinstance(query, Select):
-            kind = SELECTIONS[type(query.source)].STORED_AS
-            needs_all = not (result.evidence and query.pick and query.pick.end in ("last", "attempts"))
-        elif isinstance(query, State) and (query.aspect, query.subject, result.steps) == (Aspect.PLACE, None, ()):
-            kind = "poses"
-        if result.value is True and (isinstance(query, InOrder) or getattr(query, "measure", None) == Exists()):
-            return result
-        span = base_of(self.context, query.scope)
-        if (at := query.scope.stamp("at")) is not None and not query.scope.since:
-            span = replace(span, since=at, until=at + 1)
-            if result.evidence:
-                return result
-        needs_all = needs_all and result.cause in (None, Cause.NEVER_HAPPENED)
-        return with_gaps(self.context.timeline, span, kind, result, needs_all=needs_all)
+    def _widest(self, scope: Scope) -> Window:
+        try:
+            return window_of(self.context, scope, self.now)
+        except UnknownError:  # for want of an anchor
+            return window_of(self.context, replace(scope, after=None, before=None, during=None, reach=None), self.now)
+
+    def _run(self, query: Leaf, window: Window) -> Result:
+        match query:
+            case Select():
+                return selected(query, self.selection(query.source, query.scope))
+            case Summary():
+                return summarised(self.selection(Steps(level="top"), query.scope), self.selection(Tasks(), query.scope))
+        context = self.context.within(window.span.part)
+        if len(context.lanes) > 1:
+            return self._in_any_lane(context, query, window)
+        return (
+            StateReader(context, query, window).result()
+            if isinstance(query, State)
+            else in_order(context, query, window)
+        )
+
+    def _in_any_lane(self, context: Context, query: State | InOrder, window: Window) -> Result:
+        """A state or a sequence holds within one lane. That with the latest evidence speaks, or any with a yes."""
+        results = []
+        for lane in context.lanes:
+            part = Part((lane.number,))
+            try:
+                results.append(
+                    self._run(
+                        query,
+                        replace(window, base=replace(window.base, part=part), span=replace(window.span, part=part)),
+                    )
+                )
+            except UnknownError as error:
+                results.append(error.result)
+
+        def weight(result: Result) -> tuple[object, ...]:
+            is_found = isinstance(query, InOrder) and result.value is True
+            return not result.cause, is_found, max((order_of(context, item) for item in result.evidence), default=())
+
+        best = max(results, key=weight)
+        run = context.run(best.evidence[0].run) if best.evidence and not best.cause else None
+        is_one_of_several = run and isinstance(query, State) and len(context.robots) < len(context.lanes)
+        return replace(best, runs=(run.id,)) if run and is_one_of_several else best
+
+    def _per_robot(self, query: PerRobot) -> Result:
+        """A robot whose part is unknown has a row without values."""
+        parts = tuple(map(self.run, query.parts))
+        known = next((part for part in parts if not part.cause), None)
+        evidence, gaps = (
+            tuple(item for part in parts for item in part.evidence),
+            tuple(g for part in parts for g in part.gaps),
+        )
+        if known is None:
+            return Result(cause=parts[0].cause, parts=parts, evidence=evidence, gaps=gaps)
+        width, rows = len(known.columns), list[tuple[object, ...]]()
+        for robot, part in zip(query.robots, parts, strict=True):
+            rows += ((robot, *(*[None] * width, *row)[-width:]) for row in ([()] if part.cause else part.rows))
+        columns = (Column(Field.ROBOT, "text"), *known.columns)
+        return Result(columns=columns, rows=tuple(rows), evidence=evidence, parts=parts, gaps=gaps, matched=len(rows))
+
+
+def _is_shown(query: Leaf, result: Result) -> bool:
+    """Whether it is about its evidence alone, and not about all that the robots did."""
+    is_of_one = isinstance(query, State) or (isinstance(query, Select) and query.pick and not query.group_by)
+    return bool(result.evidence) and bool(
+        is_of_one or (result.value is True and getattr(query, "measure", None) == Exists())
+    )
 
 
 def _is_claim(query: Select) -> bool:

@@ -1,26 +1,171 @@
-"""A log is complete, except where records were forgotten or dropped."""
+"""What the record lacks of the time that a result is about, and whether enough is left for the result to stand."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from envqa.query.results import Cause, Gap, Result
-from envqa.records.timeline import Loss, SightingFilter, Span, StepFilter, Timeline
+from envqa.engine.context import Context
+from envqa.query.results import Gap, Stretch
+from envqa.records import Coverage, Run
+from envqa.records.stamps import END_OF_TIME, SECOND, has_clock, has_date
+from envqa.records.timeline import Part, SightingFilter, Span, StepFilter, Timeline
+from envqa.records.types import Loss, Medium, Shows
+
+GRACE = 5 * SECOND  # a recorder says that it is listening once a second, and may be held up
+_SLIVER = 2 * SECOND  # topics do not all begin and end at the same instant
+_TOTAL = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)  # nothing at all is left of such a stretch
 
 
-def with_gaps(timeline: Timeline, span: Span, kind: str, result: Result, *, needs_all: bool) -> Result:
-    """Unknown where nothing is left of the span. Otherwise the gap is told, if the result rests on all of it."""
-    if (loss := timeline.loss(span, kind)) is None:
-        return result
-    # Forgetting takes every kind of record, so any that is left shows that it took only a part.
-    witnesses = (kind,) if loss is Loss.DROPPED else ("steps", "poses", "sightings", "notes")
-    if not any(_has(timeline, witness, span) for witness in witnesses):
-        return Result(cause=Cause.LOST, gaps=(Gap(kind, loss),))
-    return replace(result, gaps=(Gap(kind, loss),)) if needs_all else result
+class Hearing(NamedTuple):
+    gaps: tuple[Gap, ...]
+    is_blank: bool  # nothing of that time was recorded
 
 
-def _has(timeline: Timeline, kind: str, span: Span) -> bool:
-    match kind:
-        case "steps":
-            return timeline.has_steps(StepFilter(span=span))
-        case "sightings":
-            return any(timeline.sightings(SightingFilter(span=span), limit=1))
-    return any((timeline.poses if kind == "poses" else timeline.notes)(span, limit=1))
+def hearing(context: Context, span: Span, shows: Sequence[str], now: int) -> Hearing:
+    """Of all the context's robots. Each is named if there are several."""
+    robots = context.robots
+    forgotten = {lane.robot: (lane.number,) for lane in context.lanes if lane.is_forgotten}
+    found = [
+        _Robot(context, span, shows, now, robot * (len(robots) > 1)).hearing(lanes) for robot, lanes in robots.items()
+    ]
+    # Of a robot or a lane that is wholly forgotten, only that is told.
+    others = [
+        _Robot(context, span, shows, now, "").hearing(lanes)
+        for lanes in forgotten.values()
+        if lanes not in robots.values()
+    ]
+    gaps = [gap for each in found for gap in each.gaps]
+    gaps += (gap for each in others for gap in each.gaps if gap.cause is Loss.FORGOTTEN)
+    is_blank = all(each.is_blank for each in found) and bool(gaps)
+    return Hearing(tuple(gaps), is_blank and not _has_any(context.timeline, span, shows))
+
+
+class _Robot:
+    def __init__(self, context: Context, span: Span, shows: Sequence[str], now: int, name: str) -> None:
+        self._context, self._span, self._shows, self._now, self._name = context, span, shows, now, name
+        self._recorded: list[Stretch] = []
+        self._missing = defaultdict[Loss, list[Stretch]](list)
+        self._counts = defaultdict[Loss, int](int)
+        self._is_known = self._goes_on = False
+
+    def hearing(self, lanes: tuple[int, ...]) -> Hearing:
+        timeline, span = self._context.timeline, self._span
+        for lane in lanes:
+            self._hear(timeline.within(Part((lane,))))
+        recorded = union(self._recorded)
+        if self._is_known and (span.since or span.until) and not span.episode:
+            since = span.since or (recorded[0][0] if recorded else 0)
+            until = END_OF_TIME if span.until is None else span.until
+            asked = (since, min(until, self._now) if recorded or since < self._now else until)
+            self._unheard(asked, recorded, is_all=not recorded)
+        if not recorded and self._missing:
+            recorded = self._nearest(timeline.within(Part(lanes)))
+        unheard = without(union(self._missing.pop(Loss.UNHEARD, [])), union(self._missing.get(Loss.FORGOTTEN, [])))
+        missing = {cause: union(stretches) for cause, stretches in (self._missing | {Loss.UNHEARD: unheard}).items()}
+        gaps = (
+            Gap(self._shows[0], cause, tuple(each), tuple(recorded), self._name, self._counts[cause], self._goes_on)
+            for cause, each in missing.items()
+            if each
+        )
+        is_blank = not self._recorded and any(missing.get(cause) for cause in _TOTAL)
+        return Hearing(tuple(gaps), is_blank)
+
+    def _hear(self, lane: Timeline) -> None:
+        span, found = self._span, lane.coverage(self._span, self._shows)
+        since, until = (
+            -END_OF_TIME if span.since is None else span.since,
+            END_OF_TIME if span.until is None else span.until,
+        )
+        extent, last = self._extent(lane)
+        if extent and span.episode:
+            since, until = max(since, extent[0]), min(until, extent[1] + 1)
+        heard = union((each.start, each.end + 1) for each in found if each.loss is None)
+        is_live = last is not None and last.medium is Medium.LIVE and has_date(last.end)
+        if is_live and last and 0 <= self._now - last.end < GRACE:
+            beats = lane.coverage(replace(span, since=last.end - GRACE, until=None), self._shows)
+            heard = union(
+                [*heard, *((last.end, self._now + 1) for b in beats if not b.loss and last.end - b.end < _SLIVER)]
+            )
+        for each in (each for each in found if each.loss):
+            assert each.loss
+            stretch = (each.start, each.end + 1)
+            self._missing[each.loss] += [stretch] if span.episode else clipped([stretch], since, until)
+            self._counts[each.loss] += each.count
+        self._recorded += clipped(without(heard, _wiped(found)), since, until)
+        if extent:
+            self._is_known = True
+            end = max(extent[1], self._now) if is_live and not span.episode and span.part.run is None else extent[1]
+            self._goes_on |= end - extent[1] > GRACE and until > extent[1] + GRACE
+            for stretch in clipped([(extent[0], end + 1)], since, until):
+                self._unheard(stretch, heard, is_all=not heard)
+
+    def _extent(self, lane: Timeline) -> tuple[Stretch | None, Run | None]:
+        """Of the lane's runs, or of the episode. None for what is of no run, which is taken as complete."""
+        first, last = (
+            next(lane.runs(Span(part=self._span.part), newest_first=way, limit=1), None) for way in (False, True)
+        )
+        if self._span.episode:
+            episode = lane.episode(self._span.episode)
+            run = lane.run(episode.run) if episode and has_clock(episode.start) else None
+            return (
+                episode.start,
+                max(run.end, episode.start) if episode.end is None else episode.end,
+            ) if episode and run else None, last
+        return (first.start, max(first.end, last.end)) if first and last else None, last
+
+    def _unheard(self, asked: Stretch, heard: list[Stretch], *, is_all: bool) -> None:
+        for since, until in without([asked], heard):
+            is_at_an_edge = since == asked[0] or until == asked[1]
+            if is_all or until - since > (_SLIVER if is_at_an_edge else _SLIVER // 2):
+                self._missing[Loss.UNHEARD].append((since, until))
+
+    def _nearest(self, timeline: Timeline) -> list[Stretch]:
+        found = timeline.coverage(Span(part=self._span.part), self._shows)
+        heard = without(union((each.start, each.end + 1) for each in found if each.loss is None), _wiped(found))
+        before = [stretch for stretch in heard if stretch[0] < (self._span.since or 0)]
+        return [*before[-1:], *heard[len(before) :][:1]]
+
+
+def _wiped(found: list[Coverage]) -> list[Stretch]:
+    return union((each.start, each.end + 1) for each in found if each.loss in _TOTAL)
+
+
+def _has_any(timeline: Timeline, span: Span, shows: Sequence[str]) -> bool:
+    """One episode may be forgotten while another of the same time is left."""
+    return (
+        (Shows.STEPS in shows and timeline.has_steps(StepFilter(span=span)))
+        or (Shows.SIGHTINGS in shows and any(timeline.sightings(SightingFilter(span=span), limit=1)))
+        or (Shows.POSES in shows and any(timeline.poses(span, limit=1)))
+        or (Shows.NOTES in shows and any(timeline.notes(span, limit=1)))
+    )
+
+
+def union(stretches: Iterable[Stretch]) -> list[Stretch]:
+    joined: list[Stretch] = []
+    for since, until in sorted(stretches):
+        if joined and since <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(until, joined[-1][1])
+        else:
+            joined.append((since, until))
+    return joined
+
+
+def without(stretches: list[Stretch], holes: list[Stretch]) -> list[Stretch]:
+    """Both are in order, and neither overlaps itself."""
+    left, at = [], 0
+    for since, until in stretches:
+        while at < len(holes) and holes[at][1] <= since:
+            at += 1
+        for start, end in holes[at:]:
+            if start >= until:
+                break
+            left.append((since, start))
+            since = max(since, end)
+        left.append((since, until))
+    return [(since, until) for since, until in left if since < until]
+
+
+def clipped(stretches: list[Stretch], since: int, until: int) -> list[Stretch]:
+    return [(max(start, since), min(end, until)) for start, end in stretches if start < until and end > since]

@@ -2,12 +2,13 @@
 
 import dataclasses
 import math
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from envqa.engine.context import Context
 from envqa.engine.scopes import within
 from envqa.engine.selection import AnySelection
 from envqa.engine.windows import local_day
@@ -51,7 +52,7 @@ def exists(selection: AnySelection, measure: measures.Exists, _: int) -> Result:
     latest = selection.latest()
     if measure == measures.Exists() and not (latest and isinstance(selection.source, LogLines)):
         return truth(True, evidence=(latest[0],), matched=len(latest)) if latest else selection.denial()
-    count = selection.count() if len(latest) > 1 else len(latest)
+    count = selection.count() if latest else 0
     holds = measure.at_least <= count <= (count if measure.at_most is None else measure.at_most)
     return truth(holds, evidence=() if isinstance(selection.source, LogLines) else tuple(latest[:1]), matched=count)
 
@@ -120,7 +121,7 @@ def every(selection: AnySelection, measure: measures.Every, _: int) -> Result:
     is_of_outcomes = part < whole and Outcome.UNKNOWN not in (getattr(measure.matching, "outcomes", None) or Outcome)
     if is_of_outcomes and part + selection.tally(Field.OUTCOME).get(Outcome.UNKNOWN, 0) == whole:
         step = _latest(selection)
-        if not (pose := whole == 1 and short_of_goal(selection.context, step)):
+        if not (pose := whole == 1 and short_of_goal(selection.context.of(step), step)):
             raise UnknownError(Cause.NO_OUTCOME, *selection.cited())
         return truth(False, evidence=(step, pose))
     return truth(part == whole, matched=whole)
@@ -171,32 +172,37 @@ def age(selection: AnySelection, measure: measures.Age, _: int) -> Result:
 
 
 def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
-    """Nothing is counted between episodes, where a pose may jump."""
-    timeline, last = selection.timeline, _latest(selection)
+    """Nothing is counted between episodes or runs, where a pose may jump."""
+    context, last, runs = selection.context, _latest(selection), dict[int, None]()
     if isinstance(selection.source, Poses):
         paths, span = selection.stretches(), selection.window.of_stamps(with_edge=True)
-        ends = (pose_in(timeline, span, last=way) if selection.is_whole else None for way in (False, True))
+        ends = (
+            pose_in(context.of(last).timeline, span, last=way) if selection.is_whole else None for way in (False, True)
+        )
         evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
     else:
-        paths, evidence = map(timeline.poses, _lasted(_up_to_now(selection))), selection.cited()
-    lengths = [metres for metres in map(metres_along, paths) if metres is not None]
+        paths, evidence = _driven(_up_to_now(selection)), selection.cited()
+    lengths = [metres for path in paths if (metres := metres_along(path, runs)) is not None]
     if not lengths:
         raise UnknownError(Cause.NO_POSES)
-    return single("distance", "metres", sum(lengths), evidence=evidence)
+    names = tuple(run.id for run in map(context.run, runs) if run and len(runs) > 1)
+    return single("distance", "metres", sum(lengths), evidence=evidence, runs=names)
 
 
-def _lasted(selection: AnySelection) -> list[Span]:
+def _driven(selection: AnySelection) -> Iterator[Iterator[Pose]]:
     """Records that overlap, as a step and its children do, share one span, so that no metre counts twice."""
-    spans: list[Span] = []
-    for span in map(selection.span_of, selection.iterate()):
+    lanes = defaultdict[Context, list[Span]](list)
+    for record in selection.iterate():
+        spans, span = lanes[selection.context.of(record)], selection.span_of(record)
         if spans and spans[-1].episode == span.episode and (span.since or 0) < (until := spans[-1].until or 0):
             span = replace(spans.pop(), until=max(until, span.until or 0))
         spans.append(span)
-    return spans
+    return (context.timeline.poses(span) for context, spans in lanes.items() for span in spans)
 
 
 def distance_to_goal(selection: AnySelection, _: measures.DistanceToGoal, __: int) -> Result:
-    step, context, until = _latest(selection), selection.context, selection.window.span.until
+    step, until = _latest(selection), selection.window.span.until
+    context = selection.context.of(step)
     span, target = span_of(context, step), point_of(context.meaning(step).destination)
     pose = pose_in(context.timeline, span if until is None else replace(span, until=min(until, span.until or until)))
     if target is None or pose is None or is_odometry(pose.frame_id):

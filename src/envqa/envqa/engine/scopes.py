@@ -5,8 +5,10 @@ from itertools import islice
 from msgspec.structs import replace
 
 from envqa.engine.context import Context
+from envqa.engine.merged import MergedSelection
 from envqa.engine.selection import AnySelection
 from envqa.engine.sources.incidents import IncidentSelection
+from envqa.engine.sources.runs import RunSelection
 from envqa.engine.sources.sightings import SightingSelection
 from envqa.engine.sources.spells import SpellSelection
 from envqa.engine.sources.steps import StepSelection
@@ -16,14 +18,15 @@ from envqa.engine.windows import Instant, Window, as_step
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Source, Spells, Steps, Tasks
+from envqa.query.sources import DONE, Incidents, LogLines, Poses, Runs, Sightings, Source, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
-from envqa.records.timeline import Span, StepFilter
+from envqa.records.timeline import WHOLE, Part, Span, StepFilter
 from envqa.records.types import TaskRun
 
 SELECTIONS: dict[type[Source], type[AnySelection]] = {
     Steps: StepSelection,
     Tasks: TaskSelection,
+    Runs: RunSelection,
     Sightings: SightingSelection,
     Poses: PoseSelection,
     LogLines: LogSelection,
@@ -33,7 +36,11 @@ SELECTIONS: dict[type[Source], type[AnySelection]] = {
 
 
 def within(context: Context, source: Source, window: Window) -> AnySelection:
-    return SELECTIONS[type(source)](context, source, window)
+    context, kind = context.within(window.span.part), SELECTIONS[type(source)]
+    if len(context.lanes) < 2:
+        return kind(context, source, window)
+    lanes = {lane.number: kind(context.within(Part((lane.number,))), source, window) for lane in context.lanes}
+    return MergedSelection(context, source, window, lanes)
 
 
 def selection_of(context: Context, source: Source, scope: Scope, now: int) -> AnySelection:
@@ -60,30 +67,43 @@ def scoped(context: Context, source: Source, scope: Scope, window: Window) -> An
 
 
 def base_of(context: Context, scope: Scope) -> Span:
-    """What the episode and the period leave."""
+    """What the robots, the episode and the period leave."""
+    part = _part_of(context, scope.robots) if scope.robots else WHOLE
+    context = context.within(part)
     episode = context.timeline.episode(scope.episode) if scope.episode else None
     if scope.episode and episode is None:
         raise UnknownError(Cause.NO_EPISODE, unchecked=frozenset({scope.episode}))
-    base = Span(episode=episode.id if episode else None, since=scope.stamp("since"), until=scope.stamp("until"))
+    base = context.span_of(episode.id, episode.run) if episode else Span()
+    base = replace(
+        base, since=scope.stamp("since"), until=scope.stamp("until"), part=part if base.part == WHOLE else base.part
+    )
     if scope.since or scope.until or scope.at or scope.weekdays:
-        if not context.has_clock(base.episode):
+        if not context.within(base.part).has_clock(base.episode):
             raise UnknownError(Cause.NO_CLOCK)
         return replace(base, since=base.since or 0)
     return base
 
 
+def _part_of(context: Context, robots: frozenset[str]) -> Part:
+    if strangers := robots - context.robots.keys():
+        raise UnknownError(Cause.NO_ROBOT, unchecked=strangers, robots=tuple(context.robots))
+    return Part(tuple(sorted(lane for robot in robots for lane in context.robots[robot])))
+
+
 def window_of(context: Context, scope: Scope, now: int, *, only_done: bool = False) -> Window:
-    """`before` is found within `during`, and `after` before `before`."""
+    """`before` is found within `during`, and `after` before `before`. An anchor narrows the window to its own lane."""
     base, given = base_of(context, scope), scope.stamp("now")
     window = Window(base, base, now if given is None else given)
     if scope.during:
         during = _found(context, scope.during, window)
-        window = replace(_during(window, during), during=during)
+        window = replace(_during(context, _beside(context, window, during), during), during=during)
     if scope.before:
-        window = _until(window, _found(context, scope.before, window))
+        before = _found(context, scope.before, window)
+        window = _until(_beside(context, window, before), before)
     if scope.after:
-        window = _since(window, _found(context, scope.after, window))
-    anchor = window.after or window.before
+        after = _found(context, scope.after, window)
+        window = _since(_beside(context, window, after), after)
+    anchor, context = window.after or window.before, context.within(window.span.part)
     if scope.reach and anchor and not (scope.reach == "next" and isinstance(anchor, TaskRun)):
         window = window.narrowed(episode=context.episode_of(anchor))
     return _next_to(context, anchor, window, only_done) if anchor and scope.reach == "next" else window
@@ -99,9 +119,17 @@ def _found(context: Context, anchor: Anchor, window: Window) -> Item:
     return found
 
 
-def _during(window: Window, item: Item) -> Window:
+def _beside(context: Context, window: Window, anchor: Item) -> Window:
+    if len(context.within(window.span.part).lanes) < 2:
+        return window
+    part = Part((context.lane_of(anchor.run),))
+    return replace(window, base=replace(window.base, part=part), span=replace(window.span, part=part))
+
+
+def _during(context: Context, window: Window, item: Item) -> Window:
     if isinstance(item, TaskRun):
-        return window.over(Span(episode=item.episode))
+        span = context.span_of(item.episode, item.run)
+        return window.over(replace(span, part=window.span.part) if span.part == WHOLE else span)
     is_open = isinstance(item, Step) and item.end is None
     until = None if is_open else max(end_of(item), start_of(item) + 1)
     return window.narrowed(since=start_of(item), until=until, episode=getattr(item, "episode", ""))
@@ -144,7 +172,7 @@ def instant_of(context: Context, scope: Scope, window: Window, edge: str | None)
     """The moment that a query about the world means: the end of whatever its scope names."""
     span, timeline = window.span, context.timeline
     if edge == "beginning":
-        if span == Span() and (latest := timeline.episode("latest")):
+        if span == Span(part=span.part) and (latest := timeline.episode("latest")):
             span = Span(episode=latest.id)
         first = next(timeline.steps(StepFilter(span=span), limit=1), None)
         return Instant(span.episode, first.start, first) if first else Instant(span.episode, span.since or 0)

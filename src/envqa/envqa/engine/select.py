@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
+from envqa.engine.sources.silences import shown_by
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Count, Distance, Duration, Measure
 from envqa.query.queries import MOST_ROWS, Pick, Select
@@ -16,6 +17,7 @@ from envqa.query.results import Cause, Column, Result, UnknownError, single, tru
 from envqa.query.scope import Weekday
 from envqa.query.sources import UNFINISHED, Steps, Tasks
 from envqa.records import Outcome
+from envqa.records.timeline import Part
 
 
 def selected(query: Select, whole: AnySelection) -> Result:
@@ -97,7 +99,7 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     columns, rows = _rows(query, selection, field)
     if rows and all(row[0] is None for row in rows):
         return Selection.unrecorded(selection, field)  # what a source offers in its place has no groups
-    if query.across in ("least", "mean") and _is_a_sum(query.measure):
+    if (query.across in ("least", "mean") or (field is Field.ROBOT and not query.across)) and _is_a_sum(query.measure):
         had = {row[0] for row in rows}
         rows += [(key, 0) for key in _possible(query, selection, field) if key not in had]
     if field in CALENDAR:
@@ -148,6 +150,9 @@ def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]
     is_of_mishaps = isinstance(source, Steps) and source.outcomes and source.outcomes <= UNFINISHED and not query.pick
     if is_of_mishaps and field in (Field.ACTION, Field.OBJECT, Field.TARGET) and not source.names_of(field):
         return scoped(selection.context, replace(source, outcomes=None), query.scope, selection.window).distinct(field)
+    if field is Field.ROBOT:
+        watched = (robot for robot, lanes in selection.context.robots.items() if _is_covered(selection, Part(lanes)))
+        return list(watched)
     if field is Field.PLACE:
         return sorted(query.scope.place or ())
     if field not in (*CALENDAR, Field.EPISODE, Field.TASK) or query.source.names_of(field) or query.pick:
@@ -156,3 +161,10 @@ def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]
     if weekdays := query.scope.weekdays:
         steps = steps.passing(lambda step: selection.value(step, Field.WEEKDAY) in weekdays)
     return steps.distinct(field)
+
+
+def _is_covered(selection: AnySelection, part: Part) -> bool:
+    """A robot that was not being recorded has not done nothing."""
+    context, span = selection.context.within(part), selection.window.base
+    heard = context.timeline.coverage(span, shown_by(context, selection.source))
+    return any(stretch.loss is None for stretch in heard)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import datetime, timedelta
 from itertools import groupby, islice
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from envqa.engine.context import Context
 from envqa.engine.windows import Window
@@ -20,6 +20,7 @@ from envqa.query.base import CALENDAR, Field
 from envqa.query.results import Cause, Item, Result, UnknownError, start_of, truth
 from envqa.query.scope import Weekday
 from envqa.query.sources import DONE, BaseSource
+from envqa.records import Outcome
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import Span, Total
 
@@ -36,13 +37,11 @@ _CALENDAR: dict[Field, Callable[[datetime], Any]] = {
     Field.WEEK: lambda moment: (moment.date() - timedelta(moment.weekday())).isoformat(),
     Field.MONTH: lambda moment: f"{moment:%Y-%m}",
 }
-_OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.EPISODE, Field.TASK, Field.PLACE}
+_OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.ROBOT, Field.EPISODE, Field.TASK, Field.PLACE}
 _UNRECORDED = {Field.END: Cause.NO_END, Field.PLACE: Cause.NO_PLACE, Field.REASON: Cause.NO_REASON}
 
 
 class Selection(ABC, Generic[S, R]):
-    STORED_AS: ClassVar[str] = "steps"  # the records whose loss would leave it short
-
     def __init__(self, context: Context, source: S, window: Window) -> None:
         self.context, self.source, self.window, self.timeline = context, source, window, context.timeline
         self.is_picked = False
@@ -124,7 +123,9 @@ class Selection(ABC, Generic[S, R]):
         if field not in _OF_ANY_RECORD:
             return self.own_value(record, field) or None
         if field is Field.EPISODE:
-            return self.context.episode_of(record) or None
+            return self.context.episode_of(record) or ((run := self.context.run(record.run)) and run.id) or None
+        if field is Field.ROBOT:
+            return self.context.robot_of(record)
         if field is Field.TASK:
             return self.context.task_of(self.context.episode_of(record))
         if field is Field.PLACE:
@@ -202,6 +203,10 @@ class Selection(ABC, Generic[S, R]):
         is_of_deeds = getattr(self.source, "outcomes", None) == DONE or getattr(self.source, "ids", None)
         is_chosen = (self.is_picked or self.window.nearest) and self.latest()
         return self.others() if is_of_deeds and not is_chosen else ()
+
+    def attempts(self) -> Counter[tuple[str, Outcome]]:
+        """Of steps, by action and outcome."""
+        return Counter((self.value(step, Field.ACTION), self.value(step, Field.OUTCOME)) for step in self.iterate())
 
     def unchecked(self, record: R) -> frozenset[str]:
         return frozenset()

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from envqa.engine.selection import AnySelection
-from envqa.engine.sources.steps import StepSelection
 from envqa.query.base import Field
 from envqa.query.results import Column, Result
 from envqa.records import Outcome
@@ -19,7 +18,6 @@ def summarised(steps: AnySelection, tasks: AnySelection) -> Result:
         return Result(columns=_COLUMNS)
     runs, named = Counter(tasks.tally(Field.TASK)), steps.timeline.vocabulary().tasks
     outcomes, done = Counter[Outcome](), Counter[str]()
-    assert isinstance(steps, StepSelection)
     for (action, outcome), count in steps.attempts().items():
         outcomes[outcome] += count
         done[action] += count * (outcome is Outcome.SUCCEEDED)

@@ -55,7 +55,9 @@ class Window(Struct, frozen=True):
     def narrowed(self, *, since: int | None = None, until: int | None = None, episode: str = "") -> "Window":
         span = self.span
         sinces, untils = ([s for s in pair if s is not None] for pair in ((since, span.since), (until, span.until)))
-        narrow = Span(episode=episode or span.episode, since=max(sinces, default=None), until=min(untils, default=None))
+        narrow = replace(
+            span, episode=episode or span.episode, since=max(sinces, default=None), until=min(untils, default=None)
+        )
         return replace(self, span=narrow)
 
 

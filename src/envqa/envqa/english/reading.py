@@ -17,3 +17,4 @@ class Reading(Struct, frozen=True):
     strange: str = ""  # a noun that is in no vocabulary
     confidence: float = 1.0
     assumes_latest: bool = False  # the question did not say which of several it means
+    parts: tuple["Reading", ...] = ()  # each robot's, for a query of one after the other

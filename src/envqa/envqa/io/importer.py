@@ -1,35 +1,41 @@
 """Files and folders into a memory."""
 
-import math
 import re
-from collections import Counter, defaultdict
+import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
 from envqa.io import alfred
 from envqa.io.bags import is_bag
-from envqa.io.bags.bag_records import BagSettings, SalvagedBag
+from envqa.io.bags.bag_records import BagSettings, MisreadError, SalvagedBag
 from envqa.io.bags.layout import METADATA
 from envqa.io.bags.reading import starts_like_a_bag
-from envqa.io.logs.reader import log_records
+from envqa.io.logs.log import read_log
+from envqa.io.logs.reader import runs_of
 from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
+from envqa.io.runs.naming import run_name
+from envqa.io.runs.placement import placed
+from envqa.io.runs.sketch import Sketch
+from envqa.io.runs.spool import Spool
 from envqa.io.search import search
 from envqa.io.skipped import Skipped
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
-from envqa.records import Episode, Frame, InputError, Note, Pose, Record, Step
+from envqa.records import Episode, Frame, InputError, Note, Record, Run, Step
 from envqa.records.errors import StorageError
 from envqa.records.json_files import MAX_FILE_BYTES
-from envqa.records.points import Point
-from envqa.records.stamps import SECOND, has_clock, has_date
-from envqa.records.timeline import RecordSink, Span, Timeline
+from envqa.records.names import key_of
+from envqa.records.timeline import Part, RecordSink, Timeline
+from envqa.records.types import Medium
 
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 2 * 2**20
-_APART_METRES = 1.0  # of poses in the same second
 
 
 class Destination(RecordSink, Timeline, Protocol):
@@ -48,6 +54,7 @@ class ImportReport:
     inputs: int = 0  # files and bags that could be read
     skipped: Skipped = field(default_factory=Skipped)
     unused: Counter[str] = field(default_factory=Counter)  # messages on each topic that nothing reads
+    ignored: dict[str, list[str]] = field(default_factory=dict)  # each log's columns that were not read
 
     def count(self, new: Iterable[Record]) -> None:
         for record in new:
@@ -72,7 +79,7 @@ def import_paths(
     """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
     paths = list(paths)
     report = ImportReport()
-    for path in progress(find_inputs(paths, logs=True)):
+    for path in progress(find_inputs(paths, logs=log_settings or LogSettings())):
         try:
             _import(path, memory, report, log_settings or LogSettings(), bag_settings or BagSettings())
             report.inputs += 1
@@ -84,11 +91,11 @@ def import_paths(
     return report
 
 
-def find_inputs(paths: Iterable[Path], *, logs: bool = False) -> list[Path]:
-    """The files that are named, and the bags, trajectories and, if asked, action logs in the folders."""
+def find_inputs(paths: Iterable[Path], *, logs: LogSettings | None = None) -> list[Path]:
+    """The files that are named, and the bags, trajectories and, given their settings, action logs in the folders."""
 
     def wanted(entry: Path) -> bool:
-        return entry.name == FILE_NAME or is_bag(entry) or (logs and is_log(entry))
+        return entry.name == FILE_NAME or is_bag(entry) or (logs is not None and is_log(entry, logs))
 
     inputs = []
     for path in paths:
@@ -106,11 +113,10 @@ def _import(
         _import_bag(path, memory, report, bag_settings)
     elif path.name == METADATA and is_bag(path.parent):
         _import_bag(path.parent, memory, report, bag_settings)
-    elif path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path) and _is_trajectory(path)):
+    elif path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path, log_settings) and _is_trajectory(path)):
         _import_trajectory(path, memory, report)
     else:
-        for batch in _batches(log_records(path, log_settings, memory, report.skipped)):
-            report.count(memory.write(batch))
+        _import_log(path, memory, report, log_settings, bag_settings.robot.name if bag_settings.robot else "")
 
 
 def _is_trajectory(path: Path) -> bool:
@@ -130,35 +136,67 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
         report.count(memory.write(alfred.trajectory_records(trajectory, frames, origin)))
 
 
+def _import_log(path: Path, memory: Destination, report: ImportReport, settings: LogSettings, robot_name: str) -> None:
+    with read_log(path, settings) as log:
+        for found, rows, coverage in runs_of(path, log, robot_name):
+            run = _begin(found, rows.sketch, memory, report)
+            lane = memory.within(Part((memory.lane_of(run.run),)))
+            _store(chain(rows.records(lane), coverage), run.run, memory, report)
+        for fault in log.faults:
+            report.skipped.add(*fault)
+        if log.ignored:
+            report.ignored[str(path)] = log.ignored
+
+
 def _import_bag(path: Path, memory: Destination, report: ImportReport, settings: BagSettings) -> None:
-    bag = SalvagedBag(path, report.skipped, settings, memory.unclocked_origin)
-    records = 0
-    for batch in _batches(bag):
-        _refuse_another_run(path, batch, memory)
-        report.count(memory.write(batch))
-        records += len(batch)
-    if not records:
-        report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
+    bag = SalvagedBag(path, settings, memory.unclocked_origin)
+    with _spooled(path, bag) as spool:
+        for found in spool.runs(run_name(path)) if spool.count else ():
+            sketch = Sketch(spool.records(found.run))
+            key = (
+                found.run
+                if bag.is_export and found.run
+                else key_of(found.id.partition("/")[2], bag.checksum, bag.messages)
+            )
+            described = replace(found, run=key, medium=Medium.LOG if found.medium is Medium.LOG else Medium.BAG)
+            if bag.is_export and not found.robot and settings.robot:
+                described = replace(described, robot=settings.robot.name)
+            _store(spool.records(found.run), _begin(described, sketch, memory, report).run, memory, report)
+        _store(spool.records(None), 0, memory, report)
+        if not spool.count:
+            report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
+    for skip in bag.skipped:
+        report.skipped.add(*skip)
     report.messages += bag.messages
     report.unused += bag.unused
 
 
-def _refuse_another_run(path: Path, batch: list[Record], memory: Destination) -> None:
-    """Every simulation's clock starts at zero, and two runs on one timeline would zigzag between each other."""
-    poses = [r for r in batch if isinstance(r, Pose) and not r.episode and has_clock(r.stamp) and not has_date(r.stamp)]
-    if not poses:
-        return
-    span = Span(since=min(pose.stamp for pose in poses), until=max(pose.stamp for pose in poses) + 1)
-    moments = defaultdict[tuple[str, int], list[Point]](list)
-    for pose in poses:
-        moments[pose.frame_id, pose.stamp // SECOND].append((pose.x, pose.y))
-    for stored in memory.poses(span):
-        points = moments.get((stored.frame_id, stored.stamp // SECOND))
-        if points and all(math.dist(point, (stored.x, stored.y)) > _APART_METRES for point in points):
-            raise InputError(
-                f"{path}: at {stored.stamp / SECOND:.1f} s of simulated time, the memory has the robot somewhere else. "
-                "Each run on a clock of its own needs a memory of its own"
-            )
+@contextmanager
+def _spooled(path: Path, bag: SalvagedBag) -> Iterator[Spool]:
+    while True:
+        with closing(Spool()) as spool:
+            try:
+                spool.fill(bag)
+            except MisreadError:
+                continue
+            except sqlite3.OperationalError as error:
+                raise StorageError(
+                    f"{path}: cannot hold its records in a temporary file ({error}); set TMPDIR"
+                ) from None
+            yield spool
+            return
+
+
+def _begin(found: Run, sketch: Sketch, memory: Destination, report: ImportReport) -> Run:
+    with memory.transaction():  # or two imports at once might each take the same line for free
+        run = placed(found, sketch, memory)
+        report.episodes += bool(memory.write([run])) and not sketch.has_episodes
+    return run
+
+
+def _store(records: Iterable[Record], run: int, memory: Destination, report: ImportReport) -> None:
+    for batch in _batches(replace(record, run=run) for record in records):
+        report.count(memory.write(batch))
 
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:

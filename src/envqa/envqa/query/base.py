@@ -44,6 +44,7 @@ class Field(StrEnum):
     WEEKDAY = auto()
     WEEK = auto()
     MONTH = auto()
+    ROBOT = auto()
     EPISODE = auto()
     TASK = auto()
     PLACE = auto()

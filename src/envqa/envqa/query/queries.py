@@ -1,14 +1,15 @@
 """Queries. Each refuses parts that do not go together, so whatever can be built can be run."""
 
 from enum import StrEnum, auto
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from envqa.query.base import Field, Names, Node, Positive, Tagged, require
 from envqa.query.measures import Measure, Records, Shape, Values, require_field
 from envqa.query.scope import EVERYTHING, Scope
-from envqa.query.sources import Source, Steps, Tasks
+from envqa.query.sources import Runs, Source, Steps, Tasks
 
 MOST_ROWS = 1000
 
@@ -193,7 +194,7 @@ class Combine(Tagged, frozen=True):
 class InOrder(Tagged, frozen=True):
     """Whether there is one of each, in this order."""
 
-    sources: Annotated[tuple[Steps | Tasks, ...], Meta(min_length=2, max_length=100)]
+    sources: Annotated[tuple[Steps | Tasks | Runs, ...], Meta(min_length=2, max_length=100)]
     scope: Scope = EVERYTHING
 
 
@@ -209,13 +210,48 @@ class Verify(Tagged, frozen=True):
     claim: Select | Combine | InOrder
 
 
-Query = Select | State | Compare | Combine | InOrder | Summary | Verify
+OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Verify
+Q = TypeVar("Q", bound=OfOneRobot)
+
+
+class PerRobot(Tagged, frozen=True):
+    """Answers side by side. The scopes of each part name one robot, which is the first column."""
+
+    parts: Annotated[tuple[OfOneRobot, ...], Meta(min_length=1, max_length=1000)]
+
+    def __post_init__(self) -> None:
+        for part in self.parts:
+            robots = {each.scope.robots for each in parts_of(part)}
+            require(len(robots) == 1 and len(robots.pop() or ()) == 1, "parts", "must each be about one robot")
+
+    @property
+    def robots(self) -> list[str]:
+        return [min(parts_of(part)[0].scope.robots or ()) for part in self.parts]
+
+
+Query = OfOneRobot | PerRobot
+
+
+def of_robots(query: Q, robots: frozenset[str]) -> Q:
+    """Wherever it names none of its own."""
+    changes: dict[str, object]
+    if isinstance(query, Verify):
+        changes = {"claim": of_robots(query.claim, robots)}
+    elif isinstance(query, Compare):
+        changes = {"a": of_robots(query.a, robots), "b": of_robots(query.b, robots)}
+    elif isinstance(query, Combine):
+        changes = {"parts": tuple(of_robots(part, robots) for part in query.parts)}
+    else:
+        changes = {"scope": replace(query.scope, robots=query.scope.robots or robots)}
+    return replace(query, **changes)
 
 
 def parts_of(query: Query) -> tuple[Select | State | InOrder | Summary, ...]:
     """Those that have a scope."""
     if isinstance(query, Verify):
         return parts_of(query.claim)
+    if isinstance(query, PerRobot):
+        return tuple(each for part in query.parts for each in parts_of(part))
     return (query.a, query.b) if isinstance(query, Compare) else query.parts if isinstance(query, Combine) else (query,)
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from envqa.query.sources import Source
 from envqa.records import Note, Pose, Sighting, Step
-from envqa.records.timeline import Loss
+from envqa.records.types import Loss
 
 HAND = "hand"  # the place of what is held
 ColumnType = Literal["truth", "count", "number", "seconds", "metres", "percent", "time", "text"]
@@ -28,6 +28,10 @@ class Spell(Struct, frozen=True, kw_only=True):
     reason: str = ""
     episode: str = ""
 
+    @property
+    def run(self) -> int:
+        return self.shown_by[0].run
+
 
 Item = Step | Sighting | Pose | Note | Spell
 _LASTING = (Step, Spell)
@@ -38,6 +42,7 @@ class Cause(StrEnum):
 
     NEVER_HAPPENED = auto()  # what the query takes for granted: see `Result.missing`
     NO_EPISODE = auto()
+    NO_ROBOT = auto()
     NO_STEPS = auto()
     NO_SIGHTINGS = auto()
     NO_POSES = auto()
@@ -60,9 +65,19 @@ class Cause(StrEnum):
     LOST = auto()  # see `Result.gaps`
 
 
+Stretch = tuple[int, int]
+
+
 class Gap(NamedTuple):
+    """What one robot's record lacks, for one cause, in the time that a result is about."""
+
     records: str  # "steps", "sightings", "poses" or "notes"
     cause: Loss
+    missing: tuple[Stretch, ...]
+    recorded: tuple[Stretch, ...] = ()  # of that time; or if there is none, the nearest before and after
+    robot: str = ""  # where the memory has several
+    messages: int = 0  # that were skipped or lost, if that is known
+    goes_on: bool = False  # the recorder is still not recording
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -78,6 +93,9 @@ class Result(Struct, frozen=True, kw_only=True):
     cause: Cause | None = None  # set if it is unknown
     missing: Source | None = None  # of which there is no record
     parts: tuple["Result", ...] = ()
+    robots: tuple[str, ...] = ()  # whose records it is about, where the memory has several
+    runs: tuple[str, ...] = ()  # from which a distance is added up, or the one that a state was taken from
+    watched: frozenset[str] = frozenset()  # the only actions that would have been recorded, if not all would
 
     @property
     def values(self) -> list[Any]:

@@ -35,8 +35,9 @@ class Anchor(Node, frozen=True):
 class Scope(Node, frozen=True):
     """Records that start from `since` and before `until`, or that were under way `at` a moment.
 
-    `episode` is an id, a label or "latest". `reach` keeps `after` or `before` to the anchor's own episode, or to the
-    very next step. `now` is the present, for what has not ended; the default is the clock.
+    `episode` is an id, a label, a run's name or "latest". `reach` keeps `after` or `before` to the anchor's own
+    episode, or to the very next step. `now` is the present, for what has not ended; the default is the clock. Without
+    `robots`, the records of all count together.
     """
 
     episode: str | None = None
@@ -50,6 +51,7 @@ class Scope(Node, frozen=True):
     during: Anchor | None = None
     reach: Literal["episode", "next"] | None = None
     now: Time | None = None
+    robots: Names | None = None
 
     def __post_init__(self) -> None:
         since, until, _, _ = map(self.stamp, ("since", "until", "at", "now"))

@@ -27,7 +27,7 @@ class BaseSource(Tagged, frozen=True):
     OTHER_FIELDS: ClassVar[tuple[Field, ...]] = ()
 
     def has(self, wanted: Field) -> bool:
-        return wanted in (*self.COLUMNS, *self.OTHER_FIELDS, *CALENDAR, Field.TASK, Field.PLACE)
+        return wanted in (*self.COLUMNS, *self.OTHER_FIELDS, *CALENDAR, Field.ROBOT, Field.TASK, Field.PLACE)
 
     def names_of(self, wanted: Field) -> frozenset[str] | None:
         """The values that the filters allow that field."""
@@ -81,6 +81,10 @@ class Tasks(BaseSource, frozen=True):
         return self.names if wanted is Field.TASK else None
 
 
+class Runs(Tasks, frozen=True):
+    """Bags, logs and stretches of live recording. One failed if a step in it did, and else went as its last."""
+
+
 class Sightings(BaseSource, frozen=True):
     """Objects in view, with all the `attributes`, such as "red". `placed` leaves out those that have no place."""
 
@@ -126,4 +130,4 @@ class Spells(BaseSource, frozen=True):
     subject: Names | None = None
 
 
-Source = Steps | Tasks | Sightings | Poses | LogLines | Incidents | Spells
+Source = Steps | Tasks | Runs | Sightings | Poses | LogLines | Incidents | Spells

@@ -3,4 +3,17 @@
 from envqa.records.errors import InputError
 from envqa.records.types import Box, Coverage, Episode, Frame, Note, Outcome, Pose, Record, Run, Sighting, Step
 
-__all__ = ["Box", "Coverage", "Episode", "Frame", "InputError", "Note", "Outcome", "Pose", "Record", "Run", "Sighting", "Step"]
+__all__ = [
+    "Box",
+    "Coverage",
+    "Episode",
+    "Frame",
+    "InputError",
+    "Note",
+    "Outcome",
+    "Pose",
+    "Record",
+    "Run",
+    "Sighting",
+    "Step",
+]

@@ -36,6 +36,17 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Gap:
+    """A stretch of the time that an answer is about, from which records are missing."""
+
+    records: str  # "steps", "sightings", "poses" or "notes"
+    cause: str  # "unheard", "skipped", "lost", "dropped" or "forgotten"
+    start: int
+    end: int
+    robot: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     status: Status
     sentence: str  # for a person; without an answer it says why, and what to try
@@ -49,3 +60,4 @@ class Answer:
     query: dict[str, Any] | None = field(default=None, hash=False)
     columns: tuple[tuple[str, str], ...] = ()  # each one's name and type
     rows: tuple[tuple[Any, ...], ...] = ()
+    gaps: tuple[Gap, ...] = ()

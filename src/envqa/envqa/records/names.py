@@ -7,9 +7,8 @@ from envqa.records.stamps import SECOND
 
 UNNAMED = "unnamed"  # what a robot without a name is called beside others
 MARK = "~"  # `7~2` is the second to have been called `7`
-LONGEST_PAUSE = 6 * 3600 * SECOND  # within an episode that has only a number
+LONGEST_PAUSE = 6 * 3600 * SECOND  # within an episode whose id may recur
 
-_COUNTER = re.compile(r"\D*\d{1,4}")
 _NAMESAKE = re.compile(rf"{MARK}\d+$")
 
 
@@ -18,9 +17,9 @@ def given_id(stored: str) -> str:
     return _NAMESAKE.sub("", stored)
 
 
-def is_counter(name: str) -> bool:
-    """Such as `7` or `job_12`, which tells episodes apart only for a while."""
-    return bool(_COUNTER.fullmatch(given_id(name)))
+def may_recur(name: str) -> bool:
+    """Such as `7`, `job_12` or `night_round`, unlike one with a date or a UUID in it."""
+    return sum(map(str.isdecimal, given_id(name))) < 5
 
 
 def key_of(*parts: object) -> int:

@@ -17,6 +17,7 @@ class Lane(NamedTuple):
     number: int
     robot: str
     line: int
+    is_forgotten: bool = False  # every run of it
 
 
 class Part(Struct, frozen=True):
@@ -38,6 +39,9 @@ class Span(Struct, frozen=True, kw_only=True):
     since: int | None = None
     until: int | None = None
     part: Part = WHOLE
+
+
+ALWAYS = Span()
 
 
 class StepFilter(Struct, frozen=True, kw_only=True):
@@ -172,7 +176,7 @@ class Timeline(Footage, Protocol):
     def vocabulary(self) -> Vocabulary: ...
 
     def episodes(
-        self, span: Span = Span(), *, newest_first: bool = False, with_runs: bool = False
+        self, span: Span = ALWAYS, *, newest_first: bool = False, with_runs: bool = False
     ) -> Iterator[Episode]:
         """Those that start in the span. `with_runs` adds each run that has none of its own."""
 

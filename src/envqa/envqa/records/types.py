@@ -188,7 +188,9 @@ class Note:
     run: int = field(default=0, compare=False)
 
 
-Record = Run | Coverage | ClockStep | Episode | Step | Sighting | Frame | Pose | Note
+Content = Episode | Step | Sighting | Frame | Pose | Note  # what the robot did, saw and said
+Account = Run | Coverage | ClockStep  # of how that was recorded
+Record = Content | Account
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
@@ -212,3 +214,4 @@ def image_id(frame_id: str, stamp: int) -> str:
 # The `source` of a step that was worked out from a robot's other topics starts so, and goes on with the topic.
 INFERRED = "topic:"
 RECORDER = "recorder"  # the source of the notes about the recording itself
+ENDED_FIRST = "the recording ended first"  # the reason of a step whose outcome is unknown for that

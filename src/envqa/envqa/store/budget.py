@@ -66,10 +66,14 @@ class Budget:
     def _drop_repeats(self, dropped: Counter[str]) -> bool:
         """They are then counted with the line that they repeat. If that is gone, they take its place."""
         db = self._memory.connection
-        lines = db.execute(f"SELECT * FROM notes WHERE repeats NOT NULL ORDER BY stamp LIMIT {_ROWS_AT_ONCE}").fetchall()
+        lines = db.execute(
+            f"SELECT * FROM notes WHERE repeats NOT NULL ORDER BY stamp LIMIT {_ROWS_AT_ONCE}"
+        ).fetchall()
         gone = []
         for line in map(dict, lines):
-            if db.execute(f"UPDATE notes SET count = count + :count WHERE serial = ({_FIRST_OF_ITS_KIND})", line).rowcount:
+            if db.execute(
+                f"UPDATE notes SET count = count + :count WHERE serial = ({_FIRST_OF_ITS_KIND})", line
+            ).rowcount:
                 gone.append(line["serial"])
             else:
                 db.execute("UPDATE notes SET repeats = NULL WHERE serial = :serial", line)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
-from envqa.records.timeline import NoteFilter, Part, TaskFilter, SightingFilter, Span, StepFilter
+from envqa.records.timeline import NoteFilter, Part, SightingFilter, Span, StepFilter, TaskFilter
 
 MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
 _ESCAPES = {ord(mark): f"!{mark}" for mark in "!%_"}
@@ -39,7 +39,7 @@ class Conditions:
             self._clauses.append(clause)
             self.values += values
 
-    def one_of(self, clause: str, names: Collection[str] | None) -> None:
+    def one_of(self, clause: str, names: Collection[str] | Collection[int] | None) -> None:
         """`{}` in the clause stands for the names."""
         if names is not None and not names:
             self.add("0")  # which SQLite sees without reading a row

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from envqa.records import InputError
 from envqa.records.errors import StorageError
-from envqa.records.names import LONGEST_PAUSE, given_id, is_counter
+from envqa.records.names import LONGEST_PAUSE, given_id, may_recur
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE
 from envqa.store import removal
 from envqa.store.connection import explained, waiting
@@ -56,7 +56,9 @@ class Forgetting:
 
     def _undated(self, period: ForgetRule, now: int) -> Iterator[ForgetRule]:
         """Runs whose clock has no date go by when they were stored, unless the period has none either."""
-        for run, lane, stored in self._db.execute(f"SELECT run, lane, recency FROM runs WHERE run AND start < {FIRST_DATE}"):
+        for run, lane, stored in self._db.execute(
+            f"SELECT run, lane, recency FROM runs WHERE run AND start < {FIRST_DATE}"
+        ):
             if period.until < FIRST_DATE:
                 rule = period._replace(run=run, lane=lane)
             elif period.since <= (stored if stored >= FIRST_DATE else now - 1) < period.until:
@@ -112,8 +114,10 @@ class Forgetting:
                 return rule._replace(until=max(run.end, *self._stamps(rule, None), 0) + 1)
             rule = ForgetRule(episode.start, episode.start, digest(given_id(episode.id)), lane=lane)
             last = max(episode.start, episode.end or episode.start, *self._stamps(rule, episode.id))
-            (is_over,) = self._db.execute('SELECT announced AND "end" NOT NULL FROM episodes WHERE id = ?', (episode.id,)).fetchone()
-            reach = last + LONGEST_PAUSE * (not is_over) if episode.run and is_counter(episode.id) else None
+            (is_over,) = self._db.execute(
+                'SELECT announced AND "end" NOT NULL FROM episodes WHERE id = ?', (episode.id,)
+            ).fetchone()
+            reach = last + LONGEST_PAUSE * (not is_over) if episode.run and may_recur(episode.id) else None
             return rule._replace(until=last + 1, reach=reach)
         if self._db.execute("SELECT * FROM forgotten WHERE episode = ?", (digest(name),)).fetchone():
             return ForgetRule(0, 0, digest(name))
@@ -155,7 +159,9 @@ class Forgetting:
             if table == "steps":
                 forgotten = Forgotten(self._db)
                 for row in rows:
-                    forgotten.add_step(*(row[key] for key in ("id", "start", "end", "outcome", "source", "sequence", "lane")))
+                    forgotten.add_step(
+                        *(row[key] for key in ("id", "start", "end", "outcome", "source", "sequence", "lane"))
+                    )
                     if not row["parent_id"]:
                         removal.note_cut(self._db, row["episode"], row["end"] or row["start"])
             if table in ("frames", "steps", "episodes"):
@@ -165,7 +171,9 @@ class Forgetting:
 
     def _imply_episode(self, name: str) -> None:
         """Without a record of its own, an episode spans the steps that are left of it."""
-        known = self._db.execute("DELETE FROM episodes WHERE id = ? AND NOT announced RETURNING cut", (name,)).fetchall()
+        known = self._db.execute(
+            "DELETE FROM episodes WHERE id = ? AND NOT announced RETURNING cut", (name,)
+        ).fetchall()
         self._db.execute(
             'INSERT INTO episodes (id, start, "end", announced, recency, run, lane, cut) SELECT episode, min(start), '
             'max(coalesce("end", start)), 0, min(start), run, lane, ? FROM steps WHERE episode = ? GROUP BY episode '

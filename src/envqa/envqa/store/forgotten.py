@@ -100,8 +100,10 @@ class Forgotten:
         values = {"episode": digest(given_id(episode)), "time": time, "camera": camera, "loose": loose, "lane": lane}
         is_in_reach = "(reach IS NULL OR :time BETWEEN since AND reach)"
         statement = (
-            f"SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) AND ({_IS_WHOSE} OR lane = :lane AND {_WAS_LIVE}) "
-            f"AND (episode = :episode AND {is_in_reach} OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"
+            f"SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) "
+            f"AND ({_IS_WHOSE} OR lane = :lane AND {_WAS_LIVE}) "
+            f"AND (episode = :episode AND {is_in_reach} "
+            "OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"
         )
         return bool(self._db.execute(statement, values | {"run": run}).fetchone())
 

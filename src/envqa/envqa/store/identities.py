@@ -5,13 +5,13 @@ from collections.abc import Callable
 from sqlite3 import Row
 
 from envqa.records import Episode, Outcome, Run, Step
-from envqa.records.names import LONGEST_PAUSE, MARK, is_counter
+from envqa.records.names import LONGEST_PAUSE, MARK, may_recur
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.store.run_reader import NAMESAKES
 from envqa.store.run_writer import Owner
 
 _SKEW = 2 * SECOND
-_LATE_CHILD = 60 * SECOND
+_LATE = 60 * SECOND  # a record may be stamped so long after the one that it names
 _CORRECTION = 3600 * SECOND
 _COLUMNS = {
     "steps": 'start, "end", outcome, deed',
@@ -52,7 +52,7 @@ class Identities:
 
     def of_parent(self, child: Step, owner: Owner) -> str:
         def holds(stored: Row) -> bool:
-            return bool(stored["start"] - _SKEW <= child.start <= (stored["end"] or child.start) + _LATE_CHILD)
+            return bool(stored["start"] - _SKEW <= child.start <= (stored["end"] or child.start) + _LATE)
 
         return self._find("steps", child.parent_id, owner, holds)
 
@@ -60,7 +60,7 @@ class Identities:
         def is_same(stored: Row) -> bool:
             if stored["end"] is None or not stored["announced"]:
                 return _is_near(episode.id, stored, episode.start, LONGEST_PAUSE)
-            if stored["start"] == episode.start or not is_counter(episode.id):
+            if stored["start"] == episode.start or not may_recur(episode.id):
                 return True
             return bool(episode.start < stored["end"] and (episode.end or episode.start + _SKEW) > stored["start"])
 
@@ -70,20 +70,22 @@ class Identities:
         """For another record that names it."""
         found = [row for row in self._namesakes("episodes", name) if row["lane"] == owner.lane]
         holding = (row for row in found if row["start"] <= stamp <= (row["end"] or END_OF_TIME))
-        if owner.run and len(found) > 1 and (row := max(holding, key=lambda row: row["start"], default=None)):
-            if row["end"] is not None or _is_near(name, row, stamp, LONGEST_PAUSE):
-                return str(row["id"])
+        row = max(holding, key=lambda row: row["start"], default=None) if owner.run else None
+        if row and (row["end"] is not None or _is_near(name, row, stamp, LONGEST_PAUSE)):
+            return str(row["id"])
 
         def is_near(stored: Row) -> bool:
-            return _is_near(name, stored, stamp, _SKEW if stored["announced"] and stored["end"] else LONGEST_PAUSE)
+            return _is_near(name, stored, stamp, _LATE if stored["announced"] and stored["end"] else LONGEST_PAUSE)
 
         return self._find("episodes", name, owner, is_near)
 
     def of_frame(self, name: str, stamp: int, owner: Owner) -> str:
-        return self._find("frames", name, owner, lambda stored: abs(stored["stamp"] - stamp) < _LATE_CHILD)
+        return self._find("frames", name, owner, lambda stored: abs(stored["stamp"] - stamp) < _LATE)
 
     def of_sighting(self, name: str, stamp: int, owner: Owner) -> str:
-        return self._find("sightings", name, owner, lambda stored: stored["stamp"] == stamp or stored["run"] == owner.run)
+        return self._find(
+            "sightings", name, owner, lambda stored: stored["stamp"] == stamp or stored["run"] == owner.run
+        )
 
     def _find(self, table: str, name: str, owner: Owner, is_same: Callable[[Row], bool]) -> str:
         """Where nobody described the run, an id is all that there is to go by."""
@@ -104,6 +106,6 @@ class Identities:
 
 
 def _is_near(name: str, episode: Row, stamp: int, pause: int) -> bool:
-    """Only a counter comes round again. An episode that is still open may last for most of a day."""
+    """An episode that is still open may last for most of a day."""
     end = episode["start"] + 2 * LONGEST_PAUSE if episode["end"] is None else episode["end"]
-    return bool(episode["start"] - pause <= stamp <= end + pause) or not is_counter(name)
+    return bool(episode["start"] - pause <= stamp <= end + pause) or not may_recur(name)

@@ -21,7 +21,9 @@ def _extent(since: int, until: int) -> str:
         for end in ("min", "max")
     ]
     for table in ("steps", "episodes"):
-        last = f'SELECT "end" FROM main.{table} WHERE start >= {since} AND start < {until} ORDER BY start DESC LIMIT 100'
+        last = (
+            f'SELECT "end" FROM main.{table} WHERE start >= {since} AND start < {until} ORDER BY start DESC LIMIT 100'
+        )
         ends.append(f'SELECT max("end") FROM ({last})')
     return f'SELECT min(stamp) AS start, max(stamp) AS "end", {since} AS number FROM ({" UNION ALL ".join(ends)})'
 

@@ -10,11 +10,24 @@ from msgspec.structs import replace
 
 from envqa.records import Frame, Note, Pose, Sighting, Step
 from envqa.records.pddl import Deed
-from envqa.records.timeline import (ANY_NOTE, WHOLE, NoteFilter, Part, SightingFilter, Span, StepFilter, Tally, TaskFilter, Total, Vocabulary)
+from envqa.records.timeline import (
+    ANY_NOTE,
+    WHOLE,
+    NoteFilter,
+    Part,
+    SightingFilter,
+    Span,
+    StepFilter,
+    Tally,
+    TaskFilter,
+    Total,
+    Vocabulary,
+)
 from envqa.records.types import INFERRED, TaskRun
 from envqa.store import conditions, rows, totals
 from envqa.store.conditions import MOST_PARAMETERS, Conditions, of_part, within
 from envqa.store.run_reader import SLACK, RunReader, common
+from envqa.store.tables import TABLES
 from envqa.store.vectors import SqliteVectors
 
 _RUN_LENGTH = f"iif({rows.RUN_START} >= 0, {rows.RUN_END} - {rows.RUN_START}, NULL)"
@@ -53,7 +66,9 @@ class SqliteTimeline(RunReader):
             version += (self._part.run, *self._db.execute(_LAST_ROWS).fetchone())
         if version != self._vocabularies.get(is_of_run, (None,))[0]:
             found = self._names_in_run() if is_of_run else self._db.execute("SELECT kind, name FROM names").fetchall()
-            names = (frozenset(name for kind, name in found if kind == k and name) for k in ("action", "object", "task"))
+            names = (
+                frozenset(name for kind, name in found if kind == k and name) for k in ("action", "object", "task")
+            )
             actions, objects, tasks = names
             leaders = frozenset((action, name) for action, name in self._db.execute(_LEADERS) if name in objects)
             self._vocabularies[is_of_run] = version, Vocabulary(actions, objects, tasks, leaders)
@@ -78,8 +93,13 @@ class SqliteTimeline(RunReader):
         statement = f"SELECT task, count(*) FROM episodes WHERE {where} GROUP BY task ORDER BY min(start)"
         return {task: count for task, count in self._db.execute(statement, where.values)}  # noqa: C416
 
-    def task_runs(self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[TaskRun]:
-        return map(rows.task, self._rows(rows.TASK, "episodes", conditions.of_tasks(self._narrowed(where)), newest_first, limit, "start"))
+    def task_runs(
+        self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None
+    ) -> Iterator[TaskRun]:
+        return map(
+            rows.task,
+            self._rows(rows.TASK, "episodes", conditions.of_tasks(self._narrowed(where)), newest_first, limit, "start"),
+        )
 
     def task_run_counts(self, where: TaskFilter) -> dict[str, int]:
         wanted = conditions.of_tasks(self._narrowed(where))
@@ -168,7 +188,9 @@ class SqliteTimeline(RunReader):
     def episodes_with(self, where: StepFilter) -> list[str]:
         wanted = conditions.of_steps(self._narrowed(where))
         name = "iif(episode != '', episode, (SELECT id FROM runs WHERE runs.run = steps.run))"
-        statement = f"SELECT {name} FROM steps WHERE {wanted} GROUP BY +episode, run * (episode = '') ORDER BY min(start)"
+        statement = (
+            f"SELECT {name} FROM steps WHERE {wanted} GROUP BY +episode, run * (episode = '') ORDER BY min(start)"
+        )
         return [episode for (episode,) in self._db.execute(statement, wanted.values) if episode]
 
     def last_sightings(self, where: SightingFilter) -> list[Sighting]:
@@ -197,7 +219,8 @@ class SqliteTimeline(RunReader):
         self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None
     ) -> Iterator[Sighting]:
         return map(
-            rows.sighting, self._rows(rows.SIGHTING, "sightings", conditions.of_sightings(self._narrowed(where)), newest_first, limit)
+            rows.sighting,
+            self._rows(rows.SIGHTING, "sightings", conditions.of_sightings(self._narrowed(where)), newest_first, limit),
         )
 
     def frames(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Frame]:
@@ -256,7 +279,7 @@ class SqliteTimeline(RunReader):
         return self._db.execute(statement, (*where.values, -1 if limit is None else limit))
 
     def _extreme(self, columns: str, table: str, where: Conditions, length: str, longest: bool) -> Any:
-        key = _key(table)
+        key = TABLES[table].key
         order = f"{length} {'DESC' if longest else 'ASC'}, start, {key}"
         chosen = f"SELECT {key} FROM {table} WHERE {where} AND {length} NOT NULL ORDER BY {order} LIMIT 1"
         return self._db.execute(f"SELECT {columns} FROM {table} WHERE {key} = ({chosen})", where.values).fetchone()
@@ -268,8 +291,5 @@ class SqliteTimeline(RunReader):
 def _select(columns: str, table: str, where: Conditions, newest_first: bool, time: str) -> str:
     """Its last parameter is the limit."""
     way = "DESC" if newest_first else "ASC"
-    return f"SELECT {columns} FROM {table} WHERE {where} ORDER BY {time} {way}, {_key(table)} {way} LIMIT ?"
-
-
-def _key(table: str) -> str:
-    return "rowid" if table == "episodes" else "serial"
+    key = TABLES[table].key if table in TABLES else "serial"
+    return f"SELECT {columns} FROM {table} WHERE {where} ORDER BY {time} {way}, {key} {way} LIMIT ?"

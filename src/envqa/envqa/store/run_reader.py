@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from envqa.records import Coverage, Episode, Run
 from envqa.records.names import MARK
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE, SECOND
-from envqa.records.timeline import WHOLE, Lane, Part, Span, TaskFilter
+from envqa.records.timeline import ALWAYS, WHOLE, Lane, Part, Span, TaskFilter
 from envqa.records.types import Loss, Shows
 from envqa.store import conditions, rows
 from envqa.store.conditions import Conditions, of_part
@@ -19,10 +19,12 @@ NAMESAKES = f"(id = :id OR id > :id || '{MARK}' AND id < :id || '{MARK}:')"
 
 _AS_EPISODE = """id, start, "end", '' AS task, '' AS label, '' AS scene, '' AS renderer, run"""
 _IS_BARE = "id NOT NULL AND NOT EXISTS (SELECT * FROM episodes WHERE episodes.run = runs.run)"
-_IN_USE = (
-    "EXISTS (SELECT * FROM runs WHERE runs.lane = lanes.lane AND id NOT NULL) "
-    "OR lane = 0 AND (EXISTS (SELECT * FROM episodes WHERE run = 0) OR NOT EXISTS (SELECT * FROM runs WHERE id NOT NULL))"
-)
+_OF_LANE = "EXISTS (SELECT * FROM runs WHERE runs.lane = lanes.lane AND {})"
+_HAS_STRAYS = "lane = 0 AND (EXISTS (SELECT * FROM episodes WHERE run = 0) OR NOT EXISTS (SELECT * FROM runs))"
+_LANES = f"""
+SELECT lane, robot, line, NOT ({_OF_LANE.format("id NOT NULL")} OR {_HAS_STRAYS}) FROM lanes
+WHERE ({_OF_LANE.format("TRUE")} OR {_HAS_STRAYS})
+"""
 # An episode that is known only from its steps has shrunk to those that are left, so it may have reached its neighbours.
 _EXTENT = """
 SELECT iif(announced, start, (SELECT max(start) FROM steps WHERE start < episodes.start AND +lane = episodes.lane)),
@@ -37,8 +39,7 @@ class RunReader:
 
     def lanes(self) -> list[Lane]:
         where = of_part(Part(self._part.lanes))
-        statement = f"SELECT lane, robot, line FROM lanes WHERE {where} AND ({'TRUE' if where else _IN_USE}) ORDER BY lane"
-        return [Lane(*row) for row in self._db.execute(statement, where.values)]
+        return [Lane(*row) for row in self._db.execute(f"{_LANES} AND {where} ORDER BY lane")]
 
     def lane_of(self, run: int) -> int:
         row = run and self._db.execute("SELECT lane FROM runs WHERE run = ?", (run,)).fetchone()
@@ -90,7 +91,7 @@ class RunReader:
         return frozenset(shows for (shows,) in self._db.execute(statement, where.values))
 
     def episodes(
-        self, span: Span = Span(), *, newest_first: bool = False, with_runs: bool = False
+        self, span: Span = ALWAYS, *, newest_first: bool = False, with_runs: bool = False
     ) -> Iterator[Episode]:
         where, way = conditions.of_tasks(TaskFilter(span=self._placed(span))), "DESC" if newest_first else "ASC"
         statements = [f"SELECT {rows.EPISODE} FROM episodes WHERE {where} ORDER BY start {way}, rowid {way}"]
@@ -113,7 +114,8 @@ class RunReader:
         """The latest first."""
         part = str(of_part(self._part)).replace("?", ":run")
         statements = (
-            f"SELECT {rows.EPISODE}, recency FROM episodes WHERE {of_episodes} AND {part} ORDER BY recency DESC, rowid DESC",
+            f"SELECT {rows.EPISODE}, recency FROM episodes WHERE {of_episodes} AND {part} "
+            "ORDER BY recency DESC, rowid DESC",
             f"SELECT {_AS_EPISODE}, recency FROM runs WHERE {of_runs} AND {part} ORDER BY recency DESC",
         )
         values = {"id": name, "run": self._part.run}

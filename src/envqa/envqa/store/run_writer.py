@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from envqa.records import Coverage, Run
 from envqa.records.stamps import has_date
-from envqa.records.types import ClockStep, Loss, Medium, Shows
+from envqa.records.types import ENDED_FIRST, ClockStep, Loss, Medium, Shows
 from envqa.store.run_reader import SLACK
 from envqa.store.tables import TABLES
 
@@ -21,6 +21,12 @@ UPDATE lanes SET robot = :robot WHERE robot = '' AND line = 0
 AND NOT EXISTS (SELECT * FROM lanes WHERE robot = :robot AND line = 0)
 AND EXISTS (SELECT * FROM runs WHERE lane = lanes.lane)
 AND NOT EXISTS (SELECT * FROM runs WHERE lane = lanes.lane AND medium != 'earlier' AND origin != :origin)
+"""
+# What was running when an earlier recorder died. A publisher's history opens it again if it still is.
+_ABANDONS = """
+UPDATE steps SET outcome = 'unknown', reason = :reason WHERE outcome != 'succeeded' AND outcome = 'running'
+AND run != :run
+AND (run = 0 AND lane = :lane OR run IN (SELECT run FROM runs WHERE medium = 'live' AND origin = :origin))
 """
 
 
@@ -59,20 +65,35 @@ class RunWriter:
         if run.medium is Medium.LIVE and run.robot and not run.line:
             self._db.execute(_ADOPTS, {"robot": run.robot, "origin": run.origin})
         self._db.execute("INSERT OR IGNORE INTO lanes (robot, line) VALUES (?, ?)", (run.robot, run.line))
-        (lane,) = self._db.execute("SELECT lane FROM lanes WHERE robot = ? AND line = ?", (run.robot, run.line)).fetchone()
+        (lane,) = self._db.execute(
+            "SELECT lane FROM lanes WHERE robot = ? AND line = ?", (run.robot, run.line)
+        ).fetchone()
         known, times = self.owner(run.run), {"start": run.start, "end": run.end}
         recency = run.start if has_date(run.start) else time.time_ns()
         self._db.execute(
             "INSERT INTO runs VALUES (:run, :id, :start, :end, :medium, :origin, :lane, :recency) ON CONFLICT (run) "
             'DO UPDATE SET id = coalesce(:id, id), start = min(start, :start), "end" = max("end", :end), lane = :lane, '
             "recency = iif(:recency = :start, :recency, recency)",
-            times | {"run": run.run, "id": name, "medium": run.medium, "origin": run.origin, "lane": lane, "recency": recency},
+            times
+            | {
+                "run": run.run,
+                "id": name,
+                "medium": run.medium,
+                "origin": run.origin,
+                "lane": lane,
+                "recency": recency,
+            },
         )
         if known.start is not None and known.lane != lane:
             self._change(known, {table.name: f"lane = {lane}" for table in TABLES.values()}, f"lane = {lane}")
             self._db.execute("UPDATE forgotten SET lane = ? WHERE run = ?", (lane, run.run))
+        if run.medium is Medium.LIVE and known.start is None:
+            self._db.execute(_ABANDONS, {"reason": ENDED_FIRST, "run": run.run, "origin": run.origin, "lane": lane})
         if run.medium is not Medium.LIVE:  # reading a file again brings back what was dropped, and tells the rest anew
-            self._db.execute("""DELETE FROM coverage WHERE run = ? AND loss != '' AND start >= ? AND "end" <= ?""", (run.run, run.start, run.end))
+            self._db.execute(
+                """DELETE FROM coverage WHERE run = ? AND loss != '' AND start >= ? AND "end" <= ?""",
+                (run.run, run.start, run.end),
+            )
         self._owners.clear()
         return known.start is None
 
@@ -85,7 +106,10 @@ class RunWriter:
             'start = min(start, excluded.start), "end" = max("end", excluded."end"), count = excluded.count',
             (*key, stretch.start, stretch.end, stretch.count, lane),
         )
-        if stretch.loss in (Loss.LOST, Loss.UNHEARD) and stretch.shows in (Shows.EVERYTHING, Shows.STEPS):
+        if stretch.loss in (Loss.LOST, Loss.UNHEARD, Loss.FORGOTTEN) and stretch.shows in (
+            Shows.EVERYTHING,
+            Shows.STEPS,
+        ):
             self._db.execute(
                 "UPDATE episodes SET cut = max(coalesce(cut, :end), :end) WHERE lane = :lane AND start <= :end "
                 'AND coalesce("end", :end) > :start',
@@ -100,7 +124,9 @@ class RunWriter:
             return
         self._change(owner, {table.name: moving(*table.times) for table in TABLES.values()}, moving("start", "end"))
         for table in ("episodes", "runs"):
-            assignments = f"recency = start + {step.by}, {moving('start', 'end')}" if table == "runs" else "recency = start"
+            assignments = (
+                f"recency = start + {step.by}, {moving('start', 'end')}" if table == "runs" else "recency = start"
+            )
             self._db.execute(f"UPDATE {table} SET {assignments} WHERE run = ?", (step.run,))
         period = (owner.start, owner.end + SLACK)
         self._db.execute(f"UPDATE receipts SET {moving('heard')} WHERE heard BETWEEN ? AND ?", period)
@@ -117,5 +143,7 @@ class RunWriter:
         for name, assignment in assignments.items():
             where = f"{TABLES[name].time} BETWEEN ? AND ? AND +run = ?"
             values = (owner.start, owner.end + SLACK, owner.run)
-            self._db.execute(f"UPDATE {'OR REPLACE' * (name in _WITHOUT_IDS)} {name} SET {assignment} WHERE {where}", values)
+            self._db.execute(
+                f"UPDATE {'OR REPLACE' * (name in _WITHOUT_IDS)} {name} SET {assignment} WHERE {where}", values
+            )
         self._db.execute(f"UPDATE coverage SET {of_coverage} WHERE run = ?", (owner.run,))

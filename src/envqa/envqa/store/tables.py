@@ -1,4 +1,4 @@
-"""The registry of the tables that hold records. The budget, forgetting, export and a clock's correction all go by it."""
+"""The registry of tables of records. The budget, forgetting, export and a clock's correction all go by it."""
 
 from collections.abc import Callable
 from sqlite3 import Row
@@ -16,6 +16,7 @@ class Table(NamedTuple):
     episode: str = "episode"  # the column that names its episode, if it has one
     goes_by_time: bool = False  # a row that names no episode is forgotten with the one that was under way
     dependants: tuple[str, ...] = ()  # their `frame` column is a row's serial, and their rows go when it does
+    key: str = "serial"  # orders rows of one moment
     is_large: bool = False  # so few are deleted at once
 
     @property
@@ -32,6 +33,6 @@ TABLES = {
         Table("notes", rows.NOTE, rows.note, ("stamp", "repeats"), episode="", goes_by_time=True),
         Table("sightings", rows.SIGHTING, rows.sighting),
         Table("steps", rows.STEP, rows.step, ("start", "end")),
-        Table("episodes", rows.EPISODE, rows.episode, ("start", "end", "cut"), episode="id"),
+        Table("episodes", rows.EPISODE, rows.episode, ("start", "end", "cut"), episode="id", key="rowid"),
     )
 }

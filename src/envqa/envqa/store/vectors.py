@@ -11,7 +11,13 @@ from envqa.store.schema import padding_before
 
 
 class SqliteVectors:
-    def __init__(self, connection: sqlite3.Connection, model: str, frame: Callable[[str], Frame | None], placed: Callable[[Span], Span]) -> None:
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        model: str,
+        frame: Callable[[str], Frame | None],
+        placed: Callable[[Span], Span],
+    ) -> None:
         self._db, self._model, self._frame, self._placed = connection, model, frame, placed
 
     def numbers(self, span: Span) -> list[int]:

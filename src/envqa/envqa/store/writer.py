@@ -6,16 +6,14 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from envqa.records import Coverage, Episode, Frame, Note, Pose, Record, Run, Sighting, Step
+from envqa.records import Episode, Frame, Note, Pose, Record, Run, Sighting, Step
 from envqa.records.stamps import END_OF_TIME, SECOND, has_date
-from envqa.records.types import INFERRED, ClockStep, time_of
+from envqa.records.types import INFERRED, Account, ClockStep, Content, time_of
 from envqa.store import removal
 from envqa.store.forgotten import Forgotten
 from envqa.store.identities import Identities
 from envqa.store.run_writer import Owner, RunWriter
 from envqa.store.schema import padding_before
-
-Stored = Episode | Step | Sighting | Frame | Pose | Note
 
 _END = '"end"'
 _ECHO = SECOND // 2  # two recorders hear one message at slightly different times
@@ -36,10 +34,12 @@ class RecordWriter:
     def write(self, record: Record) -> bool:
         """Whether the record was new."""
         owner = self._owner = self._runs.owner(record.run)
-        if isinstance(record, Run | Coverage | ClockStep):
+        if isinstance(record, Account):
             return self._account(record)
         placed = self._placed(record)
-        if self._forgotten.covers(record, owner.lane) or (placed is not record and self._forgotten.covers(placed, owner.lane)):
+        if self._forgotten.covers(record, owner.lane) or (
+            placed is not record and self._forgotten.covers(placed, owner.lane)
+        ):
             if isinstance(placed, Step) and not placed.parent_id:
                 removal.note_cut(self._db, placed.episode, placed.end or placed.start)
             self.kept_out += 1
@@ -47,7 +47,7 @@ class RecordWriter:
         self._runs.take_in(owner, time_of(record))
         return self._store(placed)
 
-    def _account(self, record: Run | Coverage | ClockStep) -> bool:
+    def _account(self, record: Account) -> bool:
         if isinstance(record, ClockStep):
             self._runs.clock_step(record)
             return False
@@ -58,7 +58,7 @@ class RecordWriter:
             self._runs.coverage(record)
         return False
 
-    def _placed(self, record: Stored) -> Stored:
+    def _placed(self, record: Content) -> Content:
         """In its episode, by the id that this memory has for it."""
         if isinstance(record, Episode | Note):
             return record
@@ -68,7 +68,7 @@ class RecordWriter:
             episode = self._episode_at(record.stamp) if isinstance(record, Frame | Pose) else ""
         return record if episode == record.episode else replace(record, episode=episode)
 
-    def _store(self, record: Stored) -> bool:
+    def _store(self, record: Content) -> bool:
         match record:
             case Step():
                 return self._step(record)
@@ -118,7 +118,9 @@ class RecordWriter:
         # recording take its outcome. Where messages are not numbered, only a later start tells a new attempt.
         is_open = "({0}outcome = 'running' OR {0}outcome = 'unknown' AND {1} IS NULL)"
         reopens = f"sequence = :sequence AND {is_open.format(':', ':end')} AND NOT {is_open.format('', _END)}"
-        self._update("steps", row, f"source != :source OR sequence <= :sequence AND NOT ({reopens} AND :start <= start)")
+        self._update(
+            "steps", row, f"source != :source OR sequence <= :sequence AND NOT ({reopens} AND :start <= start)"
+        )
         return False
 
     def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> bool:
@@ -168,7 +170,14 @@ class RecordWriter:
             'INSERT INTO episodes (id, start, "end", announced, recency, run, lane) VALUES (?, ?, ?, 0, ?, ?, ?) '
             'ON CONFLICT DO UPDATE SET start = min(start, excluded.start), "end" = max("end", excluded."end"), '
             "recency = min(recency, excluded.recency) WHERE NOT announced",
-            (step.episode, step.start, step.start if step.end is None else step.end, _recency(step.start), step.run, self._owner.lane),
+            (
+                step.episode,
+                step.start,
+                step.start if step.end is None else step.end,
+                _recency(step.start),
+                step.run,
+                self._owner.lane,
+            ),
         )
 
     def _episode(self, episode: Episode) -> bool:
@@ -204,7 +213,9 @@ class RecordWriter:
 
     def _episode_at(self, stamp: int) -> str:
         """One that another run left open, as a crash does, is over."""
-        statement = 'SELECT id, "end", run FROM episodes WHERE announced AND start <= ? AND +lane = ? ORDER BY start DESC'
+        statement = (
+            'SELECT id, "end", run FROM episodes WHERE announced AND start <= ? AND +lane = ? ORDER BY start DESC'
+        )
         found = self._db.execute(f"{statement} LIMIT 1", (stamp, self._owner.lane)).fetchone()
         return found[0] if found and (found[2] == self._owner.run if found[1] is None else stamp <= found[1]) else ""
 

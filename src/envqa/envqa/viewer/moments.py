@@ -11,7 +11,6 @@ from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.answers import Evidence
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
-from envqa.records.types import COVERAGE
 from envqa.store.overview import FrameHeader, Overview
 from envqa.viewer.focus import Focus, narrowed
 from envqa.viewer.parameters import Parameters
@@ -37,7 +36,7 @@ def frame_at(shown: Focus, camera: str, stamp: int) -> FrameHeader | None:
 
 def log_lines(memory: Overview, span: Span) -> list[Note]:
     """The last few."""
-    lines = (note for note in memory.notes(span, newest_first=True) if note.source != COVERAGE)
+    lines = memory.notes(span, newest_first=True)
     return list(islice(lines, MOST_NOTES))[::-1]
 
 

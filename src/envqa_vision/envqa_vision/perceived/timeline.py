@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable
 
-from envqa.records import Episode, Pose
+from msgspec.structs import replace
+
+from envqa.records import Coverage, Episode, Pose
 from envqa.records.stamps import SECOND
-from envqa.records.timeline import Loss, Span, Timeline, Vocabulary
+from envqa.records.timeline import WHOLE, Part, Span, Timeline, Vocabulary
+from envqa.records.types import Loss, Shows
 from envqa.store import Store
 from envqa_vision.perceived.model.story import SURE, Story
 
@@ -41,10 +44,18 @@ class PerceivedTimeline(Store):
         """For evidence only: the reasoner finds no poses here."""
         return self.source.pose_at(episode, stamp)
 
-    def loss(self, span: Span, kind: str) -> Loss | None:
+    def within(self, part: Part) -> "PerceivedTimeline":
+        """It has one lane."""
+        return self
+
+    def coverage(self, span: Span, shows: Collection[str]) -> list[Coverage]:
         """Steps and sightings are missing wherever frames were, unless those had been perceived before they went."""
-        loss = self.source.loss(span, "frames") if kind in ("steps", "sightings") else None
-        return None if loss is Loss.DROPPED and span.episode in self._whole else loss
+        found = (
+            self.source.coverage(replace(span, part=WHOLE), [Shows.FRAMES])
+            if {Shows.STEPS, Shows.SIGHTINGS} & {*shows}
+            else []
+        )
+        return [each for each in found if each.loss and not (each.loss is Loss.DROPPED and span.episode in self._whole)]
 
     def forgettings(self) -> int:
         return self.source.forgettings()

@@ -13,6 +13,7 @@ from envqa.records.answers import ROLES, Answer, Evidence, Status
 from envqa.records.points import point_name
 from envqa.records.stamps import has_clock, to_shown
 from envqa.records.timeline import Span, Timeline
+from envqa.records.types import Shows
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
 from envqa_vision.vlm.search import spread
@@ -46,8 +47,10 @@ class Inspection:
         return replace(answer, sentence=answer.sentence + _unsearched(found[-1]) + self._lost(answer))
 
     def _lost(self, answer: Answer) -> str:
-        is_affected = answer.answer != "yes" and self._timeline.loss(self._span, "frames")
-        return " Some frames of that time are no longer in my memory." if is_affected else ""
+        is_affected = answer.answer != "yes" and any(
+            each.loss for each in self._timeline.coverage(self._span, [Shows.FRAMES])
+        )
+        return " Some frames of that time are not in my memory." if is_affected else ""
 
     def _not_seen(self, found: list[SearchResult]) -> Answer:
         things = " or ".join(indefinite(finding.thing) for finding in found)

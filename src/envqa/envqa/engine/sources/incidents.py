@@ -12,7 +12,7 @@ from envqa.engine.context import in_pages
 from envqa.engine.selection import Selection
 from envqa.engine.sources.silences import has_steps, hears_log, is_watched
 from envqa.engine.world.goals import short_of_goal, span_of
-from envqa.engine.world.positions import Whereabouts, pose_in, whereabouts
+from envqa.engine.world.positions import Whereabouts, pose_then, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of
 from envqa.query.senses import Category, Effect
@@ -40,7 +40,7 @@ class IncidentSelection(Selection[Incidents, Spell]):
 
     def locate(self, record: Spell) -> Whereabouts | None:
         """Without a pose, all that is known is where it was going."""
-        pose, goal = pose_in(self.timeline, Span(until=record.start + 1)), self._goal_of(record)
+        pose, goal = pose_then(self.timeline, None, record.start), self._goal_of(record)
         return whereabouts(pose) if pose else Whereabouts(thing="", places=(goal,)) if goal else None
 
     def places_of(self, record: Spell) -> set[str]:

@@ -24,8 +24,6 @@ def attributes_of(sighting: Sighting) -> set[str]:
 
 
 class SightingSelection(Selection[Sightings, Sighting]):
-    STORED_AS = "sightings"
-
     def __init__(self, context: Context, source: Sightings, window: Window) -> None:
         super().__init__(context, source, window)
         self._where = SightingFilter(span=window.of_stamps(with_edge=True), types=source.types)

@@ -8,15 +8,16 @@ from envqa.engine.world.goals import short_of_goal
 from envqa.engine.world.positions import is_inferred
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Result, UnknownError, listing, truth
-from envqa.query.senses import Category
-from envqa.query.sources import DONE, FAILED, RUNNING, Steps
+from envqa.query.senses import Category, Effect, Sense
+from envqa.query.sources import DONE, FAILED, RUNNING, Incidents, LogLines, Poses, Sightings, Source, Steps
 from envqa.records import Note, Outcome, Step
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
-from envqa.records.types import COVERAGE, RECORDER
+from envqa.records.types import RECORDER, Shows
 
 _ERRORS = NoteFilter(levels=("error", "fatal"))
 _MOST_TOLD = 3
+_INCIDENTS = (Category.COLLISION, Category.RECOVERY)  # which no plan has
 
 
 def has_steps(context: Context, window: Window) -> bool:
@@ -25,16 +26,49 @@ def has_steps(context: Context, window: Window) -> bool:
 
 
 def hears_log(context: Context) -> bool:
-    return any(note.source not in (RECORDER, COVERAGE) for note in context.timeline.notes(Span()))
+    if context.shown is not None:
+        return Shows.NOTES in context.shown
+    return any(context.timeline.notes(Span(), NoteFilter(not_from=[RECORDER]), limit=1))
 
 
 def is_watched(context: Context, category: Category) -> bool:
     """A robot that logs its own steps logs them all. One that is known by its topics needs a topic for each."""
-    last = context.last_step(StepFilter())
-    if last is None or not is_inferred(last):
+    if context.shown is None or Shows.STEPS in context.shown:
         return True
-    remarks = context.timeline.notes(Span(), NoteFilter(levels=["info"]))
-    return any(note.source == COVERAGE and context.senses[note.text].category is category for note in remarks)
+    return any(context.senses[action].category is category for action in watched_actions(context))
+
+
+def watched_actions(context: Context) -> list[str]:
+    return [shows.removeprefix(Shows.ACTION) for shows in context.shown or () if shows.startswith(Shows.ACTION)]
+
+
+def shown_by(context: Context, source: Source) -> list[str]:
+    """What a source must show to have any of these records. The first is what they are called."""
+    match source:
+        case Sightings():
+            return [Shows.SIGHTINGS]
+        case Poses():
+            return [Shows.POSES]
+        case LogLines():
+            return [Shows.NOTES]
+        case Steps() if source.actions or source.trips:
+            senses = [context.senses[action] for action in source.actions or ()]
+            is_incident = any(sense.category in _INCIDENTS for sense in senses)
+            topics = (
+                action for action in watched_actions(context) if _tells_of(context.senses[action], senses, source)
+            )
+            return [Shows.STEPS, *[Shows.ACTIONS] * (not is_incident), *(Shows.ACTION + action for action in topics)]
+    topics_of_steps = [Shows.ACTION + action for action in watched_actions(context)]
+    return [Shows.STEPS, Shows.ACTIONS, *topics_of_steps, *[Shows.NOTES] * isinstance(source, Incidents)]
+
+
+def _tells_of(watched: Sense, senses: list[Sense], source: Steps) -> bool:
+    if source.trips and watched.effect is Effect.GO:
+        return True
+    return any(
+        watched.category is sense.category if sense.category in _INCIDENTS else watched.family == sense.family
+        for sense in senses
+    )
 
 
 def errors_in(context: Context, span: Span) -> tuple[Note, ...]:
@@ -43,13 +77,15 @@ def errors_in(context: Context, span: Span) -> tuple[Note, ...]:
 
 def require_steps(context: Context, source: Steps, window: Window) -> tuple[Item, ...]:
     """Raises UnknownError unless such a step would have been recorded."""
-    if not has_steps(context, window):
+    heard = context.shown and context.shown.intersection(shown_by(context, source))
+    has_a_topic = heard and source.actions and heard != {Shows.STEPS}  # on which nothing need ever have come
+    if not (has_a_topic or has_steps(context, window)):
         raise UnknownError(Cause.NO_STEPS, related=errors_in(context, window.base) * (source.outcomes == FAILED))
     senses = [context.senses[action] for action in source.actions or ()]
     is_new = bool(senses) and not any(action in context.senses for action in source.actions or ())
     category = senses[0].category if len({sense.category for sense in senses}) == 1 else Category.OTHER
-    if is_new and category in (Category.COLLISION, Category.RECOVERY) and not is_watched(context, category):
-        raise UnknownError(Cause.NOT_WATCHED, missing=source)
+    if context.shown is not None and not heard and not context.timeline.has_steps(_unwatched(window)):
+        raise UnknownError(Cause.NOT_WATCHED, missing=source, watched=frozenset(watched_actions(context)))
     if is_new and source.outcomes == RUNNING and any(sense.state for sense in senses):  # charging goes on after `dock`
         last = context.last_step(StepFilter(span=Span(episode=window.base.episode)))
         raise UnknownError(Cause.NOT_A_STEP, *filter(None, [last]), missing=source)
@@ -63,6 +99,11 @@ def require_steps(context: Context, source: Steps, window: Window) -> tuple[Item
     if source.outcomes == FAILED and not (names_things or source.ids) and (source.trips or not senses):
         return _short_of_failure(context, source, window)
     return ()
+
+
+def _unwatched(window: Window) -> StepFilter:
+    """Steps that have no clock, as ALFRED's, are of no run, and are all there were."""
+    return StepFilter(span=Span(episode=window.base.episode, until=0))
 
 
 def _collisions(context: Context, window: Window) -> list[Step]:

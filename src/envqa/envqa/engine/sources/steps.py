@@ -22,7 +22,7 @@ from envqa.query.sources import ATTEMPTED, DONE, Steps
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed, short_form
 from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import TaskFilter, StepFilter, Total
+from envqa.records.timeline import StepFilter, TaskFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
@@ -158,9 +158,8 @@ class StepSelection(Selection[Steps, Step]):
         return counts
 
     def attempts(self) -> Counter[tuple[str, Outcome]]:
-        """By action and outcome."""
         if not self.is_whole:
-            return Counter((step.action, step.outcome) for step in self.iterate())
+            return super().attempts()
         return Counter({(t.deed.action, t.outcome): t.count for t in self.timeline.action_tally(self.where)})
 
     def distinct(self, field: Field) -> list[Any]:

@@ -13,7 +13,7 @@ from envqa.query.base import Field
 from envqa.query.results import Cause, Item, UnknownError
 from envqa.query.sources import ATTEMPTED, Tasks
 from envqa.records import Outcome
-from envqa.records.timeline import TaskFilter, Span, Total
+from envqa.records.timeline import Span, TaskFilter, Total
 from envqa.records.types import TaskRun
 
 _OTHERS_TOLD = 3
@@ -71,7 +71,7 @@ class TaskSelection(Selection[Tasks, TaskRun]):
     def require_coverage(self) -> tuple[Item, ...]:
         """Only steps say how a task went, unless it has not ended."""
         if not has_steps(self.context, self.window):
-            first = next(self.timeline.runs(self.window.base, None), None)
+            first = next(self.timeline.episodes(self.window.base), None)
             if first is None or first.end is not None:
                 raise UnknownError(Cause.NO_STEPS)
         return ()

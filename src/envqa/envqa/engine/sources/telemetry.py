@@ -1,5 +1,6 @@
 """Poses and log lines."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,14 +14,12 @@ from envqa.query.results import Cause, Item, UnknownError
 from envqa.query.sources import LogLines, Poses
 from envqa.records import Note, Pose
 from envqa.records.timeline import NoteFilter, Span
-from envqa.records.types import COVERAGE, RECORDER
+from envqa.records.types import RECORDER
 
 _MOST_LINES = 100
 
 
 class PoseSelection(Selection[Poses, Pose]):
-    STORED_AS = "poses"
-
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Pose]:
         return self.timeline.poses(self.window.of_stamps(with_edge=True), newest_first=newest_first, limit=limit)
 
@@ -38,8 +37,6 @@ class PoseSelection(Selection[Poses, Pose]):
 
 
 class LogSelection(Selection[LogLines, Note]):
-    STORED_AS = "notes"
-
     def __init__(self, context: Context, source: LogLines, window: Window) -> None:
         super().__init__(context, source, window)
         texts = [text.casefold() for text in source.containing or ()]
@@ -51,8 +48,7 @@ class LogSelection(Selection[LogLines, Note]):
         return self.timeline.notes(*self._where(), newest_first=newest_first, limit=limit)
 
     def _where(self) -> tuple[Span, NoteFilter]:
-        ours = (RECORDER, COVERAGE) if "info" in (self.source.levels or ["info"]) else (RECORDER,)
-        where = NoteFilter(levels=self.source.levels, not_from=ours, words=self._words)
+        where = NoteFilter(levels=self.source.levels, not_from=(RECORDER,), words=self._words)
         return self.window.of_stamps(with_edge=False), where
 
     def own_value(self, record: Note, field: Field) -> Any:
@@ -63,7 +59,15 @@ class LogSelection(Selection[LogLines, Note]):
         return tuple(self.iterate(True, _MOST_LINES))[::-1]
 
     def count(self) -> int:
-        return self.timeline.count_notes(*self._where()) if self.is_whole else super().count()
+        return (
+            self.timeline.count_notes(*self._where()) if self.is_whole else sum(note.count for note in self.iterate())
+        )
+
+    def tally(self, field: Field) -> dict[Any, int]:
+        counts = Counter[Any]()
+        for note in self.iterate():
+            counts[self.value(note, field)] += note.count
+        return counts
 
     def require_coverage(self) -> tuple[Item, ...]:
         if not hears_log(self.context):

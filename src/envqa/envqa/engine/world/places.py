@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from envqa.engine.context import Context, in_pages, is_later
 from envqa.engine.windows import Instant
-from envqa.engine.world.positions import Whereabouts, is_inferred, pose_during, pose_in, whereabouts
+from envqa.engine.world.positions import Whereabouts, is_inferred, pose_during, pose_then, whereabouts
 from envqa.ithor.actions import Action
 from envqa.query.results import HAND, end_of
 from envqa.query.senses import Effect, Meaning
@@ -147,7 +147,7 @@ class Places:
 
     def of_moment(self, episode: str, stamp: int) -> Whereabouts | None:
         instant = Instant(episode or None, stamp)
-        return self._robot_by(pose_in(self._timeline, instant.past), instant)
+        return self._robot_by(pose_then(self._timeline, instant.episode, stamp), instant)
 
     def _robot_by(self, pose: Pose | None, instant: Instant) -> Whereabouts | None:
         robot = self.of_robot(instant)

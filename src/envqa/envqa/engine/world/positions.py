@@ -42,7 +42,14 @@ def pose_in(timeline: Timeline, span: Span, *, last: bool = True) -> Pose | None
 
 def pose_during(timeline: Timeline, step: Step) -> Pose | None:
     """At its end or, where that was not recorded, at its start."""
-    return pose_in(timeline, Span(episode=step.episode or None, until=(step.end or step.start) + 1))
+    return pose_then(timeline, step.episode or None, step.end or step.start)
+
+
+def pose_then(timeline: Timeline, episode: str | None, stamp: int) -> Pose | None:
+    """Where a run left the robot says nothing of a moment after that run."""
+    pose = pose_in(timeline, Span(episode=episode, until=stamp + 1))
+    until = pose and timeline.part_of(pose.run).until
+    return pose if not until or stamp < until else None
 
 
 def whereabouts(pose: Pose) -> Whereabouts:
@@ -73,8 +80,11 @@ class _Path:
         return is_same_run and self.first.stamp < other.last.stamp and other.first.stamp < self.last.stamp
 
 
-def metres_along(poses: Iterable[Pose]) -> float | None:
-    """None without two poses to join. Nothing is counted over a jump, and a path that two frames saw counts once."""
+def metres_along(poses: Iterable[Pose], runs: dict[int, None]) -> float | None:
+    """None without two poses to join. Nothing is counted over a jump, and a path that two frames saw counts once.
+
+    The runs in which it was driven are added to `runs`.
+    """
     paths: list[_Path] = []
     latest: dict[str, _Path] = {}
     for pose in poses:
@@ -84,6 +94,7 @@ def metres_along(poses: Iterable[Pose]) -> float | None:
             continue
         if path.last is path.first:
             paths.append(path)
+            runs[pose.run] = None
         path.extend(pose)
     counted: dict[str, list[_Path]] = {}
     for path in sorted(paths, key=lambda path: (not is_odometry(path.first.frame_id), path.first.frame_id)):

@@ -118,6 +118,7 @@ class Request(Struct, frozen=True, kw_only=True):
     joint: By | Literal["then", "but_not"] | None = None  # between the events, where it is not "and"
     second: "Request | None" = None  # whose events and scope are set against these
     doubted: tuple[Step, ...] | bool = False  # it is to be held against the camera; or these very steps are
+    robots: tuple[str, ...] = ()  # each of which is to answer for itself; with none, all count together
 
     @property
     def event(self) -> Event:

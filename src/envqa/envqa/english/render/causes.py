@@ -1,14 +1,14 @@
 """Why there is no answer, in English."""
 
-from envqa.english.lexicon.words import past
+from envqa.english.lexicon.words import gerund, past
+from envqa.english.render.gaps import blank_sentence
+from envqa.english.render.phrasing import joined, verb_of
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
 from envqa.query.results import Cause, Result
 from envqa.query.senses import Category
 from envqa.query.sources import DONE, Sightings, Source, Steps
-from envqa.records.timeline import Loss
 
-LOSSES = {Loss.FORGOTTEN: "was forgotten", Loss.DROPPED: "was dropped to keep within the disk budget"}
 _SENTENCES = {
     Cause.NO_STEPS: "No steps were recorded, so the log cannot tell.",
     Cause.NO_SIGHTINGS: "I kept no record of what I saw then, only of what I did.",
@@ -46,7 +46,10 @@ def unknown_sentence(words: Wording, query: Query, result: Result) -> str:
                 facts,
             )
         case Cause.LOST:
-            return f"My record of that time {LOSSES[result.gaps[0].cause]}, so I cannot tell."
+            return sentences(blank_sentence(result.gaps, words.now), facts)
+        case Cause.NO_ROBOT:
+            known = joined(list(result.robots))
+            return f"I have no record of a robot called {min(result.unchecked)!r:.60}, only of {known}."
         case Cause.NO_EPISODE:
             return no_such_episode(min(result.unchecked))
         case Cause.UNKNOWN_NAME:
@@ -58,7 +61,7 @@ def unknown_sentence(words: Wording, query: Query, result: Result) -> str:
         case Cause.NO_PLACE if isinstance(query, State):
             reason = "Where it ended up was not recorded."
         case Cause.NOT_WATCHED:
-            reason = _unwatched(words, missing)
+            reason = _unwatched(words, missing, result)
         case _:
             reason = _SENTENCES.get(cause or Cause.NOT_RECORDED) or _not_recorded(words, query, result)
     return sentences(facts, reason)
@@ -72,13 +75,20 @@ def no_such_episode(name: str) -> str:
     )
 
 
-def _unwatched(words: Wording, source: Source | None) -> str:
+def _unwatched(words: Wording, source: Source | None, result: Result) -> str:
     if not isinstance(source, Steps):
         return "Nothing shows that I got stuck, but neither /rosout nor any recovery was recorded."
     if words.senses[min(source.actions or "?")].category is Category.RECOVERY:
         return "Recoveries show on /behavior_tree_log or in action status, and neither was recorded."
+    if words.senses[min(source.actions or "?")].category is not Category.COLLISION:
+        return sentences("No topic that was recorded would show that.", watched_sentence(words, result))
     example = "'topics: {/collision_event: collide}'"
     return f"No topic that I read tells of collisions. Name one in a robot file (--robot), as in {example}."
+
+
+def watched_sentence(words: Wording, result: Result) -> str:
+    doings = sorted({gerund(verb_of(words.senses[action])) for action in result.watched})
+    return f"My topics tell only of {joined(doings)}." if doings else ""
 
 
 def _not_recorded(words: Wording, query: Query, result: Result) -> str:

@@ -266,7 +266,8 @@ def _age(words: Wording, query: Select, result: Result) -> str:
 
 
 def _distance(words: Wording, query: Select, result: Result) -> str:
-    return f"I travelled {amount(result.value, 'metres')}{words.then}."
+    runs = f", in {len(result.runs):,} runs" * bool(result.runs)
+    return f"I travelled {amount(result.value, 'metres')}{words.then}{runs}."
 
 
 def _distance_to_goal(words: Wording, query: Select, result: Result) -> str:

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from envqa.english.lexicon.words import gerund
-from envqa.english.render.causes import LOSSES, unknown_sentence
+from envqa.english.render.causes import unknown_sentence, watched_sentence
+from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.measures import LATEST, MEASURES, value_words
 from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, times, told
 from envqa.english.render.states import state_asked, state_sentence
@@ -17,6 +18,8 @@ from envqa.query.queries import (
     Combine,
     Compare,
     InOrder,
+    OfOneRobot,
+    PerRobot,
     Query,
     Select,
     State,
@@ -24,7 +27,7 @@ from envqa.query.queries import (
     parts_of,
     sources_of,
 )
-from envqa.query.results import Result
+from envqa.query.results import Cause, Result
 from envqa.query.sources import Steps
 from envqa.records import Outcome, Step
 
@@ -33,17 +36,38 @@ _BY = {By.HAPPENED: "which happened", By.ORDER: "before or after", By.DIFFERENCE
 
 def sentence(words: Wording, result: Result) -> str:
     query, reading = words.reading.query, words.reading
-    main = _told(words, query, result)
+    if isinstance(query, PerRobot):
+        return _side_by_side(words, query, result)
+    main = _whose(result) + _told(words, query, result)
     if result.cause:
-        return main
+        return sentences(main, *gap_sentences(result.gaps * (result.cause is not Cause.LOST), words.now))
     aside = joined([f'"{each}"' for each in dict.fromkeys((*reading.asides, *unchecked_words(words, result)))], 5)
     return sentences(
         main,
         reading.assumes_latest and result.matched > 1 and LATEST,
         result.is_denial and reading.strange and f'Nothing in my record is called "{reading.strange}".',
         aside and f"I did not check {aside}, which my records cannot show.",
-        *dict.fromkeys(f"Part of my record {LOSSES[gap.cause]}, and this leaves it out." for gap in result.gaps),
+        isinstance(query, State) and result.runs and f'That is in the run "{result.runs[0]}".',
+        watched_sentence(words, result),
+        *gap_sentences(result.gaps, words.now),
     )
+
+
+def _whose(result: Result) -> str:
+    """Each robot speaks as "I", after its name."""
+    if (
+        not result.robots
+        or result.cause is Cause.NO_ROBOT
+        or (result.columns and any(c.name == Field.ROBOT for c in result.columns))
+    ):
+        return ""
+    return f"{joined(list(result.robots))}{' together' * (len(result.robots) > 1)}: "
+
+
+def _side_by_side(words: Wording, query: PerRobot, result: Result) -> str:
+    said = [sentence(words.of_part(at), replace(part, robots=())) for at, part in enumerate(result.parts)]
+    robots = {text: [robot for robot, own in zip(query.robots, said, strict=True) if own == text] for text in said}
+    return " ".join(f"{', '.join(names)}: {text}" for text, names in robots.items())
 
 
 def unchecked_words(words: Wording, result: Result) -> list[str]:
@@ -57,7 +81,7 @@ def unchecked_words(words: Wording, result: Result) -> list[str]:
     ]
 
 
-def _told(words: Wording, query: Query, result: Result) -> str:
+def _told(words: Wording, query: OfOneRobot, result: Result) -> str:
     if isinstance(query, Verify):
         return _told(words, query.claim, result)
     if isinstance(query, Compare | Combine) and result.cause:
@@ -132,8 +156,12 @@ def _compared(words: Wording, query: Compare, result: Result) -> str:
     else:
         best = a if result.rows[0][0] == "a" else b
         what = gerund(words.attempting(best.source)) if a.source != b.source else ""
-        lead = f"{capital(sentences(what, a.scope != b.scope and words.within(best.scope).then.strip()))}."
-    sides = (_told(words, part, replace(own, related=())) for part, own in zip((a, b), result.parts, strict=True))
+        lead = capital(sentences(what, a.scope != b.scope and words.within(best.scope).then.strip()))
+        lead = f"{sentences(a.scope.robots != b.scope.robots and joined(sorted(best.scope.robots or ())), lead)}."
+    sides = (
+        _whose(own) + _told(words, part, replace(own, related=()))
+        for part, own in zip((a, b), result.parts, strict=True)
+    )
     return sentences(lead, *sides)
 
 
@@ -152,6 +180,8 @@ def _combined(words: Wording, query: Combine, result: Result) -> str:
 
 def understood_as(words: Wording, query: Query) -> str:
     match query:
+        case PerRobot():
+            return "; ".join(f"({understood_as(words.of_part(at), part)})" for at, part in enumerate(query.parts))
         case Verify():
             return f"whether the camera bears out the log ({understood_as(words, query.claim)})"
         case Compare():

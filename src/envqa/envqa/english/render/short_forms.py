@@ -7,7 +7,7 @@ from envqa.english.lexicon.words import gerund
 from envqa.english.render.phrasing import PREPOSITIONS, preposition
 from envqa.query.base import Field
 from envqa.query.measures import Duration
-from envqa.query.queries import IN_TIME, Aspect, By, Compare, Query, Select, State, Summary, sources_of
+from envqa.query.queries import IN_TIME, Aspect, By, Compare, PerRobot, Query, Select, State, Summary, sources_of
 from envqa.query.results import HAND, Column, Result
 from envqa.query.senses import Effect, Senses, meaning_of
 from envqa.query.sources import LogLines, Tasks
@@ -23,6 +23,12 @@ _NAMES = (Field.OBJECT, Field.TARGET, Field.NAME)
 
 def short_form(query: Query, result: Result) -> str:
     """Groups, and records with their durations, are `name: value`. Anything else is its last column."""
+    if isinstance(query, PerRobot):
+        forms = (
+            "unknown" if own.cause else short_form(part, own)
+            for part, own in zip(query.parts, result.parts, strict=True)
+        )
+        return ", ".join(f"{robot}: {form}" for robot, form in zip(query.robots, forms, strict=True))
     rows, kind = result.rows, result.columns[-1].type
     if isinstance(query, Summary):
         tasks, actions = ([name for of, name, _ in rows if of == field and name] for field in ("task", "action"))
@@ -62,7 +68,7 @@ def _roles(query: Query, result: Result, senses: Senses) -> dict[str, str]:
     if not result.rows:
         return {"state": NOTHING}
     is_free_text = column.type == "text" and any(isinstance(s, Tasks | LogLines) for s in sources_of(query))
-    if value in (HAND, None) or isinstance(query, Summary) or is_free_text:
+    if value in (HAND, None) or isinstance(query, Summary | PerRobot) or is_free_text:
         return {}
     if isinstance(query, Compare) and query.by in IN_TIME:
         return {"order": "former" if result.rows[0][0] in ("a", "before") else "latter"}

@@ -28,7 +28,7 @@ from envqa.english.render.phrasing import (
 )
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
-from envqa.query.queries import Aspect, State
+from envqa.query.queries import Aspect, PerRobot, State, parts_of
 from envqa.query.results import Item, Spell, start_of
 from envqa.query.scope import Anchor, Scope, Weekday
 from envqa.query.senses import Effect, Relation, Senses, state_group
@@ -41,6 +41,7 @@ from envqa.query.sources import (
     UNFINISHED,
     Incidents,
     LogLines,
+    Runs,
     Sightings,
     Source,
     Spells,
@@ -94,6 +95,13 @@ class Wording:
     def within(self, scope: Scope) -> "Wording":
         return self if scope == self.scope else Wording(self.reading, self.senses, self.now, scope)
 
+    def of_part(self, at: int) -> "Wording":
+        """For one robot of several."""
+        whole = self.reading.query
+        assert isinstance(whole, PerRobot)
+        reading = self.reading.parts[at] if self.reading.parts else Reading(whole.parts[at])
+        return Wording(reading, self.senses, self.now, parts_of(reading.query)[0].scope)
+
     def noun(self, names: frozenset[str]) -> str:
         return self.reading.things.get(names) or " or ".join(map(bare, sorted(names)[:3])) + "…" * (len(names) > 3)
 
@@ -106,6 +114,14 @@ class Wording:
         match source:
             case Steps():
                 return self._step(source)
+            case Runs():
+                return (
+                    f"make the run {_either(source.names)}"
+                    if source.names
+                    else "make that run"
+                    if source.ids
+                    else "make a run"
+                )
             case Tasks():
                 names = _either(sorted(source.names or ())[:3])
                 return f"do the task {names}" if names else "do that task" if source.ids else "do a task"
@@ -155,7 +171,9 @@ class Wording:
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if outcomes in ENDINGS:
-            subject = {"do anything": "nothing", "do a task": "no task"}.get(doing := self.doing(source))
+            subject = {"do anything": "nothing", "do a task": "no task", "make a run": "no run"}.get(
+                doing := self.doing(source)
+            )
             return f"{subject or f'no attempt to {doing}'} {ENDINGS[outcomes]}{then}"
         be = "was" if then or outcomes == DONE else "am"
         return f"I {be} not {words[3:]}{then}" if words.startswith("be ") else f"I did not {words}{then}"
@@ -165,8 +183,8 @@ class Wording:
         anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
         words = [f"{self.reading.links.get(scope.place) or 'at'} {self.thing(scope.place)}"] if scope.place else []
         words += [f"{word} {self._anchor(anchor)}" for word, anchor in anchors if anchor]
-        if scope.during == Anchor(Tasks()):
-            words[-1] = "in the last task"
+        if scope.during in (Anchor(Tasks()), Anchor(Runs())):
+            words[-1] = f"in the last {'task' if scope.during == Anchor(Tasks()) else 'run'}"
         if scope.weekdays:
             words.append("on " + joined([f"{day.title()}s" for day in Weekday if day in scope.weekdays]))
         times = {"from": scope.since, "until": scope.until, "at": scope.at}
@@ -177,6 +195,8 @@ class Wording:
         words.append(f"{said} ({bounds})".strip() if exact and said != bounds else said)
         if scope.episode and (exact or scope.episode in self.reading.periods):
             words.append(f"in episode {scope.episode}")
+        if scope.robots and exact:
+            words.append(f"by {joined(sorted(scope.robots))}")
         return list(filter(None, words))
 
     def _anchor(self, anchor: Anchor) -> str:

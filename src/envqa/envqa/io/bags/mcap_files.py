@@ -101,7 +101,9 @@ class McapFile:
         elif opcode == Opcode.CHANNEL:
             found = records.Channel.read(_fields(body))
             message_type, definition = self._schemas.get(found.schema_id, ("", ""))
-            self._channels[found.id] = Channel.named(found.topic, message_type, found.message_encoding, definition)
+            self._channels[found.id] = self._account.listed(
+                Channel.named(found.topic, message_type, found.message_encoding, definition)
+            )
         elif opcode == Opcode.STATISTICS:
             (self._account.declared,) = struct.unpack_from("<Q", body)
         return None

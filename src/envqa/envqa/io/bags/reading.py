@@ -21,8 +21,10 @@ _READERS: dict[bytes, Callable[[BinaryIO, Account], Iterable[BagMessage]]] = {
 _MAX_TIME = 2**63 - 1
 
 
-def read_messages(bag: Path, skipped: Skipped | None = None) -> Iterator[BagMessage]:
-    """In the order of writing. What is lost goes into `skipped`.
+def read_messages(
+    bag: Path, skipped: Skipped | None = None, topics: dict[str, str] | None = None
+) -> Iterator[BagMessage]:
+    """In the order of writing. What is lost goes into `skipped`, and the types of all its topics into `topics`.
 
     Without `skipped`, or if not one message can be read, InputError follows the messages and tells of the loss.
     """
@@ -30,7 +32,7 @@ def read_messages(bag: Path, skipped: Skipped | None = None) -> Iterator[BagMess
     layout = layout_of(bag, lost)
     total = 0
     for file in layout.files:
-        account, count = Account(file, lost), 0
+        account, count = Account(file, lost, topics={} if topics is None else topics), 0
         try:
             for message in _read_file(account):
                 count += 1

@@ -35,7 +35,7 @@ def read_sqlite(stream: BinaryIO, account: Account) -> Iterator[BagMessage]:
         database = stack.enter_context(closing(sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", uri=True)))
         database.text_factory = lambda text: text.decode(errors="replace")
         database.execute("PRAGMA writable_schema = ON")  # lets SQLite open a file that is shorter than it says
-        channels = _channels(database)
+        channels = {number: account.listed(channel) for number, channel in _channels(database).items()}
         for _, topic_id, received, size, data in _rows(database, file):
             if not account.admits("a message", size or 0):
                 continue

@@ -1,7 +1,7 @@
 """What the readers of the three storage formats have in common."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -52,6 +52,11 @@ class Account:
     file: Path
     skipped: Skipped
     declared: int | None = None  # its own count of its messages
+    topics: dict[str, str] = field(default_factory=dict)  # with their types; also those that have no message
+
+    def listed(self, channel: Channel) -> Channel:
+        self.topics[channel.topic] = channel.type
+        return channel
 
     def skip(self, why: str) -> None:
         self.skipped.add(str(self.file), why)

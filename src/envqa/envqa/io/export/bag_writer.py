@@ -1,6 +1,7 @@
 """An episode, or a memory, as a standard rosbag2."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -14,7 +15,8 @@ from envqa.io.export import memory_bag
 from envqa.io.ros.encoding import Emission, MessageEncoder, record_message, serialised
 from envqa.io.ros.topics import Topic
 from envqa.io.ros.typestore import typestore
-from envqa.records import Episode, InputError, Record, Step
+from envqa.records import Episode, InputError, Record, Run, Step
+from envqa.records.types import Account, time_of
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "envqa_format"  # in the bag's custom data
@@ -65,14 +67,24 @@ class BagWriter:
 
     def export(self, records: Iterable[Record]) -> int:
         """Writes a memory's records, in order of time, so that an import gives them back. Returns their number."""
-        count = 0
-        for count, record in enumerate(records, 1):
-            stamp = memory_bag.time_of(record)
-            if count == 1:
-                self._write_text(stamp, memory_bag.HEADING)
+        count, waiting, robots = 0, [memory_bag.HEADING], dict[int, str]()
+        for record in records:
+            if isinstance(record, Account):  # no standard message holds these
+                robots |= {record.run: record.robot} if isinstance(record, Run) else {}
+                waiting.append(memory_bag.as_text(record))
+                continue
+            stamp = time_of(record)
+            for text in waiting:
+                self._write_text(stamp, text)
+            waiting.clear()
             topic, data = record_message(record)
+            if len(set(robots.values())) > 1 and (
+                robot := re.sub(r"\W", "_", robots.get(record.run, ""), flags=re.ASCII)
+            ):
+                topic = topic._replace(name=f"{'_' * robot[0].isdigit()}{robot}/{topic.name}")
             self._write(topic, stamp, data)
             self._write_text(stamp, memory_bag.as_text(record))
+            count += 1
         return count
 
     def _write_text(self, stamp: int, text: str) -> None:

@@ -4,46 +4,23 @@ Standard messages, for other tools, cannot hold all that a record does, and an i
 times again. So each record is there as JSON too, on a topic of its own, and an import reads only that and the images.
 """
 
-import heapq
 import json
 import typing
-from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import fields
 
 import msgspec
 
 from envqa.io.ros.topics import Topic
-from envqa.records import Episode, InputError, Record, Step
+from envqa.records import Episode, InputError, Record
 from envqa.records.stamps import END_OF_TIME, has_clock
-from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
+from envqa.records.types import ClockStep, moved, time_of
 
 RECORDS = Topic("envqa/records", "std_msgs/msg/String", 1000)
-VERSION = 1
+VERSION = 2  # the first had no runs and no coverage
 HEADING = json.dumps({"version": VERSION})  # the first message of such a bag
 
-_KINDS = {kind.__name__: kind for kind in typing.get_args(Record)}
-
-
-def records_in(memory: Timeline, episode: Episode | None = None) -> Iterator[Record]:
-    """In order of time."""
-    span = Span(episode=episode.id) if episode else Span()
-    episodes = sorted([episode] if episode else memory.episodes(), key=time_of)
-    if episode:  # a note belongs to no episode
-        noted = Span(since=episode.start, until=None if episode.end is None else episode.end + 1)
-    streams: tuple[Iterator[Record], ...] = (
-        (found for found in episodes if not _is_implied(found, memory)),
-        memory.steps(StepFilter(span=span)),
-        memory.frames(span),
-        memory.poses(span),
-        memory.sightings(SightingFilter(span=span)),
-        memory.notes(noted if episode else span),
-    )
-    return heapq.merge(*streams, key=time_of)
-
-
-def time_of(record: Record) -> int:
-    return record.start if isinstance(record, Episode | Step) else record.stamp
+_KINDS = {kind.__name__: kind for kind in typing.get_args(Record) if kind is not ClockStep}
 
 
 def as_text(record: Record) -> str:
@@ -65,7 +42,7 @@ class ExportedRecords:
         try:
             ((name, values),) = msgspec.json.decode(text).items()
             if name == "version":
-                if values != VERSION:
+                if values not in (1, VERSION):
                     raise InputError("it was exported by a later version of envqa; upgrade to read it")
                 return []
             return [self._placed(_in_range(msgspec.convert(values | {"jpeg": image}, _KINDS[name])))]
@@ -79,16 +56,7 @@ class ExportedRecords:
         if self._shift is None:
             episode = record.id if isinstance(record, Episode) else getattr(record, "episode", "")
             self._shift = self._unclocked_origin(episode) - time_of(record)
-        times = {name: getattr(record, name, None) for name in ("start", "end", "stamp")}
-        shifted: dict[str, Any] = {name: t + self._shift for name, t in times.items() if t is not None}
-        return _in_range(replace(record, **shifted))
-
-
-def _is_implied(episode: Episode, memory: Timeline) -> bool:
-    """One that only its steps name. They will bring it back, and as a record it would also claim frames and poses."""
-    steps = list(memory.steps(StepFilter(span=Span(episode=episode.id)))) if not episode.task else []
-    ends = (step.start if step.end is None else step.end for step in steps)
-    return bool(steps) and episode == Episode(id=episode.id, start=steps[0].start, end=max(ends))
+        return _in_range(moved(record, self._shift))
 
 
 def _in_range(record: Record) -> Record:

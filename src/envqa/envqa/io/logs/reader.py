@@ -1,110 +1,108 @@
-"""A log as steps and episodes."""
+"""A log as a run for each of its robots, with their steps and episodes."""
 
-import sqlite3
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
 
-from envqa.io.logs import fields
-from envqa.io.logs.columns import BadRow, Row
-from envqa.io.logs.ordering import OrderedSteps, content_id
-from envqa.io.logs.rows import read_rows
-from envqa.io.logs.settings import AmbiguityError, LogSettings
-from envqa.io.logs.times import TimeResolver
-from envqa.io.skipped import Skipped
-from envqa.records import Episode, InputError, Outcome, Step
-from envqa.records.errors import StorageError
+from envqa.io.logs.log import Log
+from envqa.io.logs.ordering import content_id
+from envqa.io.runs.naming import run_name
+from envqa.io.runs.placement import stored_step
+from envqa.io.runs.sketch import Sketch
+from envqa.records import Coverage, Episode, Record, Run, Step
+from envqa.records.names import LONGEST_PAUSE, key_of, may_recur
+from envqa.records.stamps import SECOND
 from envqa.records.timeline import Timeline
+from envqa.records.types import Loss, Medium, Shows
 
 _STEPS_THAT_IDENTIFY_A_RUN = 20
+_NEXT_FILE = 3600 * SECOND  # an episode may pause for so long between one file and the next
 
 
-def log_records(path: Path, settings: LogSettings, stored: Timeline, skipped: Skipped) -> Iterator[Step | Episode]:
-    """Raises InputError before the first record if the file is ambiguous or has nothing usable.
+class LogRun:
+    """One robot's rows."""
 
-    `stored` is what earlier imports left, which a log adds to and never takes back.
-    """
-    with closing(OrderedSteps()) as ordered:
-        faults = Skipped()
-        try:
-            ordered.fill(_steps(path, settings, faults))
-        except InputError as error:
-            raise InputError(f"{path}{',' if str(error).startswith('line ') else ':'} {error}") from None
-        except sqlite3.OperationalError as error:
-            raise StorageError(f"{path}: cannot sort it in a temporary file ({error}); set TMPDIR") from None
-        if not ordered.count:
-            first = next(iter(faults), None)
-            raise InputError(f"{path}: no row is usable; {first.why}" if first else f"{path}: the log has no rows")
-        for fault in faults:
-            skipped.add(*fault)
-        for record in _with_episodes(ordered, stored):
-            if isinstance(record, Episode):
-                yield _widened(record, stored)
-            elif record.outcome is not Outcome.RUNNING or not stored.step(record.id):
-                yield record
+    def __init__(self, log: Log, robot: str) -> None:
+        self._log, self.robot = log, robot
+        self._named: dict[str, list[Episode]] = {}
+        self.start, self.end, self._has_tasks = 2**63, 0, False
+        self.sketch = Sketch(self._surveyed())
+        self.sketch.has_episodes |= self._has_tasks
 
+    def _surveyed(self) -> Iterator[Step]:
+        for step, task in self._log.steps(self.robot):
+            end = step.end or step.start
+            self.start, self.end = min(self.start, step.start), max(self.end, end)
+            self._has_tasks |= bool(task)
+            if step.episode:
+                alike = self._named.setdefault(step.episode, [])
+                if not alike or (may_recur(step.episode) and step.start - (alike[-1].end or 0) > LONGEST_PAUSE):
+                    alike.append(Episode(id=step.episode, start=step.start, end=end))
+                alike[-1] = replace(alike[-1], end=max(end, alike[-1].end or 0), task=alike[-1].task or task)
+            yield step
 
-def _steps(path: Path, settings: LogSettings, faults: Skipped) -> Iterator[tuple[Step, str]]:
-    clock = TimeResolver(settings, lambda: (row for row in read_rows(path, settings.encoding) if isinstance(row, Row)))
-    for row in read_rows(path, settings.encoding):
-        try:
-            if isinstance(row, BadRow):
-                raise InputError(row.cause)
-            yield _step(row, clock), fields.text_of(row.fields, "task")
-        except AmbiguityError as error:
-            raise InputError(f"line {row.line}: {error}") from None
-        except InputError as error:
-            faults.add(str(path), f"line {row.line}: {error}")
+    def records(self, lane: Timeline) -> Iterator[Record]:
+        """`lane` is what earlier imports left of this robot, which a log adds to and never takes back."""
+        named = sorted(chain.from_iterable(self._named.values()), key=lambda episode: episode.start)
+        yield from [self._widened(episode, lane) for episode in named]
+        for task, rows in groupby(self._log.steps(self.robot), lambda pair: "" if pair[0].episode else pair[1]):
+            steps = (step for step, _ in rows)
+            yield from _go_at_a_task(task, steps, lane) if task else steps
 
-
-def _step(row: Row, clock: TimeResolver) -> Step:
-    start, end = clock.span(row)
-    deed = fields.deed_of(row.fields)
-    return Step(
-        id="",
-        action=deed.action,
-        args=deed.args,
-        start=start,
-        end=end,
-        outcome=fields.outcome_of(row.fields),
-        reason=fields.text_of(row.fields, "reason"),
-        episode=fields.episode_of(row.fields),
-    )
+    def _widened(self, episode: Episode, lane: Timeline) -> Episode:
+        """It may go on from one file into the next, or into the one before."""
+        for known in reversed(lane.namesakes(episode.id)):
+            start, end = min(episode.start, known.start), max(episode.end or 0, known.end or 0)
+            pause = max(episode.start - (known.end or known.start), known.start - (episode.end or 0))
+            is_alike = known.task == episode.task or not (known.task and episode.task)
+            is_at_an_edge = episode.start - self.start < _NEXT_FILE or self.end - (episode.end or 0) < _NEXT_FILE
+            is_run = (run := lane.run(known.run)) is not None and run.id == known.id
+            if not is_run and (
+                pause < 0 or not may_recur(episode.id) or (is_alike and is_at_an_edge and pause < _NEXT_FILE)
+            ):
+                return replace(known, id=episode.id, start=start, end=end, task=episode.task or known.task)
+        return episode
 
 
-def _with_episodes(ordered: OrderedSteps, stored: Timeline) -> Iterator[Step | Episode]:
-    for task, run in groupby(ordered.steps(), lambda pair: "" if pair[0].episode else pair[1]):
-        steps = (step for step, _ in run)
-        yield from _run_of_task(task, steps, stored) if task else steps
-    yield from ordered.named_episodes()
+def runs_of(path: Path, log: Log, robot_name: str) -> Iterator[tuple[Run, LogRun, list[Coverage]]]:
+    """Each robot is taken to have logged all that it did, from the file's first row to its last."""
+    parts = [LogRun(log, robot) for robot in log.robots]
+    start, end = min(part.start for part in parts), max(part.end for part in parts)
+    coverage = [Coverage(source="", shows=Shows.STEPS, start=start, end=end)]
+    if log.faults:
+        coverage.append(replace(coverage[0], loss=Loss.SKIPPED, count=sum(fault.total for fault in log.faults)))
+    for part in parts:
+        part.sketch.heard = coverage[:1]
+        run = Run(
+            run=key_of(part.robot, part.sketch.digest),
+            id=run_name(path) + f"/{part.robot}" * (len(parts) > 1 and bool(part.robot)),
+            start=start,
+            end=end,
+            medium=Medium.LOG,
+            robot=(part.robot or robot_name) if len(parts) > 1 else (robot_name or part.robot),
+            origin=key_of(os.path.realpath(path), part.robot),
+        )
+        yield run, part, coverage
 
 
-def _run_of_task(task: str, steps: Iterator[Step], stored: Timeline) -> Iterator[Step | Episode]:
+def _go_at_a_task(task: str, steps: Iterator[Step], lane: Timeline) -> Iterator[Step | Episode]:
     first = list(islice(steps, _STEPS_THAT_IDENTIFY_A_RUN))
-    start = end = first[0].start
-    episode = _stored_run(task, first, stored) or content_id(start, task)
+    known = _stored_episode(task, first, lane)
+    start = min(first[0].start, known.start) if known else first[0].start
+    name, end = known.id if known else content_id(start, task), max(start, (known and known.end) or 0)
     for step in chain(first, steps):
         end = max(end, step.end or step.start)
-        yield replace(step, episode=episode)
-    yield Episode(id=episode, start=start, end=end, task=task)
+        yield replace(step, episode=name)
+    yield Episode(id=name, start=start, end=end, task=task)
 
 
-def _stored_run(task: str, steps: Iterable[Step], stored: Timeline) -> str | None:
-    """A run keeps its id when the log has since lost its first rows, or gained an earlier one."""
+def _stored_episode(task: str, steps: Iterable[Step], lane: Timeline) -> Episode | None:
+    """It keeps its id when the log has since lost its first rows, or gained an earlier one."""
     for step in steps:
-        known = stored.step(step.id)
-        episode = stored.episode(known.episode) if known and known.episode else None
+        known = stored_step(step, lane)
+        episode = lane.episode(known.episode) if known and known.episode else None
         if episode and episode.task == task:
-            return episode.id
+            return episode
     return None
-
-
-def _widened(episode: Episode, stored: Timeline) -> Episode:
-    """An episode may go on from one file into the next."""
-    known = stored.episode(episode.id)
-    if known is None or known.id != episode.id:
-        return episode
-    end = max(episode.end or 0, known.end or 0)
-    return replace(known, start=min(episode.start, known.start), end=end, task=episode.task or known.task)

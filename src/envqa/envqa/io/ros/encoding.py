@@ -14,9 +14,10 @@ from envqa.io.ros.topics import Topic
 from envqa.io.ros.typestore import typestore
 from envqa.io.video import jpeg
 from envqa.ithor.room_state import ObjectState, RoomState
-from envqa.records import Box, Episode, Frame, Note, Pose, Record, Sighting, Step
+from envqa.records import Box, Episode, Frame, Note, Pose, Sighting, Step
 from envqa.records.camera import CameraImage
 from envqa.records.stamps import SECOND
+from envqa.records.types import Content
 
 Emission = Episode | Step | Sighting | Pose | CameraImage | RoomState
 
@@ -63,7 +64,7 @@ class MessageEncoder:
                     yield topics.IMAGE, _raw_image(emission)
 
 
-def record_message(record: Record) -> tuple[Topic, bytes]:
+def record_message(record: Content) -> tuple[Topic, bytes]:
     """A stored record, as nearly as a standard message can hold it."""
     topic, fields = _record_fields(record)
     return topic, serialised(topic, fields)
@@ -73,7 +74,7 @@ def serialised(topic: Topic, fields: dict[str, Any]) -> bytes:
     return bytes(typestore().serialize_cdr(_message(topic.type, **fields), topic.type))
 
 
-def _record_fields(record: Record) -> tuple[Topic, dict[str, Any]]:
+def _record_fields(record: Content) -> tuple[Topic, dict[str, Any]]:
     match record:
         case Episode() | Step():
             topic = topics.STEPS if isinstance(record, Step) else topics.EPISODES
@@ -101,7 +102,7 @@ def _message(message_type: str, *values: Any, **fields: Any) -> Any:
 
 def _fields(record: Episode | Step | Sighting | RoomState | ObjectState, **converted: Any) -> dict[str, Any]:
     """These records have the same field names as their messages."""
-    return {name: getattr(record, name) for name in record.__dataclass_fields__} | converted
+    return {name: getattr(record, name) for name in record.__dataclass_fields__ if name != "run"} | converted
 
 
 def _time(stamp: int | None) -> Any:

@@ -1,4 +1,4 @@
-"""The one way from messages to records. Live topics and bags both take it, so both give the same memory."""
+"""One robot's messages as records, on a timeline of their own."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,14 +10,14 @@ from envqa.io.ros import decoding, topics
 from envqa.io.ros.robot.activity import Activity
 from envqa.io.ros.robot.clocks import ClockAligner
 from envqa.io.ros.robot.definitions import LOCALISATION, LOG, LOG_ROS1
-from envqa.io.ros.robot.journal import StoredSteps
+from envqa.io.ros.robot.journal import GONE, StoredSteps
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.robot.tracks import Tracks
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
-from envqa.records import Episode, InputError, Note, Outcome, Record, Step
+from envqa.records import Coverage, Episode, InputError, Note, Outcome, Record, Step
 from envqa.records.stamps import SECOND, has_date
-from envqa.records.types import RECORDER
+from envqa.records.types import ENDED_FIRST, RECORDER, Loss, Shows
 
 FRAME_INTERVAL = SECOND // 5
 POSE_INTERVAL = SECOND // 10
@@ -27,6 +27,13 @@ _DESCRIPTIONS = {"task", "label", "scene", "renderer", "args", "episode", "paren
 _SENSORS = (topics.ODOMETRY.type, LOCALISATION, *IMAGE_TYPES)
 _HISTORIES = (topics.EPISODES.type, topics.STEPS.type, topics.SIGHTINGS.type, LOG, LOG_ROS1)
 _NOT_THE_ROBOTS_POSE = re.compile(r"initial_?pose|set_pose|goal|target|marker|tag|object|dock")
+_SHOWS = {
+    topics.STEPS.type: Shows.STEPS,
+    topics.SIGHTINGS.type: Shows.SIGHTINGS,
+    topics.ODOMETRY.type: Shows.POSES,
+    LOCALISATION: Shows.POSES,
+    **dict.fromkeys(IMAGE_TYPES, Shows.FRAMES),
+}
 
 Timed = TypeVar("Timed", Step, Episode)
 
@@ -49,15 +56,18 @@ class RecordStream:
         """
         robot = robot or RobotMap()
         self._stored_sequence, self._has_episodes = last_sequence, has_episodes
-        self._sequences: dict[str, int] = {}
+        self._sequences: dict[str, tuple[int, int]] = {}  # each source's highest number, and when that was heard
+        self._publishers: dict[str, tuple[str, object]] = {}  # of each step that is running
+        self._publisher: object = None  # of the message in hand
+        self.is_simulated = False
         self._running: dict[tuple[type, str], Step | Episode] = {}
         self._episode: Episode | None = None
-        self._clock = ClockAligner()
+        self.clock = ClockAligner()
         self._untimed: dict[str | int, tuple[str, str, Any]] = {}
         self._moved_images: dict[str, str] = {}  # by the header's stamp, and by the timeline's
         self._cameras = Cameras(frame_interval)
         self._tracks = Tracks(min(frame_interval, POSE_INTERVAL), robot)
-        self._activity = Activity(robot, self._clock, stored_steps)
+        self._activity = Activity(robot, self.clock, stored_steps)
         self._converters: dict[str, Callable[[str, Any], Iterator[Record]]] = {
             topics.EPISODES.type: self._from_episode,
             topics.STEPS.type: self._from_step,
@@ -70,12 +80,19 @@ class RecordStream:
     def reads(self, topic: str, message_type: str) -> bool:
         return self._converts(topic, message_type) or self._activity.reads(topic, message_type)
 
-    def convert(self, topic: str, message_type: str, message: Any, received: int) -> list[Record]:
+    def shows(self, topic: str, message_type: str) -> set[str]:
+        own = _SHOWS.get(message_type) if self._converts(topic, message_type) else None
+        return self._activity.shows(topic, message_type) | ({own} if own else set())
+
+    def convert(
+        self, topic: str, message_type: str, message: Any, received: int, publisher: object = None
+    ) -> list[Record]:
         """Raises InputError for a malformed message, after which the stream can go on.
 
         `received` is zero before a simulation's first tick. Such a message waits for the first time that is known.
         """
-        if received <= 0 and not self._clock.now and len(self._untimed) < _MAX_WAITING:
+        self._publisher = publisher
+        if received <= 0 and not self.clock.now and len(self._untimed) < _MAX_WAITING:
             self._untimed[topic if message_type in _SENSORS else len(self._untimed)] = topic, message_type, message
             stamp = decoding.stamp_of(message.header.stamp) if message_type in _SENSORS else None
             return self._release(stamp) if stamp else []
@@ -85,7 +102,25 @@ class RecordStream:
         """What the end of a recording settles."""
         records = self._release(0)
         poses = (pose for pose in self._tracks.last_poses() if not self._keeps_own_time(pose.stamp))
-        return [*records, *poses, *self._activity.finish()]
+        return [*records, *poses, *self._activity.finish(), *self._unfinished(list(self._publishers), ENDED_FIRST)]
+
+    def tick(self, source: str, received: int, *, in_order: bool) -> list[Record]:
+        """Time has passed, by a clock or by a message that is not read."""
+        self.clock.receive(source, received, in_order=in_order)
+        return [*self._release(received), *self._activity.take()]
+
+    def abandon(self, topic: str, message_type: str, publisher: object = None) -> list[Record]:
+        """That publisher has gone, or else all of the topic's have. Its steps would otherwise run for ever."""
+        if publisher is None:
+            self._activity.abandon(topic, message_type)
+        ids = [name for name, (on, by) in self._publishers.items() if on == topic and publisher in (None, by)]
+        return [*self._unfinished(ids, GONE), *self._activity.take()]
+
+    def _unfinished(self, ids: list[str], reason: str) -> Iterator[Record]:
+        for name in ids:
+            del self._publishers[name]
+            if isinstance(step := self._running.get((Step, name)), Step):
+                yield replace(step, outcome=Outcome.UNKNOWN, end=None, reason=reason)
 
     def _converts(self, topic: str, message_type: str) -> bool:
         is_other_pose = message_type == LOCALISATION and _NOT_THE_ROBOTS_POSE.search(topic)
@@ -102,8 +137,8 @@ class RecordStream:
         try:
             if received <= 0 and message_type in _SENSORS:  # some converters write no times of receipt at all
                 received = decoding.stamp_of(message.header.stamp) or 0
-            if received > 0 or not self._clock.now:
-                self._clock.receive(topic, max(received, 1), in_order=message_type not in _HISTORIES)
+            if received > 0 or not self.clock.now:
+                self.clock.receive(topic, max(received, 1), in_order=message_type not in _HISTORIES)
             self._activity.hear(topic, message_type, message)
             records = (
                 list(self._converters[message_type](topic, message)) if self._converts(topic, message_type) else []
@@ -114,21 +149,24 @@ class RecordStream:
 
     def _keeps_own_time(self, stamp: int) -> bool:
         """A simulator runs ahead of the wall clock, and a replayed episode far behind it. Both are sound."""
+        if self.clock.correction and not self.is_simulated:
+            return False
         if self._episode is None:
             return has_date(stamp) and self._has_episodes()
-        return has_date(stamp) and bool(self._episode.renderer or (self._episode_at(stamp) and not self._clock.jumps))
+        return has_date(stamp) and bool(self._episode.renderer or (self._episode_at(stamp) and not self.clock.jumps))
 
     def _shift(self, *times: Any) -> int:
-        newest = max(decoding.stamp_of(time) or 0 for time in times)
-        return 0 if not newest or self._keeps_own_time(newest) else self._clock.shift(newest)
+        newest = next(filter(None, map(decoding.stamp_of, reversed(times))), 0)
+        return 0 if not newest or self._keeps_own_time(newest) else self.clock.shift(newest)
 
     def _sensed(self, topic: str, stamp: int | None) -> int:
-        return stamp if stamp and self._keeps_own_time(stamp) else self._clock.sensed(topic, stamp)
+        return stamp if stamp and self._keeps_own_time(stamp) else self.clock.sensed(topic, stamp)
 
     def _from_episode(self, topic: str, message: Any) -> Iterator[Record]:
         is_simulated = message.renderer and has_date(decoding.stamp_of(message.start) or 0)
+        self.is_simulated |= bool(is_simulated)
         shift = 0 if is_simulated else self._shift(message.start, message.end)
-        episode = decoding.episode_from(message, self._clock.now, shift)
+        episode = decoding.episode_from(message, self.clock.now, shift)
         episode = self._completed(episode, message, running=episode.end is None, is_shifted=bool(shift))
         if self._episode is None or self._episode.id != episode.id:
             self._start_thinning_afresh(episode)
@@ -145,24 +183,36 @@ class RecordStream:
 
     def _from_step(self, topic: str, message: Any) -> Iterator[Record]:
         shift = self._shift(message.start, message.end)
-        step = decoding.step_from(message, self._clock.now, shift)
+        step = decoding.step_from(message, self.clock.now, shift)
         if step.sequence:
-            last = self._sequences.get(step.source) or self._stored_sequence(step.source)
-            self._sequences[step.source] = max(last, step.sequence)
-            if step.sequence > last + 1:
-                text = f"step messages {last + 1} to {step.sequence - 1} from {step.source!r} never arrived"
-                yield Note(stamp=step.start, level="warn", source=RECORDER, text=text)
+            yield from self._missed(topic, step)
+        self._publishers.pop(step.id, None)
+        if step.outcome is Outcome.RUNNING and len(self._publishers) < _MAX_RUNNING:
+            self._publishers[step.id] = topic, self._publisher
         yield self._completed(step, message, running=step.outcome is Outcome.RUNNING, is_shifted=bool(shift))
 
+    def _missed(self, topic: str, step: Step) -> Iterator[Record]:
+        """The messages that are numbered between the last one and this."""
+        last, heard = self._sequences.get(step.source) or (self._stored_sequence(step.source), 0)
+        now = step.start if step.end is None else step.end
+        if step.sequence > last or (step.sequence == 1 and step.start > heard > 0):  # or the publisher began again
+            self._sequences[step.source] = step.sequence, now
+        if step.sequence > last + 1:
+            text = f"step messages {last + 1} to {step.sequence - 1} from {step.source!r} never arrived"
+            yield Note(stamp=step.start, level="warn", source=RECORDER, text=text)
+            if heard:
+                count, end = step.sequence - last - 1, max(heard, now - 1)
+                yield Coverage(source=topic, shows=Shows.STEPS, start=heard, end=end, loss=Loss.LOST, count=count)
+
     def _from_sighting(self, topic: str, message: Any) -> Iterator[Record]:
-        sighting = decoding.sighting_from(message, self._clock.now, self._shift(message.stamp))
+        sighting = decoding.sighting_from(message, self.clock.now, self._shift(message.stamp))
         yield replace(sighting, image_id=self._moved_images.get(sighting.image_id, sighting.image_id))
 
     def _from_pose(self, topic: str, message: Any) -> Iterator[Record]:
         own_stamp = decoding.stamp_of(message.header.stamp)
         pose = replace(decoding.pose_from(message.header, message.pose.pose, 0), stamp=self._sensed(topic, own_stamp))
         self._activity.locate(pose)
-        clock = None if self._keeps_own_time(pose.stamp) else (own_stamp or 0, self._clock.jumps)
+        clock = None if self._keeps_own_time(pose.stamp) else (own_stamp or 0, self.clock.jumps)
         if kept := self._tracks.key_pose(topic, pose, clock):
             yield replace(kept, episode=self._episode_at(pose.stamp))
 
@@ -189,6 +239,9 @@ class RecordStream:
             if decoding.stamp_of(message.start) is None or is_shifted:  # the clocks have drifted apart since
                 omitted.append("start")
             record = replace(record, **{name: getattr(earlier, name) for name in omitted})
+        elif is_shifted and (start := self.clock.before_the_jump(decoding.stamp_of(message.start) or 0)):
+            end = record.end and (self.clock.before_the_jump(decoding.stamp_of(message.end) or 0) or record.end)
+            record = replace(record, start=start, end=end) if self.clock.correction else record
         if running:
             self._running[key] = record
             if len(self._running) > _MAX_RUNNING:

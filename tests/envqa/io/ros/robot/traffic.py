@@ -1,13 +1,14 @@
 """What Nav2, PlanSys2 and other nodes publish, as real CDR, and a recording of it that can be asked questions."""
 
 from functools import cache
+from itertools import count
 
 import numpy as np
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from envqa.answering.log import LogAnswerer
+from envqa.io.ros import recording
 from envqa.io.ros.robot import definitions as types
-from envqa.io.ros.stream import RecordStream
 from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store
@@ -16,6 +17,7 @@ T = 1_772_460_000  # 2026-03-02 at 14:00 UTC, in seconds
 EXECUTING, SUCCEEDED, CANCELED, ABORTED = 2, 4, 5, 6
 INFO, WARN, ERROR = 20, 30, 40
 NAVIGATE = "/navigate_to_pose/_action/status"
+_BAGS = count()
 
 
 @cache
@@ -120,7 +122,7 @@ class Traffic:
 
     def record(self, robot=None, *, memory=None, finish=True):
         memory = memory or Store()
-        stream = RecordStream(robot=robot, stored_steps=memory.steps)
+        stream = recording.Recording(f"bag{next(_BAGS)}", robot=robot, stored=memory)
         for topic, kind, data, received in self.messages:
             if stream.reads(topic, kind):
                 memory.write(stream.convert(topic, kind, self.store.deserialize_cdr(data, kind), received))

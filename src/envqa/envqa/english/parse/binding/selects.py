@@ -47,7 +47,7 @@ from envqa.query.sources import (
 )
 from envqa.records import Outcome, Step
 from envqa.records.stamps import to_iso
-from envqa.records.timeline import StepFilter, Timeline
+from envqa.records.timeline import Span, StepFilter, Timeline
 from envqa.records.types import INFERRED
 
 LAST = Pick("last")
@@ -376,9 +376,13 @@ class SelectBinder:
 
 
 def latest_episode(timeline: Timeline) -> Scope:
-    """Or the steps that came since, outside any."""
+    """Or the steps that came since, outside any. A run in which nothing was done is passed over."""
     if (latest := timeline.episode("latest")) is None:
         return Scope()
     last, end = next(timeline.steps(StepFilter(), newest_first=True, limit=1), None), max(latest.start, latest.end or 0)
+    run = timeline.run(latest.run)
+    if run and run.id == latest.id and not timeline.has_steps(StepFilter(span=Span(episode=run.id))):
+        earlier = last and (last.episode or ((own := timeline.run(last.run)) and own.id))
+        return Scope(episode=earlier or run.id)
     is_since = last and not last.episode and last.start > end
     return Scope(since=to_iso(end + 1000)) if is_since else Scope(episode=latest.id)

@@ -10,17 +10,17 @@ from envqa.io.ros import decoding
 from envqa.io.ros.robot import definitions as types
 from envqa.io.ros.robot.actions import ActionGoals, action_name, deed_of
 from envqa.io.ros.robot.clocks import ClockAligner
-from envqa.io.ros.robot.journal import StepJournal, StoredSteps
+from envqa.io.ros.robot.journal import GONE, NAVIGATE, StepJournal, StoredSteps
 from envqa.io.ros.robot.mapped import MappedTopics
 from envqa.io.ros.robot.navigation import Navigation
 from envqa.io.ros.robot.plansys import Plans
 from envqa.io.ros.robot.recoveries import BEHAVIOURS, Recoveries
-from envqa.io.ros.robot.robot_map import RobotMap, TopicRule
-from envqa.io.ros.robot.rosout import RENEWAL, Log, note_from
+from envqa.io.ros.robot.robot_map import FIELD, RobotMap, TopicRule
+from envqa.io.ros.robot.rosout import Log, note_from
 from envqa.io.ros.robot.statuses import StatusChange, Statuses
 from envqa.records import InputError, Note, Outcome, Pose, Record
 from envqa.records.pddl import parse_step
-from envqa.records.types import COVERAGE, RECORDER
+from envqa.records.types import INFERRED, RECORDER, Shows
 
 _STATUS_TYPES = (types.ACTION_STATUS, types.ACTION_STATUS_ROS1)
 _GOAL_TOPIC = re.compile(r"(^|/)(goal_pose|move_base_simple/goal|move_base/current_goal)$")
@@ -52,9 +52,6 @@ class Activity:
         self._statuses = defaultdict[str, Statuses](Statuses)
         self._actions: dict[str, ActionGoals] = {}
         self._notes: list[Note] = []
-        self._watchable = {parse_step(rule.step).action for rule in robot.rules} | {_RECOVER}
-        self._unwatched = set[str]()
-        self._next_renewal = 0
         self._readers: dict[str, Callable[[str, Any], None]] = {
             types.ACTION_STATUS: self._from_status,
             types.ACTION_STATUS_ROS1: self._from_status,
@@ -70,10 +67,6 @@ class Activity:
         return bool(self._rules(topic)) or self._knows(topic, message_type)
 
     def hear(self, topic: str, message_type: str, message: Any) -> None:
-        if self._clock.now >= self._next_renewal:
-            self._unwatched, self._next_renewal = set(self._watchable), self._clock.now + RENEWAL
-        if self._unwatched:
-            self._note_coverage(topic, message_type)
         if self._knows(topic, message_type):
             self._readers[message_type](topic, message)
         if message_type not in _STATUS_TYPES:
@@ -90,22 +83,39 @@ class Activity:
         if steps:
             self._recoveries.tidy()
         notes, self._notes = self._notes, []
-        return [*notes, *steps, *self._journal.take()]
+        return [*notes, *self._log.counted(self._clock.now), *steps, *self._journal.take()]
 
     def finish(self) -> list[Record]:
         self._plans.tick(self._clock.now, is_last=True)
         self._navigation.finish()
         self._journal.close()
+        self._notes += self._log.counted(None)
         if self._navigation.lacks_outcomes:
             self._notes.append(Note(stamp=self._clock.now, level="warn", source=RECORDER, text=_NO_OUTCOMES))
         return self.take()
 
-    def _note_coverage(self, topic: str, message_type: str) -> None:
-        """So that "none" can be told from "not recorded". A mapped topic may well be silent, so it counts at once."""
-        is_navigator = message_type == types.ACTION_STATUS and action_name(topic).rpartition("/")[2] in _NAVIGATORS
-        watched = self._unwatched - (set() if is_navigator or message_type == types.TREE_LOG else {_RECOVER})
-        self._unwatched -= watched
-        self._notes += (Note(stamp=self._clock.now, source=COVERAGE, text=action) for action in sorted(watched))
+    def shows(self, topic: str, message_type: str) -> set[str]:
+        """What the topic would tell of, so that "none" can be told from "not recorded"."""
+        steps = (rule.step for rule in self._rules(topic))
+        actions = {"" if FIELD.match(step.lstrip("( ")) else parse_step(step).action for step in steps}
+        name = action_name(topic).rpartition("/")[2]
+        if message_type in _STATUS_TYPES and name in _NAVIGATORS:
+            actions |= {NAVIGATE, *[_RECOVER] * (message_type == types.ACTION_STATUS)}
+        elif message_type in _STATUS_TYPES and not (actions or name in _NAVIGATORS_OWN):
+            actions.add(deed_of(action_name(topic)).action)
+        elif message_type in (types.PLAN_HUB, types.PLAN_INFO):
+            actions.add("")
+        elif message_type == types.TREE_LOG or (message_type == types.GOAL and self._knows(topic, message_type)):
+            actions.add(_RECOVER if message_type == types.TREE_LOG else NAVIGATE)
+        shown = {Shows.ACTION + action if action else Shows.ACTIONS for action in actions}
+        return shown | ({Shows.NOTES} if message_type in (types.LOG, types.LOG_ROS1) else set())
+
+    def abandon(self, topic: str, message_type: str) -> None:
+        """Its publisher has gone. Whoever sent a goal need not stay for it."""
+        if message_type in _STATUS_TYPES and action_name(topic).rpartition("/")[2] in _NAVIGATORS:
+            self._journal.close(GONE, lambda step: step.action == NAVIGATE)
+        elif message_type not in (types.GOAL, types.LOG, types.LOG_ROS1):
+            self._journal.close(GONE, lambda step: step.source == INFERRED + topic)
 
     def _knows(self, topic: str, message_type: str) -> bool:
         if message_type == types.GOAL:
@@ -119,8 +129,8 @@ class Activity:
         self._navigation.aim((goal.x, goal.y), goal.frame_id or "map", self._clock.now, topic)
 
     def _from_log(self, topic: str, note: Note) -> None:
-        if self._log.keeps(note):
-            self._notes.append(note)
+        if kept := self._log.hear(note):
+            self._notes += kept
             self._journal.explain()
         if "navigator" in note.source:
             if begun := _BEGINS.match(note.text):

@@ -1,7 +1,8 @@
 """One timeline from a robot's several clocks.
 
 The time of receipt is the clock that every message has, so it is the timeline. A message's own stamp is more exact, and
-is kept wherever it agrees with that.
+is kept wherever it agrees with that. Where that clock jumps, the timeline goes on without a break. If the jump put the
+clock right, `correction` takes the whole timeline to true time.
 """
 
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ class ClockAligner:
     def __init__(self) -> None:
         self.now = 0  # when the message in hand was received, on the timeline
         self.jumps = 0
+        self.correction = 0
+        self._began = 0  # the first time of receipt
+        self._expected: int | None = None  # the time to which the clock is known to have leapt
         self._received = 0
         self._segment: _Segment | None = None
         self._previous: _Segment | None = None
@@ -35,18 +39,34 @@ class ClockAligner:
     def receive(self, topic: str, received: int, *, in_order: bool) -> None:
         """`in_order` is false for a topic on which old messages are no sign of a jump, such as a history."""
         segment = self._segment = self._segment or _Segment(0, received, received)
+        self._began = self._began or received
+        has_leapt = self._expected is not None and received >= self._expected - TOLERANCE > segment.last
         if self._previous and self._is_straggler(received, self._previous, segment):
             segment = self._previous
         elif (in_order and received < self._heard.get(topic, 0) - TOLERANCE) or (
-            has_date(segment.last) != has_date(received)
+            has_leapt or has_date(segment.last) != has_date(received)
         ):
-            self._previous = segment
+            self._previous, self._expected = segment, None
             segment = self._segment = _Segment(segment.last + segment.offset + 1 - received, received, received)
+            # A bag that is played in a loop, or a simulation that is reset, has not got the time.
+            if has_date(received) and abs(received - self._began) > TOLERANCE:
+                self.correction = -segment.offset
             self._heard, self._lags = {topic: received}, {}
             self.jumps += 1
         else:
             self._heard[topic], segment.last = received, max(segment.last, received)
         self._received, self.now = received, received + segment.offset
+
+    def expect_leap(self, to: int) -> None:
+        """A step forwards looks like a pause, except to a recorder that has a steady clock beside it."""
+        self._expected = to
+
+    def before_the_jump(self, stamp: int) -> int | None:
+        """On the timeline, if it is a time of the clock as it was, and not as it is."""
+        old, new = self._previous, self._segment
+        if old and new and old.first - _RECENT <= stamp <= old.last + TOLERANCE and not new.first <= stamp <= new.last:
+            return stamp + old.offset
+        return None
 
     @staticmethod
     def _is_straggler(received: int, previous: _Segment, current: _Segment) -> bool:

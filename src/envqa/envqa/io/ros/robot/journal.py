@@ -10,12 +10,13 @@ from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter
-from envqa.records.types import INFERRED
+from envqa.records.types import ENDED_FIRST, INFERRED
 
 StoredSteps = Callable[[StepFilter], Iterable[Step]]
 
 NAVIGATE = "navigate"
 REPLACED = "replaced by a new goal"
+GONE = "its publisher went away"
 MAX_OPEN = 1000
 _LONGEST_GOAL = 3600 * SECOND  # how far back a restart looks for a goal that it had stored
 
@@ -98,10 +99,10 @@ class StepJournal:
                 if cause and cause != entry.step.reason:
                     self.update(entry, reason=cause)
 
-    def close(self) -> None:
-        """The recording is over, so whatever is still under way has no recorded outcome."""
-        for entry in list(self._open):
-            self.end(entry, None, Outcome.UNKNOWN, "the recording ended first")
+    def close(self, reason: str = ENDED_FIRST, which: Callable[[Step], bool] = lambda step: True) -> None:
+        """Nothing more will be heard, so whatever is still under way has no recorded outcome."""
+        for entry in [entry for entry in self._open if which(entry.step)]:
+            self.end(entry, None, Outcome.UNKNOWN, reason)
 
     def take(self) -> list[Step]:
         steps, self._changed = [entry.step for entry in self._changed], {}

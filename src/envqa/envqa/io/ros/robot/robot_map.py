@@ -1,4 +1,4 @@
-"""A robot's YAML file: the names of places on its map, and the steps that its other topics stand for."""
+"""A robot's YAML file: its name, the names of places on its map, and the steps that its other topics stand for."""
 
 import math
 import re
@@ -48,6 +48,7 @@ class RobotMap:
     places: tuple[Place, ...] = ()
     rules: tuple[TopicRule, ...] = ()
     frame: str = "map"  # of the places
+    name: str = ""
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -62,6 +63,7 @@ class RobotMap:
 
 
 class _File(Settings, frozen=True):
+    name: str | None = None
     places: dict[str, Any] | None = None
     frame: str | None = None
     topics: dict[str, Any] | None = None
@@ -88,7 +90,7 @@ def read_robot_map(path: Path) -> RobotMap:
             raise InputError(f"{where}: past the limit of {MAX_RULES:,} rules")
         rules += (_rule(topic, entry, where) for entry in entries)
     places = (_place(name, entry, f"{path}, places.{_line(name):.60}") for name, entry in (file.places or {}).items())
-    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map")
+    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map", _line(file.name))
 
 
 def as_argument(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from dataclasses import dataclass, replace
 from typing import Any
 
 from envqa.records import Note, Step
@@ -9,8 +10,13 @@ from envqa.records.stamps import SECOND
 
 MAX_CHARACTERS = 1000
 AFTERMATH = SECOND  # a server may log the cause just after it has ended the goal
-RENEWAL = 3600 * SECOND  # of the signs that a topic was heard, which forgetting and the disk budget remove too
 _REPEATS = SECOND * 9 // 10  # so that a line logged at 1 Hz is always kept
+_PAUSE = 60 * SECOND  # after which a line is news again
+_LONGEST_SPELL = 600 * SECOND  # so that a line's count stays near its time when the disk budget drops its repeats
+_MOST_LINES = 2000
+_FEW_WORDINGS = 6
+_NUMBER = re.compile(r"[-+]?(0x[0-9a-f]+|\d+(\.\d+)?(e[-+]?\d+)?)", re.IGNORECASE)
+_READING = re.compile(r"\d\.\d|\d{4}")
 _LEVELS = ((50, "fatal"), (40, "error"), (30, "warn"), (0, "info"))
 _LEVELS_ROS1 = ((16, "fatal"), (8, "error"), (4, "warn"), (0, "info"))
 # These say that something failed, or was late, and never why. 99999 is MoveIt's code for any failure.
@@ -28,22 +34,54 @@ def note_from(message: Any, stamp: int, *, ros1: bool) -> Note:
     return Note(stamp=stamp, text=text, level=level, source=message.name[:200].strip("/"))
 
 
+@dataclass
+class _Spell:
+    """Of one line that is logged again and again."""
+
+    first: int
+    kept: Note
+
+
 class Log:
     def __init__(self) -> None:
         self._recent = deque[Note](maxlen=200)
-        self._last_sign: int | None = None
+        self._spells: dict[tuple[str, str, str], _Spell] = {}
+        self._wordings: dict[tuple[str, str, str], set[str]] = {}  # the first few of each pattern
+        self._counting: dict[tuple[str, str, str], _Spell] = {}
 
-    def keeps(self, note: Note) -> bool:
-        """Warnings and errors, each once a second at most; and a line an hour, which shows that the log was heard."""
-        if is_due := self._last_sign is None or note.stamp - self._last_sign >= RENEWAL:
-            self._last_sign = note.stamp
+    def hear(self, note: Note) -> list[Note]:
+        """Warnings and errors, each once a second at most. The rest are counted with the one that is kept."""
         if note.level == "info":
-            return is_due
-        same = (old for old in self._recent if (old.text, old.source) == (note.text, note.source))
-        if any(abs(note.stamp - old.stamp) < _REPEATS for old in same):
-            return False
+            return []
+        key, settled = self._key(note), []
+        spell = self._spells.pop(key, None)
+        if spell and abs(note.stamp - spell.kept.stamp) < _REPEATS:
+            spell.kept = replace(spell.kept, count=spell.kept.count + 1)
+            self._spells[key] = self._counting[key] = spell
+            return []
+        if counted := self._counting.pop(key, None):
+            settled.append(counted.kept)
+        if spell and note.stamp - spell.first < _LONGEST_SPELL and note.stamp - spell.kept.stamp < _PAUSE:
+            note = replace(note, repeats=spell.first)
+        self._spells[key] = _Spell(note.repeats or note.stamp, note)
         self._recent.append(note)
-        return True
+        for table in (self._spells, self._wordings):
+            if len(table) > _MOST_LINES:
+                del table[next(iter(table))]
+        return [*settled, note]
+
+    def counted(self, now: int | None) -> list[Note]:
+        """The kept lines whose counts have risen, and can rise no more. Without `now`, the recording is over."""
+        done = [key for key, spell in self._counting.items() if now is None or now - spell.kept.stamp >= _REPEATS]
+        return [self._counting.pop(key).kept for key in done]
+
+    def _key(self, note: Note) -> tuple[str, str, str]:
+        """ "Motor 1" and "motor 2" are two lines, while a reading that keeps changing is one."""
+        pattern = note.source, note.level, _NUMBER.sub("0", note.text)
+        wordings = self._wordings.setdefault(pattern, set())
+        if len(wordings) < _FEW_WORDINGS and not _READING.search(note.text):
+            wordings.add(note.text)
+        return (note.source, note.level, f" {note.text}") if note.text in wordings else pattern
 
     def cause_of(self, step: Step, *, navigates: bool) -> str:
         """The last error while it ran, or else a warning close to its end. Empty if nothing was logged."""

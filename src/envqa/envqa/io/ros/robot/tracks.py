@@ -62,8 +62,10 @@ class Tracks:
 
 def _jumps(track: _Track, pose: Pose, clock: tuple[int, int]) -> bool:
     last, (own_stamp, jumps) = track.heard, clock
-    if last is None or jumps != track.clock[1] or 0 < own_stamp < track.clock[0] - SECOND:
+    if last is None:
         return True
-    elapsed = max(pose.stamp - last.stamp, own_stamp - track.clock[0])  # a simulation may outrun the wall clock
     metres = math.dist((pose.x, pose.y, pose.z), (last.x, last.y, last.z))
+    if jumps != track.clock[1] or 0 < own_stamp < track.clock[0] - SECOND:
+        return metres > _LEAP_METRES  # only the clock has jumped, unless the robot has too
+    elapsed = max(pose.stamp - last.stamp, own_stamp - track.clock[0])  # a simulation may outrun the wall clock
     return metres > max(_LEAP_METRES, _TOP_SPEED * elapsed / SECOND)
