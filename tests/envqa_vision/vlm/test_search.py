@@ -207,3 +207,20 @@ def test_auto_asks_the_camera_when_the_logs_nothing_rests_on_no_sighting(has_sig
     memory.write([Sighting(id="v", stamp=T, type="table")] * has_sightings)
     answer = Router(extra={"vlm": camera()}).ask(Question("What was on the red table?"), memory)
     assert (answer.answerer, answer.answer) == expected
+
+
+def test_a_replaced_memory_is_indexed_and_searched_by_its_own_frames(tmp_path):
+    def best():
+        with memory.snapshot():
+            return finder.find(unit((255, 0, 0)), memory, Span())[0][0]
+
+    with Store(tmp_path / "backup.db") as backup:
+        backup.write(frames("blue", "green", "red"))
+    with Store(tmp_path / "m.db") as memory:
+        memory.write(frames("red", "green", "blue"))
+        finder, indexing = FrameSearch("colours", Colours, 3), index_frames(memory, "colours", Colours)
+        assert best().number == 1
+        next(indexing)
+        backup.path.replace(memory.path)
+        list(indexing)
+        assert best().number == 3 and best().score > 0.99

@@ -47,6 +47,7 @@ class Router:
         self._beside_an_indexer = beside_an_indexer
         self.out_of_memory: dict[str, str] = {}  # what was said of those that ran out, and have not answered since
         self._log = LogAnswerer(vocabulary)
+        self._file = 0  # the identity of the memory that the conversations are about
         self._cameras = installed_camera_answerers()  # each is made when it is first consulted
         self._answerers: dict[str, TimelineAnswerer] = {"log": self._log, **plugins(), **(extra or {})}
         self.names = list(dict.fromkeys(("log", *self._cameras, *self._answerers)))
@@ -97,6 +98,9 @@ class Router:
     def consult(self, turn: Turn, timeline: Timeline) -> Turn:
         """Hands it to the next that is due. The answer so far stands if that one has none either."""
         name, question = turn.due[0], turn.question
+        if isinstance(timeline, Store) and timeline.identity != self._file:
+            self._log.conversations.clear()
+            self._file = timeline.identity
         try:
             episode = timeline.episode(question.episode) if question.episode else None
             if question.episode and episode is None:

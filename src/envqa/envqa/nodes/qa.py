@@ -19,6 +19,7 @@ from envqa.answering.router import Router, failure, in_spite_of
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.indexer import Indexer
+from envqa.nodes.replacements import Replacements
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
 from envqa.query.codec import read_query
@@ -27,9 +28,13 @@ from envqa.records import InputError
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.errors import StorageError
 from envqa.store import Store
+from envqa.store.files import state_of
 
 MAX_WAITING = 1000
 _QUICK_SECONDS = 0.01
+_WATCH_SECONDS = 0.5
+_CLOSING_SECONDS = 0.1
+_WATCHER = "memory watcher"
 _KEEPING_UP = ("perceived", "t5")
 
 
@@ -59,6 +64,10 @@ class QaNode(EnvqaNode):
         self._counts = Counter[str]()
         self._last_error = ""
         self.every(0.05, self._expire)
+        self._replacements = Replacements(self._path, self.get_logger().warning)
+        self._watcher = Worker(self, _WATCHER)
+        self._watching = self._watcher.submit(partial(self._follow, _WATCHER))
+        self.every(_WATCH_SECONDS, self._watch)
         self._encoding: dict[str, Future] = {}
         if self._indexer:
             self.every(0.5, self._encode_ahead)
@@ -75,16 +84,20 @@ class QaNode(EnvqaNode):
     def stop(self) -> None:
         if self._indexer:
             self._indexer.stop()
+        for name, worker in {**self._workers, _WATCHER: self._watcher}.items():  # the last to close clears the log away
+            worker.submit(partial(self._close, name))
+            worker.finish(_CLOSING_SECONDS)
 
     def health(self) -> Health:
-        values: dict[str, object] = {"waiting": len(self._waiting), **self._counts}
+        values: dict[str, object] = {"waiting": len(self._waiting), **self._counts, **self._replacements.values}
         # `envqa view` finds the memory and the answerers here.
         values |= {"memory": self._path.absolute(), "host": gethostname(), "answerers": " ".join(self._router.names)}
         if self._indexer:
             values["indexer"] = self._indexer.failure or "running"
         if shortages := list(self._router.out_of_memory.values()):
             return ERROR, " ".join(shortages), values
-        return (WARN, self._last_error, values) if self._last_error else (OK, "Serving", values)
+        warning = " ".join(filter(None, (self._last_error, self._replacements.warning)))
+        return (WARN, warning, values) if warning else (OK, "Serving", values)
 
     async def _ask(self, request: Any, response: Any) -> Any:
         try:
@@ -134,11 +147,35 @@ class QaNode(EnvqaNode):
 
     def _memory_of(self, worker: str, *, writable: bool = False) -> Store:
         """On that worker's thread."""
+        if not state_of(self._path).size:  # the recorder has yet to create it
+            return Store()
         if (worker, writable) not in self._memories:
-            if not self._path.exists() or not self._path.stat().st_size:  # the recorder has yet to create it
-                return Store()
             self._memories[worker, writable] = Store(self._path, writable=writable)
         return self._memories[worker, writable]
+
+    def _stores_of(self, worker: str) -> list[Store]:
+        return [memory for (name, _), memory in list(self._memories.items()) if name == worker]
+
+    def _watch(self) -> None:
+        """A question finds the current file by itself. This is for the report, and lets go of a deleted file."""
+        if not self._watching.done():
+            return
+        if any(self._replacements.see(memory.generation) for memory in self._stores_of(_WATCHER)):
+            for name, worker in self._workers.items():
+                worker.submit(partial(self._follow, name))
+        self._watching = self._watcher.submit(partial(self._follow, _WATCHER))
+
+    def _follow(self, worker: str) -> None:
+        if worker == _WATCHER and not self._stores_of(worker):
+            with suppress(StorageError):  # a question is told
+                self._memory_of(worker)
+        for memory in self._stores_of(worker):
+            with suppress(StorageError), memory.following():
+                pass
+
+    def _close(self, worker: str) -> None:
+        for memory in self._stores_of(worker):
+            memory.close()
 
     def _encode_ahead(self) -> None:
         """Stops for good for a model that cannot be loaded; a question to it then gets the cause."""
@@ -149,7 +186,9 @@ class QaNode(EnvqaNode):
 
     def _keep_up(self, name: str) -> None:
         try:
-            self._router.keep_up(name, self._memory_of(name, writable=name == "perceived"))
+            memory = self._memory_of(name, writable=name == "perceived")
+            with memory.following():
+                self._router.keep_up(name, memory)
         except StorageError:
             pass  # it may be readable next time
         except Exception as error:

@@ -14,6 +14,7 @@ from envqa.io.ros.stream import FRAME_INTERVAL, RecordStream
 from envqa.io.skipped import Skipped
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.listening.subscriptions import ROUND_SECONDS, Subscriptions
+from envqa.nodes.replacements import Replacements
 from envqa.records import Note, stamps
 from envqa.records.errors import StorageError
 from envqa.records.types import RECORDER
@@ -35,7 +36,8 @@ class RecorderNode(EnvqaNode):
         budget = self.setting("disk_budget_mb", 10_000, "The memory file's size, at most; 0: no limit", (0, 10**9))
         robot = self.setting("robot", "", "A YAML file that maps the robot's topics to steps, and names its places")
         robot_map = read_robot_map(Path(robot).expanduser()) if robot else None
-        self._memory = Store(self.memory_setting())
+        self._memory = Store(path := self.memory_setting())
+        self._replacements = Replacements(path, self.get_logger().warning)
         self._backlog = Backlog(self._memory)
         self._budget = Budget(self._memory, budget * MEGABYTE)
         self._stream = RecordStream(
@@ -56,14 +58,14 @@ class RecorderNode(EnvqaNode):
         self.get_logger().info(f"Recording to {self._memory.path}")
 
     def health(self) -> Health:
-        values: dict[str, object] = {"memory": self._memory.path, **self._heard}
+        values: dict[str, object] = {"memory": self._memory.path, **self._replacements.values, **self._heard}
         values["skipped"] = sum(skip.total for skip in self._skipped)
         values |= {"lost": self._backlog.lost, "kept_out_as_forgotten": self._memory.kept_out}
         values |= {f"dropped_{kind}": count for kind, count in self._budget.dropped.items()}
         if self._backlog.error:
             return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
         lost = f"{self._backlog.lost} records were lost while the file could not be written." * bool(self._backlog.lost)
-        warning = " ".join(filter(None, (*self._inputs.warnings, lost, self._warning)))
+        warning = " ".join(filter(None, (*self._inputs.warnings, lost, self._replacements.warning, self._warning)))
         return (WARN, warning, values) if warning else (OK, "Recording", values)
 
     def stop(self) -> None:
@@ -104,6 +106,7 @@ class RecorderNode(EnvqaNode):
 
     def _commit(self) -> None:
         self._backlog.commit()
+        self._replacements.see(self._memory.generation)
         if self._backlog.error != self._logged_error:
             self._logged_error = self._backlog.error
             if self._backlog.error:

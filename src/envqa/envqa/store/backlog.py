@@ -47,12 +47,16 @@ class Backlog:
                 self.lost += 1
 
     def commit(self) -> None:
-        """If the file can be had at once. Another writer's turn is an error only once it has lasted long."""
+        """If the file can be had at once. Another writer's turn is an error only once it has lasted long.
+
+        Call it often, even with nothing to write: it also notices a replaced file, and puts commits on the disk.
+        """
         now = time.monotonic()
-        if not len(self) or now < self._next_try:
+        if now < self._next_try:
             return
         try:
             self._write_all(_PATIENCE_SECONDS)
+            self._memory.sync(if_due=True)
         except LockedError as error:
             self._locked_since = self._locked_since or now
             if now - self._locked_since > LOCK_WAIT_SECONDS:
@@ -61,10 +65,10 @@ class Backlog:
             self.error, self._next_try = str(error), time.monotonic() + RETRY_SECONDS
 
     def flush(self) -> None:
-        """Waits for the file."""
+        """Waits for the file, and for the disk."""
         try:
-            if len(self):
-                self._write_all(None)
+            self._write_all(None)
+            self._memory.sync()
         except StorageError as error:
             self.error = str(error)
 
@@ -78,7 +82,9 @@ class Backlog:
     def _write_all(self, max_wait: float | None) -> None:
         try:
             # Episodes come last, to claim the frames and poses that overtook them on the way here.
-            self._write(max_wait, self._observations, self._frames, self._events)
+            with self._memory.following(create=True):
+                if len(self):
+                    self._write(max_wait, self._observations, self._frames, self._events)
         except LockedError:
             raise
         except StorageError:

@@ -2,16 +2,38 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from envqa.records.errors import LockedError, StorageError
 from envqa.store import migration
+from envqa.store.file_connection import (
+    LOCK_WAIT_SECONDS,
+    FileConnection,
+    FrozenReader,
+    Reader,
+    ReplacedError,
+    Writer,
+    waiting,
+)
+from envqa.store.files import (
+    DESCRIPTORS,
+    PRIVATE_FILE,
+    ROBOTS_MEMORY,
+    SIMULATORS_MEMORY,
+    Names,
+    make_folders,
+    names_of,
+    state_of,
+)
+from envqa.store.ownership import OwnerFile
 from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
 
-LOCK_WAIT_SECONDS = 10.0
+__all__ = ["LOCK_WAIT_SECONDS", "connect", "connect_temporary", "explained", "is_busy", "waiting"]
+
 UPGRADE_WAIT_SECONDS = 600.0
 
 _READ_ONLY = "the memory file or its folder is read-only"
@@ -24,17 +46,14 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "cannot open the memory file; check the permissions on it and on its folder",
     sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
 }
+_MODES = {Writer: "mode=rw", Reader: "mode=ro", FrozenReader: "immutable=1"}
 _WRITERS_SETTINGS = (
-    "synchronous = NORMAL",
+    "synchronous = NORMAL",  # a commit does not wait for the disk; `Store.sync` does
     "secure_delete = ON",  # always, since a frame that the disk budget dropped may be forgotten later
     f"journal_size_limit = {8 * 2**20}",
     # A batch of steps touches a page of the index for each of its deeds. With room for them, each is written once.
     f"cache_size = -{16 * 2**10}",
 )
-
-
-class FrozenConnection(sqlite3.Connection):
-    """Reads a file that nobody has open, without the files that SQLite would put beside it. It sees no changes."""
 
 
 @contextmanager
@@ -49,49 +68,49 @@ def explained(path: Path | None) -> Iterator[None]:
         raise kind(f"{path or 'the temporary memory, in TMPDIR'}: {_CAUSES[_code(error)]}") from error
 
 
-@contextmanager
-def waiting(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
-    """How long SQLite itself waits for a lock."""
-    connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
-    try:
-        yield
-    finally:
-        connection.execute(f"PRAGMA busy_timeout = {round(LOCK_WAIT_SECONDS * 1000)}")
-
-
 def is_busy(error: sqlite3.Error) -> bool:
     return _code(error) == sqlite3.SQLITE_BUSY
 
 
-def log_of(path: Path) -> Path:
-    return Path(f"{os.path.realpath(path)}-wal")
+def connect_temporary() -> sqlite3.Connection:
+    """The memory lasts only as long as the connection, and spills to a temporary file if it grows."""
+    with explained(None):
+        connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        connection.row_factory = sqlite3.Row
+        migration.migrate(connection, lambda: 0)
+        return connection
 
 
-def state_of(path: Path) -> tuple[int, int]:
-    """A file's size and time of change; zeros if there is none."""
-    try:
-        status = path.stat()
-    except OSError:
-        return 0, 0
-    return status.st_size, status.st_mtime_ns
+def connect(path: Path, *, writable: bool, in_use: "threading.RLock") -> FileConnection:
+    """`in_use` is to be held while the connection is used."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            with explained(path):
+                return _connect(path, writable, in_use)
+        except ReplacedError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        except OSError as error:
+            raise StorageError(f"{path}: {_CAUSES[sqlite3.SQLITE_CANTOPEN]} ({error.strerror})") from None
 
 
-def connect(path: Path | None, *, writable: bool) -> sqlite3.Connection:
-    """With no path the memory lasts only as long as the connection, and spills to a temporary file if it grows."""
-    with explained(path):
-        if path is None:
-            return _open("", path, writable)
-        _check(path, writable)
-        address = path.absolute().as_uri()
-        if writable:
-            return _open(f"{address}?mode=rwc", path, writable)
-        if _may_write(path) or log_of(path).exists():
-            try:  # "rw" lets the last reader to leave fold the log back in; SQLite falls back to reading
-                return _open(f"{address}?mode=rw", path, writable)
-            except sqlite3.OperationalError as error:
-                if _code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) or state_of(log_of(path))[0]:
-                    raise
-        return _open(f"{address}?immutable=1", path, writable, FrozenConnection)  # on a read-only or full disk
+def _connect(path: Path, writable: bool, in_use: "threading.RLock") -> FileConnection:
+    _check(path, writable)
+    names = names_of(path)
+    if writable:
+        _create(names)
+        return _open(path, names, Writer, in_use)
+    if _may_write(path) or names.log.exists():
+        try:
+            return _open(path, names, Reader, in_use)
+        except PermissionError:  # the log is another file's, and cannot be cleared away
+            pass
+        except sqlite3.OperationalError as error:
+            if _code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) or state_of(names.log).size:
+                raise
+    return _open(path, names, FrozenReader, in_use)  # on a read-only or full disk
 
 
 def _code(error: sqlite3.Error) -> int:
@@ -108,44 +127,65 @@ def _check(path: Path, writable: bool) -> None:
         if path.is_dir():
             raise StorageError(f"{path}: this is a folder, and a memory is a file")
         if not writable and not path.exists():
-            raise StorageError(f"{path}: no such memory file; `envqa up` or `envqa import` makes one")
-        path.parent.mkdir(parents=True, exist_ok=True)
+            raise StorageError(f"{path}: no such memory file; {_where_to_find_one(path)}")
+        make_folders(path.parent)
         if writable and not _may_write(path):  # SQLite would open it, and fail only at the first write
             raise StorageError(f"{path}: {_READ_ONLY}")
     except OSError as error:
         raise StorageError(f"{path}: cannot use its folder: {error.strerror}") from None
 
 
-def _open(
-    address: str, path: Path | None, writable: bool, kind: type[sqlite3.Connection] = sqlite3.Connection
-) -> sqlite3.Connection:
-    # A temporary memory cannot be opened again, so threads may take turns with its one connection.
-    connection = sqlite3.connect(
-        address,
-        timeout=LOCK_WAIT_SECONDS,
-        isolation_level=None,
-        check_same_thread=path is not None,
-        factory=kind,
-        uri=True,
-    )
+def _where_to_find_one(path: Path) -> str:
+    if path.name == ROBOTS_MEMORY and (simulators := path.with_name(SIMULATORS_MEMORY)).exists():
+        return f"for the simulator's, give --memory {simulators}"
+    return "`envqa up` or `envqa import` makes one"
+
+
+def _create(names: Names) -> None:
+    """SQLite would let everyone read it. It gives the log the file's own mode."""
+    if not names.memory.exists():
+        with (owner := OwnerFile(names)).locked(LOCK_WAIT_SECONDS), suppress(FileExistsError):
+            if not names.memory.exists():
+                owner.clear_foreign_log(None)
+                names.memory.touch(PRIVATE_FILE, exist_ok=False)
+
+
+def _open(path: Path, names: Names, kind: type[FileConnection], in_use: "threading.RLock") -> FileConnection:
+    file = DESCRIPTORS.take(names)
+    try:
+        address = f"{names.memory.as_uri()}?{_MODES[kind]}"
+        connection = kind(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    except BaseException:
+        DESCRIPTORS.give_back(file)
+        raise
+    connection.bind(path.absolute(), names, file, in_use)
     try:
         connection.row_factory = sqlite3.Row
-        version = _version(connection, path)
-        if version == 0 and not writable:
-            raise StorageError(f"{path}: not an envqa memory (the file is empty)")
-        if version < FORMAT_VERSION and writable:
-            _upgrade(connection, path)
-        elif version < FORMAT_VERSION:
-            migration.show_as_current(connection)
-        if writable:  # only now, so that a new file is never seen with a header but no tables
-            _use_write_ahead_log(connection)
-            for setting in _WRITERS_SETTINGS if path else ():
-                connection.execute(f"PRAGMA {setting}")
-        connection.execute(f"PRAGMA query_only = {not writable}")
+        with connection.attaching():
+            connection.version = _version(connection, path)
+        (_prepare_to_write if kind is Writer else _prepare_to_read)(connection, path)
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def _prepare_to_read(connection: FileConnection, path: Path) -> None:
+    if connection.version == 0:
+        raise StorageError(f"{path}: not an envqa memory (the file is empty)")
+    if connection.version < FORMAT_VERSION:
+        migration.show_as_current(connection)
+    connection.execute("PRAGMA query_only = ON")
+
+
+def _prepare_to_write(connection: FileConnection, path: Path) -> None:
+    if connection.version < FORMAT_VERSION:
+        _upgrade(connection, path)
+    with connection.attaching():  # only now, so that a new file is never seen with a header but no tables
+        _use_write_ahead_log(connection)
+        connection.version = _version(connection, path)
+    for setting in _WRITERS_SETTINGS:
+        connection.execute(f"PRAGMA {setting}")
 
 
 def _version(connection: sqlite3.Connection, path: Path | None) -> int:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from envqa.store.connection import LOCK_WAIT_SECONDS, is_busy, log_of, state_of, waiting
+from envqa.store.connection import LOCK_WAIT_SECONDS, is_busy, waiting
+from envqa.store.files import names_of, state_of
 
 _LOOK_SECONDS = 0.002
 _REST_SHARE = 0.2  # of the time for which the lock was held
@@ -19,7 +20,7 @@ _LONGEST_REST_SECONDS = 0.05
 
 class Turns:
     def __init__(self, path: Path | None) -> None:
-        self._log = path and log_of(path)
+        self._log = path and names_of(path).log
         self._rested = 0.0
 
     @contextmanager
@@ -32,6 +33,7 @@ class Turns:
         began = time.monotonic()
         with connection:
             yield
+            connection.commit()  # by name, since leaving the block would pass over a Writer's checks
         if self._log:
             ended = time.monotonic()
             self._rested = ended + min((ended - began) * _REST_SHARE, _LONGEST_REST_SECONDS)

@@ -40,6 +40,7 @@ class LocalAsker:
         return self._router.names
 
     def ask(self, question: Question) -> Answer:
+        self._file.revision()  # or each reading would pass for another file, and end the conversation
         turn = self._router.begin(question)
         while turn.due:
             with self._locks[turn.due[0]], self._file.reading() as memory:

@@ -22,10 +22,10 @@ def run(arguments: argparse.Namespace) -> int:
     with Store(path) as memory:
         if perceived := _worked_through(filter(None, models.stories().catch_up(memory)), "Perceiving", "episode"):
             print(f"{path}: perceived {perceived:,} more episodes.")
-        vectors = memory.vectors(models.search_model)
-        before, frames = vectors.counts()
+        before, frames = memory.vectors(models.search_model).counts()
         work = index_frames(memory, models.search_model, cache(models.embedder))
-        new, searchable = _worked_through(work, "Indexing", "frame", frames - before), vectors.counts()[0]
+        new = _worked_through(work, "Indexing", "frame", frames - before)
+        searchable = memory.vectors(models.search_model).counts()[0]
         print(f"{path}: indexed {new:,} more with {models.search_model}; {searchable:,} frames are searchable.")
     return 0
 

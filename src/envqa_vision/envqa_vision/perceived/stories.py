@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from envqa.records import Episode, Frame
 from envqa.records.timeline import Span, Timeline, Vocabulary
-from envqa.store import Store
+from envqa.store import Store, edition_of
 from envqa_vision.perceived.model.story import Story, unpacked
 from envqa_vision.trained import TrainingDomain, last_frames
 
@@ -36,11 +36,11 @@ class Stories:
         self.perception, self._model = perception, cache(load)
         self._known: dict[str, Story] = {}
         self._settled: set[Episode] = set()  # over, and stored or without frames
-        self._forgettings = 0
+        self._edition = (0, 0)
 
     def told(self, episode: Episode | None, timeline: Timeline) -> Story | None:
         """If it has been worked out already. It may outlive the frames, which the disk budget drops first."""
-        self._heed_forgetting(timeline)
+        self._heed_edition(timeline)
         frame_ids, known = timeline.frame_ids(_span(episode)), self._known.get(_key(episode))
         if frame_ids and _is_current(known, frame_ids):
             return known
@@ -65,8 +65,9 @@ class Stories:
         Yields after each few frames whether that finished an episode. It may be dropped at any yield, and begun again.
         If `live`, older episodes wait until the latest is over, since the model keeps its work on one at a time.
         """
-        episodes = self.familiar(memory, MOST_EPISODES if live else None)
-        self._heed_forgetting(memory)
+        with memory.snapshot():
+            episodes = self.familiar(memory, MOST_EPISODES if live else None)
+            self._heed_edition(memory)
         for episode in episodes:
             is_running = live and episode is episodes[0] and episode.end is None
             if episode not in self._settled or episode is episodes[0]:  # a last frame can follow the news of the end
@@ -97,9 +98,9 @@ class Stories:
         story = self._model().story(frames)
         return self._remember(episode, replace(story, last_frame=frame_ids[-1], frames=len(frame_ids)))
 
-    def _heed_forgetting(self, timeline: Timeline) -> None:
-        if (forgettings := timeline.forgettings()) != self._forgettings:
-            self._known, self._settled, self._forgettings = {}, set(), forgettings
+    def _heed_edition(self, timeline: Timeline) -> None:
+        if (edition := edition_of(timeline)) != self._edition:
+            self._known, self._settled, self._edition = {}, set(), edition
 
     def _remember(self, episode: Episode | None, story: Story) -> Story:
         self._known.pop(_key(episode), None)

@@ -62,7 +62,7 @@ def index_frames(store: Store, model: str, embedder: Callable[[], Embedder]) -> 
     """
     while True:
         with store.snapshot():
-            vectors = store.vectors(model)
+            vectors, generation = store.vectors(model), store.generation
             indexed, stored = vectors.counts()
             numbers = vectors.lacking(_BETWEEN_LOOKS_FOR_NEWER) if indexed < stored else []
             frames = [(number, vectors.frame(number)) for number in numbers]
@@ -70,4 +70,6 @@ def index_frames(store: Store, model: str, embedder: Callable[[], Embedder]) -> 
             return
         for number, data in embedded(frames, embedder()):
             store.keep_vectors(model, number, data)
+            if store.generation != generation:  # the other numbers are the old file's too
+                break
             yield

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 from envqa.records.timeline import FrameVectors, Span, Timeline
+from envqa.store import edition_of
 from envqa_vision.vlm.indexing import Embedder, Vectors, embedded, unpacked
 
 SHORT_LIST = 200
@@ -40,7 +41,7 @@ class FrameSearch:
         """Of the frames that nobody has indexed, each search embeds up to `most_embedded`, spread over its span."""
         self.model, self._embedder, self._most_embedded = model, cache(load), most_embedded
         self._timeline: Timeline | None = None
-        self._forgettings = 0
+        self._edition = (0, 0)
         self._index: Any = None
         self._known = np.zeros(0, np.int64)
         self._unsaved: dict[int, bytes] = {}  # a question only reads the memory, so what it embeds stays here
@@ -69,13 +70,13 @@ class FrameSearch:
 
     def _follow(self, timeline: Timeline, vectors: FrameVectors, size: int) -> None:
         """Starts afresh for another memory, after a forgetting, and once most of what is held has been pruned."""
-        forgettings = timeline.forgettings()
-        is_same = timeline is self._timeline and forgettings == self._forgettings
+        edition = edition_of(timeline)
+        is_same = timeline is self._timeline and edition == self._edition
         if not is_same or len(self._known) > 2 * vectors.counts()[1]:
             faiss = _faiss()
             flat = faiss.IndexScalarQuantizer(size, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT)
             self._index, self._known, self._unsaved = faiss.IndexIDMap(flat), np.zeros(0, np.int64), {}
-            self._timeline, self._forgettings = timeline, forgettings
+            self._timeline, self._edition = timeline, edition
 
     def _lacking(self, numbers: Numbers) -> list[int]:
         return list(numbers[~np.isin(numbers, self._known)].tolist())
