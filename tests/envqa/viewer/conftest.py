@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from envqa.answering.router import Router
+from envqa.viewer.access import Access
 from envqa.viewer.endpoints import Endpoints
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.questions import LocalAsker
@@ -36,8 +37,8 @@ def serve():
             file = stack.enter_context(contextlib.closing(MemoryFile(path)))
             endpoints = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, live=live)
             with listen(0) as listener:
-                server = server_on(listener, endpoints)
-            server.url = f"http://127.0.0.1:{server.port}/"
+                server = server_on(listener, endpoints, access := Access())
+            server.url = f"http://127.0.0.1:{server.port}/?token={access.token}"
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
             return server

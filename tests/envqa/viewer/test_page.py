@@ -76,7 +76,8 @@ def test_an_episode_has_its_steps_frames_and_path_and_can_be_scrubbed(serve, vis
 
 
 def test_evidence_is_one_click_from_its_frame_and_the_moment_has_a_link(serve, visit, chores):
-    page = visit(serve(chores).url + "#episode=", permissions=["clipboard-read", "clipboard-write"])
+    url = serve(chores).url
+    page = visit(url + "#episode=", permissions=["clipboard-read", "clipboard-write"])
     ask(page, "Did you pick up the mug?")
     expect(page.locator(".sentence")).to_contain_text("Yes")
     page.locator("button.evidence").first.click()
@@ -90,7 +91,9 @@ def test_evidence_is_one_click_from_its_frame_and_the_moment_has_a_link(serve, v
     expect(page.locator("#copy")).to_have_text("Copied")
     link = page.evaluate("navigator.clipboard.readText()")
     assert link.endswith(f"#episode=mug&t={at(20)}&step=take")
-    colleague = visit(link)
+    assert "token" not in link
+    colleague = visit(url)
+    colleague.goto(link)
     expect(colleague.locator(CURRENT_STEP)).to_have_attribute("data-id", "take")
     shows_frame(colleague, 20)
 
@@ -275,6 +278,21 @@ def test_a_lost_server_is_reported_and_found_again(serve, visit, chores):
     page.context.set_offline(False)
     shows_frame(page, 40)
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_the_token_becomes_a_cookie_for_each_viewer_and_leaves_the_address(serve, browser, chores):
+    urls = [serve(chores).url for _ in range(2)]
+    with browser.new_context() as context:
+        page = context.new_page()
+        for url in urls:
+            page.goto(url.partition("?")[0])
+            expect(page.locator("h1")).to_have_text("A token is needed")
+            page.goto(f"{url}#episode=mug")
+            expect(page.locator("#title")).to_have_text("chill the mug")
+            assert "token" not in page.url and not page.evaluate("document.cookie")
+        for url in urls:
+            page.goto(url.partition("?")[0])
+            expect(page.locator("#title")).to_have_text("chill the mug")
 
 
 def test_recorded_text_stays_text(serve, visit, memory_path):

@@ -2,11 +2,14 @@ import json
 import socket
 import threading
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
+from werkzeug import Request
 
 from envqa.records import InputError
 from envqa.viewer import questions, server
+from envqa.viewer.access import Access
 from tests.envqa.viewer import sample
 from tests.envqa.viewer.web import ask, get, post, request
 
@@ -41,6 +44,21 @@ def test_only_its_own_names_and_its_own_page_are_served(url):
     assert {status(address, Host=host) for host in others for address in ("/", "/api/scope")} == {403}
     assert status(Origin="http://localhost:1") == status(Origin="null") == status(Sec_Fetch_Site="cross-site") == 403
     assert status("/", Sec_Fetch_Site="cross-site") == 200  # a link from a chat or a ticket
+
+
+@pytest.mark.parametrize("token", ["", "?token=", "?token=wrong", "?token=%C3%A9%ff"])
+def test_nothing_is_served_without_the_token(url, token):
+    bare = url.partition("?")[0] + token
+    for address in ("/", "/main.js", "/absent", "/api/server", "/api/scope", "/api/frame?id=x", "/api/answer"):
+        status, reply = request(bare, address, headers={"Cookie": f"envqa-{urlsplit(url).port}=wrong"})
+        assert status == 403 and b"envqa view" in reply and b"?token=" in reply
+    assert request(bare, "/api/ask", "{}", JSON)[0] == 403
+
+
+def test_the_token_for_a_browsers_command_line_works_once():
+    access = Access()
+    first = Request.from_values(query_string={"token": access.invite()}, headers={"Host": "localhost:1"})
+    assert access.admits(first) and not access.admits(first)
 
 
 @pytest.mark.parametrize("address", ["/", "/api/scope", "/absent"])

@@ -7,7 +7,10 @@ from urllib.parse import urlencode, urlsplit
 
 
 def request(url, address, body=None, headers=(), method=None):
+    """With the token of `url`, if it has one."""
     connection = HTTPConnection(urlsplit(url).netloc)
+    if token := urlsplit(url).query:
+        address += f"{'&' if '?' in address else '?'}{token}"
     try:
         connection.request(method or ("GET" if body is None else "POST"), address, body, dict(headers))
         response = connection.getresponse()

@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from envqa.viewer.access import Access
     from envqa.viewer.server import listen, server_on
 
     if (arguments.robot or arguments.definitions) and not arguments.recording:
@@ -42,11 +43,12 @@ def run(arguments: argparse.Namespace) -> int:
     endpoints = None
     with listen(arguments.port) as listener, contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
         endpoints = _local(arguments, stack) if arguments.memory or arguments.recording else _live(arguments, stack)
-        server = server_on(listener, endpoints)
-        print(url := f"http://127.0.0.1:{server.port}/", flush=True)
+        server = server_on(listener, endpoints, access := Access())
+        url = f"http://127.0.0.1:{server.port}/?token="
+        print(url + access.token, flush=True)
         print("Serving until Ctrl-C.", file=sys.stderr)
         if not arguments.no_browser and _has_screen():
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(url + access.invite(),), daemon=True).start()
         server.serve_forever()
     if endpoints and endpoints.tickets.waiting:
         os._exit(0)  # a model is thinking or loading, and torch aborts if Python exits under it

@@ -11,6 +11,7 @@ from werkzeug.exceptions import Forbidden, HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from envqa.records.errors import InputError, StorageError
+from envqa.viewer.access import Access
 from envqa.viewer.endpoints import Endpoints, json_reply
 
 DEFAULT_PORT = 8642
@@ -24,9 +25,18 @@ _HEADERS = {
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # what the robot forgets must not live on in a browser's cache
 }
+_NO_TOKEN = "The viewer needs its token. Open the whole address that `envqa view` printed, which ends in ?token=..."
+_NO_TOKEN_PAGE = """<!doctype html>
+<html lang="en"><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<title>envqa: a token is needed</title>
+<h1>A token is needed</h1>
+<p>Open the whole address that <code>envqa view</code> printed, which ends in <code>?token=</code> and a code.
+It prints a new one each time that it starts. After that, this address works too.</p>
+"""
 
 
 def listen(port: int | None) -> socket.socket:
@@ -40,12 +50,18 @@ def listen(port: int | None) -> socket.socket:
         raise InputError(f"cannot listen on port {wanted}: {os.strerror(error.errno or 0)}") from None
 
 
-def server_on(listener: socket.socket, endpoints: Endpoints) -> BaseWSGIServer:
+def server_on(listener: socket.socket, endpoints: Endpoints, access: Access) -> BaseWSGIServer:
     @Request.application
     def application(request: Request) -> Response:
         try:
             _check_sender(request)
-            response = endpoints.respond(request)
+            if access.admits(request):
+                response = endpoints.respond(request)
+                access.remember(request, response)
+            elif request.path.startswith("/api/"):
+                raise Forbidden(_NO_TOKEN)
+            else:
+                response = Response(_NO_TOKEN_PAGE, Forbidden.code, mimetype="text/html")
         except HTTPException as error:
             response = json_reply({"error": error.description}, error.code)
         except InputError as error:

@@ -38,6 +38,9 @@ export function remember() {
   history.pushState(null, "", location.href);
 }
 
+// The token has become a cookie, and must not travel with a copied link.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+
 let timer;
 watch(() => {
   // Browsers limit how often the address may change.
