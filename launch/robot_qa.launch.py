@@ -15,6 +15,9 @@ def generate_launch_description() -> LaunchDescription:
             "memory", default_value="", description="The memory file; empty: as in params_file, or in ROS_HOME"
         ),
         DeclareLaunchArgument(
+            "simulated", default_value="false", description="The robot is a simulator, whose default memory is sim.db"
+        ),
+        DeclareLaunchArgument(
             "robot", default_value="", description="A YAML file of the robot's places, and the steps in its topics"
         ),
         DeclareLaunchArgument(
@@ -29,7 +32,9 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def nodes(context: LaunchContext) -> list[Node]:
-    parameters = {"use_sim_time": ParameterValue(LaunchConfiguration("use_sim_time"), value_type=bool)}
+    parameters = {
+        name: ParameterValue(LaunchConfiguration(name), value_type=bool) for name in ("use_sim_time", "simulated")
+    }
     for name in ("memory", "robot"):
         if context.launch_configurations[name]:  # an empty one would override the parameter file's
             parameters[name] = ParameterValue(LaunchConfiguration(name), value_type=str)

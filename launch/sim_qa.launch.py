@@ -26,7 +26,8 @@ def generate_launch_description() -> LaunchDescription:
     ]
     # It also declares namespace, memory, robot, params_file, use_sim_time and log_level.
     recorder_and_qa = IncludeLaunchDescription(
-        PathJoinSubstitution([FindPackageShare("envqa"), "launch", "robot_qa.launch.py"])
+        PathJoinSubstitution([FindPackageShare("envqa"), "launch", "robot_qa.launch.py"]),
+        launch_arguments=[("simulated", "true")],
     )
     types = {"sim": str, "script": str, "scenes": str, "seed": int, "use_sim_time": bool}
     simulator = Node(

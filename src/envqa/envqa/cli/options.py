@@ -28,8 +28,10 @@ def require_namespace(namespace: str) -> None:
         raise InputError(f"{namespace!r} is not a ROS namespace such as /robot1")
 
 
-def add_memory(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--memory", type=path, metavar="FILE", help="the memory (default: ~/.ros/envqa/memory.db)")
+def add_memory(
+    parser: argparse.ArgumentParser, default: str = "~/.ros/envqa/memory.db; a simulator's is sim.db"
+) -> None:
+    parser.add_argument("--memory", type=path, metavar="FILE", help=f"the memory (default: {default})")
 
 
 def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:

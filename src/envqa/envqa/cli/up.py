@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="what the simulator plays: a file, a folder, generated[:KIND[:COUNT]] (the default), or none",
     )
-    options.add_memory(parser)
+    options.add_memory(parser, "~/.ros/envqa/sim.db, or memory.db there with --sim none")
     bag_options.add_robot(parser)
     parser.add_argument("--namespace", default="", help="moves all topics and services")
     parser.add_argument(
@@ -44,10 +44,11 @@ def _parameters(arguments: argparse.Namespace) -> dict[str, Parameters]:
     memory, scenes, robot = (str(path or "") for path in (arguments.memory, arguments.scenes, arguments.robot))
     budget = {} if arguments.disk_budget_mb is None else {"disk_budget_mb": arguments.disk_budget_mb}
     sim = {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
+    shared: Parameters = {"memory": memory, "simulated": arguments.sim != "none"}
     return {
         **({} if arguments.sim == "none" else {"sim": sim}),
-        "recorder": {"memory": memory, "robot": robot, **budget},
-        "qa": {"memory": memory, "encode_ahead": not arguments.no_encode_ahead, **options.answerer_settings(arguments)},
+        "recorder": {**shared, "robot": robot, **budget},
+        "qa": {**shared, "encode_ahead": not arguments.no_encode_ahead, **options.answerer_settings(arguments)},
     }
 
 

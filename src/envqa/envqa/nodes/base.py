@@ -65,7 +65,8 @@ class EnvqaNode(Node):
 
     def memory_setting(self) -> Path:
         path = self.setting("memory", "", "The memory file; empty: envqa/NAMESPACE/memory.db in ROS_HOME (~/.ros)")
-        return Path(path).expanduser() if path else default_memory_path(self.get_namespace())
+        simulated = self.setting("simulated", False, "The robot is a simulator, whose default memory is sim.db")
+        return Path(path).expanduser() if path else default_memory_path(self.get_namespace(), simulated=simulated)
 
     def report(self, health: Health) -> None:
         level, message, values = health
