@@ -30,7 +30,7 @@ from envqa.store.files import (
     state_of,
 )
 from envqa.store.ownership import OwnerFile
-from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
+from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, KNOWN_FORMATS
 
 __all__ = ["LOCK_WAIT_SECONDS", "connect", "connect_temporary", "explained", "is_busy", "waiting"]
 
@@ -199,7 +199,7 @@ def _version(connection: sqlite3.Connection, path: Path | None) -> int:
         raise StorageError(
             f"{path}: the memory has format {version}, and this envqa reads up to {FORMAT_VERSION}; upgrade envqa"
         )
-    if version and version not in MIGRATIONS:
+    if version and version not in KNOWN_FORMATS:
         raise StorageError(f"{path}: the memory has format {version}, which no release wrote; import into a new file")
     return int(version)
 

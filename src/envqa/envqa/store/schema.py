@@ -2,7 +2,7 @@
 
 APPLICATION_ID = 0x456E5141  # "EnQA"
 FORMAT_VERSION = 3
-MIGRATIONS = (2, 3)  # the formats that can be opened
+KNOWN_FORMATS = (2, 3)
 PAGE_SIZE = 4096
 # From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
 _LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
