@@ -16,7 +16,7 @@ COUNT = STEPS | {"measure": {"type": "count"}}
     ({}, ["`type`", "choices are select, state, compare, combine, in_order, summary, verify"]),
     ({"type": "Select"}, ["'Select'", "$.type", "choices are select, state"]),
     ({"type": "select"}, ["missing", "`source`"]),
-    (STEPS | {"source": {}}, ["$.source", "choices are steps, tasks, sightings"]),
+    (STEPS | {"source": {}}, ["$.source", "choices are steps, tasks, runs, sightings"]),
     (STEPS | {"measure": {"type": "sum"}}, ["$.measure.type", "choices are records, exists"]),
     (STEPS | {"source": {"type": "steps", "outcomes": ["ok"]}}, ["$.source.outcomes[0]", "running, succeeded, failed"]),
     (STEPS | {"source": {"type": "tasks", "actions": ["go"]}}, ["`actions`", "choices are names, outcomes, ids"]),

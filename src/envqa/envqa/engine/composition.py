@@ -7,12 +7,13 @@ from envqa.engine.merged import order_of
 from envqa.engine.scopes import scoped
 from envqa.engine.selection import AnySelection
 from envqa.engine.windows import Window, as_step
-from envqa.query.queries import IN_TIME, By, Combine, Compare, InOrder, Select
+from envqa.query.base import Field
+from envqa.query.queries import IN_TIME, OF_TRUTHS, By, Combine, Compare, InOrder, PerRobot, Select
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, listing, single, start_of, truth
-from envqa.query.sources import Sightings, Steps
+from envqa.query.sources import Runs, Sightings, Steps
 from envqa.records import Sighting, Step
 from envqa.records.pddl import short_form
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import TaskRun
 
@@ -47,14 +48,14 @@ def compared(context: Context, query: Compare, a: Result, b: Result) -> Result:
         size = (a.value - b.value) / SECOND if kind == "time" else a.value - b.value
         return single("difference", "seconds" if kind == "time" else kind, size, evidence=evidence[::-1])
     elif by is By.BOTH:
-        rows = tuple((_name(query, *side), side[1].value) for side in sides.values())
+        rows = tuple((_name(context, query, *side), side[1].value) for side in sides.values())
         return Result(columns=(_SIDES[1], a.columns[-1]), rows=rows, evidence=evidence)
     elif by is not By.HAPPENED:
         best = (max if by is By.GREATER else min)(a.value, b.value)
         winners = [side for side, (_, result) in sides.items() if result.value == best]
     return Result(
         columns=_SIDES,
-        rows=tuple((side, _name(query, *sides[side])) for side in winners),
+        rows=tuple((side, _name(context, query, *sides[side])) for side in winners),
         evidence=tuple(item for side in winners for item in sides[side][1].evidence[-1:]),
         related=tuple(r.evidence[-1] for side, (_, r) in sides.items() if side not in winners and by in IN_TIME),
     )
@@ -68,7 +69,11 @@ def _is_earlier(context: Context, a: Item, b: Item) -> bool:
     return b in list(context.timeline.steps(StepFilter(span=Span(since=step.start, until=step.start + 1), after=step)))
 
 
-def _name(query: Compare, part: Select, result: Result) -> str:
+def _nth_run(position: int) -> str:
+    return {1: "first run", -1: "last run"}.get(position, f"run {position}")
+
+
+def _name(context: Context, query: Compare, part: Select, result: Result) -> str:
     """What tells one side from the other: its time or its place if that is all that differs, or else its record."""
     scope, source = part.scope, part.source
     if query.a.source == query.b.source and query.a.scope != query.b.scope:
@@ -83,6 +88,9 @@ def _name(query: Compare, part: Select, result: Result) -> str:
         is_month = 28 <= days <= 31 and since[7:] == until[7:] == "-01"
         period = since[:7] if is_month else since if days == 1 and "T" not in since + until else f"{since}/{until}"
         episode = scope.episode if scope.episode != other.episode else None
+        if not episode and scope.during != other.during and scope.during and isinstance(scope.during.source, Runs):
+            episode = next((run.id for item in result.evidence if (run := context.run(item.run))), None)
+            episode = episode or _nth_run(scope.during.position)
         return episode or next((" ".join(sorted(each)) for each in names if each), period)
     item = next((item for item in result.evidence[::-1] if isinstance(item, Step | Sighting)), None)
     kinds = source.types if isinstance(source, Sightings) else source.involving if isinstance(source, Steps) else None
@@ -153,3 +161,31 @@ def in_order(context: Context, query: InOrder, window: Window) -> Result:
         found.append(step)
         later = replace(window.narrowed(since=step.start + (not as_step(step))), after=step)
     return truth(True, evidence=tuple(found))
+
+
+def across_robots(query: PerRobot, each: Result) -> Result:
+    """A robot whose part is unknown is passed over where another is found. It forbids a count, and finding none."""
+    across, parts = query.across, dict(zip(query.robots, each.parts, strict=True))
+    if not across or each.cause:
+        return each
+    known = {robot: part.value for robot, part in parts.items() if not part.cause and part.rows}
+    causes = [part.cause for part in each.parts if part.cause]
+    doubts: list[Cause] = [cause for cause in causes if cause is not Cause.NEVER_HAPPENED]
+    if across in OF_TRUTHS:
+        sought = query.negated == (across == "all")  # "all" looks for an exception
+        found = [robot for robot, value in known.items() if value == sought]
+        doubts = causes
+    elif across in ("earliest", "latest") and len(known) > 1 and not all(map(has_date, known.values())):
+        found, doubts = [], [Cause.NO_CLOCK]  # each may be on a clock of its own
+    else:
+        best = (max if across in ("most", "latest") else min)(known.values(), default=None)
+        found = [robot for robot, value in known.items() if value == best and (best or across != "most")]
+    if doubts and (across == "count" or not found):
+        return Result(cause=doubts[0], parts=each.parts, gaps=each.gaps)
+    evidence = tuple(item for robot in found or parts for item in parts[robot].evidence)
+    rest = {"evidence": evidence, "parts": each.parts, "gaps": each.gaps, "robots": tuple(found)}
+    if across in ("any", "all"):
+        return truth(bool(found) == (across == "any"), **rest)
+    if across == "count":
+        return single("count", "count", len(found), **rest)
+    return listing(Field.ROBOT, found, "text", matched=len(found), **rest)

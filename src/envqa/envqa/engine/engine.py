@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from envqa.engine.claims import Leaf, bounded
-from envqa.engine.composition import combined, compared, in_order, not_since
+from envqa.engine.composition import across_robots, combined, compared, in_order, not_since
 from envqa.engine.context import Context
 from envqa.engine.merged import order_of
 from envqa.engine.scopes import selection_of, window_of
@@ -49,7 +49,7 @@ class Engine:
                     is_settled = result.cause or result.columns[-1].type == "truth"
                     return result if is_settled else Result(cause=Cause.NEEDS_CAMERA, evidence=result.evidence)
                 case PerRobot():
-                    return self._per_robot(query)
+                    return across_robots(query, self._per_robot(query))
                 case Compare():
                     parts = tuple(map(self.run, (query.a, query.b)))
                     result = compared(self.context, query, *parts)

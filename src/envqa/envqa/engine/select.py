@@ -99,7 +99,9 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     columns, rows = _rows(query, selection, field)
     if rows and all(row[0] is None for row in rows):
         return Selection.unrecorded(selection, field)  # what a source offers in its place has no groups
-    if (query.across in ("least", "mean") or (field is Field.ROBOT and not query.across)) and _is_a_sum(query.measure):
+    if (query.across in ("least", "mean") or (field in (Field.ROBOT, Field.RUN) and not query.across)) and _is_a_sum(
+        query.measure
+    ):
         had = {row[0] for row in rows}
         rows += [(key, 0) for key in _possible(query, selection, field) if key not in had]
     if field in CALENDAR:
@@ -153,6 +155,10 @@ def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]
     if field is Field.ROBOT:
         watched = (robot for robot, lanes in selection.context.robots.items() if _is_covered(selection, Part(lanes)))
         return list(watched)
+    if field is Field.RUN:
+        timeline = selection.timeline
+        runs = () if query.pick or selection.window.anchors else timeline.runs(selection.window.base)
+        return [run.id for run in runs if run.id and _is_covered(selection, timeline.part_of(run.run))]
     if field is Field.PLACE:
         return sorted(query.scope.place or ())
     if field not in (*CALENDAR, Field.EPISODE, Field.TASK) or query.source.names_of(field) or query.pick:
@@ -164,7 +170,7 @@ def _possible(query: Select, selection: AnySelection, field: Field) -> list[Any]
 
 
 def _is_covered(selection: AnySelection, part: Part) -> bool:
-    """A robot that was not being recorded has not done nothing."""
+    """A robot or a run whose sources would not have shown it has not done nothing."""
     context, span = selection.context.within(part), selection.window.base
     heard = context.timeline.coverage(span, shown_by(context, selection.source))
     return any(stretch.loss is None for stretch in heard)

@@ -37,7 +37,7 @@ _CALENDAR: dict[Field, Callable[[datetime], Any]] = {
     Field.WEEK: lambda moment: (moment.date() - timedelta(moment.weekday())).isoformat(),
     Field.MONTH: lambda moment: f"{moment:%Y-%m}",
 }
-_OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.ROBOT, Field.EPISODE, Field.TASK, Field.PLACE}
+_OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.ROBOT, Field.RUN, Field.EPISODE, Field.TASK, Field.PLACE}
 _UNRECORDED = {Field.END: Cause.NO_END, Field.PLACE: Cause.NO_PLACE, Field.REASON: Cause.NO_REASON}
 
 
@@ -124,6 +124,8 @@ class Selection(ABC, Generic[S, R]):
             return self.own_value(record, field) or None
         if field is Field.EPISODE:
             return self.context.episode_of(record) or ((run := self.context.run(record.run)) and run.id) or None
+        if field is Field.RUN:
+            return ((run := self.context.run(record.run)) and run.id) or None
         if field is Field.ROBOT:
             return self.context.robot_of(record)
         if field is Field.TASK:

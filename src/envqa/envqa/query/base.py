@@ -45,6 +45,7 @@ class Field(StrEnum):
     WEEK = auto()
     MONTH = auto()
     ROBOT = auto()
+    RUN = auto()
     EPISODE = auto()
     TASK = auto()
     PLACE = auto()

@@ -159,7 +159,7 @@ class Compare(Tagged, frozen=True):
 
     def __post_init__(self) -> None:
         for name, part in (("a", self.a), ("b", self.b)):
-            is_one = part.pick and part.pick.count == 1 and part.pick.end != "attempts" and not part.group_by
+            is_one = _picks_one(part)
             if self.by in IN_TIME:
                 require(is_one and part.measure == Records(), name, "must pick one record, with no measure")
             elif self.by is By.HAPPENED:
@@ -167,6 +167,10 @@ class Compare(Tagged, frozen=True):
             elif self.by is not By.DIFFERENCE or not (is_one and _is_timed(self.a) and _is_timed(self.b)):
                 require(part.shape == "number", name, "must have a measure that gives one number")
                 require(part.measure == self.a.measure, "b", "must have the same measure as `a`")
+
+
+def _picks_one(part: Select) -> bool:
+    return bool(part.pick and part.pick.count == 1 and part.pick.end != "attempts" and not part.group_by)
 
 
 def _is_timed(part: Select) -> bool:
@@ -214,12 +218,32 @@ OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Verify
 Q = TypeVar("Q", bound=OfOneRobot)
 
 
+Among = Literal["which", "count", "any", "all", "most", "least", "earliest", "latest"]
+OF_TRUTHS = ("which", "count", "any", "all")
+
+
 class PerRobot(Tagged, frozen=True):
-    """Answers side by side. The scopes of each part name one robot, which is the first column."""
+    """Answers side by side. The scopes of each part name one robot, which is the first column.
+
+    `across` makes one answer of them: which robots, how many, or whether any or all say yes, or with `negated` no;
+    or those with the greatest or the least number, or with the earliest or the latest time.
+    """
 
     parts: Annotated[tuple[OfOneRobot, ...], Meta(min_length=1, max_length=1000)]
+    across: Among | None = None
+    negated: bool = False
 
     def __post_init__(self) -> None:
+        require(self.across in OF_TRUTHS or not self.negated, "negated", "needs an `across` of truths")
+        if self.across in OF_TRUTHS:
+            require(all(map(_is_a_truth, self.parts)), "parts", "must each be true or false")
+        elif self.across in ("most", "least"):
+            are_numbers = all(isinstance(part, Select | State) and part.shape == "number" for part in self.parts)
+            is_alike = len({getattr(part, "measure", None) for part in self.parts}) == 1
+            require(are_numbers and is_alike, "parts", "must each give one number, by the same measure")
+        elif self.across:
+            are_times = all(isinstance(part, Select) and _is_timed(part) and _picks_one(part) for part in self.parts)
+            require(are_times, "parts", "must each give the start or the end of one record")
         for part in self.parts:
             robots = {each.scope.robots for each in parts_of(part)}
             require(len(robots) == 1 and len(robots.pop() or ()) == 1, "parts", "must each be about one robot")
@@ -230,6 +254,13 @@ class PerRobot(Tagged, frozen=True):
 
 
 Query = OfOneRobot | PerRobot
+
+
+def _is_a_truth(query: OfOneRobot) -> bool:
+    if isinstance(query, Compare):
+        return query.by in (By.IS_GREATER, By.IS_SMALLER)
+    first = query.parts[0] if isinstance(query, Combine) else query
+    return isinstance(first, InOrder) or (isinstance(first, Select | State) and first.shape == "truth")
 
 
 def of_robots(query: Q, robots: frozenset[str]) -> Q:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from envqa.query.sources import Source
 from envqa.records import Note, Pose, Sighting, Step
-from envqa.records.types import Loss
+from envqa.records.types import Loss, TaskRun
 
 HAND = "hand"  # the place of what is held
 ColumnType = Literal["truth", "count", "number", "seconds", "metres", "percent", "time", "text"]
@@ -31,6 +31,12 @@ class Spell(Struct, frozen=True, kw_only=True):
     @property
     def run(self) -> int:
         return self.shown_by[0].run
+
+
+class WholeRun(TaskRun):
+    """A bag, a log or a stretch of live recording, as one long step."""
+
+    __slots__ = ()
 
 
 Item = Step | Sighting | Pose | Note | Spell

@@ -27,7 +27,7 @@ class BaseSource(Tagged, frozen=True):
     OTHER_FIELDS: ClassVar[tuple[Field, ...]] = ()
 
     def has(self, wanted: Field) -> bool:
-        return wanted in (*self.COLUMNS, *self.OTHER_FIELDS, *CALENDAR, Field.ROBOT, Field.TASK, Field.PLACE)
+        return wanted in (*self.COLUMNS, *self.OTHER_FIELDS, *CALENDAR, Field.ROBOT, Field.RUN, Field.TASK, Field.PLACE)
 
     def names_of(self, wanted: Field) -> frozenset[str] | None:
         """The values that the filters allow that field."""
