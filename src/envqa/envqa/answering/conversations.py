@@ -3,12 +3,14 @@
 import threading
 from collections import OrderedDict
 
+from msgspec.structs import replace
+
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.references import Context
 from envqa.english.parse.tree import Request
 from envqa.query.base import Field
-from envqa.query.queries import Aspect
+from envqa.query.queries import Aspect, PerRobot, Query
 from envqa.query.results import HAND, Result, Spell
 from envqa.query.senses import Senses, meaning_of
 from envqa.records import Step
@@ -31,14 +33,37 @@ class Conversations:
     def context(self, name: str) -> Context:
         return self._contexts.get(name, Context())
 
-    def remember(self, name: str, request: Request, result: Result, senses: Senses) -> None:
+    def remember(self, name: str, request: Request, result: Result, senses: Senses, query: Query | None = None) -> None:
         if not name:
             return
         with self._lock:
-            self._contexts[name] = _following(self.context(name), request, result, senses)
+            self._contexts[name] = _with_robots(self.context(name), request, result, senses, query)
             self._contexts.move_to_end(name)
             if len(self._contexts) > MOST_CONVERSATIONS:
                 self._contexts.popitem(last=False)
+
+
+def _with_robots(context: Context, request: Request, result: Result, senses: Senses, query: Query | None) -> Context:
+    """Each robot that the answer was about goes on from its own part of it."""
+    if not isinstance(query, PerRobot):
+        after = _following(context, request, result, senses)
+        robots = result.robots if len(result.robots) == 1 else request.robots
+        return replace(after, each=((robots[0], after),)) if len(robots) == 1 else after
+    each, before = [], dict(context.each)
+    for robot, part in zip(query.robots, result.parts, strict=True):
+        if robot in result.robots or not result.robots:
+            own = next((own for own in request.own if own.robots == (robot,)), request)
+            own = replace(own, robots=(robot,), among=None, denied=False, own=())
+            each.append((robot, _following(before.get(robot, Context()), own, part, senses)))
+    told = [own for _, own in each if not own.is_denial] or [own for _, own in each]
+    things, places = {own.thing for own in told}, {own.place for own in told}
+    thing, place = (next(iter(found)) if len(found) == 1 else None for found in (things, places))
+    steps = tuple(step for own in told for step in own.steps)
+    return Context(request, thing, place, None, steps, each=tuple(each), topic=_topic(context, request))
+
+
+def _topic(context: Context, request: Request) -> Request | None:
+    return context.topic if request.event.step else request
 
 
 def _following(context: Context, request: Request, result: Result, senses: Senses) -> Context:
@@ -59,7 +84,9 @@ def _following(context: Context, request: Request, result: Result, senses: Sense
         found = Thing(bare(names[0]) if len(names) == 1 else "it", frozenset(names))
         thing, place = (thing, found) if column in (Field.PLACE, Field.TARGET) else (found, place)
     affirmed = () if result.is_denial or result.cause else result.steps
-    return Context(request, thing or (None if place else context.thing), place or context.place, step, affirmed)
+    thing, is_denial = thing or (None if place else context.thing), result.is_denial or bool(result.cause)
+    topic = _topic(context, request)
+    return Context(request, thing, place or context.place, step, affirmed, is_denial=is_denial, topic=topic)
 
 
 def _named(name: str) -> Thing | None:

@@ -15,22 +15,26 @@ from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon, lexicon_of
 from envqa.english.lexicon.site import Site, read_site
 from envqa.english.parse.binding.binder import bind
+from envqa.english.parse.binding.episodes import has_episode
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
-from envqa.english.parse.parser import parse
+from envqa.english.parse.questions import parse
 from envqa.english.parse.references import in_words_of
+from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import NotUnderstoodError, Request
 from envqa.english.reading import Reading
 from envqa.english.render.sentences import sentence, unchecked_words, understood_as
 from envqa.english.render.short_forms import role_values, short_form
 from envqa.english.render.suggestions import suggestions
 from envqa.english.render.wording import Wording
+from envqa.query.base import QueryError
 from envqa.query.codec import as_json
 from envqa.query.measures import Records
-from envqa.query.queries import PerRobot, Verify, of_robots, parts_of
+from envqa.query.queries import PerRobot, Query, Verify, of_robots, parts_of
 from envqa.query.results import Result
 from envqa.records.answers import Answer, Evidence, Question, Status
+from envqa.records.names import UNNAMED
 from envqa.records.stamps import SECOND, has_date, to_datetime
-from envqa.records.timeline import Part, Timeline
+from envqa.records.timeline import Part, Span, StepFilter, Timeline
 
 _ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
@@ -60,29 +64,38 @@ class LogAnswerer(QueryAnswerer):
     def lexicon(self, timeline: Timeline) -> Lexicon:
         return lexicon_of(timeline.vocabulary(), self.site)
 
-    def parsed(self, turn: Turn, timeline: Timeline, *, of_a_picture: bool = False) -> Turn:
+    def parsed(self, turn: Turn, timeline: Timeline) -> Turn:
         """The turn with its syntax tree. Raises NotUnderstoodError."""
+        return self._parsed(turn, *self._engine(turn.question, timeline), of_a_picture=False)
+
+    def _engine(self, question: Question, timeline: Timeline) -> tuple[Lexicon, Engine]:
+        timeline = _in_scope(question, timeline)
+        lexicon = self.lexicon(timeline)
+        engine = Engine(timeline, lexicon.verbs.senses, _now(question))
+        if not (actors := _actors(engine, lexicon)):
+            return lexicon, engine
+        lexicon = lexicon_of(timeline.vocabulary(), replace(self.site, robots=(*self.site.robots, *actors)))
+        return lexicon, Engine(timeline, lexicon.verbs.senses, engine.now)
+
+    def _parsed(self, turn: Turn, lexicon: Lexicon, engine: Engine, *, of_a_picture: bool) -> Turn:
+        question, timeline, now = turn.question, engine.context.timeline, engine.now
         if (forgettings := timeline.forgettings()) != self._forgettings:  # "that" may be what was forgotten
             self.conversations.clear()
             self._forgettings = forgettings
-        question, timeline = turn.question, _in_scope(turn.question, timeline)
-        lexicon = self.lexicon(timeline)
-        now, context = _now(question), self.conversations.context(question.conversation)
-        latest = Engine(timeline, lexicon.verbs.senses, now).latest
-        context = structs.replace(context, is_a_stop=partial(is_a_stop, latest))
-        request = parse(question.text, lexicon, now, context, of_a_picture=of_a_picture)
+        context = self.conversations.context(question.conversation)
+        context = structs.replace(context, is_a_stop=partial(is_a_stop, engine.latest))
+        roster = Roster(tuple(engine.context.robots), timeline)
+        request = parse(question.text, lexicon, roster, now, context, of_a_picture=of_a_picture)
         if question.now is None and (end := _end_before_its_time(request, timeline)):
-            request = _with_its_day(parse(question.text, lexicon, end, context, of_a_picture=of_a_picture))
+            request = _with_its_day(parse(question.text, lexicon, roster, end, context, of_a_picture=of_a_picture))
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon)
 
     def read(self, turn: Turn, timeline: Timeline, *, as_typed: bool = False) -> tuple[Turn, Engine]:
         """The turn with its query for this timeline, whose names may not be the log's. Raises NotUnderstoodError."""
-        is_new = not (turn.request or turn.reading)
-        turn = self.parsed(turn, timeline, of_a_picture=as_typed) if is_new else turn
-        question, request, reading = turn.question, turn.request, turn.reading
-        timeline = _in_scope(question, timeline)
-        lexicon, now = (is_new and turn.lexicon) or self.lexicon(timeline), _now(question)
-        engine = Engine(timeline, lexicon.verbs.senses, now)
+        lexicon, engine = self._engine(turn.question, timeline)
+        if not (turn.request or turn.reading):
+            turn = self._parsed(turn, lexicon, engine, of_a_picture=as_typed)
+        question, request, reading, now = turn.question, turn.request, turn.reading, engine.now
         if request:
             request = request if turn.lexicon is lexicon else in_words_of(request, lexicon)
             reading = _bound(request, lexicon, engine, question.episode, as_typed=as_typed)
@@ -101,8 +114,9 @@ class LogAnswerer(QueryAnswerer):
         """The conversation goes on from this answer."""
         words = self.wording(turn)
         query, senses = words.reading.query, words.senses
+        words.doers.update(_doers(query, result, timeline))
         if turn.request and not isinstance(turn.request.doubted, tuple) and turn.request != _ARE_YOU_SURE:
-            self.conversations.remember(turn.question.conversation, turn.request, result, senses)
+            self.conversations.remember(turn.question.conversation, turn.request, result, senses, query)
         answer = Answer(
             status=Status.UNKNOWN,
             sentence=sentence(words, result),
@@ -135,26 +149,45 @@ def _in_scope(question: Question, timeline: Timeline) -> Timeline:
     return timeline.within(timeline.part_of(run.run)) if run and run.id == question.episode else timeline
 
 
+def _actors(engine: Engine, lexicon: Lexicon) -> list[str]:
+    """The robots whose steps begin with their own name, as a plan's do."""
+    timeline, robots = engine.context.timeline, engine.context.robots
+    named = ((robot, Span(part=Part(robots[robot]))) for robot in robots if robot in lexicon.names)
+    return [robot for robot, span in named if timeline.has_steps(StepFilter(span=span, args=[{robot}]))]
+
+
 def _bound(request: Request, lexicon: Lexicon, engine: Engine, episode: str, *, as_typed: bool) -> Reading:
     """What a question leaves unsaid is settled for each robot by its own records."""
 
-    def reading(own: Engine) -> Reading:
-        return bind(request, Leaves(lexicon, own.latest, episode, as_typed=as_typed), own.context.timeline, engine.now)
+    def reading(asked: Request, own: Engine) -> Reading:
+        return bind(asked, Leaves(lexicon, own.latest, episode, as_typed=as_typed), own.context.timeline, engine.now)
 
     context, parts = engine.context, []
     robots = [robot for robot in request.robots if robot in context.robots]
-    if len(context.robots) < 2 or not robots:
-        return reading(engine)
     for robot in robots:
         timeline = context.timeline.within(Part(context.robots[robot]))
-        if len(robots) == 1 or all(timeline.episode(name) for name in (episode, request.scope.episode) if name):
-            own = reading(Engine(timeline, context.senses, engine.now))
+        asked = next((own for own in request.own if own.robots == (robot,)), request)
+        has_it = (not episode or timeline.episode(episode)) and has_episode(timeline, asked.scope)
+        if len(robots) == 1 or has_it:
+            own = reading(asked, Engine(timeline, context.senses, engine.now))
             assert not isinstance(own.query, PerRobot)
             parts.append(structs.replace(own, query=of_robots(own.query, frozenset({robot}))))
-    if len(parts) < 2:
-        return parts[0] if parts else reading(engine)
-    query = PerRobot(tuple(part.query for part in parts if not isinstance(part.query, PerRobot)))
+    if not parts or (len(parts) == 1 and not request.among):
+        return parts[0] if parts else reading(request, engine)
+    try:
+        queries = tuple(part.query for part in parts if not isinstance(part.query, PerRobot))
+        query = PerRobot(queries, request.among, request.denied)
+    except QueryError:
+        raise NotUnderstoodError("I can ask that of each robot, but cannot make one answer of theirs") from None
     return structs.replace(parts[0], query=query, parts=tuple(parts), confidence=min(p.confidence for p in parts))
+
+
+def _doers(query: Query, result: Result, timeline: Timeline) -> dict[int, str]:
+    """By their runs, where one answer tells of the records of several."""
+    if isinstance(query, PerRobot) or not any(len(each.robots) > 1 for each in (result, *result.parts)):
+        return {}
+    runs = {item.run for item in (*result.evidence, *result.related)}
+    return {key: (run.robot if (run := timeline.run(key)) else "") or UNNAMED for key in runs}
 
 
 def _now(question: Question) -> int:

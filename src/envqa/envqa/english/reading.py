@@ -15,6 +15,7 @@ class Reading(Struct, frozen=True):
     periods: dict[object, str] = {}  # by `since`, `until` and `at`; or an episode that was named
     asides: tuple[str, ...] = ()  # descriptions that the query leaves out, since no record can check them
     strange: str = ""  # a noun that is in no vocabulary
+    namesake: str = ""  # which episode was taken, of several with its name
     confidence: float = 1.0
     assumes_latest: bool = False  # the question did not say which of several it means
     parts: tuple["Reading", ...] = ()  # each robot's, for a query of one after the other

@@ -43,6 +43,8 @@ TIME_WORDS = word_set("""
     march april may june july august september october november december jan feb mar apr jun jul aug sep oct nov dec
 """)
 
+RUN, RUNS = "run#", "runs#"  # a recording, by whatever word; nobody can type these
+
 # A description may be set aside, but never one with a word of negation, time, order or quantity in it.
 GUARDED = QUESTION_WORDS | word_set("""
     not never no none nothing nobody neither nor without except besides apart instead rather unless if only but or
@@ -53,7 +55,7 @@ GUARDED = QUESTION_WORDS | word_set("""
     year years quarter shift spring summer autumn winter christmas easter holiday holidays lunchtime daytime meantime
     monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december am pm oclock
-    per versus will would should shall must might because fail failed task tasks episode episodes beginning
+    per versus will would should shall must might because fail failed task tasks run# runs# episode episodes beginning
     you do did does have has had was were
 """)
 

@@ -4,7 +4,7 @@ Each is reworded as a plainer question, such as "how many deliveries did you mak
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -30,6 +30,7 @@ _MOST = word_set("most highest longest furthest farthest longer more further far
 _LEAST = word_set("least fewest lowest shortest less fewer shorter lower")
 _COMPARATIVES = word_set("longer more further farther higher less fewer shorter lower")
 _HAS = word_set("had has have see got gets received receives")
+_TRAVEL = word_set("drive travel move walk fly")
 _STEPS_DONE = ("how", "many", "steps", "did", "you", "do")
 _UNITS = {
     **dict.fromkeys(("often", "frequently", "times"), "often"),
@@ -169,6 +170,42 @@ def _paired(words: Words, slots: Slots, read: Read) -> Iterator[Request]:
             asked = (By.SMALLER, By.GREATER) if by else (By.IS_SMALLER, By.IS_GREATER)
             for pair in _joined(request, right, By.DIFFERENCE if is_difference else asked[is_more], read):
                 yield pair if is_more or not is_difference else _swapped(pair)
+
+
+def ranks(words: Words, read: Read) -> Iterator[tuple[Request, bool]]:
+    """Of "did you drive the furthest": the number by which robots are ranked, and whether the greatest wins."""
+    if "success" in words:
+        words = tuple({"best": "highest", "worst": "lowest"}.get(word, word) for word in words)
+    for request, is_most, _ in _measures(_with_distance(words), _MOST | _LEAST, read):
+        if request.wanted == Duration() and not request.every:
+            is_usual = not _COMPARATIVES.isdisjoint(words) or "do" in words
+            request = replace(request, wanted=Duration("mean" if is_usual else "max" if is_most else "min"), every=True)
+        if not (request.group or request.joint):
+            yield request, is_most
+
+
+def contrasts(words: Words, read: Read, sides: Sequence[dict[str, Any]], *, is_choice: bool) -> Iterator[Request]:
+    """Of "did you drive further", with what each side sets in the scope."""
+    is_difference = words[:2] in (("how", "many"), ("how", "much")) and not _COMPARATIVES.isdisjoint(words[2:3])
+    for request, is_more, _ in _measures(_with_distance(words[2 * is_difference :]), _COMPARATIVES, read):
+        asked = (By.SMALLER, By.GREATER) if is_choice else (By.IS_SMALLER, By.IS_GREATER)
+        if pair := side_by_side(request, sides, By.DIFFERENCE if is_difference else asked[is_more]):
+            yield pair if is_more or not is_difference else _swapped(pair)
+
+
+def _with_distance(words: Words) -> Words:
+    """To drive the most is to drive furthest, and not most often."""
+    is_of_travel = words[-1:] in (("most",), ("least",), ("more",), ("less",)) and not _TRAVEL.isdisjoint(words[-3:-1])
+    return (*words, "distance") if is_of_travel else words
+
+
+def side_by_side(request: Request, sides: Sequence[dict[str, Any]], by: By) -> Request | None:
+    if request.group or request.joint or not request.is_aggregate or sides[0] == sides[1]:
+        return None
+    if request.wanted == Duration() and not request.every:
+        request = replace(request, wanted=Duration("mean"), every=True)
+    first, second = (replace(request, scope=replace(request.scope, **side)) for side in sides)
+    return replace(first, second=second, joint=by)
 
 
 def _joined(first: Request | None, right: Words, joint: Any, read: Read) -> Iterator[Request]:

@@ -187,6 +187,6 @@ def _is_sound(request: Request) -> bool:
         return False  # "in the last task" is a scope
     if request.joint not in (None, "then") and ANY_EVENT in request.events:
         return False
-    if event.verb == SAME_VERB and request.field not in (Field.TASK, Field.EPISODE):
+    if event.verb == SAME_VERB and request.field not in (Field.TASK, Field.EPISODE, Field.RUN):
         return False
     return not (wanted is Aspect.PLACE and not request.place and any(thing.is_any for thing in request.things))

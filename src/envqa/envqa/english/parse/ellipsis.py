@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.verbs import FAMILIES, Family
-from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, Words
+from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, RUN, Words
 from envqa.english.parse.marks import NO_MARKS, read_marks
 from envqa.english.parse.references import Context
 from envqa.english.parse.slots import Slots
@@ -40,22 +40,32 @@ def spelled_out(words: Words) -> Words:
 def follow_up(words: Words, scope: ScopePhrase, read: Slots, context: Context) -> Request | None:
     """ "What about the apple?" and "and yesterday?" ask the last question again, with one part changed."""
     last = context.request
+    if last and last.second and last.scope.robots != last.second.scope.robots:  # the same is asked of both
+        first = follow_up(words, scope, read, replace(context, request=replace(last, second=None)))
+        other = first and replace(first, scope=replace(first.scope, robots=last.second.scope.robots), joint=None)
+        return first and replace(first, second=other)
     if last and last.second:  # both sides change, if they differ only in their times
-        is_alike = last.events == last.second.events and words and not (scope.period or scope.weekdays)
+        is_alike = last.events == last.second.events and words and not (scope.period or scope.weekdays or scope.episode)
         one = is_alike and follow_up(words, scope, read, replace(context, request=replace(last, second=None)))
         return replace(one, second=replace(last.second, events=one.events)) if one else None
     if last and (old := last.scope.period) and (new := scope.period) and new.assumes_day and not old.assumes_day:
         is_same_day = old.since and new.since and to_datetime(old.since).date() == to_datetime(new.since).date()
         last = last if is_same_day else None  # "and in the evening?" is not of today
     words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
-    if last is None or not (words or scope.period or scope.weekdays):
+    if last is None or not (words or scope.period or scope.weekdays or scope.episode):
         return None
+    if scope.episode and scope.episode != last.scope.episode:
+        during = None if last.scope.during and last.scope.during.is_task else last.scope.during
+        last = replace(last, scope=replace(last.scope, episode=scope.episode, during=during))
     weekdays, period = scope.weekdays or last.scope.weekdays, scope.period or last.scope.period
     if weekdays and period and period.until and period.until - (period.since or 0) < _A_DAY_AT_MOST:
         weekdays, period = scope.weekdays, scope.period  # one day takes the place of Mondays, and they of it
     last = replace(last, scope=replace(last.scope, period=period, weekdays=weekdays), doubted=False)
     if not words:
         return last
+    run: Event | None = read("task", words[words[0] in ("in", "during", "for") :]) if RUN in words else None
+    if run and not last.event.is_task:  # "and in the first run?"
+        return None if run.aside else replace(last, scope=replace(last.scope, during=run, episode=""))
     thing: Thing | None = read("thing", words[words[0] in ("to", "in", "on") :])
     is_a_verb = len(words) == 1 and (deed := read("deed", words)) and deed.verb.actions and not (thing and thing.names)
     is_a_thing = thing and (thing.known or words[0] in DETERMINERS) and not (read("task", words) or is_a_verb)

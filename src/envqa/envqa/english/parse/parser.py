@@ -1,19 +1,21 @@
-"""A question, as typed, becomes a syntax tree."""
+"""A question to one robot becomes a syntax tree."""
 
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
-from envqa.english.lexicon.spelling import is_english
+from envqa.english.lexicon.spelling import corrected, is_english
 from envqa.english.lexicon.verbs import STATE_WORDS
-from envqa.english.lexicon.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, TIME_WORDS, Words, trimmed
-from envqa.english.parse import aggregates, grammar, normal_form, scopes
+from envqa.english.lexicon.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, RUN, RUNS, TIME_WORDS, Words, trimmed
+from envqa.english.parse import aggregates, grammar, normal_form, run_grammar, runs, scopes
 from envqa.english.parse.adjuncts import (
     after_lead_in,
     in_manner,
@@ -30,6 +32,7 @@ from envqa.english.parse.marks import MARK_WORDS
 from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import PREPOSITION_WORDS
 from envqa.english.parse.references import Context, resolved
+from envqa.english.parse.roster import Roster
 from envqa.english.parse.rules import Rule
 from envqa.english.parse.sequences import SEQUENCE_WORDS
 from envqa.english.parse.sight_grammar import ANY_QUESTION, OPEN_RULES
@@ -52,12 +55,8 @@ from envqa.query.measures import Count, Duration, Exists, Records, Share
 from envqa.query.queries import Aspect, By, Summary
 from envqa.query.sources import DONE, FAILED, Sightings, Steps, Tasks
 
-MAX_CHARACTERS = 2000
 MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster than the length
 
-_EPISODE = re.compile(
-    r"(?:\b(?:in|during|of|for|from)\s+)?\b(?:episode|run)\s+['\"]?([\w.:/-]*\d[\w/-]*)['\"]?", re.IGNORECASE
-)
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
 _PAST = re.compile(r"[a-z]{3,}[^e]ed")
 _AMOUNTS = ("most", "least", "fewest", "more", "fewer", "less")  # unlike "lower", they describe no thing
@@ -81,20 +80,86 @@ def _grammar_words() -> frozenset[str]:
     )  # fmt: skip
 
 
-def parse(text: str, lexicon: Lexicon, now: int, context: Context, *, of_a_picture: bool = False) -> Request:
-    """Raises NotUnderstoodError unless every word has a place in the reading.
+class Reader(Struct, frozen=True):
+    """Reads what is put to one robot, as "you". `named` are the episodes and runs for which the text has marks.
 
     `of_a_picture` is for a question that is put to a picture, whatever it asks. Only its scope is read, if need be.
     """
-    if len(text) > MAX_CHARACTERS:
-        raise NotUnderstoodError(f"it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
-    episode = _EPISODE.search(text)
-    words, originals = normal_form.normal_form(_EPISODE.sub(" ", text, 1), lexicon, _grammar_words())
-    if len(words) > MAX_WORDS:
-        raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
+
+    lexicon: Lexicon
+    roster: Roster
+    now: int
+    named: tuple[runs.Named, ...] = ()
+    of_a_picture: bool = False
+
+    def request(self, text: str, context: Context) -> Request:
+        """Raises NotUnderstoodError unless every word has a place in the reading."""
+        if len(self.named) > 1:
+            return self._of_two_runs(text, context)
+        *others, last = self._forms(text)
+        for words, parser in others:
+            with suppress(NotUnderstoodError):
+                return runs.settled(_request(text, words, parser, context), text, self.roster)
+        return runs.settled(_request(text, *last, context), text, self.roster)
+
+    def attempt(self, text: str, context: Context) -> Request | None:
+        try:
+            return self.request(text, context)
+        except NotUnderstoodError:
+            return None
+
+    def ranked(self, text: str, context: Context) -> tuple[Request, bool] | None:
+        forms = self._forms(text) if len(self.named) < 2 else ()
+        return next((rank for words, parser in forms for rank in aggregates.ranks(words, parser.reader(context))), None)
+
+    def contrast(self, text: str, context: Context, sides: Sequence[dict[str, Any]], *, is_choice: bool) -> Request:
+        for words, parser in self._forms(text) if len(self.named) < 2 else ():
+            for request in aggregates.contrasts(words, parser.reader(context), sides, is_choice=is_choice):
+                return request
+        raise NotUnderstoodError("I cannot tell by what they are to be compared")
+
+    def comparison(self, topic: str, context: Context, sides: Sequence[dict[str, Any]]) -> Request:
+        """ "Compare A and B" is by their steps, as it is for two days, or else by the distance."""
+        whole = "how many steps did you do" if self.lexicon.verbs.senses else "how far did you drive"
+        for lead in (whole, "", "how many", "how often"):
+            request = self.attempt(f"{lead} {topic}", context)
+            if pair := request and aggregates.side_by_side(request, sides, By.BOTH):
+                return pair
+        raise NotUnderstoodError("I cannot tell by what they are to be compared")
+
+    def words(self, text: str) -> Words:
+        return normal_form.normal_form(text, self.lexicon, _grammar_words())[0]
+
+    def is_strange(self, word: str) -> bool:
+        """In no vocabulary, even as a slip."""
+
+        def is_known(each: str) -> bool:
+            return not _is_strange(each, self.lexicon) or each in self.lexicon.task_words or each in nouns.words
+
+        nouns = self.lexicon.nouns
+        return not is_known(corrected(word, is_known, _grammar_words))
+
+    def _of_two_runs(self, text: str, context: Context) -> Request:
+        question, kind = runs.contrast_in(text, self.named)
+        reader, sides = replace(self, named=()), [{"episode": each.id} for each in self.named]
+        if kind == "both":
+            return reader.comparison(question, context, sides)
+        return reader.contrast(question, context, sides, is_choice=kind == "or")
+
+    def _forms(self, text: str) -> Iterator[tuple[Words, "_Parser"]]:
+        """The words as they were typed come last, so that their error is the one to tell."""
+        episode = self.named[0].id if self.named else ""
+        for plain in runs.unmarked(text, self.named[0]) if self.named else (text,):
+            words, originals = normal_form.normal_form(plain, self.lexicon, _grammar_words())
+            if len(words) > MAX_WORDS:
+                raise NotUnderstoodError(f"it has more than {MAX_WORDS} words; ask one thing at a time")
+            for form, typed in runs.forms(words, originals, self.lexicon, self.roster):
+                yield form, _Parser(self.lexicon, Slots(self.lexicon, typed), self.now, episode, self.of_a_picture)
+
+
+def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Request:
     is_brief, is_doubt = "briefly" in words, "really" in words
     words = trimmed(tuple(word for word in words if word not in ("briefly", "really")))
-    parser = _Parser(lexicon, Slots(lexicon, originals), now, episode[1] if episode else "", of_a_picture)
     if (is_doubt or words[:1] == ("does",)) and (doubt := _bare_doubt(words, parser.slots, context)):
         return doubt
     request = parser.request(words, context)
@@ -121,18 +186,20 @@ class _Parser(Struct, frozen=True):
     episode: str
     of_a_picture: bool
 
-    def request(self, words: Words, context: Context) -> Request:
-        """The plain reading is tried first, as it is the commonest, and its error is the one to tell."""
-
+    def reader(self, context: Context) -> aggregates.Read:
         def read(part: Words, follows: Request | None) -> Request | None:
             if not part:  # "and per day?"
-                return context.request and replace(context.request, group=None, across=None)
+                return context.request and replace(context.request, group=None, across=None, is_elliptic=True)
             with suppress(NotUnderstoodError):
                 before = Context(follows, follows.event.thing, is_a_stop=context.is_a_stop) if follows else None
                 return self._plain(part, before or replace(context, request=None), is_follow_up=follows is not None)
             return None
 
-        doubled = _with_on_doubled(words)
+        return read
+
+    def request(self, words: Words, context: Context) -> Request:
+        """The plain reading is tried first, as it is the commonest, and its error is the one to tell."""
+        read, doubled = self.reader(context), _with_on_doubled(words)
         by_group = aggregates.grouped(words, self.slots, read, marks=frozenset({"by"}))  # "by ward" is no place
         if request := next(by_group, None) or (read(doubled, None) if doubled != words else None):
             return request
@@ -154,9 +221,12 @@ class _Parser(Struct, frozen=True):
         words, manner = take_manner(words)
         scope = ScopePhrase(period=period, weekdays=weekdays, episode=self.episode)
         words, excepted = take_exception(words, self.slots)
+        is_second_half = is_follow_up
         is_follow_up |= bool(context.request) and words[:2] in (("what", "about"), ("how", "about"))
         rules = "" if is_follow_up else "plain"
-        request = self._read(words, scope, rules) or follow_up(words, scope, self.slots, context)
+        request = self._read(words, scope, rules)
+        if request is None and (request := follow_up(words, scope, self.slots, context)):
+            request = replace(request, is_elliptic=not is_second_half)
         if request is None and (topic := after_lead_in(words, self.slots, self.lexicon)):
             request, context = self._read(topic[0], scope, rules), replace(context, thing=topic[1] or context.thing)
         if self.of_a_picture and request and request.events and request.event.records is Steps and "you" not in words:
@@ -185,7 +255,8 @@ class _Parser(Struct, frozen=True):
 
     def _read(self, words: Words, scope: ScopePhrase, rules: str) -> Request | None:
         for main, narrowed in scopes.splits(spelled_out(words), scope, self.slots) if rules else ():
-            for rule in _rules_from(rules, main[0] if main else None):
+            own = run_grammar.RULES if rules == "plain" and (RUN in main or RUNS in main) else ()
+            for rule in (*own, *_rules_from(rules, main[0] if main else None)):
                 slots = rule.pattern.match(main, self.slots)
                 request = None if slots is None else assembled(rule, slots, narrowed, len(main))
                 if request and not _mistakes_a_thing_for_a_deed(main, request):
@@ -247,13 +318,12 @@ def _as_sight(request: Request) -> Request:
     return replace(request, events=events)
 
 
+def _is_strange(word: str, lexicon: Lexicon) -> bool:
+    return not (word in _grammar_words() or word in lexicon.verbs.forms or lexicon.nouns.knows((word,)))
+
+
 def _what_is_strange(words: Words, lexicon: Lexicon) -> str:
-    known = _grammar_words()
-    strange = [
-        word
-        for word in words
-        if word.isalpha() and word not in known and word not in lexicon.verbs.forms and not lexicon.nouns.knows((word,))
-    ]
+    strange = [word for word in words if word.isalpha() and _is_strange(word, lexicon)]
     if strange:
         return f'I do not know the word "{strange[0][:40]}" here'
     if {"not", "never", "no", "without", "except"} & set(words):

@@ -15,8 +15,9 @@ from envqa.english.parse.tree import IT, THERE, WHY, Event, Link, NotUnderstoodE
 from envqa.query.base import Field
 from envqa.query.measures import Count, Exists
 from envqa.query.queries import By
+from envqa.query.results import WholeRun
 from envqa.query.senses import Relation
-from envqa.query.sources import DONE, Incidents, Tasks
+from envqa.query.sources import DONE, Incidents, Runs, Tasks
 from envqa.records import Step
 from envqa.records.types import TaskRun
 
@@ -30,6 +31,9 @@ class Context(Struct, frozen=True):
     step: Step | None = None
     steps: tuple[Step, ...] = ()  # all that the last answer said were done
     is_a_stop: Callable[[Thing], bool] = lambda _: False  # whether the robot goes there, which only its record tells
+    each: tuple[tuple[str, "Context"], ...] = ()  # for the robots that the last answer was about
+    is_denial: bool = False
+    topic: Request | None = None  # the last question that was not about "that" very step
 
 
 def resolved(request: Request, context: Context) -> Request:
@@ -102,13 +106,14 @@ class _Resolver(Struct, frozen=True):
             outcomes = last.event.outcomes if event.outcomes == DONE else event.outcomes
             if not (self.request.wanted == WHY and step):
                 return replace(last.event, outcomes=outcomes, position=event.position, times=event.times)
-        if step is None:
+        if step is None or (event.records is Runs and not isinstance(step, WholeRun)):
             raise NotUnderstoodError('I do not know what "that" refers to')
-        return replace(event, step=step, aside=(), records=Tasks if isinstance(step, TaskRun) else event.records)
+        records = Runs if isinstance(step, WholeRun) else Tasks if isinstance(step, TaskRun) else event.records
+        return replace(event, step=step, aside=(), records=records)
 
     def _with_main_verb(self, event: Event) -> Event:
         main = self.request.event
-        if self.request.field in (Field.TASK, Field.EPISODE) and main.verb == SAME_VERB:
+        if self.request.field in (Field.TASK, Field.EPISODE, Field.RUN) and main.verb == SAME_VERB:
             return replace(event, verb=None)  # "which tasks involved the mug"
         if main.goes and event.thing:
             return Event(verb=main.verb, links=(Link(Relation.TO, event.thing, "to"),))

@@ -15,6 +15,8 @@ from envqa.english.lexicon.words import (
     DETERMINERS,
     GUARDED,
     QUESTION_WORDS,
+    RUN,
+    RUNS,
     Words,
     ordinal,
     singular,
@@ -29,7 +31,7 @@ from envqa.english.parse.tree import ANYTHING, IT, ROOM, THERE, Event, Link
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
 from envqa.query.senses import Relation
-from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Incidents, Tasks
+from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Incidents, Runs, Tasks
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
 
@@ -38,6 +40,7 @@ _TASK = Pattern(
     "|[the|your] [<position>] <task_name> (task|tasks|run)"
     "|(the|your) <position> run|(the|your) [<position>] <exact_task:task_name>"
 )
+_RUN = Pattern("(the|your|this) [whole|entire|current|<position>] run#|<position> run#")
 _GOAL = Pattern("[the|your] [current|<position>] (goal|destination|target|navigation)")
 _GOING = Pattern(
     "(going|driving|navigating|sent|(try|trying|told|asked|supposed|meant|want) to (go|get|drive|navigate)) [to]"
@@ -48,11 +51,11 @@ _STALL = Pattern(
     "|(at|in|near|by|outside|behind|on the way to|going to|on) <thing:place>] [[for the] <position> [time]]"
 )
 _PORTION = Pattern("(went|were|was|are|go) (to|in|at|for) <thing:place>|[were|was|are] <anchor:event>")
-_GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Field.START, Field.END)} | {
+_GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Field.START, Field.END, Field.RUN)} | {
     word: Field(field)
     for field, words in {
         "day": "when date", "action": "step", "place": "where location", "target": "destination",
-        "object": "thing item", "outcome": "result", "reason": "why cause",
+        "object": "thing item", "outcome": "result", "reason": "why cause", "run": f"{RUN} {RUNS}",
     }.items()
     for word in words.split()
 }  # fmt: skip
@@ -146,7 +149,7 @@ class Slots:
         return Event(thing=thing) if thing and thing.names else None
 
     def sequence(self, words: Words) -> Sequence | None:
-        if event := self._stall(words) or ({"that", "task", "tasks"} & set(words) and self.event(words)):
+        if event := self._stall(words) or ({"that", "task", "tasks", RUN} & set(words) and self.event(words)):
             return Sequence((event,))
         return read_sequence(words, self._lexicon)
 
@@ -175,6 +178,11 @@ class Slots:
 
     def task(self, words: Words) -> Event | None:
         """With the word "task" in it, or with "the" before its very name."""
+        if words == ("that", RUN):
+            return replace(THAT, records=Runs)
+        if RUN in words:
+            slots = _RUN.match(words, self)
+            return None if slots is None else Event(records=Runs, position=slots.get("position", -1))
         if words == ("that", "task"):
             return replace(THAT, records=Tasks)
         if words in (("this", "task"), ("the", "current", "task"), ("your", "current", "task")):
@@ -203,7 +211,7 @@ class Slots:
 
     def _task_in_clause(self, words: Words) -> Event | None:
         """ "You did the laundry task", "the last task failed"."""
-        if {"task", "tasks"}.isdisjoint(words) or not {"step", "steps"}.isdisjoint(words):  # its steps are not it
+        if {"task", "tasks", RUN}.isdisjoint(words) or not {"step", "steps"}.isdisjoint(words):  # its steps are not it
             return None
         for marks, start in leading_marks(words):
             for end in range(len(words), start, -1):

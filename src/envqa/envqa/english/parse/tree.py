@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.query.base import Field
 from envqa.query.measures import Age, BaseMeasure, Count, DistanceToGoal, Measure, Values
-from envqa.query.queries import Aspect, By, Summary
+from envqa.query.queries import Among, Aspect, By, Summary
 from envqa.query.scope import Weekday
 from envqa.query.senses import Relation
 from envqa.query.sources import DONE, Source, Steps, Tasks
@@ -53,7 +53,7 @@ class Event(Struct, frozen=True, kw_only=True):
 
     @property
     def is_task(self) -> bool:
-        return self.records is Tasks
+        return issubclass(self.records, Tasks)
 
     @property
     def goes(self) -> bool:
@@ -86,6 +86,7 @@ class ScopePhrase(Struct, frozen=True, kw_only=True):
     open_ended: bool = False  # "since" reaches past the end of its anchor's episode
     episode: str = ""  # an id or a label, as the question spelled it
     edge: Literal["beginning", "end"] | None = None
+    robots: frozenset[str] | None = None  # whose records count together, if not everyone's
 
     @property
     def anchors(self) -> list[Event]:
@@ -119,6 +120,10 @@ class Request(Struct, frozen=True, kw_only=True):
     second: "Request | None" = None  # whose events and scope are set against these
     doubted: tuple[Step, ...] | bool = False  # it is to be held against the camera; or these very steps are
     robots: tuple[str, ...] = ()  # each of which is to answer for itself; with none, all count together
+    among: Among | None = None  # makes one answer of theirs
+    denied: bool = False  # it is their "no" that is looked for
+    own: tuple["Request", ...] = ()  # one for each robot, where "that" is something else for each
+    is_elliptic: bool = False  # it is the last question, with a part changed
 
     @property
     def event(self) -> Event:

@@ -18,6 +18,7 @@ from envqa.english.render.phrasing import (
     length_of_time,
     moment,
     position,
+    quoted,
     receiver,
     the,
     times,
@@ -50,6 +51,7 @@ from envqa.query.sources import (
     UNFINISHED,
     Incidents,
     LogLines,
+    Runs,
     Sightings,
     Source,
     Spells,
@@ -61,7 +63,7 @@ from envqa.records.stamps import SECOND
 
 LATEST = "That is the latest of several times."
 _MOST_TOLD = 25
-_NOUNS = {"do something": "step", "do a task": "task"}
+_NOUNS = {"do something": "step", "do a task": "task", "record a run": "run"}
 _ASKS = {"object": "what", "target": "where to", "place": "where", "start": "when", "end": "when it ended"}
 _STATS = {"sum": "in total", "mean": "on average", "min": "at the shortest", "max": "at the longest", "each": "each"}
 
@@ -79,7 +81,7 @@ def value_words(words: Wording, value: Any, column: Column) -> str:
         return amount(value, column.type)
     if column.name in (Field.OBJECT, Field.TARGET, Field.PLACE):
         return the(value)
-    if column.name in (Field.TASK, Field.NAME, Field.REASON):
+    if column.name in (Field.TASK, Field.RUN, Field.NAME, Field.REASON):
         return f'"{value}"'
     if column.name == Field.DAY:
         return f"{(day := date.fromisoformat(value)).day} {day:%B %Y}"
@@ -101,7 +103,8 @@ def _records(words: Wording, query: Select, result: Result) -> str:
     if not items:
         return _none(words, query, result)
     if query.pick and query.pick.end in ("longest", "shortest"):
-        took = (f"{words.fact(r)}, which took {length_of_time((end_of(r) - start_of(r)) / SECOND)}." for r in items)
+        lasted = ". It lasted" if isinstance(source, Runs) else ", which took"
+        took = (f"{words.fact(r)}{lasted} {length_of_time((end_of(r) - start_of(r)) / SECOND)}." for r in items)
         return sentences(*islice(took, _MOST_TOLD))
     if len(items) == 1:
         return words.facts(items + result.related)
@@ -109,6 +112,8 @@ def _records(words: Wording, query: Select, result: Result) -> str:
     cut = f"The short answer has {len(items):,} of {total:,}." * (total > len(items))
     if isinstance(source, LogLines):
         return sentences(_lines(words, source, result, total), cut)
+    if isinstance(source, Runs):
+        return sentences(f"{_tally(words, source, total)[:-1]}: {quoted(step.id for step in steps)}.", cut)
     if not steps:
         return sentences(_tally(words, source, total), cut, words.latest(items))
     if outcomes_of(source) in ENDINGS:
@@ -156,6 +161,9 @@ def _tally(words: Wording, source: Source, number: int) -> str:
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
+    if isinstance(source, Runs) and outcomes == DONE:
+        kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"
+        return f"{counted(number, 'run')} {kept}{words.then}."
     if outcomes == RUNNING:
         return f"{counted(number, noun or 'step')} {'is' if number == 1 else 'are'} under way."
     if outcomes == DONE:
@@ -195,6 +203,12 @@ def _values(words: Wording, query: Select, result: Result) -> str:
         return _none(words, query, result)
     if field in (Field.START, Field.END) and len(result.rows) > 1:
         return f"{_tally(words, source, result.matched).removesuffix('.')}: {listed}."
+    if field is Field.ROBOT:
+        return f"{listed}{words.then}."
+    if field is Field.RUN:
+        return sentences(f"In the run{'s' * (len(result.rows) > 1)} {listed}.", words.latest(items))
+    if field is Field.END and isinstance(source, Runs):
+        return f'The run "{result.steps[0].id}" ended {listed}.'
     if field is Field.END and result.steps:
         return f"I finished {gerund(deed(result.steps[0], words.senses))} {listed}."
     if field is Field.REASON and isinstance(items[-1], Note):
@@ -217,7 +231,10 @@ def _count(words: Wording, query: Select, result: Result) -> str:
     measure, source, number, items = query.measure, query.source, result.value, result.evidence
     assert isinstance(measure, Count)
     if measure.distinct:
-        noun = {Field.DAY: "day", Field.TASK: "task", Field.EPISODE: "task"}.get(measure.distinct.field)
+        if measure.distinct.field is Field.ROBOT:
+            return f"{counted(number, 'robot')}{words.then}."
+        nouns = {Field.DAY: "day", Field.TASK: "task", Field.EPISODE: "task", Field.RUN: "run"}
+        noun = nouns.get(measure.distinct.field)
         total = f"{'On ' * (noun == 'day')}{counted(number, noun)}" if noun else f"I count {number or 'none'}"
         return sentences(f"{total}{words.then}.", number and not measure.distinct.absent and words.latest(items))
     if isinstance(source, LogLines):
@@ -255,7 +272,7 @@ def _duration(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{capital(joined(each))}.", cut)
     length = length_of_time(result.value)
     if result.matched > 1 and (query.pick is None or query.pick.count > 1):
-        noun = {Tasks: "task", Spells: "spell"}.get(type(query.source), "step")
+        noun = {Tasks: "task", Runs: "run", Spells: "spell"}.get(type(query.source), "step")
         return f"{length} {_STATS[measure.stat]}{words.then}, over {counted(result.matched, noun)}."
     return f"{length}{'' if query.pick else words.then}. {words.facts(result.evidence)}"
 

@@ -1,5 +1,6 @@
 """Names, steps, poses and times in English."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
@@ -10,7 +11,7 @@ from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
 from envqa.english.lexicon.words import gerund, past, singular
 from envqa.ithor.names import object_type
 from envqa.ithor.room_state import LIQUIDS
-from envqa.query.results import HAND
+from envqa.query.results import HAND, WholeRun
 from envqa.query.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
 from envqa.records import Outcome, Pose, Step
 from envqa.records.points import is_odometry, point_name, point_of
@@ -81,6 +82,8 @@ def times(number: int) -> str:
 
 def deed(step: Step, senses: Senses) -> str:
     """In the base form: "put the mug in the fridge"."""
+    if isinstance(step, WholeRun):
+        return f'record the run "{step.id}"'
     if isinstance(step, TaskRun):
         return f'do the task "{step.action}"'
     sense = senses[step.action]
@@ -121,6 +124,8 @@ def verb_of(sense: Sense) -> str:
 def told(step: Step, senses: Senses) -> str:
     """What follows "I": "put the mug in the fridge", "tried to open the door and failed (it is locked)"."""
     words = deed(step, senses)
+    if isinstance(step, WholeRun):
+        return past(words)
     reason = f" ({step.reason})" if step.reason else ""
     return {
         Outcome.SUCCEEDED: past(words) + reason * step.source.startswith(INFERRED),
@@ -129,6 +134,25 @@ def told(step: Step, senses: Senses) -> str:
         Outcome.CANCELLED: f"began to {words}, which was cancelled{reason}",
         Outcome.UNKNOWN: f"tried to {words}, with no recorded outcome{reason}",
     }[step.outcome]
+
+
+def said_of(text: str, robot: str = "") -> str:
+    """What a robot says of itself, in the third person: of that one, or else of them all. Quotations stay."""
+
+    def changed(match: re.Match[str]) -> str:
+        if match[0][0] in '"(':
+            return match[0]
+        verb = (
+            {" am": " is", " have": " has", " keep": " keeps", " count": " counts"}
+            if robot
+            else {" am": " are", " was": " were"}
+        )
+        words = ("its" if robot else "their") if match[0].lower() == "my" else robot or "they"
+        words += verb.get(match[1], match[1] or "")
+        is_first = text[: match.start()][-2:] in ("", ". ") and not (robot and words.startswith(robot))
+        return capital(words) if is_first else words
+
+    return re.sub(r'"[^"]*"|\([^)]*\)|\bI\b( (?:am|was|have|keep|count)\b)?|\b[Mm]y\b', changed, text)
 
 
 def position(pose: Pose) -> str:

@@ -1,19 +1,22 @@
 """A result for people, and its query in plain words, so that they can see how the question was taken."""
 
+import re
+
 from msgspec.structs import replace
 
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.causes import unknown_sentence, watched_sentence
 from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.measures import LATEST, MEASURES, value_words
-from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, times, told
+from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, said_of, times, told
 from envqa.english.render.states import state_asked, state_sentence
 from envqa.english.render.summaries import summary_sentences
 from envqa.english.render.wording import Wording, sentences
 from envqa.query.base import CALENDAR, Field
-from envqa.query.measures import Count
+from envqa.query.measures import Count, Values
 from envqa.query.queries import (
     IN_TIME,
+    OF_TRUTHS,
     By,
     Combine,
     Compare,
@@ -31,6 +34,8 @@ from envqa.query.results import Cause, Result
 from envqa.query.sources import Steps
 from envqa.records import Outcome, Step
 
+_YES_OR_NO = re.compile(r"^(Yes|No)[.,] ")
+_MOST_TOLD = 25
 _BY = {By.HAPPENED: "which happened", By.ORDER: "before or after", By.DIFFERENCE: "the difference", By.BOTH: "compare"}
 
 
@@ -38,13 +43,19 @@ def sentence(words: Wording, result: Result) -> str:
     query, reading = words.reading.query, words.reading
     if isinstance(query, PerRobot):
         return _side_by_side(words, query, result)
-    main = _whose(result) + _told(words, query, result)
+    is_of_robots = getattr(query, "measure", None) == Count(Values(Field.ROBOT))
+    main = _whose(_told(words, query, result), replace(result, robots=()) if is_of_robots else result)
     if result.cause:
-        return sentences(main, *gap_sentences(result.gaps * (result.cause is not Cause.LOST), words.now))
+        return sentences(
+            main,
+            reading.namesake and f"That is {reading.namesake}.",
+            *gap_sentences(result.gaps * (result.cause is not Cause.LOST), words.now),
+        )
     aside = joined([f'"{each}"' for each in dict.fromkeys((*reading.asides, *unchecked_words(words, result)))], 5)
     return sentences(
         main,
         reading.assumes_latest and result.matched > 1 and LATEST,
+        reading.namesake and f"That is {reading.namesake}.",
         result.is_denial and reading.strange and f'Nothing in my record is called "{reading.strange}".',
         aside and f"I did not check {aside}, which my records cannot show.",
         isinstance(query, State) and result.runs and f'That is in the run "{result.runs[0]}".',
@@ -53,21 +64,53 @@ def sentence(words: Wording, result: Result) -> str:
     )
 
 
-def _whose(result: Result) -> str:
-    """Each robot speaks as "I", after its name."""
-    if (
-        not result.robots
-        or result.cause is Cause.NO_ROBOT
-        or (result.columns and any(c.name == Field.ROBOT for c in result.columns))
-    ):
-        return ""
-    return f"{joined(list(result.robots))}{' together' * (len(result.robots) > 1)}: "
+def _whose(told: str, result: Result) -> str:
+    """One robot speaks as "I", after its name. Several are spoken of."""
+    is_by_robot = any(column.name == Field.ROBOT for column in result.columns)
+    if not result.robots or result.cause is Cause.NO_ROBOT or is_by_robot:
+        return told
+    if len(result.robots) == 1:
+        return f"{result.robots[0]}: {told}"
+    names, is_sum = joined(list(result.robots)), bool(result.rows) and not result.is_denial
+    is_theirs = told.startswith("I ") and not result.cause
+    told = told if result.cause else said_of(told)
+    if not is_theirs and any(f"{robot} " in told for robot in result.robots):
+        return told  # it says whose each step was
+    return names + " together" * is_sum + (told.removeprefix("They") if is_theirs else f": {told}")
 
 
 def _side_by_side(words: Wording, query: PerRobot, result: Result) -> str:
-    said = [sentence(words.of_part(at), replace(part, robots=())) for at, part in enumerate(result.parts)]
-    robots = {text: [robot for robot, own in zip(query.robots, said, strict=True) if own == text] for text in said}
-    return " ".join(f"{', '.join(names)}: {text}" for text, names in robots.items())
+    """Where some robots were found, the others are told of only if they may belong with those, or were outdone."""
+    robots: dict[str, list[str]] = {}
+    for at, (robot, part) in enumerate(zip(query.robots, result.parts, strict=True)):
+        is_passed_over = query.across in OF_TRUTHS and result.robots and robot not in result.robots and not part.cause
+        if not is_passed_over:
+            said = sentence(words.of_part(at), replace(part, robots=()))
+            robots.setdefault(capital(_YES_OR_NO.sub("", said)) if query.across else said, []).append(robot)
+    told = [_said_by(names, text, is_direct=not query.across) for text, names in robots.items()]
+    more = f"The other {len(told) - _MOST_TOLD:,} are not told here." * (len(told) > _MOST_TOLD)
+    return sentences(query.across and _verdict(query, result), *told[:_MOST_TOLD], more)
+
+
+def _said_by(robots: list[str], text: str, *, is_direct: bool) -> str:
+    if len(robots) > 1:
+        theirs = said_of(text)
+        return joined(robots) + (theirs.removeprefix("They") if text.startswith("I ") else f": {theirs}")
+    is_of_itself = not is_direct and re.search(r"\bI\b", text.partition(". ")[0])
+    return said_of(text, robots[0]) if is_of_itself else f"{robots[0]}: {text}"
+
+
+def _verdict(query: PerRobot, result: Result) -> str:
+    if result.cause:
+        return "Their clocks have no date, so I cannot tell." if result.cause is Cause.NO_CLOCK else "I cannot tell."
+    if query.across in ("any", "all"):
+        return "Yes." if result.value else "No."
+    if query.across == "count":
+        return f"{result.value:,} of {counted(len(query.parts), 'robot')}."
+    is_partial = any(part.cause not in (None, Cause.NEVER_HAPPENED) for part in result.parts)
+    names = joined(result.values) + ", equally" * (len(result.rows) > 1 and query.across != "which")
+    lead = "That is" if len(result.rows) == 1 else "Those are"
+    return f"{lead} {names}{', as far as I can tell' * is_partial}." if names else "None of them."
 
 
 def unchecked_words(words: Wording, result: Result) -> list[str]:
@@ -127,10 +170,11 @@ def _select(words: Wording, query: Select, result: Result) -> str:
         cut = f"The short answer has {len(cells):,} of {result.matched:,} rows." * (result.matched > len(cells))
         return sentences(f"Per {field}{words.then}: {joined([f'{row[0]} ({row[-1]})' for row in cells])}.", cut)
     names, is_tie = joined([row[-1] for row in cells]), len(cells) > 1
-    if is_count and field not in CALENDAR:
+    if is_count and field not in (*CALENDAR, Field.RUN, Field.ROBOT):
         lead = f"The {'commonest' if query.across == 'most' else 'rarest'}{words.then} {'were' if is_tie else 'was'}"
         return f"{lead} {names}: {times(result.rows[0][0])}{' each' * is_tie}."
-    return f"{capital(names)} had the {query.across}{words.then}: {cells[0][0]}{' each' * is_tie}."
+    names = names if field is Field.ROBOT else capital(names)
+    return f"{names} had the {query.across}{words.then}: {cells[0][0]}{' each' * is_tie}."
 
 
 def _compared(words: Wording, query: Compare, result: Result) -> str:
@@ -159,7 +203,7 @@ def _compared(words: Wording, query: Compare, result: Result) -> str:
         lead = capital(sentences(what, a.scope != b.scope and words.within(best.scope).then.strip()))
         lead = f"{sentences(a.scope.robots != b.scope.robots and joined(sorted(best.scope.robots or ())), lead)}."
     sides = (
-        _whose(own) + _told(words, part, replace(own, related=()))
+        _whose(_told(words, part, replace(own, related=())), own)
         for part, own in zip((a, b), result.parts, strict=True)
     )
     return sentences(lead, *sides)
@@ -181,7 +225,8 @@ def _combined(words: Wording, query: Combine, result: Result) -> str:
 def understood_as(words: Wording, query: Query) -> str:
     match query:
         case PerRobot():
-            return "; ".join(f"({understood_as(words.of_part(at), part)})" for at, part in enumerate(query.parts))
+            each = "; ".join(f"({understood_as(words.of_part(at), part)})" for at, part in enumerate(query.parts))
+            return f"{query.across}{' not' * query.negated}, of the robots: {each}" if query.across else each
         case Verify():
             return f"whether the camera bears out the log ({understood_as(words, query.claim)})"
         case Compare():

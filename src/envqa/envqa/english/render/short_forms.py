@@ -23,7 +23,7 @@ _NAMES = (Field.OBJECT, Field.TARGET, Field.NAME)
 
 def short_form(query: Query, result: Result) -> str:
     """Groups, and records with their durations, are `name: value`. Anything else is its last column."""
-    if isinstance(query, PerRobot):
+    if isinstance(query, PerRobot) and not query.across:
         forms = (
             "unknown" if own.cause else short_form(part, own)
             for part, own in zip(query.parts, result.parts, strict=True)

@@ -21,6 +21,7 @@ from envqa.english.render.phrasing import (
     moment,
     position,
     quoted,
+    said_of,
     the,
     times,
     told,
@@ -29,7 +30,7 @@ from envqa.english.render.phrasing import (
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.queries import Aspect, PerRobot, State, parts_of
-from envqa.query.results import Item, Spell, start_of
+from envqa.query.results import Item, Spell, WholeRun, start_of
 from envqa.query.scope import Anchor, Scope, Weekday
 from envqa.query.senses import Effect, Relation, Senses, state_group
 from envqa.query.sources import (
@@ -58,6 +59,11 @@ _LEVELS = {"info": "a remark", "warn": "a warning", "error": "an error", "fatal"
 _LEADS = {FAILED: "fail to ", CANCELLED: "cancel a step to ", UNFINISHED: "fail or cease to "}
 ENDINGS = {FAILED: "failed", CANCELLED: "was cancelled", UNFINISHED: "failed or was cancelled"}
 MOST_FACTS = 4
+_RUN_ENDINGS = {
+    Outcome.SUCCEEDED: ", and its last step succeeded",
+    Outcome.FAILED: ", and a step in it failed",
+    Outcome.CANCELLED: ", and its last step was cancelled",
+}
 
 
 def outcomes_of(source: Source) -> frozenset[Outcome] | None:
@@ -90,10 +96,13 @@ def _either(names: Iterable[str]) -> str:
 class Wording:
     def __init__(self, reading: Reading, senses: Senses, now: int, scope: Scope) -> None:
         self.reading, self.senses, self.now, self.scope = reading, senses, now, scope
+        self.doers: dict[int, str] = {}  # the robot of each run, where one answer tells of several
         self.then = "".join(f" {words}" for words in self.scope_words(scope))  # to end a clause: " yesterday"
 
     def within(self, scope: Scope) -> "Wording":
-        return self if scope == self.scope else Wording(self.reading, self.senses, self.now, scope)
+        words = self if scope == self.scope else Wording(self.reading, self.senses, self.now, scope)
+        words.doers = self.doers
+        return words
 
     def of_part(self, at: int) -> "Wording":
         """For one robot of several."""
@@ -116,11 +125,11 @@ class Wording:
                 return self._step(source)
             case Runs():
                 return (
-                    f"make the run {_either(source.names)}"
+                    f"record the run {_either(source.names)}"
                     if source.names
-                    else "make that run"
+                    else "record that run"
                     if source.ids
-                    else "make a run"
+                    else "record a run"
                 )
             case Tasks():
                 names = _either(sorted(source.names or ())[:3])
@@ -170,8 +179,10 @@ class Wording:
                 return f"nothing shows that I got stuck{then}"
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
+        if isinstance(source, Runs) and outcomes not in ENDINGS:
+            return f"no {'' if then else 'such '}run {'went well' if source.outcomes == DONE else 'was recorded'}{then}"
         if outcomes in ENDINGS:
-            subject = {"do anything": "nothing", "do a task": "no task", "make a run": "no run"}.get(
+            subject = {"do anything": "nothing", "do a task": "no task", "record a run": "no run"}.get(
                 doing := self.doing(source)
             )
             return f"{subject or f'no attempt to {doing}'} {ENDINGS[outcomes]}{then}"
@@ -183,8 +194,10 @@ class Wording:
         anchors = ((f"{just}after", scope.after), (f"{just}before", scope.before), ("while", scope.during))
         words = [f"{self.reading.links.get(scope.place) or 'at'} {self.thing(scope.place)}"] if scope.place else []
         words += [f"{word} {self._anchor(anchor)}" for word, anchor in anchors if anchor]
-        if scope.during in (Anchor(Tasks()), Anchor(Runs())):
-            words[-1] = f"in the last {'task' if scope.during == Anchor(Tasks()) else 'run'}"
+        if scope.during == Anchor(Tasks()):
+            words[-1] = "in the last task"
+        elif scope.during and isinstance(scope.during.source, Runs):
+            words[-1:] = [] if scope.episode else [f"in {self._anchor(scope.during)}"]
         if scope.weekdays:
             words.append("on " + joined([f"{day.title()}s" for day in Weekday if day in scope.weekdays]))
         times = {"from": scope.since, "until": scope.until, "at": scope.at}
@@ -194,20 +207,33 @@ class Wording:
         said = f"in {said}" if said and said in month_name else said
         words.append(f"{said} ({bounds})".strip() if exact and said != bounds else said)
         if scope.episode and (exact or scope.episode in self.reading.periods):
-            words.append(f"in episode {scope.episode}")
+            said = self.reading.periods.get(scope.episode, "")
+            words.append(f"in episode {scope.episode}" if exact and scope.episode not in said else said)
         if scope.robots and exact:
             words.append(f"by {joined(sorted(scope.robots))}")
         return list(filter(None, words))
 
     def _anchor(self, anchor: Anchor) -> str:
+        if isinstance(anchor.source, Runs) and anchor.source.names:
+            return f"the run {_either(anchor.source.names)}"
+        if isinstance(anchor.source, Runs) and not anchor.source.outcomes:
+            nth = "last" if anchor.position == -1 else _POSITIONS.get(anchor.position)
+            return "that run" if anchor.source.ids else f"the {nth} run" if nth else f"run number {anchor.position}"
         nth = _POSITIONS.get(anchor.position) or f"number {anchor.position}"
         place = f" at {self.thing(anchor.place)}" if anchor.place else ""
         return gerund(self.attempting(anchor.source)) + place + f" ({nth})" * (anchor.position != -1)
 
     def fact(self, item: Item) -> str:
         """ "I put the mug in the fridge at 14:02", without a full stop."""
+        fact, doer = self._fact(item), self.doers.get(item.run)
+        return said_of(fact, doer) if doer else fact
+
+    def _fact(self, item: Item) -> str:
         when = moment(start_of(item), self.now)
         match item:
+            case WholeRun():
+                ending = _RUN_ENDINGS.get(item.outcome, "") + f" ({item.reason})" * bool(item.reason)
+                return f'The run "{item.id}" {f"began {when}" if when else "has no clock"}{ending}'
             case Sighting():
                 query = self.reading.query
                 named = (query.among or ()) if isinstance(query, State) and query.aspect is Aspect.CONDITION else ()

@@ -5,6 +5,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
+from envqa.english.parse.binding.episodes import with_episodes_found
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
@@ -27,7 +28,7 @@ from envqa.query.queries import (
 )
 from envqa.query.scope import Scope
 from envqa.query.senses import Effect, state_group
-from envqa.query.sources import DONE, Spells, Steps, Tasks
+from envqa.query.sources import DONE, Runs, Spells, Steps, Tasks
 from envqa.records.stamps import to_iso
 from envqa.records.timeline import Timeline
 
@@ -37,7 +38,7 @@ _MOST_CHECKED = 1000
 def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Reading:
     """Raises NotUnderstoodError."""
     try:
-        query = _Binder(leaves, timeline, now).query(request)
+        query = _Binder(leaves, timeline, now).query(with_episodes_found(request, leaves, timeline))
     except QueryError:
         raise NotUnderstoodError("I know its words, but not how they go together") from None
     events = request.events
@@ -62,6 +63,9 @@ class _Binder:
         leaves, wanted, event = self._leaves, request.wanted, request.event
         if request.doubted is not False:
             return self._doubt(request)
+        bounds = (request.scope.after, request.scope.before)
+        if any(each and each.records is Runs for each in bounds) and len(self._timeline.lanes()) > 1:
+            raise NotUnderstoodError("those runs do not follow one another on one clock; name the run")
         if request.second:
             return self._pair(request, request.second)
         if isinstance(wanted, Aspect):

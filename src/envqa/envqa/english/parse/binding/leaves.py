@@ -16,7 +16,19 @@ from envqa.query.queries import Summary
 from envqa.query.results import Item
 from envqa.query.scope import EVERYTHING, Anchor, Scope
 from envqa.query.senses import Category, Effect, Relation
-from envqa.query.sources import ATTEMPTED, DONE, FAILED, RUNNING, Incidents, LogLines, Sightings, Source, Steps, Tasks
+from envqa.query.sources import (
+    ATTEMPTED,
+    DONE,
+    FAILED,
+    RUNNING,
+    Incidents,
+    LogLines,
+    Runs,
+    Sightings,
+    Source,
+    Steps,
+    Tasks,
+)
 from envqa.records import Step
 from envqa.records.stamps import to_iso
 
@@ -67,11 +79,11 @@ class Leaves:
         period = phrase.period
         since, until = (to_iso(stamp) or None for stamp in (period.since, period.until)) if period else (None, None)
         if phrase.episode:
-            self.words.periods[phrase.episode] = phrase.episode
+            self.words.periods.setdefault(phrase.episode, f"in episode {phrase.episode}")
         if period:
             self.words.periods[since, until, None] = period.words
         episode = phrase.episode or self._episode or None
-        return Scope(episode, since, until) if episode or period else EVERYTHING
+        return Scope(episode, since, until, robots=phrase.robots) if episode or period or phrase.robots else EVERYTHING
 
     def scope(self, phrase: ScopePhrase) -> Scope:
         base = self.base(phrase)
@@ -90,7 +102,7 @@ class Leaves:
 
     def placed(self, event: Event, scope: Scope) -> Scope:
         """ "In the kitchen" is the scope's business, unless it is part of a step."""
-        if event.links and (event.records not in (Steps, Tasks) or self._is_just_a_place(event)):
+        if event.links and (event.records not in (Steps, Tasks, Runs) or self._is_just_a_place(event)):
             return replace(scope, place=self._linked(event.links[0]))
         return scope
 
@@ -102,7 +114,7 @@ class Leaves:
         if event.step:
             outcomes = event.outcomes if is_claim and event.outcomes != ATTEMPTED else None
             ids = frozenset({event.step.episode if event.is_task else event.step.id})
-            return (Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
+            return (Runs if event.records is Runs else Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
         if event.records is Incidents:
@@ -113,7 +125,7 @@ class Leaves:
             event = replace(event, literal=False)
         if event.is_task or self._means_a_task(event, base, is_timed=is_timed):
             is_any = event.outcomes == ATTEMPTED or (event.outcomes == DONE and not (is_claim or event.ended_well))
-            return Tasks(event.tasks or None, None if is_any else event.outcomes)
+            return (Runs if event.records is Runs else Tasks)(event.tasks or None, None if is_any else event.outcomes)
         if event.is_mishap and not (event.verb or event.things or self.latest(Steps(outcomes=FAILED), base)):
             knocks = frozenset(a for a, sense in self.senses.items() if sense.category is Category.COLLISION)
             if knocks and self.latest(collisions := Steps(actions=knocks, outcomes=DONE), base):

@@ -40,6 +40,7 @@ from envqa.query.sources import (
     Incidents,
     LogLines,
     Poses,
+    Runs,
     Sightings,
     Source,
     Steps,
@@ -103,6 +104,8 @@ class SelectBinder:
                 return self._why()
             case Distance() if not request.events and request.group is not Field.TASK:
                 return self._select(Poses(), pick=None)
+            case Duration() if not request.events and request.group is Field.RUN and not request.every:
+                return self._select(Runs())
             case Distance() | Duration() if not request.events and request.group in (Field.TASK, Field.EPISODE):
                 return self._select(Tasks())
             case Duration() if not (request.events or request.every or request.group):
@@ -197,9 +200,13 @@ class SelectBinder:
         if not isinstance(source, Steps | Tasks):
             return Select(source, scope, Exists(), pick)
         attempts = replace(source, outcomes=None)
+        if isinstance(attempts, Steps) and event.ended_well and not (event.verb or event.tasks):  # as a task's end
+            attempts = replace(attempts, actions=self._tried() or frozenset({"try"}))
+            return Select(attempts, scope, Every(Steps(outcomes=source.outcomes)), pick)
         if isinstance(source, Tasks) and (scope.after or scope.before):
-            run = self._latest(Tasks(), replace(self._base, during=Anchor(attempts, position)))
-            return Select(Tasks(ids=frozenset({run.id})) if isinstance(run, Step) else source, scope, Exists())
+            kind = type(source)
+            run = self._latest(kind(), replace(self._base, during=Anchor(attempts, position)))
+            return Select(kind(ids=frozenset({run.id})) if isinstance(run, Step) else source, scope, Exists())
         is_any_step = event.outcomes == DONE and not (event.verb or event.is_task or event.ended_well)
         if is_any_step or not self._latest(attempts, scope):
             return Select(source, scope, Exists())
@@ -214,7 +221,7 @@ class SelectBinder:
         then = self._at(period.point) if period and period.point else None
         is_bare, is_between = event == ANY_EVENT, scope.after and scope.before
         if self._follows_a_task and is_bare and not (phrase.adjacent or phrase.open_ended or is_between):
-            source = Tasks()  # what comes before or after a task is a task
+            source = Runs() if any(each.records is Runs for each in phrase.anchors) else Tasks()  # like follows like
         if isinstance(source, Tasks) and not (request.pick or scope.during):
             if then and not request.every and self._latest(source, then):
                 return Select(source, then)
@@ -294,7 +301,7 @@ class SelectBinder:
     def _why(self) -> Select:
         """Why it failed or, if it did not, for what task it was done."""
         event = self._event
-        if event.records not in (Steps, Tasks):
+        if event.records not in (Steps, Tasks, Runs):
             return self._select(self._source())
         if not (event.negated or event.outcomes in (FAILED, CANCELLED) or (event.step and event.step.reason)):
             source = self._source()
@@ -315,9 +322,9 @@ class SelectBinder:
             source = self._source(replace(whole, outcomes=ATTEMPTED - OPEN))
             if isinstance(source, Steps) and not source.actions and (tried := self._tried()) < {*self._leaves.senses}:
                 source = replace(source, actions=tried or frozenset({"try"}))
-            kind = Tasks if isinstance(source, Tasks) else Steps
+            kind = type(source) if isinstance(source, Tasks) else Steps
             return self._select(source, measure=Share(kind(outcomes=part.outcomes), wanted.weight))
-        if self._request.group not in (None, Field.TASK, Field.EPISODE, *CALENDAR):
+        if self._request.group not in (None, Field.TASK, Field.EPISODE, Field.RUN, Field.ROBOT, *CALENDAR):
             raise NotUnderstoodError("I can give each one's count or success rate, but not its share")
         is_another_deed = whole.verb and part.verb and part.verb.family not in (whole.verb.family, "go")
         if is_another_deed or (not whole.verb and self._leaves.placed(part, Scope()).place):
@@ -335,7 +342,7 @@ class SelectBinder:
         if wanted == WHERE and event.goes and not (event.position or self._phrase.adjacent or event.links):
             return self._select(self._source(), measure=WHERE_TO, pick=None)
         source = self._source()
-        is_of_runs = request.field in (Field.TASK, Field.EPISODE) and not (event.step or request.across)
+        is_of_runs = request.field in (Field.TASK, Field.EPISODE, Field.RUN) and not (event.step or request.across)
         if is_of_runs and isinstance(source, Steps):
             source = replace(self._leaves.steps(replace(event, literal=False), self._base), level="any")
         if request.field not in OF_THINGS:

@@ -1,0 +1,42 @@
+"""Which robots and runs a memory has. What few questions need is read only when one does."""
+
+import re
+from functools import cached_property
+
+from envqa.records.names import UNNAMED
+from envqa.records.timeline import Span, Timeline
+from envqa.records.types import Medium
+
+
+def name_key(name: str) -> str:
+    """The same for `sim_b`, "Sim B" and "sim-b"."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+class Roster:
+    def __init__(self, robots: tuple[str, ...], timeline: Timeline) -> None:
+        self.robots, self._timeline = robots, timeline
+
+    @property
+    def has_names(self) -> bool:
+        return any(robot != UNNAMED for robot in self.robots)
+
+    @cached_property
+    def has_only_runs(self) -> bool:
+        return not any(self._timeline.episodes()) and any(self._timeline.runs(Span(), limit=1))
+
+    @cached_property
+    def runs(self) -> dict[str, str]:
+        """Their ids, by their keys. A source with a run for each of several robots is among them."""
+        ids = [run.id for run in self._timeline.runs(Span()) if run.id]
+        return {name_key(name): name for name in (*(each.rpartition("/")[0] for each in ids), *ids) if name}
+
+    @cached_property
+    def has_bags(self) -> bool:
+        return any(run.medium is Medium.BAG for run in self._timeline.runs(Span()))
+
+    def has_episode(self, name: str) -> bool:
+        return self._timeline.episode(name) is not None
+
+    def robot_of(self, run: int) -> str:
+        return (found.robot if (found := self._timeline.run(run)) else "") or UNNAMED
