@@ -38,7 +38,7 @@ def main():
     chance = random.Random(0)
     with Store() as memory:
         import_paths(arguments.paths, memory)
-        episodes = list(memory.episodes())
+        episodes = memory.episodes()
         tally = Counter(name for episode in episodes for name in judge(episode, memory, chance))
     print(f"valid: {tally['valid']} of {len(episodes)} ({tally['valid'] / len(episodes):.1%})")
     print(f"rejected with a random step dropped: {tally['dropped']} of {tally['spoiled']}")

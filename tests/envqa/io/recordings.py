@@ -35,15 +35,17 @@ def texts(count, size=300):
     return [f"{n:06} {random.bytes(size // 2).hex()}" for n in range(count)]
 
 
-def write_ros2(path, messages, storage="MCAP", compression="NONE"):
+def write_ros2(path, messages, storage="MCAP", compression="NONE", types=None, silent=()):
     """Each message is a topic, a type, a time and bytes. Returns the storage file."""
     writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage])
     writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
     with writer:
-        connections = {}
+        connections, types = {}, types or typestore()
+        for topic, message_type in silent:
+            writer.add_connection(topic, message_type, typestore=types)
         for topic, message_type, received, data in messages:
             if topic not in connections:
-                connections[topic] = writer.add_connection(topic, message_type, typestore=typestore())
+                connections[topic] = writer.add_connection(topic, message_type, typestore=types)
             writer.write(connections[topic], received, data)
     return next(file for file in path.iterdir() if file.suffix != ".yaml")
 

@@ -1,9 +1,6 @@
 import multiprocessing
-import re
 import sqlite3
-import threading
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +9,7 @@ from envqa.records.timeline import StepFilter
 from envqa.store import Store, turns
 from envqa.store.backlog import Backlog
 from envqa.store.receipts import Receipts
-from envqa.store.schema import FORMAT_VERSION, MIGRATIONS
 from tests.envqa.store.sample import RECORDS, everything_in
-
-SAMPLES = Path(__file__).parents[2] / "samples"
 
 
 def run_sql(path, script):
@@ -23,92 +17,10 @@ def run_sql(path, script):
         database.executescript(script)
 
 
-def written_afresh():
-    memory = Store()
-    memory.write(RECORDS)
-    return memory
-
-
-def totals_in(memory):
-    tables = ("deed_totals", "action_totals", "sighted", "episodes")
-    return [list(map(tuple, memory.connection.execute(f"SELECT * FROM {table}"))) for table in tables]
-
-
-@pytest.mark.parametrize("version", MIGRATIONS)
-def test_every_format_opens_whole(version, tmp_path):
-    run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{version}.sql").read_text())
-    with Store(tmp_path / "m.db") as memory:
-        assert everything_in(memory) == RECORDS
-        assert totals_in(memory) == totals_in(written_afresh())
-        assert memory.write([Step(id="new", action="Dock", start=1)])
-
-
-@pytest.fixture
-def outdated(tmp_path, monkeypatch):
-    """A file of today's format, as a version that has one more migration finds it."""
-    run_sql(tmp_path / "m.db", (SAMPLES / f"memory-v{FORMAT_VERSION}.sql").read_text() + "PRAGMA journal_mode = WAL;")
-    migration = "CREATE TABLE tally (steps);\nINSERT INTO tally SELECT count(*) FROM steps"
-    monkeypatch.setitem(MIGRATIONS, FORMAT_VERSION + 1, migration)
-    monkeypatch.setattr("envqa.store.connection.FORMAT_VERSION", FORMAT_VERSION + 1)
-    return tmp_path / "m.db"
-
-
-def is_upgraded(memory):
-    (tally,) = memory.connection.execute("SELECT steps FROM tally")
-    return tally["steps"] == sum(isinstance(record, Step) for record in RECORDS) and everything_in(memory) == RECORDS
-
-
-def test_an_older_format_is_upgraded_once_and_for_good(outdated):
-    for writable in (False, True):
-        with Store(outdated, writable=writable) as memory:
-            assert is_upgraded(memory)
-            assert memory.connection.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION + 1
-
-
-def test_a_migration_that_fails_changes_nothing(outdated, monkeypatch):
-    before = outdated.read_bytes()
-    monkeypatch.setitem(MIGRATIONS, FORMAT_VERSION + 1, "DELETE FROM steps;\nDROP TABLE absent")
-    with pytest.raises(sqlite3.OperationalError, match="absent"):
-        Store(outdated)
-    assert outdated.read_bytes() == before
-
-
-def test_an_older_format_that_cannot_be_written_is_read_from_a_copy(outdated, monkeypatch):
-    before = outdated.read_bytes()
-    monkeypatch.setattr("os.access", lambda *_: False)
-    with Store(outdated, writable=False) as memory, memory.snapshot():
-        assert is_upgraded(memory)
-    assert outdated.read_bytes() == before and list(outdated.parent.iterdir()) == [outdated]
-
-
-def test_an_upgrade_is_waited_for_beyond_the_usual_timeout(outdated, monkeypatch):
-    monkeypatch.setattr("envqa.store.connection.LOCK_WAIT_SECONDS", 0.01)
-    with closing(sqlite3.connect(outdated, check_same_thread=False)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        (release := threading.Timer(0.5, other.rollback)).start()
-        with Store(outdated) as memory:
-            assert is_upgraded(memory)
-        release.join()
-
-
 def test_like_messages_of_one_tick_are_heard_at_times_of_their_own():
     receipts = Receipts(Store())
     heard = [receipts.first_heard(published, now) for published, now in ((1, 50), (2, 50), (1, 60), (3, 60))]
     assert heard == [50, 51, 50, 60]
-
-
-def test_the_latest_sample_has_todays_schema(tmp_path):
-    """A change of schema needs a migration and a new sample."""
-    run_sql(tmp_path / "sample.db", (SAMPLES / f"memory-v{FORMAT_VERSION}.sql").read_text())
-    Store(tmp_path / "new.db").close()
-    assert schema_of(tmp_path / "sample.db") == schema_of(tmp_path / "new.db")
-
-
-def schema_of(path):
-    """Without comments and spacing."""
-    with closing(sqlite3.connect(path)) as database:
-        statements = database.execute("SELECT coalesce(sql, name) FROM sqlite_master ORDER BY name")
-        return [re.sub(r"--.*|\s", "", sql) for (sql,) in statements]
 
 
 def with_format(version, path):

@@ -112,7 +112,7 @@ def test_the_other_records_are_found_as_by_a_scan(history, span, types, episode,
     )
     assert list(memory.frames(span)) == frames and memory.frame_ids(span) == [frame.id for frame in frames]
     assert list(memory.poses(span, newest_first=True)) == within(plain.all(Pose), span)[::-1]
-    assert list(memory.runs(span, None)) == within(plain.all(Episode), span)
+    assert list(memory.episodes_in(span)) == within(plain.all(Episode), span)
     assert memory.task_counts(span, None) == Counter(run.task for run in within(plain.all(Episode), span))
     assert list(memory.sightings(SightingFilter(span=span, types=types))) == seen
     last = memory.last_sightings(SightingFilter(span=span, types=types))

@@ -60,7 +60,7 @@ def test_an_episode_that_only_steps_name_spans_those_steps():
 def test_a_label_stands_for_its_latest_run():
     memory = Store()
     runs = [("b", 20, "tea"), ("a", 10, "tea"), ("c", 30, "")]
-    memory.write(Episode(id=name, start=start, label=label) for name, start, label in runs)
+    memory.write(Episode(id=name, start=1_772_460_000 * 10**9 + start, label=label) for name, start, label in runs)
     assert [memory.episode(name).id for name in ("tea", "a", "latest")] == ["b", "a", "c"]
     assert memory.episode("coffee") is None and memory.episode("") is None
 

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from envqa.records import Frame
-from envqa.records.timeline import Loss, Span
+from envqa.records.timeline import Span
+from envqa.records.types import Loss
 from envqa.store import Store
 from envqa.store.budget import Budget
 from envqa.store.forgetting import Forgetting, Selection
@@ -58,4 +59,4 @@ def test_the_budget_drops_vectors_with_their_frames(memory):
     while budget.trim():
         pass
     indexed, frames = memory.vectors("a model").counts()
-    assert 0 < indexed == frames < 100 and memory.loss(Span(until=5), "frames") is Loss.DROPPED
+    assert 0 < indexed == frames < 100 and memory.coverage(Span(until=5), ["frames"])[0].loss is Loss.DROPPED

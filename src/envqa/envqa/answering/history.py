@@ -24,7 +24,7 @@ class History:
         """A run that has none of its own is one."""
         if self._span.episode:
             return filter(None, [self._log.episode(self._span.episode)])
-        return self._log.episodes(newest_first=newest_first, with_runs=True)
+        return self._log.episodes_in(Span(), newest_first=newest_first, with_runs=True)
 
     def steps(self, *, newest_first: bool = False) -> Iterator[Step]:
         """Children too. A top-level step has no `parent_id`."""

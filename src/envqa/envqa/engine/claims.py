@@ -32,7 +32,9 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     shows, span, at = _shows(context, query), window.base, query.scope.stamp("at")
     if result.cause and context.shown and context.shown.isdisjoint(shows):
         return result  # its own cause says that there never was such a source
-    going_on = [step for step in result.steps if step.outcome is Outcome.RUNNING]
+    going_on = [
+        step for step in result.steps if step.end is None and (at is not None or step.outcome is Outcome.RUNNING)
+    ]
     is_of_now = isinstance(query, Select) and (
         query.pick or getattr(query.source, "outcomes", None) == {Outcome.RUNNING}
     )

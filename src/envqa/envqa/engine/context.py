@@ -115,7 +115,7 @@ class Context:
         """A log line belongs to the episode that was under way."""
         if not isinstance(item, Note):
             return item.episode
-        last = next(self.timeline.episodes(Span(until=item.stamp + 1), newest_first=True), None)
+        last = next(self.timeline.episodes_in(Span(until=item.stamp + 1), newest_first=True), None)
         return last.id if last and (last.run == item.run if last.end is None else item.stamp <= last.end) else ""
 
     def task_of(self, episode: str) -> str | None:

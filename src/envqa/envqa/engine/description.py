@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from envqa.engine.context import Context
 from envqa.query.results import Item, end_of, start_of
 from envqa.records import Frame
-from envqa.records.names import UNNAMED
 from envqa.records.timeline import NoteFilter, SightingFilter, Span, StepFilter, TaskFilter, Timeline
 from envqa.records.types import RECORDER
 
@@ -53,6 +53,6 @@ def describe(timeline: Timeline) -> Description:
         actions=tuple(sorted(names.actions)),
         objects=tuple(sorted(names.objects)),
         tasks=tuple(sorted(names.tasks)),
-        robots=tuple(sorted({lane.robot or UNNAMED for lane in timeline.lanes() if not lane.is_forgotten})),
+        robots=tuple(Context(timeline, {}).robots),
         runs=tuple(run.id for run in timeline.runs(Span()) if run.id),
     )

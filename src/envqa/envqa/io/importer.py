@@ -137,9 +137,10 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
 
 
 def _import_log(path: Path, memory: Destination, report: ImportReport, settings: LogSettings, robot_name: str) -> None:
+    siblings = set[int]()
     with read_log(path, settings) as log:
         for found, rows, coverage in runs_of(path, log, robot_name):
-            run = _begin(found, rows.sketch, memory, report)
+            run = _begin(found, rows.sketch, memory, report, siblings)
             lane = memory.within(Part((memory.lane_of(run.run),)))
             _store(chain(rows.records(lane), coverage), run.run, memory, report)
         for fault in log.faults:
@@ -149,19 +150,12 @@ def _import_log(path: Path, memory: Destination, report: ImportReport, settings:
 
 
 def _import_bag(path: Path, memory: Destination, report: ImportReport, settings: BagSettings) -> None:
-    bag = SalvagedBag(path, settings, memory.unclocked_origin)
+    bag, siblings = SalvagedBag(path, settings, memory.unclocked_origin), set[int]()
     with _spooled(path, bag) as spool:
         for found in spool.runs(run_name(path)) if spool.count else ():
             sketch = Sketch(spool.records(found.run))
-            key = (
-                found.run
-                if bag.is_export and found.run
-                else key_of(found.id.partition("/")[2], bag.checksum, bag.messages)
-            )
-            described = replace(found, run=key, medium=Medium.LOG if found.medium is Medium.LOG else Medium.BAG)
-            if bag.is_export and not found.robot and settings.robot:
-                described = replace(described, robot=settings.robot.name)
-            _store(spool.records(found.run), _begin(described, sketch, memory, report).run, memory, report)
+            described = _as_found(found, bag, settings)
+            _store(spool.records(found.run), _begin(described, sketch, memory, report, siblings).run, memory, report)
         _store(spool.records(None), 0, memory, report)
         if not spool.count:
             report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
@@ -169,6 +163,22 @@ def _import_bag(path: Path, memory: Destination, report: ImportReport, settings:
         report.skipped.add(*skip)
     report.messages += bag.messages
     report.unused += bag.unused
+
+
+def _as_found(run: Run, bag: SalvagedBag, settings: BagSettings) -> Run:
+    """With a key that its content gives it. An exported run keeps its own, and is no longer live."""
+    whose = run.id.partition("/")[2]
+    key = run.run if bag.is_export and run.run else key_of(whose, bag.checksum, bag.messages)
+    if not bag.is_export:
+        return replace(run, run=key, origin=key_of(run.origin, whose))
+    robot = run.robot or (settings.robot.name if settings.robot else "")
+    return replace(
+        run,
+        run=key,
+        robot=robot,
+        origin=run.origin or key,
+        medium=Medium.LOG if run.medium is Medium.LOG else Medium.BAG,
+    )
 
 
 @contextmanager
@@ -187,10 +197,11 @@ def _spooled(path: Path, bag: SalvagedBag) -> Iterator[Spool]:
             return
 
 
-def _begin(found: Run, sketch: Sketch, memory: Destination, report: ImportReport) -> Run:
+def _begin(found: Run, sketch: Sketch, memory: Destination, report: ImportReport, siblings: set[int]) -> Run:
     with memory.transaction():  # or two imports at once might each take the same line for free
-        run = placed(found, sketch, memory)
+        run = placed(found, sketch, memory, siblings)
         report.episodes += bool(memory.write([run])) and not sketch.has_episodes
+    siblings.add(run.run)
     return run
 
 

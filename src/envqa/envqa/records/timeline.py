@@ -41,9 +41,6 @@ class Span(Struct, frozen=True, kw_only=True):
     part: Part = WHOLE
 
 
-ALWAYS = Span()
-
-
 class StepFilter(Struct, frozen=True, kw_only=True):
     """Steps that start in `span` and meet every other condition. Names match exactly; None allows anything."""
 
@@ -175,9 +172,9 @@ class Timeline(Footage, Protocol):
 
     def vocabulary(self) -> Vocabulary: ...
 
-    def episodes(
-        self, span: Span = ALWAYS, *, newest_first: bool = False, with_runs: bool = False
-    ) -> Iterator[Episode]:
+    def episodes(self) -> list[Episode]: ...
+
+    def episodes_in(self, span: Span, *, newest_first: bool = False, with_runs: bool = False) -> Iterator[Episode]:
         """Those that start in the span. `with_runs` adds each run that has none of its own."""
 
     def episode(self, name: str) -> Episode | None:

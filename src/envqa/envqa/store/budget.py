@@ -79,7 +79,7 @@ class Budget:
                 db.execute("UPDATE notes SET repeats = NULL WHERE serial = :serial", line)
         db.execute(_NOTE_THE_GAP.format(time="stamp", table="notes"), (Shows.REPEATS, json.dumps(gone)))
         removal.delete_rows(db, "notes", gone)
-        dropped[REPEATS] += len(gone)
+        dropped.update([REPEATS] * len(gone))
         return bool(lines)
 
     def _drop_oldest(self, dropped: Counter[str]) -> bool:

@@ -59,6 +59,7 @@ _CUT = """(
     WHERE episode IS NULL AND camera IS NULL AND since <= episodes."end" AND until > episodes.start
 )"""
 _NOTES = f"SELECT *, 1 AS count, NULL AS repeats, {_UNOWNED} FROM main.notes WHERE source != 'coverage'"
+_SUMS = "outcome, top_level, 0 AS lane, count, timed, duration"
 _AS_FORMAT_3 = {
     "lanes": "SELECT 0 AS lane, '' AS robot, 0 AS line",
     "runs": _RUNS,
@@ -67,7 +68,8 @@ _AS_FORMAT_3 = {
     "notes": _NOTES,
     "forgotten": "SELECT *, NULL AS run, NULL AS lane, NULL AS reach FROM main.forgotten",
     **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("steps", "sightings", "frames", "poses")},
-    **{table: f"SELECT *, 0 AS lane FROM main.{table}" for table in ("deed_totals", "action_totals")},
+    "deed_totals": f"SELECT deed, {_SUMS} FROM main.deed_totals",
+    "action_totals": f"SELECT shift, bucket, action, {_SUMS} FROM main.action_totals",
 }
 _REBUILT = ("poses", "notes", "deed_totals", "action_totals")  # their keys have changed
 _NEW_COLUMNS = {

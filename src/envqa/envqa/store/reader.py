@@ -266,7 +266,8 @@ class SqliteTimeline(RunReader):
 
     def _last_by(self, columns: str, table: str, episode: str, stamp: int) -> Any:
         """What a run left behind does not show a moment after its end."""
-        where = within(self._placed(Span(episode=episode, until=stamp + 1)))
+        where = within(self._placed(Span(episode=episode or None, until=stamp + 1)))
+        where.add("TRUE" if episode else "(run != 0 OR +episode = '')")
         last = f"SELECT serial FROM {table} WHERE {where} ORDER BY stamp DESC, serial DESC LIMIT 1"
         is_over = f'EXISTS (SELECT * FROM runs WHERE runs.run = {table}.run AND runs.run != 0 AND "end" < ?)'
         statement = f"SELECT {columns} FROM {table} WHERE serial = ({last}) AND NOT {is_over}"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from envqa.records import Coverage, Episode, Run
 from envqa.records.names import MARK
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE, SECOND
-from envqa.records.timeline import ALWAYS, WHOLE, Lane, Part, Span, TaskFilter
+from envqa.records.timeline import WHOLE, Lane, Part, Span, TaskFilter
 from envqa.records.types import Loss, Shows
 from envqa.store import conditions, rows
 from envqa.store.conditions import Conditions, of_part
@@ -57,7 +57,7 @@ class RunReader:
         span = self._placed(span)
         where, way = _overlapping(span), "DESC" if newest_first else "ASC"
         where.add("run = (SELECT run FROM episodes WHERE id = ?)", span.episode)
-        statement = f"SELECT {rows.RUN} FROM runs WHERE {where} ORDER BY recency {way} LIMIT ?"
+        statement = f"SELECT {rows.RUN} FROM runs WHERE {where} ORDER BY recency {way}, id {way} LIMIT ?"
         return map(rows.run, self._db.execute(statement, (*where.values, -1 if limit is None else limit)))
 
     def coverage(self, span: Span, shows: Collection[str]) -> list[Coverage]:
@@ -79,6 +79,9 @@ class RunReader:
         where.add("episode IS NULL AND ? NOT NULL", span.episode)
         where.add("coalesce(run, ?) = ?", span.part.run, span.part.run)
         where.one_of("(lane IS NULL OR lane IN ({}))", lanes)
+        runs = f"SELECT * FROM runs WHERE {of_part(Part(lanes))}"
+        was_recorded = """medium = 'earlier' OR start < forgotten.until AND "end" >= forgotten.since"""
+        where.add(f"(EXISTS ({runs} AND ({was_recorded})) OR NOT EXISTS ({runs}))")
         statement = f"SELECT since, until, run, lane FROM forgotten WHERE {where}"
         for since, until, run, lane in self._db.execute(statement, where.values):
             is_dated_only = lane is None and lanes is not None and 0 not in lanes
@@ -90,13 +93,15 @@ class RunReader:
         statement = f"SELECT DISTINCT shows FROM coverage WHERE {where} AND loss = ''"
         return frozenset(shows for (shows,) in self._db.execute(statement, where.values))
 
-    def episodes(
-        self, span: Span = ALWAYS, *, newest_first: bool = False, with_runs: bool = False
-    ) -> Iterator[Episode]:
+    def episodes(self) -> list[Episode]:
+        return list(self.episodes_in(Span()))
+
+    def episodes_in(self, span: Span, *, newest_first: bool = False, with_runs: bool = False) -> Iterator[Episode]:
         where, way = conditions.of_tasks(TaskFilter(span=self._placed(span))), "DESC" if newest_first else "ASC"
         statements = [f"SELECT {rows.EPISODE} FROM episodes WHERE {where} ORDER BY start {way}, rowid {way}"]
         if with_runs:
-            statements.append(f"SELECT {_AS_EPISODE} FROM runs WHERE {where} AND {_IS_BARE} ORDER BY start {way}")
+            order = f"start {way}, recency {way}, id {way}"
+            statements.append(f"SELECT {_AS_EPISODE} FROM runs WHERE {where} AND {_IS_BARE} ORDER BY {order}")
         found = (map(rows.episode, self._db.execute(statement, where.values)) for statement in statements)
         return merge(*found, key=lambda episode: episode.start, reverse=newest_first)
 

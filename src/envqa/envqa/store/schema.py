@@ -135,14 +135,15 @@ CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UN
 -- Of each deed over all time, and of each action in the bucket `start >> shift`.
 -- `timed` steps have a clock and an end, and `duration` is the sum of their lengths.
 CREATE TABLE deed_totals (
-    deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL, lane INTEGER NOT NULL,
+    deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
+    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
     PRIMARY KEY (deed, outcome, top_level, lane)
 ) WITHOUT ROWID;
 CREATE TABLE action_totals (
     shift INTEGER NOT NULL, bucket INTEGER NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
-    top_level INTEGER NOT NULL, count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    lane INTEGER NOT NULL, PRIMARY KEY (shift, bucket, action, outcome, top_level, lane)
+    top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
+    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
+    PRIMARY KEY (shift, bucket, action, outcome, top_level, lane)
 ) WITHOUT ROWID;
 -- Each place in which an object has been seen
 CREATE TABLE sighted (

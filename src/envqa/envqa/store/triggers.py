@@ -12,8 +12,8 @@ _TOP_LEVEL = "FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY
 
 def _totals(step: str, sign: str) -> list[str]:
     length = f'iif({step}.start >= 0, {step}."end" - {step}.start, NULL)'
-    sums = f"{step}.outcome, {step}.parent_id = '', {sign}1, {sign}({length} NOT NULL), {sign}coalesce({length}, 0)"
-    sums += f", {step}.lane"
+    kind = f"{step}.outcome, {step}.parent_id = '', {step}.lane"
+    sums = f"{kind}, {sign}1, {sign}({length} NOT NULL), {sign}coalesce({length}, 0)"
     action = f"(SELECT action FROM deeds WHERE id = {step}.deed)"
     return [
         f"INSERT INTO deed_totals VALUES ({step}.deed, {sums}) {_ADD_UP}",

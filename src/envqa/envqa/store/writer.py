@@ -106,8 +106,9 @@ class RecordWriter:
         deed, owner = self._deed(step.action, step.args), self._owner
         row = self._columns(step) | {"deed": deed, "id": self._ids.of_step(step, deed, owner)}
         del row["action"], row["args"]
-        if step.source.startswith(INFERRED) and self._echo("steps", "start", "deed = :deed AND source = :source", row):
-            return False
+        alike = "deed = :deed AND source = :source"
+        if step.source.startswith(INFERRED) and (echo := self._echo("steps", "start", alike, row)):
+            row |= {"id": echo["id"], "start": echo["start"]}
         if step.parent_id:
             row["parent_id"] = self._ids.of_parent(step, owner)
         if step.episode:
@@ -123,13 +124,13 @@ class RecordWriter:
         )
         return False
 
-    def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> bool:
-        """Whether another recording of the same robot has it, as when a bag was made beside the live recorder."""
+    def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> sqlite3.Row | None:
+        """The same event in another recording of the same robot, as when a bag was made beside the live recorder."""
         if not self._owner.is_shared:
-            return False
+            return None
         near = f"{time} BETWEEN :{time} - {_ECHO} AND :{time} + {_ECHO}"
-        statement = f"SELECT 1 FROM {table} WHERE {near} AND +lane = :lane AND run != :run AND {alike}"
-        return bool(self._db.execute(statement, row).fetchone())
+        statement = f"SELECT * FROM {table} WHERE {near} AND +lane = :lane AND run != :run AND {alike}"
+        return min(self._db.execute(statement, row), key=lambda found: abs(found[time] - row[time]), default=None)
 
     def _deed(self, action: str, args: tuple[str, ...]) -> int:
         if (action, args) not in self._deeds:

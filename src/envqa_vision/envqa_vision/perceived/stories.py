@@ -56,7 +56,7 @@ class Stories:
 
     def familiar(self, timeline: Timeline, most: int | None = MOST_EPISODES) -> list[Episode]:
         """Of the latest episodes, those whose kind of frames the model knows, newest first."""
-        latest = islice(timeline.episodes(newest_first=True), most)
+        latest = islice(timeline.episodes_in(Span(), newest_first=True), most)
         return [episode for episode in latest if self.perception().training.knows(episode)]
 
     def catch_up(self, memory: Store, *, live: bool = False) -> Iterator[bool]:

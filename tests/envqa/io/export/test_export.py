@@ -12,6 +12,7 @@ from envqa.io.export.bag_writer import BagWriter
 from envqa.io.video import jpeg
 from envqa.records import Episode, Frame, InputError, Note, Pose, Step
 from envqa.store import Store
+from envqa.store.contents import records_in
 from tests.envqa.io.recordings import imported
 from tests.envqa.io.sample import T, picture, write_bag
 from tests.envqa.store.sample import RECORDS, everything_in
@@ -31,7 +32,7 @@ AWKWARD = [
 
 def exported_from(memory, path):
     with BagWriter(path) as bag:
-        bag.export(memory_bag.records_in(memory))
+        bag.export(records_in(memory))
     return path
 
 
@@ -75,7 +76,7 @@ def test_other_tools_find_standard_messages(tmp_path):
     "entry",
     [
         [],
-        {"version": 2},
+        {"version": 3},
         {"Memory": {}},
         {"Note": {"stamp": "1", "text": ""}},
         {"Note": {"stamp": 2**63, "text": ""}},

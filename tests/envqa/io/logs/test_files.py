@@ -4,6 +4,7 @@ import re
 import pytest
 
 from envqa.io.importer import find_inputs, import_paths
+from envqa.io.logs.settings import LogSettings
 from envqa.io.logs.text import MAX_ROW_CHARACTERS
 from envqa.records import InputError, Outcome
 from envqa.store import Store
@@ -190,7 +191,7 @@ def test_in_a_folder_only_action_logs_are_taken_for_one(tmp_path):
     }
     for name, text in (others | {"log.CSV": CSV, "more.json": json.dumps(OBJECTS)}).items():
         (tmp_path / name).write_text(text)
-    assert find_inputs([tmp_path], logs=True) == [bag, tmp_path / "log.CSV", tmp_path / "more.json"]
+    assert find_inputs([tmp_path], logs=LogSettings()) == [bag, tmp_path / "log.CSV", tmp_path / "more.json"]
     assert find_inputs([tmp_path]) == [bag]
     report = import_paths([tmp_path], Store())
     assert (report.inputs, causes(report)) == (3, [])

@@ -10,7 +10,7 @@ from envqa.engine.selection import Selection
 from envqa.engine.sources.silences import has_steps
 from envqa.engine.windows import Window, as_step
 from envqa.query.base import Field
-from envqa.query.results import Cause, Item, UnknownError
+from envqa.query.results import Cause, Item, Result, UnknownError
 from envqa.query.sources import ATTEMPTED, Tasks
 from envqa.records import Outcome
 from envqa.records.timeline import Span, TaskFilter, Total
@@ -71,10 +71,15 @@ class TaskSelection(Selection[Tasks, TaskRun]):
     def require_coverage(self) -> tuple[Item, ...]:
         """Only steps say how a task went, unless it has not ended."""
         if not has_steps(self.context, self.window):
-            first = next(self.timeline.episodes(self.window.base), None)
+            first = next(self.timeline.episodes_in(self.window.base), None)
             if first is None or first.end is not None:
                 raise UnknownError(Cause.NO_STEPS)
         return ()
+
+    def denial(self) -> Result:
+        if unsure := [run for run in self.others() if getattr(run, "outcome", None) is Outcome.UNKNOWN]:
+            raise UnknownError(Cause.NO_OUTCOME, *unsure)
+        return super().denial()
 
     def others(self) -> tuple[Item, ...]:
         latest = self.timeline.task_runs(replace(self._where, outcomes=None), newest_first=True, limit=_OTHERS_TOLD)

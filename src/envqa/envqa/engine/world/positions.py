@@ -9,11 +9,13 @@ from msgspec import Struct
 from envqa.query.results import Item
 from envqa.records import Pose, Step
 from envqa.records.points import is_odometry, point_name
+from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import INFERRED
 
 _LOOKED_AT = 600  # a minute of odometry; localisation that is any older than that has stopped
 _CLIMB = 0.5  # metres
+_STRIDE = 1.0
 
 
 class Whereabouts(Struct, frozen=True, kw_only=True):
@@ -37,7 +39,9 @@ def pose_in(timeline: Timeline, span: Span, *, last: bool = True) -> Pose | None
         if not is_odometry(pose.frame_id):
             return pose
         nearest = nearest or pose
-    return nearest if nearest and (nearest.place or not nearest.episode) else None  # a simulator's steps say it better
+    episode = timeline.episode(nearest.episode) if nearest and nearest.episode and not nearest.place else None
+    is_simulated = episode is not None and bool(episode.renderer or not episode.run)
+    return None if is_simulated else nearest  # a simulator's steps say it better
 
 
 def pose_during(timeline: Timeline, step: Step) -> Pose | None:
@@ -76,8 +80,14 @@ class _Path:
         self.height, self.last = max(self.height, abs(pose.z - self.first.z)), pose
 
     def overlaps(self, other: "_Path") -> bool:
-        is_same_run = self.first.episode == other.first.episode
+        is_same_run = self.first.episode == other.first.episode or self.first.run == other.first.run != 0
         return is_same_run and self.first.stamp < other.last.stamp and other.first.stamp < self.last.stamp
+
+
+def _goes_on(last: Pose, pose: Pose) -> bool:
+    """A simulator puts the robot anywhere for a new episode, while a real one just drives on."""
+    is_next = pose.stamp - last.stamp <= SECOND and math.dist((pose.x, pose.y), (last.x, last.y)) <= _STRIDE
+    return pose.episode == last.episode or (is_next and pose.run == last.run != 0)
 
 
 def metres_along(poses: Iterable[Pose], runs: dict[int, None]) -> float | None:
@@ -89,7 +99,7 @@ def metres_along(poses: Iterable[Pose], runs: dict[int, None]) -> float | None:
     latest: dict[str, _Path] = {}
     for pose in poses:
         path = latest.get(pose.frame_id)
-        if path is None or pose.jumped or pose.episode != path.last.episode:
+        if path is None or pose.jumped or not _goes_on(path.last, pose):
             latest[pose.frame_id] = _Path(pose, pose)
             continue
         if path.last is path.first:

@@ -4,7 +4,7 @@ Two runs are the same only on the evidence of their records. Sharing a time, a n
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -34,8 +34,11 @@ class _Likeness:
     thinned: int = 0  # poses that lie on the stored path without being stored
 
 
-def placed(run: Run, sketch: Sketch, memory: Timeline) -> Run:
-    """`run.run` is a digest of its content. The result has the key, the robot and the line under which to store it."""
+def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]) -> Run:
+    """`run.run` is a digest of its content. The result has the key, the robot and the line under which to store it.
+
+    `siblings` are the runs of the file's other robots.
+    """
     known = memory.run(run.run)
     if known and not _may_be_one_robot(run, known):  # two robots may well have done just the same
         run = replace(run, run=key_of(run.run, run.robot))
@@ -45,7 +48,7 @@ def placed(run: Run, sketch: Sketch, memory: Timeline) -> Run:
     others = [each for each in memory.runs(Span(since=run.start, until=run.end + 1)) if _may_be_one_robot(run, each)]
     rivals = []
     for other in [] if known and run.robot in ("", known.robot) else others:
-        if known and other.run == known.run:
+        if other.run in siblings or (known and other.run == known.run):
             continue
         likeness = _compared(run, sketch, other, memory)
         if not known and other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness):
@@ -69,11 +72,7 @@ def stored_step(step: Step, run: Timeline) -> Step | None:
 
 def _may_be_one_robot(run: Run, other: Run) -> bool:
     """The same file under another name is a correction of the name."""
-    return (
-        run.robot == other.robot
-        or not (run.robot and other.robot)
-        or (run.origin == other.origin and run.id == given_id(other.id))
-    )
+    return run.robot == other.robot or not (run.robot and other.robot) or run.origin == other.origin
 
 
 def _is_same(run: Run, other: Run, likeness: _Likeness) -> bool:

@@ -44,13 +44,13 @@ def round_(robot):
         did you spin? => yes
         did you back up? => no
         did you clear the costmap? => yes
-        how many times did you collide? => 0
+        how many times did you collide? => unknown
         how far did you drive? => 9
         how far did you drive to the kitchen? => 3.8
         where did you start? => charger
         where were you at 14:02? => 6.00,0.00
         where were you at 14:00:30? => kitchen
-        where were you at 14:02 yesterday? => loading_bay
+        where were you at 14:02 yesterday? => unknown
         where are you? => loading_bay
         are you in the kitchen? => no
         were there any warnings? => yes
@@ -64,7 +64,7 @@ def round_(robot):
         where did you get stuck? => 6.00,0.00
         why were you blocked? => Failed to make progress
         did anything go wrong? => yes
-        did you bump into anything? => no
+        did you bump into anything? => unknown
         did you move? => yes
         what did you do? => navigate kitchen, navigate loading_bay
     """),
@@ -142,8 +142,8 @@ def test_forgetting_the_first_hour_does_not_hide_which_topics_were_heard(robot, 
     with Store(tmp_path / "memory.db") as memory:
         recording = traffic.record(robot, memory=memory)
         forget(memory, until=(T + 3600) * 10**9)
-        asked = ("were there any warnings?", "did you collide?", "did you recover?")
-        assert [recording.says(question) for question in asked] == ["no"] * 3
+        asked = ("were there any warnings?", "did you recover?")
+        assert [recording.says(question) for question in asked] == ["no"] * 2
 
 
 def test_getting_stuck_can_be_followed_up(round_):

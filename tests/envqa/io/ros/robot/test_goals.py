@@ -208,8 +208,9 @@ def test_ros_1_has_its_own_codes_levels_and_text():
     assert (note.level, step.action, step.outcome, step.reason) == ("warn", "navigate", Outcome.FAILED, "No plan")
 
 
-def test_a_warning_that_floods_the_log_is_kept_once_a_second():
+def test_a_warning_that_floods_the_log_is_kept_once_a_second_and_still_counted():
     traffic = Traffic()
     for tick in range(100):
         traffic.log(tick / 20, WARN, "amcl", "No laser scan")
-    assert traffic.record().says("how many warnings were there?") == "6"
+    recording = traffic.record()
+    assert (len(list(recording.memory.notes(Span()))), recording.says("how many warnings were there?")) == (6, "100")

@@ -46,7 +46,7 @@ def test_a_file_as_people_save_it_reads_the_same(read, robot, saved):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("place: {a: [1, 2]}", "unknown field `place`; the choices are places, frame, topics"),
+        ("place: {a: [1, 2]}", "unknown field `place`; the choices are name, places, frame, topics"),
         ("places: {a: [1]}", r"places\.a: expected metres"),
         ("places: {a: [1, nan]}", "finite"),
         ("places: {a: {x: 1, y: 2, radius: 0}}", "radius"),

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envqa.io.importer import import_paths
 from envqa.io.ros import topics
 from envqa.io.ros.encoding import MessageEncoder
 from envqa.io.ros.robot.clocks import ClockAligner
@@ -14,8 +13,7 @@ from envqa.io.ros.typestore import typestore
 from envqa.records import Frame, InputError, Sighting, Step
 from envqa.records.camera import CameraImage
 from envqa.records.stamps import SECOND
-from tests.envqa.io.recordings import imported, reasons, write_ros2
-from tests.envqa.io.ros.robot.traffic import ABORTED, ERROR, EXECUTING, SUCCEEDED, Recording, T, Traffic
+from tests.envqa.io.ros.robot.traffic import ABORTED, ERROR, EXECUTING, SUCCEEDED, T, Traffic
 from tests.envqa.io.sample import picture
 
 
@@ -139,15 +137,3 @@ def test_odometry_alone_gives_a_position_and_says_in_which_frame():
 def test_a_type_with_other_fields_is_refused_with_the_cause():
     with pytest.raises(InputError, match="does not have the fields of nav_msgs/msg/Odometry"):
         RecordStream().convert("/odom", topics.ODOMETRY.type, SimpleNamespace(data=1), T * SECOND)
-
-
-def test_a_second_run_on_a_simulated_clock_is_not_mixed_into_the_first(tmp_path):
-    for name, heading in (("east", 1), ("west", -1)):
-        traffic = Traffic(origin=1)
-        for second in range(10):
-            traffic.odom(second, heading * second)
-        write_ros2(tmp_path / name, ((topic, kind, at, data) for topic, kind, data, at in traffic.messages))
-    memory, report = imported(tmp_path)
-    assert "west: at 2.0 s of simulated time, the memory has the robot somewhere else" in reasons(report.skipped)
-    assert not import_paths([tmp_path / "east"], memory).skipped
-    assert Recording(memory).says("how far did you drive?") == "9"

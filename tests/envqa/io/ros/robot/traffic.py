@@ -12,6 +12,7 @@ from envqa.io.ros.robot import definitions as types
 from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store
+from tests.envqa.io.recordings import write_ros2
 
 T = 1_772_460_000  # 2026-03-02 at 14:00 UTC, in seconds
 EXECUTING, SUCCEEDED, CANCELED, ABORTED = 2, 4, 5, 6
@@ -119,6 +120,12 @@ class Traffic:
     def in_order(self):
         self.messages.sort(key=lambda message: message[3])
         return self
+
+    def bag(self, path, silent=()):
+        """`silent` are topics, with their types, that were recorded and had no message."""
+        messages = ((topic, kind, received, data) for topic, kind, data, received in self.messages)
+        write_ros2(path, messages, types=self.store, silent=silent)
+        return path
 
     def record(self, robot=None, *, memory=None, finish=True):
         memory = memory or Store()

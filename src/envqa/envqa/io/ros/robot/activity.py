@@ -29,7 +29,7 @@ _NAVIGATORS = ("navigate_to_pose", "navigate_through_poses", "move_base")
 _NAVIGATORS_OWN = ("compute_path_to_pose", "compute_path_through_poses", "follow_path", "smooth_path", "compute_route")
 _BEGINS = re.compile(r"Begin navigating from .*\bto \((-?\d{1,9}\.?\d*), (-?\d{1,9}\.?\d*)\)")
 _ENDS = {"Goal succeeded": Outcome.SUCCEEDED, "Goal failed": Outcome.FAILED, "Goal canceled": Outcome.CANCELLED}
-_RECOVER = "recover"
+_RECOVERIES = ["recover", "spin", "back_up"]
 _FARTHEST = 1e8  # metres; UTM coordinates stay under a tenth of it
 _NO_OUTCOMES = (
     "the outcomes of goals were not recorded; action status is a hidden topic, "
@@ -100,13 +100,13 @@ class Activity:
         actions = {"" if FIELD.match(step.lstrip("( ")) else parse_step(step).action for step in steps}
         name = action_name(topic).rpartition("/")[2]
         if message_type in _STATUS_TYPES and name in _NAVIGATORS:
-            actions |= {NAVIGATE, *[_RECOVER] * (message_type == types.ACTION_STATUS)}
+            actions |= {NAVIGATE, *_RECOVERIES * (message_type == types.ACTION_STATUS)}
         elif message_type in _STATUS_TYPES and not (actions or name in _NAVIGATORS_OWN):
             actions.add(deed_of(action_name(topic)).action)
         elif message_type in (types.PLAN_HUB, types.PLAN_INFO):
             actions.add("")
         elif message_type == types.TREE_LOG or (message_type == types.GOAL and self._knows(topic, message_type)):
-            actions.add(_RECOVER if message_type == types.TREE_LOG else NAVIGATE)
+            actions.update(_RECOVERIES if message_type == types.TREE_LOG else [NAVIGATE])
         shown = {Shows.ACTION + action if action else Shows.ACTIONS for action in actions}
         return shown | ({Shows.NOTES} if message_type in (types.LOG, types.LOG_ROS1) else set())
 
