@@ -20,7 +20,7 @@ from envqa.io.logs.reader import runs_of
 from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
 from envqa.io.runs.naming import run_name
-from envqa.io.runs.placement import placed
+from envqa.io.runs.placement import placed, with_stored_goals
 from envqa.io.runs.sketch import Sketch
 from envqa.io.runs.spool import Spool
 from envqa.io.search import search
@@ -155,7 +155,9 @@ def _import_bag(path: Path, memory: Destination, report: ImportReport, settings:
         for found in spool.runs(run_name(path)) if spool.count else ():
             sketch = Sketch(spool.records(found.run))
             described = _as_found(found, bag, settings)
-            _store(spool.records(found.run), _begin(described, sketch, memory, report, siblings).run, memory, report)
+            run = _begin(described, sketch, memory, report, siblings)
+            lane = memory.within(Part((memory.lane_of(run.run),)))
+            _store(with_stored_goals(spool.records(found.run), lane), run.run, memory, report)
         _store(spool.records(None), 0, memory, report)
         if not spool.count:
             report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")

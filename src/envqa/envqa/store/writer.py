@@ -80,7 +80,7 @@ class RecordWriter:
                 return self._frame(record)
             case Pose():
                 self._name("object", record.place)
-                return self._insert("poses", self._columns(record))
+                return self._pose(record)
             case Note():
                 return self._note(record)
 
@@ -91,6 +91,14 @@ class RecordWriter:
             padding = padding_before(frame.jpeg)
             self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
         return new
+
+    def _pose(self, pose: Pose) -> bool:
+        row = self._columns(pose)
+        if self._insert("poses", row):
+            return True
+        same = " AND ".join(f"{column} = :{column}" for column in ("stamp", "lane", "frame_id", "x", "y", "yaw"))
+        self._db.execute(f"UPDATE poses SET place = :place WHERE {same} AND :place != ''", row)  # by a new robot file
+        return False
 
     def _note(self, note: Note) -> bool:
         row = self._columns(note)

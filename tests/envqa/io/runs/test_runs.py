@@ -9,8 +9,9 @@ from envqa.cli.main import main
 from envqa.io.ros.encoding import MessageEncoder
 from envqa.records import Episode, Outcome, Step
 from envqa.records.camera import CameraImage
+from tests.conftest import ROOT
 from tests.envqa.io.recordings import write_ros2
-from tests.envqa.io.ros.robot.traffic import ABORTED, EXECUTING, SUCCEEDED, T
+from tests.envqa.io.ros.robot.traffic import ABORTED, EXECUTING, SUCCEEDED, T, Traffic
 from tests.envqa.io.runs.sources import DOCK, ask, driving, forget, log, says
 from tests.envqa.io.sample import picture
 
@@ -167,3 +168,17 @@ def test_an_export_keeps_the_robots_the_runs_and_the_gaps(memory, tmp_path):
         for text in ("did anything fail?", "did anything fail between 8:25 and 8:35?", "how many steps succeeded?"):
             assert ask(copy, text) == ask(memory, text)
     assert memory.import_files(tmp_path / "out.mcap") == envqa.Imported(episodes=0, steps=0, frames=0, skipped=())
+
+
+def test_importing_again_with_a_robot_file_names_the_places_and_adds_no_goal(memory, tmp_path):
+    bag = Traffic().goal(0, 4, 0).amcl(1, 0, 0).amcl(9, 4, 0).bag(tmp_path / "bag")
+    memory.import_files(bag)
+    assert memory.import_files(bag, robot=ROOT / "config" / "robot.example.yaml").steps == 0
+    assert [says(memory, text) for text in ("what did you do?", "where are you?")] == ["navigate kitchen", "kitchen"]
+
+
+def test_a_task_that_is_done_again_the_next_day_is_another_episode(memory, tmp_path):
+    memory.import_files(
+        log(tmp_path / "a.csv", "start,action,task", "08:00,scan,patrol", "2026-03-03T08:00,scan,patrol")
+    )
+    assert says(memory, "how many tasks did you do?") == "2"

@@ -47,8 +47,8 @@ class LogRun:
         """`lane` is what earlier imports left of this robot, which a log adds to and never takes back."""
         named = sorted(chain.from_iterable(self._named.values()), key=lambda episode: episode.start)
         yield from [self._widened(episode, lane) for episode in named]
-        for task, rows in groupby(self._log.steps(self.robot), lambda pair: "" if pair[0].episode else pair[1]):
-            steps = (step for step, _ in rows)
+        for (task, _), rows in groupby(_with_pauses(self._log.steps(self.robot)), lambda row: row[1:]):
+            steps = (step for step, *_ in rows)
             yield from _go_at_a_task(task, steps, lane) if task else steps
 
     def _widened(self, episode: Episode, lane: Timeline) -> Episode:
@@ -85,6 +85,15 @@ def runs_of(path: Path, log: Log, robot_name: str) -> Iterator[tuple[Run, LogRun
             origin=key_of(os.path.realpath(path), part.robot),
         )
         yield run, part, coverage
+
+
+def _with_pauses(rows: Iterable[tuple[Step, str]]) -> Iterator[tuple[Step, str, int]]:
+    """Each step with the task that makes it an episode, and how many long pauses came before it."""
+    pauses, end = 0, None
+    for step, task in rows:
+        pauses += end is not None and step.start - end > LONGEST_PAUSE
+        end = max(end or 0, step.end or step.start)
+        yield step, "" if step.episode else task, pauses
 
 
 def _go_at_a_task(task: str, steps: Iterator[Step], lane: Timeline) -> Iterator[Step | Episode]:

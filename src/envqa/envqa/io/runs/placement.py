@@ -4,16 +4,17 @@ Two runs are the same only on the evidence of their records. Sharing a time, a n
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from envqa.io.ros.robot.journal import NAVIGATE
 from envqa.io.runs.sketch import Sketch, picture_of
-from envqa.records import Outcome, Pose, Run, Step
+from envqa.records import Outcome, Pose, Record, Run, Step
 from envqa.records.names import given_id, key_of
 from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Span, StepFilter, Timeline
-from envqa.records.types import Loss, Medium, Shows
+from envqa.records.types import INFERRED, Loss, Medium, Shows
 
 _OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
 _NEAR = SECOND // 4
@@ -68,6 +69,23 @@ def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]
 def stored_step(step: Step, run: Timeline) -> Step | None:
     at_that_time = run.steps(StepFilter(span=Span(since=step.start, until=step.start + 1)))
     return next((each for each in at_that_time if given_id(each.id) == given_id(step.id)), None)
+
+
+def with_stored_goals(records: Iterable[Record], lane: Timeline) -> Iterator[Record]:
+    """A goal's id has the name of its place, so another robot file must not make it a second goal."""
+    ids, own = dict[str, str](), set[str]()
+    for record in records:
+        if isinstance(record, Step) and record.source.startswith(INFERRED):
+            if record.action == NAVIGATE and record.id not in own:
+                own.add(record.id)
+                where = StepFilter(span=Span(since=record.start, until=record.start + 1), actions=[NAVIGATE])
+                alike = [step.id for step in lane.steps(where) if step.source == record.source]
+                if len(alike) == 1 and given_id(alike[0]) not in own:
+                    ids[record.id] = alike[0]
+            record = replace(
+                record, id=ids.get(record.id, record.id), parent_id=ids.get(record.parent_id, record.parent_id)
+            )
+        yield record
 
 
 def _may_be_one_robot(run: Run, other: Run) -> bool:
