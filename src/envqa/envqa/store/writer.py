@@ -80,7 +80,7 @@ class RecordWriter:
                 return self._frame(record)
             case Pose():
                 self._name("object", record.place)
-                return self._insert("poses", self._columns(record))
+                return self._pose(record)
             case Note():
                 return self._note(record)
 
@@ -91,6 +91,14 @@ class RecordWriter:
             padding = padding_before(frame.jpeg)
             self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
         return new
+
+    def _pose(self, pose: Pose) -> bool:
+        row = self._columns(pose)
+        if self._insert("poses", row):
+            return True
+        same = " AND ".join(f"{column} = :{column}" for column in ("stamp", "lane", "frame_id", "x", "y", "yaw"))
+        self._db.execute(f"UPDATE poses SET place = :place WHERE {same} AND :place != ''", row)  # by a new robot file
+        return False
 
     def _note(self, note: Note) -> bool:
         row = self._columns(note)
@@ -106,8 +114,9 @@ class RecordWriter:
         deed, owner = self._deed(step.action, step.args), self._owner
         row = self._columns(step) | {"deed": deed, "id": self._ids.of_step(step, deed, owner)}
         del row["action"], row["args"]
-        if step.source.startswith(INFERRED) and self._echo("steps", "start", "deed = :deed AND source = :source", row):
-            return False
+        alike = "deed = :deed AND source = :source"
+        if step.source.startswith(INFERRED) and (echo := self._echo("steps", "start", alike, row)):
+            row |= {"id": echo["id"], "start": echo["start"]}
         if step.parent_id:
             row["parent_id"] = self._ids.of_parent(step, owner)
         if step.episode:
@@ -123,13 +132,13 @@ class RecordWriter:
         )
         return False
 
-    def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> bool:
-        """Whether another recording of the same robot has it, as when a bag was made beside the live recorder."""
+    def _echo(self, table: str, time: str, alike: str, row: dict[str, Any]) -> sqlite3.Row | None:
+        """The same event in another recording of the same robot, as when a bag was made beside the live recorder."""
         if not self._owner.is_shared:
-            return False
+            return None
         near = f"{time} BETWEEN :{time} - {_ECHO} AND :{time} + {_ECHO}"
-        statement = f"SELECT 1 FROM {table} WHERE {near} AND +lane = :lane AND run != :run AND {alike}"
-        return bool(self._db.execute(statement, row).fetchone())
+        statement = f"SELECT * FROM {table} WHERE {near} AND +lane = :lane AND run != :run AND {alike}"
+        return min(self._db.execute(statement, row), key=lambda found: abs(found[time] - row[time]), default=None)
 
     def _deed(self, action: str, args: tuple[str, ...]) -> int:
         if (action, args) not in self._deeds:

@@ -4,16 +4,17 @@ Two runs are the same only on the evidence of their records. Sharing a time, a n
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from envqa.io.ros.robot.journal import NAVIGATE
 from envqa.io.runs.sketch import Sketch, picture_of
-from envqa.records import Outcome, Pose, Run, Step
+from envqa.records import Outcome, Pose, Record, Run, Step
 from envqa.records.names import given_id, key_of
 from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Span, StepFilter, Timeline
-from envqa.records.types import Loss, Medium, Shows
+from envqa.records.types import INFERRED, Loss, Medium, Shows
 
 _OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
 _NEAR = SECOND // 4
@@ -34,8 +35,11 @@ class _Likeness:
     thinned: int = 0  # poses that lie on the stored path without being stored
 
 
-def placed(run: Run, sketch: Sketch, memory: Timeline) -> Run:
-    """`run.run` is a digest of its content. The result has the key, the robot and the line under which to store it."""
+def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]) -> Run:
+    """`run.run` is a digest of its content. The result has the key, the robot and the line under which to store it.
+
+    `siblings` are the runs of the file's other robots.
+    """
     known = memory.run(run.run)
     if known and not _may_be_one_robot(run, known):  # two robots may well have done just the same
         run = replace(run, run=key_of(run.run, run.robot))
@@ -45,7 +49,7 @@ def placed(run: Run, sketch: Sketch, memory: Timeline) -> Run:
     others = [each for each in memory.runs(Span(since=run.start, until=run.end + 1)) if _may_be_one_robot(run, each)]
     rivals = []
     for other in [] if known and run.robot in ("", known.robot) else others:
-        if known and other.run == known.run:
+        if other.run in siblings or (known and other.run == known.run):
             continue
         likeness = _compared(run, sketch, other, memory)
         if not known and other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness):
@@ -67,13 +71,26 @@ def stored_step(step: Step, run: Timeline) -> Step | None:
     return next((each for each in at_that_time if given_id(each.id) == given_id(step.id)), None)
 
 
+def with_stored_goals(records: Iterable[Record], lane: Timeline) -> Iterator[Record]:
+    """A goal's id has the name of its place, so another robot file must not make it a second goal."""
+    ids, own = dict[str, str](), set[str]()
+    for record in records:
+        if isinstance(record, Step) and record.source.startswith(INFERRED):
+            if record.action == NAVIGATE and record.id not in own:
+                own.add(record.id)
+                where = StepFilter(span=Span(since=record.start, until=record.start + 1), actions=[NAVIGATE])
+                alike = [step.id for step in lane.steps(where) if step.source == record.source]
+                if len(alike) == 1 and given_id(alike[0]) not in own:
+                    ids[record.id] = alike[0]
+            record = replace(
+                record, id=ids.get(record.id, record.id), parent_id=ids.get(record.parent_id, record.parent_id)
+            )
+        yield record
+
+
 def _may_be_one_robot(run: Run, other: Run) -> bool:
     """The same file under another name is a correction of the name."""
-    return (
-        run.robot == other.robot
-        or not (run.robot and other.robot)
-        or (run.origin == other.origin and run.id == given_id(other.id))
-    )
+    return run.robot == other.robot or not (run.robot and other.robot) or run.origin == other.origin
 
 
 def _is_same(run: Run, other: Run, likeness: _Likeness) -> bool:
