@@ -232,7 +232,8 @@ class Wording:
         when = moment(start_of(item), self.now)
         match item:
             case WholeRun():
-                ending = _RUN_ENDINGS.get(item.outcome, "") + f" ({item.reason})" * bool(item.reason)
+                ending = _RUN_ENDINGS.get(item.outcome, "")
+                ending += f" ({item.reason})" * bool(ending and item.reason)
                 return f'The run "{item.id}" {f"began {when}" if when else "has no clock"}{ending}'
             case Sighting():
                 query = self.reading.query
