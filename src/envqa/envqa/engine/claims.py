@@ -12,7 +12,7 @@ from envqa.engine.windows import Window
 from envqa.query.measures import Exists
 from envqa.query.queries import Aspect, InOrder, Select, State, Summary
 from envqa.query.results import Cause, Gap, Result, end_of, start_of
-from envqa.query.sources import LogLines, Runs, Spells, Steps, Tasks
+from envqa.query.sources import RUNNING, LogLines, Runs, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter
@@ -32,14 +32,8 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     shows, span, at = _shows(context, query), window.base, query.scope.stamp("at")
     if result.cause and context.shown and context.shown.isdisjoint(shows):
         return result  # its own cause says that there never was such a source
-    going_on = [
-        step for step in result.steps if step.end is None and (at is not None or step.outcome is Outcome.RUNNING)
-    ]
-    is_of_now = isinstance(query, Select) and (
-        query.pick or getattr(query.source, "outcomes", None) == {Outcome.RUNNING}
-    )
-    if at is None and going_on and is_of_now and (not query.pick or query.scope.now):  # type: ignore[union-attr]
-        at = window.now
+    at = window.now if at is None and _is_of_now(query, result) else at
+    going_on = any(step.end is None for step in result.steps)
     if at is not None and (going_on or not result.evidence or isinstance(query, State) or result.is_denial):
         moment = replace(span, since=at, until=at + (_MINUTE if at % _MINUTE == 0 and at != window.now else 1))
         then = hearing(context, replace(moment, episode=None), shows, window.now)
@@ -60,6 +54,14 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     later = (gap._replace(missing=tuple(s for s in gap.missing if since is None or s[1] > since)) for gap in found.gaps)
     gaps = (*(gap for gap in later if gap.missing), *_beyond(context, query, window, result, shows))
     return replace(result, gaps=gaps, watched=_watched(context, query, result))
+
+
+def _is_of_now(query: Leaf, result: Result) -> bool:
+    """Whether it asks what is running, or counts a running step up to the present."""
+    if not isinstance(query, Select) or query.scope.until:
+        return False
+    is_running = any(step.outcome is Outcome.RUNNING for step in result.steps)
+    return getattr(query.source, "outcomes", None) == RUNNING or (is_running and bool(query.pick and query.scope.now))
 
 
 def _shows(context: Context, query: Leaf) -> list[str]:
@@ -92,7 +94,7 @@ def _relied_on(context: Context, query: Leaf, window: Window, result: Result) ->
         return span, at if is_shown or last is None else min(end_of(last), at)
     anchor = window.after if scope.after and scope.after.position < 0 and not scope.before else None
     basis = result.evidence[0] if is_latest and result.evidence else anchor
-    return replace(span, since=None) if isinstance(query, State) else span, basis and start_of(basis)
+    return replace(span, since=None) if isinstance(query, State) else span, None if basis is None else start_of(basis)
 
 
 def _beyond(context: Context, query: Leaf, window: Window, result: Result, shows: list[str]) -> tuple[Gap, ...]:

@@ -20,6 +20,7 @@ from envqa.query.results import Cause, Item, Spell, UnknownError, end_of, start_
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, Incidents, LogLines, Poses, Runs, Sightings, Source, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
+from envqa.records.stamps import has_date
 from envqa.records.timeline import WHOLE, Part, Span, StepFilter
 from envqa.records.types import TaskRun
 
@@ -91,18 +92,21 @@ def _part_of(context: Context, robots: frozenset[str]) -> Part:
 
 
 def window_of(context: Context, scope: Scope, now: int, *, only_done: bool = False) -> Window:
-    """`before` is found within `during`, and `after` before `before`. An anchor narrows the window to its own lane."""
+    """`before` is found within `during`, and `after` before `before`."""
     base, given = base_of(context, scope), scope.stamp("now")
     window = Window(base, base, now if given is None else given)
     if scope.during:
         during = _found(context, scope.during, window)
-        window = replace(_during(context, _beside(context, window, during), during), during=during)
+        window = replace(
+            _during(context, _beside(context, window, during, is_a_time=not getattr(during, "episode", "")), during),
+            during=during,
+        )
     if scope.before:
         before = _found(context, scope.before, window)
-        window = _until(_beside(context, window, before), before)
+        window = _until(_beside(context, window, before, is_a_time=not scope.reach), before)
     if scope.after:
         after = _found(context, scope.after, window)
-        window = _since(_beside(context, window, after), after)
+        window = _since(_beside(context, window, after, is_a_time=not scope.reach), after)
     anchor, context = window.after or window.before, context.within(window.span.part)
     if scope.reach and anchor and not (scope.reach == "next" and isinstance(anchor, TaskRun)):
         window = window.narrowed(episode=context.episode_of(anchor))
@@ -119,10 +123,14 @@ def _found(context: Context, anchor: Anchor, window: Window) -> Item:
     return found
 
 
-def _beside(context: Context, window: Window, anchor: Item) -> Window:
-    if len(context.within(window.span.part).lanes) < 2:
+def _beside(context: Context, window: Window, anchor: Item, *, is_a_time: bool) -> Window:
+    """A moment with a date holds for other robots too, but not for another account of the same one."""
+    lanes, own = context.within(window.span.part).lanes, context.lane_of(anchor.run)
+    if len(lanes) < 2:
         return window
-    part = Part((context.lane_of(anchor.run),))
+    robot = next(lane.robot for lane in lanes if lane.number == own)
+    is_shared = is_a_time and has_date(start_of(anchor))
+    part = Part(tuple(n for n, name, line, _ in lanes if n == own or (is_shared and name != robot and not line)))
     return replace(window, base=replace(window.base, part=part), span=replace(window.span, part=part))
 
 

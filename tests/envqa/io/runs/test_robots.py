@@ -89,3 +89,13 @@ def test_one_robots_state_is_not_anothers(memory, tmp_path):
         "unknown",
         "I have no record of a robot called 'c', only of a and b.",
     )
+
+
+def test_what_one_robot_did_marks_a_time_for_all(memory, tmp_path):
+    rows = "08:00,a,deliver insulin,succeeded", "08:02,b,dock,failed", "08:03,a,dock,succeeded"
+    memory.import_files(log(tmp_path / "fleet.csv", "start,robot,action,outcome", *rows))
+    assert ask(memory, "did anything fail after you delivered the insulin?").answer == "a: no, b: no"
+    anchor = {"source": {"type": "steps", "actions": ["deliver"]}}
+    failures = {"type": "select", "source": {"type": "steps", "outcomes": ["failed"]}, "scope": {"after": anchor}}
+    assert memory.query(failures).answer == "dock"
+    assert ask(memory, "which robot is idle?").status == "unknown"  # the log ended long ago
