@@ -2,7 +2,7 @@
 
 from envqa.engine.selection import MOST_CITED, SAMPLE_CITED
 from envqa.english.render.wording import Wording
-from envqa.query.results import Result, Spell, end_of, start_of
+from envqa.query.results import Result, Sample, Spell, end_of, start_of
 from envqa.records import Frame, Note, Pose, Sighting, Step
 from envqa.records.answers import Evidence, Gap
 from envqa.records.names import UNNAMED
@@ -44,15 +44,15 @@ def _robot(key: int, timeline: Timeline) -> str:
     return (run.robot if (run := timeline.run(key)) else "") or UNNAMED
 
 
-def _episode(record: Step | Sighting | Pose | Note | Frame, timeline: Timeline) -> str:
+def _episode(record: Step | Sighting | Pose | Note | Sample | Frame, timeline: Timeline) -> str:
     """Without one of its own, its run."""
     return getattr(record, "episode", "") or (run.id if (run := timeline.run(record.run)) else "")
 
 
-def record_evidence(record: Step | Sighting | Pose | Note, text: str, timeline: Timeline) -> Evidence:
+def record_evidence(record: Step | Sighting | Pose | Note | Sample, text: str, timeline: Timeline) -> Evidence:
     """With the key frame and the pose at the record's end, where the memory has them."""
     start, end = start_of(record), record.end if isinstance(record, Step) else record.stamp
-    if isinstance(record, Note):
+    if isinstance(record, Note | Sample):
         return Evidence(text=text, episode=_episode(record, timeline), start=start, end=end)
     if isinstance(record, Pose):
         return Evidence(text=text, episode=_episode(record, timeline), start=start, end=end, pose=record)

@@ -120,7 +120,12 @@ def _as_json(answer: Answer, with_rows: bool) -> dict[str, Any]:
     for evidence in fields["evidence"]:
         evidence.update(start=stamps.to_shown(evidence["start"]), end=stamps.to_shown(evidence["end"]))
         if evidence["pose"]:
-            del evidence["pose"]["stamp"], evidence["pose"]["episode"], evidence["pose"]["run"]
+            del (
+                evidence["pose"]["stamp"],
+                evidence["pose"]["episode"],
+                evidence["pose"]["run"],
+                evidence["pose"]["source"],
+            )
     for gap in fields["gaps"]:
         gap.update(start=stamps.to_shown(gap["start"]), end=stamps.to_shown(gap["end"]))
     return fields

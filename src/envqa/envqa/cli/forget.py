@@ -8,7 +8,7 @@ from envqa.records import InputError, stamps
 from envqa.store import Store, default_memory_path
 from envqa.store.forgetting import Forgetting, Selection
 
-_KINDS = ("episodes", "steps", "sightings", "frames", "poses", "notes")
+_KINDS = ("episodes", "steps", "sightings", "frames", "poses", "notes", "readings", "maps")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envqa.engine.windows import Instant
 from envqa.ithor.names import EXTRA_NAMES, object_type
 from envqa.query.base import Field
-from envqa.query.results import Item, end_of
+from envqa.query.results import Item, Sample, end_of
 from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import DONE, BaseSource
 from envqa.records import Note, Run, Sighting, Step
@@ -16,6 +16,7 @@ from envqa.records.names import UNNAMED
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline
+from envqa.records.types import Signal
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
 
@@ -53,6 +54,10 @@ class Context:
     def shown(self) -> frozenset[str] | None:
         """What its sources tell of. None where no run is known, so that its records must be taken as complete."""
         return self.timeline.shown() if any(self.timeline.runs(Span(), limit=1)) else None
+
+    @cached_property
+    def signals(self) -> list[Signal]:
+        return self.timeline.signals()
 
     def within(self, part: Part) -> "Context":
         if part == WHOLE or (part.run is None and part.lanes == tuple(lane.number for lane in self.lanes)):
@@ -113,7 +118,7 @@ class Context:
 
     def episode_of(self, item: Item) -> str:
         """A log line belongs to the episode that was under way."""
-        if not isinstance(item, Note):
+        if not isinstance(item, Note | Sample):
             return item.episode
         last = next(self.timeline.episodes_in(Span(until=item.stamp + 1), newest_first=True), None)
         return last.id if last and (last.run == item.run if last.end is None else item.stamp <= last.end) else ""

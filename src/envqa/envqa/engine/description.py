@@ -8,7 +8,7 @@ from envqa.engine.context import Context
 from envqa.query.results import Item, end_of, start_of
 from envqa.records import Frame
 from envqa.records.timeline import NoteFilter, SightingFilter, Span, StepFilter, TaskFilter, Timeline
-from envqa.records.types import RECORDER
+from envqa.records.types import RECORDER, Signal
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,6 +19,7 @@ class Description:
     actions: tuple[str, ...]
     objects: tuple[str, ...]  # with places
     tasks: tuple[str, ...]
+    signals: tuple[Signal, ...]
     robots: tuple[str, ...]
     runs: tuple[str, ...]  # the latest last
 
@@ -53,6 +54,7 @@ def describe(timeline: Timeline) -> Description:
         actions=tuple(sorted(names.actions)),
         objects=tuple(sorted(names.objects)),
         tasks=tuple(sorted(names.tasks)),
+        signals=tuple(timeline.signals()),
         robots=tuple(Context(timeline, {}).robots),
         runs=tuple(run.id for run in timeline.runs(Span()) if run.id),
     )

@@ -1,12 +1,13 @@
 """What the record lacks of the time that a result is about, and whether enough is left for the result to stand."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from envqa.engine.context import Context
+from envqa.engine.stretches import clipped, union, without
 from envqa.query.results import Gap, Stretch
 from envqa.records import Coverage, Run
 from envqa.records.stamps import END_OF_TIME, SECOND, has_clock, has_date
@@ -140,32 +141,3 @@ def _has_any(timeline: Timeline, span: Span, shows: Sequence[str]) -> bool:
         or (Shows.POSES in shows and any(timeline.poses(span, limit=1)))
         or (Shows.NOTES in shows and any(timeline.notes(span, limit=1)))
     )
-
-
-def union(stretches: Iterable[Stretch]) -> list[Stretch]:
-    joined: list[Stretch] = []
-    for since, until in sorted(stretches):
-        if joined and since <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(until, joined[-1][1])
-        else:
-            joined.append((since, until))
-    return joined
-
-
-def without(stretches: list[Stretch], holes: list[Stretch]) -> list[Stretch]:
-    """Both are in order, and neither overlaps itself."""
-    left, at = [], 0
-    for since, until in stretches:
-        while at < len(holes) and holes[at][1] <= since:
-            at += 1
-        for start, end in holes[at:]:
-            if start >= until:
-                break
-            left.append((since, start))
-            since = max(since, end)
-        left.append((since, until))
-    return [(since, until) for since, until in left if since < until]
-
-
-def clipped(stretches: list[Stretch], since: int, until: int) -> list[Stretch]:
-    return [(max(start, since), min(end, until)) for start, end in stretches if start < until and end > since]

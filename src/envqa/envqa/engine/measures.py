@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from envqa.engine.context import Context
 from envqa.engine.scopes import within
 from envqa.engine.selection import AnySelection
+from envqa.engine.stats import stat
 from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
 from envqa.engine.world.positions import metres_along, pose_in
@@ -27,6 +28,8 @@ ALL = 2**40  # as a limit, which the store may multiply
 
 
 def column(field: Field) -> Column:
+    if field is Field.VALUE:
+        return Column(field, "reading")
     return Column(field, "time" if field in TIMES else "count" if field is Field.HOUR else "text")
 
 
@@ -212,6 +215,7 @@ def distance_to_goal(selection: AnySelection, _: measures.DistanceToGoal, __: in
 
 # Each takes a selection, the measure, and the most rows that are wanted.
 MEASURES: dict[type[measures.Measure], Callable[[AnySelection, Any, int], Result]] = {
+    measures.Stat: stat,
     measures.Records: records,
     measures.Exists: exists,
     measures.Values: values,

@@ -19,7 +19,15 @@ from envqa.records.stamps import END_OF_TIME, has_clock, has_date
 from envqa.records.timeline import Span, Total
 
 # One lane may lack a kind of record that another has. The result's gaps tell of that.
-ABSENCES = (Cause.NO_STEPS, Cause.NO_POSES, Cause.NO_LOG, Cause.NO_SIGHTINGS, Cause.NOT_WATCHED, Cause.NOT_RECORDED)
+ABSENCES = (
+    Cause.NO_STEPS,
+    Cause.NO_POSES,
+    Cause.NO_LOG,
+    Cause.NO_SIGHTINGS,
+    Cause.NO_SIGNAL,
+    Cause.NOT_WATCHED,
+    Cause.NOT_RECORDED,
+)
 
 
 def order_of(context: Context, item: Item) -> tuple[int, int, int]:
@@ -79,7 +87,7 @@ class MergedSelection(Selection[Any, Any]):
     def under_way(self, stamp: int) -> Self:
         return self._with(lambda each: each.under_way(stamp)) if self._held is None else super().under_way(stamp)
 
-    def _parts(self) -> Iterable[AnySelection]:
+    def parts(self) -> Iterable[AnySelection]:
         """Each lane's share of the records."""
         if self.is_whole:
             return self._lanes.values()
@@ -87,26 +95,26 @@ class MergedSelection(Selection[Any, Any]):
         return [each.holding([r for r in records if self._of(r) is each]) for each in self._lanes.values()]
 
     def count(self) -> int:
-        return sum(each.count() for each in self._parts())
+        return sum(each.count() for each in self.parts())
 
     def total(self) -> Total:
-        totals = [each.total() for each in self._parts()]
+        totals = [each.total() for each in self.parts()]
         return Total(sum(t.count for t in totals), sum(t.timed for t in totals), sum(t.duration for t in totals))
 
     def extremes(self, count: int, *, longest: bool) -> list[Item]:
-        found = self._in_order(record for each in self._parts() for record in each.extremes(count, longest=longest))
+        found = self._in_order(record for each in self.parts() for record in each.extremes(count, longest=longest))
         return heapq.nsmallest(
             count, reversed(found), lambda record: (self.length(record) or 0) * (-1 if longest else 1)
         )
 
     def tally(self, field: Field) -> dict[Any, int]:
-        return sum((Counter(each.tally(field)) for each in self._parts()), Counter())
+        return sum((Counter(each.tally(field)) for each in self.parts()), Counter())
 
     def distinct(self, field: Field) -> list[Any]:
-        return list(dict.fromkeys(value for each in self._parts() for value in each.distinct(field)))
+        return list(dict.fromkeys(value for each in self.parts() for value in each.distinct(field)))
 
     def attempts(self) -> Counter[tuple[str, Outcome]]:
-        return sum((each.attempts() for each in self._parts()), Counter())
+        return sum((each.attempts() for each in self.parts()), Counter())
 
     def require_coverage(self) -> tuple[Item, ...]:
         related, absences = list[Item](), []

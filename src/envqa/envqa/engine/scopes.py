@@ -10,6 +10,7 @@ from envqa.engine.selection import AnySelection
 from envqa.engine.sources.incidents import IncidentSelection
 from envqa.engine.sources.runs import RunSelection
 from envqa.engine.sources.sightings import SightingSelection
+from envqa.engine.sources.signals import SignalSelection, SignalSpellSelection
 from envqa.engine.sources.spells import SpellSelection
 from envqa.engine.sources.steps import StepSelection
 from envqa.engine.sources.tasks import TaskSelection
@@ -18,7 +19,20 @@ from envqa.engine.windows import Instant, Window, as_step
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, Incidents, LogLines, Poses, Runs, Sightings, Source, Spells, Steps, Tasks
+from envqa.query.sources import (
+    DONE,
+    Incidents,
+    LogLines,
+    Poses,
+    Runs,
+    Sightings,
+    Signals,
+    SignalSpells,
+    Source,
+    Spells,
+    Steps,
+    Tasks,
+)
 from envqa.records import Outcome, Step
 from envqa.records.stamps import has_date
 from envqa.records.timeline import WHOLE, Part, Span, StepFilter
@@ -31,6 +45,8 @@ SELECTIONS: dict[type[Source], type[AnySelection]] = {
     Sightings: SightingSelection,
     Poses: PoseSelection,
     LogLines: LogSelection,
+    Signals: SignalSelection,
+    SignalSpells: SignalSpellSelection,
     Incidents: IncidentSelection,
     Spells: SpellSelection,
 }

@@ -56,6 +56,7 @@ class Field(StrEnum):
     REASON = auto()
     NODE = auto()
     LEVEL = auto()
+    VALUE = auto()
 
 
 TIMES = (Field.START, Field.END)

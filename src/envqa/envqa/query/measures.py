@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta
 
 from envqa.query.base import TIMES, Field, Names, Tagged, require
-from envqa.query.sources import BaseSource, Poses, Source, Steps
+from envqa.query.sources import BaseSource, Poses, Signals, Source, Steps
 
 Natural = Annotated[int, Meta(ge=0)]
 Shape = Literal["truth", "number", "list"]
@@ -127,4 +127,16 @@ class DistanceToGoal(BaseMeasure, frozen=True):
         require(isinstance(source, Steps), "measure", "needs steps")
 
 
-Measure = Records | Exists | Values | Count | Share | Every | Duration | Age | Distance | DistanceToGoal
+class Stat(BaseMeasure, frozen=True):
+    """Of signals' readings. The mean is over time; "last" is the value at the scope's end, or `at` its moment.
+
+    "change" is the last less the first, and "peak" the value that is farthest from zero.
+    """
+
+    of: Literal["min", "max", "peak", "mean", "first", "last", "change"] = "last"
+
+    def check(self, source: BaseSource) -> None:
+        require(isinstance(source, Signals), "measure", "needs signals")
+
+
+Measure = Stat | Records | Exists | Values | Count | Share | Every | Duration | Age | Distance | DistanceToGoal

@@ -7,15 +7,25 @@ from msgspec import Struct
 
 from envqa.query.sources import Source
 from envqa.records import Note, Pose, Sighting, Step
-from envqa.records.types import Loss, TaskRun
+from envqa.records.types import Loss, Signal, TaskRun, Value
 
 HAND = "hand"  # the place of what is held
-ColumnType = Literal["truth", "count", "number", "seconds", "metres", "percent", "time", "text"]
+ColumnType = Literal["truth", "count", "number", "seconds", "metres", "percent", "reading", "time", "text"]
 
 
 class Column(NamedTuple):
     name: str
     type: ColumnType
+
+
+class Sample(Struct, frozen=True, kw_only=True):
+    """A signal's value from `stamp` on."""
+
+    signal: Signal
+    stamp: int
+    value: Value
+    run: int = 0
+    episode: str = ""
 
 
 class Spell(Struct, frozen=True, kw_only=True):
@@ -24,7 +34,7 @@ class Spell(Struct, frozen=True, kw_only=True):
     name: str
     start: int
     end: int
-    shown_by: tuple[Step | Note | Pose, ...]
+    shown_by: tuple[Step | Note | Pose | Sample, ...]
     reason: str = ""
     episode: str = ""
 
@@ -39,7 +49,7 @@ class WholeRun(TaskRun):
     __slots__ = ()
 
 
-Item = Step | Sighting | Pose | Note | Spell
+Item = Step | Sighting | Pose | Note | Sample | Spell
 _LASTING = (Step, Spell)
 
 
@@ -53,6 +63,7 @@ class Cause(StrEnum):
     NO_SIGHTINGS = auto()
     NO_POSES = auto()
     NO_LOG = auto()
+    NO_SIGNAL = auto()
     NO_CLOCK = auto()
     NO_END = auto()
     NO_OUTCOME = auto()

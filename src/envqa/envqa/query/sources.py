@@ -1,10 +1,11 @@
 """Sources: which kind of record a query reads, and which of them. A filter that is left out allows anything."""
 
+from enum import StrEnum, auto
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
-from envqa.query.base import CALENDAR, Field, Name, Names, Tagged
+from envqa.query.base import CALENDAR, Field, Name, Names, Tagged, require
 from envqa.query.senses import Relation
 from envqa.records import Outcome
 
@@ -113,14 +114,67 @@ class LogLines(BaseSource, frozen=True):
 
     levels: Levels | None = None
     containing: Annotated[frozenset[str], Meta(min_length=1, max_length=100)] | None = None
+    nodes: Names | None = None
+
+
+class Signals(BaseSource, frozen=True):
+    """The readings of any of the signals that `describe` lists under these names. Measure them with `stat`."""
+
+    COLUMNS = (Field.START, Field.NAME, Field.VALUE)
+    OTHER_FIELDS = (Field.EPISODE,)
+
+    names: Names
+
+
+class SignalSpells(BaseSource, frozen=True):
+    """The stretches of time for which a signal was `above` and `below` a number, or was one of `values`.
+
+    They are cut to the scope. With `size`, a number's sign is ignored. A state matches in either case, and also by what
+    stands before a colon, as "error" does "error: No data".
+    """
+
+    COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.NAME)
+
+    names: Names
+    above: float | None = None
+    below: float | None = None
+    values: Annotated[frozenset[bool | float | str], Meta(min_length=1)] | None = None
+    size: bool = False
+
+    def __post_init__(self) -> None:
+        has_bounds = self.above is not None or self.below is not None
+        require(has_bounds != (self.values is not None), "values", "or else `above` or `below` must be given")
+
+
+class Visits(BaseSource, frozen=True):
+    """The robot's stays in named places, by its poses, however brief. They are cut to the scope."""
+
+    COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.NAME)
+
+    places: Names | None = None
+
+    def names_of(self, wanted: Field) -> frozenset[str] | None:
+        return self.places if wanted in (Field.PLACE, Field.NAME) else None
+
+
+class IncidentKind(StrEnum):
+    FAILURE = auto()  # of a step
+    COLLISION = auto()
+    EMERGENCY_STOP = auto()
+    STUCK = auto()
+    DIAGNOSTIC_ERROR = auto()
+    LOW_BATTERY = auto()
+    LOCALISATION_JUMP = auto()
+    SILENT_SENSOR = auto()
 
 
 class Incidents(BaseSource, frozen=True):
-    """Trouble that no step is named for. Getting stuck shows in reasons, log lines, recoveries and poses."""
+    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind."""
 
-    COLUMNS = (Field.START, Field.EPISODE, Field.REASON, Field.NAME)
+    COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.REASON, Field.NAME)
 
-    kind: Literal["stuck"] = "stuck"
+    kinds: Annotated[frozenset[IncidentKind], Meta(min_length=1)] | None = None
+    about: Names | None = None  # one of these is part of its signal's name or of its reason, in either case
 
 
 class Spells(BaseSource, frozen=True):
@@ -130,4 +184,4 @@ class Spells(BaseSource, frozen=True):
     subject: Names | None = None
 
 
-Source = Steps | Tasks | Runs | Sightings | Poses | LogLines | Incidents | Spells
+Source = Steps | Tasks | Runs | Sightings | Poses | LogLines | Signals | SignalSpells | Visits | Incidents | Spells

@@ -8,7 +8,22 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from envqa.records.pddl import Deed
-from envqa.records.types import Coverage, Episode, Frame, Note, Outcome, Pose, Record, Run, Sighting, Step, TaskRun
+from envqa.records.types import (
+    Coverage,
+    Episode,
+    Frame,
+    Map,
+    Note,
+    Outcome,
+    Pose,
+    Readings,
+    Record,
+    Run,
+    Sighting,
+    Signal,
+    Step,
+    TaskRun,
+)
 
 
 class Lane(NamedTuple):
@@ -78,6 +93,7 @@ class TaskFilter(Struct, frozen=True, kw_only=True):
 
 class NoteFilter(Struct, frozen=True, kw_only=True):
     levels: Collection[str] | None = None
+    sources: Collection[str] | None = None
     not_from: Collection[str] = ()  # sources
     words: Collection[str] | None = None  # one of them is part of the text, in either case
 
@@ -238,6 +254,15 @@ class Timeline(Footage, Protocol):
     ) -> Iterator[Note]: ...
 
     def count_notes(self, span: Span, where: NoteFilter) -> int: ...
+
+    def signals(self) -> list[Signal]:
+        """Those that have readings, by name."""
+
+    def readings(self, signal: Signal, span: Span, *, newest_first: bool = False) -> Iterator[Readings]:
+        """The blocks that touch the span, and the last one before it."""
+
+    def map(self, span: Span) -> Map | None:
+        """The last before the span's end."""
 
     def frame_id_at(self, episode: str, stamp: int) -> str:
         """The key frame that shows that moment: the last one at or before it. Empty if there is none."""

@@ -5,7 +5,7 @@ Each has the key of the run that it came from, which tells its robot. Zero stand
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 
 class Outcome(StrEnum):
@@ -62,6 +62,7 @@ class Shows(StrEnum):
     STEPS = auto()  # the robot's own account of all that it does
     ACTIONS = auto()  # whatever it sets out to do, as in a plan, but not what befalls it
     ACTION = "action:"
+    SIGNAL = "signal:"  # and its topic
     SIGHTINGS = auto()
     FRAMES = auto()
     POSES = auto()
@@ -172,6 +173,7 @@ class Pose:
     episode: str = ""
     place: str = ""  # its name in the robot's file
     jumped: bool = False  # the way here from the pose before was not seen
+    source: str = field(default="", compare=False)  # the topic
     run: int = field(default=0, compare=False)
 
 
@@ -188,14 +190,84 @@ class Note:
     run: int = field(default=0, compare=False)
 
 
-Content = Episode | Step | Sighting | Frame | Pose | Note  # what the robot did, saw and said
+class Quantity(StrEnum):
+    """What a signal measures, where its message's type says."""
+
+    OTHER = ""
+    SPEED = auto()
+    TURN_RATE = auto()
+    COMMANDED_SPEED = auto()
+    COMMANDED_TURN_RATE = auto()
+    BATTERY = auto()
+    CHARGING = auto()
+    VOLTAGE = auto()
+    CURRENT = auto()
+    TEMPERATURE = auto()
+    RANGE = auto()
+    LATITUDE = auto()
+    LONGITUDE = auto()
+    ALTITUDE = auto()
+    FIX = auto()  # "none", "fix", "sbas" or "gbas"
+    POSITION = auto()  # of a joint, as the next two are
+    VELOCITY = auto()
+    EFFORT = auto()
+    ACCELERATION = auto()
+    ANGULAR_VELOCITY = auto()
+    ROLL = auto()
+    PITCH = auto()
+    HEALTH = auto()  # a diagnostic's level and message, as "error: No data"; the levels are ok, warn, error and stale
+
+
+Value = float | bool | str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Signal:
+    """A number, a flag or a short state that changes over time."""
+
+    name: str  # its topic and its field, unless the robot file renames it
+    topic: str
+    kind: Literal["number", "flag", "state"] = "number"
+    quantity: Quantity = Quantity.OTHER
+    part: str = ""  # the joint, or the diagnostic's name
+    unit: str = ""  # SI, °C, ° for latitude and longitude, or %
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Readings:
+    """Some minutes of a signal: its changes or, of a number that keeps changing, each moment's extremes."""
+
+    signal: Signal
+    start: int
+    end: int  # when it was last heard
+    offsets: tuple[int, ...]  # from `start`; the first is zero
+    values: tuple[Value, ...]
+    mean: float | None = None  # over time, of all that was heard
+    run: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Map:
+    """An occupancy grid. `x`, `y` and `yaw` are of its first cell's corner."""
+
+    stamp: int
+    frame_id: str
+    resolution: float  # metres a cell
+    x: float
+    y: float
+    yaw: float
+    png: bytes = field(repr=False)  # grey, as map_server saves it: occupied 0, unknown 205, free 254; the top row first
+    run: int = field(default=0, compare=False)
+
+
+Content = Episode | Step | Sighting | Frame | Pose | Note | Readings | Map  # what the robot did, saw and said
 Account = Run | Coverage | ClockStep  # of how that was recorded
 Record = Content | Account
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 def time_of(record: Record) -> int:
-    return record.start if isinstance(record, Step | Episode | Run | Coverage) else record.stamp
+    return record.start if isinstance(record, Step | Episode | Readings | Run | Coverage) else record.stamp
 
 
 def moved(record: AnyRecord, by: int, **changes: Any) -> AnyRecord:

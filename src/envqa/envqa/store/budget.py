@@ -13,7 +13,7 @@ REPEATS = "repeated_notes"
 _CHOSEN = "rowid IN (SELECT value FROM json_each(?))"
 _NOTE_THE_GAP = f"""
 INSERT INTO coverage (source, shows, start, "end", loss, count, number, run, lane)
-SELECT '', ?, min({{time}}), max({{time}}), 'dropped', 0, 0, run, lane FROM {{table}} WHERE {_CHOSEN} GROUP BY run
+SELECT '', ?, min({{time}}), max({{last}}), 'dropped', 0, 0, run, lane FROM {{table}} WHERE {_CHOSEN} GROUP BY run
 ON CONFLICT DO UPDATE SET start = min(start, excluded.start), "end" = max("end", excluded."end")
 """
 _FIRST_OF_ITS_KIND = (
@@ -57,7 +57,7 @@ class Budget:
             while removal.page_bytes(db)[0] > self.limit * (1 - _SPARE_SHARE):
                 if not (self._drop_repeats(dropped) or self._drop_oldest(dropped)) or time.monotonic() > deadline:
                     break
-            if dropped.keys() & {"sightings", "steps", "episodes"}:
+            if dropped.keys() & {"readings", "sightings", "steps", "episodes"}:
                 removal.delete_unused_names(db)
             released = removal.release_pages(db)
         self.dropped += dropped
@@ -77,7 +77,7 @@ class Budget:
                 gone.append(line["serial"])
             else:
                 db.execute("UPDATE notes SET repeats = NULL WHERE serial = :serial", line)
-        db.execute(_NOTE_THE_GAP.format(time="stamp", table="notes"), (Shows.REPEATS, json.dumps(gone)))
+        db.execute(_NOTE_THE_GAP.format(time="stamp", last="stamp", table="notes"), (Shows.REPEATS, json.dumps(gone)))
         removal.delete_rows(db, "notes", gone)
         dropped.update([REPEATS] * len(gone))
         return bool(lines)
@@ -90,7 +90,10 @@ class Budget:
             statement = f"SELECT rowid FROM {name} ORDER BY {age} LIMIT {1 if is_large else _ROWS_AT_ONCE}"
             if rowids := [rowid for (rowid,) in db.execute(statement)]:
                 if table:
-                    db.execute(_NOTE_THE_GAP.format(time=table.time, table=name), (name, json.dumps(rowids)))
+                    last, shows = ('"end"', Shows.SIGNAL) if name == "readings" else (table.time, name)
+                    db.execute(
+                        _NOTE_THE_GAP.format(time=table.time, last=last, table=name), (shows, json.dumps(rowids))
+                    )
                 removal.delete_rows(db, name, rowids)
                 dropped[name] += len(rowids)
                 if name == "steps":

@@ -90,6 +90,7 @@ def of_notes(span: Span, where: NoteFilter) -> Conditions:
         'EXISTS (SELECT * FROM episodes WHERE id = ? AND stamp BETWEEN start AND coalesce("end", stamp))', span.episode
     )
     conditions.one_of("level IN ({})", where.levels)
+    conditions.one_of("source IN ({})", where.sources)
     conditions.one_of("source NOT IN ({})", where.not_from or None)
     conditions.containing("text", where.words)
     return conditions

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from envqa.records import Coverage, Episode, Record, Run
+from envqa.records.readings import outside
 from envqa.records.stamps import END_OF_TIME
 from envqa.records.timeline import Span
 from envqa.records.types import Loss, Shows, time_of
@@ -40,6 +41,13 @@ def _account(memory: Store, run: Run, episode: Episode | None) -> Iterator[Run |
 
 
 def _read(memory: Store, table: Table, span: Span, episode: Episode | None) -> Iterator[Record]:
+    if episode and table.name == "maps":
+        return filter(None, [memory.map(span)])
+    if episode and table.name == "readings":
+        blocks = (block for signal in memory.signals() for block in memory.readings(signal, span))
+        parts = (part for block in blocks for part in outside(block, -END_OF_TIME, episode.start))
+        until = END_OF_TIME if episode.end is None else episode.end + 1
+        return iter(sorted((left for part in parts for left in outside(part, until, END_OF_TIME)), key=time_of))
     if episode and not table.episode:
         until = END_OF_TIME if episode.end is None else episode.end + 1
         span = Span(since=episode.start, until=until, part=memory.part_of(episode.run))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from envqa.records import InputError
+from envqa.records import InputError, Record
 from envqa.records.errors import StorageError
 from envqa.records.names import LONGEST_PAUSE, given_id, may_recur
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE
@@ -127,6 +127,8 @@ class Forgetting:
         """The first and the last of each table's records that the rule covers."""
         stamps: list[int] = []
         for table, where, values in rule.conditions(episode):
+            if table == "readings":  # a block reaches beyond the period that it touches
+                continue
             column = TABLES[table].time
             row = self._db.execute(f"SELECT min({column}), max({column}) FROM {table} WHERE {where}", values).fetchone()
             stamps += (stamp for stamp in row if stamp is not None)
@@ -166,8 +168,17 @@ class Forgetting:
                         removal.note_cut(self._db, row["episode"], row["end"] or row["start"])
             if table in ("frames", "steps", "episodes"):
                 touched.update(row["id" if table == "episodes" else "episode"] for row in rows)
-            removal.delete_rows(self._db, table, [row[0] for row in rows])
+            rowids = [row[0] for row in rows]
+            blocks = [self._block(rowid) for rowid in rowids if table == "readings"]
+            removal.delete_rows(self._db, table, rowids)
+            self._memory.write(blocks)  # which keeps out what is forgotten of them
         return len(rows)
+
+    def _block(self, rowid: int) -> Record:
+        table = TABLES["readings"]
+        return table.read(
+            self._db.execute(f"SELECT {table.columns} FROM readings WHERE rowid = ?", (rowid,)).fetchone()
+        )
 
     def _imply_episode(self, name: str) -> None:
         """Without a record of its own, an episode spans the steps that are left of it."""

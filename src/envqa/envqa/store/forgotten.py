@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from envqa.records import Coverage, Episode, Frame, Note, Outcome, Pose, Record, Run, Step
 from envqa.records.names import given_id
+from envqa.records.readings import outside
 from envqa.records.stamps import FIRST_DATE
-from envqa.records.types import time_of
+from envqa.records.types import Readings, time_of
 from envqa.store.tables import TABLES
 
 # Every simulation, and every boot without a clock, passes through the same times. Those are forgotten run by run.
@@ -35,8 +36,10 @@ class ForgetRule(NamedTuple):
         values = self._asdict() | {"episode": episode_id}
         for table in TABLES.values():
             period = f"{table.time} >= :since AND {table.time} < :until AND {self.whose(table.time)}"
-            if self.episode is None or not table.episode:
-                clauses = [period]
+            if table.name == "readings":  # which are cut, and what is left of them written again
+                clauses = [f'start < :until AND "end" >= :since AND {self.whose(table.time)}']
+            elif self.episode is None or not table.episode:
+                clauses = [period] * (self.episode is None or table.goes_by_time)
             else:
                 clauses = [f"{table.episode} = :episode", *[f"episode = '' AND {period}"] * table.goes_by_time]
             for clause in clauses:
@@ -68,6 +71,17 @@ class Forgotten:
         if isinstance(record, Step) and (covered := covered or self._by_id(record, lane)):
             self.add_step(record.id, time, record.end, record.outcome, record.source, record.sequence, lane)
         return covered
+
+    def left_of(self, block: Readings, lane: int) -> list[Readings]:
+        values = {"time": block.start, "end": block.end, "run": block.run, "lane": lane}
+        statement = (
+            f"SELECT since, until FROM forgotten WHERE camera IS NULL AND since <= :end AND :time < until "
+            f"AND {_IS_WHOSE}"
+        )
+        parts = [block]
+        for since, until in self._db.execute(statement, values) if self._any else ():
+            parts = [left for part in parts for left in outside(part, since, until)]
+        return parts
 
     def covers_all(self, record: Run | Coverage, lane: int) -> bool:
         values = {"time": record.start, "end": record.end, "run": record.run, "lane": lane}

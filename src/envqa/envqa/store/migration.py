@@ -67,10 +67,12 @@ _AS_FORMAT_3 = {
     "episodes": f"SELECT *, {_UNOWNED}, {_CUT} AS cut, rowid AS rowid FROM main.episodes",
     "notes": _NOTES,
     "forgotten": "SELECT *, NULL AS run, NULL AS lane, NULL AS reach FROM main.forgotten",
-    **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("steps", "sightings", "frames", "poses")},
+    **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("steps", "sightings", "frames")},
+    "poses": f"SELECT *, {_UNOWNED}, '' AS source FROM main.poses",
     "deed_totals": f"SELECT deed, {_SUMS} FROM main.deed_totals",
     "action_totals": f"SELECT shift, bucket, action, {_SUMS} FROM main.action_totals",
 }
+_LATER = ("signals", "readings", "maps")  # of which format 2 held nothing
 _REBUILT = ("poses", "notes", "deed_totals", "action_totals")  # their keys have changed
 _NEW_COLUMNS = {
     **dict.fromkeys(("steps", "sightings", "frames"), OWNER),
@@ -103,9 +105,6 @@ def show_as_current(connection: sqlite3.Connection) -> None:
     for statement in _statements():
         if (name := _table_of(statement)) in _LATER and "CREATE TABLE" in statement:
             connection.execute(statement.replace(f"TABLE {name}", f"TEMP TABLE {name}"))
-
-
-_LATER: tuple[str, ...] = ()  # tables of which format 2 held nothing
 
 
 def _from_format_2() -> list[str]:

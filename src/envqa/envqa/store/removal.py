@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from envqa.store.tables import TABLES
 
 _UNUSED_NAMES = (
+    "DELETE FROM signals WHERE NOT EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal)",
     "DELETE FROM deeds WHERE NOT EXISTS (SELECT * FROM steps WHERE deed = deeds.id)",
     "DELETE FROM deed_args WHERE deed NOT IN (SELECT id FROM deeds)",
     "DELETE FROM names WHERE kind = 'action' AND NOT EXISTS (SELECT * FROM deeds WHERE action = name)",

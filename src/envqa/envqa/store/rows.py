@@ -7,7 +7,8 @@ from sqlite3 import Row
 from envqa.records import Box, Coverage, Episode, Frame, Note, Outcome, Pose, Run, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import Tally
-from envqa.records.types import Loss, Medium, TaskRun
+from envqa.records.types import Loss, Map, Medium, Quantity, Readings, Signal, TaskRun
+from envqa.store.blocks import unpacked
 from envqa.store.conditions import IS_CUT, RUN_OUTCOME
 
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
@@ -25,7 +26,11 @@ _OF_LANE = "(SELECT {} FROM lanes WHERE lanes.lane = runs.lane)"
 RUN = f"""run, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")}"""
 COVERAGE = 'source, shows, start, "end", loss, count, number, run'
 SIGHTING = "id, stamp, type, object_id, place, states, attributes, episode, image_id, box, run"
-POSE = "stamp, x, y, z, yaw, frame_id, episode, place, jumped, run"
+POSE = "stamp, x, y, z, yaw, frame_id, episode, place, jumped, run, source"
+SIGNAL = "name, topic, kind, quantity, part, unit"
+_OF_SIGNAL = f"(SELECT json_array({SIGNAL}) FROM signals WHERE signals.signal = readings.signal)"
+READINGS = f'{_OF_SIGNAL}, start, "end", mean, data, run'
+MAP = "stamp, frame_id, resolution, x, y, yaw, png, run"
 
 
 @lru_cache(maxsize=4096)
@@ -82,11 +87,27 @@ def sighting(row: Row) -> Sighting:
 
 
 def pose(row: Row) -> Pose:
-    stamp, x, y, z, yaw, frame_id, episode, place, jumped, run = row
+    stamp, x, y, z, yaw, frame_id, episode, place, jumped, run, source = row
     return Pose(
         stamp=stamp, x=x, y=y, z=z, yaw=yaw, frame_id=frame_id, episode=episode, place=place, jumped=bool(jumped),
-        run=run,
+        run=run, source=source,
     )  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def signal(columns: str) -> Signal:
+    name, topic, kind, quantity, part, unit = json.loads(columns)
+    return Signal(name=name, topic=topic, kind=kind, quantity=Quantity(quantity), part=part, unit=unit)
+
+
+def readings(row: Row) -> Readings:
+    columns, start, end, mean, data, run = row
+    offsets, values = unpacked(data, signal(columns).kind)
+    return Readings(signal=signal(columns), start=start, end=end, offsets=offsets, values=values, mean=mean, run=run)
+
+
+def grid(row: Row) -> Map:
+    return Map(**row)
 
 
 def tally(row: Row) -> Tally:

@@ -10,7 +10,7 @@ from envqa.records.types import ENDED_FIRST, ClockStep, Loss, Medium, Shows
 from envqa.store.run_reader import SLACK
 from envqa.store.tables import TABLES
 
-_WITHOUT_IDS = ("poses", "notes")  # two rows that come to be alike are one
+_WITHOUT_IDS = ("poses", "notes", "readings", "maps")  # two rows that come to be alike are one
 _IS_SHARED = """EXISTS (
     SELECT * FROM runs AS other
     WHERE other.lane = runs.lane AND other.run != runs.run AND other.start < runs."end" AND runs.start < other."end"

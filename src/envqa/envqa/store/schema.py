@@ -103,7 +103,7 @@ CREATE TABLE vectors (
 CREATE TABLE poses (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
     yaw REAL NOT NULL, frame_id TEXT NOT NULL, episode TEXT NOT NULL, place TEXT NOT NULL, jumped INTEGER NOT NULL,
-    {OWNER}, UNIQUE (stamp, lane, frame_id, x, y, yaw)
+    {OWNER}, source TEXT NOT NULL DEFAULT '', UNIQUE (stamp, lane, frame_id, x, y, yaw)
 );
 CREATE INDEX poses_by_lane ON poses (lane, stamp) WHERE lane != 0;
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
@@ -115,6 +115,23 @@ CREATE TABLE notes (
 );
 CREATE INDEX notes_by_level ON notes (level, stamp, serial, source, count);
 CREATE INDEX notes_repeated ON notes (stamp) WHERE repeats NOT NULL;
+
+CREATE TABLE signals (
+    signal INTEGER PRIMARY KEY, name TEXT NOT NULL, topic TEXT NOT NULL, kind TEXT NOT NULL, quantity TEXT NOT NULL,
+    part TEXT NOT NULL, unit TEXT NOT NULL, UNIQUE (name, topic, kind)
+);
+-- `data` is as in `blocks.py`. A number's extremes and mean let a long period be answered without reading it.
+CREATE TABLE readings (
+    serial INTEGER PRIMARY KEY, signal INTEGER NOT NULL REFERENCES signals, start INTEGER NOT NULL,
+    "end" INTEGER NOT NULL, least REAL, greatest REAL, mean REAL, {OWNER}, data BLOB NOT NULL,
+    UNIQUE (signal, lane, start)
+);
+CREATE INDEX readings_by_start ON readings (start);
+
+CREATE TABLE maps (
+    serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, frame_id TEXT NOT NULL, resolution REAL NOT NULL,
+    x REAL NOT NULL, y REAL NOT NULL, yaw REAL NOT NULL, {OWNER}, png BLOB NOT NULL, UNIQUE (stamp, lane)
+);
 
 -- What a model worked out about one episode's frames
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));

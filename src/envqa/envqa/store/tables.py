@@ -29,8 +29,10 @@ TABLES = {
     table.name: table
     for table in (
         Table("frames", rows.FRAME, rows.frame, goes_by_time=True, dependants=("pixels", "vectors"), is_large=True),
+        Table("readings", rows.READINGS, rows.readings, ("start", "end"), episode="", goes_by_time=True),
         Table("poses", rows.POSE, rows.pose, goes_by_time=True),
         Table("notes", rows.NOTE, rows.note, ("stamp", "repeats"), episode="", goes_by_time=True),
+        Table("maps", rows.MAP, rows.grid, episode="", is_large=True),
         Table("sightings", rows.SIGHTING, rows.sighting),
         Table("steps", rows.STEP, rows.step, ("start", "end")),
         Table("episodes", rows.EPISODE, rows.episode, ("start", "end", "cut"), episode="id", key="rowid"),

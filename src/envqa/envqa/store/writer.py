@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from envqa.records import Episode, Frame, Note, Pose, Record, Run, Sighting, Step
+from envqa.records.readings import outside
 from envqa.records.stamps import END_OF_TIME, SECOND, has_date
-from envqa.records.types import INFERRED, Account, ClockStep, Content, time_of
+from envqa.records.types import INFERRED, Account, ClockStep, Content, Map, Readings, Signal, time_of
 from envqa.store import removal
+from envqa.store.blocks import packed
 from envqa.store.forgotten import Forgotten
 from envqa.store.identities import Identities
 from envqa.store.run_writer import Owner, RunWriter
@@ -25,6 +27,7 @@ class RecordWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self._deeds: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._signals: dict[Signal, int] = {}
         self._names: set[tuple[str, str]] = set()
         self._forgotten = Forgotten(connection)
         self._runs, self._ids = RunWriter(connection), Identities(connection)
@@ -36,6 +39,10 @@ class RecordWriter:
         owner = self._owner = self._runs.owner(record.run)
         if isinstance(record, Account):
             return self._account(record)
+        if isinstance(record, Readings):
+            for part in self._forgotten.left_of(record, owner.lane):
+                self._readings(part)
+            return False
         placed = self._placed(record)
         if self._forgotten.covers(record, owner.lane) or (
             placed is not record and self._forgotten.covers(placed, owner.lane)
@@ -60,7 +67,7 @@ class RecordWriter:
 
     def _placed(self, record: Content) -> Content:
         """In its episode, by the id that this memory has for it."""
-        if isinstance(record, Episode | Note):
+        if isinstance(record, Episode | Note | Readings | Map):
             return record
         if record.episode:
             episode = self._ids.of_episode_at(record.episode, time_of(record), self._owner)
@@ -83,6 +90,10 @@ class RecordWriter:
                 return self._pose(record)
             case Note():
                 return self._note(record)
+            case Readings():
+                return self._readings(record)
+            case Map():
+                return self._insert("maps", self._columns(record))
 
     def _frame(self, frame: Frame) -> bool:
         row = self._columns(frame) | {"id": self._ids.of_frame(frame.id, frame.stamp, self._owner)}
@@ -98,6 +109,31 @@ class RecordWriter:
             return True
         same = " AND ".join(f"{column} = :{column}" for column in ("stamp", "lane", "frame_id", "x", "y", "yaw"))
         self._db.execute(f"UPDATE poses SET place = :place WHERE {same} AND :place != ''", row)  # by a new robot file
+        return False
+
+    def _readings(self, block: Readings) -> bool:
+        """A block grows as it is heard. What another recording of the robot has of its time is left out."""
+        self._runs.take_in(self._owner, block.start)
+        if (signal := self._signals.get(block.signal)) is None:
+            names = {name: getattr(block.signal, name) for name in block.signal.__dataclass_fields__}
+            self._insert("signals", names)
+            statement = "SELECT signal FROM signals WHERE name = :name AND topic = :topic AND kind = :kind"
+            signal = self._signals[block.signal] = self._db.execute(statement, names).fetchone()[0]
+        parts, key = [block], (signal, self._owner.lane)
+        if self._owner.is_shared:
+            others = 'SELECT start, "end" FROM readings WHERE signal = ? AND lane = ? '
+ 'AND start <= ? AND "end" >= ? AND run != ?'
+            for start, end in self._db.execute(others, (*key, block.end, block.start, block.run)).fetchall():
+                parts = [left for part in parts for left in outside(part, start, end + 1)]
+        for part in parts:
+            extremes = (min(part.values), max(part.values)) if part.signal.kind != "state" else (None, None)
+            self._db.execute(
+                'INSERT INTO readings (signal, lane, start, "end", least, greatest, mean, run, data) '
+                'VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET ("end", least, greatest, mean, data) = '
+                '(excluded."end", excluded.least, excluded.greatest, excluded.mean, excluded.data) '
+                'WHERE excluded."end" >= "end"',
+                (*key, part.start, part.end, *extremes, part.mean, part.run, packed(part)),
+            )
         return False
 
     def _note(self, note: Note) -> bool:

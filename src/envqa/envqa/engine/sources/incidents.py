@@ -16,7 +16,7 @@ from envqa.engine.world.positions import Whereabouts, pose_then, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of
 from envqa.query.senses import Category, Effect
-from envqa.query.sources import UNFINISHED, Incidents
+from envqa.query.sources import UNFINISHED, IncidentKind, Incidents
 from envqa.records import Note, Outcome, Pose, Step
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
@@ -72,7 +72,7 @@ class IncidentSelection(Selection[Incidents, Spell]):
     def _sign(self, stamp: int, shown_by: Step | Note | Pose, reason: str = "") -> Spell:
         episode = getattr(shown_by, "episode", "")
         return Spell(
-            name=self.source.kind, start=stamp, end=stamp, shown_by=(shown_by,), reason=reason, episode=episode
+            name=IncidentKind.STUCK, start=stamp, end=stamp, shown_by=(shown_by,), reason=reason, episode=episode
         )
 
     def _steps(self, where: StepFilter) -> Iterator[Step]:

@@ -9,7 +9,20 @@ from envqa.engine.world.positions import is_inferred
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Result, UnknownError, listing, truth
 from envqa.query.senses import Category, Effect, Sense
-from envqa.query.sources import DONE, FAILED, RUNNING, Incidents, LogLines, Poses, Sightings, Source, Steps
+from envqa.query.sources import (
+    DONE,
+    FAILED,
+    RUNNING,
+    Incidents,
+    LogLines,
+    Poses,
+    Sightings,
+    Signals,
+    SignalSpells,
+    Source,
+    Steps,
+    Visits,
+)
 from envqa.records import Note, Outcome, Step
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
@@ -47,8 +60,10 @@ def shown_by(context: Context, source: Source) -> list[str]:
     match source:
         case Sightings():
             return [Shows.SIGHTINGS]
-        case Poses():
+        case Poses() | Visits():
             return [Shows.POSES]
+        case Signals() | SignalSpells():
+            return [Shows.SIGNAL, *{Shows.SIGNAL + each.topic for each in context.signals if each.name in source.names}]
         case LogLines():
             return [Shows.NOTES]
         case Steps() if source.actions or source.trips:

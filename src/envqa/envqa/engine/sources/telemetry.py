@@ -48,7 +48,9 @@ class LogSelection(Selection[LogLines, Note]):
         return self.timeline.notes(*self._where(), newest_first=newest_first, limit=limit)
 
     def _where(self) -> tuple[Span, NoteFilter]:
-        where = NoteFilter(levels=self.source.levels, not_from=(RECORDER,), words=self._words)
+        where = NoteFilter(
+            levels=self.source.levels, sources=self.source.nodes, not_from=(RECORDER,), words=self._words
+        )
         return self.window.of_stamps(with_edge=False), where
 
     def own_value(self, record: Note, field: Field) -> Any:

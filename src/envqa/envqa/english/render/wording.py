@@ -30,7 +30,7 @@ from envqa.english.render.phrasing import (
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.queries import Aspect, PerRobot, State, parts_of
-from envqa.query.results import Item, Spell, WholeRun, start_of
+from envqa.query.results import Item, Sample, Spell, WholeRun, start_of
 from envqa.query.scope import Anchor, Scope, Weekday
 from envqa.query.senses import Effect, Relation, Senses, state_group
 from envqa.query.sources import (
@@ -244,6 +244,8 @@ class Wording:
                 return " ".join(filter(None, (f"I saw {the(item.type)}", states, place, when)))
             case Note():
                 return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
+            case Sample():
+                return f"{capital(when)} {item.signal.name} was {item.value} {item.signal.unit}".strip()
             case Pose():
                 return f"{capital(when)} I was at {position(item)}".strip()
             case Spell():

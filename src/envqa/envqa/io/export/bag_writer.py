@@ -16,7 +16,7 @@ from envqa.io.ros.encoding import Emission, MessageEncoder, record_message, seri
 from envqa.io.ros.topics import Topic
 from envqa.io.ros.typestore import typestore
 from envqa.records import Episode, InputError, Record, Run, Step
-from envqa.records.types import Account, time_of
+from envqa.records.types import Account, Map, Readings, time_of
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "envqa_format"  # in the bag's custom data
@@ -77,6 +77,10 @@ class BagWriter:
             for text in waiting:
                 self._write_text(stamp, text)
             waiting.clear()
+            count += 1
+            if isinstance(record, Readings | Map):
+                self._write_text(stamp, memory_bag.as_text(record))
+                continue
             topic, data = record_message(record)
             if len(set(robots.values())) > 1 and (
                 robot := re.sub(r"\W", "_", robots.get(record.run, ""), flags=re.ASCII)
@@ -84,7 +88,6 @@ class BagWriter:
                 topic = topic._replace(name=f"{'_' * robot[0].isdigit()}{robot}/{topic.name}")
             self._write(topic, stamp, data)
             self._write_text(stamp, memory_bag.as_text(record))
-            count += 1
         return count
 
     def _write_text(self, stamp: int, text: str) -> None:

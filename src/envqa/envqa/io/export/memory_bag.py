@@ -14,7 +14,7 @@ import msgspec
 from envqa.io.ros.topics import Topic
 from envqa.records import Episode, InputError, Record
 from envqa.records.stamps import END_OF_TIME, has_clock
-from envqa.records.types import ClockStep, moved, time_of
+from envqa.records.types import ClockStep, Readings, moved, time_of
 
 RECORDS = Topic("envqa/records", "std_msgs/msg/String", 1000)
 VERSION = 2  # the first had no runs and no coverage
@@ -24,7 +24,7 @@ _KINDS = {kind.__name__: kind for kind in typing.get_args(Record) if kind is not
 
 
 def as_text(record: Record) -> str:
-    values = {field.name: getattr(record, field.name) for field in fields(record) if field.name != "jpeg"}
+    values = msgspec.to_builtins({f.name: getattr(record, f.name) for f in fields(record) if f.name != "jpeg"})
     return json.dumps({type(record).__name__: values})
 
 
@@ -61,6 +61,13 @@ class ExportedRecords:
 
 def _in_range(record: Record) -> Record:
     """Raises ValueError for a number that SQLite cannot store."""
+    if isinstance(record, Readings):
+        kind = {"number": float, "flag": bool, "state": str}[record.signal.kind]
+        is_whole = record.offsets[:1] == (0,) and len(record.offsets) == len(record.values)
+        if not (
+            is_whole and all(0 <= at < 2**62 for at in record.offsets) and all(type(v) is kind for v in record.values)
+        ):
+            raise ValueError(record)
     values = (getattr(record, field.name) for field in fields(record))
     if any(isinstance(value, int | float) and abs(value) > END_OF_TIME for value in values):
         raise ValueError(record)

@@ -17,7 +17,6 @@ from envqa.ithor.room_state import ObjectState, RoomState
 from envqa.records import Box, Episode, Frame, Note, Pose, Sighting, Step
 from envqa.records.camera import CameraImage
 from envqa.records.stamps import SECOND
-from envqa.records.types import Content
 
 Emission = Episode | Step | Sighting | Pose | CameraImage | RoomState
 
@@ -64,7 +63,7 @@ class MessageEncoder:
                     yield topics.IMAGE, _raw_image(emission)
 
 
-def record_message(record: Content) -> tuple[Topic, bytes]:
+def record_message(record: Episode | Step | Sighting | Frame | Pose | Note) -> tuple[Topic, bytes]:
     """A stored record, as nearly as a standard message can hold it."""
     topic, fields = _record_fields(record)
     return topic, serialised(topic, fields)
@@ -74,7 +73,7 @@ def serialised(topic: Topic, fields: dict[str, Any]) -> bytes:
     return bytes(typestore().serialize_cdr(_message(topic.type, **fields), topic.type))
 
 
-def _record_fields(record: Content) -> tuple[Topic, dict[str, Any]]:
+def _record_fields(record: Episode | Step | Sighting | Frame | Pose | Note) -> tuple[Topic, dict[str, Any]]:
     match record:
         case Episode() | Step():
             topic = topics.STEPS if isinstance(record, Step) else topics.EPISODES

@@ -8,13 +8,19 @@ from dataclasses import replace
 
 import msgspec
 
-from envqa.records import Coverage, Episode, Frame, Note, Pose, Record, Run, Sighting, Step
+from envqa.records import Coverage, Frame, Note, Pose, Record, Run, Sighting, Step
 from envqa.records.stamps import has_clock
 from envqa.records.types import INFERRED, RECORDER, ClockStep, Content, Medium, Shows, moved, time_of
 
 _KINDS = typing.get_args(Content)
 _DECODERS = [msgspec.msgpack.Decoder(kind) for kind in _KINDS]
-_SHOWS = {Sighting: Shows.SIGHTINGS, Frame: Shows.FRAMES, Pose: Shows.POSES, Note: Shows.NOTES, Step: Shows.STEPS}
+_SHOWS: dict[type, str] = {
+    Sighting: Shows.SIGHTINGS,
+    Frame: Shows.FRAMES,
+    Pose: Shows.POSES,
+    Note: Shows.NOTES,
+    Step: Shows.STEPS,
+}
 _WATCHED = "coverage"  # in an export of version 1, the source of a note that names an action which was listened for
 
 
@@ -72,7 +78,7 @@ class Spool:
 
     def _note_stray(self, record: Content) -> bool:
         """Whether it is more than a sign of what was heard."""
-        shows: str = "" if isinstance(record, Episode) else _SHOWS[type(record)]
+        shows: str = _SHOWS.get(type(record), "")
         if isinstance(record, Step) and record.source.startswith(INFERRED):
             shows = Shows.ACTIONS if record.source.endswith(("hub", "info")) else Shows.ACTION + record.action
         elif isinstance(record, Note) and record.source in (RECORDER, _WATCHED):

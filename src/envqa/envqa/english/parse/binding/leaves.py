@@ -21,6 +21,7 @@ from envqa.query.sources import (
     DONE,
     FAILED,
     RUNNING,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -118,7 +119,7 @@ class Leaves:
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
         if event.records is Incidents:
-            return Incidents()
+            return Incidents(frozenset({IncidentKind.STUCK}))
         if event.records is LogLines and self._means_log_lines(event, base):
             return LogLines(event.levels)
         if not exact and not all(thing.names for thing in event.things):

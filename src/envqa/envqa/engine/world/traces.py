@@ -1,0 +1,113 @@
+"""A signal through time. Each value holds until the next, for as long as its topic was being heard."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from envqa.engine.stretches import union, without
+from envqa.query.results import Sample, Spell, Stretch
+from envqa.records.stamps import END_OF_TIME, SECOND
+from envqa.records.timeline import Span, Timeline
+from envqa.records.types import Loss, Quantity, Readings, Shows, Signal, Value
+
+_LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
+_FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
+_GONE = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)
+
+
+class Held(NamedTuple):
+    """`since` and `until` are cut to the span."""
+
+    sample: Sample
+    since: int
+    until: int
+
+
+def shows_of(signal: Signal) -> list[str]:
+    return [Shows.SIGNAL + signal.topic, Shows.SIGNAL]
+
+
+def signals_of(timeline: Timeline, *quantities: Quantity) -> list[Signal]:
+    return [signal for signal in timeline.signals() if signal.quantity in quantities]
+
+
+class Trace:
+    """Within one lane."""
+
+    def __init__(self, timeline: Timeline, signal: Signal, span: Span) -> None:
+        self._timeline, self.signal, self._span = timeline, signal, span
+        episode = timeline.episode(span.episode) if span.episode else None
+        self._since = max(span.since or 0, episode.start if episode else 0)
+        self._until = min(span.until or END_OF_TIME, episode.end + 1 if episode and episode.end else END_OF_TIME)
+        found = timeline.coverage(Span(since=self._since - _LINGER, until=span.until, part=span.part), shows_of(signal))
+        heard = union((each.start, each.end + 1) for each in found if each.loss is None and each.shows)
+        self._heard = without(heard, union((each.start, each.end + 1) for each in found if each.loss in _GONE))
+        self._starts = [since for since, _ in self._heard]
+
+    def blocks(self, newest_first: bool = False) -> Iterator[Readings]:
+        return self._timeline.readings(self.signal, self._span, newest_first=newest_first)
+
+    def held(self, newest_first: bool = False) -> Iterator[Held]:
+        """The first may have been heard before the span."""
+        blocks = self.blocks(newest_first)
+        if newest_first:
+            following = END_OF_TIME
+            for block in blocks:
+                yield from reversed(list(self._of(block, following)))
+                following = block.start
+        elif current := next(blocks, None):
+            for block in blocks:
+                yield from self._of(current, block.start)
+                current = block
+            yield from self._of(current, END_OF_TIME)
+
+    def mean(self) -> tuple[float, int] | None:
+        """With the time that it is over. Between the kept readings of a number that keeps changing, it moves evenly."""
+        area, length, blocks = 0.0, 0, list(self.blocks())
+        for block, following in zip(blocks, [*(each.start for each in blocks[1:]), END_OF_TIME], strict=False):
+            is_whole = block.mean is not None and self._since <= block.start and block.end < self._until
+            if is_whole:
+                area, length = area + (block.mean or 0) * (block.end - block.start), length + block.end - block.start
+            held = list(self._of(block, following))
+            for at, (sample, since, until) in enumerate(held):
+                since = max(since, block.end) if is_whole else since
+                is_moving = at + 1 < len(held) and until - since <= _LINGER and self.signal.kind == "number"
+                value = (float(sample.value) + float(held[at + is_moving].sample.value)) / 2
+                area, length = area + value * max(until - since, 0), length + max(until - since, 0)
+        return (area / length, length) if length else None
+
+    def spells(self, holds: Callable[[Value], bool], name: str = "") -> Iterator[Spell]:
+        """Each is shown by its first reading, and by the one that ended it unless the record ends first."""
+        first: Sample | None = None
+        ended_by: Sample | None = None
+        start = end = 0
+        wavering = _FLICKER * (self.signal.kind == "number")
+        for sample, since, until in self.held():
+            if first and since - end > wavering:
+                yield self._spell(name, start, end, first, ended_by)
+                first = None
+            if not holds(sample.value):
+                ended_by = sample if first and since == end else ended_by
+                continue
+            first, start = (first, start) if first else (sample, since)
+            end, ended_by = until, None
+        if first:
+            yield self._spell(name, start, end, first, ended_by)
+
+    def _spell(self, name: str, start: int, end: int, first: Sample, ended_by: Sample | None) -> Spell:
+        return Spell(name=name or self.signal.name, start=start, end=end, shown_by=(first, *filter(None, [ended_by])))
+
+    def _of(self, block: Readings, following: int) -> Iterator[Held]:
+        stamps = [block.start + offset for offset in block.offsets]
+        last = min(following, max(block.end + 1, self._heard_until(block.end)))
+        for stamp, until, value in zip(stamps, [*stamps[1:], last], block.values, strict=True):
+            is_lingering = until == last and following > self._since >= until > self._since - _LINGER
+            if stamp < self._until and (until > self._since or is_lingering):
+                since = max(stamp, self._since)
+                sample = Sample(signal=self.signal, stamp=stamp, value=value, run=block.run)
+                yield Held(sample, since, max(min(until, self._until), since))
+
+    def _heard_until(self, stamp: int) -> int:
+        at = bisect_right(self._starts, stamp) - 1
+        stretch: Stretch | None = self._heard[at] if at >= 0 else None
+        return stretch[1] if stretch and stamp < stretch[1] else stamp
