@@ -23,10 +23,14 @@ AND EXISTS (SELECT * FROM runs WHERE lane = lanes.lane)
 AND NOT EXISTS (SELECT * FROM runs WHERE lane = lanes.lane AND medium != 'earlier' AND origin != :origin)
 """
 # What was running when an earlier recorder died. A publisher's history opens it again if it still is.
+# Another robot's run that reaches to the present is the same recorder's, and goes on.
 _ABANDONS = """
 UPDATE steps SET outcome = 'unknown', reason = :reason WHERE outcome != 'succeeded' AND outcome = 'running'
 AND run != :run
-AND (run = 0 AND lane = :lane OR run IN (SELECT run FROM runs WHERE medium = 'live' AND origin = :origin))
+AND (run = 0 AND lane = :lane OR run IN (
+    SELECT run FROM runs JOIN lanes USING (lane) WHERE medium = 'live' AND origin = :origin
+    AND (robot IN (:robot, '') OR "end" NOT BETWEEN :end - :slack AND :end + :slack)
+))
 """
 
 
@@ -88,7 +92,8 @@ class RunWriter:
             self._change(known, {table.name: f"lane = {lane}" for table in TABLES.values()}, f"lane = {lane}")
             self._db.execute("UPDATE forgotten SET lane = ? WHERE run = ?", (lane, run.run))
         if run.medium is Medium.LIVE and known.start is None:
-            self._db.execute(_ABANDONS, {"reason": ENDED_FIRST, "run": run.run, "origin": run.origin, "lane": lane})
+            whose = {"run": run.run, "origin": run.origin, "lane": lane, "robot": run.robot}
+            self._db.execute(_ABANDONS, whose | {"reason": ENDED_FIRST, "end": run.end, "slack": SLACK})
         if run.medium is not Medium.LIVE:  # reading a file again brings back what was dropped, and tells the rest anew
             self._db.execute(
                 """DELETE FROM coverage WHERE run = ? AND loss != '' AND start >= ? AND "end" <= ?""",
