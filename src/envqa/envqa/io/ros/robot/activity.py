@@ -18,7 +18,7 @@ from envqa.io.ros.robot.recoveries import BEHAVIOURS, Recoveries
 from envqa.io.ros.robot.robot_map import FIELD, RobotMap, TopicRule
 from envqa.io.ros.robot.rosout import Log, note_from
 from envqa.io.ros.robot.statuses import StatusChange, Statuses
-from envqa.records import InputError, Note, Outcome, Pose, Record
+from envqa.records import InputError, Note, Outcome, Pose, Record, Step
 from envqa.records.pddl import parse_step
 from envqa.records.types import INFERRED, RECORDER, Shows
 
@@ -110,12 +110,12 @@ class Activity:
         shown = {Shows.ACTION + action if action else Shows.ACTIONS for action in actions}
         return shown | ({Shows.NOTES} if message_type in (types.LOG, types.LOG_ROS1) else set())
 
-    def abandon(self, topic: str, message_type: str) -> None:
+    def abandon(self, topic: str, message_type: str, is_its: Callable[[Step], bool]) -> None:
         """Its publisher has gone. Whoever sent a goal need not stay for it."""
         if message_type in _STATUS_TYPES and action_name(topic).rpartition("/")[2] in _NAVIGATORS:
-            self._journal.close(GONE, lambda step: step.action == NAVIGATE)
+            self._journal.close(GONE, lambda step: step.action == NAVIGATE and is_its(step))
         elif message_type not in (types.GOAL, types.LOG, types.LOG_ROS1):
-            self._journal.close(GONE, lambda step: step.source == INFERRED + topic)
+            self._journal.close(GONE, lambda step: step.source == INFERRED + topic and is_its(step))
 
     def _knows(self, topic: str, message_type: str) -> bool:
         if message_type == types.GOAL:
