@@ -94,6 +94,7 @@ def test_the_disk_budget_drops_the_oldest_frames(client, memory_path):
     statuses = health(client, "recorder")
     with recorder(memory_path, disk_budget_mb=1):
         until(lambda: statuses and int(values(statuses[-1]).get("dropped_frames", 0)) > 20, client)
+        assert statuses[-1].level == DiagnosticStatus.WARN and "old frames are dropped" in statuses[-1].message
         with Store(memory_path) as memory:
             until(lambda: sum(page_bytes(memory.connection)) <= 10**6)
     with Store(memory_path) as memory:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -135,11 +136,10 @@ def test_a_type_that_is_not_installed_is_named_with_its_package(ros_domain, monk
     rclpy.init()
     try:
         node = EnvqaNode("recorder")
-        node.health = lambda: (b"\0", "", {})
-        subscriptions = Subscriptions(node, RecordStream(), print, print)
+        subscriptions = Subscriptions(node, Mock(reads=RecordStream().reads))
         node.create_publisher(GoalStatusArray, "dock/_action/status", 1)
         monkeypatch.setitem(sys.modules, "action_msgs.msg", None)
-        until(lambda: rclpy.spin_once(node, timeout_sec=0.1) or subscriptions.warnings)
+        until(lambda: subscriptions.survey() or subscriptions.warnings)
         assert "Install the package action_msgs" in subscriptions.warnings[0]
     finally:
         rclpy.shutdown()
@@ -149,7 +149,7 @@ def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ro
     rclpy.init()
     try:
         node, heard = EnvqaNode("recorder"), []
-        subscriptions = Subscriptions(node, RecordStream(), lambda *given: heard.append(given[2].id), print)
+        subscriptions = Subscriptions(node, Mock(hear=lambda delivery, message: heard.append(message.id)))
         publishers = [
             node.create_publisher(qos.message_class(topic), topic.name, qos.profile(topic))
             for topic in (topics.STEPS, topics.EPISODES)

@@ -1,7 +1,6 @@
 """The recorder node: writes what it hears to the memory."""
 
 import time
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,22 +9,21 @@ from std_srvs.srv import Trigger
 
 from envqa.io.ros import topics
 from envqa.io.ros.robot.robot_map import read_robot_map
-from envqa.io.ros.stream import FRAME_INTERVAL, RecordStream
-from envqa.io.skipped import Skipped
+from envqa.io.ros.stream import FRAME_INTERVAL
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
-from envqa.nodes.listening.subscriptions import ROUND_SECONDS, Subscriptions
+from envqa.nodes.listening.intake import Intake
+from envqa.nodes.listening.subscriptions import ROUND_SECONDS, SURVEY_SECONDS
 from envqa.nodes.replacements import Replacements
-from envqa.records import Note, stamps
+from envqa.records import stamps
 from envqa.records.errors import StorageError
-from envqa.records.types import RECORDER
 from envqa.store import Store
 from envqa.store.backlog import Backlog
-from envqa.store.budget import Budget
+from envqa.store.budget import REPEATS, Budget
 
 TRIM_SECONDS = 0.1
 LINGER_SECONDS = 1.0
 MEGABYTE = 10**6
-_WITH_HISTORY = {topic.type for topic in topics.RECORDED if topic.latched}
+_DROPPED = {REPEATS: "repeats of log lines", "derived": "results of perception"}
 
 
 class RecorderNode(EnvqaNode):
@@ -40,32 +38,27 @@ class RecorderNode(EnvqaNode):
         self._replacements = Replacements(path, self.get_logger().warning)
         self._backlog = Backlog(self._memory)
         self._budget = Budget(self._memory, budget * MEGABYTE)
-        self._stream = RecordStream(
-            frame_interval=stamps.from_seconds(1 / rate),
-            robot=robot_map,
-            last_sequence=self._memory.last_sequence,
-            stored_steps=self._memory.steps,
-            has_episodes=lambda: self._inputs.is_published(topics.EPISODES),
-        )
-        self._skipped = Skipped()
-        self._heard = Counter[str]()
         self._warning = ""
+        self._budget_warning = ""
         self._logged_error = ""
-        self._inputs: Subscriptions = Subscriptions(self, self._stream, self._hear, self._skip, robot_map, self._commit)
+        self._intake = Intake(self, self._memory, self._backlog, robot_map, stamps.from_seconds(1 / rate), self._warn)
+        self._inputs = self._intake.subscriptions
+        self.every(ROUND_SECONDS, self._round)
+        self.every(SURVEY_SECONDS, self._intake.survey)
         if budget:
             self.every(TRIM_SECONDS, self._trim)
         self.create_service(Trigger, "~/flush", self._on_flush)
         self.get_logger().info(f"Recording to {self._memory.path}")
 
     def health(self) -> Health:
-        values: dict[str, object] = {"memory": self._memory.path, **self._replacements.values, **self._heard}
-        values["skipped"] = sum(skip.total for skip in self._skipped)
+        values: dict[str, object] = {"memory": self._memory.path, **self._replacements.values, **self._intake.counts}
         values |= {"lost": self._backlog.lost, "kept_out_as_forgotten": self._memory.kept_out}
         values |= {f"dropped_{kind}": count for kind, count in self._budget.dropped.items()}
         if self._backlog.error:
             return ERROR, self._backlog.error, values | {"unwritten": len(self._backlog)}
         lost = f"{self._backlog.lost} records were lost while the file could not be written." * bool(self._backlog.lost)
-        warning = " ".join(filter(None, (*self._inputs.warnings, lost, self._replacements.warning, self._warning)))
+        warnings = (*self._inputs.warnings, lost, self._replacements.warning, self._budget_warning, self._warning)
+        warning = " ".join(filter(None, warnings))
         return (WARN, warning, values) if warning else (OK, "Recording", values)
 
     def stop(self) -> None:
@@ -73,38 +66,18 @@ class RecorderNode(EnvqaNode):
         deadline = time.monotonic() + LINGER_SECONDS
         while self._inputs.is_published(topics.STEPS) and time.monotonic() < deadline:
             time.sleep(ROUND_SECONDS)
-        self._inputs.take_delivered()
-        self._backlog.add(self._stream.finish())
+        self._intake.finish()
         self._backlog.flush()
         if self._backlog.error:
             self.get_logger().error(f"Stopping with {len(self._backlog)} records unwritten: {self._backlog.error}")
         self._memory.close()
 
-    def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
-        self._heard[name] += 1
-        records = self._stream.convert(name, message_type, message, self._time_of(message_type, info))
-        for record in records:
-            if isinstance(record, Note) and record.source == RECORDER:
-                self._warn(record.text)
-        self._backlog.add(records)
-
-    def _skip(self, name: str, why: str) -> None:
-        if self._skipped.add(name, why):
-            self._warn(f"Skipping messages on {name}: {why}")
-
-    def _time_of(self, message_type: str, info: dict[str, Any]) -> int:
-        """For a message without a stamp. It must be the same however often a publisher's history is heard."""
-        clock, published = self.get_clock(), int(info["source_timestamp"] or time.time_ns())
-        if not clock.ros_time_is_active:
-            return published
-        now = int(clock.now().nanoseconds) or published  # the clock is zero until its first tick
-        return self._backlog.receipts.first_heard(published, now) if message_type in _WITH_HISTORY else now
-
     def _warn(self, text: str) -> None:
         self._warning = text
         self.get_logger().warning(text)
 
-    def _commit(self) -> None:
+    def _round(self) -> None:
+        self._intake.take_round()
         self._backlog.commit()
         self._replacements.see(self._memory.generation)
         if self._backlog.error != self._logged_error:
@@ -118,17 +91,18 @@ class RecorderNode(EnvqaNode):
         earlier = set(self._budget.dropped)
         with suppress(StorageError):  # the backlog reports it
             self._budget.trim(max_wait=0)
-        for kind in (kind for kind in self._budget.dropped if kind not in earlier):
-            text = (
-                f"The memory has reached disk_budget_mb ({self._budget.limit // MEGABYTE}), so old {kind} are dropped."
-            )
-            if kind == "frames":
-                self.get_logger().info(text)
-            else:
-                self._warn(f"{text} No frame can be kept: raise the budget, or run `envqa forget --until`.")
+        if self._budget.dropped.keys() == earlier:
+            return
+        kinds = ", ".join(_DROPPED.get(kind, kind) for kind in self._budget.dropped)
+        self._budget_warning = (
+            f"The memory has reached disk_budget_mb ({self._budget.limit // MEGABYTE}), so old {kinds} are dropped. "
+            + "No frame can be kept. " * bool(self._budget.dropped.keys() - {REPEATS, "frames"})
+            + "Raise the budget, or run `envqa forget --until`."
+        )
+        self.get_logger().warning(self._budget_warning)
 
     def _on_flush(self, request: Any, response: Any) -> Any:
-        self._inputs.take_delivered()
+        self._intake.catch_up()
         self._backlog.flush()
         response.success, response.message = not self._backlog.error, self._backlog.error
         return response

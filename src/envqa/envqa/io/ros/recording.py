@@ -1,43 +1,33 @@
-"""The one way from messages to records. Live topics and bags both take it, so both give the same memory.
+"""The one way from messages to records. Bags take it, and so do live topics (see `live_recording`).
 
 Each robot in a recording has a run of its own, whose records come out on true time, with an account of what was heard.
 """
 
-import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
-
-from msgspec import structs
+from typing import Any
 
 from envqa.io.ros import topics
 from envqa.io.ros.fleet import Fleet
 from envqa.io.ros.hearing import Hearing, Silences
 from envqa.io.ros.robot.robot_map import RobotMap
-from envqa.io.ros.stream import FRAME_INTERVAL, RecordStream
+from envqa.io.ros.stream import FRAME_INTERVAL, UNKNOWN_SENDER, RecordStream, Sender
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.records import Coverage, Episode, InputError, Record, Run, Step
 from envqa.records.names import key_of
 from envqa.records.stamps import SECOND, has_date, to_datetime
-from envqa.records.timeline import Part, Span, StepFilter, Timeline
 from envqa.records.types import INFERRED, ClockStep, Loss, Medium, Shows, moved
 
 HEARTBEAT = SECOND  # how often a run's end and its coverage are given out
 _TICK = SECOND // 2
-_CLOCK = "(clock)"  # sources that are no topic
+CLOCK = "(clock)"  # sources that are no topic
 _TOLD = "(stamps)"
-_SENSORS = (topics.ODOMETRY.type, *IMAGE_TYPES)
+SENSORS = (topics.ODOMETRY.type, *IMAGE_TYPES)
 _SIMULATED = (Shows.STEPS, Shows.SIGHTINGS, Shows.POSES, Shows.FRAMES)
 
 
-class Stored(Timeline, Protocol):
-    """The memory that a live recording goes into."""
-
-    def last_sequence(self, source: str) -> int: ...
-
-
 @dataclass
-class _Robot:
+class Robot:
     stream: RecordStream
     key: int
     hearing: Hearing = field(default_factory=Hearing)
@@ -46,7 +36,6 @@ class _Robot:
     start: int = 0  # on its stream's timeline, as `told` is
     told: int = 0
     correction: int = 0
-    line: int | None = None
 
 
 class Recording:
@@ -58,15 +47,12 @@ class Recording:
         fleet: Fleet | None = None,
         frame_interval: int = FRAME_INTERVAL,
         origin: int = 0,
-        stored: Stored | None = None,
-        has_episodes: Callable[[], bool] = lambda: False,
     ) -> None:
-        """With a `name` it is a bag's. Without, it is live, and goes on from what is `stored`."""
-        self._name, self._map, self._frame_interval = name, robot or RobotMap(), frame_interval
-        self._origin, self._stored, self._has_episodes = origin, stored, has_episodes
+        """With a `name` it is a bag's. Without, it is live."""
+        self._name, self._map, self._frame_interval, self._origin = name, robot or RobotMap(), frame_interval, origin
         self._fleet = fleet or Fleet()
         self._several = self._fleet.several
-        self._robots: dict[str, _Robot] = {}
+        self._robots: dict[str, Robot] = {}
         self._reader = RecordStream(robot=self._map)
         self._silences = Silences()
         self._ticks: dict[str, int] = {}
@@ -77,16 +63,16 @@ class Recording:
         return self._reader.reads(topic, message_type)
 
     def convert(
-        self, topic: str, message_type: str, message: Any, received: int, publisher: object = None
+        self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
     ) -> list[Record]:
         """Raises InputError for a malformed message, after which the recording can go on."""
         self._learn(topic, message_type, message)
         silence = self._silence(topic, received)
         robot = self._robot(self._fleet.owner(topic, message_type, message))
         try:
-            records = robot.stream.convert(topic, message_type, message, received, publisher)
+            records = robot.stream.convert(topic, message_type, message, received, sender)
         except InputError:
-            self._miss(robot, topic, message_type, Loss.SKIPPED, 0, 1)
+            self._miss(robot, topic, message_type, Loss.SKIPPED, (robot.stream.clock.now,) * 2, 1)
             raise
         if robot.stream.clock.now:
             self._hear(robot, topic, message_type, records)
@@ -101,54 +87,18 @@ class Recording:
         self._first = self._first or received
         return self._tick(topic, received, self._silence(topic, received), list(self._robots.values()))
 
-    def miss(self, topic: str, message_type: str, loss: Loss, count: int = 1, *, within: int = 0) -> None:
-        """So many of its messages could not be had, in the last so many nanoseconds."""
-        self._miss(self._robot(self._fleet.owner(topic, message_type)), topic, message_type, loss, within, count)
-
     def spoil(self, topic: str, message_type: str, received: int) -> list[Record]:
         """A bag's message that cannot be decoded."""
-        self._robot(self._fleet.owner(topic, message_type))
-        records = self.overhear(topic, received)
-        self.miss(topic, message_type, Loss.SKIPPED, within=-_TICK)
+        robot = self._robot(self._fleet.owner(topic, message_type))
+        records, now = self.overhear(topic, received), robot.stream.clock.now
+        self._miss(robot, topic, message_type, Loss.SKIPPED, (now, now + _TICK), 1)
         return records
-
-    def listen(self, now: int, published: Mapping[str, str]) -> list[Record]:
-        """Live, about once a second: the topics that have a publisher and a subscription, with their types."""
-        for topic, kind in published.items():
-            self._learn(topic, kind, None)
-        owners = {topic: self._fleet.owner(topic, kind) for topic, kind in published.items()}
-        for topic, kind in published.items():
-            if self._reader.shows(topic, kind) - {Shows.NOTES}:  # every node has a log
-                self._robot(owners[topic])
-        records = []
-        for owner, robot in self._robots.items():
-            found = robot.stream.tick(_CLOCK, now, in_order=True)
-            shows = {
-                topic: self._shows(robot, topic, kind) for topic, kind in published.items() if kind not in _SENSORS
-            }
-            own = {topic: each for topic, each in shows.items() if owners[topic] == owner or Shows.NOTES in each}
-            for topic in robot.listening.keys() - own.keys():
-                del robot.listening[topic]
-            for topic in own.keys() - robot.listening.keys():
-                self._open(robot, topic, own[topic])
-            records += self._given(robot, found, is_due=True)
-        return records
-
-    def abandon(self, topic: str, message_type: str, publisher: object = None) -> list[Record]:
-        """That publisher has gone, or else all of the topic's have."""
-        robots = self._robots.values()
-        return [r for robot in robots for r in self._given(robot, robot.stream.abandon(topic, message_type, publisher))]
-
-    def expect_leap(self, to: int) -> None:
-        """The recorder's clock has been stepped forwards."""
-        for robot in self._robots.values():
-            robot.stream.clock.expect_leap(to)
 
     def finish(self, silent: Mapping[str, str] = {}) -> list[Record]:
         """What the end of a recording settles. `silent` are a bag's topics that had no message, with their types."""
         for topic, kind in silent.items():
             robot = self._robots.get(self._fleet.owner(topic, kind))
-            if robot and kind not in _SENSORS:
+            if robot and kind not in SENSORS:
                 robot.listening[topic] = self._shows(robot, topic, kind)
         return [r for robot in self._robots.values() for r in self._given(robot, robot.stream.finish(), is_due=True)]
 
@@ -160,36 +110,23 @@ class Recording:
                 self._robots[self._fleet.lone] = self._robots.pop("")
             self._several = self._fleet.several
 
-    def _robot(self, owner: str) -> _Robot:
+    def _robot(self, owner: str) -> Robot:
         if owner not in self._robots:
-            stream = RecordStream(
-                frame_interval=self._frame_interval,
-                robot=self._map,
-                last_sequence=self._stored.last_sequence if self._stored else lambda source: 0,
-                stored_steps=lambda where: self._stored_steps(robot, where),
-                has_episodes=self._has_episodes,
-            )
-            robot = self._robots[owner] = _Robot(stream, key_of(owner, self._name or secrets.token_bytes(8)))
-            if self._name and self._first > 0:
-                stream.tick(_CLOCK, self._first, in_order=False)
-                robot.start = stream.clock.now
+            self._robots[owner] = self._new_robot(owner)
         return self._robots[owner]
 
-    def _stored_steps(self, robot: _Robot, where: StepFilter) -> Iterator[Step]:
-        if self._stored is None:
-            return
-        run, by = self._run(robot), robot.correction
-        lanes = tuple(
-            lane.number for lane in self._stored.lanes() if lane.robot in (run.robot, "") and lane.line == run.line
-        )
-        since, until = (stamp and stamp + by for stamp in (where.span.since, where.span.until))
-        for step in self._stored.steps(structs.replace(where, span=Span(since=since, until=until, part=Part(lanes)))):
-            yield moved(step, -by)
+    def _new_robot(self, owner: str) -> Robot:
+        stream = RecordStream(frame_interval=self._frame_interval, robot=self._map)
+        robot = Robot(stream, key_of(owner, self._name))
+        if self._first > 0:
+            stream.tick(CLOCK, self._first, in_order=False)
+            robot.start = stream.clock.now
+        return robot
 
     def _silence(self, topic: str, received: int) -> int:
         return self._silences.before(topic, received) if self._name and received > 0 else 0
 
-    def _tick(self, topic: str, received: int, silence: int, robots: Iterable[_Robot]) -> list[Record]:
+    def _tick(self, topic: str, received: int, silence: int, robots: Iterable[Robot]) -> list[Record]:
         if not (robots and self._name and received > 0) or (
             not silence and abs(received - self._ticks.get(topic, 0)) < _TICK
         ):
@@ -201,15 +138,15 @@ class Recording:
             for r in self._given(each, each.stream.tick(topic, received, in_order=in_order), silence)
         ]
 
-    def _shows(self, robot: _Robot, topic: str, message_type: str) -> set[str]:
+    def _shows(self, robot: Robot, topic: str, message_type: str) -> set[str]:
         if (shows := robot.shows.get((topic, message_type))) is None:
             shows = robot.shows[topic, message_type] = robot.stream.shows(topic, message_type)
         return shows
 
-    def _hear(self, robot: _Robot, topic: str, message_type: str, records: list[Record]) -> None:
+    def _hear(self, robot: Robot, topic: str, message_type: str, records: list[Record]) -> None:
         now, shows = robot.stream.clock.now, self._shows(robot, topic, message_type)
         robot.start, self._first = robot.start or now, self._first or now
-        if message_type in _SENSORS:
+        if message_type in SENSORS:
             robot.hearing.sense(topic, shows, now)
         else:
             if topic not in robot.listening:
@@ -230,26 +167,24 @@ class Recording:
                         _TOLD, _SIMULATED if robot.stream.is_simulated else _SIMULATED[:is_step], since, until
                     )
 
-    def _open(self, robot: _Robot, topic: str, shows: set[str]) -> None:
+    def _open(self, robot: Robot, topic: str, shows: set[str]) -> None:
         now, robot.listening[topic] = robot.stream.clock.now, shows
         robot.hearing.extend(topic, shows, robot.start if self._name else now, now, afresh=True)
 
-    def _miss(self, robot: _Robot, topic: str, message_type: str, loss: Loss, within: int, count: int) -> None:
-        now = robot.stream.clock.now
-        for shows in self._shows(robot, topic, message_type) if now else ():
+    def _miss(self, robot: Robot, topic: str, message_type: str, loss: Loss, when: tuple[int, int], count: int) -> None:
+        for shows in self._shows(robot, topic, message_type) if robot.stream.clock.now else ():
             if message_type not in IMAGE_TYPES or robot.hearing.has(topic, shows):  # some are never photographs
-                robot.hearing.lose(topic, shows, loss, min(now - within, now), max(now - within, now), count)
+                robot.hearing.lose(topic, shows, loss, *when, count)
 
-    def _given(self, robot: _Robot, records: list[Record], silence: int = 0, *, is_due: bool = False) -> list[Record]:
+    def _given(self, robot: Robot, records: list[Record], silence: int = 0, *, is_due: bool = False) -> list[Record]:
         """With the run's key, on true time, and after whatever must be known of the run first."""
         clock, hearing, ahead = robot.stream.clock, robot.hearing, list[Record]()
         if not clock.now:
             return []
         robot.start = robot.start or clock.now
         if clock.correction != robot.correction and not robot.stream.is_simulated:
-            ahead.append(
-                ClockStep(run=robot.key, stamp=clock.now + clock.correction, by=clock.correction - robot.correction)
-            )
+            by = clock.correction - robot.correction
+            ahead.append(ClockStep(run=robot.key, stamp=clock.now + clock.correction, by=by))
             robot.correction = clock.correction
         elif silence and not robot.stream.is_simulated and clock.now - silence >= robot.start:  # one is silent at rest
             hearing.lose("", Shows.EVERYTHING, Loss.UNHEARD, clock.now - silence + 1, clock.now - 1, 0)
@@ -257,22 +192,18 @@ class Recording:
             hearing.lose(lost.source, lost.shows, Loss.LOST, lost.start, lost.end, lost.count)
         records = [record for record in records if not isinstance(record, Coverage)]
         if is_due or ahead or hearing.has_news or clock.now - robot.told >= HEARTBEAT:
-            for topic, shows in robot.listening.items():
-                hearing.extend(topic, shows, robot.start if self._name else clock.now, clock.now)
+            for topic, shows in robot.listening.items() if self._name else ():
+                hearing.extend(topic, shows, robot.start, clock.now)
             robot.told = max(robot.told, clock.now)
             ahead.append(self._run(robot))
             records += hearing.take()
         return [*ahead, *(moved(record, robot.correction, run=robot.key) for record in records)]
 
-    def _run(self, robot: _Robot) -> Run:
+    def _run(self, robot: Robot) -> Run:
         owner = next(owner for owner, each in self._robots.items() if each is robot)
         name = self._fleet.name(owner) if owner else self._map.name or self._fleet.name(owner)
         now = robot.stream.clock.now
         start, end = (stamp + robot.correction for stamp in (min(robot.start or now, now), max(robot.told, now)))
-        if has_date(end) or self._name:
-            robot.line = 0
-        elif robot.line is None:
-            robot.line = self._line(name, end) or robot.key
         source = self._name or "live" + f"-{to_datetime(start):%Y-%m-%d-%H%M%S}" * has_date(start)
         return Run(
             run=robot.key,
@@ -282,11 +213,8 @@ class Recording:
             medium=Medium.BAG if self._name else Medium.LIVE,
             robot=name,
             origin=self._origin,
-            line=robot.line,
+            line=self._line(end),
         )
 
-    def _line(self, name: str, now: int) -> int:
-        """A recorder that restarts within one simulation goes on where it was."""
-        runs = self._stored.runs(Span(), newest_first=True) if self._stored else ()
-        last = next((run for run in runs if run.origin == self._origin and run.robot == name), None)
-        return last.line if last and last.end <= now else 0
+    def _line(self, end: int) -> int:
+        return 0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from envqa.io.ros import decoding, topics
 from envqa.io.ros.robot.activity import Activity
@@ -17,7 +17,7 @@ from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
 from envqa.records import Coverage, Episode, InputError, Note, Outcome, Record, Step
 from envqa.records.stamps import SECOND, has_date
-from envqa.records.types import ENDED_FIRST, RECORDER, Loss, Shows
+from envqa.records.types import ENDED_FIRST, INFERRED, RECORDER, Loss, Shows
 
 FRAME_INTERVAL = SECOND // 5
 POSE_INTERVAL = SECOND // 10
@@ -36,6 +36,16 @@ _SHOWS = {
 }
 
 Timed = TypeVar("Timed", Step, Episode)
+
+
+class Sender(NamedTuple):
+    """Of a live message."""
+
+    publisher: bytes | None = None  # where the middleware tells
+    skew: int = 0  # what its clock lacked of the recorder's when it published
+
+
+UNKNOWN_SENDER = Sender()
 
 
 class RecordStream:
@@ -57,10 +67,14 @@ class RecordStream:
         robot = robot or RobotMap()
         self._stored_sequence, self._has_episodes = last_sequence, has_episodes
         self._sequences: dict[str, tuple[int, int]] = {}  # each source's highest number, and when that was heard
-        self._publishers: dict[str, tuple[str, object]] = {}  # of each step that is running
-        self._publisher: object = None  # of the message in hand
+        self._publishers: dict[str, tuple[str, bytes | None]] = {}  # of each step that is running
+        self._tellers: dict[str, tuple[str, bytes]] = {}  # the same, of those that are inferred
+        self._last_publishers: dict[str, bytes] = {}  # on each topic
+        self._sender = UNKNOWN_SENDER  # of the message in hand
+        self._sent = 0  # when it was published, by its publisher's clock
+        self._undated_skew = 0  # of the last sender whose clock had no date
         self.is_simulated = False
-        self._running: dict[tuple[type, str], Step | Episode] = {}
+        self._running: dict[tuple[type, str], tuple[Step | Episode, int | None]] = {}  # with its start as it was sent
         self._episode: Episode | None = None
         self.clock = ClockAligner()
         self._untimed: dict[str | int, tuple[str, str, Any]] = {}
@@ -85,18 +99,23 @@ class RecordStream:
         return self._activity.shows(topic, message_type) | ({own} if own else set())
 
     def convert(
-        self, topic: str, message_type: str, message: Any, received: int, publisher: object = None
+        self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
     ) -> list[Record]:
         """Raises InputError for a malformed message, after which the stream can go on.
 
         `received` is zero before a simulation's first tick. Such a message waits for the first time that is known.
         """
-        self._publisher = publisher
+        self._sender, self._sent = sender, received - sender.skew
+        if sender.skew and not has_date(self._sent):
+            self._undated_skew = sender.skew
         if received <= 0 and not self.clock.now and len(self._untimed) < _MAX_WAITING:
             self._untimed[topic if message_type in _SENSORS else len(self._untimed)] = topic, message_type, message
             stamp = decoding.stamp_of(message.header.stamp) if message_type in _SENSORS else None
             return self._release(stamp) if stamp else []
-        return [*self._release(received), *self._convert(topic, message_type, message, received)]
+        records = [*self._release(received), *self._convert(topic, message_type, message, received)]
+        if sender.publisher:
+            self._note_teller(topic, sender.publisher, records)
+        return records
 
     def finish(self) -> list[Record]:
         """What the end of a recording settles."""
@@ -109,17 +128,31 @@ class RecordStream:
         self.clock.receive(source, received, in_order=in_order)
         return [*self._release(received), *self._activity.take()]
 
-    def abandon(self, topic: str, message_type: str, publisher: object = None) -> list[Record]:
+    def abandon(self, topic: str, message_type: str, publisher: bytes | None = None) -> list[Record]:
         """That publisher has gone, or else all of the topic's have. Its steps would otherwise run for ever."""
-        if publisher is None:
-            self._activity.abandon(topic, message_type)
+
+        def is_its(step: Step) -> bool:
+            on, by = self._tellers.get(step.id, ("", None))
+            return publisher in (None, by if on == topic else self._last_publishers.get(topic))
+
+        self._activity.abandon(topic, message_type, is_its)
         ids = [name for name, (on, by) in self._publishers.items() if on == topic and publisher in (None, by)]
         return [*self._unfinished(ids, GONE), *self._activity.take()]
+
+    def _note_teller(self, topic: str, publisher: bytes, records: list[Record]) -> None:
+        self._last_publishers[topic] = publisher
+        for step in (record for record in records if isinstance(record, Step) and record.source == INFERRED + topic):
+            if step.outcome is Outcome.RUNNING:
+                self._tellers.setdefault(step.id, (topic, publisher))
+            else:
+                self._tellers.pop(step.id, None)
+            if len(self._tellers) > _MAX_RUNNING:
+                del self._tellers[next(iter(self._tellers))]
 
     def _unfinished(self, ids: list[str], reason: str) -> Iterator[Record]:
         for name in ids:
             del self._publishers[name]
-            if isinstance(step := self._running.get((Step, name)), Step):
+            if isinstance(step := self._running.get((Step, name), (None,))[0], Step):
                 yield replace(step, outcome=Outcome.UNKNOWN, end=None, reason=reason)
 
     def _converts(self, topic: str, message_type: str) -> bool:
@@ -149,7 +182,7 @@ class RecordStream:
 
     def _keeps_own_time(self, stamp: int) -> bool:
         """A simulator runs ahead of the wall clock, and a replayed episode far behind it. Both are sound."""
-        if self.clock.correction and not self.is_simulated:
+        if (self.clock.correction or self._sender.skew) and not self.is_simulated:
             return False
         if self._episode is None:
             return has_date(stamp) and self._has_episodes()
@@ -157,7 +190,9 @@ class RecordStream:
 
     def _shift(self, *times: Any) -> int:
         newest = next(filter(None, map(decoding.stamp_of, reversed(times))), 0)
-        return 0 if not newest or self._keeps_own_time(newest) else self.clock.shift(newest)
+        if not newest or self._keeps_own_time(newest):
+            return 0
+        return self.clock.shift(newest, self._sender.skew)
 
     def _sensed(self, topic: str, stamp: int | None) -> int:
         return stamp if stamp and self._keeps_own_time(stamp) else self.clock.sensed(topic, stamp)
@@ -184,11 +219,13 @@ class RecordStream:
     def _from_step(self, topic: str, message: Any) -> Iterator[Record]:
         shift = self._shift(message.start, message.end)
         step = decoding.step_from(message, self.clock.now, shift)
+        if not (message.id or decoding.stamp_of(message.start)):
+            step = replace(step, id=self._lasting(step.id, step.start))
         if step.sequence:
             yield from self._missed(topic, step)
         self._publishers.pop(step.id, None)
         if step.outcome is Outcome.RUNNING and len(self._publishers) < _MAX_RUNNING:
-            self._publishers[step.id] = topic, self._publisher
+            self._publishers[step.id] = topic, self._sender.publisher
         yield self._completed(step, message, running=step.outcome is Outcome.RUNNING, is_shifted=bool(shift))
 
     def _missed(self, topic: str, step: Step) -> Iterator[Record]:
@@ -206,7 +243,13 @@ class RecordStream:
 
     def _from_sighting(self, topic: str, message: Any) -> Iterator[Record]:
         sighting = decoding.sighting_from(message, self.clock.now, self._shift(message.stamp))
-        yield replace(sighting, image_id=self._moved_images.get(sighting.image_id, sighting.image_id))
+        name = message.id or self._lasting(sighting.id, sighting.stamp)
+        yield replace(sighting, id=name, image_id=self._moved_images.get(sighting.image_id, sighting.image_id))
+
+    def _lasting(self, name: str, stamp: int) -> str:
+        """An id that was made from a time must be the same when a recorder on another timeline hears it again."""
+        is_moved = self.clock.is_told and not self.is_simulated
+        return name.replace(f"@{stamp}", f"@{stamp - self.clock.now + self._sent}") if is_moved else name
 
     def _from_pose(self, topic: str, message: Any) -> Iterator[Record]:
         own_stamp = decoding.stamp_of(message.header.stamp)
@@ -233,17 +276,21 @@ class RecordStream:
 
     def _completed(self, record: Timed, message: Any, *, running: bool, is_shifted: bool) -> Timed:
         """An update that leaves out the start, the task or the like keeps what the running record has."""
-        key = (type(record), record.id)
-        if earlier := self._running.pop(key, None):
+        key, sent = (type(record), record.id), decoding.stamp_of(message.start)
+        earlier, sent_earlier = self._running.pop(key, (None, None))
+        if earlier:
             omitted = [f.name for f in fields(record) if f.name in _DESCRIPTIONS and not getattr(record, f.name)]
-            if decoding.stamp_of(message.start) is None or is_shifted:  # the clocks have drifted apart since
+            if sent in (None, sent_earlier) or is_shifted:  # the clocks have drifted apart since
                 omitted.append("start")
             record = replace(record, **{name: getattr(earlier, name) for name in omitted})
-        elif is_shifted and (start := self.clock.before_the_jump(decoding.stamp_of(message.start) or 0)):
+        elif is_shifted and (start := self.clock.before_the_jump(sent or 0)):
             end = record.end and (self.clock.before_the_jump(decoding.stamp_of(message.end) or 0) or record.end)
             record = replace(record, start=start, end=end) if self.clock.correction else record
+        elif sent and record.end and has_date(record.end) and not has_date(record.start):  # it got the time meanwhile
+            start = sent + self._undated_skew if self._undated_skew else record.end
+            record = replace(record, start=min(start, record.end - 1))
         if running:
-            self._running[key] = record
+            self._running[key] = record, sent or sent_earlier
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
         return record

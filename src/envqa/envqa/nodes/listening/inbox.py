@@ -1,6 +1,6 @@
 """One topic's messages, which wait in DDS's own queue until they are taken."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from rclpy.callback_groups import CallbackGroup
@@ -15,6 +15,13 @@ from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.ros.typestore import typestore
 from envqa.nodes import qos
 from envqa.records import InputError
+
+_GID_BYTES = 16
+
+
+def gid_of(data: Iterable[int]) -> bytes | None:
+    gid = bytes(data)[:_GID_BYTES]
+    return gid if any(gid) else None
 
 
 class Quality(NamedTuple):
@@ -33,11 +40,28 @@ class Delivery(NamedTuple):
     topic: Topic
     message_class: Any
     data: bytes
-    info: dict[str, Any]  # rclpy's account of it
+    info: dict[str, Any]  # rclpy's account of it, of which each middleware leaves out something
+    quality: Quality  # of the subscription
+    ends_full_queue: bool = False
 
     @property
     def arrival(self) -> int:
-        return int(self.info["received_timestamp"] or 0)
+        return int(self.info.get("received_timestamp") or 0)
+
+    @property
+    def published(self) -> int:
+        """By its publisher's clock."""
+        return int(self.info.get("source_timestamp") or 0)
+
+    @property
+    def number(self) -> int:
+        """Among its publisher's messages, from 1."""
+        return int(self.info.get("publication_sequence_number") or 0)
+
+    @property
+    def publisher(self) -> bytes | None:
+        gid = self.info.get("publisher_gid")
+        return gid_of(gid["data"]) if gid else None
 
     def message(self) -> Any:
         check_message_size(self.topic.type, len(self.data))
@@ -61,6 +85,8 @@ class Inbox:
         """`topic` has its full name."""
         self.topic = topic
         self.refusal = ""  # why it cannot be subscribed to
+        self.is_behind = False  # more was waiting than was last taken
+        self.offers: dict[bytes, Quality] = {}  # of the publishers that it has now
         self._node = node
         self._subscriptions: dict[Quality, Subscription] = {}
         typestore()  # is slow to load, and the first image should not hold up other messages
@@ -93,11 +119,23 @@ class Inbox:
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.popitem()[1])
 
-    def take(self, most: int | None = None) -> Iterator[Delivery]:
-        """A queue's length at most, so that a flood cannot hold the node here."""
-        for subscription in self._subscriptions.values():
-            with subscription.handle:
-                for _ in range(min(most or self.topic.depth, self.topic.depth)):
-                    if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
-                        break
-                    yield Delivery(self.topic, subscription.msg_type, *taken)
+    def take(self, most: int | None = None) -> list[Delivery]:
+        """A queue's length at most, so that a flood cannot hold the node here. `most` is for the long histories."""
+        depth, deliveries = self.topic.depth, list[Delivery]()
+        most = min(most or depth, depth) if self.topic.latched else depth
+        self.is_behind = False
+        for quality, subscription in self._subscriptions.items():
+            taken = [Delivery(self.topic, subscription.msg_type, *each, quality) for each in _taken(subscription, most)]
+            if len(taken) == depth and not self.topic.latched:
+                taken[-1] = taken[-1]._replace(ends_full_queue=True)
+            self.is_behind |= len(taken) == most and self.topic.latched
+            deliveries += taken
+        return deliveries
+
+
+def _taken(subscription: Subscription, most: int) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    with subscription.handle:
+        for _ in range(most):
+            if (taken := subscription.handle.take_message(subscription.msg_type, True)) is None:
+                return
+            yield taken

@@ -2,24 +2,20 @@
 
 import heapq
 import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
 
 from envqa.io.ros import topics
 from envqa.io.ros.robot.definitions import LOG
 from envqa.io.ros.robot.robot_map import RobotMap
-from envqa.io.ros.stream import RecordStream
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.video import jpeg
 from envqa.io.video.depth import is_depth_topic
 from envqa.nodes.base import EnvqaNode
-from envqa.nodes.listening.inbox import Delivery, Inbox, Quality
+from envqa.nodes.listening.inbox import Delivery, Inbox, Quality, gid_of
 from envqa.nodes.listening.robot_graph import ROSOUT, RobotGraph
 from envqa.nodes.listening.silences import SilenceWatch
 from envqa.records import InputError
-
-Hear = Callable[[str, str, Any, dict[str, Any]], None]  # the topic, its type, the message, and rclpy's account of it
-Skip = Callable[[str, str], None]  # the topic, and why a message on it cannot be read
 
 ROUND_SECONDS = 0.02
 SURVEY_SECONDS = 0.2
@@ -29,20 +25,27 @@ _OTHER_DEPTH = 1000
 _SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
 
 
+class Listener(Protocol):
+    def reads(self, topic: str, message_type: str) -> bool: ...
+
+    def expect(self, deliveries: list[Delivery]) -> None:
+        """These are about to be heard."""
+
+    def hear(self, delivery: Delivery, message: Any) -> None:
+        """If it raises, the delivery goes to `skip`."""
+
+    def skip(self, delivery: Delivery, why: str) -> None: ...
+
+    def pass_over(self, delivery: Delivery) -> None:
+        """A log line that is not this robot's."""
+
+
 class Subscriptions:
     """The project's own topics are awaited from the start. All others are found by type."""
 
-    def __init__(
-        self,
-        node: EnvqaNode,
-        stream: RecordStream,
-        hear: Hear,
-        skip: Skip,
-        robot: RobotMap | None = None,
-        after_round: Callable[[], None] = lambda: None,
-    ) -> None:
-        """Messages are heard in rounds, every `ROUND_SECONDS`. If `hear` raises, the message goes to `skip`."""
-        self._node, self._stream, self._hear, self._skip, self._after_round = node, stream, hear, skip, after_round
+    def __init__(self, node: EnvqaNode, listener: Listener, robot: RobotMap | None = None) -> None:
+        """Call `take_round` every `ROUND_SECONDS`, and `survey` every `SURVEY_SECONDS`."""
+        self._node, self._listener = node, listener
         max_wait = node.setting("silence_warning", 10.0, "Seconds before a silent topic is warned of", (0.1, 1e6))
         self._silences = SilenceWatch(max_wait)
         self._expected_by = time.monotonic() + max_wait
@@ -55,13 +58,15 @@ class Subscriptions:
         self.warnings: list[str] = []  # what is wrong now, each with its cure
         for name, topic in self._own.items():
             self._match(name, topic.type, [])
-        node.every(ROUND_SECONDS, self._round)
-        node.every(SURVEY_SECONDS, self._survey)
 
     @property
     def types(self) -> dict[str, str]:
         """Of the topics that are read or awaited, by their full names."""
         return {name: inbox.topic.type for name, inbox in self._inboxes.items()}
+
+    @property
+    def inboxes(self) -> Mapping[str, Inbox]:
+        return self._inboxes
 
     def is_published(self, topic: Topic) -> bool:
         return bool(self._node.count_publishers(self._node.resolve_topic_name(topic.name)))
@@ -69,15 +74,16 @@ class Subscriptions:
     def take_delivered(self, most: int | None = None) -> None:
         """Hears what waits on all topics, in the order of arrival. `most` is for each topic."""
         queues = [inbox.take(most) for inbox in self._inboxes.values()]
-        self._receive(heapq.merge(*queues, key=lambda delivery: delivery.arrival))
+        self._receive(list(heapq.merge(*queues, key=lambda delivery: delivery.arrival)))
 
-    def _round(self) -> None:
+    def take_round(self) -> None:
         self.take_delivered(_MOST_A_ROUND)
-        self._after_round()
 
-    def _survey(self) -> None:
+    def survey(self) -> None:
         graph = self._node.get_topic_names_and_types()
         self._scope.survey(graph)
+        for inbox in self._inboxes.values():
+            inbox.offers = {}
         warnings = [warning for name, types in graph for warning in self._follow(name, types) if warning]
         warnings += self._absences()
         for warning in warnings:
@@ -94,12 +100,15 @@ class Subscriptions:
             return
         publishers = self._node.get_publishers_info_by_topic(name)
         offered = sorted({publisher.topic_type for publisher in publishers})
-        readable = [kind for kind in offered if self._stream.reads(name, kind)]
+        readable = [kind for kind in offered if self._listener.reads(name, kind)]
         if not (readable or own):
             return
         kind = own.type if own and (own.type in readable or not readable) else readable[0]
-        offers = [Quality.of(publisher.qos_profile) for publisher in publishers if publisher.topic_type == kind]
+        publishers = [publisher for publisher in publishers if publisher.topic_type == kind]
+        offers = [Quality.of(publisher.qos_profile) for publisher in publishers]
         yield self._match(name, kind, offers)
+        gids = (gid_of(publisher.endpoint_gid) or b"" for publisher in publishers)
+        self._inboxes[name].offers = dict(zip(gids, offers, strict=True))
         for other in (other for other in offered if other != kind):
             yield (
                 f"{name} is published as {other}, but read as {kind}. Remap one of the two, "
@@ -111,7 +120,7 @@ class Subscriptions:
                 yield self._silences.warning(name, kind, best_effort=not all(offer.reliable for offer in offers))
 
     def _wants(self, name: str, kind: str) -> bool:
-        if not (self._scope.has_topic(name) and self._stream.reads(name, kind)):
+        if not (self._scope.has_topic(name) and self._listener.reads(name, kind)):
             return False
         twin = f"{name}/compressed"
         has_twin = self._decodable.get(twin) and self._silences.is_flowing(twin)
@@ -142,13 +151,14 @@ class Subscriptions:
             inbox.subscribe(quality)
         return inbox.refusal
 
-    def _receive(self, deliveries: Iterable[Delivery]) -> None:
+    def _receive(self, deliveries: list[Delivery]) -> None:
+        self._listener.expect(deliveries)
         for delivery in deliveries:
             try:
                 self._pass_on(delivery)
             except Exception as error:  # whatever one message holds, the recording goes on
                 why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-                self._skip(delivery.topic.name, why)
+                self._listener.skip(delivery, why)
 
     def _pass_on(self, delivery: Delivery) -> None:
         topic = delivery.topic
@@ -158,7 +168,9 @@ class Subscriptions:
         if topic.type == topics.COMPRESSED_IMAGE.type:
             self._decodable[topic.name] = jpeg.has_known_codec(message.data)
         if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
-            self._hear(topic.name, topic.type, message, delivery.info)
+            self._listener.hear(delivery, message)
+        else:
+            self._listener.pass_over(delivery)
 
     def _absences(self) -> Iterator[str]:
         if time.monotonic() < self._expected_by:

@@ -12,11 +12,13 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.type_support import check_for_type_support
 
 from envqa.io.ros import topics
+from envqa.io.ros.fleet import Fleet
+from envqa.io.ros.live_recording import LiveRecording
 from envqa.io.ros.robot.robot_map import RobotMap
-from envqa.io.ros.stream import RecordStream
 from envqa.nodes import peers
 from envqa.nodes.base import OK, EnvqaNode, Health
-from envqa.nodes.listening.subscriptions import Subscriptions
+from envqa.nodes.listening.inbox import Delivery
+from envqa.nodes.listening.subscriptions import ROUND_SECONDS, SURVEY_SECONDS, Subscriptions
 from envqa.nodes.transport import prefer_large_images
 
 _SLOWEST_DISCOVERY_SECONDS = 15
@@ -60,10 +62,12 @@ class _Listener(EnvqaNode):
     def __init__(self, robot: RobotMap | None) -> None:
         super().__init__("envqa_doctor")
         self._found = TopicSurvey()
-        self._stream = RecordStream(robot=robot)
+        self._recording = LiveRecording(time.time_ns, robot=robot, fleet=Fleet(self.get_namespace()))
         self._faults: dict[str, str] = {}
         self._recorded: set[str] = set()
-        self._inputs = Subscriptions(self, self._stream, self._hear, self._skip, robot)
+        self._inputs = Subscriptions(self, self, robot)
+        self.every(ROUND_SECONDS, self._inputs.take_round)
+        self.every(SURVEY_SECONDS, self._inputs.survey)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._hear_node, 100)
 
     @property
@@ -93,13 +97,23 @@ class _Listener(EnvqaNode):
     def _is_published(self, name: str, kind: str) -> bool:
         return any(publisher.topic_type == kind for publisher in self.get_publishers_info_by_topic(name))
 
-    def _hear(self, name: str, message_type: str, message: Any, info: dict[str, Any]) -> None:
-        self._found.types[name] = message_type
-        self._stream.convert(name, message_type, message, time.time_ns())
-        self._found.counts[name] += 1
+    def reads(self, topic: str, message_type: str) -> bool:
+        return self._recording.reads(topic, message_type)
 
-    def _skip(self, name: str, why: str) -> None:
-        self._faults.setdefault(name, why)
+    def expect(self, deliveries: list[Delivery]) -> None:
+        pass
+
+    def hear(self, delivery: Delivery, message: Any) -> None:
+        topic = delivery.topic
+        self._found.types[topic.name] = topic.type
+        self._recording.convert(topic.name, topic.type, message, time.time_ns())
+        self._found.counts[topic.name] += 1
+
+    def skip(self, delivery: Delivery, why: str) -> None:
+        self._faults.setdefault(delivery.topic.name, why)
+
+    def pass_over(self, delivery: Delivery) -> None:
+        pass
 
     def _hear_node(self, report: Any) -> None:
         prefix = f"{peers.PREFIX}{self.get_namespace().rstrip('/')}/"

@@ -28,7 +28,7 @@ class ClockAligner:
         self.jumps = 0
         self.correction = 0
         self._began = 0  # the first time of receipt
-        self._expected: int | None = None  # the time to which the clock is known to have leapt
+        self.is_told = False  # of each step of the clock, so that none has to be guessed
         self._received = 0
         self._segment: _Segment | None = None
         self._previous: _Segment | None = None
@@ -40,13 +40,14 @@ class ClockAligner:
         """`in_order` is false for a topic on which old messages are no sign of a jump, such as a history."""
         segment = self._segment = self._segment or _Segment(0, received, received)
         self._began = self._began or received
-        has_leapt = self._expected is not None and received >= self._expected - TOLERANCE > segment.last
-        if self._previous and self._is_straggler(received, self._previous, segment):
+        if self.is_told:
+            segment.last = max(segment.last, received)
+        elif self._previous and self._is_straggler(received, self._previous, segment):
             segment = self._previous
         elif (in_order and received < self._heard.get(topic, 0) - TOLERANCE) or (
-            has_leapt or has_date(segment.last) != has_date(received)
+            has_date(segment.last) != has_date(received)
         ):
-            self._previous, self._expected = segment, None
+            self._previous = segment
             segment = self._segment = _Segment(segment.last + segment.offset + 1 - received, received, received)
             # A bag that is played in a loop, or a simulation that is reset, has not got the time.
             if has_date(received) and abs(received - self._began) > TOLERANCE:
@@ -57,9 +58,16 @@ class ClockAligner:
             self._heard[topic], segment.last = received, max(segment.last, received)
         self._received, self.now = received, received + segment.offset
 
-    def expect_leap(self, to: int) -> None:
+    def step(self, by: int) -> None:
         """A step forwards looks like a pause, except to a recorder that has a steady clock beside it."""
-        self._expected = to
+        if old := self._segment:
+            self._previous, self._segment = old, _Segment(old.offset - by, old.last + by, old.last + by)
+            self.correction, self._received, self._lags = by - old.offset, self._received + by, {}
+            self.jumps += 1
+
+    def placed(self, received: int) -> int:
+        """A time of receipt, by the clock as it is, on the timeline."""
+        return received + (self._segment.offset if self._segment else 0)
 
     def before_the_jump(self, stamp: int) -> int | None:
         """On the timeline, if it is a time of the clock as it was, and not as it is."""
@@ -98,8 +106,13 @@ class ClockAligner:
         age = min((age for age in ages if age > -TOLERANCE), default=0)
         return max(self.now - max(age, 0), 1)
 
-    def shift(self, newest: int) -> int:
-        """What to add to the stamps in one of the project's own messages, which may tell of the distant past."""
+    def shift(self, newest: int, skew: int = 0) -> int:
+        """What to add to the stamps in one of the project's own messages, which may tell of the distant past.
+
+        `skew` is what its publisher's clock is known to have lacked.
+        """
+        if skew and has_date(newest) == has_date(self._received - skew):
+            return self.now - self._received + skew
         lag = self._lags.get(has_date(newest))
         is_on_sensors_clock = lag is not None and abs(self._received - newest - lag) < _RECENT
         if lag is not None and is_on_sensors_clock and abs(self._received - newest) > _RECENT:
