@@ -121,8 +121,8 @@ class RecordWriter:
             signal = self._signals[block.signal] = self._db.execute(statement, names).fetchone()[0]
         parts, key = [block], (signal, self._owner.lane)
         if self._owner.is_shared:
-            others = 'SELECT start, "end" FROM readings WHERE signal = ? AND lane = ? '
- 'AND start <= ? AND "end" >= ? AND run != ?'
+            touching = 'start <= ? AND "end" >= ?'
+            others = f'SELECT start, "end" FROM readings WHERE signal = ? AND lane = ? AND {touching} AND run != ?'
             for start, end in self._db.execute(others, (*key, block.end, block.start, block.run)).fetchall():
                 parts = [left for part in parts for left in outside(part, start, end + 1)]
         for part in parts:
