@@ -1,0 +1,1 @@
+"""Made-up shifts of three robots, as rosbag2 MCAP bags. Their stories and questions are in tests/shifts."""
