@@ -25,7 +25,7 @@ from envqa.io.video import jpeg
 from envqa.ithor.room_state import RoomState
 from envqa.records import Coverage, Frame, InputError, Note, Record, Run
 from envqa.records.names import key_of
-from envqa.records.types import RECORDER, Account, Loss
+from envqa.records.types import RECORDER, Account, Loss, Readings
 
 _NOT_RECORDED = "the robot file names this topic, but the bag does not have it, so its steps are unknown"
 _SUMMED_BYTES = 4096
@@ -56,13 +56,15 @@ def read_records(bag: Path, *, frames: bool = True) -> Iterator[Record]:
     converter = _Converter(stream, (), frames=frames)
     for message in read_messages(bag):
         try:
-            if converter.reads(message.channel):
+            if converter.reads(message):
                 yield from (
-                    r for r in converter.convert(message, converter.content(message)) if not isinstance(r, Account)
+                    r
+                    for r in converter.convert(message, converter.content(message))
+                    if not isinstance(r, Account | Readings)
                 )
         except InputError as error:
             raise InputError(f"{bag}, {message.topic}: {error}") from None
-    yield from stream.finish()
+    yield from (record for record in stream.finish() if not isinstance(record, Readings))
 
 
 def read_truth(bag: Path) -> list[RoomState]:
@@ -104,7 +106,7 @@ class SalvagedBag:
             self.messages += 1
             self.checksum = crc32(message.body[:_SUMMED_BYTES], (self.checksum ^ message.received) & 0xFFFFFFFF)
             heard.add(message.topic)
-            if converter.reads(message.channel):
+            if converter.reads(message):
                 yield from self._reported(self._converted(message, converter, recording), runs)
             else:
                 unread[message.channel] += 1
@@ -163,8 +165,8 @@ class _Converter:
         self.deserialise = Deserialiser(definitions)
         self.export: memory_bag.ExportedRecords | None = None  # once the bag has turned out to be one
 
-    def reads(self, channel: Channel) -> bool:
-        if channel not in self._read:
+    def reads(self, message: BagMessage) -> bool:
+        if (channel := message.channel) not in self._read:
             if (channel.topic, channel.type) == (f"/{memory_bag.RECORDS.name}", memory_bag.RECORDS.type):
                 self.export = self.export or memory_bag.ExportedRecords(self._unclocked_origin)
                 self._read = {channel: True}
@@ -172,7 +174,7 @@ class _Converter:
                 self._read[channel] = channel.type == topics.COMPRESSED_IMAGE.type
             else:
                 wanted = self._frames or channel.type not in IMAGE_TYPES
-                self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type)
+                self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type, len(message.body))
         return self._read[channel]
 
     def content(self, message: BagMessage) -> Any:

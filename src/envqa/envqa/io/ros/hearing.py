@@ -12,6 +12,7 @@ _PERIODS = 4  # that a sensor may be silent for
 _SENSOR_PAUSE = 2 * SECOND
 _BAG_PAUSE = SECOND
 _STEADY = 3  # intervals, before a topic counts as one that comes at a steady rate
+_PROVEN = 8  # and before its silence counts as a gap
 _TOGETHER = 10 * SECOND  # losses that are closer together are told as one
 
 _Key = tuple[str, str, Loss | None]  # a source, what it shows, and what became of it
@@ -64,6 +65,7 @@ class Hearing:
         self._closed: list[Coverage] = []
         self._changed: set[_Key] = set()
         self._sensors: dict[str, Rhythm] = {}
+        self._steady: set[str] = set()
         self.has_news = False  # a stretch has begun
 
     def has(self, source: str, shows: str) -> bool:
@@ -84,6 +86,18 @@ class Hearing:
         is_back = rhythm.period > 0 and now - rhythm.last > max(_SENSOR_PAUSE, _PERIODS * rhythm.period)
         rhythm.beat(now)
         self.extend(topic, shows, now, now, afresh=is_back)
+
+    def pulse(self, topic: str, shows: str, now: int) -> bool:
+        """For a topic that may come steadily, or only when something changes. Whether it has proved to be a sensor."""
+        if topic in self._steady:
+            self.sense(topic, [shows], now)
+        elif (rhythm := self._sensors.setdefault(topic, Rhythm(now))).steady >= _PROVEN:
+            self._steady.add(topic)
+            rhythm.beat(now)
+            self.extend(topic, [shows], now, now)
+        else:
+            rhythm.beat(now)
+        return topic in self._steady
 
     def lose(self, source: str, shows: str, loss: Loss, since: int, until: int, count: int) -> None:
         key = source, shows, loss

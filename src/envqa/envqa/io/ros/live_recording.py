@@ -9,15 +9,18 @@ from msgspec import structs
 
 from envqa.io.ros.fleet import Fleet
 from envqa.io.ros.recording import CLOCK, HEARTBEAT, SENSORS, Recording, Robot
-from envqa.io.ros.robot.definitions import LOG
+from envqa.io.ros.robot.definitions import DIAGNOSTICS, LOG
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.robot.rosout import note_from
+from envqa.io.ros.signals.meanings import OWN_DIAGNOSTICS
 from envqa.io.ros.stream import FRAME_INTERVAL, UNKNOWN_SENDER, RecordStream, Sender
 from envqa.records import Record, Step
 from envqa.records.names import key_of
 from envqa.records.stamps import has_date
 from envqa.records.timeline import Part, Span, StepFilter, Timeline
 from envqa.records.types import ClockStep, Loss, Medium, Shows, moved
+
+_OF_ANY_NODE = {Shows.NOTES, Shows.SIGNAL + DIAGNOSTICS}
 
 
 class Stored(Timeline, Protocol):
@@ -48,6 +51,10 @@ class LiveRecording(Recording):
     def convert(
         self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
     ) -> list[Record]:
+        if topic == DIAGNOSTICS and all(
+            each.name.startswith(OWN_DIAGNOSTICS) for each in getattr(message, "status", ())
+        ):
+            return []
         if message_type == LOG and self._fleet.owner(topic, message_type, message) not in self._robots:
             note = note_from(message, received, ros1=False)
             if note.level == "info" and "navigator" not in note.source:  # a tool's chatter does not make a robot
@@ -60,7 +67,7 @@ class LiveRecording(Recording):
             self._learn(topic, kind, None)
         owners = {topic: self._fleet.owner(topic, kind) for topic, kind in published.items()}
         for topic, kind in published.items():
-            if self._reader.shows(topic, kind) - {Shows.NOTES}:  # every node has a log
+            if self._reader.shows(topic, kind) - _OF_ANY_NODE:
                 self._robot(owners[topic])
         records = []
         for owner, robot in self._robots.items():
@@ -130,6 +137,7 @@ class LiveRecording(Recording):
             last_sequence=self._stored.last_sequence if self._stored else lambda source: 0,
             stored_steps=lambda where: self._stored_steps(robot, where),
             has_episodes=self._has_episodes,
+            is_live=True,
         )
         stream.clock.is_told = self._is_told
         stream.tick(CLOCK, self._now(), in_order=True)  # its first message may be from a history

@@ -59,8 +59,8 @@ class Recording:
         self._first = 0  # the first time of receipt
         self.is_misread = False  # some of a bag's messages went to the wrong robot, before all were known
 
-    def reads(self, topic: str, message_type: str) -> bool:
-        return self._reader.reads(topic, message_type)
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
+        return self._reader.reads(topic, message_type, size)
 
     def convert(
         self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
@@ -151,6 +151,8 @@ class Recording:
         else:
             if topic not in robot.listening:
                 self._open(robot, topic, shows)
+            if (signal := Shows.SIGNAL + topic) in shows and robot.hearing.pulse(topic, signal, now):
+                shows = robot.listening[topic] = shows - {signal}  # its silence no longer says that nothing has changed
             robot.hearing.extend(topic, shows, now, now)  # a publisher's history reaches back to before the recorder
         for record in records:
             if isinstance(record, Step) and record.source.startswith(INFERRED):

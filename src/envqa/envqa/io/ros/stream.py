@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from envqa.io.ros import decoding, topics
@@ -13,6 +14,7 @@ from envqa.io.ros.robot.definitions import LOCALISATION, LOG, LOG_ROS1
 from envqa.io.ros.robot.journal import GONE, StoredSteps
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.robot.tracks import Tracks
+from envqa.io.ros.signals.signals import Signals
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
 from envqa.records import Coverage, Episode, InputError, Note, Outcome, Record, Step
@@ -59,6 +61,7 @@ class RecordStream:
         last_sequence: Callable[[str], int] = lambda source: 0,
         stored_steps: StoredSteps = lambda where: (),
         has_episodes: Callable[[], bool] = lambda: False,
+        is_live: bool = False,
     ) -> None:
         """`last_sequence` and `stored_steps` tell what had been recorded before this stream began.
 
@@ -82,6 +85,8 @@ class RecordStream:
         self._cameras = Cameras(frame_interval)
         self._tracks = Tracks(min(frame_interval, POSE_INTERVAL), robot)
         self._activity = Activity(robot, self.clock, stored_steps)
+        self._signals = Signals(robot, is_live=is_live)
+        self._is_signal = lru_cache(maxsize=4096)(self._signals.reads)
         self._converters: dict[str, Callable[[str, Any], Iterator[Record]]] = {
             topics.EPISODES.type: self._from_episode,
             topics.STEPS.type: self._from_step,
@@ -91,12 +96,15 @@ class RecordStream:
             **dict.fromkeys(IMAGE_TYPES, self._from_image),
         }
 
-    def reads(self, topic: str, message_type: str) -> bool:
-        return self._converts(topic, message_type) or self._activity.reads(topic, message_type)
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
+        """`size` is that of one of its messages, where that is known."""
+        is_known = self._converts(topic, message_type) or self._activity.reads(topic, message_type)
+        return is_known or self._signals.reads(topic, message_type, size)
 
     def shows(self, topic: str, message_type: str) -> set[str]:
         own = _SHOWS.get(message_type) if self._converts(topic, message_type) else None
-        return self._activity.shows(topic, message_type) | ({own} if own else set())
+        signal = Shows.SIGNAL + topic if self._is_signal(topic, message_type) else None
+        return self._activity.shows(topic, message_type) | {each for each in (own, signal) if each}
 
     def convert(
         self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
@@ -121,12 +129,18 @@ class RecordStream:
         """What the end of a recording settles."""
         records = self._release(0)
         poses = (pose for pose in self._tracks.last_poses() if not self._keeps_own_time(pose.stamp))
-        return [*records, *poses, *self._activity.finish(), *self._unfinished(list(self._publishers), ENDED_FIRST)]
+        return [
+            *records,
+            *poses,
+            *self._signals.take(None),
+            *self._activity.finish(),
+            *self._unfinished(list(self._publishers), ENDED_FIRST),
+        ]
 
     def tick(self, source: str, received: int, *, in_order: bool) -> list[Record]:
         """Time has passed, by a clock or by a message that is not read."""
         self.clock.receive(source, received, in_order=in_order)
-        return [*self._release(received), *self._activity.take()]
+        return [*self._release(received), *self._activity.take(), *self._signals.take(self.clock.now)]
 
     def abandon(self, topic: str, message_type: str, publisher: bytes | None = None) -> list[Record]:
         """That publisher has gone, or else all of the topic's have. Its steps would otherwise run for ever."""
@@ -176,6 +190,8 @@ class RecordStream:
             records = (
                 list(self._converters[message_type](topic, message)) if self._converts(topic, message_type) else []
             )
+            if self._is_signal(topic, message_type) and not self.is_simulated:
+                records += self._signals.hear(topic, message_type, message, self.clock.now)
         except (AttributeError, TypeError):  # a bag may define a type in its own way
             raise InputError(f"a message does not have the fields of {message_type}") from None
         return records + self._activity.take()

@@ -2,6 +2,7 @@
 
 ACTION_STATUS = "action_msgs/msg/GoalStatusArray"
 ACTION_STATUS_ROS1 = "actionlib_msgs/msg/GoalStatusArray"
+DIAGNOSTICS = "/diagnostics"  # a topic, on which envqa's own nodes report too
 LOG = "rcl_interfaces/msg/Log"
 LOG_ROS1 = "rosgraph_msgs/msg/Log"
 GOAL = "geometry_msgs/msg/PoseStamped"

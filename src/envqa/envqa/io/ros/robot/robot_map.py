@@ -44,11 +44,33 @@ class TopicRule:
 
 
 @dataclass(frozen=True, slots=True)
+class SignalRule:
+    key: str  # a topic, perhaps followed by a field. A relative one stands for that topic in any namespace.
+    name: str = ""
+    unit: str = ""
+    scale: float = 1.0
+    is_excluded: bool = False
+
+    def path_in(self, topic: str) -> str | None:
+        """The field that it names in that topic's messages; empty for the topic itself."""
+        parts = topic.strip("/").split("/")
+        for name in ("/".join(parts[at:]) for at in range(1 if self.key.startswith("/") else len(parts))):
+            if f"{self.key.strip('/')}/".startswith(f"{name}/"):
+                return self.key.strip("/")[len(name) + 1 :]
+        return None
+
+    def covers(self, topic: str, path: str) -> bool:
+        own = self.path_in(topic)
+        return own is not None and f"{path}/".startswith(f"{own}/" * bool(own))
+
+
+@dataclass(frozen=True, slots=True)
 class RobotMap:
     places: tuple[Place, ...] = ()
     rules: tuple[TopicRule, ...] = ()
     frame: str = "map"  # of the places
     name: str = ""
+    signals: tuple[SignalRule, ...] = ()
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -67,6 +89,13 @@ class _File(Settings, frozen=True):
     places: dict[str, Any] | None = None
     frame: str | None = None
     topics: dict[str, Any] | None = None
+    signals: dict[str, Any] | None = None
+
+
+class _Signal(Settings, frozen=True):
+    name: str = ""
+    unit: str = ""
+    scale: float = 1.0
 
 
 class _Rule(Settings, frozen=True):
@@ -90,12 +119,26 @@ def read_robot_map(path: Path) -> RobotMap:
             raise InputError(f"{where}: past the limit of {MAX_RULES:,} rules")
         rules += (_rule(topic, entry, where) for entry in entries)
     places = (_place(name, entry, f"{path}, places.{_line(name):.60}") for name, entry in (file.places or {}).items())
-    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map", _line(file.name))
+    if len(file.signals or ()) > MAX_RULES:
+        raise InputError(f"{path}, signals: past the limit of {MAX_RULES:,} rules")
+    signals = (_signal(key, entry, f"{path}, signals.{_line(key):.60}") for key, entry in (file.signals or {}).items())
+    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map", _line(file.name), tuple(signals))
 
 
 def as_argument(text: str) -> str:
     """One word of PDDL, whatever the text holds."""
     return "_".join(re.sub(r"[();]", " ", text[:200]).split())
+
+
+def _signal(key: str, entry: Any, where: str) -> SignalRule:
+    if not _TOPIC.fullmatch(key := key.replace(".", "/")):
+        raise InputError(f"{where}: not a topic and a field, such as /lift/status/height")
+    if str(entry).lower() in ("exclude", "false", "no", "off"):
+        return SignalRule(key, is_excluded=True)
+    rule = validated(entry if isinstance(entry, dict) else {"name": entry or ""}, _Signal, where)
+    if not (math.isfinite(rule.scale) and rule.scale):
+        raise InputError(f"{where}: the scale must be a number other than zero")
+    return SignalRule(key, as_argument(rule.name), _line(rule.unit), rule.scale)
 
 
 def _place(name: str, entry: Any, where: str) -> Place:

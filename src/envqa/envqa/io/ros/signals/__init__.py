@@ -1,0 +1,1 @@
+"""Numbers, flags and short states over time, from the messages of any small topic."""

@@ -1,0 +1,138 @@
+"""A robot's topics as signals."""
+
+import math
+import re
+from typing import Any
+
+from envqa.io.ros import topics
+from envqa.io.ros.robot.robot_map import RobotMap, SignalRule
+from envqa.io.ros.signals.fields import fields_of, value_at
+from envqa.io.ros.signals.meanings import MEANINGS, SPEED, Field, Fields
+from envqa.io.ros.signals.series import Series
+from envqa.records.stamps import SECOND
+from envqa.records.types import Quantity, Readings, Signal, Value
+
+SMALL_BYTES = 4096  # of a message whose type has no known meaning
+MOST_SIGNALS = 2000
+# Bulk, drawings, plumbing, and what is read as something else.
+_OTHER_TYPES = re.compile(
+    r"^(envqa_interfaces|rcl_interfaces|rosgraph_msgs|lifecycle_msgs|statistics_msgs|visualization_msgs|tf2?_msgs|tf|bond"
+    r"|action_msgs|actionlib_msgs|dynamic_reconfigure|rosbag2_interfaces|map_msgs|vision_msgs|plansys2_msgs|moveit_msgs"
+    r"|gazebo_msgs|trajectory_msgs|control_msgs|pal_statistics_msgs|octomap_msgs|foxglove_msgs|test_msgs)/|/(srv|action)/"
+    r"|Action(Goal|Result|Feedback)$|Image|Cloud|Costmap|Grid|CameraInfo|Packet|/Path$|BehaviorTree|Polygon|TimeReference"
+    r"|^geometry_msgs/msg/(Pose|Transform|Point)|MapMetaData"
+)
+_OTHER_TOPICS = re.compile(r"(^|/)(question|answer|robot_description\w*|diagnostics_(agg|toplevel_state))$|/_|envqa/")
+_COUNT = Field("count")
+_STRIDE = SECOND // 2  # over which speed is worked out from positions
+_FASTEST = 20.0  # metres a second; a leap any faster is a reset
+_FULLEST = 1.05
+
+
+class Signals:
+    def __init__(self, robot: RobotMap, *, is_live: bool = False) -> None:
+        """Live, a block is given out as it grows. From a bag, only once it is whole."""
+        self._rules, self._is_live, self._told = robot.signals, is_live, 0
+        self._series: dict[str, dict[tuple[Field, type], Series | None]] = {}
+        self._scales: dict[Series, float] = {}
+        self._added: dict[str, list[str]] = {}
+        self._counts: dict[str, int] = {}
+        self._in_percent: set[tuple[str, str]] = set()
+        self._strides: dict[str, tuple[int, tuple[float, ...], float] | None] = {}  # None once the twist is in use
+        self._total = 0
+
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
+        rules = [rule for rule in self._rules if rule.path_in(topic) is not None]
+        if any(rule.is_excluded and rule.path_in(topic) == "" for rule in rules):
+            return False
+        is_small = size <= SMALL_BYTES and not _OTHER_TYPES.search(message_type)
+        return any(not rule.is_excluded for rule in rules) or (
+            not _OTHER_TOPICS.search(topic) and (message_type in MEANINGS or is_small)
+        )
+
+    def hear(self, topic: str, message_type: str, message: Any, now: int) -> list[Readings]:
+        if (known := self._series.get(topic)) is None:
+            known = self._series[topic] = {}
+            self._added[topic] = [
+                path for rule in self._rules if (path := rule.path_in(topic)) and not rule.is_excluded
+            ]
+        closed = []
+        for field, value in self._fields(topic, message_type, message, now):
+            if not isinstance(value, str | bool):
+                if not math.isfinite(value := float(value)):
+                    continue
+                if field.quantity is Quantity.BATTERY:
+                    value = self._percent(topic, field, value)
+            if (key := (field, type(value))) not in known:
+                if field.is_optional and not value:
+                    continue
+                known[key] = self._begin(topic, field, value)
+            if series := known[key]:
+                scale = self._scales.get(series)
+                if block := series.add(now, value * scale if scale else value):  # type: ignore[operator]
+                    closed.append(block)
+        return closed
+
+    def take(self, now: int | None) -> list[Readings]:
+        """The open blocks, when they are due. Without `now`, the recording is over."""
+        if now is not None and not (self._is_live and abs(now - self._told) >= SECOND // 2):
+            return []
+        self._told = now or 0
+        return [each.block() for known in self._series.values() for each in known.values() if each and not each.is_told]
+
+    def _fields(self, topic: str, message_type: str, message: Any, now: int) -> Fields:
+        if message_type == topics.ODOMETRY.type:
+            found = self._odometry(topic, message, now)
+        elif message_type in MEANINGS:
+            found = list(MEANINGS[message_type](topic, message))
+        else:
+            found = [] if _OTHER_TYPES.search(message_type) else list(fields_of(topic, message))
+            if (
+                not (found or self._added[topic]) or "event" in topic
+            ):  # each message is news, even if it is like the last
+                self._counts[topic] = self._counts.get(topic, 0) + 1
+                found.append((_COUNT, self._counts[topic]))
+        yield from found
+        for path in self._added[topic]:
+            if all(field.path != path for field, _ in found) and (value := value_at(message, path)) is not None:
+                yield Field(path), value
+
+    def _odometry(self, topic: str, message: Any, now: int) -> list[tuple[Field, Value]]:
+        """Some leave the twist empty. Their speed is then how fast the position changes."""
+        found = list(MEANINGS[topics.ODOMETRY.type](topic, message))
+        if any(value for _, value in found) or self._strides.get(topic, ()) is None:
+            self._strides[topic] = None
+            return found
+        point = message.pose.pose.position
+        here = point.x, point.y, point.z
+        then, there, speed = self._strides.setdefault(topic, (now, here, 0.0)) or (now, here, 0.0)
+        if now - then >= _STRIDE:
+            moved = math.dist(here, there) * SECOND / (now - then)
+            speed = moved if moved < _FASTEST else speed
+            self._strides[topic] = now, here, speed
+        return [(SPEED, speed)]
+
+    def _percent(self, topic: str, field: Field, value: float) -> float:
+        """BatteryState has a share of one, but many drivers put a percentage there."""
+        if value > _FULLEST:
+            self._in_percent.add((topic, field.path))
+        return value if (topic, field.path) in self._in_percent else round(value * 100, 4)
+
+    def _begin(self, topic: str, field: Field, value: Value) -> Series | None:
+        rule = next((each for each in self._rules if each.path_in(topic) == field.path), SignalRule(""))
+        is_excluded = any(each.is_excluded and each.covers(topic, field.path) for each in self._rules)
+        if is_excluded or self._total >= MOST_SIGNALS:
+            return None
+        self._total += 1
+        signal = Signal(
+            name=rule.name or f"/{topic.strip('/')}/{field.path}".rstrip("/"),
+            topic=topic,
+            kind="flag" if isinstance(value, bool) else "state" if isinstance(value, str) else "number",
+            quantity=field.quantity,
+            part=field.part,
+            unit=rule.unit or field.unit,
+        )
+        series = Series(signal)
+        if rule.scale != 1 and signal.kind == "number":
+            self._scales[series] = rule.scale
+        return series
