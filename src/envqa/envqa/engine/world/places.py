@@ -130,6 +130,8 @@ class Places:
         meaning = self._context.meaning(step)
         if step.outcome is Outcome.FAILED and is_inferred(step) and (stopped := pose_during(self._timeline, step)):
             return whereabouts(stopped)
+        if step.outcome is Outcome.FAILED and is_inferred(step) and meaning.effect is Effect.GO:
+            return None  # its goal is the one place where it was not
         if place := meaning.source if meaning.effect is Effect.TAKE else meaning.destination:
             return Whereabouts(thing=meaning.thing, places=(place,))
         if meaning.sense.is_at and meaning.thing and not meaning.target:
