@@ -215,11 +215,10 @@ class Recording:
             if topic not in robot.listening:
                 self._open(robot, topic, shows)
             robot.hearing.extend(topic, shows, now, now)  # a publisher's history reaches back to before the recorder
+        if Shows.NOTES in shows:  # a navigator's log lines tell of its goals
+            robot.listening[topic] = robot.stream.shows(topic, message_type)
         for record in records:
-            if isinstance(record, Step) and record.source.startswith(INFERRED):
-                if shows == {Shows.NOTES}:  # a navigator's log lines tell of its goals
-                    robot.listening[topic] = shows | {Shows.ACTION + record.action}
-            elif isinstance(record, Step | Episode):
+            if isinstance(record, Episode) or (isinstance(record, Step) and not record.source.startswith(INFERRED)):
                 since, until = record.start, record.end or record.start
                 if robot.stream.is_simulated or not robot.hearing.covers(
                     topic, Shows.STEPS, since - HEARTBEAT, until + HEARTBEAT
