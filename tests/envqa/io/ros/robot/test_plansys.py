@@ -1,6 +1,7 @@
 import pytest
 
-from tests.envqa.io.ros.robot.traffic import EXECUTING, SUCCEEDED, Traffic, coffee_plan
+from envqa.io.ros.robot.definitions import PLAN_INFO
+from tests.envqa.io.ros.robot.traffic import ERROR, EXECUTING, INFO, SUCCEEDED, Traffic, coffee_plan
 
 PLAN = [
     "move r2d2 entrance kitchen: succeeded",
@@ -82,3 +83,57 @@ def test_what_a_plan_moves_about_is_the_robot_whatever_it_is_called(name):
 )
 def test_a_first_argument_that_is_not_the_robot_is_not_lost(steps, question, answer):
     assert plan(*steps).says(question) == answer
+
+
+EXECUTE = "/execute_plan/_action/status"
+
+
+def executed(*, success, topics):
+    """The info topic stops before the action has ended."""
+    traffic = Traffic().status(0, 1, EXECUTING, EXECUTE).log(0.01, INFO, "executor", "Action dock timeout percentage 0")
+    traffic.hub(0.2, "confirm", "dock r2d2").info(1, "executing", "dock r2d2", 0.2)
+    traffic.hub(1.5, "finish", "dock r2d2", success=success, status="No dock in sight")
+    if not success:
+        traffic.log(1.55, ERROR, "executor", "[(dock r2d2):0]Error executing the action")
+        traffic.log(1.65, ERROR, "executor", "Executor BT finished with FAILURE state")
+    traffic.status(1.7, 1, SUCCEEDED, EXECUTE)
+    traffic.log(1.71, INFO, "executor", "Plan Succeeded" if success else "Plan Failed")
+    traffic.messages = [each for each in traffic.messages if any(word in each[0] for word in topics.split())]
+    return traffic.record()
+
+
+@pytest.mark.parametrize("topics", ["status hub info rosout", "status hub info", "status info rosout", "info rosout"])
+@pytest.mark.parametrize("outcome", ["succeeded", "failed"])
+def test_a_plan_and_its_last_action_end_as_they_did_though_the_status_always_succeeds(topics, outcome):
+    recording = executed(success=outcome == "succeeded", topics=topics)
+    assert recording.story == [f"execute_plan: {outcome}", f"dock r2d2: {outcome}"]
+    assert recording.says("did you execute the plan?") == ("yes" if outcome == "succeeded" else "no")
+
+
+@pytest.mark.parametrize(
+    ("topics", "reason"), [("status hub rosout", "No dock in sight"), ("rosout", "its action (dock r2d2) failed")]
+)
+def test_a_plan_fails_for_its_actions_reason(topics, reason):
+    assert executed(success=False, topics=topics).steps[0].reason == reason
+
+
+def test_the_status_and_the_info_topic_do_not_say_how_a_plan_ended():
+    assert executed(success=False, topics="status info").story == ["execute_plan: unknown", "dock r2d2: unknown"]
+
+
+def test_a_plan_may_fail_on_a_requirement_after_its_action_succeeded():
+    line = "[(dock r2d2):0]Error checking at end requirements: (and (docked r2d2))"
+    traffic = Traffic().hub(0, "confirm", "dock r2d2").hub(5, "finish", "dock r2d2", success=True)
+    traffic.log(5.1, ERROR, "executor", line).log(5.2, INFO, "executor", "Plan Failed")
+    assert traffic.record().says("why did you fail?") == f"executor: {line}"
+
+
+def test_a_last_action_that_the_info_topic_never_saw_run_was_done_if_the_plan_was():
+    traffic = Traffic().info(1, "waiting", "beep r2d2").log(1.8, INFO, "executor", "Plan Succeeded")
+    assert "beep r2d2: succeeded" in traffic.record().story
+
+
+def test_the_initial_state_is_no_step_and_an_action_is_not_its_own_argument():
+    init = {"status": 4, "action_full_name": ":0", "action": "INIT", "arguments": ["INIT"]}
+    traffic = Traffic().add(0, "/action_execution_info", PLAN_INFO, **init).hub(1, "confirm", "patrol patrol")
+    assert traffic.hub(5, "finish", "patrol patrol", success=True).record().story == ["patrol: succeeded"]

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from envqa.io.ros.robot.rosout import AFTERMATH, Log
+from envqa.io.ros.robot.causes import AFTERMATH, Causes
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import ENDED_FIRST, INFERRED
 
@@ -25,6 +25,10 @@ _LONGEST_GOAL = 3600 * SECOND  # how far back a restart looks for a goal that it
 class Entry:
     step: Step
     is_explained: bool = False  # by the message that ended it, which no log line improves on
+    is_certain: bool = False  # its failure was no replacement
+    is_partial: bool = False  # only its end was heard, so it has no length
+    followed: int | None = None  # when the next of its kind began, whose lines are not about this one
+    children: deque["Entry"] = field(default_factory=lambda: deque(maxlen=MAX_OPEN))
 
     @property
     def is_open(self) -> bool:
@@ -34,8 +38,8 @@ class Entry:
 class StepJournal:
     """Each change to a step comes out as a record with the same id, which updates the stored one."""
 
-    def __init__(self, log: Log, stored_steps: StoredSteps) -> None:
-        self._log, self._stored_steps = log, stored_steps
+    def __init__(self, causes: Causes, stored_steps: StoredSteps) -> None:
+        self._causes, self._stored_steps = causes, stored_steps
         self._changed: dict[Entry, None] = {}
         self._open: dict[Entry, None] = {}
         self._failures = deque[Entry](maxlen=20)
@@ -56,6 +60,11 @@ class StepJournal:
         )
         entry = Entry(step)
         self.update(entry)
+        if parent:
+            parent.children.append(entry)
+        for failure in self._failures:
+            if failure.followed is None and failure.step.action == step.action:
+                failure.followed = step.start
         if len(self._open) > MAX_OPEN:
             self.end(next(iter(self._open)), None, Outcome.UNKNOWN)
         return entry
@@ -86,18 +95,26 @@ class StepJournal:
     def end(self, entry: Entry, end: int | None, outcome: Outcome, reason: str = "") -> None:
         """A failure without a reason takes one from the log."""
         entry.is_explained = bool(reason)
-        self.update(entry, end=None if end is None else max(end, entry.step.start), outcome=outcome, reason=reason)
+        end = None if end is None or entry.is_partial else max(end, entry.step.start)
+        self.update(entry, end=end, outcome=outcome, reason=reason)
         if outcome is Outcome.FAILED and not reason:
             self._failures.append(entry)
-            self.explain()
+            self._explain(entry)
 
-    def explain(self) -> None:
-        """Call it after each warning or error, since a cause can arrive later than the failure."""
+    def explain(self, stamp: int) -> None:
+        """Call it after each line that could be a cause, since that can arrive later than the failure."""
         for entry in self._failures:
-            if entry.step.outcome is Outcome.FAILED and not entry.is_explained:
-                cause = self._log.cause_of(entry.step, navigates=entry.step.action == NAVIGATE)
-                if cause and cause != entry.step.reason:
-                    self.update(entry, reason=cause)
+            if entry.step.outcome is Outcome.FAILED and not entry.is_explained and stamp <= _last_word(entry):
+                self._explain(entry)
+
+    def _explain(self, entry: Entry) -> None:
+        since = entry.step.start
+        if entry.is_partial or entry.step.end == since:  # its start was not heard, so the one before bounds it
+            before = (_last_word(each) for each in self._failures if each.step.start < since)
+            since = min(since - AFTERMATH // 10, max(before, default=0))
+        cause = self._causes.of(entry.step, since, _last_word(entry))
+        if cause and cause != entry.step.reason:
+            self.update(entry, reason=cause)
 
     def close(self, reason: str = ENDED_FIRST, which: Callable[[Step], bool] = lambda step: True) -> None:
         """Nothing more will be heard, so whatever is still under way has no recorded outcome."""
@@ -107,3 +124,8 @@ class StepJournal:
     def take(self) -> list[Step]:
         steps, self._changed = [entry.step for entry in self._changed], {}
         return steps
+
+
+def _last_word(entry: Entry) -> int:
+    end = entry.step.end or entry.step.start
+    return min(end + AFTERMATH, max(end, (entry.followed or END_OF_TIME) - 1))

@@ -1,13 +1,13 @@
 """PlanSys2's actions, which are PDDL already."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Any
 
 from envqa.io.ros import decoding
 from envqa.io.ros.robot.clocks import ClockAligner
 from envqa.io.ros.robot.journal import MAX_OPEN, Entry, StepJournal
-from envqa.records import InputError, Outcome
+from envqa.records import InputError, Outcome, Step
 from envqa.records.pddl import Deed, parse_step
 from envqa.records.stamps import SECOND
 
@@ -15,6 +15,7 @@ _REQUEST, _CONFIRM, _FEEDBACK, _FINISH, _CANCEL = 1, 3, 5, 6, 7
 _STATES = {2: Outcome.RUNNING, 3: Outcome.FAILED, 4: Outcome.SUCCEEDED, 5: Outcome.CANCELLED}
 _PATIENCE = 30 * SECOND  # the executor's, for a performer
 _ECHO = 2 * SECOND  # the info topic repeats what the hub said up to a second later
+_INIT = ":0"  # the state that a plan starts from, which is listed as a finished action
 _NO_PERFORMER = "no performer took it on"
 
 
@@ -34,6 +35,8 @@ class Plans:
         self._runs = deque[_Run](maxlen=MAX_OPEN)
         self._requests: dict[Deed, tuple[int, int, str]] = {}  # the first, the last, and the topic
         self._states: dict[str, Outcome | None] = {}
+        self._listed: dict[str, tuple[Deed, int, str]] = {}  # the actions of the plan in hand: when, and on what topic
+        self._cut_short: list[_Run] = []  # by the end of the plan, before the info topic told their outcomes
 
     def under_way(self) -> Entry | None:
         """The one most likely to have sent a goal to Nav2 just now."""
@@ -70,10 +73,16 @@ class Plans:
     def hear_info(self, message: Any, topic: str, clock: ClockAligner) -> None:
         """Every action of the plan is repeated each second, so only a change of state is news."""
         deed, name, outcome = _deed(message), message.action_full_name or "?", _STATES.get(message.status)
+        if name == _INIT and deed.action.lower() == "init":
+            return
+        self._listed[name] = deed, clock.now, topic
         is_first, known = name not in self._states, self._states.pop(name, None)
         self._states[name] = outcome
         if len(self._states) > 10 * MAX_OPEN:
-            del self._states[next(iter(self._states))]
+            del self._states[oldest := next(iter(self._states))]
+            self._listed.pop(oldest, None)
+        if outcome is None and known is Outcome.RUNNING:  # a new plan has it, so the last one is over
+            self._cut([run for run in self._runs if run.name == name])
         if outcome is None or outcome is known:
             return
         runs = [run for run in self._runs if run.deed == deed and (run.name == name or not run.name)]
@@ -95,6 +104,51 @@ class Plans:
         if outcome is not Outcome.RUNNING:
             reason = _NO_PERFORMER if self._requests.pop(deed, None) else _text(message.message_status)
             self._journal.end(run.entry, end, outcome, reason if outcome is Outcome.FAILED else "")
+
+    def fail(self, deed: Deed, stamp: int, topic: str, reason: str) -> None:
+        """The executor's word, which may be the only one."""
+        runs = [run for run in self._runs if run.deed == deed]
+        run = next((run for run in runs if run.entry.is_open), None)
+        run = run or next((run for run in runs[-1:] if run in self._cut_short or _ended(run) >= stamp - _ECHO), None)
+        if run is None:
+            run = self._begin(deed, stamp, topic)
+            run.entry.is_partial = True
+        if run.entry.step.outcome is not Outcome.FAILED or (reason and not run.entry.is_explained):
+            self._journal.end(run.entry, run.entry.step.end or stamp, Outcome.FAILED, reason)
+
+    def conclude(self, stamp: int | None, *, has_succeeded: bool) -> None:
+        """The info topic's timer stops with the plan, so it seldom tells how the last action ended."""
+        self._cut(list(self._runs))
+        if not (has_succeeded and stamp):
+            return
+        newest = max((when for _, when, _ in self._listed.values()), default=0)
+        listed = {name: each for name, each in self._listed.items() if each[1] >= max(newest, stamp - _ECHO) - _ECHO}
+        for run in self._cut_short:
+            if run.name in listed and run.entry.step.outcome is Outcome.UNKNOWN:
+                self._journal.end(run.entry, stamp, Outcome.SUCCEEDED)
+                self._states[run.name] = Outcome.SUCCEEDED
+        for name, (deed, _, topic) in listed.items():
+            if self._states.get(name) is None and not any(r.deed == deed and _ended(r) >= newest for r in self._runs):
+                self._journal.end(self._begin(deed, stamp, topic).entry, None, Outcome.SUCCEEDED)
+        self._listed, self._cut_short = {}, []
+
+    def is_complete(self, since: int) -> bool:
+        """Whether the plan that began then is known, and every action of it succeeded."""
+        listed = Counter(deed for deed, when, _ in self._listed.values() if when >= since)
+        done = (run for run in self._runs if run.entry.step.outcome is Outcome.SUCCEEDED and _ended(run) >= since)
+        return bool(listed) and not listed - Counter(run.deed for run in done)
+
+    def failure_since(self, since: int) -> Step | None:
+        failed = (run for run in reversed(self._runs) if run.entry.step.outcome is Outcome.FAILED)
+        return next((run.entry.step for run in failed if _ended(run) >= since), None)
+
+    def _cut(self, runs: list[_Run]) -> None:
+        """The hub will yet tell of those that it knows."""
+        if runs := [run for run in runs if run.entry.is_open and not run.performer]:
+            self._cut_short = runs
+        for run in runs:
+            self._journal.end(run.entry, None, Outcome.UNKNOWN, "the plan ended before its outcome was published")
+            self._states[run.name] = None
 
     def tick(self, now: int, *, is_last: bool = False) -> None:
         """Requests that nobody answers just stop, with no finish."""
@@ -121,7 +175,12 @@ class Plans:
 def _deed(message: Any) -> Deed:
     if not message.action.strip():
         raise InputError("a plan's action has no name")
-    return parse_step(" ".join((message.action, *message.arguments)))
+    has_none = list(message.arguments) == [message.action]  # PlanSys2 then gives the action's own name as one
+    return parse_step(" ".join((message.action, *(() if has_none else message.arguments))))
+
+
+def _ended(run: _Run) -> int:
+    return run.entry.step.end or run.entry.step.start
 
 
 def _text(status: str) -> str:

@@ -7,22 +7,23 @@ from typing import Any
 from envqa.io.ros.robot.journal import Entry, StepJournal
 from envqa.io.ros.robot.navigation import Navigation
 from envqa.io.ros.robot.statuses import StatusChange
+from envqa.io.ros.robot.wordings import BEHAVIOURS
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
 from envqa.records.stamps import SECOND
 
-BEHAVIOURS = {"spin": "spin", "backup": "back_up", "wait": "wait", "drive_on_heading": "drive_on_heading"}
 _NODES = {name.replace("_", ""): kind for name, kind in BEHAVIOURS.items()}
 _ROOT = "NavigateRecovery"  # in all of Nav2's own trees
 _ENDINGS = {"SUCCESS": Outcome.SUCCEEDED, "FAILURE": Outcome.FAILED, "IDLE": Outcome.CANCELLED}
 
 
 class Recoveries:
-    """The tree and the server both tell of a spin. Whichever is heard first begins its step."""
+    """The tree, the server's status and its log all tell of a spin. Whichever is heard first begins its step."""
 
     def __init__(self, journal: StepJournal, navigation: Navigation) -> None:
         self._journal, self._navigation = journal, navigation
         self._recent = deque[tuple[Entry, dict[str, str]]](maxlen=50)  # with each teller's own name for it
+        self._logged: set[str] = set()  # the behaviours whose latest run was a recovery
 
     def hear_tree(self, message: Any, topic: str, now: int) -> None:
         """Its stamps are on either clock, and a tick is short, so every change is given the time of receipt."""
@@ -45,6 +46,21 @@ class Recoveries:
         if is_recovery := self._navigation.under_way(stamp) is not None:
             self._begin(BEHAVIOURS[name], stamp, topic, change.goal)
         return is_recovery
+
+    def hear_log(self, name: str, stage: Outcome, stamp: int, topic: str) -> bool:
+        """False for a behaviour that was no part of a navigation."""
+        if stage is not Outcome.RUNNING:
+            return name in self._logged and self._end(stamp, stage, topic, name)
+        self._logged.discard(name)
+        if self._navigation.under_way(stamp):
+            self._logged.add(name)
+            self._begin(BEHAVIOURS[name], stamp, topic, name)
+        return name in self._logged
+
+    def hear_clearing(self, stamp: int, topic: str, costmap: str) -> None:
+        if self._navigation.under_way(stamp):
+            self._begin("clear_costmap", stamp, topic, costmap)
+            self._end(stamp, Outcome.SUCCEEDED, topic, costmap)
 
     def tidy(self) -> None:
         """A tree's last changes may never be published, and no recovery outlives its goal."""
