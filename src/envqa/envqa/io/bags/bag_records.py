@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from envqa.io.bags import BagMessage, read_messages
-from envqa.io.bags.deserialising import Deserialiser, no_definition
+from envqa.io.bags import BagMessage, read_messages, unreadable
+from envqa.io.bags.deserialising import Deserialiser
 from envqa.io.bags.storage import Channel
 from envqa.io.export import memory_bag
 from envqa.io.limits import check_message_size
@@ -21,11 +21,12 @@ from envqa.io.ros.stream import RecordStream
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.runs.naming import run_name
 from envqa.io.skipped import Skipped
-from envqa.io.video import jpeg
+from envqa.io.video import depth, jpeg
+from envqa.io.video.cameras import camera_name
 from envqa.ithor.room_state import RoomState
 from envqa.records import Coverage, Frame, InputError, Note, Record, Run
 from envqa.records.names import key_of
-from envqa.records.types import RECORDER, Account, Loss
+from envqa.records.types import RECORDER, Account, Loss, Shows
 
 _NOT_RECORDED = "the robot file names this topic, but the bag does not have it, so its steps are unknown"
 _SUMMED_BYTES = 4096
@@ -81,18 +82,23 @@ class SalvagedBag:
     def __init__(self, bag: Path, settings: BagSettings, unclocked_origin: Callable[[str], int]) -> None:
         self._bag, self._settings, self._unclocked_origin = bag, settings, unclocked_origin
         self._fleet = Fleet()
+        self.name = run_name(bag)
         self.skipped = Skipped()
         self.messages = 0
         self.checksum = 0
         self.is_export = False
+        self.has_account = False  # its runs tell something even if it gives no record, such as what could not be read
+        self._cameras: set[str] = set()  # of which some image was read
+        self._blind = Counter[str]()  # images on each topic that could not be
         self.unused = Counter[str]()  # messages on each topic that nothing reads
 
     def __iter__(self) -> Iterator[Record]:
         """Raises InputError only if not one message can be read."""
         robot, origin = self._settings.robot or RobotMap(), key_of(os.path.realpath(self._bag))
-        recording = Recording(run_name(self._bag), robot=robot, fleet=self._fleet, origin=origin)
+        recording = Recording(self.name, robot=robot, fleet=self._fleet, origin=origin)
         converter = _Converter(recording, self._settings.definitions, unclocked_origin=self._unclocked_origin)
         self.skipped, self.messages, self.checksum = Skipped(), 0, 0
+        self._cameras, self._blind = set(), Counter()
         damage, listed, unread, heard, runs = (
             Skipped(),
             dict[str, str](),
@@ -100,7 +106,7 @@ class SalvagedBag:
             set[str](),
             dict[int, Run](),
         )
-        for message in read_messages(self._bag, damage, listed):
+        for message in self._messages(damage, listed):
             self.messages += 1
             self.checksum = crc32(message.body[:_SUMMED_BYTES], (self.checksum ^ message.received) & 0xFFFFFFFF)
             heard.add(message.topic)
@@ -108,7 +114,7 @@ class SalvagedBag:
                 yield from self._reported(self._converted(message, converter, recording), runs)
             else:
                 unread[message.channel] += 1
-                yield from self._reported(recording.overhear(message.topic, message.received), runs)
+                yield from self._reported(self._passed_over(message, converter, recording), runs)
             if recording.is_misread:
                 raise MisreadError
             self.is_export = converter.export is not None
@@ -118,21 +124,50 @@ class SalvagedBag:
             self.skipped.add(*skip)
         for run in runs.values() if damage else ():  # there is no telling when
             yield Coverage(source="", shows="", start=run.start, end=run.end, loss=Loss.SKIPPED, run=run.run)
+        yield from self._lost_images(list(runs.values()))
         for name in dict.fromkeys(rule.topic for rule in robot.rules if not any(map(rule.covers, listed))):
             self.skipped.add(f"{self._bag}, {name}", _NOT_RECORDED)
         for channel, count in unread.items():
-            if not converter.deserialise.knows(channel):
-                self.skipped.add(f"{self._bag}, {channel.topic}", no_definition(channel.type), count)
+            if why := converter.why_unread(channel):
+                self.skipped.add(f"{self._bag}, {channel.topic}", why, count)
             elif not self.is_export:
                 self.unused[channel.topic] += count
+
+    def _messages(self, damage: Skipped, listed: dict[str, str]) -> Iterator[BagMessage]:
+        return read_messages(self._bag, damage, listed)
+
+    def _passed_over(self, message: BagMessage, converter: "_Converter", recording: Recording) -> list[Record]:
+        if (kind := converter.stands_for(message.channel)) is None:
+            return recording.overhear(message.topic, message.received)
+        self._lose(message.topic, kind)
+        return recording.spoil(message.topic, kind, message.received)
+
+    def _lose(self, topic: str, message_type: str) -> None:
+        self.has_account = True
+        if message_type in IMAGE_TYPES:
+            self._blind[topic] += 1
+
+    def _lost_images(self, runs: list[Run]) -> Iterator[Coverage]:
+        """Of the cameras that gave nothing. Only at the end is it known that no twin topic shows the same."""
+        for topic, count in self._blind.items():
+            if self._cameras.isdisjoint((camera_name(topic), topic.strip("/").rpartition("/")[0])):
+                robot = self._fleet.name(self._fleet.owner(topic, topics.IMAGE.type))
+                for run in [run for run in runs if run.robot == robot] or runs:
+                    lost = Coverage(source=topic, shows=Shows.FRAMES, start=run.start, end=run.end, run=run.run)
+                    yield replace(lost, loss=Loss.SKIPPED, count=count)
 
     def _converted(self, message: BagMessage, converter: "_Converter", recording: Recording) -> list[Record]:
         content = None
         try:
             content = converter.content(message)
-            return converter.convert(message, content)
+            records = converter.convert(message, content)
+            if message.type in IMAGE_TYPES:
+                self._cameras.add(camera_name(message.topic))
+            return records
         except InputError as error:
             self.skipped.add(f"{self._bag}, {message.topic}", str(error))
+            if str(error) != depth.NOT_A_PHOTOGRAPH and not converter.export:
+                self._lose(message.topic, message.type)
             if content is None and not converter.export:
                 return recording.spoil(message.topic, message.type, message.received)
             return []
@@ -160,6 +195,7 @@ class _Converter:
         self._frames = frames
         self._unclocked_origin = unclocked_origin
         self._read: dict[Channel, bool] = {}
+        self._kinds: dict[Channel, str | None] = {}
         self.deserialise = Deserialiser(definitions)
         self.export: memory_bag.ExportedRecords | None = None  # once the bag has turned out to be one
 
@@ -174,6 +210,19 @@ class _Converter:
                 wanted = self._frames or channel.type not in IMAGE_TYPES
                 self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type)
         return self._read[channel]
+
+    def stands_for(self, channel: Channel) -> str | None:
+        if channel not in self._kinds:
+            self._kinds[channel] = None if self.export else unreadable.stands_for(channel)
+        return self._kinds[channel]
+
+    def why_unread(self, channel: Channel) -> str | None:
+        """None for a topic that is merely of no use."""
+        if unreadable.is_video(channel):
+            return unreadable.VIDEO
+        kind = self.stands_for(channel)
+        other = kind and f"its type is {channel.schema or 'not named'}, which is not read as {kind} is"
+        return self.deserialise.obstacle(channel) or other
 
     def content(self, message: BagMessage) -> Any:
         check_message_size(message.type, len(message.body))

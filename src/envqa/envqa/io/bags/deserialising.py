@@ -1,7 +1,8 @@
 """Bytes to messages, by the first definition that fits them."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from envqa.io.bags.definitions import has_fields_of, store_from
+from envqa.io.bags.foxglove import COUNTERPARTS
+from envqa.io.bags.shaping import as_object, as_ros
 from envqa.io.bags.storage import BagMessage, Channel
 from envqa.io.ros.robot.definitions import FALLBACK_DEFINITIONS
 from envqa.io.ros.typestore import typestore
@@ -17,6 +20,8 @@ from envqa.records import InputError
 from envqa.records.text_files import as_text
 
 _MAX_FILE_CHARACTERS = 2**20
+_MAX_VALUES = 2**22  # in one JSON or protobuf message, since each becomes a Python object
+_ROS_ENCODINGS = ("cdr", "ros1")
 _LAYOUTS = max(map(len, FALLBACK_DEFINITIONS.values()))
 
 
@@ -30,11 +35,12 @@ class Deserialiser:
             for file in sorted(folder.resolve().rglob("*.msg"))
         }
         self._stores: dict[Channel, list[Typestore]] = {}
+        self._readers: dict[Channel, Callable[[bytes], Any] | None] = {}
 
     def __call__(self, message: BagMessage) -> Any:
         channel = message.channel
-        if channel.encoding not in ("cdr", "ros1"):
-            raise InputError(f"its messages are encoded as {channel.encoding!r:.30}, and not as ROS's")
+        if channel.encoding not in _ROS_ENCODINGS:
+            return self._from_fields(message)
         if not self._stores_for(channel):
             raise InputError(no_definition(channel.type))
         for store in self._stores_for(channel):
@@ -45,8 +51,42 @@ class Deserialiser:
                 continue
         raise InputError(f"a message is not a valid {channel.type}")
 
-    def knows(self, channel: Channel) -> bool:
-        return bool(channel.definition.strip() or self._stores_for(channel))
+    def obstacle(self, channel: Channel) -> str | None:
+        """Why none of its messages can be read, where that is plain without trying one."""
+        if channel.encoding in _ROS_ENCODINGS:
+            return None if channel.definition.strip() or self._stores_for(channel) else no_definition(channel.type)
+        if self._reader_for(channel):
+            return None
+        if channel.encoding == "protobuf":
+            return f"the file has no usable protobuf descriptor of {channel.schema or 'its type'}"
+        return f"its messages are encoded as {channel.encoding!r:.30}; only ROS's encodings, JSON and protobuf are read"
+
+    def _from_fields(self, message: BagMessage) -> Any:
+        """As a standard ROS type where it is one, or is Foxglove's for one. Otherwise as a plain object."""
+        channel = message.channel
+        if (read := self._reader_for(channel)) is None:
+            raise InputError(self.obstacle(channel))
+        try:
+            fields = read(message.data)
+            if counterpart := COUNTERPARTS.get(channel.schema):
+                fields = counterpart.fields(fields)
+            for store in (typestore, _ros1_store) if "/msg/" in channel.type else ():
+                if channel.type in store().fielddefs:
+                    return as_ros(store(), channel.type, fields)
+            return as_object(fields)
+        except InputError:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
+            raise InputError(f"a message is not a valid {channel.schema or 'value'} in {channel.encoding}") from None
+
+    def _reader_for(self, channel: Channel) -> Callable[[bytes], Any] | None:
+        if channel.encoding != "protobuf":
+            return _read_json if channel.encoding == "json" else None
+        if channel not in self._readers:
+            from envqa.io.bags.protobuf import reader_of  # here, because few bags need the library
+
+            self._readers[channel] = reader_of(channel.schema, channel.descriptors, _MAX_VALUES)
+        return self._readers[channel]
 
     def _stores_for(self, channel: Channel) -> list[Typestore]:
         if channel not in self._stores:
@@ -86,6 +126,12 @@ def no_definition(message_type: str) -> str:
         f"the bag has no usable definition of {message_type or 'its type'}; "
         "source the robot's workspace, or name the folder of that package with --definitions"
     )
+
+
+def _read_json(data: bytes) -> Any:
+    if data.count(b",") + data.count(b"[") >= _MAX_VALUES:
+        raise InputError(f"a message has more than {_MAX_VALUES:,} values")
+    return json.loads(data)  # not msgspec, which refuses the NaN that Python's writers put there
 
 
 def _fallback(layout: int, message_type: str) -> str | None:

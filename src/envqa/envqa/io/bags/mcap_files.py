@@ -28,7 +28,7 @@ class McapFile:
     def __init__(self, stream: BinaryIO, account: Account) -> None:
         self._stream = stream
         self._account = account
-        self._schemas: dict[int, tuple[str, str]] = {}
+        self._schemas: dict[int, tuple[str, bytes]] = {}
         self._channels: dict[int, Channel] = {}
         self._record_start = 0
 
@@ -97,12 +97,14 @@ class McapFile:
             self._account.skip("the record that names a message's topic is lost")
         elif opcode == Opcode.SCHEMA:
             schema = records.Schema.read(_fields(body))
-            self._schemas[schema.id] = (schema.name, schema.data.decode(errors="replace"))
+            self._schemas[schema.id] = (schema.name, schema.data)
         elif opcode == Opcode.CHANNEL:
             found = records.Channel.read(_fields(body))
-            message_type, definition = self._schemas.get(found.schema_id, ("", ""))
+            message_type, schema_data = self._schemas.get(found.schema_id, ("", b""))
+            is_binary = found.message_encoding == "protobuf"
+            definition, descriptors = ("", schema_data) if is_binary else (schema_data.decode(errors="replace"), b"")
             self._channels[found.id] = self._account.listed(
-                Channel.named(found.topic, message_type, found.message_encoding, definition)
+                Channel.named(found.topic, message_type, found.message_encoding, definition, descriptors)
             )
         elif opcode == Opcode.STATISTICS:
             (self._account.declared,) = struct.unpack_from("<Q", body)

@@ -69,7 +69,7 @@ def _read_file(account: Account) -> Iterator[BagMessage]:
         for message in reader(stream, account):
             if not 0 <= message.received <= _MAX_TIME:
                 message = message._replace(received=0)
-            if message.body[: len(ZSTD_MAGIC)] != ZSTD_MAGIC or message.channel.encoding == "ros1":
+            if message.body[: len(ZSTD_MAGIC)] != ZSTD_MAGIC or message.channel.encoding in ("ros1", "protobuf"):
                 yield message
             elif (body := unpack_message(message.body, account)) is not None:
                 yield message._replace(body=body)

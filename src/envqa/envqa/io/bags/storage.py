@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from envqa.io.bags.foxglove import COUNTERPARTS
 from envqa.io.limits import MAX_MESSAGE_BYTES, oversize
 from envqa.io.skipped import Skipped
 
@@ -12,15 +13,22 @@ from envqa.io.skipped import Skipped
 class Channel(NamedTuple):
     topic: str
     type: str
-    encoding: str  # "cdr" or "ros1" can be read
+    encoding: str  # "cdr", "ros1", "json" and "protobuf" can be read
     definition: str  # as .msg or IDL text; empty where the bag has none
+    schema: str = ""  # the type, as the file names it
+    descriptors: bytes = b""  # protobuf's
 
     @classmethod
-    def named(cls, topic: str, message_type: str, encoding: str, definition: str) -> "Channel":
-        """With the names as ROS 2 spells them."""
-        if message_type.count("/") == 1:
-            message_type = message_type.replace("/", "/msg/")
-        return cls(f"/{topic.lstrip('/')}", message_type, encoding, definition)
+    def named(
+        cls, topic: str, message_type: str, encoding: str, definition: str, descriptors: bytes = b""
+    ) -> "Channel":
+        """With the names as ROS 2 spells them. One of Foxglove's types goes by the name of its counterpart."""
+        schema = message_type
+        if schema in COUNTERPARTS:
+            message_type = COUNTERPARTS[schema].type
+        elif schema.count("/") == 1:
+            message_type = schema.replace("/", "/msg/")
+        return cls(f"/{topic.lstrip('/')}", message_type, encoding, definition, schema, descriptors)
 
 
 class BagMessage(NamedTuple):
