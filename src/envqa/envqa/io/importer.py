@@ -15,11 +15,12 @@ from envqa.io.bags import is_bag
 from envqa.io.bags.bag_records import BagSettings, MisreadError, SalvagedBag
 from envqa.io.bags.layout import METADATA
 from envqa.io.bags.reading import starts_like_a_bag
+from envqa.io.console.console_bag import ConsoleBag
+from envqa.io.console.finding import is_console_log, with_their_parts
 from envqa.io.logs.log import read_log
 from envqa.io.logs.reader import runs_of
 from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
-from envqa.io.runs.naming import run_name
 from envqa.io.runs.placement import placed
 from envqa.io.runs.sketch import Sketch
 from envqa.io.runs.spool import Spool
@@ -79,9 +80,15 @@ def import_paths(
     """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
     paths = list(paths)
     report = ImportReport()
-    for path in progress(find_inputs(paths, logs=log_settings or LogSettings())):
+    log_settings, bag_settings = log_settings or LogSettings(), bag_settings or BagSettings()
+    inputs = with_their_parts(find_inputs(paths, logs=log_settings), log_settings)
+    for path in progress(list(inputs)):
         try:
-            _import(path, memory, report, log_settings or LogSettings(), bag_settings or BagSettings())
+            if console_logs := inputs[path]:
+                bag = ConsoleBag(console_logs, bag_settings, log_settings, memory, memory.unclocked_origin)
+                _import_bag(path, memory, report, bag_settings, bag)
+            else:
+                _import(path, memory, report, log_settings, bag_settings)
             report.inputs += 1
         except InputError as error:
             if path in paths or isinstance(error, StorageError):
@@ -92,16 +99,19 @@ def import_paths(
 
 
 def find_inputs(paths: Iterable[Path], *, logs: LogSettings | None = None) -> list[Path]:
-    """The files that are named, and the bags, trajectories and, given their settings, action logs in the folders."""
+    """The files that are named, and the bags, trajectories and, given their settings, the logs in the folders."""
 
     def wanted(entry: Path) -> bool:
-        return entry.name == FILE_NAME or is_bag(entry) or (logs is not None and is_log(entry, logs))
+        if entry.name == FILE_NAME or is_bag(entry):
+            return True
+        return logs is not None and (is_console_log(entry, logs) or is_log(entry, logs))
 
     inputs = []
     for path in paths:
         found = [path] if path.is_file() else list(search(path, wanted))
         if not found:
-            raise InputError(f"{path}: the folder holds no bag{', no action log' if logs else ''} and no {FILE_NAME}")
+            no_logs = ", no action log, no ROS log" if logs else ""
+            raise InputError(f"{path}: the folder holds no bag{no_logs} and no {FILE_NAME}")
         inputs += found
     return list(dict.fromkeys(inputs))
 
@@ -149,15 +159,17 @@ def _import_log(path: Path, memory: Destination, report: ImportReport, settings:
             report.ignored[str(path)] = log.ignored
 
 
-def _import_bag(path: Path, memory: Destination, report: ImportReport, settings: BagSettings) -> None:
-    bag, siblings = SalvagedBag(path, settings, memory.unclocked_origin), set[int]()
+def _import_bag(
+    path: Path, memory: Destination, report: ImportReport, settings: BagSettings, bag: SalvagedBag | None = None
+) -> None:
+    bag, siblings = bag or SalvagedBag(path, settings, memory.unclocked_origin), set[int]()
     with _spooled(path, bag) as spool:
-        for found in spool.runs(run_name(path)) if spool.count else ():
+        for found in spool.runs(bag.name) if spool.count or bag.has_account else ():
             sketch = Sketch(spool.records(found.run))
             described = _as_found(found, bag, settings)
             _store(spool.records(found.run), _begin(described, sketch, memory, report, siblings).run, memory, report)
         _store(spool.records(None), 0, memory, report)
-        if not spool.count:
+        if not spool.count and not isinstance(bag, ConsoleBag):
             report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
     for skip in bag.skipped:
         report.skipped.add(*skip)
