@@ -188,10 +188,10 @@ def test_a_restarted_recorder_takes_up_the_goals_that_it_had_stored(robot):
     traffic = delivery_round().status(1, 1, EXECUTING, ARM).status(2, 1, SUCCEEDED, ARM).in_order()
     whole, cut = traffic.messages, (T + 160) * 10**9
     traffic.messages = [message for message in whole if message[3] < cut]
-    before = traffic.record(robot, finish=False)
+    before = traffic.record(robot, finish=False, live_from=0)
     latched = {message[0]: message for message in traffic.messages if "_action" in message[0]}
     traffic.messages = [*latched.values(), *(message for message in whole if message[3] >= cut)]
-    story = traffic.record(robot, memory=before.memory).story
+    story = traffic.record(robot, memory=before.memory, live_from=160).story
     assert story == [ROUND[0], "follow_joint_trajectory arm_controller: succeeded", *ROUND[1:]]
 
 

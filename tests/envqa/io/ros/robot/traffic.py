@@ -8,6 +8,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from envqa.answering.log import LogAnswerer
 from envqa.io.ros import recording
+from envqa.io.ros.live_recording import LiveRecording
 from envqa.io.ros.robot import definitions as types
 from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span, StepFilter
@@ -127,9 +128,12 @@ class Traffic:
         write_ros2(path, messages, types=self.store, silent=silent)
         return path
 
-    def record(self, robot=None, *, memory=None, finish=True):
+    def record(self, robot=None, *, memory=None, finish=True, live_from=None):
+        """As a bag, or as a recorder that starts at `live_from`."""
         memory = memory or Store()
-        stream = recording.Recording(f"bag{next(_BAGS)}", robot=robot, stored=memory)
+        stream = recording.Recording(f"bag{next(_BAGS)}", robot=robot)
+        if live_from is not None:
+            stream = LiveRecording(lambda: (self.origin + live_from) * 10**9, robot=robot, stored=memory)
         for topic, kind, data, received in self.messages:
             if stream.reads(topic, kind):
                 memory.write(stream.convert(topic, kind, self.store.deserialize_cdr(data, kind), received))
