@@ -12,13 +12,14 @@ from envqa.engine.context import Context
 from envqa.engine.scopes import within
 from envqa.engine.selection import AnySelection
 from envqa.engine.stats import stat
+from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
 from envqa.engine.world.positions import metres_along, pose_in
 from envqa.query import measures
 from envqa.query.base import TIMES, Field
 from envqa.query.results import Cause, Column, Result, UnknownError, listing, single, start_of, truth
-from envqa.query.sources import LogLines, Poses, Source, Steps, Tasks
+from envqa.query.sources import LogLines, Poses, SignalSpells, Source, Steps, Tasks, Visits
 from envqa.records import Outcome, Pose, Step
 from envqa.records.points import is_odometry, point_of
 from envqa.records.stamps import SECOND
@@ -111,8 +112,26 @@ def _counts(selection: AnySelection, other: Source) -> tuple[int, int]:
     return _matching(selection, other).count(), selection.count()
 
 
+def _overlap(selection: AnySelection, other: Source) -> int:
+    """For how much of the selection's time the other's records lasted too."""
+    context, lanes = selection.context, defaultdict[tuple[int, bool], list[tuple[int, int]]](list)
+    for each in (selection, within(context, other, selection.window)):
+        for record in each.iterate():
+            lanes[context.lane_of(record.run), each is selection].append((record.start, record.end))
+    inside = (
+        stretch
+        for lane in {lane for lane, _ in lanes}
+        for theirs in [union(lanes[lane, False])]
+        for own in lanes[lane, True]
+        for stretch in clipped(theirs, *own)
+    )
+    return sum(until - since for since, until in inside)
+
+
 def share(selection: AnySelection, measure: measures.Share, _: int) -> Result:
-    if measure.weight == "count":
+    if isinstance(selection.source, SignalSpells) and measure.weight == "duration":
+        part, whole = _overlap(selection, measure.matching), selection.total().duration
+    elif measure.weight == "count":
         part, whole = _counts(selection, measure.matching)
     else:
         part, whole = _matching(selection, measure.matching).total().duration, selection.total().duration
@@ -131,6 +150,8 @@ def every(selection: AnySelection, measure: measures.Every, _: int) -> Result:
 
 
 def duration(selection: AnySelection, measure: measures.Duration, limit: int) -> Result:
+    if isinstance(selection.source, SignalSpells | Visits) and measure.stat == "sum" and not selection.latest():
+        return single("duration", "seconds", 0.0)
     last = _latest(selection)
     selection = _up_to_now(selection)
     if measure.stat == "each":

@@ -75,6 +75,9 @@ class MergedSelection(Selection[Any, Any]):
     def places_of(self, record: Item) -> set[str]:
         return self._of(record).places_of(record)
 
+    def length(self, record: Item) -> int | None:
+        return self._of(record).length(record)
+
     def span_of(self, record: Item) -> Span:
         return self._of(record).span_of(record)
 

@@ -1,5 +1,6 @@
 """A `Select`: its records are picked, grouped and measured, and the rows sorted and cut."""
 
+from collections.abc import Iterable
 from itertools import islice, takewhile
 from statistics import fmean
 from typing import Any
@@ -10,10 +11,11 @@ from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
 from envqa.engine.sources.silences import shown_by
+from envqa.engine.stats import extremes
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Count, Distance, Duration, Measure
 from envqa.query.queries import MOST_ROWS, Pick, Select
-from envqa.query.results import Cause, Column, Result, UnknownError, single, truth
+from envqa.query.results import Cause, Column, Result, UnknownError, single, start_of, truth
 from envqa.query.scope import Weekday
 from envqa.query.sources import UNFINISHED, Steps, Tasks
 from envqa.records import Outcome
@@ -29,10 +31,13 @@ def selected(query: Select, whole: AnySelection) -> Result:
     else:
         result = _measured(query, selection, ALL if query.order else limit)
     if query.order:
+        _require_numbers(result.values, selection)
         sign = -1 if query.order == "descending" else 1
         rows = sorted(result.rows, key=lambda row: (row[-1] is None, sign * (row[-1] or 0)))
         result = replace(result, rows=tuple(rows))
     if query.above is not None:
+        if isinstance(result.value, str):
+            raise UnknownError(Cause.NOT_A_NUMBER, *result.evidence)
         result = truth(result.value > query.above, evidence=result.evidence, parts=(result,))
     if query.pick and query.pick.count == len(result.rows) >= MOST_ROWS:
         result = replace(result, matched=whole.count())
@@ -45,6 +50,12 @@ def selected(query: Select, whole: AnySelection) -> Result:
         matched=len(whole.latest()) if is_latest else result.matched,
         unchecked=selection.unchecked(selection.latest()[0]) if selection.latest() else frozenset(),
     )
+
+
+def _require_numbers(values: Iterable[Any], selection: AnySelection) -> None:
+    """A signal may turn out to be a state."""
+    if any(isinstance(value, str) for value in values):
+        raise UnknownError(Cause.NOT_A_NUMBER, *selection.latest()[:1])
 
 
 def _measured(query: Select, selection: AnySelection, limit: int) -> Result:
@@ -71,6 +82,8 @@ def picked(selection: AnySelection, pick: Pick) -> AnySelection:
     reach = pick.skip + pick.count
     if pick.end == "attempts":
         records = _attempts(selection)
+    elif pick.end in ("highest", "lowest"):
+        records = sorted(extremes(selection, reach, highest=pick.end == "highest")[pick.skip :], key=start_of)
     elif pick.end in ("longest", "shortest"):
         records = selection.extremes(reach, longest=pick.end == "longest")[pick.skip :]
         if selection.latest() and not records and not pick.skip:
@@ -111,6 +124,7 @@ def _grouped(query: Select, selection: AnySelection, field: Field) -> Result:
     if not query.across:
         return Result(columns=(column(field), *columns), rows=tuple(rows), matched=len(rows))
     numbers = {key: number for key, number in rows if key is not None and number is not None}
+    _require_numbers(numbers.values(), selection)
     if query.across == "mean":
         if not numbers:
             raise UnknownError(Cause.NEVER_HAPPENED, missing=query.source)

@@ -1,5 +1,8 @@
 """A signal's lowest, highest, mean, first and last value, and its change."""
 
+import heapq
+from collections.abc import Iterator
+from itertools import groupby
 from statistics import fmean
 
 from envqa.engine.merged import MergedSelection
@@ -7,39 +10,91 @@ from envqa.engine.selection import AnySelection
 from envqa.engine.sources.signals import SignalSelection
 from envqa.query.measures import Stat
 from envqa.query.results import Cause, Result, Sample, UnknownError, single
+from envqa.records.types import Quantity
+
+_NOISE = 0.1  # of a signal's whole range: a turn that is smaller does not end a rise or a fall
+_BATTERY_NOISE = 2.0  # points of a percentage, by which a gauge wavers under load
 
 
 def stat(selection: AnySelection, measure: Stat, _: int) -> Result:
     if not selection.latest():
         raise UnknownError(Cause.NOT_RECORDED)
-    last: Sample = selection.latest()[0]
+    if measure.of in ("min", "max"):
+        best = extremes(selection, 1, highest=measure.of == "max")[0]
+        return single(best.signal.name, "reading", float(best.value), evidence=(best,))
+    found: Sample = next(selection.iterate(False, 1)) if measure.of == "first" else selection.latest()[0]
+    name = found.signal.name
+    if len(names := _names_beside(selection, found)) > 1:
+        raise UnknownError(Cause.SEVERAL_SIGNALS, unchecked=names)
     if measure.of in ("first", "last"):
-        found = last if measure.of == "last" else next(selection.iterate(False, 1))
-        kind = {"flag": "truth", "state": "text"}.get(found.signal.kind, "reading")
-        return single(found.signal.name, kind, found.value, evidence=(found,))  # type: ignore[arg-type]
-    if last.signal.kind == "state":
-        raise UnknownError(Cause.NOT_RECORDED, last)
-    if measure.of == "change":
-        first = next(
-            each for each in selection.iterate() if each.signal == last.signal and _is_beside(selection, each, last)
-        )
-        return single(last.signal.name, "reading", float(last.value) - float(first.value), evidence=(first, last))
+        if found.signal.kind == "number":
+            return single(name, "reading", found.value, evidence=(found,))
+        return single(name, "truth" if found.signal.kind == "flag" else "text", found.value, evidence=(found,))
+    if found.signal.kind == "state":
+        raise UnknownError(Cause.NOT_A_NUMBER, found)
     if measure.of == "mean":
-        return single(last.signal.name, "reading", _mean(selection), evidence=(last,))
-    sign = -1 if measure.of == "min" else 1
-    best = max(selection.iterate(), key=lambda each: abs(each.value) if measure.of == "peak" else sign * each.value)
-    return single(best.signal.name, "reading", float(best.value), evidence=(best,))
+        return single(name, "reading", _mean(selection), evidence=(found,))
+    if measure.of == "change":
+        lane = selection.context.lane_of
+        first = next(s for s in selection.iterate() if s.signal == found.signal and lane(s.run) == lane(found.run))
+        return single(name, "reading", float(found.value) - float(first.value), evidence=(first, found))
+    sign = 1 if measure.of == "rise" else -1
+    legs = [(a, b) for a, b in _legs(selection) if sign * (float(b.value) - float(a.value)) > 0]
+    total = sum(abs(float(b.value) - float(a.value)) for a, b in legs)
+    evidence = tuple(sample for leg in legs for sample in leg) or (found,)
+    return single(name, "reading", float(total), evidence=evidence, matched=len(legs))
 
 
-def _is_beside(selection: AnySelection, one: Sample, other: Sample) -> bool:
-    return selection.context.lane_of(one.run) == selection.context.lane_of(other.run)
+def extremes(selection: AnySelection, count: int, *, highest: bool) -> list[Sample]:
+    """The earlier comes first in a tie."""
+    units: dict[str, str] = {}
+
+    def number(sample: Sample) -> float:
+        if isinstance(sample.value, str):
+            raise UnknownError(Cause.NOT_A_NUMBER, sample)
+        units[sample.signal.name] = sample.signal.unit
+        return -sample.value if highest else sample.value
+
+    found = heapq.nsmallest(count, selection.iterate(), key=number)
+    if len(set(units.values()) - {""}) > 1:
+        raise UnknownError(Cause.SEVERAL_SIGNALS, unchecked=frozenset(units))
+    return found
+
+
+def _parts(selection: AnySelection) -> list[AnySelection]:
+    return list(selection.parts()) if isinstance(selection, MergedSelection) else [selection]
+
+
+def _names_beside(selection: AnySelection, sample: Sample) -> frozenset[str]:
+    """In its own run, since another may have the same signal under another name."""
+    if len(selection.source.names) == 1:
+        return frozenset(selection.source.names)
+    return frozenset(each.signal.name for each in selection.iterate() if each.run == sample.run)
+
+
+def _legs(selection: AnySelection) -> Iterator[tuple[Sample, Sample]]:
+    """From each turning point to the next. What changed between two runs was not seen."""
+    for stretch in (stretch for part in _parts(selection) for stretch in part.stretches()):
+        for _, run in groupby(stretch, lambda sample: sample.run):
+            samples = list(run)
+            values = [float(sample.value) for sample in samples]
+            is_battery = samples[0].signal.quantity is Quantity.BATTERY
+            noise = _BATTERY_NOISE if is_battery else _NOISE * (max(values) - min(values))
+            start = far = way = 0
+            for at, value in enumerate(values):
+                if way * (value - values[far]) > 0:
+                    far = at
+                elif abs(value - values[far]) > noise:
+                    if way:
+                        yield samples[start], samples[far]
+                    start, far, way = far, at, 1 if value > values[far] else -1
+            yield samples[start], samples[far if way else -1]
 
 
 def _mean(selection: AnySelection) -> float:
     """Over time. Where readings were chosen one by one, as by their place, each counts until the next."""
-    parts = selection.parts() if isinstance(selection, MergedSelection) else [selection]
     means: list[tuple[float, int]] = []
-    for part in parts:
+    for part in _parts(selection):
         if isinstance(part, SignalSelection) and part.is_whole:
             means += filter(None, (trace.mean() for trace in part.traces()))
             continue

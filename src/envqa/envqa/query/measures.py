@@ -130,10 +130,10 @@ class DistanceToGoal(BaseMeasure, frozen=True):
 class Stat(BaseMeasure, frozen=True):
     """Of signals' readings. The mean is over time; "last" is the value at the scope's end, or `at` its moment.
 
-    "change" is the last less the first, and "peak" the value that is farthest from zero.
+    "change" is the last less the first. "rise" and "fall" add up the ways up or down, apart from noise.
     """
 
-    of: Literal["min", "max", "peak", "mean", "first", "last", "change"] = "last"
+    of: Literal["min", "max", "mean", "first", "last", "change", "rise", "fall"] = "last"
 
     def check(self, source: BaseSource) -> None:
         require(isinstance(source, Signals), "measure", "needs signals")

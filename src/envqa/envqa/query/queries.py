@@ -12,12 +12,16 @@ from envqa.query.scope import EVERYTHING, Scope
 from envqa.query.sources import Runs, Source, Steps, Tasks
 
 MOST_ROWS = 1000
+_PICKED_BY = {"attempts": Field.OUTCOME, "highest": Field.VALUE, "lowest": Field.VALUE}
 
 
 class Pick(Node, frozen=True):
-    """`count` records from one end, after `skip` others. "attempts" is the latest, and those since the last success."""
+    """`count` records from one end, after `skip` others. "attempts" is the latest, and those since the last success.
 
-    end: Literal["first", "last", "longest", "shortest", "attempts"]
+    "highest" and "lowest" are of signals' readings.
+    """
+
+    end: Literal["first", "last", "longest", "shortest", "highest", "lowest", "attempts"]
     count: Positive = 1
     skip: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
 
@@ -48,8 +52,9 @@ class Select(Tagged, frozen=True):
         if self.group_by:
             require_field(self.source, self.group_by, "group_by")
         if self.pick and self.pick.end not in ("first", "last"):
-            needed = Field.OUTCOME if self.pick.end == "attempts" else Field.END
-            require(self.source.has(needed), "pick", f"needs records that have an {needed}")
+            needed = _PICKED_BY.get(self.pick.end, Field.END)
+            article = "a" if needed is Field.VALUE else "an"
+            require(self.source.has(needed), "pick", f"needs records that have {article} {needed}")
         has_numbers = bool(self.group_by) and self.measure.shape == "number"
         require(has_numbers or not self.across, "across", "needs `group_by`, and a measure that gives a number")
         is_sortable = (has_numbers or self.measure.shape != self.measure.SHAPE) and not self.across

@@ -64,6 +64,8 @@ class Cause(StrEnum):
     NO_POSES = auto()
     NO_LOG = auto()
     NO_SIGNAL = auto()
+    SEVERAL_SIGNALS = auto()  # of which one must be chosen: see `Result.unchecked`
+    NOT_A_NUMBER = auto()
     NO_CLOCK = auto()
     NO_END = auto()
     NO_OUTCOME = auto()

@@ -118,19 +118,27 @@ class LogLines(BaseSource, frozen=True):
 
 
 class Signals(BaseSource, frozen=True):
-    """The readings of any of the signals that `describe` lists under these names. Measure them with `stat`."""
+    """The readings of any of the signals that `describe` lists under these names. Measure them with `stat`.
+
+    With `size`, a number's sign is ignored. `whenever` keeps to the times for which any record of that source lasted.
+    """
 
     COLUMNS = (Field.START, Field.NAME, Field.VALUE)
     OTHER_FIELDS = (Field.EPISODE,)
 
     names: Names
+    size: bool = False
+    whenever: "Source | None" = None
+
+    def __post_init__(self) -> None:
+        require(not self.whenever or self.whenever.has(Field.END), "whenever", "needs records that have an end")
 
 
 class SignalSpells(BaseSource, frozen=True):
-    """The stretches of time for which a signal was `above` and `below` a number, or was one of `values`.
+    """The stretches of time for which a signal was `above` and `below` a number, or was one of `values`, or else known.
 
-    They are cut to the scope. With `size`, a number's sign is ignored. A state matches in either case, and also by what
-    stands before a colon, as "error" does "error: No data".
+    They are cut to the scope. A state matches in either case, and also by what stands before a colon, as "error" does
+    "error: No data". `together` makes one series of several signals' spells: the times when any of them held, or all.
     """
 
     COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.NAME)
@@ -140,10 +148,13 @@ class SignalSpells(BaseSource, frozen=True):
     below: float | None = None
     values: Annotated[frozenset[bool | float | str], Meta(min_length=1)] | None = None
     size: bool = False
+    whenever: "Source | None" = None
+    together: Literal["any", "all"] | None = None
 
     def __post_init__(self) -> None:
         has_bounds = self.above is not None or self.below is not None
-        require(has_bounds != (self.values is not None), "values", "or else `above` or `below` must be given")
+        require(not (has_bounds and self.values), "values", "does not go with `above` or `below`")
+        require(not self.whenever or self.whenever.has(Field.END), "whenever", "needs records that have an end")
 
 
 class Visits(BaseSource, frozen=True):

@@ -1,46 +1,97 @@
 """Signals' readings, and the stretches of time in which they met a condition."""
 
 import heapq
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
 
-from envqa.engine.context import Context
-from envqa.engine.selection import Selection
-from envqa.engine.windows import Window
-from envqa.engine.world.traces import Trace
+from envqa.engine.selection import AnySelection, Selection
+from envqa.engine.stretches import clipped, union
+from envqa.engine.windows import midnights
+from envqa.engine.world.traces import LINGER, Trace
 from envqa.query.base import Field
-from envqa.query.results import Cause, Item, Sample, Spell, UnknownError
-from envqa.query.sources import Signals, SignalSpells
+from envqa.query.results import Cause, Item, Sample, Spell, Stretch, UnknownError, end_of, start_of
+from envqa.query.sources import Signals, SignalSpells, Steps, Visits
+from envqa.records import Step
+from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span
 from envqa.records.types import Value
 
+S = TypeVar("S", Signals, SignalSpells)
+R = TypeVar("R", Sample, Spell)
 
-def traces(context: Context, names: frozenset[str], span: Span) -> list[Trace]:
-    return [Trace(context.timeline, signal, span) for signal in context.signals if signal.name in names]
-
-
-def _require(context: Context, names: frozenset[str], window: Window) -> tuple[Item, ...]:
-    found = traces(context, names, window.of_stamps(with_edge=True))
-    if not found:
-        raise UnknownError(Cause.NO_SIGNAL, unchecked=names)
-    if not any(any(trace.held()) for trace in found):
-        raise UnknownError(Cause.NOT_RECORDED)
-    return ()
+_BRAKING = 3 * SECOND // 2  # a number takes about so long to follow what has just begun, as speed does a stop
 
 
-class SignalSelection(Selection[Signals, Sample]):
-    """A reading that still held as the window began counts from then."""
+class _OfSignals(Selection[S, R]):
+    def _others(self) -> AnySelection | None:
+        from envqa.engine.scopes import within  # which lists every selection, this one too
+
+        other, window = self.source.whenever, self.window
+        span = window.of_stamps(with_edge=True)
+        span = replace(span, since=None) if isinstance(other, Steps) else span  # a step is not cut to its scope
+        return within(self.context, other, window.over(span)) if other else None
+
+    def _spans(self, span: Span) -> list[Span]:
+        if (others := self._others()) is None:
+            return [span]
+        lasting = ((start_of(r), max(end_of(r), start_of(r) + 1), r) for r in others.iterate())
+        times = union((s, END_OF_TIME if isinstance(r, Step) and r.end is None else u) for s, u, r in lasting)
+        times = clipped(times, span.since or 0, span.until or END_OF_TIME)
+        return [replace(span, since=since, until=until) for since, until in times]
+
+    def _traces(self, span: Span) -> list[Trace]:
+        signals = [signal for signal in self.context.signals if signal.name in self.source.names]
+        return [Trace(self.timeline, signal, span, size=self.source.size) for signal in signals]
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return self._spans(self.window.of_stamps(with_edge=isinstance(self.source, Signals)))
 
     def traces(self) -> list[Trace]:
-        return traces(self.context, self.source.names, self.window.of_stamps(with_edge=True))
+        return [trace for span in self.spans for trace in self._traces(span)]
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        if not self._traces(self.window.span):
+            raise UnknownError(Cause.NO_SIGNAL, unchecked=self.source.names)
+        if not self.spans and (others := self._others()):
+            others.require_coverage()
+            raise UnknownError(Cause.NEVER_HAPPENED, missing=self.source.whenever)
+        if not any(any(trace.held()) for trace in self.traces()):
+            raise UnknownError(Cause.NOT_RECORDED)
+        return ()
+
+
+class SignalSelection(_OfSignals[Signals, Sample]):
+    """A reading that still held as the window began counts from then."""
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Sample]:
+        spans = reversed(self.spans) if newest_first else self.spans
+        return (sample for span in spans for sample in self._within(span, newest_first))
+
+    def _within(self, span: Span, newest_first: bool) -> Iterator[Sample]:
         def samples(trace: Trace) -> Iterator[Sample]:
             return (s if s.stamp == since else replace(s, stamp=since) for s, since, _ in trace.held(newest_first))
 
-        return heapq.merge(*map(samples, self.traces()), key=lambda sample: sample.stamp, reverse=newest_first)
+        return heapq.merge(*map(samples, self._traces(span)), key=lambda sample: sample.stamp, reverse=newest_first)
+
+    def stretches(self) -> Iterator[Iterable[Sample]]:
+        return (self._within(span, False) for span in self.spans) if self.is_whole else super().stretches()
+
+    def groups(self, field: Field) -> dict[Any, Self]:
+        """Whole where they can be, so that their means are exact."""
+        if not self.is_whole or field not in (Field.NAME, Field.DAY) or not self.latest():
+            return super().groups(field)
+        kind, context, source, window = type(self), self.context, self.source, self.window
+        if field is Field.NAME:
+            parts = [kind(context, replace(source, names=frozenset({name})), window) for name in sorted(source.names)]
+        else:
+            edges = midnights(next(self.iterate()).stamp, self.latest()[0].stamp)
+            days = zip(edges, edges[1:], strict=False)
+            parts = [kind(context, source, window.narrowed(since=since, until=until)) for since, until in days]
+        return {self.value(part.latest()[0], field): part for part in parts if part.latest()}
 
     def under_way(self, stamp: int) -> Self:
         return type(self)(self.context, self.source, self.window.narrowed(since=stamp))
@@ -51,37 +102,91 @@ class SignalSelection(Selection[Signals, Sample]):
     def own_value(self, record: Sample, field: Field) -> Any:
         return record.signal.name
 
-    def require_coverage(self) -> tuple[Item, ...]:
-        return _require(self.context, self.source.names, self.window)
 
-
-class SignalSpellSelection(Selection[SignalSpells, Spell]):
+class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Spell]:
-        found = traces(self.context, self.source.names, self.window.of_stamps(with_edge=False))
-        spells = sorted(
-            (spell for trace in found for spell in trace.spells(self._holds)), key=lambda spell: spell.start
-        )
-        return reversed(spells) if newest_first else iter(spells)
+        return reversed(self._spells) if newest_first else iter(self._spells)
+
+    @cached_property
+    def _spells(self) -> list[Spell]:
+        return [spell for span in self.spans for spell in self._within(span)]
+
+    def _within(self, span: Span) -> list[Spell]:
+        traces, source = self._traces(span), self.source
+        spells = sorted((spell for trace in traces for spell in trace.spells(self._holds)), key=start_of)
+        if source.together == "any":
+            spells = _joined(spells)
+        elif source.together == "all":
+            failing = (spell for trace in traces for spell in trace.spells(lambda value: not self._holds(value)))
+            spells = _apart_from(_joined(spells), _joined(sorted(failing, key=start_of)))
+        if source.whenever and source.values is None and not isinstance(source.whenever, Visits):
+            over = (span.since or 0) + _BRAKING
+            spells = [s for s in spells if s.start > (span.since or 0) or s.end > over or len(s.shown_by) < 2]
+        return spells
 
     def _holds(self, value: Value) -> bool:
         source = self.source
+        if source.values is None and source.above is None and source.below is None:
+            return True
         if isinstance(value, str):
             spellings = (value.casefold(), value.casefold().partition(":")[0])
             return any(isinstance(each, str) and each.casefold() in spellings for each in source.values or ())
-        number = abs(value) if source.size else value
         if source.values is not None:
-            return number in source.values
-        return (source.above is None or number > source.above) and (source.below is None or number < source.below)
+            return value in source.values
+        return (source.above is None or value > source.above) and (source.below is None or value < source.below)
 
     def under_way(self, stamp: int) -> Self:
         """Whole, not cut at the moment."""
         uncut = type(self)(self.context, self.source, self.window.over(replace(self.window.span, until=None)))
-        part = self.holding([spell for spell in uncut.iterate() if spell.start <= stamp < spell.end])
-        part.window = self.window.narrowed(since=stamp)
-        return part
+        part = type(self)(self.context, self.source, self.window.narrowed(since=stamp))
+        begun = [spell for spell in uncut.iterate() if spell.start <= stamp]
+        return part.holding([spell for spell in begun if stamp < spell.end + LINGER * (len(spell.shown_by) < 2)])
+
+    def value(self, record: Spell, field: Field) -> Any:
+        """One that the record or the scope cuts short has a length, but no end."""
+        return None if field is Field.END and len(record.shown_by) < 2 else super().value(record, field)
+
+    def length(self, record: Spell) -> int:
+        return record.end - record.start
 
     def own_value(self, record: Spell, field: Field) -> Any:
         return record.name
 
     def require_coverage(self) -> tuple[Item, ...]:
-        return _require(self.context, self.source.names, self.window)
+        """Gives the reading that came nearest."""
+        super().require_coverage()
+        source, samples = self.source, [held.sample for trace in self.traces() for held in trace.held()]
+        states = [sample for sample in samples if isinstance(sample.value, str)]
+        is_of_states = any(isinstance(value, str) for value in source.values or ())
+        if len(states) == (0 if is_of_states else len(samples)):  # it would be "no" whatever the readings
+            raise UnknownError(Cause.NOT_RECORDED if is_of_states else Cause.NOT_A_NUMBER, samples[-1])
+        if source.values or states or (source.above is None) == (source.below is None):
+            return (max(samples, key=start_of),)
+        return ((min if source.above is None else max)(samples, key=lambda sample: float(sample.value)),)
+
+
+def _joined(spells: list[Spell]) -> list[Spell]:
+    joined: list[Spell] = []
+    for spell in spells:
+        if not joined or spell.start > joined[-1].end:
+            joined.append(spell)
+        elif spell.end > joined[-1].end:
+            joined[-1] = replace(joined[-1], end=spell.end, shown_by=(joined[-1].shown_by[0], *spell.shown_by[1:]))
+    return joined
+
+
+def _apart_from(spells: list[Spell], holes: list[Spell]) -> list[Spell]:
+    """Each is in order. A piece begins with the reading that ended a hole, and ends with one that began the next."""
+    pieces, at = [], 0
+    for spell in spells:
+        left: Stretch = spell.start, spell.end
+        first = spell.shown_by[0]
+        while at < len(holes) and holes[at].end <= spell.start:
+            at += 1
+        for hole in (holes[each] for each in range(at, len(holes))):
+            if hole.start >= spell.end:
+                break
+            pieces.append(replace(spell, start=left[0], end=hole.start, shown_by=(first, hole.shown_by[0])))
+            left, first = (hole.end, spell.end), hole.shown_by[-1]
+        pieces.append(replace(spell, start=left[0], shown_by=(first, *spell.shown_by[1:])))
+    return [piece for piece in pieces if piece.start < piece.end]

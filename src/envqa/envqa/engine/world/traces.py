@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from envqa.engine.stretches import union, without
@@ -10,7 +11,7 @@ from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Loss, Quantity, Readings, Shows, Signal, Value
 
-_LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
+LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
 _FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
 _GONE = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)
 
@@ -31,21 +32,28 @@ def signals_of(timeline: Timeline, *quantities: Quantity) -> list[Signal]:
     return [signal for signal in timeline.signals() if signal.quantity in quantities]
 
 
+def _unsigned(block: Readings) -> Readings:
+    numbers = list(map(float, block.values))
+    mean = None if block.mean is None or min(numbers) < 0 < max(numbers) else abs(block.mean)
+    return replace(block, values=tuple(map(abs, numbers)), mean=mean)
+
+
 class Trace:
     """Within one lane."""
 
-    def __init__(self, timeline: Timeline, signal: Signal, span: Span) -> None:
-        self._timeline, self.signal, self._span = timeline, signal, span
+    def __init__(self, timeline: Timeline, signal: Signal, span: Span, *, size: bool = False) -> None:
+        self._timeline, self.signal, self._span, self._size = timeline, signal, span, size
         episode = timeline.episode(span.episode) if span.episode else None
         self._since = max(span.since or 0, episode.start if episode else 0)
         self._until = min(span.until or END_OF_TIME, episode.end + 1 if episode and episode.end else END_OF_TIME)
-        found = timeline.coverage(Span(since=self._since - _LINGER, until=span.until, part=span.part), shows_of(signal))
+        found = timeline.coverage(Span(since=self._since - LINGER, until=span.until, part=span.part), shows_of(signal))
         heard = union((each.start, each.end + 1) for each in found if each.loss is None and each.shows)
         self._heard = without(heard, union((each.start, each.end + 1) for each in found if each.loss in _GONE))
         self._starts = [since for since, _ in self._heard]
 
     def blocks(self, newest_first: bool = False) -> Iterator[Readings]:
-        return self._timeline.readings(self.signal, self._span, newest_first=newest_first)
+        blocks = self._timeline.readings(self.signal, self._span, newest_first=newest_first)
+        return map(_unsigned, blocks) if self._size and self.signal.kind == "number" else blocks
 
     def held(self, newest_first: bool = False) -> Iterator[Held]:
         """The first may have been heard before the span."""
@@ -71,7 +79,7 @@ class Trace:
             held = list(self._of(block, following))
             for at, (sample, since, until) in enumerate(held):
                 since = max(since, block.end) if is_whole else since
-                is_moving = at + 1 < len(held) and until - since <= _LINGER and self.signal.kind == "number"
+                is_moving = at + 1 < len(held) and until - since <= LINGER and self.signal.kind == "number"
                 value = (float(sample.value) + float(held[at + is_moving].sample.value)) / 2
                 area, length = area + value * max(until - since, 0), length + max(until - since, 0)
         return (area / length, length) if length else None
@@ -101,7 +109,7 @@ class Trace:
         stamps = [block.start + offset for offset in block.offsets]
         last = min(following, max(block.end + 1, self._heard_until(block.end)))
         for stamp, until, value in zip(stamps, [*stamps[1:], last], block.values, strict=True):
-            is_lingering = until == last and following > self._since >= until > self._since - _LINGER
+            is_lingering = until == last and following > self._since >= until > self._since - LINGER
             if stamp < self._until and (until > self._since or is_lingering):
                 since = max(stamp, self._since)
                 sample = Sample(signal=self.signal, stamp=stamp, value=value, run=block.run)

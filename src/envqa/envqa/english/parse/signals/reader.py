@@ -1,0 +1,320 @@
+"""A whole question about a signal: its main clause, and the times, runs, places and events that narrow it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from envqa.english.lexicon import signal_words
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.signal_lexicon import entry_of
+from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, trimmed, word_set
+from envqa.english.parse.adjuncts import take_times
+from envqa.english.parse.references import Context
+from envqa.english.parse.roster import Roster
+from envqa.english.parse.signals import frames, tokens
+from envqa.english.parse.signals.frames import Frame, Text, frame_of, with_ranges_spelled
+from envqa.english.parse.signals.gauges import Gauge, gauge_of
+from envqa.english.parse.signals.stays import place_in, stay_in, stay_request
+from envqa.english.parse.tree import UNSCOPED, WHEN, WHEN_ENDED, WHERE, Event, Request, ScopePhrase
+from envqa.query.base import Field
+from envqa.query.measures import Age, Count, Duration, Exists, Measure, Share, Stat, Values
+from envqa.query.sources import ATTEMPTED, Runs, Signals, SignalSpells, Steps
+from envqa.records.types import Quantity
+
+Plain = Callable[[str], Request | None]  # the grammar of steps
+
+_RUN = "shift|run|recording|(?:ros)?bag|log|session"
+_TASK = "mission|job|task|flight|patrol|round|test|trial"
+_CLAUSES = word_set("when while whilst during before after since until at in on just right inside through for as")
+_GROUPS = {"run": Field.RUN, "shift": Field.RUN, "recording": Field.RUN, "bag": Field.RUN, "day": Field.DAY}
+_GROUPS |= {"hour": Field.HOUR, "task": Field.TASK, "episode": Field.EPISODE}
+_BARE = re.compile(
+    r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1)?)"
+    r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
+)
+_IS_LASTING = re.compile(r"\b(?:[a-z]{3,}ing|(?:was|were) (?:in|on|at|above|below|under|over|open|closed|up|down))\b")
+_BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
+_MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
+_WORDS = frames.WORDS.union(tokens.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
+
+
+class _Narrowing(Struct, frozen=True):
+    scope: ScopePhrase
+    anchor: Event | None = None
+    relation: str = ""  # as a gauge's; or "when", which is a moment or a while, as the question needs
+    words: str = ""
+
+
+class SignalReader:
+    def __init__(self, lexicon: Lexicon, roster: Roster, now: int, context: Context, plain: Plain) -> None:
+        self._lexicon, self._roster, self._now, self._context, self._plain = lexicon, roster, now, context, plain
+        self._signals = roster.signals
+
+    def knows(self, word: str) -> bool:
+        is_term = word in self._signals.words or self._signals.terms.issuperset(signal_words.terms_of((word,)))
+        return is_term or word in _WORDS or signal_words.stem(word) in signal_words.WORDS
+
+    def request(self, text: str, episode: str, *, widely: bool) -> Request | None:
+        words, scope, group = self._parts(text, episode)
+        for main, narrowing in self._splits(words, scope, lambda main: bool(self._main(main, widely=widely))):
+            request = self._main(main, widely=widely)
+            if request and (request := self._narrowed(request, narrowing, group)):
+                return request
+        return None
+
+    def anchored(self, text: str, episode: str) -> Request | None:
+        """Any other question, at a time that a signal tells: "where were you when the battery fell below 20%?"."""
+        words = self._words(text)
+        for main, clause in _cuts(words):
+            found = re.fullmatch(r"(?:(?:just|right) )?(when|while|before|after|since) (.+)", " ".join(clause))
+            if found and (event := self._condition(tuple(found[2].split()))) and (plain := self._plain(_said(main))):
+                side = {"before": "before", "after": "after", "since": "after"}.get(found[1], "during")
+                if getattr(plain.scope, side) is None and not plain.second:
+                    scope = replace(plain.scope, adjacent=clause[0] in ("just", "right"), **{side: event})
+                    return replace(plain, scope=replace(scope, episode=episode, open_ended=not scope.adjacent))
+        return None
+
+    def _words(self, text: str) -> Words:
+        lexicon = self._lexicon
+
+        def is_known(word: str) -> bool:
+            return self.knows(word) or word in lexicon.nouns.words or word in lexicon.verbs.forms
+
+        return with_ranges_spelled(tokens.tokens(text, is_known, lambda: _WORDS | self._signals.words))
+
+    def _parts(self, typed: str, episode: str) -> tuple[Words, ScopePhrase, tuple[Field, bool] | None]:
+        """Without what may stand anywhere. The group comes with whether one of its members is asked for."""
+        text, scope = Text(self._words(typed)), ScopePhrase(episode=episode)
+        whole = f"{_RUN}|{_TASK}" if self._roster.has_only_runs else _RUN
+        the_run = f"(?:the|this|your|its|that) (?:whole |entire |full )?(?:{whole})"
+        found = text.take(
+            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)(?: of (?:{the_run}|(?=the day )))?"
+            rf"(?! of)|(?:at )?(?:{_RUN}) (start|end)|when {the_run} (started|began|ended|finished|stopped|starts|ends)"
+            r"|(initially|at first|to begin with)|(?:(?<=you )|(?<=it )|(?<=robot ))(start|end|finish)(?: out| off| up)? with)"
+        )
+        if found:
+            is_end = found[found.lastindex or 0].startswith(("end", "finish", "stop"))
+            scope = replace(scope, edge="end" if is_end else "beginning")
+        is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
+        if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
+            scope = replace(scope, during=Event(records=Runs, position=-1))
+        group = None
+        if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
+            group = _GROUPS[found[2]], bool(found[1])
+        if text.has("average|mean"):
+            text.take("(?:moving|driving|cruising|travel) speed", "speed while moving")
+        words, period = take_times(text.words, self._now)
+        return trimmed(words), replace(scope, period=period), group
+
+    def _splits(
+        self, words: Words, scope: ScopePhrase, is_main: Callable[[Words], bool], depth: int = 2
+    ) -> Iterator[tuple[Words, _Narrowing]]:
+        if is_main(words):
+            yield words, _Narrowing(scope)
+        for main, clause in _cuts(words) if depth else ():
+            for core, inner in self._splits(main, scope, is_main, depth - 1):
+                if narrowing := self._narrowing(clause, inner):
+                    yield core, narrowing
+
+    def _main(self, words: Words, *, widely: bool) -> Request | None:
+        last = self._context.request
+        is_short = words[:1] == ("and",) or words[:2] in (("what", "about"), ("how", "about"))
+        words = words[words[:1] == ("and",) :]
+        words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
+        if stay := stay_request(words, self._lexicon, self._roster, last if is_short or len(words) < 5 else None):
+            return stay
+        if (frame := frame_of(words)) is None:
+            return None
+        old = last.event.gauge if last else None
+        for each, is_elliptic in _completed(frame, old, words, is_short=is_short):
+            gauge = gauge_of(each, self._signals, self._roster.states, widely=widely and not is_elliptic)
+            if gauge and (request := _asked(gauge)):
+                if not (is_elliptic and last and old):
+                    return request
+                gauge = replace(gauge, anchor=old.anchor, relation=old.relation, anchor_words=old.anchor_words)
+                event = replace(request.event, gauge=gauge)
+                return replace(request, events=(event,), scope=last.scope, robots=last.robots, is_elliptic=True)
+        return None
+
+    def _narrowed(self, request: Request, narrowing: _Narrowing, group: tuple[Field, bool] | None) -> Request | None:
+        new, gauge = narrowing.scope, request.event.gauge
+        is_new = narrowing.anchor or replace(new, episode="") != UNSCOPED
+        if request.is_elliptic and not (is_new or new.episode or group):
+            return None if request == replace(self._context.request or request, is_elliptic=True) else request
+        if (old := request.scope.period) and not new.period and not old.point:
+            new = replace(new, period=old)
+        request = replace(request, scope=replace(new, episode=new.episode or request.scope.episode))
+        if gauge is None:  # a stay
+            if narrowing.anchor and narrowing.relation in ("before", "after"):
+                return replace(request, scope=replace(request.scope, **{narrowing.relation: narrowing.anchor}))
+            return None if narrowing.anchor or group or new.edge else request
+        if is_new:
+            relation = _relation(narrowing, gauge, request.wanted)
+            gauge = replace(gauge, anchor=narrowing.anchor, relation=relation, anchor_words=narrowing.words)
+            request = replace(request, events=(replace(request.event, gauge=gauge),))
+        if not group:
+            return request
+        if request.group or not request.is_aggregate or (group[1] and gauge.frame.stat not in ("min", "max")):
+            return None
+        across: Any = ("least" if gauge.frame.stat == "min" else "most") if group[1] else None
+        return replace(request, group=group[0], across=across)
+
+    def _narrowing(self, clause: Words, outer: _Narrowing) -> _Narrowing | None:
+        said = re.sub(r"\b(?:it|the robot|we)\b( was\b)?", lambda m: "you were" if m[1] else "you", _said(clause))
+        said = re.sub(r"^(?:at|in) the (?:time|moment|point|instant)( of| when| that)?\b", _as_when, said)
+        said = re.sub(r"^on (?:the|your|its) way (?:back )?to\b", "while going to", said)
+        said = re.sub(r"^(?:whilst|as)\b", "while", re.sub(r"^right\b", "just", said))
+        edge = re.fullmatch(r"(?:at|by) the (start|beginning|end) of (.+)", said)
+        found = re.fullmatch(r"((?:just )?(?:before|after)|when|while|during|since|until|at|in|on|for) (.+)", said)
+        if place := place_in(clause, self._lexicon, self._roster):
+            return None if outer.anchor else _Narrowing(outer.scope, place, "throughout", _said(clause))
+        if not found:
+            return None
+        link, rest = ("start" if edge[1] != "end" else "end", edge[2]) if edge else (found[1], found[2])
+        own = clause[len(clause) - len(rest.split()) :] if "you" not in rest else tuple(rest.split())
+        event = stay_in(own, self._lexicon, self._roster) or (link not in ("in", "for") and self._condition(own)) or None
+        event, is_end = (event, False) if event else self._event(link, rest)
+        if event is None:
+            return None
+        is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end") or event.says("leave")
+        side = {"before": "before", "until": "before", "after": "after", "since": "after"}.get(link)
+        is_picked = event.is_task and link not in ("start", "end", "when", "at") and not link.startswith("just")
+        if side or is_picked:
+            side = side or "during"
+            is_free = getattr(outer.scope, side) is None
+            return replace(outer, scope=replace(outer.scope, **{side: event})) if is_free else None
+        if link == "when" and not _IS_LASTING.search(rest) or link == "at":
+            is_done = event.records is Steps and not _BEGINS.search(rest) and event.outcomes != ATTEMPTED
+            link = "end" if is_ended or is_done else "start"
+        elif link == "when" and re.search(r"\b(start|beg[ai]n|stop|finish)", rest):
+            link = "end" if is_ended else "start"
+        relation = link.removeprefix("just ") if link not in ("while", "during", "in", "on", "for") else "throughout"
+        return None if outer.anchor else _Narrowing(outer.scope, event, relation, _said(clause))
+
+    def _condition(self, words: Words) -> Event | None:
+        frame = frame_of(words)
+        if frame is None or frame.ask not in ("", "whether"):
+            return None
+        frame = replace(frame, ask="when")
+        gauge = gauge_of(frame, self._signals, self._roster.states, widely=False)
+        is_sound = gauge and gauge.fits and (gauge.is_condition or frame.stat in ("min", "max"))
+        return Event(records=SignalSpells, gauge=gauge, position=frame.position) if is_sound else None
+
+    def _event(self, link: str, words: str) -> tuple[Event | None, bool]:
+        """By the grammar of steps, and whether its end is meant."""
+        lead = "in" if link in ("in", "on", "for") else "during"
+        request = self._plain(f"how far did you drive {lead} {words}")
+        if request and not request.events and (event := request.scope.during) and _is_founded(event):
+            return event, False
+        for question in () if lead == "in" else (f"when did {words}", f"when was {words}"):
+            request = self._plain(question)
+            is_one = request and request.wanted in (WHEN, WHEN_ENDED) and len(request.events) == 1
+            if request and is_one and not request.scope.anchors and _is_founded(request.event):
+                return request.event, request.wanted == WHEN_ENDED
+        return None, False
+
+
+def _as_when(match: re.Match[str]) -> str:
+    return "at" if match[1] == " of" else "when"
+
+
+def _said(words: Words) -> str:
+    return " ".join(words).lower()
+
+
+def _is_founded(event: Event) -> bool:
+    return not event.aside and all(thing.known and not thing.aside for thing in event.things)
+
+
+def _cuts(words: Words) -> Iterator[tuple[Words, Words]]:
+    for at in range(len(words) - 1):
+        if words[at] in _CLAUSES and (at or words[0] != "when") and words[at - 1 : at] not in (("just",), ("right",)):
+            yield trimmed(words[:at]), words[at:]
+        if at > 1 and words[0] in _CLAUSES and (words[at - 1] == "," or words[at] in ("what", "how")):
+            yield words[at:], trimmed(words[:at])
+
+
+def _relation(narrowing: _Narrowing, gauge: Gauge, wanted: object) -> str:
+    """A value is asked of a moment, and the highest or a length of time of a while."""
+    frame, is_near = gauge.frame, all(signal.quantity is Quantity.RANGE for signal in gauge.fits)
+    is_of_a_moment = wanted == Exists() or (isinstance(wanted, Stat | Values) and not frame.change and not frame.ask)
+    if not is_of_a_moment or (frame.stat and not is_near) or frame.always:
+        return narrowing.relation if narrowing.relation in ("before", "after", "") else "throughout"
+    return "throughout" if narrowing.relation == "when" else narrowing.relation
+
+
+def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool) -> Iterator[tuple[Frame, bool]]:
+    """With what the last question said, where this one leaves it out."""
+    has_subject = frame.terms or frame.activity or (frame.unit and not (old and old.frame.unit == frame.unit))
+    if old is None or (has_subject and not is_short):
+        yield frame, False
+        return
+    last, blank = old.frame, Frame()
+    is_measured = frame.has_bounds or frame.stat in ("min", "max", "mean") or frame.change or frame.leaning
+    if not (has_subject or is_measured or is_short or not words or _BARE.fullmatch(" ".join(words))):
+        return
+    given = {name: value for name in Frame.__struct_fields__ if (value := getattr(frame, name)) != getattr(blank, name)}
+    if is_measured:
+        ask = last.ask if frame.has_bounds == last.has_bounds and is_short else ""
+        kept = {"unit": last.unit} if frame.has_bounds else {}
+        last = Frame(ask=ask, terms=last.terms, hints=last.hints, words=last.words, **kept)
+    elif frame.ask in ("when", "where", "which") and last.leaning in ("min", "max") and not last.stat:
+        last = replace(last, stat=last.leaning)
+    merged = replace(last, **given)
+    if frame.activity:
+        merged = replace(merged, terms=frame.terms, above=None, below=None, reaches=None, polarity=None)
+    elif frame.terms:
+        heads = frozenset().union(*(entry_of(signal).heads for signal in old.fits))
+        merged = replace(merged, activity="", is_superlative=False)
+        if not last.has_bounds:
+            yield replace(merged, terms=frame.terms | (last.terms - heads)), True
+        yield replace(merged, terms=frame.terms | (last.terms & heads)), True
+        if last.has_bounds and not frame.has_bounds:
+            return
+    yield merged, True
+
+
+def _asked(gauge: Gauge) -> Request | None:
+    frame = gauge.frame
+    wanted = _of_spells(gauge) if gauge.is_condition else _of_readings(gauge)
+    if wanted is None and not gauge.fits:
+        wanted = Stat()
+    records = SignalSpells if gauge.is_condition else Signals
+    event = Event(records=records, gauge=gauge, position=frame.position)
+    pick: Any = frame.stat if frame.stat in ("longest", "shortest") else None
+    return wanted and Request(wanted=wanted, events=(event,), pick=pick, every=True)
+
+
+def _of_spells(gauge: Gauge) -> Measure | None:
+    frame = gauge.frame
+    if frame.stat in ("longest", "shortest"):
+        return {"": Duration(), "long": Duration(), "when": WHEN, "where": WHERE}.get(frame.ask)
+    is_unclear = frame.negated and frame.ask == "whether" and gauge.values != {"none"}
+    if is_unclear or frame.change or (frame.stat and (frame.ask, frame.stat) != ("long", "mean")):
+        return None
+    if frame.activity and (frame.ask in ("count", "many") or (frame.ask in ("where", "when") and not frame.edge)):
+        return None  # trips and stops are not every start and halt
+    if frame.ask in ("long", "share", "which") and not frame.edge:
+        return {"long": Duration(frame.stat or "sum"), "share": Share(Steps()), "which": Values(Field.NAME)}[frame.ask]  # type: ignore[arg-type]
+    if frame.ask == "many" or frame.ask == "count":
+        return None if frame.edge == "end" or (gauge.values == {False}) else Count()
+    if frame.edge == "end" and frame.ask in ("where", "ago"):
+        return None
+    return WHEN_ENDED if (frame.ask, frame.edge) == ("when", "end") else _MEASURES.get(frame.ask)
+
+
+def _of_readings(gauge: Gauge) -> Measure | None:
+    frame = gauge.frame
+    if frame.edge or frame.negated or frame.stat in ("longest", "shortest") or abs(frame.position or 1) > 1:
+        return None
+    if (frame.change and frame.stat) or (frame.position and (frame.stat or frame.change)):
+        return None
+    if frame.ask in ("when", "where", "ago"):
+        return _MEASURES[frame.ask] if frame.stat in ("min", "max") else None
+    is_state = all(signal.kind == "state" for signal in gauge.fits)
+    if frame.ask == "which" and not is_state:
+        return Values(Field.NAME) if frame.stat and len(gauge.fits) > 1 else None
+    return Stat() if frame.ask in ("", "many") or (frame.ask == "which" and is_state) else None
