@@ -10,7 +10,7 @@ from envqa.engine.gaps import hearing
 from envqa.engine.sources.silences import shown_by, watched_actions
 from envqa.engine.windows import Window
 from envqa.query.measures import Exists
-from envqa.query.queries import Aspect, InOrder, Select, State, Summary
+from envqa.query.queries import Aspect, InOrder, Inventory, Select, State, Story, Summary
 from envqa.query.results import Cause, Gap, Result, end_of, start_of
 from envqa.query.sources import RUNNING, LogLines, Runs, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
@@ -66,6 +66,8 @@ def _is_of_now(query: Leaf, result: Result) -> bool:
 
 def _shows(context: Context, query: Leaf) -> list[str]:
     steps = shown_by(context, Steps())
+    if isinstance(query, Story | Inventory):
+        return [*steps, *sorted(context.shown or ())]
     if isinstance(query, State):
         is_of_robot = query.aspect is Aspect.PLACE and not query.subject
         return [Shows.POSES, *steps] if is_of_robot else [*steps, Shows.SIGHTINGS]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envqa.engine.windows import Instant
 from envqa.ithor.names import EXTRA_NAMES, object_type
 from envqa.query.base import Field
-from envqa.query.results import Item, Sample, end_of
+from envqa.query.results import Incident, Item, Sample, end_of
 from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import DONE, BaseSource
 from envqa.records import Note, Run, Sighting, Step
@@ -33,6 +33,7 @@ class Context:
         self._parts: dict[Part, Context] = {}
         self._runs: dict[int, Run | None] = {}
         self._lanes_of: dict[int, int] = {}
+        self.incidents: dict[tuple[str, Span, bool], list[Incident]] = {}
 
     @cached_property
     def lanes(self) -> list[Lane]:

@@ -5,16 +5,30 @@ from msgspec.structs import replace
 from envqa.engine.claims import Leaf, bounded
 from envqa.engine.composition import across_robots, combined, compared, in_order, not_since
 from envqa.engine.context import Context
+from envqa.engine.inventory import inventory
 from envqa.engine.merged import order_of
 from envqa.engine.scopes import selection_of, window_of
 from envqa.engine.select import picked, selected
 from envqa.engine.selection import AnySelection
 from envqa.engine.state import StateReader
-from envqa.engine.summary import summarised
+from envqa.engine.story import story
+from envqa.engine.summary import SUMMED_UP, summarised
 from envqa.engine.windows import Window
 from envqa.query.base import Field
 from envqa.query.measures import Exists
-from envqa.query.queries import Combine, Compare, InOrder, PerRobot, Query, Select, State, Summary, Verify
+from envqa.query.queries import (
+    Combine,
+    Compare,
+    InOrder,
+    Inventory,
+    PerRobot,
+    Query,
+    Select,
+    State,
+    Story,
+    Summary,
+    Verify,
+)
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, truth
 from envqa.query.scope import Scope
 from envqa.query.senses import Senses
@@ -98,8 +112,12 @@ class Engine:
         match query:
             case Select():
                 return selected(query, self.selection(query.source, query.scope))
+            case Story():
+                return story(self.context.within(window.span.part), query, window)
+            case Inventory():
+                return inventory(self.context.within(window.span.part), query, window)
             case Summary():
-                return summarised(self.selection(Steps(level="top"), query.scope), self.selection(Tasks(), query.scope))
+                return summarised(*(self.selection(source, query.scope) for source in SUMMED_UP))
         context = self.context.within(window.span.part)
         if len(context.lanes) > 1:
             return self._in_any_lane(context, query, window)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from envqa.engine.context import Context
 from envqa.engine.merged import MergedSelection
 from envqa.engine.selection import AnySelection
-from envqa.engine.sources.incidents import IncidentSelection
+from envqa.engine.sources.incidents.selection import IncidentSelection
 from envqa.engine.sources.runs import RunSelection
 from envqa.engine.sources.sightings import SightingSelection
 from envqa.engine.sources.signals import SignalSelection, SignalSpellSelection

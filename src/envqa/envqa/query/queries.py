@@ -203,9 +203,26 @@ class InOrder(Tagged, frozen=True):
 
 
 class Summary(Tagged, frozen=True):
-    """The top-level steps by outcome, and the commonest actions and tasks."""
+    """The incidents by kind, the top-level steps by outcome, and the commonest actions and tasks."""
 
     scope: Scope = EVERYTHING
+
+
+class Story(Summary, frozen=True):
+    """One timeline of incidents, steps, log lines, changes of signals and sightings, with at most `limit` rows.
+
+    It reaches a little before and after a moment, or an incident in `during`. That of a "stop" is around whatever
+    halted the robot: the latest in the scope.
+    """
+
+    of: Literal["time", "stop"] = "time"
+    limit: Positive = 12
+
+
+class Inventory(Summary, frozen=True):
+    """The topics, the signals or the days that were recorded."""
+
+    of: Literal["topics", "signals", "days"] = "topics"
 
 
 class Verify(Tagged, frozen=True):
@@ -214,7 +231,7 @@ class Verify(Tagged, frozen=True):
     claim: Select | Combine | InOrder
 
 
-OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Verify
+OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Story | Inventory | Verify
 Q = TypeVar("Q", bound=OfOneRobot)
 
 

@@ -43,6 +43,14 @@ class Spell(Struct, frozen=True, kw_only=True):
         return self.shown_by[0].run
 
 
+class Incident(Spell, frozen=True, kw_only=True):
+    """Its name is its kind. Where only a moment of it is known, it ends as it starts."""
+
+    about: str = ""  # the signal, the diagnostic, the topic or the step
+    metres: float | None = None  # of a jump
+    is_open: bool = False  # the record ends before it does
+
+
 class WholeRun(TaskRun):
     """A bag, a log or a stretch of live recording, as one long step."""
 

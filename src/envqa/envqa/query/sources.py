@@ -169,12 +169,16 @@ class IncidentKind(StrEnum):
 
 
 class Incidents(BaseSource, frozen=True):
-    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind."""
+    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind.
+
+    Its object is the signal, the diagnostic, the topic or the step, and a jump's value is its metres.
+    """
 
     COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.REASON, Field.NAME)
+    OTHER_FIELDS = (Field.OBJECT, Field.VALUE)
 
     kinds: Annotated[frozenset[IncidentKind], Meta(min_length=1)] | None = None
-    about: Names | None = None  # one of these is part of its signal's name or of its reason, in either case
+    about: Names | None = None  # every word of one of these is part of its object or its reason, in either case
 
 
 class Spells(BaseSource, frozen=True):

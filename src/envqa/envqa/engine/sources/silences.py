@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from envqa.engine.context import Context
+from envqa.engine.sources.incidents.watch import showing
 from envqa.engine.windows import Window
 from envqa.engine.world.goals import short_of_goal
 from envqa.engine.world.positions import is_inferred
@@ -74,7 +75,8 @@ def shown_by(context: Context, source: Source) -> list[str]:
             )
             return [Shows.STEPS, *[Shows.ACTIONS] * (not is_incident), *(Shows.ACTION + action for action in topics)]
     topics_of_steps = [Shows.ACTION + action for action in watched_actions(context)]
-    return [Shows.STEPS, Shows.ACTIONS, *topics_of_steps, *[Shows.NOTES] * isinstance(source, Incidents)]
+    of_steps = [Shows.STEPS, Shows.ACTIONS, *topics_of_steps]
+    return showing(context, source, of_steps) if isinstance(source, Incidents) else of_steps
 
 
 def _tells_of(watched: Sense, senses: list[Sense], source: Steps) -> bool:

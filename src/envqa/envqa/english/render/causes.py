@@ -2,12 +2,13 @@
 
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.render.gaps import blank_sentence
+from envqa.english.render.incidents import unwatched
 from envqa.english.render.phrasing import joined, verb_of
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
 from envqa.query.results import Cause, Result
 from envqa.query.senses import Category
-from envqa.query.sources import DONE, Sightings, Source, Steps
+from envqa.query.sources import DONE, Incidents, Sightings, Source, Steps
 
 _SENTENCES = {
     Cause.NO_STEPS: "No steps were recorded, so the log cannot tell.",
@@ -77,7 +78,7 @@ def no_such_episode(name: str) -> str:
 
 def _unwatched(words: Wording, source: Source | None, result: Result) -> str:
     if not isinstance(source, Steps):
-        return "Nothing shows that I got stuck, but neither /rosout nor any recovery was recorded."
+        return unwatched(source) if isinstance(source, Incidents) else "No topic that was recorded would show that."
     if words.senses[min(source.actions or "?")].category is Category.RECOVERY:
         return "Recoveries show on /behavior_tree_log or in action status, and neither was recorded."
     if words.senses[min(source.actions or "?")].category is not Category.COLLISION:

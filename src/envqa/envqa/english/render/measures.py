@@ -8,6 +8,7 @@ from typing import Any
 
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund, past
+from envqa.english.render import incidents
 from envqa.english.render.phrasing import (
     amount,
     at_place,
@@ -49,6 +50,7 @@ from envqa.query.sources import (
     DONE,
     RUNNING,
     UNFINISHED,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -112,6 +114,11 @@ def _records(words: Wording, query: Select, result: Result) -> str:
     cut = f"The short answer has {len(items):,} of {total:,}." * (total > len(items))
     if isinstance(source, LogLines):
         return sentences(_lines(words, source, result, total), cut)
+    if isinstance(source, Incidents):
+        kinds = f": {incidents.kinds_in(items)}" * (not cut and len(source.kinds or ()) != 1)
+        some = f"Here are the latest {incidents.MOST_TOLD}." * (len(items) > incidents.MOST_TOLD and not cut)
+        each = words.facts(items[-MOST_FACTS:]) if words.doers else incidents.listed(items, words.senses, words.now)
+        return sentences(f"{_tally(words, source, total)[:-1]}{kinds}.", cut, not words.doers and some, each)
     if isinstance(source, Runs):
         return sentences(f"{_tally(words, source, total)[:-1]}: {quoted(step.id for step in steps)}.", cut)
     if not steps:
@@ -161,6 +168,8 @@ def _tally(words: Wording, source: Source, number: int) -> str:
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
+    if isinstance(source, Incidents) and source.kinds != {IncidentKind.STUCK}:
+        return f"{incidents.how_many(source, number)}{words.then}."
     if isinstance(source, Runs) and outcomes == DONE:
         kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"
         return f"{counted(number, 'run')} {kept}{words.then}."
@@ -203,6 +212,8 @@ def _values(words: Wording, query: Select, result: Result) -> str:
         return _none(words, query, result)
     if field in (Field.START, Field.END) and len(result.rows) > 1:
         return f"{_tally(words, source, result.matched).removesuffix('.')}: {listed}."
+    if isinstance(source, Incidents) and field in (Field.OBJECT, Field.VALUE, Field.NAME, Field.END):
+        return sentences(field is Field.END and f"It ended {listed}.", incidents.listed(items, words.senses, words.now))
     if field is Field.ROBOT:
         return f"{listed}{words.then}."
     if field is Field.RUN:
@@ -272,7 +283,7 @@ def _duration(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{capital(joined(each))}.", cut)
     length = length_of_time(result.value)
     if result.matched > 1 and (query.pick is None or query.pick.count > 1):
-        noun = {Tasks: "task", Runs: "run", Spells: "spell"}.get(type(query.source), "step")
+        noun = {Tasks: "task", Runs: "run", Spells: "spell", Incidents: "incident"}.get(type(query.source), "step")
         return f"{length} {_STATS[measure.stat]}{words.then}, over {counted(result.matched, noun)}."
     return f"{length}{'' if query.pick else words.then}. {words.facts(result.evidence)}"
 

@@ -10,6 +10,7 @@ from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.measures import LATEST, MEASURES, value_words
 from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, said_of, times, told
 from envqa.english.render.states import state_asked, state_sentence
+from envqa.english.render.stories import inventory_sentence, story_sentences
 from envqa.english.render.summaries import summary_sentences
 from envqa.english.render.wording import Wording, sentences
 from envqa.query.base import CALENDAR, Field
@@ -21,11 +22,13 @@ from envqa.query.queries import (
     Combine,
     Compare,
     InOrder,
+    Inventory,
     OfOneRobot,
     PerRobot,
     Query,
     Select,
     State,
+    Story,
     Verify,
     parts_of,
     sources_of,
@@ -131,9 +134,13 @@ def _told(words: Wording, query: OfOneRobot, result: Result) -> str:
         pairs = zip(parts_of(query), result.parts, strict=False)
         query = next((part for part, own in pairs if own.cause), query)
     words = words.within(parts_of(query)[0].scope)
+    if isinstance(query, Story) and result.cause in (None, Cause.NO_REASON):
+        return story_sentences(words, result)
     if result.cause:
         return unknown_sentence(words, query, result)
     match query:
+        case Inventory():
+            return inventory_sentence(words, query, result)
         case Select() if query.above is not None:
             return sentences("Yes." if result.value else "No.", _select(words, query, result.parts[0]))
         case Select():
@@ -240,6 +247,10 @@ def understood_as(words: Wording, query: Query) -> str:
             parts = [state_asked(words, query)]
         case InOrder():
             parts = ["whether: " + ", then ".join(map(words.attempting, query.sources))]
+        case Story():
+            parts = ["why it stopped" if query.of == "stop" else "a timeline"]
+        case Inventory():
+            parts = [f"the {query.of} that were recorded"]
         case _:
             parts = ["a summary"]
     return "; ".join(filter(None, (*parts, *words.scope_words(query.scope, exact=True))))

@@ -5,12 +5,13 @@ from typing import Any
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.phrasing import PREPOSITIONS, preposition
+from envqa.english.render.stories import story_short_form
 from envqa.query.base import Field
 from envqa.query.measures import Duration
-from envqa.query.queries import IN_TIME, Aspect, By, Compare, PerRobot, Query, Select, State, Summary, sources_of
+from envqa.query.queries import IN_TIME, Aspect, By, Compare, PerRobot, Query, Select, State, Story, Summary, sources_of
 from envqa.query.results import HAND, Column, Result
 from envqa.query.senses import Effect, Senses, meaning_of
-from envqa.query.sources import LogLines, Tasks
+from envqa.query.sources import Incidents, LogLines, Tasks
 from envqa.records import Step
 from envqa.records.answers import ROLES
 from envqa.records.pddl import short_form as pddl
@@ -30,9 +31,13 @@ def short_form(query: Query, result: Result) -> str:
         )
         return ", ".join(f"{robot}: {form}" for robot, form in zip(query.robots, forms, strict=True))
     rows, kind = result.rows, result.columns[-1].type
-    if isinstance(query, Summary):
-        tasks, actions = ([name for of, name, _ in rows if of == field and name] for field in ("task", "action"))
-        return ", ".join(tasks or map(str.lower, actions)) or NOTHING
+    if isinstance(query, Story):
+        return story_short_form(result) or NOTHING
+    if type(query) is Summary:
+        incidents, tasks, actions = (
+            [name for of, name, _ in rows if of == field and name] for field in ("incident", "task", "action")
+        )
+        return ", ".join((*incidents, *(tasks or map(str.lower, actions)))) or NOTHING
     items = [_cell(row[-1], result.columns[-1]) for row in rows]
     is_grouped = isinstance(query, Select) and query.group_by and not query.across
     if is_grouped or getattr(query, "by", None) is By.BOTH or getattr(query, "measure", None) == Duration("each"):
@@ -67,7 +72,7 @@ def _roles(query: Query, result: Result, senses: Senses) -> dict[str, str]:
     column, value, is_one = result.columns[-1], result.value, len(result.rows) == 1
     if not result.rows:
         return {"state": NOTHING}
-    is_free_text = column.type == "text" and any(isinstance(s, Tasks | LogLines) for s in sources_of(query))
+    is_free_text = column.type == "text" and any(isinstance(s, Tasks | LogLines | Incidents) for s in sources_of(query))
     if value in (HAND, None) or isinstance(query, Summary | PerRobot) or is_free_text:
         return {}
     if isinstance(query, Compare) and query.by in IN_TIME:

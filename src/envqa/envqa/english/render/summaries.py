@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from envqa.english.lexicon.words import gerund
+from envqa.english.render import incidents
 from envqa.english.render.phrasing import counted, joined, moment, times, verb_of
 from envqa.query.results import Result, end_of, start_of
 from envqa.query.senses import Senses
@@ -11,6 +12,16 @@ from envqa.records.stamps import has_date
 
 
 def summary_sentences(result: Result, senses: Senses, now: int) -> str:
+    """Incidents come first."""
+    counts = [(name, count) for of, name, count in result.rows if of == "incident"]
+    if not counts:
+        return _work(result, senses, now, is_clean=True)
+    some = f" The latest {len(result.related)}:" * (sum(count for _, count in counts) > len(result.related))
+    lead = f"I had {incidents.by_kind(counts)}.{some} {incidents.listed(result.related, senses, now)}"
+    return f"{lead} {_work(result, senses, now, is_clean=False)}" if result.evidence else lead
+
+
+def _work(result: Result, senses: Senses, now: int, *, is_clean: bool) -> str:
     outcomes, actions, tasks = (
         {name: n for of, name, n in result.rows if of == kind} for kind in ("outcome", "action", "task")
     )
@@ -26,7 +37,9 @@ def summary_sentences(result: Result, senses: Senses, now: int) -> str:
         f"I {did}{f' in {runs:,} tasks' * (runs > 1)}{stretch}.",
         tasks and f"{lead} {task_list(tasks.items())}.",
         steps and f"{'The' if sum(actions.values()) == done else 'The commonest'} steps were {steps}.",
-        f"{counted(failed, 'attempt')} failed." if failed else "Nothing failed." * (failed == 0 and not unknown),
+        f"{counted(failed, 'attempt')} failed."
+        if failed
+        else "Nothing failed." * (is_clean and failed == 0 and not unknown),
         unknown and f"The outcome of {counted(unknown, 'attempt')} was not recorded.",
         cancelled and f"{cancelled:,} {'was' if cancelled == 1 else 'were'} cancelled.",
     )

@@ -10,6 +10,7 @@ from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
 from envqa.english.lexicon.words import gerund
 from envqa.english.reading import Reading
+from envqa.english.render import incidents
 from envqa.english.render.phrasing import (
     GO_WITHOUT_TO,
     PREPOSITIONS,
@@ -17,7 +18,6 @@ from envqa.english.render.phrasing import (
     at_place,
     capital,
     joined,
-    length_of_time,
     moment,
     position,
     quoted,
@@ -30,7 +30,7 @@ from envqa.english.render.phrasing import (
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.queries import Aspect, PerRobot, State, parts_of
-from envqa.query.results import Item, Sample, Spell, WholeRun, start_of
+from envqa.query.results import Incident, Item, Sample, Spell, WholeRun, start_of
 from envqa.query.scope import Anchor, Scope, Weekday
 from envqa.query.senses import Effect, Relation, Senses, state_group
 from envqa.query.sources import (
@@ -50,7 +50,6 @@ from envqa.query.sources import (
     Tasks,
 )
 from envqa.records import Note, Outcome, Pose, Sighting
-from envqa.records.stamps import SECOND
 
 _STRAY_ON = re.compile("^on (?=yesterday|today)")
 _PROPER = re.compile(rf"\b({'|'.join((*Weekday, *month_name[1:]))})\b", re.IGNORECASE)
@@ -86,7 +85,8 @@ def lines_of(source: LogLines) -> str:
 
 
 def containing(source: LogLines) -> str:
-    return f" with {_either(source.containing)}" if source.containing else ""
+    nodes = f" from {' or '.join(sorted(source.nodes)[:3])}" if source.nodes else ""
+    return nodes + (f" with {_either(source.containing)}" if source.containing else "")
 
 
 def _either(names: Iterable[str]) -> str:
@@ -142,7 +142,9 @@ class Wording:
                 return f"log {with_article(lines_of(source))}{containing(source)}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
-        return "get stuck" if isinstance(source, Incidents) else "record a position"
+            case Incidents():
+                return incidents.having(source)
+        return "record a position"
 
     def _step(self, source: Steps) -> str:
         names, senses = source.object or source.involving, [self.senses[a] for a in sorted(source.actions or ())]
@@ -176,7 +178,7 @@ class Wording:
             case LogLines():
                 return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
-                return f"nothing shows that I got stuck{then}"
+                return incidents.none_shown(source) + then
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if isinstance(source, Runs) and outcomes not in ENDINGS:
@@ -248,11 +250,10 @@ class Wording:
                 return f"{capital(when)} {item.signal.name} was {item.value} {item.signal.unit}".strip()
             case Pose():
                 return f"{capital(when)} I was at {position(item)}".strip()
+            case Incident():
+                return incidents.fact(item, self.senses, self.now)
             case Spell():
-                length = length_of_time((item.end - item.start) / SECOND)
-                still = f", and hardly moved for {length} on the way to a goal" * isinstance(item.shown_by[0], Pose)
-                lead = [sentences("I got stuck", when) + still] * (item.name == "stuck")
-                return ". ".join((*lead, *map(self.fact, item.shown_by)))
+                return ". ".join(map(self.fact, item.shown_by))
         what = f"I {told(item, self.senses)}"
         if item.outcome is Outcome.SUCCEEDED or not when:
             return f"{what} {when}".strip()

@@ -1,0 +1,143 @@
+"""The incidents of every kind, as one selection."""
+
+import heapq
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from envqa.engine.context import in_pages
+from envqa.engine.selection import Selection
+from envqa.engine.sources.incidents.alarms import alarms, diagnostic_errors
+from envqa.engine.sources.incidents.jumps import is_localised, jumps
+from envqa.engine.sources.incidents.names import is_about
+from envqa.engine.sources.incidents.sensors import silent_sensors
+from envqa.engine.sources.incidents.signs import sign
+from envqa.engine.sources.incidents.stuck import Stalls
+from envqa.engine.sources.incidents.watch import watchers
+from envqa.engine.sources.silences import errors_in, has_steps, hears_log, is_watched
+from envqa.engine.world.positions import Whereabouts, pose_then, whereabouts
+from envqa.query.base import Field
+from envqa.query.results import Cause, Incident, Item, UnknownError, end_of
+from envqa.query.senses import Category, Effect
+from envqa.query.sources import FAILED, IncidentKind, Incidents
+from envqa.records import Step
+from envqa.records.pddl import short_form
+from envqa.records.stamps import SECOND
+from envqa.records.timeline import Span, StepFilter
+
+_AROUND = 6 * 3600 * SECOND  # signs are read so far beyond a period, so that an incident at its edge is whole
+_AROUND_POSES = 60 * SECOND
+_LONGEST_STEP = 2 * 3600 * SECOND
+
+
+class IncidentSelection(Selection[Incidents, Incident]):
+    """A period has those that overlap it."""
+
+    @property
+    def _kinds(self) -> list[IncidentKind]:
+        return [kind for kind in IncidentKind if kind in (self.source.kinds or IncidentKind)]
+
+    def read(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
+        found = heapq.merge(*map(self._of_kind, self._kinds), key=lambda incident: -incident.start)
+        wanted = (each for each in found if is_about(f"{each.about} {each.reason}", self.source.about))
+        return wanted if newest_first else reversed(list(wanted))
+
+    def _of_kind(self, kind: IncidentKind) -> Iterable[Incident]:
+        """Newest first. Beside other kinds, a step that failed is told once, and not again for what its reason says."""
+        span, by_reasons = self.window.of_stamps(with_edge=False), len(self._kinds) == 1
+        if kind is IncidentKind.STUCK:
+            return Stalls(self.context, self.window, by_reasons=by_reasons).newest_first()
+        if kind is IncidentKind.FAILURE:
+            return (each for each in self._failures(span) if _touches(each, span))
+        if (key := (kind, span, by_reasons)) not in self.context.incidents:
+            found = (each for each in self._found(kind, span, by_reasons) if _touches(each, span))
+            self.context.incidents[key] = sorted(found, key=lambda incident: -incident.start)
+        return self.context.incidents[key]
+
+    def _found(self, kind: IncidentKind, span: Span, by_reasons: bool) -> Iterable[Incident]:
+        match kind:
+            case IncidentKind.LOCALISATION_JUMP:
+                return jumps(self.context, _widened(span, _AROUND_POSES))
+            case IncidentKind.SILENT_SENSOR:
+                return silent_sensors(self.context, _widened(span, _AROUND))
+            case IncidentKind.DIAGNOSTIC_ERROR:
+                return diagnostic_errors(self.context, _widened(span, _AROUND))
+        return alarms(self.context, kind, _widened(span, _AROUND), by_reasons=by_reasons)
+
+    def _failures(self, span: Span) -> Iterator[Incident]:
+        """Each is at the moment when its step ended."""
+        where = StepFilter(span=replace(_widened(span, _LONGEST_STEP), until=span.until), outcomes=FAILED)
+        for step in in_pages(self.timeline, replace(where, top_level=True), newest_first=True, size=16):
+            yield replace(sign(IncidentKind.FAILURE, step, step.reason, short_form(step)), start=end_of(step))
+
+    def under_way(self, stamp: int) -> Self:
+        whole = type(self)(self.context, self.source, self.window.over(replace(self.window.span, until=None)))
+        return self.holding([each for each in whole.iterate() if each.start <= stamp < max(each.end, each.start + 1)])
+
+    def value(self, record: Incident, field: Field) -> Any:
+        is_unended = record.is_open or (record.end == record.start and record.name != IncidentKind.STUCK)
+        return None if field is Field.END and is_unended else super().value(record, field)
+
+    def length(self, record: Incident) -> int | None:
+        """One that outlasts the record counts as far as that goes."""
+        return record.end - record.start or None
+
+    def own_value(self, record: Incident, field: Field) -> Any:
+        own = {Field.REASON: record.reason, Field.OBJECT: record.about, Field.VALUE: record.metres}
+        return own.get(field, record.name)
+
+    def locate(self, record: Incident) -> Whereabouts | None:
+        """Without a pose, all that is known of getting stuck is where it was going."""
+        if pose := pose_then(self.timeline, None, record.start):
+            return whereabouts(pose)
+        if record.name == IncidentKind.STUCK:
+            return Whereabouts(thing="", places=(goal,)) if (goal := self._goal_of(record)) else None
+        return None if self._goal_of(record) else super().locate(record)
+
+    def places_of(self, record: Incident) -> set[str]:
+        goal = self._goal_of(record) if record.name in (IncidentKind.STUCK, IncidentKind.FAILURE) else ""
+        return {*super().places_of(record), goal, *re.findall(r"\w+", record.reason)} - {""}
+
+    def _goal_of(self, incident: Incident) -> str:
+        trips = StepFilter(span=Span(until=incident.start + 1), actions=self.context.actions_with(Effect.GO))
+        first = incident.shown_by[0]
+        is_trip = isinstance(first, Step) and self.context.meaning(first).effect is Effect.GO
+        trip = first if isinstance(first, Step) and is_trip else self.context.last_step(trips)
+        is_on_its_way = trip and (trip.end or incident.start) >= incident.start
+        return self.context.meaning(trip).destination if trip and is_on_its_way else ""
+
+    def require_coverage(self) -> tuple[Item, ...]:
+        if self.source.about and self._kinds == [IncidentKind.COLLISION]:  # a bumper does not know what it hit
+            any_such = type(self)(self.context, replace(self.source, about=None), self.window).latest()
+            if any_such:
+                raise UnknownError(Cause.NOT_RECORDED, *any_such[::-1])
+        if not any(map(self._is_watched, self._kinds)):
+            raise UnknownError(Cause.NOT_WATCHED, missing=self.source)
+        return () if self.source.kinds else errors_in(self.context, self.window.span)
+
+    def _is_watched(self, kind: IncidentKind) -> bool:
+        context = self.context
+        match kind:
+            case IncidentKind.FAILURE:
+                return has_steps(context, self.window)
+            case IncidentKind.STUCK:
+                by_steps = has_steps(context, self.window) and is_watched(context, Category.RECOVERY)
+                return by_steps or hears_log(context)
+            case IncidentKind.LOCALISATION_JUMP:
+                return is_localised(context, self.window.base)
+            case IncidentKind.COLLISION if has_steps(context, self.window) and is_watched(context, Category.COLLISION):
+                return True
+        return bool(watchers(context, kind, self.source.about))
+
+
+def _widened(span: Span, by: int) -> Span:
+    return replace(
+        span, since=span.since and max(span.since - by, min(span.since, 0)), until=span.until and span.until + by
+    )
+
+
+def _touches(incident: Incident, span: Span) -> bool:
+    is_late_enough = span.since is None or incident.start >= span.since or incident.end > span.since
+    return is_late_enough and (span.until is None or incident.start < span.until)

@@ -1,0 +1,92 @@
+"""Sensors that fall silent while the rest of the recording goes on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from envqa.engine.context import Context
+from envqa.engine.sources.incidents.alarms import message_of
+from envqa.engine.sources.incidents.names import sensor_in, spaced
+from envqa.engine.sources.incidents.signs import lasting, sign
+from envqa.engine.stretches import union, without
+from envqa.engine.world.traces import Trace
+from envqa.query.results import Incident, Sample, Stretch
+from envqa.query.sources import IncidentKind
+from envqa.records import Coverage, Run
+from envqa.records.stamps import SECOND
+from envqa.records.timeline import Span
+from envqa.records.types import Medium, Quantity, Shows, Signal
+
+_KIND = IncidentKind.SILENT_SENSOR
+_SENSED = (Quantity.RANGE, Quantity.LATITUDE, Quantity.ACCELERATION, Quantity.POSITION, Quantity.SPEED)
+_ON_DEMAND = re.compile(r"amcl|initial|goal|cmd|command|plan|diagnostic|info$")
+_NO_DATA = re.compile(r"^(error|stale)\b.*\b(no (data|events|messages?|scans?|images?)|timeout|timed out|disconnected)")
+_HOLE = 2 * SECOND
+_EARLY = 10 * SECOND  # nodes are not all shut down at once
+_EARLY_CAMERA = 60 * SECOND  # some send only a snapshot now and then
+
+
+def sensor_coverage(context: Context, span: Span) -> list[Coverage]:
+    """With the losses of the recording as a whole."""
+    sensed = {Shows.SIGNAL + each.topic for each in context.signals if each.quantity in _SENSED}
+    shows = [
+        each
+        for each in context.shown or ()
+        if each in (Shows.POSES, Shows.FRAMES, *sensed) or (each.startswith(Shows.SIGNAL) and sensor_in(each))
+    ]
+    found = context.timeline.coverage(span, shows) if shows else []
+    return [each for each in found if each.loss or _is_steady(each)]
+
+
+def _is_steady(stretch: Coverage) -> bool:
+    """Localisation may publish only while the robot moves."""
+    is_localisation = stretch.shows == Shows.POSES and not sensor_in(stretch.source)
+    return bool(stretch.source) and not (is_localisation or _ON_DEMAND.search(stretch.source))
+
+
+def silent_sensors(context: Context, span: Span) -> list[Incident]:
+    found = sensor_coverage(context, replace(span, since=None, until=None))
+    topics, holes = defaultdict[tuple[int, str], list[Coverage]](list), list[Incident]()
+    for each in found:
+        topics[each.run, each.source] += [each] * (each.loss is None)
+    for (key, topic), heard in topics.items():
+        if heard and (run := context.run(key)) and _is_of_a_robot(context, run):
+            lost = union((each.start, each.end + 1) for each in found if each.loss and each.source in ("", topic))
+            holes += _holes(run, topic, heard, lost)
+    for report in _reported(context, span):
+        same = (at for at, hole in enumerate(holes) if _is_same(hole, report))
+        if (at := next(same, None)) is None:
+            holes.append(report)
+        else:
+            holes[at] = replace(holes[at], reason=report.reason, shown_by=(*holes[at].shown_by, *report.shown_by))
+    return holes
+
+
+def _is_of_a_robot(context: Context, run: Run) -> bool:
+    """A simulator sends nothing between its steps."""
+    episode = next(context.timeline.episodes_in(Span(part=context.timeline.part_of(run.run))), None)
+    return run.medium in (Medium.BAG, Medium.LIVE) and not (episode and episode.renderer)
+
+
+def _holes(run: Run, topic: str, heard: list[Coverage], lost: list[Stretch]) -> Iterator[Incident]:
+    stretches = union((each.start, each.end) for each in heard)
+    early = _EARLY_CAMERA if heard[0].shows == Shows.FRAMES else _EARLY
+    for (start, since), until in zip(stretches, [*(s for s, _ in stretches[1:]), None], strict=True):
+        left = without([(since, until or run.end)], lost)
+        if since > start and left and max(end - begin for begin, end in left) > (_HOLE if until else early):
+            silence = Sample(signal=Signal(name=topic, topic=topic, kind="state"), stamp=since, value="silent")
+            hole = sign(_KIND, replace(silence, run=run.run), about=topic)
+            yield replace(hole, end=until or run.end, is_open=until is None)
+
+
+def _reported(context: Context, span: Span) -> Iterator[Incident]:
+    for signal in context.signals:
+        if signal.quantity is Quantity.HEALTH and sensor_in(signal.name):
+            for spell in Trace(context.timeline, signal, span).spells(lambda v: bool(_NO_DATA.search(spaced(str(v))))):
+                yield lasting(_KIND, spell, message_of(spell), signal.part or signal.name)
+
+
+def _is_same(hole: Incident, report: Incident) -> bool:
+    return sensor_in(hole.about) == sensor_in(report.about) and hole.start <= report.end and report.start <= hole.end
