@@ -1,5 +1,6 @@
 """A `Story`: one short timeline of what was running, went wrong, was logged, changed and was seen."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
@@ -8,11 +9,24 @@ from msgspec.structs import replace
 from envqa.engine.context import Context
 from envqa.engine.merged import order_of
 from envqa.engine.scopes import within
+from envqa.engine.sources.silences import cancelled_for
 from envqa.engine.windows import Window
 from envqa.engine.world.traces import Trace
 from envqa.query.base import Field
 from envqa.query.queries import Story
-from envqa.query.results import Cause, Column, Incident, Item, Result, Sample, UnknownError, end_of, listing, start_of
+from envqa.query.results import (
+    Cause,
+    Column,
+    Incident,
+    Item,
+    Result,
+    Sample,
+    UnknownError,
+    end_of,
+    gravest,
+    listing,
+    start_of,
+)
 from envqa.query.sources import CANCELLED, IncidentKind, Incidents, LogLines, Sightings, Source, Steps
 from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.pddl import short_form
@@ -26,8 +40,10 @@ _STILL_HALTED = 120 * SECOND  # after a step was given up, unless another has be
 _MOST_READ = 200
 _BRIEF = 1800 * SECOND  # of a longer time, only the incidents and the steps are told
 _RESTLESS = 4  # a flag that changes more often than this tells no story
+_A_STOP = 5 * SECOND
 _MOVING, _STANDING = 0.05, 0.02  # m/s
 _HALTS = frozenset({IncidentKind.EMERGENCY_STOP, IncidentKind.COLLISION, IncidentKind.STUCK, IncidentKind.FAILURE})
+_BECAUSE = re.compile(r"\b(because|due to|caused|by|with|into|hit)\b|\(.+\)|stop\w*(?: \w+)?: \w", re.IGNORECASE)
 _COLUMNS = (Column(Field.START, "time"), Column("of", "text"), Column(Field.NAME, "text"))
 
 
@@ -39,7 +55,10 @@ def story(context: Context, query: Story, window: Window) -> Result:
         stop = halts[0]
         moment = start_of(stop) if isinstance(stop, Incident) else end_of(stop)
         span = replace(window.base, since=moment - LEAD_IN, until=moment + AFTERMATH)
-        parts = (listing(Field.REASON, filter(None, [_reason(stop)]), evidence=(stop,), matched=len(halts)),)
+        parts = (listing(Field.REASON, filter(None, [_reason(context, stop)]), evidence=(stop,), matched=len(halts)),)
+    elif query.of == "cause" and isinstance(event := window.during, Incident):
+        span = replace(window.base, since=event.start - _JUST, until=event.start + SECOND)
+        parts = (listing(Field.REASON, [event.reason] * bool(_BECAUSE.search(event.reason)), evidence=(event,)),)
     else:
         span = _span(query, window, at)
     entries = timeline_of(context, window.over(span), query.limit)
@@ -69,7 +88,7 @@ def timeline_of(context: Context, window: Window, limit: int) -> list[tuple[int,
     ended = [s for s in tops if s.end and s.end > s.start and s.end < (until or s.end + 1) and s not in signs]
     begun = [s for s in tops if s not in signs or (s.outcome is Outcome.FAILED and end_of(s) > s.start)]
     ranks: list[list[tuple[int, Item]]] = [
-        [(each.start, each) for each in incidents],
+        [(each.start, each) for each in gravest(incidents[::-1], limit)],
         [*((step.start, step) for step in begun), *((end_of(step), step) for step in ended)],
     ]
     if until and until - since <= _BRIEF:
@@ -133,12 +152,17 @@ def _state(sample: Sample) -> object:
 
 
 def _starts_and_stops(context: Context, span: Span) -> Iterator[Sample]:
+    """Without the brief halts in which a robot turns."""
     speed, is_moving = next((each for each in context.signals if each.quantity is Quantity.SPEED), None), None
+    halt: Sample | None = None
     for sample, _, _ in Trace(context.timeline, speed, span).held() if speed else ():
         moves = abs(float(sample.value)) > (_STANDING if is_moving else _MOVING)
         if is_moving is not None and moves != is_moving:
-            yield sample if moves else replace(sample, value=0.0)
+            if moves and not (halt and sample.stamp - halt.stamp < _A_STOP):
+                yield from filter(None, (halt, sample))
+            halt = None if moves else replace(sample, value=0.0)
         is_moving = moves
+    yield from filter(None, [halt])
 
 
 def _halts(context: Context, window: Window, at: int | None) -> list[Item]:
@@ -148,7 +172,7 @@ def _halts(context: Context, window: Window, at: int | None) -> list[Item]:
     wide = window.over(replace(span, since=(span.since or 0) - _STILL_HALTED) if is_a_moment else span)
     found: list[Item] = [*within(context, Incidents(_HALTS), wide).iterate(True, _MOST_READ)]
     found += within(context, Steps(outcomes=CANCELLED, level="top"), wide).iterate(True, 2)
-    found.sort(key=lambda item: (-end_of(item), not _reason(item)))
+    found.sort(key=lambda item: (-end_of(item), not _reason(context, item)))
     if not is_a_moment and found:
         return found
     since, until = span.since or 0, span.until
@@ -158,7 +182,7 @@ def _halts(context: Context, window: Window, at: int | None) -> list[Item]:
     then = [item for item in found if end_of(item) >= since and (isinstance(item, Incident) or item == ended)]
     if then:
         return sorted(then, key=lambda item: getattr(item, "name", "") != IncidentKind.EMERGENCY_STOP)
-    if ended and (ended == steps[0] or end_of(ended) >= since):
+    if ended and (ended == steps[0] or end_of(ended) >= since or steps[0].start > since):
         return [ended]
     halts = [each for each in _starts_and_stops(context, span) if not each.value] if is_a_moment else []
     if not halts:
@@ -166,11 +190,13 @@ def _halts(context: Context, window: Window, at: int | None) -> list[Item]:
     return [halts[-1]]
 
 
-def _reason(stop: Item) -> str:
+def _reason(context: Context, stop: Item) -> str:
     """That one thing came before another makes it no cause. These are such by their nature, or by their own words."""
     if isinstance(stop, Incident):
         is_a_cause = stop.name in (IncidentKind.EMERGENCY_STOP, IncidentKind.COLLISION)
         return stop.name if is_a_cause or (stop.name == IncidentKind.STUCK and not stop.reason) else stop.reason
     if isinstance(stop, Step):
-        return f"finished {short_form(stop)}" if stop.outcome is Outcome.SUCCEEDED else stop.reason
+        if stop.outcome is Outcome.SUCCEEDED:
+            return f"finished {short_form(stop)}"
+        return stop.reason or (line.text if (line := cancelled_for(context.of(stop), stop)) else "")
     return ""

@@ -6,14 +6,14 @@ from envqa.engine.selection import AnySelection
 from envqa.engine.sources.incidents.alarms import actions_for
 from envqa.engine.sources.incidents.names import ALARMS
 from envqa.query.base import Field
-from envqa.query.results import Column, Result
+from envqa.query.results import Column, Result, gravest
 from envqa.query.sources import IncidentKind, Incidents, Steps, Tasks
 from envqa.records import Outcome
 
 # Failed steps are counted from the totals.
 SUMMED_UP = (Steps(level="top"), Tasks(), Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE}))
 
-_MOST_INCIDENTS = 8
+_MOST_INCIDENTS = 10
 _COMMONEST = 5
 _COLUMNS = (Column("of", "text"), Column("name", "text"), Column("count", "count"))
 
@@ -21,11 +21,11 @@ _COLUMNS = (Column("of", "text"), Column("name", "text"), Column("count", "count
 def summarised(steps: AnySelection, tasks: AnySelection, incidents: AnySelection) -> Result:
     """The row of tasks that has no name is their total.
 
-    The evidence is the first step and the last, and the latest incidents are related.
+    The evidence is the first step and the last, and the gravest incidents are related.
     """
     found = list(incidents.iterate())
     mishaps = tuple(("incident", *pair) for pair in Counter(each.name for each in found).items())
-    told = tuple(found[-_MOST_INCIDENTS:])
+    told = tuple(gravest(found, _MOST_INCIDENTS))
     if not steps.latest():
         if not found:
             steps.require_coverage()

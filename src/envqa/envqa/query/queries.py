@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from envqa.query.base import Field, Names, Node, Positive, Tagged, require
 from envqa.query.measures import Measure, Records, Shape, Values, require_field
 from envqa.query.scope import EVERYTHING, Scope
-from envqa.query.sources import Runs, Source, Steps, Tasks
+from envqa.query.sources import Incidents, Runs, Source, Steps, Tasks
 
 MOST_ROWS = 1000
 
@@ -212,17 +212,27 @@ class Story(Summary, frozen=True):
     """One timeline of incidents, steps, log lines, changes of signals and sightings, with at most `limit` rows.
 
     It reaches a little before and after a moment, or an incident in `during`. That of a "stop" is around whatever
-    halted the robot: the latest in the scope.
+    halted the robot: the latest in the scope. With "cause", it is unknown unless the record says why that incident
+    came about.
     """
 
-    of: Literal["time", "stop"] = "time"
+    of: Literal["time", "stop", "cause"] = "time"
     limit: Positive = 12
+
+    def __post_init__(self) -> None:
+        is_of_one = self.scope.during and isinstance(self.scope.during.source, Incidents)
+        require(self.of != "cause" or is_of_one, "of", "needs an incident in the scope's `during`")
+        require(not (self.scope.place or self.scope.weekdays), "scope", "takes no weekdays or place here")
 
 
 class Inventory(Summary, frozen=True):
     """The topics, the signals or the days that were recorded."""
 
     of: Literal["topics", "signals", "days"] = "topics"
+
+    def __post_init__(self) -> None:
+        scope = self.scope
+        require(not (scope.place or scope.weekdays or scope.at), "scope", "takes no weekdays, place or `at` here")
 
 
 class Verify(Tagged, frozen=True):

@@ -1,11 +1,12 @@
 """Results: rows with typed columns, the records that show them, and what the memory lacks."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from envqa.query.sources import Source
+from envqa.query.sources import IncidentKind, Source
 from envqa.records import Note, Pose, Sighting, Step
 from envqa.records.types import Loss, Signal, TaskRun, Value
 
@@ -157,6 +158,16 @@ class UnknownError(Exception):
     def __init__(self, cause: Cause, *evidence: Item, **rest: Any) -> None:
         super().__init__(cause)
         self.result = Result(cause=cause, evidence=evidence, **rest)
+
+
+def gravest(incidents: Sequence[Incident], count: int) -> list[Incident]:
+    """In their order. The latest of each kind is kept first, and then collisions and emergency stops."""
+    latest = set({each.name: at for at, each in enumerate(incidents)}.values())
+    grave = {
+        at for at, each in enumerate(incidents) if each.name in (IncidentKind.COLLISION, IncidentKind.EMERGENCY_STOP)
+    }
+    ranked = sorted(range(len(incidents)), key=lambda at: (at in latest, at in grave, at), reverse=True)
+    return [incidents[at] for at in sorted(ranked[:count])]
 
 
 def start_of(item: Item) -> int:

@@ -107,7 +107,10 @@ class Poses(BaseSource, frozen=True):
 
 
 class LogLines(BaseSource, frozen=True):
-    """What the robot's nodes logged. One of `containing` is part of the text, in either case."""
+    """What the robot's nodes logged. One of `containing` is part of the text, in either case.
+
+    Each of `words` is part of the text or of the node's name.
+    """
 
     COLUMNS = (Field.START, Field.LEVEL, Field.NODE, Field.NAME)
     OTHER_FIELDS = (Field.EPISODE,)
@@ -115,6 +118,7 @@ class LogLines(BaseSource, frozen=True):
     levels: Levels | None = None
     containing: Annotated[frozenset[str], Meta(min_length=1, max_length=100)] | None = None
     nodes: Names | None = None
+    words: Names | None = None
 
 
 class Signals(BaseSource, frozen=True):

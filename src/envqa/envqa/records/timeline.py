@@ -255,6 +255,9 @@ class Timeline(Footage, Protocol):
 
     def count_notes(self, span: Span, where: NoteFilter) -> int: ...
 
+    def note_sources(self) -> list[str]:
+        """Whatever has logged a line."""
+
     def signals(self) -> list[Signal]:
         """Those that have readings, by name."""
 

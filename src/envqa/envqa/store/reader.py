@@ -255,6 +255,10 @@ class SqliteTimeline(RunReader):
         wanted = conditions.of_notes(self._placed(span), where)
         return self._number(f"SELECT total(count) FROM notes WHERE {wanted}", wanted.values)
 
+    def note_sources(self) -> list[str]:
+        where = of_part(self._part, indexed=False)
+        return [name for (name,) in self._db.execute(f"SELECT DISTINCT source FROM notes WHERE {where}", where.values)]
+
     def signals(self) -> list[Signal]:
         where = of_part(self._part)
         has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"

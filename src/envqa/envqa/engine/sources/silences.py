@@ -1,5 +1,6 @@
 """Silence is not success: "nothing failed" and "I never collided" each need a record that would have shown it."""
 
+import re
 from collections.abc import Iterator
 
 from envqa.engine.context import Context
@@ -30,6 +31,7 @@ from envqa.records.timeline import NoteFilter, Span, StepFilter
 from envqa.records.types import RECORDER, Shows
 
 _ERRORS = NoteFilter(levels=("error", "fatal"))
+_CANCELLED_FOR = re.compile(r"cancel.*(: [a-z]+ [a-z]|\bbecause\b|\bdue to\b)", re.IGNORECASE)
 _MOST_TOLD = 3
 _INCIDENTS = (Category.COLLISION, Category.RECOVERY)  # which no plan has
 
@@ -152,9 +154,19 @@ def denial(context: Context, source: Steps, window: Window, attempts: tuple[Item
     return truth(False, missing=source, related=attempts, evidence=(*filter(None, [step]), *window.anchors))
 
 
+def cancelled_for(context: Context, step: Step) -> Note | None:
+    """The line in which whoever cancelled it said why."""
+    if step.outcome is not Outcome.CANCELLED or step.end is None or not has_clock(step.start):
+        return None
+    lines = context.timeline.notes(Span(since=step.end - 2 * SECOND, until=step.end + 1), NoteFilter(words=["cancel"]))
+    return next((line for line in lines if _CANCELLED_FOR.search(line.text)), None)
+
+
 def logged_reason(context: Context, steps: tuple[Step, ...]) -> Result | None:
     """For a failure that gives none. An inferred step has been through the log already."""
     step = steps[-1]
+    if line := cancelled_for(context, step):
+        return listing(Field.REASON, [line.text], evidence=(*steps, line))
     if step.outcome is not Outcome.FAILED:
         return None
     if is_inferred(step) and "status" in step.source:

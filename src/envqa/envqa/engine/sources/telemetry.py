@@ -43,6 +43,8 @@ class LogSelection(Selection[LogLines, Note]):
         self._words = source.containing if all(map(str.isascii, source.containing or ())) else None
         if texts and not self._words:  # SQLite knows the cases only of ASCII
             self._tests = (lambda note: any(text in note.text.casefold() for text in texts),)
+        if words := [word.casefold() for word in source.words or ()]:
+            self._tests += (lambda note: all(word in f"{note.source} {note.text}".casefold() for word in words),)
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Note]:
         return self.timeline.notes(*self._where(), newest_first=newest_first, limit=limit)

@@ -95,12 +95,14 @@ def _events(rule: Rule, slots: Slots, scope: ScopePhrase, words_said: int) -> tu
     event, wanted = slots.get("event") or slots.get("part"), rule.request.wanted
     if isinstance(wanted, Share):
         return event or ANY_EVENT, slots["second"]
-    is_bare = (words_said <= 2 or wanted == WHY) and not (scope.after and scope.before)
+    is_bare = (words_said <= 2 or wanted == WHY) and not ((scope.after and scope.before) or rule.request.story)
     if event is None and wanted in _MAY_BE_BARE and is_bare:
         event = THAT
     if event is None and not (rule.event or ("position" in slots and "thing" not in slots)):
         return ()
     fixed = dict(rule.event)
+    if event and event.source and event.outcomes != DONE and wanted != Exists():
+        event = replace(event, outcomes=DONE)  # the tense of "where are the collisions" means nothing
     if event and event.outcomes != DONE:
         fixed.pop("outcomes", None)
     event = replace(event or ANY_EVENT, **fixed)

@@ -7,7 +7,7 @@ are in normal form: "how many times" has become "how often", and "job" has becom
 from collections.abc import Iterator
 from typing import Any
 
-from envqa.english.parse import robot_grammar
+from envqa.english.parse import robot_grammar, trouble_grammar
 from envqa.english.parse.clauses import THAT
 from envqa.english.parse.robot_grammar import SUCCEEDED
 from envqa.english.parse.rules import Rule, rule
@@ -292,5 +292,6 @@ _EVENTS = (
 # fmt: on
 
 RULES = (
+    *trouble_grammar.RULES,
     *_COMPARISONS, *_SHARES, *robot_grammar.RULES, *_TASKS, *_OVERVIEW, *SIGHT, *WORLD, *_LENGTHS, *_COUNTS, *_EVENTS,
 )  # fmt: skip

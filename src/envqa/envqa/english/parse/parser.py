@@ -15,7 +15,7 @@ from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.english.lexicon.spelling import corrected, is_english
 from envqa.english.lexicon.verbs import STATE_WORDS
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, RUN, RUNS, TIME_WORDS, Words, trimmed
-from envqa.english.parse import aggregates, grammar, normal_form, run_grammar, runs, scopes
+from envqa.english.parse import aggregates, grammar, normal_form, run_grammar, runs, scopes, trouble_grammar, troubles
 from envqa.english.parse.adjuncts import (
     after_lead_in,
     in_manner,
@@ -76,6 +76,7 @@ def _grammar_words() -> frozenset[str]:
     return frozenset(re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join(texts)))).union(
         normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
         GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, TIME_WORDS, aggregates.WORDS,
+        troubles.WORDS,
         ("them", "past", "couple", "previous", "other", "same", "stuck", "blocked", "trapped"),
     )  # fmt: skip
 
@@ -165,6 +166,7 @@ def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Re
     request = parser.request(words, context)
     if request.event.outcomes == FAILED and _MISHAPS.search(text):
         request = replace(request, events=(replace(request.event, is_mishap=True), *request.events[1:]))
+    request = trouble_grammar.with_story_marked(request, text, words)
     if is_brief and request.wanted == Records() and request.event == ANY_EVENT and not request.scope.adjacent:
         request = replace(request, wanted=Summary())
     is_claim = request.wanted == Exists() and not isinstance(request.joint, By)

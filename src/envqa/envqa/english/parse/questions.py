@@ -1,12 +1,17 @@
 """A question, as typed, becomes a syntax tree, once the names of its runs and then of its robots are taken out."""
 
+from contextlib import suppress
+from functools import partial
+
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.parse.fleet import Fleet
+from envqa.english.parse.log_search import read_search
 from envqa.english.parse.parser import Reader
 from envqa.english.parse.references import Context
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.runs import marked
 from envqa.english.parse.tree import NotUnderstoodError, Request
+from envqa.query.sources import LogLines
 
 MAX_CHARACTERS = 2000
 
@@ -19,4 +24,13 @@ def parse(
         raise NotUnderstoodError(f"it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
     text, named = marked(" ".join(text.split()), lexicon, roster)
     reader = Reader(lexicon, roster, now, named, of_a_picture)
-    return Fleet(reader, context).request(text) if roster.has_names else reader.request(text, context)
+    read = Fleet(reader, context).request if roster.has_names else partial(reader.request, context=context)
+    search = None if of_a_picture else read_search(text, roster)
+    if search and search.is_plain:
+        with suppress(NotUnderstoodError):
+            if (request := read(text)).event.records is LogLines or not search.lines.levels:
+                return request
+    if search:
+        with suppress(NotUnderstoodError):
+            return search.applied(read(search.question))
+    return read(text)

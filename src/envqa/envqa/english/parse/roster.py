@@ -35,6 +35,10 @@ class Roster:
     def has_bags(self) -> bool:
         return any(run.medium is Medium.BAG for run in self._timeline.runs(Span()))
 
+    @cached_property
+    def nodes(self) -> list[str]:
+        return self._timeline.note_sources()
+
     def has_episode(self, name: str) -> bool:
         return self._timeline.episode(name) is not None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -28,10 +28,11 @@ from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import preposition_at, read_thing
 from envqa.english.parse.sequences import Sequence, read_sequence
 from envqa.english.parse.tree import ANYTHING, IT, ROOM, THERE, Event, Link
+from envqa.english.parse.troubles import read_incident
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
 from envqa.query.senses import Relation
-from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Incidents, Runs, Tasks
+from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, IncidentKind, Incidents, Runs, Tasks
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
 
@@ -89,13 +90,37 @@ class Slots:
             return marks.on(THAT)
         if "that" in words and (marks := read_marks(words, NO_MARKS)) and marks.outcomes and "you" not in words:
             return marks.on(THAT)
-        return self._stall(words) or self._task_in_clause(words) or read_event(words, self._lexicon)
+        return self("incident", words) or self._task_in_clause(words) or read_event(words, self._lexicon)
+
+    def incident(self, words: Words) -> Event | None:
+        return self._stall(words) or read_incident(words, self._lexicon, self)
+
+    def jump(self, words: Words) -> Event | None:
+        event = self.incident(words) or self.incident(
+            tuple(w for word in words for w in ["pose"] * (word == "jump") + [word])
+        )
+        return event if event and event.source == Incidents(frozenset({IncidentKind.LOCALISATION_JUMP})) else None
+
+    def faulty(self, words: Words) -> Event | None:
+        """ "Motor overheated", "sensors dropped out": which one is what is asked."""
+        is_a_part = singular(words[0]) in ("sensor", "topic", "diagnostic", "motor", "camera", "overheated")
+        return self.incident(words) if is_a_part and not words[-1].endswith(("there", "have")) else None
+
+    def returning(self, words: Words) -> Event | None:
+        """ "The lidar come back"."""
+        rest = next((words[: -len(end)] for end in (("come", "back"), ("recover",)) if words[-len(end) :] == end), None)
+        return self.incident((*rest, "silent")) if rest else None
 
     def _stall(self, words: Words) -> Event | None:
         if (slots := None if {"stuck", "blocked", "trapped"}.isdisjoint(words) else _STALL.match(words, self)) is None:
             return None
         links = (Link(Relation.TO, slots["place"], "at"),) if "place" in slots else ()
-        return Event(records=Incidents, links=links, position=slots.get("position"))
+        return Event(
+            records=Incidents,
+            source=Incidents(frozenset({IncidentKind.STUCK})),
+            links=links,
+            position=slots.get("position"),
+        )
 
     def _event_once(self, words: Words) -> Event | None:
         event: Event | None = self("event", words)
@@ -149,7 +174,7 @@ class Slots:
         return Event(thing=thing) if thing and thing.names else None
 
     def sequence(self, words: Words) -> Sequence | None:
-        if event := self._stall(words) or ({"that", "task", "tasks", RUN} & set(words) and self.event(words)):
+        if event := self("incident", words) or ({"that", "task", "tasks", RUN} & set(words) and self.event(words)):
             return Sequence((event,))
         return read_sequence(words, self._lexicon)
 
@@ -163,6 +188,8 @@ class Slots:
             return THAT
         if self.position(words):  # "the week before last" names no step
             return None
+        if incident := self("incident", words):
+            return cast(Event, incident)
         found: Event | None = self("task", words) or self("goal", words) or self("event", words)
         if found and (not found.verb or found.verb.actions or found.verb.implying or found.things or found.tasks):
             return found

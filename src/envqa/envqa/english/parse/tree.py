@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.query.base import Field
 from envqa.query.measures import Age, BaseMeasure, Count, DistanceToGoal, Measure, Values
-from envqa.query.queries import Among, Aspect, By, Summary
+from envqa.query.queries import Among, Aspect, By, Story, Summary
 from envqa.query.scope import Weekday
 from envqa.query.senses import Relation
 from envqa.query.sources import DONE, Source, Steps, Tasks
@@ -41,6 +41,7 @@ class Event(Struct, frozen=True, kw_only=True):
     ended_well: bool = False  # the question says "completed" or "succeeded", and does not just take it for granted
     tasks: frozenset[str] = frozenset()  # the tasks whose names say the same
     levels: frozenset[Any] | None = None  # of log lines
+    source: Source | None = None  # where its words settle that, whatever the memory's names
     is_goal: bool = False  # "the goal": one attempt to go anywhere, however it ended
     is_mishap: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
     step: Step | None = None  # "that": the very step of the last answer
@@ -123,6 +124,7 @@ class Request(Struct, frozen=True, kw_only=True):
     among: Among | None = None  # makes one answer of theirs
     denied: bool = False  # it is their "no" that is looked for
     own: tuple["Request", ...] = ()  # one for each robot, where "that" is something else for each
+    story: Story | None = None  # what it asks for, if the memory has more than steps
     is_elliptic: bool = False  # it is the last question, with a part changed
 
     @property

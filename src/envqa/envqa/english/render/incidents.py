@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from envqa.english.render.phrasing import capital, counted, joined, length_of_time, moment, told
 from envqa.ithor.names import with_article
-from envqa.query.results import Incident, Item, Sample
+from envqa.query.results import Incident, Item, Sample, gravest
 from envqa.query.senses import Senses
 from envqa.query.sources import IncidentKind, Incidents
 from envqa.records import Pose, Step
@@ -131,7 +131,7 @@ def in_turn(entries: Sequence[tuple[int, str]], now: int) -> str:
 
 
 def listed(items: Sequence[Item], senses: Senses, now: int) -> str:
-    incidents = [item for item in items if isinstance(item, Incident)][-MOST_TOLD:]
+    incidents = gravest([item for item in items if isinstance(item, Incident)], MOST_TOLD)
     return in_turn([(each.start, clause(each, senses)) for each in incidents], now)
 
 

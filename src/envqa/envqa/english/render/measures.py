@@ -116,7 +116,7 @@ def _records(words: Wording, query: Select, result: Result) -> str:
         return sentences(_lines(words, source, result, total), cut)
     if isinstance(source, Incidents):
         kinds = f": {incidents.kinds_in(items)}" * (not cut and len(source.kinds or ()) != 1)
-        some = f"Here are the latest {incidents.MOST_TOLD}." * (len(items) > incidents.MOST_TOLD and not cut)
+        some = f"Here are {incidents.MOST_TOLD} of them." * (len(items) > incidents.MOST_TOLD and not cut)
         each = words.facts(items[-MOST_FACTS:]) if words.doers else incidents.listed(items, words.senses, words.now)
         return sentences(f"{_tally(words, source, total)[:-1]}{kinds}.", cut, not words.doers and some, each)
     if isinstance(source, Runs):

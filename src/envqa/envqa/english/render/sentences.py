@@ -248,7 +248,7 @@ def understood_as(words: Wording, query: Query) -> str:
         case InOrder():
             parts = ["whether: " + ", then ".join(map(words.attempting, query.sources))]
         case Story():
-            parts = ["why it stopped" if query.of == "stop" else "a timeline"]
+            parts = [{"stop": "why it stopped", "cause": "why", "time": "a timeline"}[query.of]]
         case Inventory():
             parts = [f"the {query.of} that were recorded"]
         case _:

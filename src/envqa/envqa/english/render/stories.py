@@ -20,7 +20,7 @@ def story_sentences(words: Wording, result: Result) -> str:
         [(at, _entry(words, at, item)) for at, item in zip(stamps, result.evidence, strict=True)], words.now
     )
     if result.cause:
-        return sentences("My record gives no reason for a stop then.", timeline and f"This is what it has. {timeline}")
+        return sentences("My record gives no cause.", timeline and f"This is what it has of that time. {timeline}")
     if not result.parts:
         return timeline or f"Nothing was running, logged or changing{words.then}."
     stop = result.parts[0].evidence[0]
@@ -28,6 +28,10 @@ def story_sentences(words: Wording, result: Result) -> str:
     is_latest = result.parts[0].matched > 1 and not words.then
     return sentences(
         in_turn([(at, _entry(words, at, stop))], words.now),
+        isinstance(stop, Step)
+        and stop.outcome is Outcome.CANCELLED
+        and not stop.reason
+        and f'My log says "{result.parts[0].value}".',
         is_latest and "That is the latest of several stops.",
         len(stamps) > 1 and f"Around then: {timeline}",
     )

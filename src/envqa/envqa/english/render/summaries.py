@@ -16,7 +16,7 @@ def summary_sentences(result: Result, senses: Senses, now: int) -> str:
     counts = [(name, count) for of, name, count in result.rows if of == "incident"]
     if not counts:
         return _work(result, senses, now, is_clean=True)
-    some = f" The latest {len(result.related)}:" * (sum(count for _, count in counts) > len(result.related))
+    some = f" Here are {len(result.related)} of them." * (sum(count for _, count in counts) > len(result.related))
     lead = f"I had {incidents.by_kind(counts)}.{some} {incidents.listed(result.related, senses, now)}"
     return f"{lead} {_work(result, senses, now, is_clean=False)}" if result.evidence else lead
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from envqa.engine.context import in_pages
+from envqa.engine.gaps import GRACE
 from envqa.engine.selection import Selection
 from envqa.engine.sources.incidents.alarms import alarms, diagnostic_errors
 from envqa.engine.sources.incidents.jumps import is_localised, jumps
@@ -24,11 +25,12 @@ from envqa.query.senses import Category, Effect
 from envqa.query.sources import FAILED, IncidentKind, Incidents
 from envqa.records import Step
 from envqa.records.pddl import short_form
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import Span, StepFilter
 
 _AROUND = 6 * 3600 * SECOND  # signs are read so far beyond a period, so that an incident at its edge is whole
 _AROUND_POSES = 60 * SECOND
+_RECOIL = 5 * SECOND
 _LONGEST_STEP = 2 * 3600 * SECOND
 
 
@@ -48,7 +50,8 @@ class IncidentSelection(Selection[Incidents, Incident]):
         """Newest first. Beside other kinds, a step that failed is told once, and not again for what its reason says."""
         span, by_reasons = self.window.of_stamps(with_edge=False), len(self._kinds) == 1
         if kind is IncidentKind.STUCK:
-            return Stalls(self.context, self.window, by_reasons=by_reasons).newest_first()
+            stalls = Stalls(self.context, self.window, by_reasons=by_reasons).newest_first()
+            return (each for each in stalls if not self._backs_off(each))
         if kind is IncidentKind.FAILURE:
             return (each for each in self._failures(span) if _touches(each, span))
         if (key := (kind, span, by_reasons)) not in self.context.incidents:
@@ -66,6 +69,13 @@ class IncidentSelection(Selection[Incidents, Incident]):
                 return diagnostic_errors(self.context, _widened(span, _AROUND))
         return alarms(self.context, kind, _widened(span, _AROUND), by_reasons=by_reasons)
 
+    def _backs_off(self, stall: Incident) -> bool:
+        """A recovery straight after a collision is part of that."""
+        if stall.reason or not isinstance(stall.shown_by[0], Step) or not has_clock(stall.start):
+            return False
+        before = Span(since=max(stall.start - _RECOIL, 0), until=stall.start + 1, part=self.window.span.part)
+        return any(alarms(self.context, IncidentKind.COLLISION, before, by_reasons=False))
+
     def _failures(self, span: Span) -> Iterator[Incident]:
         """Each is at the moment when its step ended."""
         where = StepFilter(span=replace(_widened(span, _LONGEST_STEP), until=span.until), outcomes=FAILED)
@@ -74,7 +84,8 @@ class IncidentSelection(Selection[Incidents, Incident]):
 
     def under_way(self, stamp: int) -> Self:
         whole = type(self)(self.context, self.source, self.window.over(replace(self.window.span, until=None)))
-        return self.holding([each for each in whole.iterate() if each.start <= stamp < max(each.end, each.start + 1)])
+        ends = ((each, max(each.end + GRACE * each.is_open, each.start + 1)) for each in whole.iterate())
+        return self.holding([each for each, end in ends if each.start <= stamp < end])
 
     def value(self, record: Incident, field: Field) -> Any:
         is_unended = record.is_open or (record.end == record.start and record.name != IncidentKind.STUCK)

@@ -8,6 +8,7 @@ from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.episodes import with_episodes_found
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
+from envqa.english.parse.binding.troubles import Troubles
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
 from envqa.english.reading import Reading
 from envqa.query.base import Field, QueryError
@@ -19,6 +20,7 @@ from envqa.query.queries import (
     Combine,
     Compare,
     InOrder,
+    Inventory,
     Pick,
     Query,
     Select,
@@ -60,6 +62,10 @@ class _Binder:
         self._leaves, self._timeline, self._now = leaves, timeline, now
 
     def query(self, request: Request) -> Query:
+        troubles = Troubles(self._leaves, self._timeline, self._now)
+        request = troubles.settled(request)
+        if told := request.doubted is False and troubles.query(request):
+            return told
         leaves, wanted, event = self._leaves, request.wanted, request.event
         if request.doubted is not False:
             return self._doubt(request)
@@ -70,6 +76,8 @@ class _Binder:
             return self._pair(request, request.second)
         if isinstance(wanted, Aspect):
             return self._state(request, wanted)
+        if isinstance(wanted, Inventory):
+            return replace(wanted, scope=leaves.scope(request.scope))
         if isinstance(wanted, Summary):
             scope = leaves.scope(request.scope)
             return Summary(latest_episode(self._timeline) if scope == Scope() else scope)

@@ -15,14 +15,12 @@ from envqa.ithor.room_state import COLOURS, MATERIALS
 from envqa.query.queries import Summary
 from envqa.query.results import Item
 from envqa.query.scope import EVERYTHING, Anchor, Scope
-from envqa.query.senses import Category, Effect, Relation
+from envqa.query.senses import Effect, Relation
 from envqa.query.sources import (
     ATTEMPTED,
     DONE,
     FAILED,
     RUNNING,
-    IncidentKind,
-    Incidents,
     LogLines,
     Runs,
     Sightings,
@@ -118,8 +116,8 @@ class Leaves:
             return (Runs if event.records is Runs else Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
-        if event.records is Incidents:
-            return Incidents(frozenset({IncidentKind.STUCK}))
+        if event.source:
+            return event.source
         if event.records is LogLines and self._means_log_lines(event, base):
             return LogLines(event.levels)
         if not exact and not all(thing.names for thing in event.things):
@@ -127,10 +125,6 @@ class Leaves:
         if event.is_task or self._means_a_task(event, base, is_timed=is_timed):
             is_any = event.outcomes == ATTEMPTED or (event.outcomes == DONE and not (is_claim or event.ended_well))
             return (Runs if event.records is Runs else Tasks)(event.tasks or None, None if is_any else event.outcomes)
-        if event.is_mishap and not (event.verb or event.things or self.latest(Steps(outcomes=FAILED), base)):
-            knocks = frozenset(a for a, sense in self.senses.items() if sense.category is Category.COLLISION)
-            if knocks and self.latest(collisions := Steps(actions=knocks, outcomes=DONE), base):
-                return collisions
         wide = self.steps(event, base)
         own = self._own_actions(event)
         if own and wide.actions and own < wide.actions:

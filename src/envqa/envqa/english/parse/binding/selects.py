@@ -349,6 +349,8 @@ class SelectBinder:
             is_of_all = request.place == ROOM and not (event.position or request.limit)
             return self._select(source, pick=None) if is_of_all else self._select(source)
         is_ranked = request.across and request.group is request.field
+        if isinstance(source, Incidents) and source.kinds:
+            return self._select(source)
         if not isinstance(source, Steps):
             if is_ranked:
                 return self._select(source, group_by=Field.NAME)
