@@ -13,7 +13,7 @@ COUNT = STEPS | {"measure": {"type": "count"}}
 
 
 @pytest.mark.parametrize(("query", "told"), [
-    ({}, ["`type`", "choices are select, state, compare, combine, in_order, summary, verify"]),
+    ({}, ["`type`", "choices are select, state, compare, combine, in_order, summary, story, inventory, verify"]),
     ({"type": "Select"}, ["'Select'", "$.type", "choices are select, state"]),
     ({"type": "select"}, ["missing", "`source`"]),
     (STEPS | {"source": {}}, ["$.source", "choices are steps, tasks, runs, sightings"]),

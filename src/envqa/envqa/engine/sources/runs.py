@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from envqa.engine.selection import Selection
+from envqa.engine.sources.incidents.alarms import alarms
 from envqa.engine.sources.silences import has_steps
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, UnknownError, WholeRun
 from envqa.query.senses import Category
-from envqa.query.sources import Runs
+from envqa.query.sources import IncidentKind, Runs
 from envqa.records import Outcome, Run
 from envqa.records.timeline import Span, StepFilter
 
@@ -35,6 +36,10 @@ class RunSelection(Selection[Runs, WholeRun]):
         mishaps = StepFilter(span=span, top_level=True, outcomes=[Outcome.FAILED])
         if failure := self.context.last_step(mishaps):
             outcome, reason = Outcome.FAILED, failure.reason
+        elif outcome is Outcome.SUCCEEDED and any(
+            alarms(self.context.within(span.part), IncidentKind.COLLISION, span, by_reasons=False)
+        ):
+            outcome, reason = Outcome.FAILED, IncidentKind.COLLISION
         return WholeRun(
             id=run.id,
             action=run.id,

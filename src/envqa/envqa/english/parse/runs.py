@@ -36,6 +36,11 @@ _AS_A_BOUND = re.compile(
     rf"\b(before|until|prior to|after|since|between|following) (?:the (?:start|beginning|end) of )?{MARK}",
     re.IGNORECASE,
 )
+_OF_A_BAG = re.compile(
+    r"(how long (is|was|did)|summarize|when (did|does)|.* in) this bag.*|(how long (is|was)|summarize) the bag"
+    r"|(when|what) (did|does) (the|this) bag (start|begin|end|contain|hold|cover)"
+    r"|.*\b(topics|signals|happen|fail|incidents|errors|warnings|collisions)\b.* in the bag"
+)
 _TYPED_MARKS = re.compile("[\ue000-\uf8ff]")
 
 _OWN_WORDS = word_set("recording shift bag rosbag log logfile bagfile")
@@ -146,7 +151,8 @@ def _as_run(
     if noun == "bag" and not roster.has_bags:
         return word
     is_chosen = before in _BEFORE_A_NOUN or bool(ordinal(before))
-    may_be_bare = is_file or noun not in ("bag", "log") or (is_plural and noun == "bag")
+    is_of_the_file = noun == "bag" and (is_plural or bool(_OF_A_BAG.fullmatch(" ".join(words))))
+    may_be_bare = is_file or noun not in ("bag", "log") or is_of_the_file
     is_an_edge = (
         not ordinal(before) and words[at - 2 : at - 1] == ("of",) and words[at - 3] in ("beginning", "start", "end")
     )

@@ -30,7 +30,7 @@ RULES: tuple[tuple[Pattern, ScopePhrase], ...] = tuple(
         ("just before <anchor:before>", ScopePhrase(adjacent=True)),
         ("just after <anchor:after>", ScopePhrase(adjacent=True)),
         ("(before|until) <anchor:before>", UNSCOPED),
-        ("after <anchor:after>|after <incident:after> [was|had] (released|cleared|reset|ended|over)", UNSCOPED),
+        ("after (<incident:after> [was|had] (released|cleared|reset|ended|over)|<anchor:after>)", UNSCOPED),
         ("at the (time|moment) of <incident:during>", UNSCOPED),
         ("since <anchor:after>", ScopePhrase(open_ended=True)),
         ("(during|while|when) <anchor:during>", UNSCOPED),

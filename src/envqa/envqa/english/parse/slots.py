@@ -28,7 +28,7 @@ from envqa.english.parse.patterns import Pattern
 from envqa.english.parse.phrases import preposition_at, read_thing
 from envqa.english.parse.sequences import Sequence, read_sequence
 from envqa.english.parse.tree import ANYTHING, IT, ROOM, THERE, Event, Link
-from envqa.english.parse.troubles import read_incident
+from envqa.english.parse.troubles import names_a_stop, read_incident
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
 from envqa.query.senses import Relation
@@ -90,7 +90,9 @@ class Slots:
             return marks.on(THAT)
         if "that" in words and (marks := read_marks(words, NO_MARKS)) and marks.outcomes and "you" not in words:
             return marks.on(THAT)
-        return self("incident", words) or self._task_in_clause(words) or read_event(words, self._lexicon)
+        if (incident := self("incident", words)) or names_a_stop(words, self._lexicon):
+            return cast(Event | None, incident)
+        return self._task_in_clause(words) or read_event(words, self._lexicon)
 
     def incident(self, words: Words) -> Event | None:
         return self._stall(words) or read_incident(words, self._lexicon, self)
@@ -176,7 +178,7 @@ class Slots:
     def sequence(self, words: Words) -> Sequence | None:
         if event := self("incident", words) or ({"that", "task", "tasks", RUN} & set(words) and self.event(words)):
             return Sequence((event,))
-        return read_sequence(words, self._lexicon)
+        return None if names_a_stop(words, self._lexicon) else read_sequence(words, self._lexicon)
 
     def statement(self, words: Words) -> Sequence | None:
         """A question by its tone, or by "be", whose tense the clause needs to see."""

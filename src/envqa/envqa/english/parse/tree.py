@@ -42,6 +42,7 @@ class Event(Struct, frozen=True, kw_only=True):
     tasks: frozenset[str] = frozenset()  # the tasks whose names say the same
     levels: frozenset[Any] | None = None  # of log lines
     source: Source | None = None  # where its words settle that, whatever the memory's names
+    called: str = ""  # what such a source is about, as it was asked
     is_goal: bool = False  # "the goal": one attempt to go anywhere, however it ended
     is_mishap: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
     step: Step | None = None  # "that": the very step of the last answer

@@ -28,6 +28,7 @@ RULES = (
     rule(WHERE, "where <incident:event>|where were you (when|during|at the time of) <incident:event>"),
     rule(Count(), "where <incident:event> [the] most OFTEN", group=Field.PLACE, across="most"),
     rule(Duration(), "how long <incident:event> [last|lasted|for]"),
+    rule(Duration(), "how long (after <anchor:after> <incident:before>|before <anchor:before> <incident:after>)"),
     rule(Duration("max"), "how long (was|did) (the|your) longest <incident:event> [last]", every=True),
     rule(Values(Field.VALUE), "(how (big|large|far|much)|by how much|what was the size of) <jump:event> [by]"),
     rule(Count(), "(how many|how often|count) <incident:event>"),

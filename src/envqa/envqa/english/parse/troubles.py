@@ -96,8 +96,8 @@ _KINDS = (
 _ANY_KIND = re.compile("|".join(kind.phrase.pattern for kind in _KINDS))
 _HAPPENED = word_set("""
     you it your the a an any anything there did do does have has had was were is are been be being get got gotten
-    getting go went gone ever happen happening see step steps experience experienced suffer suffered recorded record report
-    reported reports logged show that time , of for having
+    getting go went gone ever happen happening see step steps experience experienced suffer suffered recorded record
+    report reported reports logged show that time , of for having
 """)
 _ANYWHERE = word_set("anywhere somewhere")
 _AT = word_set("at in near by outside")
@@ -122,9 +122,20 @@ def read_incident(words: Words, lexicon: Lexicon, read: SlotReader) -> Event | N
         rest = rest.replace(subject[0], "", 1) if subject else rest
         if _is_its_own(kind, named[0], subject, lexicon) or (event := _event(rest, kind, words, read)) is None:
             continue
+        called = " ".join(filter(None, (subject and subject[0], "overheating" * named[0].startswith("overheat"))))
         source = Incidents(kind.kinds, _about(subject, named[0]))
-        return Event(records=Incidents, source=source, **event)
+        return Event(records=Incidents, source=source, called=called, **event)
     return None
+
+
+def names_a_stop(words: Words, lexicon: Lexicon) -> bool:
+    """An emergency stop that was not read as one must not be taken for a step, and denied."""
+    named = _KINDS[0].phrase.search(" ".join(words))
+    return (
+        bool(named)
+        and not any(sense.verb.endswith("stop") for sense in lexicon.verbs.senses.values())
+        and not (named and lexicon.nouns.thing(tuple(named[0].split())).names)
+    )
 
 
 def _is_its_own(kind: _Kind, phrase: str, subject: re.Match[str] | None, lexicon: Lexicon) -> bool:

@@ -78,7 +78,11 @@ def no_such_episode(name: str) -> str:
 
 def _unwatched(words: Wording, source: Source | None, result: Result) -> str:
     if not isinstance(source, Steps):
-        return unwatched(source) if isinstance(source, Incidents) else "No topic that was recorded would show that."
+        return (
+            unwatched(words.as_asked(source))
+            if isinstance(source, Incidents)
+            else "No topic that was recorded would show that."
+        )
     if words.senses[min(source.actions or "?")].category is Category.RECOVERY:
         return "Recoveries show on /behavior_tree_log or in action status, and neither was recorded."
     if words.senses[min(source.actions or "?")].category is not Category.COLLISION:

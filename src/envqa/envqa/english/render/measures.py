@@ -6,6 +6,8 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.render import incidents
@@ -169,7 +171,7 @@ def _tally(words: Wording, source: Source, number: int) -> str:
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
     if isinstance(source, Incidents) and source.kinds != {IncidentKind.STUCK}:
-        return f"{incidents.how_many(source, number)}{words.then}."
+        return f"{incidents.how_many(words.as_asked(source), number)}{words.then}."
     if isinstance(source, Runs) and outcomes == DONE:
         kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"
         return f"{counted(number, 'run')} {kept}{words.then}."
@@ -213,9 +215,12 @@ def _values(words: Wording, query: Select, result: Result) -> str:
     if field in (Field.START, Field.END) and len(result.rows) > 1:
         return f"{_tally(words, source, result.matched).removesuffix('.')}: {listed}."
     if isinstance(source, Incidents) and field in (Field.OBJECT, Field.VALUE, Field.NAME, Field.END):
-        return sentences(field is Field.END and f"It ended {listed}.", incidents.listed(items, words.senses, words.now))
+        ended = field is Field.END and f"It ended {incidents.to_the_second(result.value, words.now)}."
+        return sentences(ended, incidents.listed(items, words.senses, words.now))
     if field is Field.ROBOT:
         return f"{listed}{words.then}."
+    if field is Field.NODE:
+        return sentences(f"That was {listed}.", words.latest(items))
     if field is Field.RUN:
         return sentences(f"In the run{'s' * (len(result.rows) > 1)} {listed}.", words.latest(items))
     if field is Field.END and isinstance(source, Runs):
@@ -250,6 +255,8 @@ def _count(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{total}{words.then}.", number and not measure.distinct.absent and words.latest(items))
     if isinstance(source, LogLines):
         return _lines(words, source, result, number)
+    if isinstance(source, Incidents) and 1 < number == len(items):
+        return _records(words, replace(query, pick=None), result)
     others = words.facts(result.related)
     if result.related and outcomes_of(source) == DONE:
         others = f"{words.fact(result.related[0])}, and that is not counted."

@@ -40,6 +40,7 @@ from envqa.query.sources import (
     FAILED,
     OPEN,
     UNFINISHED,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -115,6 +116,10 @@ class Wording:
     def noun(self, names: frozenset[str]) -> str:
         return self.reading.things.get(names) or " or ".join(map(bare, sorted(names)[:3])) + "…" * (len(names) > 3)
 
+    def as_asked(self, source: Incidents) -> Incidents:
+        called = self.reading.things.get(source.about or frozenset())
+        return Incidents(source.kinds, frozenset({called})) if called else source
+
     def thing(self, names: frozenset[str]) -> str:
         noun = self.noun(names)
         return the(min(names)) if len(names) == 1 else noun if noun == "it" else the(noun)
@@ -144,7 +149,7 @@ class Wording:
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
             case Incidents():
-                return incidents.having(source)
+                return incidents.having(self.as_asked(source))
         return "record a position"
 
     def _step(self, source: Steps) -> str:
@@ -179,7 +184,7 @@ class Wording:
             case LogLines():
                 return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
-                return incidents.none_shown(source) + then
+                return incidents.none_shown(self.as_asked(source)) + then
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if isinstance(source, Runs) and outcomes not in ENDINGS:
@@ -237,6 +242,7 @@ class Wording:
             case WholeRun():
                 ending = _RUN_ENDINGS.get(item.outcome, "")
                 ending += f" ({item.reason})" * bool(ending and item.reason)
+                ending = ", and I collided in it" if item.reason == IncidentKind.COLLISION else ending
                 return f'The run "{item.id}" {f"began {when}" if when else "has no clock"}{ending}'
             case Sighting():
                 query = self.reading.query
@@ -246,6 +252,7 @@ class Wording:
                 states = joined([state_words(state) for state in item.states if state in asked])
                 return " ".join(filter(None, (f"I saw {the(item.type)}", states, place, when)))
             case Note():
+                when = incidents.to_the_second(item.stamp, self.now)
                 return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
             case Sample():
                 return f"{capital(when)} {item.signal.name} was {item.value} {item.signal.unit}".strip()

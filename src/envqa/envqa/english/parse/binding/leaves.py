@@ -117,6 +117,8 @@ class Leaves:
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
         if event.source:
+            if isinstance(event.source, Incidents) and event.source.about and event.called:
+                self.words.things[event.source.about] = event.called
             return event.source
         if event.records is LogLines and self._means_log_lines(event, base):
             return LogLines(event.levels)
