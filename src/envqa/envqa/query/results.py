@@ -1,11 +1,12 @@
 """Results: rows with typed columns, the records that show them, and what the memory lacks."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from envqa.query.sources import Source
+from envqa.query.sources import IncidentKind, Source
 from envqa.records import Note, Pose, Sighting, Step
 from envqa.records.types import Loss, Signal, TaskRun, Value
 
@@ -41,6 +42,14 @@ class Spell(Struct, frozen=True, kw_only=True):
     @property
     def run(self) -> int:
         return self.shown_by[0].run
+
+
+class Incident(Spell, frozen=True, kw_only=True):
+    """Its name is its kind. Where only a moment of it is known, it ends as it starts."""
+
+    about: str = ""  # the signal, the diagnostic, the topic or the step
+    metres: float | None = None  # of a jump
+    is_open: bool = False  # the record ends before it does
 
 
 class WholeRun(TaskRun):
@@ -151,6 +160,16 @@ class UnknownError(Exception):
     def __init__(self, cause: Cause, *evidence: Item, **rest: Any) -> None:
         super().__init__(cause)
         self.result = Result(cause=cause, evidence=evidence, **rest)
+
+
+def gravest(incidents: Sequence[Incident], count: int) -> list[Incident]:
+    """In their order. The latest of each kind is kept first, and then collisions and emergency stops."""
+    latest = set({each.name: at for at, each in enumerate(incidents)}.values())
+    grave = {
+        at for at, each in enumerate(incidents) if each.name in (IncidentKind.COLLISION, IncidentKind.EMERGENCY_STOP)
+    }
+    ranked = sorted(range(len(incidents)), key=lambda at: (at in latest, at in grave, at), reverse=True)
+    return [incidents[at] for at in sorted(ranked[:count])]
 
 
 def start_of(item: Item) -> int:

@@ -83,7 +83,7 @@ class Tasks(BaseSource, frozen=True):
 
 
 class Runs(Tasks, frozen=True):
-    """Bags, logs and stretches of live recording. One failed if a step in it did, and else went as its last."""
+    """Bags, logs and stretches of live recording. One failed if a step did or it collided, and else went as its last."""
 
 
 class Sightings(BaseSource, frozen=True):
@@ -107,7 +107,10 @@ class Poses(BaseSource, frozen=True):
 
 
 class LogLines(BaseSource, frozen=True):
-    """What the robot's nodes logged. One of `containing` is part of the text, in either case."""
+    """What the robot's nodes logged. One of `containing` is part of the text, in either case.
+
+    Each of `words` is part of the text or of the node's name.
+    """
 
     COLUMNS = (Field.START, Field.LEVEL, Field.NODE, Field.NAME)
     OTHER_FIELDS = (Field.EPISODE,)
@@ -115,6 +118,7 @@ class LogLines(BaseSource, frozen=True):
     levels: Levels | None = None
     containing: Annotated[frozenset[str], Meta(min_length=1, max_length=100)] | None = None
     nodes: Names | None = None
+    words: Names | None = None
 
 
 class Signals(BaseSource, frozen=True):
@@ -180,12 +184,16 @@ class IncidentKind(StrEnum):
 
 
 class Incidents(BaseSource, frozen=True):
-    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind."""
+    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind.
+
+    Its object is the signal, the diagnostic, the topic or the step, and a jump's value is its metres.
+    """
 
     COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.REASON, Field.NAME)
+    OTHER_FIELDS = (Field.OBJECT, Field.VALUE)
 
     kinds: Annotated[frozenset[IncidentKind], Meta(min_length=1)] | None = None
-    about: Names | None = None  # one of these is part of its signal's name or of its reason, in either case
+    about: Names | None = None  # every word of one of these is part of its object or its reason, in either case
 
 
 class Spells(BaseSource, frozen=True):
