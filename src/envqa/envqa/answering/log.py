@@ -160,7 +160,9 @@ def _bound(request: Request, lexicon: Lexicon, engine: Engine, episode: str, *, 
     """What a question leaves unsaid is settled for each robot by its own records."""
 
     def reading(asked: Request, own: Engine) -> Reading:
-        return bind(asked, Leaves(lexicon, own.latest, episode, as_typed=as_typed), own.context.timeline, engine.now)
+        timeline = own.context.timeline
+        leaves = Leaves(lexicon, own.latest, own.run, timeline, episode, as_typed=as_typed)
+        return bind(asked, leaves, timeline, engine.now)
 
     context, parts = engine.context, []
     robots = [robot for robot in request.robots if robot in context.robots]

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from envqa.english.lexicon.signal_words import Unit
 from envqa.query.queries import Query
 
 
@@ -16,6 +17,7 @@ class Reading(Struct, frozen=True):
     asides: tuple[str, ...] = ()  # descriptions that the query leaves out, since no record can check them
     strange: str = ""  # a noun that is in no vocabulary
     namesake: str = ""  # which episode was taken, of several with its name
+    unit: Unit | None = None  # in which a signal was asked about
     confidence: float = 1.0
     assumes_latest: bool = False  # the question did not say which of several it means
     parts: tuple["Reading", ...] = ()  # each robot's, for a query of one after the other

@@ -23,7 +23,7 @@ from envqa.english.parse.parser import Reader
 from envqa.english.parse.references import Context
 from envqa.english.parse.tree import ANY_EVENT, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
-from envqa.query.measures import Every, Exists, Records
+from envqa.query.measures import Count, Duration, Every, Exists, Records
 from envqa.query.queries import Aspect, Summary
 from envqa.query.sources import RUNNING
 
@@ -311,6 +311,8 @@ def _is_of_whoever(request: Request, text: str) -> bool:
 
 def _is_of_its_own(request: Request) -> bool:
     """A robot's state or story, which cannot be added to another's."""
+    if request.event.gauge:
+        return not isinstance(request.wanted, Duration | Count)
     if isinstance(request.wanted, Aspect):
         is_held = request.wanted is Aspect.CONTENTS and not request.place
         return is_held or not (request.things or request.wanted in (Aspect.CONTENTS, Aspect.MEMBERS))

@@ -36,6 +36,8 @@ from envqa.english.parse.roster import Roster
 from envqa.english.parse.rules import Rule
 from envqa.english.parse.sequences import SEQUENCE_WORDS
 from envqa.english.parse.sight_grammar import ANY_QUESTION, OPEN_RULES
+from envqa.english.parse.signals.choice import better_reading
+from envqa.english.parse.signals.reader import SignalReader
 from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import (
     ANY_EVENT,
@@ -97,6 +99,20 @@ class Reader(Struct, frozen=True):
         """Raises NotUnderstoodError unless every word has a place in the reading."""
         if len(self.named) > 1:
             return self._of_two_runs(text, context)
+        if self.of_a_picture or runs.is_a_bound(text):
+            return self._of_steps(text, context)
+        episode, plain = (self.named[0].id, list(runs.unmarked(text, self.named[0]))[-1]) if self.named else ("", text)
+        return better_reading(plain, episode, self._signals(context), lambda: self._of_steps(text, context))
+
+    def _signals(self, context: Context) -> SignalReader:
+        def of_steps(text: str) -> Request | None:
+            with suppress(NotUnderstoodError):
+                return replace(self, named=())._of_steps(text, context)
+            return None
+
+        return SignalReader(self.lexicon, self.roster, self.now, context, of_steps)
+
+    def _of_steps(self, text: str, context: Context) -> Request:
         *others, last = self._forms(text)
         for words, parser in others:
             with suppress(NotUnderstoodError):
@@ -110,6 +126,8 @@ class Reader(Struct, frozen=True):
             return None
 
     def ranked(self, text: str, context: Context) -> tuple[Request, bool] | None:
+        if not self.named and (rank := self._signals(context).ranked(text)):
+            return rank
         forms = self._forms(text) if len(self.named) < 2 else ()
         return next((rank for words, parser in forms for rank in aggregates.ranks(words, parser.reader(context))), None)
 
@@ -138,6 +156,8 @@ class Reader(Struct, frozen=True):
             return not _is_strange(each, self.lexicon) or each in self.lexicon.task_words or each in nouns.words
 
         nouns = self.lexicon.nouns
+        if self._signals(Context()).names_one(word):
+            return False
         return not is_known(corrected(word, is_known, _grammar_words))
 
     def _of_two_runs(self, text: str, context: Context) -> Request:

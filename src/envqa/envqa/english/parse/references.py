@@ -96,6 +96,8 @@ class _Resolver(Struct, frozen=True):
         step, last = self.context.step, self.context.request
         if last and last.second:
             raise NotUnderstoodError('I do not know which of the two "that" refers to')
+        if last and last.event.gauge and event not in self.request.events:
+            return last.event
         repeats = self.request.wanted in (Count(), WHY) or event.position or event.times or self.request.every
         is_of_a_kind = last and (last.event.verb or last.event.records is Incidents)
         if last and last.group and (repeats or not step):

@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 
+from envqa.english.lexicon.signal_lexicon import SignalLexicon, signal_lexicon
 from envqa.records.names import UNNAMED
 from envqa.records.timeline import Span, Timeline
-from envqa.records.types import Medium
+from envqa.records.types import Medium, Signal
 
 
 def name_key(name: str) -> str:
@@ -16,6 +17,7 @@ def name_key(name: str) -> str:
 class Roster:
     def __init__(self, robots: tuple[str, ...], timeline: Timeline) -> None:
         self.robots, self._timeline = robots, timeline
+        self._states: dict[Signal, frozenset[str]] = {}
 
     @property
     def has_names(self) -> bool:
@@ -38,6 +40,21 @@ class Roster:
     @cached_property
     def nodes(self) -> list[str]:
         return self._timeline.note_sources()
+
+    @cached_property
+    def has_poses(self) -> bool:
+        return any(self._timeline.poses(Span(), limit=1))
+
+    @cached_property
+    def signals(self) -> SignalLexicon:
+        return signal_lexicon(tuple(self._timeline.signals()))
+
+    def states(self, signal: Signal) -> frozenset[str]:
+        """Those that it has been in, without what follows a colon."""
+        if signal not in self._states:
+            values = {value for block in self._timeline.readings(signal, Span()) for value in block.values}
+            self._states[signal] = frozenset(str(value).partition(":")[0] for value in values)
+        return self._states[signal]
 
     def has_episode(self, name: str) -> bool:
         return self._timeline.episode(name) is not None

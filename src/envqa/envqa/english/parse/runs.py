@@ -108,6 +108,10 @@ def unmarked(text: str, named: Named) -> Iterator[str]:
     yield re.sub(f"{_IN}?{MARK}", " ", text, flags=re.IGNORECASE)
 
 
+def is_a_bound(text: str) -> bool:
+    return MARK in text and bool(_AS_A_BOUND.search(text))
+
+
 def contrast_in(text: str, named: tuple[Named, ...]) -> tuple[str, str]:
     """Of a question that names two: what is asked of each, and whether they are joined by "than", "or" or "both"."""
     text, it = text.lower().strip(" ?.!"), "the recording" if named[0].is_run else "the task"

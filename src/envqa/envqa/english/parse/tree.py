@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing, Verb
+from envqa.english.parse.signals.gauges import Gauge
 from envqa.query.base import Field
 from envqa.query.measures import Age, BaseMeasure, Count, DistanceToGoal, Measure, Values
 from envqa.query.queries import Among, Aspect, By, Story, Summary
@@ -45,6 +46,7 @@ class Event(Struct, frozen=True, kw_only=True):
     called: str = ""  # what such a source is about, as it was asked
     is_goal: bool = False  # "the goal": one attempt to go anywhere, however it ended
     is_mishap: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
+    gauge: Gauge | None = None  # of signals
     step: Step | None = None  # "that": the very step of the last answer
     literal: bool = True  # whether it is in the record's own words, and so meant exactly
     aside: tuple[str, ...] = ()
@@ -126,6 +128,7 @@ class Request(Struct, frozen=True, kw_only=True):
     denied: bool = False  # it is their "no" that is looked for
     own: tuple["Request", ...] = ()  # one for each robot, where "that" is something else for each
     story: Story | None = None  # what it asks for, if the memory has more than steps
+    otherwise: "Request | None" = None  # what the same words ask of the steps, should the poses not tell
     is_elliptic: bool = False  # it is the last question, with a part changed
 
     @property

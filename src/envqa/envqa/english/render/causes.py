@@ -3,7 +3,8 @@
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.render.gaps import blank_sentence
 from envqa.english.render.incidents import unwatched
-from envqa.english.render.phrasing import joined, verb_of
+from envqa.english.render.phrasing import joined, quoted, verb_of
+from envqa.english.render.readings import either
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
 from envqa.query.results import Cause, Result
@@ -16,6 +17,7 @@ _SENTENCES = {
     Cause.NO_POSES: "Distance is measured along my recorded positions, and I have none for that time.",
     Cause.NO_LOG: "My log, /rosout, was not recorded.",
     Cause.NO_CLOCK: "Those steps were recorded in order, but without a clock.",
+    Cause.NOT_A_NUMBER: "That is a state, and not a number.",
     Cause.NO_END: "Its end was not recorded.",
     Cause.NO_OUTCOME: "How it ended was not recorded.",
     Cause.NO_REASON: "No reason was recorded.",
@@ -53,6 +55,10 @@ def unknown_sentence(words: Wording, query: Query, result: Result) -> str:
             return f"I have no record of a robot called {min(result.unchecked)!r:.60}, only of {known}."
         case Cause.NO_EPISODE:
             return no_such_episode(min(result.unchecked))
+        case Cause.NO_SIGNAL if result.unchecked:
+            return f"I recorded no signal for {quoted(sorted(result.unchecked))}, so I cannot tell."
+        case Cause.SEVERAL_SIGNALS:
+            return f"That could be {either(result.unchecked)}. Name one."
         case Cause.UNKNOWN_NAME:
             reason = f'I keep no record of anything called "{words.noun(result.unchecked)}".'
         case Cause.NO_OUTCOME if missing:

@@ -11,6 +11,7 @@ _MOST_TOLD = 3
 _GONE = {Loss.FORGOTTEN: "was forgotten", Loss.DROPPED: "was dropped to keep within the disk budget"}
 _RECORDS = {
     "steps": "record",
+    "signal:": "record of that signal",
     "poses": "record of positions",
     "notes": "record of the log",
     "sightings": "record of sightings",

@@ -28,6 +28,7 @@ from envqa.english.render.phrasing import (
     told,
     verb_of,
 )
+from envqa.english.render.readings import value_of
 from envqa.english.render.summaries import task_list
 from envqa.english.render.wording import ENDINGS, MOST_FACTS, Wording, containing, lines_of, outcomes_of, sentences
 from envqa.ithor.names import object_type
@@ -43,6 +44,7 @@ from envqa.query.measures import (
     Measure,
     Records,
     Share,
+    Stat,
     Values,
 )
 from envqa.query.queries import Select
@@ -81,6 +83,8 @@ def value_words(words: Wording, value: Any, column: Column) -> str:
         return "yes" if value else "no"
     if column.name == Field.HOUR:
         return f"{value:02}:00"
+    if column.type == "reading":
+        return value_of(value, None)
     if column.type != "text":
         return amount(value, column.type)
     if column.name in (Field.OBJECT, Field.TARGET, Field.PLACE):
@@ -322,6 +326,7 @@ def _listed(measure: Values) -> str:
 
 # What a reading calls the measure, and its sentence.
 MEASURES: dict[type[Measure], tuple[Callable[[Any], str], Callable[[Wording, Select, Result], str]]] = {
+    Stat: (lambda m: f"the {m.of}", _records),
     Records: (lambda _: "which", _records),
     Exists: (_bounds, _exists),
     Values: (_listed, _values),

@@ -9,6 +9,7 @@ from envqa.english.render.causes import unknown_sentence, watched_sentence
 from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.measures import LATEST, MEASURES, value_words
 from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, said_of, times, told
+from envqa.english.render.signals import signal_sentence
 from envqa.english.render.states import state_asked, state_sentence
 from envqa.english.render.stories import inventory_sentence, story_sentences
 from envqa.english.render.summaries import summary_sentences
@@ -164,6 +165,8 @@ def _told(words: Wording, query: OfOneRobot, result: Result) -> str:
 
 
 def _select(words: Wording, query: Select, result: Result) -> str:
+    if told := signal_sentence(words, query, result):
+        return told
     if not query.group_by:
         return MEASURES[type(query.measure)][1](words, query, result)
     if not result.rows:

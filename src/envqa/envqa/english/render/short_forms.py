@@ -5,11 +5,12 @@ from typing import Any
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.phrasing import PREPOSITIONS, preposition
+from envqa.english.render.readings import short_value
 from envqa.english.render.stories import story_short_form
 from envqa.query.base import Field
 from envqa.query.measures import Duration
 from envqa.query.queries import IN_TIME, Aspect, By, Compare, PerRobot, Query, Select, State, Story, Summary, sources_of
-from envqa.query.results import HAND, Column, Result
+from envqa.query.results import HAND, Column, Result, Sample
 from envqa.query.senses import Effect, Senses, meaning_of
 from envqa.query.sources import Incidents, LogLines, Tasks
 from envqa.records import Step
@@ -39,6 +40,8 @@ def short_form(query: Query, result: Result) -> str:
         )
         return ", ".join((*incidents, *(tasks or map(str.lower, actions)))) or NOTHING
     items = [_cell(row[-1], result.columns[-1]) for row in rows]
+    if kind == "reading" and isinstance(sample := next(iter(result.evidence), None), Sample):
+        items = ["unknown" if value is None else short_value(value, sample.signal) for value in result.values]
     is_grouped = isinstance(query, Select) and query.group_by and not query.across
     if is_grouped or getattr(query, "by", None) is By.BOTH or getattr(query, "measure", None) == Duration("each"):
         at = 0 if is_grouped else -2
@@ -53,6 +56,8 @@ def short_form(query: Query, result: Result) -> str:
 def _cell(value: Any, column: Column) -> str:
     if value is None:
         return "unknown"
+    if column.type == "reading":
+        return short_value(value, None)
     if column.type in _DECIMALS:
         return f"{value:.{_DECIMALS[column.type]}f}".rstrip("0").rstrip(".")
     if column.type == "truth":

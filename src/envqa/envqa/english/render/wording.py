@@ -27,6 +27,7 @@ from envqa.english.render.phrasing import (
     told,
     verb_of,
 )
+from envqa.english.render.readings import condition, either, value_of
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.queries import Aspect, PerRobot, State, parts_of
@@ -45,10 +46,13 @@ from envqa.query.sources import (
     LogLines,
     Runs,
     Sightings,
+    Signals,
+    SignalSpells,
     Source,
     Spells,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Note, Outcome, Pose, Sighting
 
@@ -148,9 +152,19 @@ class Wording:
                 return f"log {with_article(lines_of(source))}{containing(source)}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
+            case Signals():
+                return sentences("read", either(source.names), source.whenever and self.whenever(source.whenever))
+            case SignalSpells():
+                during = source.whenever and self.whenever(source.whenever)
+                return sentences("have", either(source.names), condition(source), during)
+            case Visits():
+                return f"be in {self.thing(source.places) if source.places else 'a named place'}"
             case Incidents():
                 return incidents.having(self.as_asked(source))
         return "record a position"
+
+    def whenever(self, source: Source) -> str:
+        return self.reading.verbs.get((source, "whenever")) or f"while {gerund(self.attempting(source))}"
 
     def _step(self, source: Steps) -> str:
         names, senses = source.object or source.involving, [self.senses[a] for a in sorted(source.actions or ())]
@@ -185,6 +199,8 @@ class Wording:
                 return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
                 return incidents.none_shown(self.as_asked(source)) + then
+            case SignalSpells():
+                return f"{either(source.names)} was never {condition(source)}{then}"
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if isinstance(source, Runs) and outcomes not in ENDINGS:
@@ -255,7 +271,7 @@ class Wording:
                 when = incidents.to_the_second(item.stamp, self.now)
                 return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
             case Sample():
-                return f"{capital(when)} {item.signal.name} was {item.value} {item.signal.unit}".strip()
+                return f"{item.signal.name} was {value_of(item.value, item.signal)} {incidents.to_the_second(item.stamp, self.now)}"
             case Pose():
                 return f"{capital(when)} I was at {position(item)}".strip()
             case Incident():

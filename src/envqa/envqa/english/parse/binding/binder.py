@@ -30,7 +30,7 @@ from envqa.query.queries import (
 )
 from envqa.query.scope import Scope
 from envqa.query.senses import Effect, state_group
-from envqa.query.sources import DONE, Runs, Spells, Steps, Tasks
+from envqa.query.sources import DONE, Runs, Spells, Steps, Tasks, Visits
 from envqa.records.stamps import to_iso
 from envqa.records.timeline import Timeline
 
@@ -72,6 +72,11 @@ class _Binder:
         bounds = (request.scope.after, request.scope.before)
         if any(each and each.records is Runs for each in bounds) and len(self._timeline.lanes()) > 1:
             raise NotUnderstoodError("those runs do not follow one another on one clock; name the run")
+        if event.gauge:
+            return leaves.signals.select(request, self._now)
+        if event.records is Visits and not request.second:
+            stay, other = leaves.signals.stay(request), request.otherwise
+            return stay or self.query(with_episodes_found(other or request, leaves, self._timeline))
         if request.second:
             return self._pair(request, request.second)
         if isinstance(wanted, Aspect):

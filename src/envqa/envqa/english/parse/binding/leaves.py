@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import household_names
 from envqa.english.lexicon.terms import Thing, Verb
+from envqa.english.parse.binding.signals import Run, SignalBinder, usual_position
 from envqa.english.parse.tree import Event, Link, Period, ScopePhrase
 from envqa.english.reading import Reading
 from envqa.ithor.actions import action_named
@@ -27,9 +28,11 @@ from envqa.query.sources import (
     Source,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Step
 from envqa.records.stamps import to_iso
+from envqa.records.timeline import Timeline
 
 Latest = Callable[[Source, Scope], Item | None]  # the engine's latest such record
 
@@ -43,11 +46,11 @@ def is_a_stop(latest: Latest, thing: Thing) -> bool:
 class Leaves:
     """For one question. It keeps the words of whatever it binds."""
 
-    def __init__(self, lexicon: Lexicon, latest: Latest, episode: str, *, as_typed: bool) -> None:
+    def __init__(self, lexicon: Lexicon, latest: Latest, run: Run, timeline: Timeline, episode: str, *, as_typed: bool) -> None:
         """With `as_typed`, each thing goes by the asker's own phrase, as a camera needs."""
         self.lexicon, self.senses, self.latest, self.as_typed = lexicon, lexicon.verbs.senses, latest, as_typed
         self.words, self.asides, self.assumes_latest = Reading(Summary()), list[str](), False
-        self._episode = episode
+        self._episode, self.signals = episode, SignalBinder(self, timeline, run)
 
     def names(self, thing: Thing) -> frozenset[str]:
         """Where none is recorded, those that it would have."""
@@ -91,7 +94,7 @@ class Leaves:
         return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
 
     def _anchor(self, event: Event, base: Scope) -> Anchor:
-        return Anchor(self.source(event, base), event.position or -1, self.placed(event, EVERYTHING).place)
+        return Anchor(self.source(event, base), event.position or usual_position(event), self.placed(event, EVERYTHING).place)
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""
@@ -114,6 +117,10 @@ class Leaves:
             outcomes = event.outcomes if is_claim and event.outcomes != ATTEMPTED else None
             ids = frozenset({event.step.episode if event.is_task else event.step.id})
             return (Runs if event.records is Runs else Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
+        if event.gauge:
+            return self.signals.source(event.gauge, base)
+        if event.records is Visits:
+            return Visits(self.names(event.thing) if event.thing else None)
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
         if event.source:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -14,18 +15,19 @@ from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, tr
 from envqa.english.parse.adjuncts import take_times
 from envqa.english.parse.references import Context
 from envqa.english.parse.roster import Roster
-from envqa.english.parse.signals import frames, tokens
+from envqa.english.parse.signals import frames, stays, tokens
 from envqa.english.parse.signals.frames import Frame, Text, frame_of, with_ranges_spelled
 from envqa.english.parse.signals.gauges import Gauge, gauge_of
-from envqa.english.parse.signals.stays import place_in, stay_in, stay_request
-from envqa.english.parse.tree import UNSCOPED, WHEN, WHEN_ENDED, WHERE, Event, Request, ScopePhrase
+from envqa.english.parse.signals.stays import MAY_BE_A_STAY, place_in, stay_in, stay_request
+from envqa.english.parse.tree import UNSCOPED, WHEN, WHEN_ENDED, WHERE, Event, NotUnderstoodError, Request, ScopePhrase
 from envqa.query.base import Field
 from envqa.query.measures import Age, Count, Duration, Exists, Measure, Share, Stat, Values
-from envqa.query.sources import ATTEMPTED, Runs, Signals, SignalSpells, Steps
+from envqa.query.sources import ATTEMPTED, Runs, Signals, SignalSpells, Steps, Visits
 from envqa.records.types import Quantity
 
 Plain = Callable[[str], Request | None]  # the grammar of steps
 
+_LONGEST = 300  # characters; the work of reading grows faster than the length
 _RUN = "shift|run|recording|(?:ros)?bag|log|session"
 _TASK = "mission|job|task|flight|patrol|round|test|trial"
 _CLAUSES = word_set("when while whilst during before after since until at in on just right inside through for as")
@@ -38,7 +40,7 @@ _BARE = re.compile(
 _IS_LASTING = re.compile(r"\b(?:[a-z]{3,}ing|(?:was|were) (?:in|on|at|above|below|under|over|open|closed|up|down))\b")
 _BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
 _MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
-_WORDS = frames.WORDS.union(tokens.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
+_WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
 
 
 class _Narrowing(Struct, frozen=True):
@@ -51,13 +53,43 @@ class _Narrowing(Struct, frozen=True):
 class SignalReader:
     def __init__(self, lexicon: Lexicon, roster: Roster, now: int, context: Context, plain: Plain) -> None:
         self._lexicon, self._roster, self._now, self._context, self._plain = lexicon, roster, now, context, plain
-        self._signals = roster.signals
+        self._signals, self.has_any = roster.signals, bool(roster.signals.entries)
 
     def knows(self, word: str) -> bool:
         is_term = word in self._signals.words or self._signals.terms.issuperset(signal_words.terms_of((word,)))
         return is_term or word in _WORDS or signal_words.stem(word) in signal_words.WORDS
 
+    def names_one(self, word: str) -> bool:
+        """Or a quantity, even with a slip."""
+        terms = signal_words.terms_of(self._words(word))
+        return bool(terms) and all(term in self._signals.terms or term in signal_words.MEASURABLE for term in terms)
+
+    def may_read(self, text: str) -> bool:
+        """Most questions to a memory without signals need not be looked at."""
+        last = self._context.request
+        is_of_a_stay = last and last.event.records is Visits
+        return bool(self.has_any or is_of_a_stay or (MAY_BE_A_STAY.search(text) and self._roster.has_poses))
+
+    def ranked(self, text: str) -> tuple[Request, bool] | None:
+        """Of "were you the fastest": the number by which robots are ranked, and whether the greatest wins."""
+        text = re.sub(r"^(?:do|did|are|were) you(?: have| get| go)?\b", "", text)
+        degree = re.search(r"\b(?:the )?(?:(most|more|longest|longer)|least|less)\b", text)
+        amount = degree and text.replace(degree[0], "")
+        for question in (f"how much {amount}", f"how long {amount}") if amount and self.has_any else ():
+            request = self.request(question, "", widely=False)
+            gauge = request and request.event.gauge
+            if degree and request and gauge and request.is_aggregate and (gauge.frame.change or gauge.is_condition):
+                return request, bool(degree[1])
+        request = self.request(text, "", widely=False) if self.has_any else None
+        stat = request.event.gauge.frame.stat if request and request.event.gauge else ""
+        return (request, stat == "max") if request and stat in ("min", "max") and request.is_aggregate else None
+
     def request(self, text: str, episode: str, *, widely: bool) -> Request | None:
+        with suppress(NotUnderstoodError):  # over a time, of which the other grammar tells
+            return self._request(text, episode, widely=widely) if len(text) < _LONGEST else None
+        return None
+
+    def _request(self, text: str, episode: str, *, widely: bool) -> Request | None:
         words, scope, group = self._parts(text, episode)
         for main, narrowing in self._splits(words, scope, lambda main: bool(self._main(main, widely=widely))):
             request = self._main(main, widely=widely)
@@ -67,7 +99,7 @@ class SignalReader:
 
     def anchored(self, text: str, episode: str) -> Request | None:
         """Any other question, at a time that a signal tells: "where were you when the battery fell below 20%?"."""
-        words = self._words(text)
+        words = self._words(text) if self.has_any and len(text) < _LONGEST else ()
         for main, clause in _cuts(words):
             found = re.fullmatch(r"(?:(?:just|right) )?(when|while|before|after|since) (.+)", " ".join(clause))
             if found and (event := self._condition(tuple(found[2].split()))) and (plain := self._plain(_said(main))):
@@ -175,11 +207,12 @@ class SignalReader:
             return None
         link, rest = ("start" if edge[1] != "end" else "end", edge[2]) if edge else (found[1], found[2])
         own = clause[len(clause) - len(rest.split()) :] if "you" not in rest else tuple(rest.split())
-        event = stay_in(own, self._lexicon, self._roster) or (link not in ("in", "for") and self._condition(own)) or None
-        event, is_end = (event, False) if event else self._event(link, rest)
+        stay = stay_in(own, self._lexicon, self._roster)
+        event = self._condition(own) if link != "for" and not stay else None
+        event, is_end = stay or ((event, False) if event else self._event(link, rest))
         if event is None:
             return None
-        is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end") or event.says("leave")
+        is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end")
         side = {"before": "before", "until": "before", "after": "after", "since": "after"}.get(link)
         is_picked = event.is_task and link not in ("start", "end", "when", "at") and not link.startswith("just")
         if side or is_picked:

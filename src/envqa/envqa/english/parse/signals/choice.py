@@ -1,0 +1,60 @@
+"""Where a question can be read as about signals and as about steps, the better record answers."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from envqa.english.parse.signals.reader import SignalReader
+from envqa.english.parse.tree import Event, NotUnderstoodError, Request
+from envqa.query.measures import Distance
+from envqa.query.queries import Aspect
+from envqa.query.sources import Sightings, Steps
+from envqa.records.types import Quantity
+
+
+def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Callable[[], Request]) -> Request:
+    """Raises NotUnderstoodError."""
+    own = signals.request(text, episode, widely=False) if signals.may_read(text) else None
+    gauge = own and own.event.gauge
+    if own and gauge and (gauge.is_numeric or own.is_elliptic):
+        return own
+    try:
+        plain = of_steps()
+    except NotUnderstoodError:
+        if own := own or signals.request(text, episode, widely=True) or signals.anchored(text, episode):
+            return own
+        raise
+    if own and not gauge:
+        return replace(own, otherwise=plain)
+    if own and gauge:
+        return own if _is_unfounded(plain) or _is_of_a_state(own, plain) else plain
+    if not (_is_unfounded(plain) and signals.has_any):
+        return plain
+    return signals.request(text, episode, widely=True) or signals.anchored(text, episode) or plain
+
+
+def _is_unfounded(request: Request) -> bool:
+    """It names a deed or a thing that no step and no sighting has."""
+
+    def is_strange(event: Event) -> bool:
+        verb = event.verb
+        has_no_steps = verb is not None and not (verb.actions or verb.implying)
+        is_unnamed = any(not (thing.names or thing.similar or thing.is_any) for thing in event.things)
+        return event.records in (Steps, Sightings) and not event.tasks and (has_no_steps or is_unnamed)
+
+    things = (*request.things, *filter(None, [request.place]))
+    is_of_a_state = request.wanted is Aspect.CONDITION or bool(request.states)
+    is_unnamed = any(not (thing.names or thing.similar or thing.is_any) for thing in things)
+    return is_of_a_state or is_unnamed or any(map(is_strange, (*request.events, *request.scope.anchors)))
+
+
+def _is_of_a_state(own: Request, plain: Request) -> bool:
+    """A step says that something was done, and a signal for how long it then lasted."""
+    gauge = own.event.gauge
+    assert gauge
+    if plain.event.records is not Steps:
+        return gauge.values == {"none"}  # a lost fix is no silence
+    if isinstance(plain.wanted, Distance) or plain.event.is_goal:
+        return False
+    is_lasting = gauge.frame.activity or any(signal.quantity is Quantity.CHARGING for signal in gauge.fits)
+    return bool(is_lasting) or not gauge.frame.is_active
