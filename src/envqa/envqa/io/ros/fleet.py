@@ -6,10 +6,12 @@ taken for several robots only where each has something that a robot has one of, 
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from envqa.io.ros import topics
+from envqa.io.ros.position.conventions import ROBOT_WORD, is_body, is_fixed, is_robot, leaf, locates
 from envqa.io.ros.robot import definitions as types
 
 _PART = re.compile(
@@ -24,6 +26,14 @@ _A_ROBOT = re.compile(r"robot|bot($|_|\d)|rover|drone|vehicle|(^|_)(amr|agv|uav|
 _NAVIGATOR = re.compile(r"/(navigate_to_pose/_action|move_base)/status$")
 _LOCATING = (topics.ODOMETRY.type, types.LOCALISATION)
 _ODOMETRY = "odometry"
+_BODY = "body"
+
+
+class _Share(NamedTuple):
+    """Of a TF message, what one robot needs."""
+
+    owner: str
+    transforms: list[Any]
 
 
 class Fleet:
@@ -37,13 +47,36 @@ class Fleet:
         self.several: frozenset[str] = frozenset()  # their prefixes; empty while there is one robot
 
     def learn(self, topic: str, message_type: str, message: Any = None) -> None:
-        frame = _frame_prefix(message_type, message)
+        if message_type not in types.TRANSFORMS:
+            self._learn(topic, message_type, message, _frame_prefix(topic, message_type, message))
+        elif not (topic.endswith("_static") or isinstance(message, _Share)):
+            for child, parent, _ in _transforms(message):
+                if frame := _robot_in(child, parent):
+                    self._learn(topic, message_type, message, frame)
+
+    def shares(self, topic: str, message_type: str, message: Any) -> list[Any] | None:
+        """A TF message that several robots have in common, as one for each. None for any other message."""
+        if message_type not in types.TRANSFORMS or not self.several or isinstance(message, _Share):
+            return None
+        if self.owner(topic, message_type):
+            return None
+        everyone, found = sorted(self.several | ({""} & self._has.keys())), defaultdict[str, list[Any]](list)
+        for child, parent, transform in _transforms(message):
+            own = self._owner_of(_robot_in(child, parent) + "/", child, parent + "/")
+            # A frame without a prefix is the world's, or else that of the robot without one.
+            for owner in [own] if own else everyone if is_fixed(child) else [""] * ("" in everyone):
+                found[owner].append(transform)
+        return [_Share(*share) for share in found.items()]
+
+    def _learn(self, topic: str, message_type: str, message: Any, frame: str) -> None:
         if (topic, message_type, frame) in self._known:
             return
         self._known.add((topic, message_type, frame))
         prefix = self._prefix(topic)
         if (sign := _sign(topic, message_type)) is None or (message_type in _LOCATING and not (prefix or message)):
             return  # until a message has shown its frame
+        if sign == _BODY and not frame:  # any number of things may have a pose
+            return
         self._has[prefix or frame].add(sign)
         if frame and (prefix or frame).endswith(frame):
             self._framed.add(prefix or frame)
@@ -54,9 +87,14 @@ class Fleet:
         """Empty for a lone robot, and for what is of none of several."""
         if not self.several:
             return ""
-        paths = [self._relative(topic), _frame_prefix(message_type, message) + "/"]
+        if isinstance(message, _Share):
+            return message.owner
+        paths = [self._relative(topic), _frame_prefix(topic, message_type, message) + "/"]
         if message_type in (types.LOG, types.LOG_ROS1) and message:
             paths.append(self._relative(message.name.replace(".", "/")))
+        return self._owner_of(*paths)
+
+    def _owner_of(self, *paths: str) -> str:
         owners = (each for path in paths for each in sorted(self.several, key=len)[::-1] if path.startswith(f"{each}/"))
         return next(owners, "")
 
@@ -98,12 +136,39 @@ def _sign(topic: str, message_type: str) -> str | None:
         return _ODOMETRY
     if message_type == types.LOCALISATION:
         return "localisation" if topic.endswith("amcl_pose") else None
+    if message_type in types.TRANSFORMS or (message_type in (types.GOAL, types.FIX) and locates(topic, message_type)):
+        return _BODY
     if message_type in (topics.STEPS.type, topics.EPISODES.type):
         return message_type
     return "navigator" if _NAVIGATOR.search(topic) else None
 
 
-def _frame_prefix(message_type: str, message: Any) -> str:
+def _transforms(message: Any) -> list[tuple[str, str, Any]]:
+    """Each with its frame and its parent. A malformed message is left for its reader to refuse."""
+    try:
+        return [(t.child_frame_id.lstrip("/"), t.header.frame_id.lstrip("/"), t) for t in message.transforms]
+    except (AttributeError, TypeError):
+        return []
+
+
+@lru_cache(maxsize=4096)
+def _robot_in(frame: str, parent: str) -> str:
+    """The robot whose body this transform moves, if the frame names one."""
+    if is_robot(frame, parent):
+        return leaf(frame)
+    prefix = frame.rpartition("/")[0].partition("/")[0]
+    return prefix if prefix and is_body(frame) and is_fixed(parent) and _may_be_a_robot(prefix) else ""
+
+
+@lru_cache(maxsize=4096)
+def _robot_named(topic: str) -> str:
+    """As in /vrpn_client_node/robot1/pose."""
+    return next((part for part in topic.split("/")[:-1] if ROBOT_WORD.search(part) and _may_be_a_robot(part)), "")
+
+
+def _frame_prefix(topic: str, message_type: str, message: Any) -> str:
+    if message_type in (types.GOAL, types.FIX):
+        return _robot_named(topic)
     if message is None or message_type != topics.ODOMETRY.type:
         return ""
     frame = str(getattr(message, "child_frame_id", "")) or str(

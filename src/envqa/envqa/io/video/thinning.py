@@ -1,6 +1,5 @@
-"""Which frames and poses are worth storing. The choice never depends on the steps."""
+"""Which frames are worth storing. The choice never depends on the steps."""
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from envqa.io.video import jpeg
-from envqa.records import Pose
 from envqa.records.stamps import SECOND
 
 THUMBNAIL_WIDTH = 64
@@ -21,8 +19,6 @@ MAX_SHAKE_LEVELS = 24
 RESTLESS_FRAMES = 3
 _CLEAR_LEVELS = 112  # more than all of these explain together
 _COMPRESSION_LEVELS = 16  # more than JPEG alters a change in a thumbnail's brightness
-MOVED_METRES = 0.01
-TURNED_RADIANS = math.radians(1)
 BREAK = 2 * SECOND
 
 Thumbnail = NDArray[np.int16]
@@ -119,19 +115,3 @@ def _contrast(small: Thumbnail) -> Thumbnail:
     around = np.pad(small, ((1, 1), (1, 1), (0, 0)), mode="edge")
     neighbours = np.stack([around[1:-1, 2:], around[1:-1, :-2], around[2:, 1:-1], around[:-2, 1:-1]])
     return np.asarray(np.abs(neighbours - small).max(axis=0))
-
-
-class KeyPoses:
-    """Keeps a pose when the robot has moved or turned since the last one kept."""
-
-    def __init__(self) -> None:
-        self._last: Pose | None = None
-
-    def keeps(self, pose: Pose, *, afresh: bool = False) -> bool:
-        if self._last is not None and not afresh:
-            moved = math.dist((pose.x, pose.y, pose.z), (self._last.x, self._last.y, self._last.z))
-            turned = abs(math.remainder(pose.yaw - self._last.yaw, math.tau))
-            if moved < MOVED_METRES and turned < TURNED_RADIANS:
-                return False
-        self._last = pose
-        return True

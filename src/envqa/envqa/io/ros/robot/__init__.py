@@ -1,1 +1,1 @@
-"""What a robot did, from topics that it already has: actions, Nav2, PlanSys2, its log and its poses."""
+"""What a robot did, from topics that it already has: actions, Nav2, PlanSys2 and its log."""

@@ -1,0 +1,1 @@
+"""Where a robot is: from odometry, localisation, TF and GPS to one track of its travel and one of its position."""
