@@ -6,6 +6,7 @@ from typing import NamedTuple
 from envqa.doctor import machine
 from envqa.doctor.findings import Finding
 from envqa.io.ros import topics
+from envqa.io.ros.detections import DETECTIONS, LABELS
 from envqa.io.ros.robot import definitions
 
 
@@ -27,7 +28,9 @@ LOG = RecordKind("log lines", "Run the robot's nodes in this namespace, with /ro
 _SOURCES = {
     topics.SIGHTINGS.type: SIGHTINGS,
     topics.ODOMETRY.type: POSES,
-    definitions.LOCALISATION: POSES,
+    **dict.fromkeys((definitions.LOCALISATION, definitions.FIX, *definitions.TRANSFORMS), POSES),
+    **dict.fromkeys((definitions.GRID, LABELS), None),
+    **dict.fromkeys(DETECTIONS, SIGHTINGS),
     definitions.LOG: LOG,
     topics.EPISODES.type: None,
     **dict.fromkeys(topics.IMAGE_TYPES, FRAMES),

@@ -67,6 +67,8 @@ class Recording:
     ) -> list[Record]:
         """Raises InputError for a malformed message, after which the recording can go on."""
         self._learn(topic, message_type, message)
+        if (shares := self._fleet.shares(topic, message_type, message)) is not None:
+            return [record for share in shares for record in self.convert(topic, message_type, share, received, sender)]
         silence = self._silence(topic, received)
         robot = self._robot(self._fleet.owner(topic, message_type, message))
         try:
@@ -146,6 +148,8 @@ class Recording:
     def _hear(self, robot: Robot, topic: str, message_type: str, records: list[Record]) -> None:
         now, shows = robot.stream.clock.now, self._shows(robot, topic, message_type)
         robot.start, self._first = robot.start or now, self._first or now
+        if robot.stream.is_located and Shows.POSES not in shows:  # TF and GPS may go on without giving a position
+            robot.hearing.sense(topic, {Shows.POSES}, now)
         if message_type in SENSORS:
             robot.hearing.sense(topic, shows, now)
         else:

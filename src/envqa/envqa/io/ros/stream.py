@@ -1,6 +1,5 @@
 """One robot's messages as records, on a timeline of their own."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -8,16 +7,20 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from envqa.io.ros import decoding, topics
+from envqa.io.ros.detections import DETECTIONS, LABELS, Detections
+from envqa.io.ros.position.conventions import locates
+from envqa.io.ros.position.locator import Locator
+from envqa.io.ros.position.maps import Maps, is_map
+from envqa.io.ros.position.tracks import Clock
 from envqa.io.ros.robot.activity import Activity
 from envqa.io.ros.robot.clocks import ClockAligner
-from envqa.io.ros.robot.definitions import LOCALISATION, LOG, LOG_ROS1
+from envqa.io.ros.robot.definitions import GRID, LOCALISATION, LOG, LOG_ROS1, TRANSFORMS
 from envqa.io.ros.robot.journal import GONE, StoredSteps
 from envqa.io.ros.robot.robot_map import RobotMap
-from envqa.io.ros.robot.tracks import Tracks
 from envqa.io.ros.signals.signals import Signals
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
-from envqa.records import Coverage, Episode, InputError, Note, Outcome, Record, Step
+from envqa.records import Coverage, Episode, InputError, Note, Outcome, Pose, Record, Step
 from envqa.records.stamps import SECOND, has_date
 from envqa.records.types import ENDED_FIRST, INFERRED, RECORDER, Loss, Shows
 
@@ -27,14 +30,14 @@ _MAX_RUNNING = 10_000
 _MAX_WAITING = 1000  # messages without a time, and images that a sighting may yet name
 _DESCRIPTIONS = {"task", "label", "scene", "renderer", "args", "episode", "parent_id"}
 _SENSORS = (topics.ODOMETRY.type, LOCALISATION, *IMAGE_TYPES)
-_HISTORIES = (topics.EPISODES.type, topics.STEPS.type, topics.SIGHTINGS.type, LOG, LOG_ROS1)
-_NOT_THE_ROBOTS_POSE = re.compile(r"initial_?pose|set_pose|goal|target|marker|tag|object|dock")
+_HISTORIES = (topics.EPISODES.type, topics.STEPS.type, topics.SIGHTINGS.type, LOG, LOG_ROS1, GRID, LABELS, *TRANSFORMS)
 _SHOWS = {
     topics.STEPS.type: Shows.STEPS,
     topics.SIGHTINGS.type: Shows.SIGHTINGS,
     topics.ODOMETRY.type: Shows.POSES,
     LOCALISATION: Shows.POSES,
     **dict.fromkeys(IMAGE_TYPES, Shows.FRAMES),
+    **dict.fromkeys(DETECTIONS, Shows.SIGHTINGS),
 }
 
 Timed = TypeVar("Timed", Step, Episode)
@@ -83,16 +86,18 @@ class RecordStream:
         self._untimed: dict[str | int, tuple[str, str, Any]] = {}
         self._moved_images: dict[str, str] = {}  # by the header's stamp, and by the timeline's
         self._cameras = Cameras(frame_interval)
-        self._tracks = Tracks(min(frame_interval, POSE_INTERVAL), robot)
-        self._activity = Activity(robot, self.clock, stored_steps)
+        self._activity = Activity(robot, self.clock, stored_steps, lambda goal: self._locator.tree.on_map(goal))
+        self._locator: Locator = Locator(min(frame_interval, POSE_INTERVAL), robot, self._timed, self._activity.locate)
+        self._maps, self._detections = Maps(), Detections()
+        self.is_located = False  # by the last message
         self._signals = Signals(robot, is_live=is_live)
         self._is_signal = lru_cache(maxsize=4096)(self._signals.reads)
         self._converters: dict[str, Callable[[str, Any], Iterator[Record]]] = {
             topics.EPISODES.type: self._from_episode,
             topics.STEPS.type: self._from_step,
             topics.SIGHTINGS.type: self._from_sighting,
-            topics.ODOMETRY.type: self._from_pose,
-            LOCALISATION: self._from_pose,
+            LABELS: self._from_labels,
+            **dict.fromkeys(DETECTIONS, self._from_detections),
             **dict.fromkeys(IMAGE_TYPES, self._from_image),
         }
 
@@ -128,7 +133,9 @@ class RecordStream:
     def finish(self) -> list[Record]:
         """What the end of a recording settles."""
         records = self._release(0)
-        poses = (pose for pose in self._tracks.last_poses() if not self._keeps_own_time(pose.stamp))
+        waiting, ends = self._locator.finish(self.clock.now)
+        records += [*self._in_episodes(waiting), *self._maps.take(None)]
+        poses = (pose for pose in ends if not self._keeps_own_time(pose.stamp))
         return [
             *records,
             *poses,
@@ -140,7 +147,12 @@ class RecordStream:
     def tick(self, source: str, received: int, *, in_order: bool) -> list[Record]:
         """Time has passed, by a clock or by a message that is not read."""
         self.clock.receive(source, received, in_order=in_order)
-        return [*self._release(received), *self._activity.take(), *self._signals.take(self.clock.now)]
+        return [
+            *self._release(received),
+            *self._whereabouts(),
+            *self._activity.take(),
+            *self._signals.take(self.clock.now),
+        ]
 
     def abandon(self, topic: str, message_type: str, publisher: bytes | None = None) -> list[Record]:
         """That publisher has gone, or else all of the topic's have. Its steps would otherwise run for ever."""
@@ -170,8 +182,7 @@ class RecordStream:
                 yield replace(step, outcome=Outcome.UNKNOWN, end=None, reason=reason)
 
     def _converts(self, topic: str, message_type: str) -> bool:
-        is_other_pose = message_type == LOCALISATION and _NOT_THE_ROBOTS_POSE.search(topic)
-        return message_type in self._converters and not is_other_pose
+        return message_type in self._converters or locates(topic, message_type) or is_map(topic, message_type)
 
     def _release(self, received: int) -> list[Record]:
         waiting, self._untimed, records = self._untimed.values(), {}, list[Record]()
@@ -185,11 +196,12 @@ class RecordStream:
             if received <= 0 and message_type in _SENSORS:  # some converters write no times of receipt at all
                 received = decoding.stamp_of(message.header.stamp) or 0
             if received > 0 or not self.clock.now:
-                self.clock.receive(topic, max(received, 1), in_order=message_type not in _HISTORIES)
+                self.clock.receive(
+                    topic, max(received, 1), in_order=message_type not in _HISTORIES or topic.endswith("/tf")
+                )
             self._activity.hear(topic, message_type, message)
-            records = (
-                list(self._converters[message_type](topic, message)) if self._converts(topic, message_type) else []
-            )
+            records = list(self._converters[message_type](topic, message)) if message_type in self._converters else []
+            records += self._locate(topic, message_type, message)
             if self._is_signal(topic, message_type) and not self.is_simulated:
                 records += self._signals.hear(topic, message_type, message, self.clock.now)
         except (AttributeError, TypeError):  # a bag may define a type in its own way
@@ -230,7 +242,7 @@ class RecordStream:
         overlaps = last is not None and last.end is not None and last.end >= episode.start  # as replayed bags can
         since = None if overlaps else episode.start  # its first ones may have overtaken this message
         self._cameras.start_afresh(unless_kept_since=since)
-        self._tracks.start_afresh(unless_kept_since=since)
+        self._locator.start_afresh(unless_kept_since=since)
 
     def _from_step(self, topic: str, message: Any) -> Iterator[Record]:
         shift = self._shift(message.start, message.end)
@@ -267,13 +279,32 @@ class RecordStream:
         is_moved = self.clock.is_told and not self.is_simulated
         return name.replace(f"@{stamp}", f"@{stamp - self.clock.now + self._sent}") if is_moved else name
 
-    def _from_pose(self, topic: str, message: Any) -> Iterator[Record]:
-        own_stamp = decoding.stamp_of(message.header.stamp)
-        pose = replace(decoding.pose_from(message.header, message.pose.pose, 0), stamp=self._sensed(topic, own_stamp))
-        self._activity.locate(pose)
-        clock = None if self._keeps_own_time(pose.stamp) else (own_stamp or 0, self.clock.jumps)
-        if kept := self._tracks.key_pose(topic, pose, clock):
-            yield replace(kept, episode=self._episode_at(pose.stamp))
+    def _locate(self, topic: str, message_type: str, message: Any) -> list[Record]:
+        readings = self._locator.readings
+        if locates(topic, message_type):
+            self._locator.hear(topic, message_type, message)
+        elif is_map(topic, message_type):
+            self._maps.hear(topic, message, self.clock.latest)
+        self.is_located = self._locator.readings > readings
+        return self._whereabouts()
+
+    def _whereabouts(self) -> list[Record]:
+        return [*self._in_episodes(self._locator.take(self.clock.latest)), *self._maps.take(self.clock.now)]
+
+    def _in_episodes(self, poses: list[Pose]) -> list[Pose]:
+        return [replace(pose, episode=self._episode_at(pose.stamp)) for pose in poses] if self._episode else poses
+
+    def _timed(self, topic: str, own_stamp: int | None) -> tuple[int, Clock]:
+        stamp = self._sensed(topic, own_stamp)
+        return stamp, None if self._keeps_own_time(stamp) else (own_stamp or 0, self.clock.jumps)
+
+    def _from_labels(self, topic: str, message: Any) -> Iterator[Record]:
+        self._detections.name_classes(message)
+        return iter(())
+
+    def _from_detections(self, topic: str, message: Any) -> Iterator[Record]:
+        stamp = self._sensed(topic, decoding.stamp_of(message.header.stamp))
+        return (replace(each, episode=self._episode_at(stamp)) for each in self._detections.sightings(message, stamp))
 
     def _from_image(self, topic: str, message: Any) -> Iterator[Record]:
         own_stamp = decoding.stamp_of(message.header.stamp)

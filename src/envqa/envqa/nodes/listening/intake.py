@@ -9,7 +9,7 @@ from envqa.io.ros import topics
 from envqa.io.ros.fleet import Fleet
 from envqa.io.ros.live_recording import LiveRecording, new_line
 from envqa.io.ros.robot.clocks import TOLERANCE
-from envqa.io.ros.robot.definitions import ACTION_STATUS
+from envqa.io.ros.robot.definitions import ACTION_STATUS, GRID, TRANSFORMS
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.stream import Sender
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
@@ -33,7 +33,8 @@ _OVERDUE = 3 * SECOND
 _STALL = 5 * SECOND  # after which the recorder cannot vouch for the time between
 _CLOCK_WAIT = 3 * SECOND  # for /clock to be found
 _LEAP = 60 * SECOND  # more than a simulation gains between two rounds
-_LOSSLESS = (*IMAGE_TYPES, ACTION_STATUS)  # images are thinned anyway, and each status repeats every goal
+# Images and transforms are thinned anyway, and each status or map repeats all of the last.
+_LOSSLESS = (*IMAGE_TYPES, *TRANSFORMS, ACTION_STATUS, GRID)
 _FEW_POSES, _BRIEF = 10, SECOND  # thinning would have dropped as many
 
 

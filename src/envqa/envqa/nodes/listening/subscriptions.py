@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from envqa.io.ros import topics
-from envqa.io.ros.robot.definitions import LOG
+from envqa.io.ros.robot.definitions import GRID, LOG
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.video import jpeg
@@ -20,7 +20,7 @@ from envqa.records import InputError
 ROUND_SECONDS = 0.02
 SURVEY_SECONDS = 0.2
 _MOST_A_ROUND = 500  # so that commits and diagnostics go on while a publisher's history is heard
-_DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30}
+_DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30, GRID: 2}
 _OTHER_DEPTH = 1000
 _SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
 

@@ -45,8 +45,10 @@ _NO_OUTCOMES = (
 class Activity:
     """Steps and notes from a robot that knows nothing of this project."""
 
-    def __init__(self, robot: RobotMap, clock: ClockAligner, stored_steps: StoredSteps) -> None:
-        self._clock = clock
+    def __init__(
+        self, robot: RobotMap, clock: ClockAligner, stored_steps: StoredSteps, on_map: Callable[[Pose], Pose]
+    ) -> None:
+        self._clock, self._on_map = clock, on_map
         self._rules = lru_cache(maxsize=4096)(lambda topic: [rule for rule in robot.rules if rule.covers(topic)])
         self._log, self._causes = Log(), Causes()
         self._journal = StepJournal(self._causes, stored_steps)
@@ -158,7 +160,7 @@ class Activity:
         return message_type in self._readers
 
     def _from_goal(self, topic: str, message: Any) -> None:
-        goal = decoding.pose_from(message.header, message.pose, self._clock.now)
+        goal = self._on_map(decoding.pose_from(message.header, message.pose, self._clock.now))
         if max(abs(goal.x), abs(goal.y)) > _FARTHEST:
             raise InputError("a goal is farther away than any map reaches")
         self._navigation.aim((goal.x, goal.y), goal.frame_id or "map", self._clock.now, topic)

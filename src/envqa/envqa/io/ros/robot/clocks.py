@@ -58,6 +58,11 @@ class ClockAligner:
             self._heard[topic], segment.last = received, max(segment.last, received)
         self._received, self.now = received, received + segment.offset
 
+    @property
+    def latest(self) -> int:
+        """As `now`, but never back in a publisher's history."""
+        return max(self.now, self._segment.last + self._segment.offset) if self._segment else self.now
+
     def step(self, by: int) -> None:
         """A step forwards looks like a pause, except to a recorder that has a steady clock beside it."""
         if old := self._segment:
