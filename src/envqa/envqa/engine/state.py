@@ -12,6 +12,7 @@ from envqa.ithor.room_state import COLOURS, MATERIALS, STATE_GROUPS
 from envqa.query.queries import Aspect, State
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, end_of, listing, single, truth
 from envqa.query.senses import Category, Effect, state_group
+from envqa.records import Pose
 from envqa.records.points import is_odometry, point_of
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
@@ -62,7 +63,8 @@ class StateReader:
         found, among = self._robot(), self._query.among
         if found is None:
             raise UnknownError(Cause.NOT_RECORDED)
-        if among and point_of(found.places[0]) and not self._context.is_known(among):
+        is_nameless = point_of(found.places[0]) or any(isinstance(b, Pose) and not b.place for b in found.basis)
+        if among and is_nameless and not self._context.is_known(among):
             raise UnknownError(Cause.UNKNOWN_NAME, *found.basis, unchecked=among)
         if among:
             return truth(found.places[0] in among, evidence=found.basis)

@@ -1,6 +1,7 @@
 """Sightings. A "no" needs a record that would have shown the thing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -14,13 +15,18 @@ from envqa.ithor.room_state import COLOURS, MATERIALS
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Result, UnknownError, truth
 from envqa.query.sources import Sightings
-from envqa.records import Sighting
+from envqa.records import Pose, Sighting
+from envqa.records.points import is_odometry
 from envqa.records.timeline import SightingFilter
 
 
 def attributes_of(sighting: Sighting) -> set[str]:
     """A robot may publish "colour:red", or just "red"."""
     return {attribute.rpartition(":")[2] for attribute in sighting.attributes}
+
+
+def _is_on_a_map(found: Whereabouts) -> bool:
+    return any(isinstance(pose, Pose) and (pose.place or not is_odometry(pose.frame_id)) for pose in found.basis)
 
 
 class SightingSelection(Selection[Sightings, Sighting]):
@@ -45,10 +51,18 @@ class SightingSelection(Selection[Sightings, Sighting]):
         return record.type
 
     def locate(self, record: Sighting) -> Whereabouts | None:
-        return Whereabouts(thing=record.type, places=(record.place,)) if record.place else None
+        if record.place:
+            return Whereabouts(thing=record.type, places=(record.place,))
+        return super().locate(record) if self._is_by_detector else None
+
+    @cached_property
+    def _is_by_detector(self) -> bool:
+        """A detector does not say where a thing is, so a sighting's place is where the robot was."""
+        seen = self.timeline.last_sightings(SightingFilter(span=self._where.span))
+        return self.context.shown is not None and bool(seen) and not any(s.place or s.states for s in seen)
 
     def at_place(self, names: frozenset[str]) -> Self:
-        if self._held is not None:
+        if self._held is not None or self._is_by_detector:
             return super().at_place(with_basins(names))
         self._where = replace(self._where, places=with_basins(names))
         return self
@@ -66,6 +80,11 @@ class SightingSelection(Selection[Sightings, Sighting]):
             raise UnknownError(Cause.UNKNOWN_NAME, unchecked=source.types)
         if not self._any():
             raise UnknownError(Cause.NO_SIGHTINGS)
+        if self._asked and self._is_by_detector:
+            for sighting in self.read(True, None):
+                found = self.locate(sighting)
+                if not (found and context.is_recorded(self._asked) and _is_on_a_map(found)):
+                    raise UnknownError(Cause.NO_PLACE, sighting)
         if wanted := source.attributes:
             like = self.timeline.last_sightings(self._where)
             kinds = [frozenset(kind) for kind in (COLOURS, MATERIALS) if not wanted.isdisjoint(kind)] or [wanted]

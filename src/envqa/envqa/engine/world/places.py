@@ -13,7 +13,7 @@ from envqa.query.senses import Effect, Meaning
 from envqa.query.sources import DONE
 from envqa.records import Outcome, Pose, Sighting, Step
 from envqa.records.pddl import Deed
-from envqa.records.points import point_of
+from envqa.records.points import is_odometry, point_of
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
 DEEPEST = 4  # containers within containers
@@ -70,7 +70,7 @@ class Places:
         if sighting and is_later(sighting, step) and _shows_place(sighting) and not self._is_another(sighting, step):
             found: Whereabouts | None = _seen(sighting)
         else:
-            found = _done(step, context.meaning(step)) if step else None
+            found = self._left_by(step) if step else None
         if found and found.places and (cleared := self._cleared(found, instant)):
             found = replace(found, places=(), basis=(cleared,))
         if found and found.places:
@@ -83,6 +83,14 @@ class Places:
             return _seen(later)
         if following and (meaning := context.meaning(following)).source:
             return Whereabouts(thing=meaning.thing, places=(meaning.source,), basis=(following,))
+        return found
+
+    def _left_by(self, step: Step) -> Whereabouts:
+        """A thing that is put down with no destination is where the robot stood."""
+        found = _done(step, self._context.meaning(step))
+        pose = None if found.places else pose_during(self._timeline, step)
+        if pose and pose.source and (pose.place or not is_odometry(pose.frame_id)):
+            return replace(found, places=whereabouts(pose).places, basis=(step, pose))
         return found
 
     def _last_put_within(self, step: Step, moves: list[Deed]) -> Step:
