@@ -14,7 +14,8 @@ from envqa.engine.selection import AnySelection
 from envqa.engine.stats import stat
 from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
-from envqa.engine.world.positions import metres_along, pose_in
+from envqa.engine.world.positions import pose_in
+from envqa.engine.world.travel import Travel, to_the_edges
 from envqa.query import measures
 from envqa.query.base import TIMES, Field
 from envqa.query.results import Cause, Column, Result, UnknownError, listing, single, start_of, truth
@@ -176,20 +177,22 @@ def age(selection: AnySelection, measure: measures.Age, _: int) -> Result:
 
 def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
     """Nothing is counted between episodes or runs, where a pose may jump."""
-    context, last, runs = selection.context, _latest(selection), dict[int, None]()
+    context, last, travel = selection.context, _latest(selection), Travel()
     if isinstance(selection.source, Poses):
         paths, span = selection.stretches(), selection.window.of_stamps(with_edge=True)
+        paths = (to_the_edges(context, path, span) for path in paths) if selection.is_whole else paths
         ends = (
             pose_in(context.of(last).timeline, span, last=way) if selection.is_whole else None for way in (False, True)
         )
         evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
     else:
         paths, evidence = _driven(_up_to_now(selection)), selection.cited()
-    lengths = [metres for path in paths if (metres := metres_along(path, runs)) is not None]
-    if not lengths:
+    for path in paths:
+        travel.add(path)
+    if travel.metres is None:
         raise UnknownError(Cause.NO_POSES)
-    names = tuple(run.id for run in map(context.run, runs) if run and len(runs) > 1)
-    return single("distance", "metres", sum(lengths), evidence=evidence, runs=names)
+    names = tuple(run.id for run in map(context.run, travel.runs) if run and len(travel.runs) > 1)
+    return single("distance", "metres", travel.metres, evidence=evidence, runs=names, sources=travel.sources)
 
 
 def _driven(selection: AnySelection) -> Iterator[Iterator[Pose]]:
@@ -200,7 +203,7 @@ def _driven(selection: AnySelection) -> Iterator[Iterator[Pose]]:
         if spans and spans[-1].episode == span.episode and (span.since or 0) < (until := spans[-1].until or 0):
             span = replace(spans.pop(), until=max(until, span.until or 0))
         spans.append(span)
-    return (context.timeline.poses(span) for context, spans in lanes.items() for span in spans)
+    return (to_the_edges(lane, lane.timeline.poses(span), span) for lane, spans in lanes.items() for span in spans)
 
 
 def distance_to_goal(selection: AnySelection, _: measures.DistanceToGoal, __: int) -> Result:

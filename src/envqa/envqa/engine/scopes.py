@@ -15,6 +15,7 @@ from envqa.engine.sources.spells import SpellSelection
 from envqa.engine.sources.steps import StepSelection
 from envqa.engine.sources.tasks import TaskSelection
 from envqa.engine.sources.telemetry import LogSelection, PoseSelection
+from envqa.engine.sources.visits import VisitSelection
 from envqa.engine.windows import Instant, Window, as_step
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of, start_of
@@ -32,6 +33,7 @@ from envqa.query.sources import (
     Spells,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Outcome, Step
 from envqa.records.stamps import has_date
@@ -44,6 +46,7 @@ SELECTIONS: dict[type[Source], type[AnySelection]] = {
     Runs: RunSelection,
     Sightings: SightingSelection,
     Poses: PoseSelection,
+    Visits: VisitSelection,
     LogLines: LogSelection,
     Signals: SignalSelection,
     SignalSpells: SignalSpellSelection,

@@ -284,7 +284,8 @@ def _age(words: Wording, query: Select, result: Result) -> str:
 
 def _distance(words: Wording, query: Select, result: Result) -> str:
     runs = f", in {len(result.runs):,} runs" * bool(result.runs)
-    return f"I travelled {amount(result.value, 'metres')}{words.then}{runs}."
+    by = f", by {joined(list(result.sources))}" if result.sources else ""
+    return f"I travelled {amount(result.value, 'metres')}{words.then}{runs}{by}."
 
 
 def _distance_to_goal(words: Wording, query: Select, result: Result) -> str:

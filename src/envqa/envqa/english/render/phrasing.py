@@ -14,7 +14,7 @@ from envqa.ithor.room_state import LIQUIDS
 from envqa.query.results import HAND, WholeRun
 from envqa.query.senses import Effect, Meaning, Relation, Sense, Senses, meaning_of
 from envqa.records import Outcome, Pose, Step
-from envqa.records.points import is_odometry, point_name, point_of
+from envqa.records.points import is_geographic, is_odometry, point_name, point_of, position_name
 from envqa.records.stamps import SECOND, has_clock, has_date
 from envqa.records.types import INFERRED, TaskRun
 
@@ -156,6 +156,8 @@ def said_of(text: str, robot: str = "") -> str:
 
 
 def position(pose: Pose) -> str:
+    if is_geographic(pose.frame_id):
+        return "latitude " + position_name(pose.frame_id, pose.x, pose.y).replace(",", ", longitude ")
     point = the(point_name(pose.x, pose.y))
     if pose.place:
         return f"{the(pose.place)} {point}"

@@ -48,6 +48,7 @@ from envqa.query.sources import (
     Spells,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Note, Outcome, Pose, Sighting
 from envqa.records.stamps import SECOND
@@ -140,6 +141,8 @@ class Wording:
                 return f"see {self.thing(source.types) if source.types else 'anything'}"
             case LogLines():
                 return f"log {with_article(lines_of(source))}{containing(source)}"
+            case Visits():
+                return f"visit {self.thing(source.places) if source.places else 'a named place'}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
         return "get stuck" if isinstance(source, Incidents) else "record a position"
