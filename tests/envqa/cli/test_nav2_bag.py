@@ -26,7 +26,7 @@ def test_the_bag_alone(ask):
         "where were you going?": "9.00,0.00",
         "how many times did you try?": "1",
         "where are you?": "3.77,0.14",
-        "where were you at 02:00:03?": "0.52,-0.09",
+        "where were you at 02:00:03?": "0.54,-0.09",
         "how far were you from the goal?": "5.23",
         "what did you do?": "navigate 9.00,0.00",
         "summarize": "nothing",

@@ -132,7 +132,7 @@ def test_runs_are_grouped_and_compared(bags):
 
 def test_a_run_is_told_as_a_run(bags):
     assert bags.ask("how long was the last shift?").sentence.startswith('30 seconds. The run "sim_b" began at 09:00')
-    assert bags.ask("how far did you drive in sim_b?").sentence == 'I travelled 30.00 m in the run "sim_b".'
+    assert bags.ask("how far did you drive in sim_b?").sentence == 'I travelled 30.00 m in the run "sim_b", by /odom.'
 
 
 def test_two_robots_in_one_bag(tmp_path):

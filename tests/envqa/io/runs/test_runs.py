@@ -32,7 +32,7 @@ def test_two_bags_of_the_same_time_are_two_runs(memory, tmp_path, origin, later,
     bags = driving(origin).bag(tmp_path / "a"), driving(origin + later, y).bag(tmp_path / "b")
     assert [memory.import_files(*bags).episodes, memory.import_files(*bags).episodes] == [2, 0]
     answer = ask(memory, "how far did you drive?")
-    assert (answer.answer, answer.sentence) == ("20", "I travelled 20.00 m, in 2 runs.")
+    assert (answer.answer, answer.sentence) == ("20", "I travelled 20.00 m, in 2 runs, by /odom.")
     assert [episode.id for episode in memory.history().episodes()] == ["a", "b"]
     assert {(pose.y, pose.episode) for pose in memory.history("b").poses()} == {(y, "b")}
 

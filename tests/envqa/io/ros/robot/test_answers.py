@@ -46,7 +46,7 @@ def round_(robot):
         did you clear the costmap? => yes
         how many times did you collide? => unknown
         how far did you drive? => 9
-        how far did you drive to the kitchen? => 3.8
+        how far did you drive to the kitchen? => 3.98
         where did you start? => charger
         where were you at 14:02? => 6.00,0.00
         where were you at 14:00:30? => kitchen

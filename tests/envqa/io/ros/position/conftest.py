@@ -1,0 +1,1 @@
+from tests.envqa.io.ros.robot.conftest import _utc  # noqa: F401
