@@ -83,7 +83,7 @@ class Tasks(BaseSource, frozen=True):
 
 
 class Runs(Tasks, frozen=True):
-    """Bags, logs and stretches of live recording. One failed if a step did or it collided, and else went as its last."""
+    """Bags, logs and stretches of live recording. One went as its last step, unless any failed or it collided."""
 
 
 class Sightings(BaseSource, frozen=True):

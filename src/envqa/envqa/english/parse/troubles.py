@@ -142,7 +142,13 @@ def _is_its_own(kind: _Kind, phrase: str, subject: re.Match[str] | None, lexicon
     nouns, verbs = lexicon.nouns, lexicon.verbs
     if kind.kinds == {IncidentKind.COLLISION}:
         is_a_step = any(sense.category is Category.COLLISION for sense in verbs.senses.values())
-        return is_a_step and phrase.startswith(("collide", "colliding"))
+        hits = verbs.verb("hit") if phrase.startswith("hit") else None  # as a thing that is thrown may
+        others = (
+            [a for a in hits.actions | hits.implying if verbs.senses[a].category is not Category.COLLISION]
+            if hits
+            else []
+        )
+        return bool(others) or (is_a_step and phrase.startswith(("collide", "colliding")))
     is_a_deed = kind.kinds != {IncidentKind.EMERGENCY_STOP} and verbs.is_recorded(tuple(phrase.split()))
     return is_a_deed or nouns.is_recorded(tuple((subject[0] if subject else phrase).split()))
 

@@ -21,6 +21,7 @@ from envqa.query.sources import (
     DONE,
     FAILED,
     RUNNING,
+    Incidents,
     LogLines,
     Runs,
     Sightings,
