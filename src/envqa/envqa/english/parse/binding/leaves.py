@@ -22,6 +22,7 @@ from envqa.query.sources import (
     DONE,
     FAILED,
     RUNNING,
+    Incidents,
     LogLines,
     Runs,
     Sightings,
