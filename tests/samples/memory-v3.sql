@@ -41,7 +41,7 @@ CREATE TABLE episodes (
     scene TEXT NOT NULL DEFAULT '', renderer TEXT NOT NULL DEFAULT '',
     -- 0 while the episode is known only from the steps that name it
     announced INTEGER NOT NULL,
-    -- what "latest" goes by: the start or, without a clock, the time of import
+    -- what "latest" goes by: the start or, without a date, its run's or the time of import
     recency INTEGER NOT NULL,
     -- of its first and last top-level steps, if it has any
     first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT,
@@ -89,7 +89,8 @@ INSERT INTO "poses" VALUES(1,1772460000000000030,1.5,-2.0,0.25,0.5,'map','e1','k
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
 CREATE TABLE runs (
     run INTEGER PRIMARY KEY, id TEXT UNIQUE, start INTEGER NOT NULL, "end" INTEGER NOT NULL, medium TEXT NOT NULL,
-    origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL
+    origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL,
+    stored INTEGER NOT NULL, checksum INTEGER NOT NULL
 );
 CREATE TABLE sighted (
     type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)

@@ -3,24 +3,28 @@
 A record that is there shows what it shows. That there is none, or no other, holds only for the time that was recorded.
 """
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.gaps import hearing
 from envqa.engine.sources.silences import shown_by, watched_actions
-from envqa.engine.windows import Window
+from envqa.engine.windows import Window, local_day
 from envqa.query.measures import Exists
 from envqa.query.queries import Aspect, InOrder, Select, State, Summary
-from envqa.query.results import Cause, Gap, Result, end_of, start_of
+from envqa.query.results import Cause, Gap, Item, Result, end_of, start_of
+from envqa.query.scope import Weekday
 from envqa.query.sources import RUNNING, LogLines, Runs, Spells, Steps, Tasks
 from envqa.records import Outcome, Step
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import Loss, Shows
 
 Leaf = Select | State | InOrder | Summary
 
 _MINUTE = 60 * SECOND
+_DAY = 1440 * _MINUTE
 _OF_SILENCE = (None, Cause.NEVER_HAPPENED)
 _OF_ABSENCE = (*_OF_SILENCE, Cause.NOT_RECORDED, Cause.NO_POSES, Cause.NO_SIGHTINGS, Cause.NO_STEPS, Cause.NO_LOG)
 
@@ -34,6 +38,10 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
         return result  # its own cause says that there never was such a source
     at = window.now if at is None and _is_of_now(query, result) else at
     going_on = any(step.end is None for step in result.steps)
+    if at is None and result.is_denial and any(getattr(s, "outcome", None) is Outcome.RUNNING for s in result.related):
+        present = Span(since=window.now, until=window.now + 1, part=span.part)
+        if hearing(context, present, shows, window.now).is_blank:
+            return Result(cause=Cause.NO_OUTCOME, evidence=tuple(map(_abandoned, result.related)))
     if at is not None and (going_on or not result.evidence or isinstance(query, State) or result.is_denial):
         moment = replace(span, since=at, until=at + (_MINUTE if at % _MINUTE == 0 and at != window.now else 1))
         then = hearing(context, replace(moment, episode=None), shows, window.now)
@@ -42,11 +50,13 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     if result.value is True and (isinstance(query, InOrder) or getattr(query, "measure", None) == Exists()):
         return result
     is_past = bool(span.since or span.until or span.episode) and at is None
-    is_at_stake = not result.evidence or result.is_denial or isinstance(query, State)
+    is_at_stake = not result.evidence or result.is_denial or _is_of_a_state(query)
     if is_past and is_at_stake and (whole := hearing(context, span, shows, window.now)).is_blank:
         return Result(cause=Cause.LOST, gaps=whole.gaps, related=result.evidence[-1:] * isinstance(query, State))
     if result.cause not in _OF_SILENCE:
         return result
+    if _is_on_other_days(context, query, window, result, shows):
+        return Result(cause=Cause.NOT_RECORDED)
     relied_on, since = _relied_on(context, query, window, result)
     found = hearing(context, relied_on, shows, window.now)
     if found.is_blank and not result.evidence:
@@ -54,6 +64,27 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     later = (gap._replace(missing=tuple(s for s in gap.missing if since is None or s[1] > since)) for gap in found.gaps)
     gaps = (*(gap for gap in later if gap.missing), *_beyond(context, query, window, result, shows))
     return replace(result, gaps=gaps, watched=_watched(context, query, result))
+
+
+def _abandoned(item: Item) -> Item:
+    if isinstance(item, Step) and item.outcome is Outcome.RUNNING:
+        return dataclasses.replace(item, outcome=Outcome.UNKNOWN)
+    return item
+
+
+def _is_of_a_state(query: Leaf) -> bool:
+    return isinstance(query, State) or isinstance(getattr(query, "source", None), Spells)
+
+
+def _is_on_other_days(context: Context, query: Leaf, window: Window, result: Result, shows: list[str]) -> bool:
+    """Whether it found nothing on weekdays on none of which anything was recorded."""
+    if not query.scope.weekdays or context.shown is None or (result.evidence and not result.is_denial):
+        return False
+    heard = [
+        each for each in context.timeline.coverage(window.base, shows) if each.loss is None and has_date(each.start)
+    ]
+    days = (local_day(min(each.start + n * _DAY, each.end)) for each in heard for n in range(8))
+    return query.scope.weekdays.isdisjoint(list(Weekday)[day.weekday()] for day in days)
 
 
 def _is_of_now(query: Leaf, result: Result) -> bool:
@@ -83,7 +114,7 @@ def _relied_on(context: Context, query: Leaf, window: Window, result: Result) ->
     span, scope, at = window.base, query.scope, query.scope.stamp("at")
     if at is not None:
         span = replace(span, since=None, until=at + 1)
-    is_state = isinstance(query, State) or isinstance(getattr(query, "source", None), Spells)
+    is_state = _is_of_a_state(query)
     if isinstance(query, State):
         is_latest = query.aspect is not Aspect.CONTENTS and query.measure == "values" and not query.edge
     else:
@@ -93,6 +124,8 @@ def _relied_on(context: Context, query: Leaf, window: Window, result: Result) ->
         is_shown = result.evidence and not result.is_denial
         return span, at if is_shown or last is None else min(end_of(last), at)
     anchor = window.after if scope.after and scope.after.position < 0 and not scope.before else None
+    if is_state and not isinstance(query, State) and span.until is None:  # an open spell is counted up to now
+        span = replace(span, until=window.now)
     basis = result.evidence[0] if is_latest and result.evidence else anchor
     return replace(span, since=None) if isinstance(query, State) else span, None if basis is None else start_of(basis)
 

@@ -15,7 +15,7 @@ from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Result, UnknownError, start_of
 from envqa.query.sources import Source
 from envqa.records import Outcome
-from envqa.records.stamps import END_OF_TIME, has_clock, has_date
+from envqa.records.stamps import has_clock, has_date
 from envqa.records.timeline import Span, Total
 
 # One lane may lack a kind of record that another has. The result's gaps tell of that.
@@ -23,9 +23,12 @@ ABSENCES = (Cause.NO_STEPS, Cause.NO_POSES, Cause.NO_LOG, Cause.NO_SIGHTINGS, Ca
 
 
 def order_of(context: Context, item: Item) -> tuple[int, int, int]:
-    """Times without a date cannot be set against another lane's, so such lanes come last, in the order of storing."""
-    start = start_of(item)
-    return (start, 0, 0) if has_date(start) or not has_clock(start) else (END_OF_TIME, context.lane_of(item.run), start)
+    """A lane without dates comes, all together, after whatever the memory held when it was begun."""
+    if has_date(start := start_of(item)) or not has_clock(start):
+        return start, 0, 0
+    number = context.lane_of(item.run)
+    recency = next((lane.recency for lane in context.lanes if lane.number == number and lane.line), 0)
+    return recency or start, number, start
 
 
 class MergedSelection(Selection[Any, Any]):

@@ -130,7 +130,7 @@ def _beside(context: Context, window: Window, anchor: Item, *, is_a_time: bool) 
         return window
     robot = next(lane.robot for lane in lanes if lane.number == own)
     is_shared = is_a_time and has_date(start_of(anchor))
-    part = Part(tuple(n for n, name, line, _ in lanes if n == own or (is_shared and name != robot and not line)))
+    part = Part(tuple(n for n, name, line, *_ in lanes if n == own or (is_shared and name != robot and not line)))
     return replace(window, base=replace(window.base, part=part), span=replace(window.span, part=part))
 
 

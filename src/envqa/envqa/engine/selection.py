@@ -21,7 +21,7 @@ from envqa.query.results import Cause, Item, Result, UnknownError, start_of, tru
 from envqa.query.scope import Weekday
 from envqa.query.sources import DONE, BaseSource
 from envqa.records import Outcome
-from envqa.records.stamps import SECOND, has_clock
+from envqa.records.stamps import SECOND, has_clock, has_date
 from envqa.records.timeline import Span, Total
 
 S = TypeVar("S", bound=BaseSource)
@@ -137,7 +137,7 @@ class Selection(ABC, Generic[S, R]):
         if not has_clock(start := start_of(record)):
             return None
         if field in CALENDAR:
-            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND))
+            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND)) if has_date(start) else None
         return start if field is Field.START else getattr(record, "end", None)
 
     def locate(self, record: R) -> Whereabouts | None:

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -16,7 +16,7 @@ from envqa.io.bags.bag_records import BagSettings, MisreadError, SalvagedBag
 from envqa.io.bags.layout import METADATA
 from envqa.io.bags.reading import starts_like_a_bag
 from envqa.io.logs.log import read_log
-from envqa.io.logs.reader import runs_of
+from envqa.io.logs.reader import LogRun, runs_of
 from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
 from envqa.io.runs.naming import run_name
@@ -29,8 +29,9 @@ from envqa.ithor.alfred import FILE_NAME, read_trajectory
 from envqa.records import Episode, Frame, InputError, Note, Record, Run, Step
 from envqa.records.errors import StorageError
 from envqa.records.json_files import MAX_FILE_BYTES
-from envqa.records.names import key_of
-from envqa.records.timeline import Part, RecordSink, Timeline
+from envqa.records.names import given_id, key_of
+from envqa.records.stamps import has_date
+from envqa.records.timeline import Part, RecordSink, Span, StepFilter, Timeline
 from envqa.records.types import Medium
 
 # Transactions stay this short so that a recorder can share the file.
@@ -40,6 +41,10 @@ _BATCH_BYTES = 2 * 2**20
 
 class Destination(RecordSink, Timeline, Protocol):
     """A memory that can be read and written."""
+
+    def retract_reading(self, checksum: int, keys: Collection[int]) -> None: ...
+
+    def retract_steps(self, ids: Collection[str]) -> None: ...
 
 
 @dataclass
@@ -139,10 +144,14 @@ def _import_trajectory(path: Path, memory: RecordSink, report: ImportReport) -> 
 def _import_log(path: Path, memory: Destination, report: ImportReport, settings: LogSettings, robot_name: str) -> None:
     siblings = set[int]()
     with read_log(path, settings) as log:
-        for found, rows, coverage in runs_of(path, log, robot_name):
+        runs = list(runs_of(path, log, robot_name))
+        memory.retract_reading(runs[0][0].checksum, [run.run for run, *_ in runs])
+        for found, rows, coverage in runs:
             run = _begin(found, rows.sketch, memory, report, siblings)
             lane = memory.within(Part((memory.lane_of(run.run),)))
+            memory.retract_steps(_misread(found, run, rows, memory))
             _store(chain(rows.records(lane), coverage), run.run, memory, report)
+            _name(found, run, memory)
         for fault in log.faults:
             report.skipped.add(*fault)
         if log.ignored:
@@ -158,6 +167,7 @@ def _import_bag(path: Path, memory: Destination, report: ImportReport, settings:
             run = _begin(described, sketch, memory, report, siblings)
             lane = memory.within(Part((memory.lane_of(run.run),)))
             _store(with_stored_goals(spool.records(found.run), lane), run.run, memory, report)
+            _name(described, run, memory)
         _store(spool.records(None), 0, memory, report)
         if not spool.count:
             report.skipped.add(str(path), "it has no usable images, odometry, actions, warnings or steps")
@@ -201,10 +211,28 @@ def _spooled(path: Path, bag: SalvagedBag) -> Iterator[Spool]:
 
 def _begin(found: Run, sketch: Sketch, memory: Destination, report: ImportReport, siblings: set[int]) -> Run:
     with memory.transaction():  # or two imports at once might each take the same line for free
-        run = placed(found, sketch, memory, siblings)
+        run, joined = placed(found, sketch, memory, siblings)
+        memory.write(joined)
         report.episodes += bool(memory.write([run])) and not sketch.has_episodes
     siblings.add(run.run)
     return run
+
+
+def _misread(found: Run, run: Run, rows: LogRun, memory: Destination) -> list[str]:
+    """The stored steps whose rows the file still has, and now reads as other steps."""
+    if (known := memory.run(run.run)) is None or known.origin != found.origin or run.run == found.run:
+        return []
+    stored = memory.steps(StepFilter(span=Span(since=found.start, until=found.end + 1, part=memory.part_of(run.run))))
+    ids = {given_id(step.id): step.id for step in stored if rows.sketch.has_step_at(step.start)}
+    for step in rows.steps() if ids else ():
+        ids.pop(step.id, None)
+    return list(ids.values())
+
+
+def _name(found: Run, run: Run, memory: Destination) -> None:
+    """A run that repeats what a memory of format 2 held has taken those records over, and now takes them along."""
+    if found.robot and not run.robot and any(each.medium is Medium.EARLIER for each in memory.runs(Span())):
+        memory.write([replace(run, robot=found.robot, line=0 if has_date(run.end) else run.run)])
 
 
 def _store(records: Iterable[Record], run: int, memory: Destination, report: ImportReport) -> None:

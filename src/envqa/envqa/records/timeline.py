@@ -17,6 +17,7 @@ class Lane(NamedTuple):
     number: int
     robot: str
     line: int
+    recency: int = 0  # of its first run, which places it among others if it has no dates
     is_forgotten: bool = False  # every run of it
 
 
@@ -166,6 +167,9 @@ class Timeline(Footage, Protocol):
 
     def coverage(self, span: Span, shows: Collection[str]) -> list[Coverage]:
         """Whatever touches the span and shows one of these, or everything; with what was forgotten. By start."""
+
+    def was_forgotten(self, step: Step) -> bool:
+        """In one of these lanes."""
 
     def shown(self) -> frozenset[str]:
         """What any source that was heard shows."""

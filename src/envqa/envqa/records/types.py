@@ -45,6 +45,7 @@ class Run:
     origin: int = 0  # a digest of the file's path, or of the namespace
     # A robot's runs on line 0 follow one another in true time. One that cannot be put among them starts another line.
     line: int = 0
+    checksum: int = 0  # of a log's path and bytes, while the run holds nothing but that file
 
 
 class Loss(StrEnum):

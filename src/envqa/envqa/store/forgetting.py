@@ -57,7 +57,7 @@ class Forgetting:
     def _undated(self, period: ForgetRule, now: int) -> Iterator[ForgetRule]:
         """Runs whose clock has no date go by when they were stored, unless the period has none either."""
         for run, lane, stored in self._db.execute(
-            f"SELECT run, lane, recency FROM runs WHERE run AND start < {FIRST_DATE}"
+            f"SELECT run, lane, stored FROM runs WHERE run AND start < {FIRST_DATE}"
         ):
             if period.until < FIRST_DATE:
                 rule = period._replace(run=run, lane=lane)

@@ -13,7 +13,6 @@ from envqa.store.tables import TABLES
 
 # Every simulation, and every boot without a clock, passes through the same times. Those are forgotten run by run.
 _IS_WHOSE = f"iif(lane IS NULL, :time >= {FIRST_DATE} OR :lane = 0, lane = :lane) AND coalesce(run, :run) = :run"
-_WAS_LIVE = "(SELECT medium = 'live' FROM runs WHERE runs.run = forgotten.run)"
 
 
 class ForgetRule(NamedTuple):
@@ -65,7 +64,7 @@ class Forgotten:
         if isinstance(record, Frame | Pose | Note):
             return self.covers_observation(episode, time, record.run, lane, getattr(record, "camera", None))
         covered = self._by_rule(episode, time, record.run, lane)
-        if isinstance(record, Step) and (covered := covered or self._by_id(record, lane)):
+        if isinstance(record, Step) and (covered := covered or self.has_step(record, lane)):
             self.add_step(record.id, time, record.end, record.outcome, record.source, record.sequence, lane)
         return covered
 
@@ -96,18 +95,18 @@ class Forgotten:
     def _by_rule(
         self, episode: str, time: int, run: int, lane: int, camera: str | None = None, *, loose: bool = False
     ) -> bool:
-        """A forgotten run keeps out what a later recorder hears of its time, as from a publisher's history."""
+        """A forgotten run keeps all of its time out of its lane, as from a split or a publisher's history."""
         values = {"episode": digest(given_id(episode)), "time": time, "camera": camera, "loose": loose, "lane": lane}
         is_in_reach = "(reach IS NULL OR :time BETWEEN since AND reach)"
         statement = (
             f"SELECT * FROM forgotten WHERE (camera IS NULL OR camera = :camera) "
-            f"AND ({_IS_WHOSE} OR lane = :lane AND {_WAS_LIVE}) "
+            f"AND ({_IS_WHOSE} OR lane = :lane) "
             f"AND (episode = :episode AND {is_in_reach} "
             "OR (episode IS NULL OR :loose) AND since <= :time AND :time < until)"
         )
         return bool(self._db.execute(statement, values | {"run": run}).fetchone())
 
-    def _by_id(self, step: Step, lane: int) -> bool:
+    def has_step(self, step: Step, lane: int) -> bool:
         """A step that starts after the forgotten one ended is a new one, from a publisher that reuses ids."""
         statement = "SELECT * FROM forgotten_steps WHERE id = ? AND (until IS NULL OR ? <= until)"
         return bool(self._db.execute(statement, (_step_digest(step.id, lane), step.start)).fetchone())

@@ -5,6 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from envqa.records import Pose
 from envqa.records.timeline import Span
 from envqa.store import rows
@@ -115,7 +117,7 @@ class Overview(Store):
         pose = self._pose(span, frame_id, "ASC", 0)
         while pose:
             poses.append(pose)
-            rest = Span(episode=span.episode, since=pose.stamp + 1, until=span.until)
+            rest = replace(span, since=pose.stamp + 1)
             pose = self._pose(rest, frame_id, "ASC", stride - 1)
         if (last := self.last_pose(span, frame_id)) and last != poses[-1]:
             poses.append(last)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from envqa.store.tables import TABLES
 
@@ -23,6 +23,14 @@ def delete_rows(db: sqlite3.Connection, table: str, rowids: Sequence[int]) -> No
     db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", chosen)
     for dependant in TABLES[table].dependants if table in TABLES else ():
         db.execute(f"DELETE FROM {dependant} WHERE frame IN (SELECT value FROM json_each(?))", chosen)
+
+
+def delete_misread(db: sqlite3.Connection, checksum: int, besides: Collection[int]) -> None:
+    runs = {run for (run,) in db.execute("SELECT run FROM runs WHERE checksum = ? AND id NOT NULL", (checksum,))}
+    if stale := [(run,) for run in runs if run not in besides]:
+        for table in ("steps", "episodes", "coverage", "runs"):
+            db.executemany(f"DELETE FROM {table} WHERE run = ?", stale)
+        delete_unused_names(db)
 
 
 def note_cut(db: sqlite3.Connection, episode: str, stamp: int) -> None:

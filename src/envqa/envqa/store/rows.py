@@ -22,7 +22,9 @@ RUN_END = f'iif({IS_CUT}, NULL, iif(last_outcome IS NULL, "end", last_end))'
 RUN_NAME = "coalesce(nullif(task, ''), nullif(label, ''), id)"
 TASK = f"id, {RUN_NAME}, {RUN_START}, {RUN_END}, {RUN_OUTCOME}, iif({IS_CUT}, '', coalesce(last_reason, '')), run"
 _OF_LANE = "(SELECT {} FROM lanes WHERE lanes.lane = runs.lane)"
-RUN = f"""run, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")}"""
+RUN = f"""
+run, checksum, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")}
+"""
 COVERAGE = 'source, shows, start, "end", loss, count, number, run'
 SIGHTING = "id, stamp, type, object_id, place, states, attributes, episode, image_id, box, run"
 POSE = "stamp, x, y, z, yaw, frame_id, episode, place, jumped, run"
@@ -49,8 +51,18 @@ def task(row: Row) -> TaskRun:
 
 
 def run(row: Row) -> Run:
-    key, name, start, end, medium, origin, robot, line = row
-    return Run(run=key, id=name, start=start, end=end, medium=Medium(medium), origin=origin, robot=robot, line=line)
+    key, checksum, name, start, end, medium, origin, robot, line = row
+    return Run(
+        run=key,
+        id=name,
+        start=start,
+        end=end,
+        medium=Medium(medium),
+        origin=origin,
+        robot=robot,
+        line=line,
+        checksum=checksum,
+    )
 
 
 def coverage(row: Row) -> Coverage:

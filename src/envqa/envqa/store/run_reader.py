@@ -6,13 +6,14 @@ from heapq import merge
 
 from msgspec.structs import replace
 
-from envqa.records import Coverage, Episode, Run
+from envqa.records import Coverage, Episode, Run, Step
 from envqa.records.names import MARK
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE, SECOND
 from envqa.records.timeline import WHOLE, Lane, Part, Span, TaskFilter
 from envqa.records.types import Loss, Shows
 from envqa.store import conditions, rows
 from envqa.store.conditions import Conditions, of_part
+from envqa.store.forgotten import Forgotten
 
 SLACK = 5 * SECOND  # a record may come so long after its run's end, which is written only once a second
 NAMESAKES = f"(id = :id OR id > :id || '{MARK}' AND id < :id || '{MARK}:')"
@@ -22,7 +23,8 @@ _IS_BARE = "id NOT NULL AND NOT EXISTS (SELECT * FROM episodes WHERE episodes.ru
 _OF_LANE = "EXISTS (SELECT * FROM runs WHERE runs.lane = lanes.lane AND {})"
 _HAS_STRAYS = "lane = 0 AND (EXISTS (SELECT * FROM episodes WHERE run = 0) OR NOT EXISTS (SELECT * FROM runs))"
 _LANES = f"""
-SELECT lane, robot, line, NOT ({_OF_LANE.format("id NOT NULL")} OR {_HAS_STRAYS}) FROM lanes
+SELECT lane, robot, line, (SELECT coalesce(min(recency), 0) FROM runs WHERE runs.lane = lanes.lane),
+    NOT ({_OF_LANE.format("id NOT NULL")} OR {_HAS_STRAYS}) FROM lanes
 WHERE ({_OF_LANE.format("TRUE")} OR {_HAS_STRAYS})
 """
 # An episode that is known only from its steps has shrunk to those that are left, so it may have reached its neighbours.
@@ -88,6 +90,9 @@ class RunReader:
             if (start := max(since, FIRST_DATE) if is_dated_only else since) < until:
                 yield Coverage(source="", shows="", start=start, end=until - 1, loss=Loss.FORGOTTEN, run=run or 0)
 
+    def was_forgotten(self, step: Step) -> bool:
+        return any(Forgotten(self._db).has_step(step, lane) for lane in self._part.lanes or ())
+
     def shown(self) -> frozenset[str]:
         where = of_part(self._part)
         statement = f"SELECT DISTINCT shows FROM coverage WHERE {where} AND loss = ''"
@@ -121,7 +126,7 @@ class RunReader:
         statements = (
             f"SELECT {rows.EPISODE}, recency FROM episodes WHERE {of_episodes} AND {part} "
             "ORDER BY recency DESC, rowid DESC",
-            f"SELECT {_AS_EPISODE}, recency FROM runs WHERE {of_runs} AND {part} ORDER BY recency DESC",
+            f"SELECT {_AS_EPISODE}, recency FROM runs WHERE {of_runs} AND {part} ORDER BY recency DESC, id DESC",
         )
         values = {"id": name, "run": self._part.run}
         found = [dict(row) for each in statements for row in self._db.execute(f"{each} LIMIT {limit}", values)]

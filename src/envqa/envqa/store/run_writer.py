@@ -2,10 +2,10 @@
 
 import sqlite3
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from envqa.records import Coverage, Run
-from envqa.records.stamps import has_date
+from envqa.records.stamps import FIRST_DATE, has_date
 from envqa.records.types import ENDED_FIRST, ClockStep, Loss, Medium, Shows
 from envqa.store.run_reader import SLACK
 from envqa.store.tables import TABLES
@@ -32,6 +32,22 @@ AND (run = 0 AND lane = :lane OR run IN (
     AND (robot IN (:robot, '') OR "end" NOT BETWEEN :end - :slack AND :end + :slack)
 ))
 """
+_AFTER_ALL = f"""
+SELECT 1 + max({FIRST_DATE}, (SELECT coalesce(max(recency), 0) FROM episodes WHERE run != 0 OR start >= 0),
+    (SELECT coalesce(max(max(recency, "end")), 0) FROM runs))
+"""
+_KEEPS = """
+INSERT INTO runs VALUES (:run, :id, :start, :end, :medium, :origin, :lane, :recency, :now, :checksum)
+ON CONFLICT (run) DO UPDATE SET id = coalesce(:id, id), start = min(start, :start), "end" = max("end", :end),
+    lane = :lane, recency = iif(:recency = :start, min(start, :start), recency),
+    checksum = iif(checksum = :checksum, checksum, 0)
+"""
+# What was forgotten of a run's episodes must be kept out of its new lane too.
+_STAYS_FORGOTTEN = """
+INSERT INTO forgotten (since, until, episode, camera, wiped, run, lane, reach)
+SELECT since, until, episode, camera, 1, NULL, :lane, reach FROM forgotten
+WHERE lane = :old AND run IS NULL AND since <= :end AND until > :start
+"""
 
 
 @dataclass
@@ -42,6 +58,7 @@ class Owner:
     lane: int = 0
     start: int | None = None
     end: int = 0
+    recency: int = 0
     is_shared: bool = False  # another run of its lane heard the same time, and so perhaps the same events
 
 
@@ -54,7 +71,7 @@ class RunWriter:
 
     def owner(self, run: int) -> Owner:
         if run not in self._owners:
-            statement = f'SELECT lane, start, "end", {_IS_SHARED} FROM runs WHERE run = ? AND run != 0'
+            statement = f'SELECT lane, start, "end", recency, {_IS_SHARED} FROM runs WHERE run = ? AND run != 0'
             self._owners[run] = Owner(run, *self._db.execute(statement, (run,)).fetchone() or ())
         return self._owners[run]
 
@@ -72,25 +89,13 @@ class RunWriter:
         (lane,) = self._db.execute(
             "SELECT lane FROM lanes WHERE robot = ? AND line = ?", (run.robot, run.line)
         ).fetchone()
-        known, times = self.owner(run.run), {"start": run.start, "end": run.end}
-        recency = run.start if has_date(run.start) else time.time_ns()
-        self._db.execute(
-            "INSERT INTO runs VALUES (:run, :id, :start, :end, :medium, :origin, :lane, :recency) ON CONFLICT (run) "
-            'DO UPDATE SET id = coalesce(:id, id), start = min(start, :start), "end" = max("end", :end), lane = :lane, '
-            "recency = iif(:recency = :start, :recency, recency)",
-            times
-            | {
-                "run": run.run,
-                "id": name,
-                "medium": run.medium,
-                "origin": run.origin,
-                "lane": lane,
-                "recency": recency,
-            },
-        )
+        known, row = self.owner(run.run), asdict(run) | {"id": name, "lane": lane, "now": time.time_ns()}
+        row["recency"] = run.start if has_date(run.start) else self._db.execute(_AFTER_ALL).fetchone()[0]
+        self._db.execute(_KEEPS, row)
         if known.start is not None and known.lane != lane:
             self._change(known, {table.name: f"lane = {lane}" for table in TABLES.values()}, f"lane = {lane}")
             self._db.execute("UPDATE forgotten SET lane = ? WHERE run = ?", (lane, run.run))
+            self._db.execute(_STAYS_FORGOTTEN, row | {"old": known.lane, "start": known.start, "end": known.end})
         if run.medium is Medium.LIVE and known.start is None:
             whose = {"run": run.run, "origin": run.origin, "lane": lane, "robot": run.robot}
             self._db.execute(_ABANDONS, whose | {"reason": ENDED_FIRST, "end": run.end, "slack": SLACK})

@@ -13,10 +13,12 @@ OWNER = "run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0"  # the
 SCHEMA = f"""
 -- A robot's runs that lie on one clock. Lane 0 also has the records of no known run.
 CREATE TABLE lanes (lane INTEGER PRIMARY KEY, robot TEXT NOT NULL, line INTEGER NOT NULL, UNIQUE (robot, line));
--- A run that was forgotten loses its id. `recency` is as for an episode.
+-- A run that was forgotten loses its id. `recency` is its start or, without a date, just after all that the memory had
+-- when it was `stored`, by the wall clock.
 CREATE TABLE runs (
     run INTEGER PRIMARY KEY, id TEXT UNIQUE, start INTEGER NOT NULL, "end" INTEGER NOT NULL, medium TEXT NOT NULL,
-    origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL
+    origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL,
+    stored INTEGER NOT NULL, checksum INTEGER NOT NULL
 );
 CREATE INDEX runs_by_lane ON runs (lane, recency);
 CREATE INDEX runs_by_recency ON runs (recency);
@@ -34,7 +36,7 @@ CREATE TABLE episodes (
     scene TEXT NOT NULL DEFAULT '', renderer TEXT NOT NULL DEFAULT '',
     -- 0 while the episode is known only from the steps that name it
     announced INTEGER NOT NULL,
-    -- what "latest" goes by: the start or, without a clock, the time of import
+    -- what "latest" goes by: the start or, without a date, its run's or the time of import
     recency INTEGER NOT NULL,
     -- of its first and last top-level steps, if it has any
     first_start INTEGER, last_end INTEGER, last_outcome TEXT, last_reason TEXT,

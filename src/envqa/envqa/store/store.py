@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ from typing import Self
 from envqa.records import Record
 from envqa.records.errors import StorageError
 from envqa.records.timeline import Timeline
+from envqa.store import removal
 from envqa.store.connection import LOCK_WAIT_SECONDS, connect, connect_temporary, explained
 from envqa.store.file_connection import FileConnection, Writer
 from envqa.store.files import ROBOTS_MEMORY, SIMULATORS_MEMORY, state_of
@@ -145,6 +146,17 @@ class Store(SqliteTimeline):
             new = [record for record in records if writer.write(record)]
         self.kept_out += writer.kept_out
         return new
+
+    def retract_reading(self, checksum: int, keys: Collection[int]) -> None:
+        """Removes what was made of the very same file with other options. `keys` are the runs that it gives now."""
+        with self.transaction():
+            removal.delete_misread(self._db, checksum, keys)
+
+    def retract_steps(self, ids: Collection[str]) -> None:
+        if ids:
+            with self.transaction():
+                self._db.executemany("DELETE FROM steps WHERE id = ?", [(name,) for name in ids])
+                removal.delete_unused_names(self._db)
 
     def keep_derived(self, model: str, episode: str, data: bytes, *, forgettings: int) -> None:
         """Replaces what the model had for the episode.

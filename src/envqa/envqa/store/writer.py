@@ -16,6 +16,7 @@ from envqa.store.run_writer import Owner, RunWriter
 from envqa.store.schema import padding_before
 
 _END = '"end"'
+_ADOPTED = "iif(run = 0, :run, run)"  # a file that is imported again takes over what format 2 had of it
 _ECHO = SECOND // 2  # two recorders hear one message at slightly different times
 
 
@@ -90,6 +91,8 @@ class RecordWriter:
         if new := self._insert("frames", row):
             padding = padding_before(frame.jpeg)
             self._db.execute("INSERT INTO pixels VALUES (last_insert_rowid(), zeroblob(?), ?)", (padding, frame.jpeg))
+        elif frame.run:
+            self._db.execute("UPDATE frames SET run = :run WHERE id = :id AND run = 0", row)
         return new
 
     def _pose(self, pose: Pose) -> bool:
@@ -97,17 +100,19 @@ class RecordWriter:
         if self._insert("poses", row):
             return True
         same = " AND ".join(f"{column} = :{column}" for column in ("stamp", "lane", "frame_id", "x", "y", "yaw"))
-        self._db.execute(f"UPDATE poses SET place = :place WHERE {same} AND :place != ''", row)  # by a new robot file
+        named = "iif(:place = '', place, :place)"  # by a new robot file
+        self._db.execute(f"UPDATE poses SET place = {named}, run = {_ADOPTED} WHERE {same}", row)
         return False
 
     def _note(self, note: Note) -> bool:
         row = self._columns(note)
-        if self._echo("notes", "stamp", "source = :source AND text = :text", row):
+        echo = self._echo("notes", "stamp", "source = :source AND text = :text", row)
+        if echo and (echo["run"] or echo["stamp"] != note.stamp):
             return False
         if self._insert("notes", row):
             return True
         same = "stamp = :stamp AND lane = :lane AND source = :source AND text = :text"
-        self._db.execute(f"UPDATE notes SET count = :count WHERE {same}", row)
+        self._db.execute(f"UPDATE notes SET count = :count, run = {_ADOPTED} WHERE {same}", row)
         return False
 
     def _step(self, step: Step) -> bool:
@@ -183,7 +188,7 @@ class RecordWriter:
                 step.episode,
                 step.start,
                 step.start if step.end is None else step.end,
-                _recency(step.start),
+                self._recency(step.start),
                 step.run,
                 self._owner.lane,
             ),
@@ -192,7 +197,7 @@ class RecordWriter:
     def _episode(self, episode: Episode) -> bool:
         self._name("task", episode.task)
         name = self._ids.of_episode(episode, self._owner)
-        row = self._columns(episode) | {"id": name, "announced": 1, "recency": _recency(episode.start)}
+        row = self._columns(episode) | {"id": name, "announced": 1, "recency": self._recency(episode.start)}
         known = self._db.execute("SELECT announced FROM episodes WHERE id = ?", (name,)).fetchone()
         if known is None:
             self._insert("episodes", row)
@@ -235,11 +240,11 @@ class RecordWriter:
 
     def _update(self, table: str, row: dict[str, Any], condition: str = "TRUE") -> None:
         assignments = ", ".join(f'"{column}" = :{column}' for column in row if column not in ("id", "run"))
+        assignments += f", run = {_ADOPTED}"
         self._db.execute(f"UPDATE {table} SET {assignments} WHERE id = :id AND ({condition})", row)
 
     def _columns(self, record: Record) -> dict[str, Any]:
         return {name: getattr(record, name) for name in record.__dataclass_fields__} | {"lane": self._owner.lane}
 
-
-def _recency(start: int) -> int:
-    return start if has_date(start) else time.time_ns()
+    def _recency(self, start: int) -> int:
+        return start if has_date(start) else self._owner.recency or time.time_ns()

@@ -6,8 +6,10 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
+from msgspec import structs
+
 from envqa.records import InputError, Outcome, Pose, Step
-from envqa.records.timeline import Span, StepFilter
+from envqa.records.timeline import WHOLE, Part, Span, StepFilter
 from envqa.store.overview import Overview
 from envqa.viewer.focus import Focus, narrowed
 from envqa.viewer.moments import frame_at, log_lines, shown_at
@@ -68,6 +70,10 @@ def path(memory: Overview, given: Parameters) -> dict[str, Any]:
     shown = Focus.named(memory, given.text("episode"))
     since, until = _window(given)
     poses = shown.span_of("poses")
+    # Two robots' paths, or two runs' of the same time, would be drawn as one. The latest to move is shown.
+    last = next(memory.poses(narrowed(poses, since=since, until=until), newest_first=True, limit=1), None)
+    lane = Part((memory.lane_of(last.run),)) if last and len(memory.lanes()) > 1 else WHOLE
+    poses = structs.replace(poses, part=lane)
     frame_id = memory.pose_frame(poses) or ""
     in_view = narrowed(poses, since=since, until=until)
     points, stride = memory.sampled_poses(in_view, frame_id, MOST_POSES)
@@ -84,7 +90,7 @@ def path(memory: Overview, given: Parameters) -> dict[str, Any]:
             return {"step": step, "x": end.x, "y": end.y, "place": end.place}
         return None
 
-    span = narrowed(shown.span, since=since, until=until)
+    span = structs.replace(narrowed(shown.span, since=since, until=until), part=lane)
     steps = list(memory.steps(StepFilter(span=span, top_level=True), limit=MOST_STOPS + 1))
     if len(steps) > MOST_STOPS:
         failures = StepFilter(span=span, top_level=True, outcomes=[Outcome.FAILED])

@@ -31,7 +31,9 @@ _STATING = ("outcome", "success", "complete", "event")
 _OF_THE_STEP = {"is", "has", "was", "job", "step", "action", "goal", "final", "result", "outcome", "status", "data"}
 _HINT = re.compile(
     r"\b(?:outcomes?|results?|status|state|succe\w+|ok|complet\w+|fail\w*|err|errors?|faults?|abort\w*|cancel\w*"
-    r"|verdict|exit|delivered|reached|arrived|achieved|^code$|^timeout$)\b"
+    r"|verdict|exit|delivered|reached|arrived|achieved|verified|^(?:code|timeout|res|ret|retval)$"
+    r"|ergebnis|zustand|erfolg\w*|fehler\w*|r[eé]sulta\w+|statut|[eé]tat|erreur|estado|esito|stato|errore"
+    r"|статус|результат|ошибка|結果|结果|状態|状态|결과|상태)\b"
 )
 _MODE = re.compile(
     r"(?!fail|abort|cancel|miss|pend)\w+ing|idle|docked|undocked|charged|full|busy|ready|standby|auto\w*|manual|teleop"
@@ -73,6 +75,9 @@ def outcome_columns(survey: Survey, mapped: ColumnMap) -> OutcomeColumns:
         for own in doubtful:
             if not said & {Says.COMPLETED, *_BAD} or _words(free[own]) & _BAD:
                 raise _refusal(own, free[own])
+    for own in doubtful if not said & _BAD else ():  # a column that only ever says "ok" may be about something else
+        if _words(free[own]) & _BAD:
+            raise _refusal(own, free[own])
     return OutcomeColumns(kinds, not_times, doubtful, bool(said & _GOOD), "outcome" in absent)
 
 

@@ -34,7 +34,9 @@ _SPELLINGS = {
 _WORDS = {word: says for says, words in _SPELLINGS.items() for word in words.split()}
 _FLAGS = dict.fromkeys(("1", "true", "t", "yes", "y", "✓", "✔"), True)
 _FLAGS |= dict.fromkeys(("0", "false", "f", "no", "n", "✗", "✘"), False)
-_NO_ERROR = re.compile(r"(?:err(?:or)?|e)?(?:0+|0x0+|none|nil|ok)|no(?:error|fault|failure)s?|\[\]|\{\}|")
+_NO_ERROR = re.compile(
+    r"(?:err(?:or)?|e)?(?:0+|0x0+|none|nil|ok)|no(?:error|fault|failure)s?(?:found|reported|detected|occurred)?|\[\]|\{\}|"
+)
 
 
 @lru_cache(maxsize=4096)

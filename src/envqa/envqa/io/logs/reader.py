@@ -1,5 +1,6 @@
 """A log as a run for each of its robots, with their steps and episodes."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,12 +9,12 @@ from pathlib import Path
 
 from envqa.io.logs.log import Log
 from envqa.io.logs.ordering import content_id
+from envqa.io.runs.likeness import stored_step
 from envqa.io.runs.naming import run_name
-from envqa.io.runs.placement import stored_step
 from envqa.io.runs.sketch import Sketch
 from envqa.records import Coverage, Episode, Record, Run, Step
 from envqa.records.names import LONGEST_PAUSE, key_of, may_recur
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Timeline
 from envqa.records.types import Loss, Medium, Shows
 
@@ -28,20 +29,31 @@ class LogRun:
         self._log, self.robot = log, robot
         self._named: dict[str, list[Episode]] = {}
         self.start, self.end, self._has_tasks = 2**63, 0, False
+        self.undated_end: int | None = None
+        self.dated_start: int | None = None
         self.sketch = Sketch(self._surveyed())
         self.sketch.has_episodes |= self._has_tasks
 
     def _surveyed(self) -> Iterator[Step]:
+        last = ""
         for step, task in self._log.steps(self.robot):
+            if not has_date(step.start):
+                self.undated_end = max(self.undated_end or 0, step.end or step.start)
+            elif self.dated_start is None:
+                self.dated_start = step.start
             end = step.end or step.start
             self.start, self.end = min(self.start, step.start), max(self.end, end)
             self._has_tasks |= bool(task)
             if step.episode:
                 alike = self._named.setdefault(step.episode, [])
-                if not alike or (may_recur(step.episode) and step.start - (alike[-1].end or 0) > LONGEST_PAUSE):
+                if not alike or _has_come_round(alike[-1], step, task, is_interrupted=last != step.episode):
                     alike.append(Episode(id=step.episode, start=step.start, end=end))
                 alike[-1] = replace(alike[-1], end=max(end, alike[-1].end or 0), task=alike[-1].task or task)
+                last = step.episode
             yield step
+
+    def steps(self) -> Iterator[Step]:
+        return (step for step, _ in self._log.steps(self.robot))
 
     def records(self, lane: Timeline) -> Iterator[Record]:
         """`lane` is what earlier imports left of this robot, which a log adds to and never takes back."""
@@ -66,15 +78,29 @@ class LogRun:
         return episode
 
 
+def _has_come_round(episode: Episode, step: Step, task: str, *, is_interrupted: bool) -> bool:
+    """Whether the step is of a new episode with that one's id. Two that are under way together take turns."""
+    pause, is_other_work = step.start - (episode.end or 0), task and episode.task and task != episode.task
+    is_new = pause > LONGEST_PAUSE or (is_interrupted and (pause > _NEXT_FILE or (is_other_work and pause > 0)))
+    return bool(is_new) and may_recur(episode.id)
+
+
 def runs_of(path: Path, log: Log, robot_name: str) -> Iterator[tuple[Run, LogRun, list[Coverage]]]:
     """Each robot is taken to have logged all that it did, from the file's first row to its last."""
     parts = [LogRun(log, robot) for robot in log.robots]
     start, end = min(part.start for part in parts), max(part.end for part in parts)
     coverage = [Coverage(source="", shows=Shows.STEPS, start=start, end=end)]
+    undated = [part.undated_end for part in parts if part.undated_end is not None]
+    dated = [part.dated_start for part in parts if part.dated_start is not None]
+    if undated and dated:  # the robot booted without a clock, and has not been logging since 1970
+        coverage = [replace(coverage[0], start=min(dated)), replace(coverage[0], end=max(undated), number=1)]
+    heard = coverage[:]
     if log.faults:
         coverage.append(replace(coverage[0], loss=Loss.SKIPPED, count=sum(fault.total for fault in log.faults)))
+    with path.open("rb") as file:
+        checksum = key_of(os.path.realpath(path), hashlib.file_digest(file, "blake2b").digest())
     for part in parts:
-        part.sketch.heard = coverage[:1]
+        part.sketch.heard, part.sketch.losses = heard, coverage[len(heard) :]
         run = Run(
             run=key_of(part.robot, part.sketch.digest),
             id=run_name(path) + f"/{part.robot}" * (len(parts) > 1 and bool(part.robot)),
@@ -83,6 +109,7 @@ def runs_of(path: Path, log: Log, robot_name: str) -> Iterator[tuple[Run, LogRun
             medium=Medium.LOG,
             robot=(part.robot or robot_name) if len(parts) > 1 else (robot_name or part.robot),
             origin=key_of(os.path.realpath(path), part.robot),
+            checksum=checksum,
         )
         yield run, part, coverage
 

@@ -3,180 +3,127 @@
 Two runs are the same only on the evidence of their records. Sharing a time, a name or a first step is not enough.
 """
 
-import math
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from typing import NamedTuple
 
-from envqa.io.ros.robot.journal import NAVIGATE
-from envqa.io.runs.sketch import Sketch, picture_of
-from envqa.records import Outcome, Pose, Record, Run, Step
+from envqa.io.runs.likeness import Likeness, compared, stored_step
+from envqa.io.runs.sketch import Sketch
+from envqa.records import Record, Run, Step
 from envqa.records.names import given_id, key_of
 from envqa.records.stamps import SECOND, has_date
-from envqa.records.timeline import Span, StepFilter, Timeline
-from envqa.records.types import INFERRED, Loss, Medium, Shows
+from envqa.records.timeline import Span, Timeline
+from envqa.records.types import INFERRED, Medium, Shows
 
-_OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
-_NEAR = SECOND // 4
-_APART_METRES = 0.1  # beyond what it drove between two poses
-_SPLIT = 60 * SECOND  # between two files of one recording
-_LOOKED_AT = 200
-_KINDS = (Shows.STEPS, Shows.POSES, Shows.NOTES, Shows.FRAMES)
+_SPLIT = 60 * SECOND  # two files of one recording may lie so far apart, or overlap by so much
+_NO_CHANCE = 3  # so many identical records, with none that differs, are no coincidence
 
 
-@dataclass
-class _Likeness:
-    """Counts of the sampled records, in the time that both runs have."""
-
-    shared: int = 0
-    apart: int = 0  # that only one of them has
-    changed: int = 0  # steps that ended otherwise
-    contradicts: bool = False  # it was somewhere else, or saw something else
-    thinned: int = 0  # poses that lie on the stored path without being stored
+class Placement(NamedTuple):
+    run: Run  # with the key, the robot and the line under which to store it
+    joined: tuple[Run, ...] = ()  # other parts of the same recording, which it brings onto its line
 
 
-def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]) -> Run:
-    """`run.run` is a digest of its content. The result has the key, the robot and the line under which to store it.
-
-    `siblings` are the runs of the file's other robots.
-    """
+def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]) -> Placement:
+    """`run.run` is a digest of its content. `siblings` are the runs of the file's other robots."""
     known = memory.run(run.run)
-    if known and not _may_be_one_robot(run, known):  # two robots may well have done just the same
+    if known and not _may_be_one_robot(run, known) and run.origin != known.origin:  # two may have done just the same
         run = replace(run, run=key_of(run.run, run.robot))
         known = memory.run(run.run)
-    if sketch.is_simulated and not known:
-        return replace(run, line=0)  # its episodes keep its records apart
-    others = [each for each in memory.runs(Span(since=run.start, until=run.end + 1)) if _may_be_one_robot(run, each)]
-    rivals = []
-    for other in [] if known and run.robot in ("", known.robot) else others:
-        if other.run in siblings or (known and other.run == known.run):
-            continue
-        likeness = _compared(run, sketch, other, memory)
-        if not known and other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness):
-            known = other
-        elif not known and _is_beside(run, other, likeness):
-            return replace(run, robot=other.robot, line=other.line)
-        elif likeness.shared or likeness.changed or likeness.contradicts or _overlap(run, sketch, other, memory):
-            rivals.append(other)
     if known and run.robot in ("", known.robot):
-        return replace(run, run=known.run, robot=known.robot, line=known.line)
-    run = replace(run, run=known.run if known else run.run)
-    line = 0 if has_date(run.end) else _line_before(run, memory)
-    is_taken = any((rival.robot, rival.line) == (run.robot, line) for rival in rivals)
-    return replace(run, line=run.run if is_taken or line is None else line)
-
-
-def stored_step(step: Step, run: Timeline) -> Step | None:
-    at_that_time = run.steps(StepFilter(span=Span(since=step.start, until=step.start + 1)))
-    return next((each for each in at_that_time if given_id(each.id) == given_id(step.id)), None)
+        return Placement(replace(run, robot=known.robot, line=known.line))
+    if sketch.is_simulated:
+        return Placement(replace(run, line=0))  # its episodes keep its records apart
+    same, rivals = list(filter(None, [known])), []
+    for other in memory.runs(Span(since=run.start, until=run.end + 1)):
+        if other.run in siblings or other.run == run.run or not _may_be_one_robot(run, other):
+            continue
+        likeness = compared(run, sketch, other, memory)
+        if other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness, sketch):
+            same.append(other)
+        elif not same and _is_beside(run, other, likeness):
+            return Placement(replace(run, robot=other.robot, line=other.line))
+        elif _is_rival(run, sketch, other, likeness, memory):
+            rivals.append(other)
+    if same and run.robot in ("", same[0].robot):
+        run = replace(run, run=same[0].run, robot=same[0].robot, line=same[0].line)
+    else:
+        key, line = same[0].run if same else run.run, 0 if has_date(run.end) else _line_beside(run, memory)
+        is_taken = any((rival.robot, rival.line) == (run.robot, line) for rival in rivals)
+        run = replace(run, run=key, line=key if is_taken or line is None else line)
+    others = (each for each in same[1:] if each.id and (each.robot, each.line) != (run.robot, run.line))
+    return Placement(run, tuple(replace(each, robot=run.robot, line=run.line) for each in others))
 
 
 def with_stored_goals(records: Iterable[Record], lane: Timeline) -> Iterator[Record]:
-    """A goal's id has the name of its place, so another robot file must not make it a second goal."""
-    ids, own = dict[str, str](), set[str]()
+    """A goal that the memory has, from another part of the recording or by another robot file, is not a second one."""
+    stored: dict[str, Step | None] = {}
+    claimed: set[str] = set()
     for record in records:
         if isinstance(record, Step) and record.source.startswith(INFERRED):
-            if record.action == NAVIGATE and record.id not in own:
-                own.add(record.id)
-                where = StepFilter(span=Span(since=record.start, until=record.start + 1), actions=[NAVIGATE])
-                alike = [step.id for step in lane.steps(where) if step.source == record.source]
-                if len(alike) == 1 and given_id(alike[0]) not in own:
-                    ids[record.id] = alike[0]
-            record = replace(
-                record, id=ids.get(record.id, record.id), parent_id=ids.get(record.parent_id, record.parent_id)
-            )
+            if record.id not in stored:
+                found = stored_step(record, lane)
+                is_another = (
+                    found and given_id(found.id) != record.id and (found.id in claimed or given_id(found.id) in stored)
+                )
+                stored[record.id] = found = None if is_another else found
+                claimed.update([found.id] if found else [])
+            parent = stored.get(record.parent_id)
+            record = replace(record, parent_id=parent.id) if parent else record
+            if known := stored[record.id]:
+                if record.end is None and known.end is not None:  # a status repeats old goals, and says less of them
+                    continue
+                record = replace(record, id=known.id, start=known.start, args=record.args or known.args)
         yield record
 
 
 def _may_be_one_robot(run: Run, other: Run) -> bool:
-    """The same file under another name is a correction of the name."""
-    return run.robot == other.robot or not (run.robot and other.robot) or run.origin == other.origin
+    return run.robot == other.robot or not (run.robot and other.robot)
 
 
-def _is_same(run: Run, other: Run, likeness: _Likeness) -> bool:
-    """Grown, cut or read with another robot file. Only a file that keeps its path may also have been corrected."""
-    if run.origin == other.origin and (has_date(run.start) or (not other.id and run.start == other.start)):
-        return not likeness.contradicts and (likeness.shared + likeness.changed > 0 or run.start == other.start)
-    is_close = has_date(run.start) or likeness.thinned <= 1  # a simulation repeats itself nearly, but not exactly
-    return likeness.shared > 0 and is_close and not (likeness.apart or likeness.changed or likeness.contradicts)
+def _is_same(run: Run, other: Run, likeness: Likeness, sketch: Sketch) -> bool:
+    """Grown, cut, filtered or mended. Only a file that keeps its path may also have been corrected."""
+    if likeness.contradicts:
+        return False
+    if run.origin == other.origin and (has_date(run.start) or likeness.is_forgotten):
+        is_reread = run.start == other.start and not likeness.lacking  # with other columns
+        if likeness.shared or likeness.changed or is_reread:
+            return True
+    is_a_part = not (likeness.new and likeness.lacking) and has_date(run.start)
+    may_differ = is_a_part and (likeness.is_damaged or likeness.shared >= _NO_CHANCE) and not sketch.poses.items
+    return likeness.shared > 0 and not likeness.changed and (may_differ or not (likeness.new or likeness.lacking))
 
 
-def _is_beside(run: Run, other: Run, likeness: _Likeness) -> bool:
+def _is_beside(run: Run, other: Run, likeness: Likeness) -> bool:
     """The recorder heard the same robot meanwhile, or the file was imported before the memory told runs apart."""
     is_recorded = other.medium is Medium.LIVE and run.medium is Medium.BAG and has_date(run.start)
-    is_repeated = other.medium in (Medium.LIVE, Medium.EARLIER) and likeness.shared > likeness.changed
-    return (is_recorded or is_repeated) and not likeness.contradicts
+    is_repeated = other.medium is Medium.LIVE and likeness.shared > likeness.changed
+    is_older = other.medium is Medium.EARLIER and likeness.shared + likeness.changed > 0
+    return (is_recorded or is_repeated or is_older) and not likeness.contradicts
 
 
-def _overlap(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> bool:
+def _is_rival(run: Run, sketch: Sketch, other: Run, likeness: Likeness, memory: Timeline) -> bool:
     """Whether both tell of the same thing at the same time. A bag and a log may each tell a part of one story."""
+    if likeness.shared or likeness.changed or likeness.contradicts:
+        return True
     view = memory.within(memory.part_of(other.run))
-    for stretch in sketch.heard:
-        if stretch.shows == Shows.POSES or not run.robot:  # one robot may keep two logs
-            found = view.coverage(Span(since=stretch.start + 1, until=stretch.end), [stretch.shows])
-            if any(each.loss is None and each.shows == stretch.shows for each in found):
-                return True
+    for own in [] if likeness.is_forgotten else sketch.heard:
+        if own.shows == Shows.POSES or not run.robot:  # one robot may keep two logs
+            for each in view.coverage(Span(since=own.start + 1, until=own.end), [own.shows]):
+                overlap = min(own.end, each.end) - max(own.start, each.start)
+                shorter = min(own.end - own.start, each.end - each.start)
+                if each.loss is None and each.shows == own.shows and overlap >= min(_SPLIT, shorter // 2):
+                    return True
     return False
 
 
-def _line_before(run: Run, memory: Timeline) -> int | None:
-    """Without a date, a run goes on from another only if it begins as that one ends."""
-    before = memory.runs(Span(since=run.start - _SPLIT, until=run.start), newest_first=True)
-    for other in before:
-        if (other.robot, other.medium) == (run.robot, run.medium) and other.end < run.start:
+def _line_beside(run: Run, memory: Timeline) -> int | None:
+    """Without a date, a run goes on from another only if the one begins as the other ends."""
+    for other in memory.runs(Span(since=run.start - _SPLIT, until=run.end + _SPLIT), newest_first=True):
+        if (
+            other.id
+            and (other.robot, other.medium) == (run.robot, run.medium)
+            and (other.end < run.start or run.end < other.start)
+        ):
             return other.line
     return None
-
-
-def _compared(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> _Likeness:
-    view, likeness = memory.within(memory.part_of(other.run)), _Likeness()
-    span = Span(since=max(run.start, other.start), until=min(run.end, other.end) + 1)
-    gone = [each for each in view.coverage(span, _KINDS) if each.loss in (Loss.FORGOTTEN, Loss.DROPPED)]
-
-    def is_held(stamp: int, shows: Shows) -> bool:
-        is_gone = any(each.start <= stamp <= each.end and each.shows in ("", shows) for each in gone)
-        return max(run.start, other.start) <= stamp <= min(run.end, other.end) and not is_gone
-
-    for pose in (pose for pose in sketch.poses.items if is_held(pose.stamp, Shows.POSES)):
-        _compare_pose(pose, view, likeness)
-        if likeness.contradicts:
-            return likeness
-    for picture in (picture for picture in sketch.frames.items[::10] if is_held(picture.stamp, Shows.FRAMES)):
-        found = (picture_of(frame) for frame in view.frames(Span(since=picture.stamp, until=picture.stamp + 1)))
-        for stored in (each for each in found if each.camera == picture.camera):
-            likeness.shared += stored == picture
-            likeness.contradicts |= stored != picture
-    for note in (note for note in sketch.notes.items if is_held(note.stamp, Shows.NOTES)):
-        near = list(view.notes(Span(since=note.stamp - SECOND, until=note.stamp + SECOND)))
-        likeness.shared += any((each.stamp, each.text) == (note.stamp, note.text) for each in near)
-        likeness.apart += not any(each.source == note.source for each in near)
-    for step in (step for step in sketch.steps.items if is_held(step.start, Shows.STEPS)):
-        _compare_step(step, stored_step(step, view), other, likeness)
-    stored_steps: Iterator[Step] = islice(view.steps(StepFilter(span=span)), _LOOKED_AT * 10)
-    likeness.apart += sum(not sketch.has_step_at(step.start) and step.start < run.end for step in stored_steps)
-    return likeness
-
-
-def _compare_step(step: Step, stored: Step | None, other: Run, likeness: _Likeness) -> None:
-    if stored is None:  # a row is written when its step ends, so an older copy lacks what was still under way
-        likeness.apart += (step.end or step.start) < other.end
-    elif stored.outcome in _OPEN or step.outcome in _OPEN or (stored.outcome, stored.end) == (step.outcome, step.end):
-        likeness.shared += 1
-    else:
-        likeness.changed += 1
-
-
-def _compare_pose(pose: Pose, view: Timeline, likeness: _Likeness) -> None:
-    around = view.poses(Span(since=pose.stamp - _NEAR, until=pose.stamp + _NEAR))
-    points = {each.stamp: (each.x, each.y) for each in around if each.frame_id == pose.frame_id}
-    if pose.stamp in points:
-        likeness.shared += points[pose.stamp] == (pose.x, pose.y)
-        likeness.contradicts |= points[pose.stamp] != (pose.x, pose.y)
-    elif points:
-        driven = math.dist(points[min(points)], points[max(points)]) / max(len(points) - 1, 1)
-        likeness.thinned += 1
-        likeness.contradicts |= (
-            min(math.dist(point, (pose.x, pose.y)) for point in points.values()) > driven + _APART_METRES
-        )
-    else:
-        likeness.thinned += 1

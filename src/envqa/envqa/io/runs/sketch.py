@@ -60,6 +60,7 @@ class Sketch:
             Sample[Picture](),
         )
         self.heard: list[Coverage] = []
+        self.losses: list[Coverage] = []
         self.has_episodes = self.is_simulated = False
         starts, digest = array("q"), hashlib.blake2b()
         for record in records:
@@ -78,10 +79,10 @@ class Sketch:
                     self.frames.add(picture_of(record))
                 case Episode():
                     self.has_episodes, self.is_simulated = True, self.is_simulated or bool(record.renderer)
-                case Coverage(loss=None):
-                    self.heard.append(record)
+                case Coverage():
+                    (self.losses if record.loss else self.heard).append(record)
         self._starts, self.digest = array("q", sorted(starts)), digest.hexdigest()
 
-    def has_step_at(self, start: int) -> bool:
-        at = bisect_left(self._starts, start)
-        return at < len(self._starts) and self._starts[at] == start
+    def has_step_at(self, start: int, reach: int = 0) -> bool:
+        at = bisect_left(self._starts, start - reach)
+        return at < len(self._starts) and self._starts[at] <= start + reach
