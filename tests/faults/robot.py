@@ -1,6 +1,7 @@
 """A robot's publishers, and the questions that its user asks."""
 
 import time
+from contextlib import suppress
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from builtin_interfaces.msg import Time
@@ -8,6 +9,7 @@ from nav_msgs.msg import Odometry
 
 from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question
+from envqa.records.errors import StorageError
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import StepFilter
 from envqa.store import Store
@@ -27,10 +29,9 @@ def ask(client, text, now=None):
 
 
 def stored(path):
-    if not (path.exists() and path.stat().st_size):
-        return []
-    with Store(path, writable=False) as memory:
+    with suppress(StorageError), Store(path, writable=False) as memory:
         return list(memory.steps(StepFilter()))
+    return []  # the recorder has yet to make it
 
 
 def until_stored(path, count):

@@ -2,6 +2,7 @@
 
 import resource
 import time
+from contextlib import suppress
 
 import psutil
 from action_msgs.msg import GoalStatus, GoalStatusArray
@@ -12,6 +13,7 @@ from rclpy.qos import QoSProfile, qos_profile_action_status_default
 
 from envqa.engine.gaps import GRACE
 from envqa.io.ros import topics
+from envqa.records.errors import StorageError
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import Loss, Shows
@@ -145,7 +147,7 @@ def test_a_step_whose_publisher_has_gone_is_unknown_until_it_comes_back(client, 
 
 def test_robots_are_told_apart_under_one_recorder_and_under_two(client, memory_path, tmp_path):
     def robots():
-        with Store(memory_path, writable=False) as memory:
+        with suppress(StorageError), Store(memory_path, writable=False) as memory:
             return sorted(lane.robot for lane in memory.lanes())
 
     (tmp_path / "robot.yaml").write_text("name: porter\n")
@@ -155,11 +157,12 @@ def test_robots_are_told_apart_under_one_recorder_and_under_two(client, memory_p
     with recorder(memory_path, "third", robot=str(tmp_path / "robot.yaml")):
         until(third.get_subscription_count)
         third.publish(odometry(7))
-        until(lambda: memory_path.exists() and robots() == ["porter"])
+        until(lambda: robots() == ["porter"])
         with qa(memory_path), recorder(memory_path):
             steps.publish(Step(id="a", action="Sweep", outcome=Step.RUNNING))
             until_stored(memory_path, 1)
             for sender in (alpha, create(Odometry, "/beta/odom", 10)):
+                until(sender.get_subscription_count)
                 sender.publish(odometry(0))
             until(lambda: robots() == ["alpha", "beta", "porter"])
             assert outcomes(memory_path) == ["sweep running"]

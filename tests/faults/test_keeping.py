@@ -121,7 +121,7 @@ def test_a_reader_connects_again_when_the_format_has_changed(tmp_path, monkeypat
 
     Store(path := tmp_path / "m.db").close()
     monkeypatch.setattr(connection, "FORMAT_VERSION", FORMAT_VERSION + 1)
-    monkeypatch.setitem(connection.MIGRATIONS, FORMAT_VERSION + 1, "")
+    monkeypatch.setattr(connection, "KNOWN_FORMATS", (FORMAT_VERSION, FORMAT_VERSION + 1))
     monkeypatch.setattr(connection.migration, "show_as_current", lambda db: db.execute("CREATE TEMP TABLE shown (a)"))
     with Store(path, writable=False) as reader:
         assert views() == 1

@@ -67,5 +67,5 @@ class Receipts:
     def _read(self, statement: str, value: int) -> int | None:
         with suppress(StorageError), self._memory.snapshot():  # the backlog reports it
             row = self._memory.connection.execute(statement, (value,)).fetchone()
-            return row[0] if row else None  # type: ignore[no-any-return]
+            return row[0] if row else None
         return None

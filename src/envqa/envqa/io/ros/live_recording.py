@@ -60,7 +60,8 @@ class LiveRecording(Recording):
             self._learn(topic, kind, None)
         owners = {topic: self._fleet.owner(topic, kind) for topic, kind in published.items()}
         for topic, kind in published.items():
-            if self._reader.shows(topic, kind) - {Shows.NOTES}:  # every node has a log
+            # Every node has a log, and a sensor counts only once it is heard.
+            if kind not in SENSORS and self._reader.shows(topic, kind) - {Shows.NOTES}:
                 self._robot(owners[topic])
         records = []
         for owner, robot in self._robots.items():

@@ -146,7 +146,7 @@ class Recording:
     def _hear(self, robot: Robot, topic: str, message_type: str, records: list[Record]) -> None:
         now, shows = robot.stream.clock.now, self._shows(robot, topic, message_type)
         robot.start, self._first = robot.start or now, self._first or now
-        if message_type in SENSORS:
+        if message_type in SENSORS and topic not in robot.listening:
             robot.hearing.sense(topic, shows, now)
         else:
             if topic not in robot.listening:

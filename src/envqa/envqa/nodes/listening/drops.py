@@ -10,7 +10,7 @@ _SETTLED = 2  # surveys, by when nothing from an earlier publisher is still wait
 
 
 class Drop(NamedTuple):
-    count: int  # zero where nobody knows
+    missed: int  # zero where nobody knows
     since: int
     until: int
 

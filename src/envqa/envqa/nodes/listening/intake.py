@@ -20,7 +20,7 @@ from envqa.nodes.listening.drops import Drop, Drops
 from envqa.nodes.listening.inbox import Delivery
 from envqa.nodes.listening.subscriptions import Subscriptions
 from envqa.nodes.listening.timekeeping import SimulatedTime, WallTime, boot_key, steady_time
-from envqa.records import InputError, Note, Record
+from envqa.records import InputError, Note, Record, Step
 from envqa.records.errors import StorageError
 from envqa.records.names import key_of
 from envqa.records.stamps import SECOND, has_date
@@ -218,12 +218,12 @@ class Intake:
             self._lose(delivery.topic, drop)
 
     def _lose(self, topic: Topic, drop: Drop) -> None:
-        is_slight = 0 < drop.count < _FEW_POSES and drop.until - drop.since < _BRIEF
+        is_slight = 0 < drop.missed < _FEW_POSES and drop.until - drop.since < _BRIEF
         if topic.type in _LOSSLESS or (topic.type == topics.ODOMETRY.type and is_slight):
             return
         if topic.name not in self._missed:
             self._warn(f"Messages on {topic.name} were dropped on the way. Publish it reliably, with a deeper queue.")
-        self._missed[topic.name] += drop.count
+        self._missed[topic.name] += drop.missed
         self._add(self._recording.lose(topic.name, topic.type, Loss.LOST, *drop))
 
     def _note_skipped(self, topic: Topic, why: str) -> None:
@@ -234,4 +234,5 @@ class Intake:
         for record in records:
             if isinstance(record, Note) and record.source == RECORDER:
                 self._warn(record.text)
+            self._is_due |= isinstance(record, Step)  # so that it is committed with the coverage of its time
         self._backlog.add(records)
