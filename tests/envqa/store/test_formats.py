@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import envqa
+from envqa.cli.main import main
 from envqa.records import Step
 from envqa.store import Store, migration
 from envqa.store.schema import FORMAT_VERSION, KNOWN_FORMATS
@@ -163,3 +164,14 @@ def test_an_upgrade_is_waited_for_beyond_the_usual_timeout(tmp_path, monkeypatch
         Store(path).close()
         release.join()
     assert format_of(path) == FORMAT_VERSION
+
+
+def test_a_bag_that_is_imported_again_takes_over_what_a_released_file_has_of_it(tmp_path):
+    path = released("bag", tmp_path)
+    with envqa.Memory(path) as memory:
+        assert list(memory.history().notes()) and list(memory.history().poses())
+        memory.import_files(delivery_round().bag(tmp_path / "round"))
+        (name,) = set(memory.describe().runs) - {"earlier"}
+    assert main(["forget", "--episode", name, "--yes", "--memory", str(path)]) == 0
+    with envqa.Memory(path) as memory:
+        assert not [*memory.history().notes(), *memory.history().poses(), *memory.history().steps()]

@@ -101,7 +101,8 @@ class RecordWriter:
             return True
         same = " AND ".join(f"{column} = :{column}" for column in ("stamp", "lane", "frame_id", "x", "y", "yaw"))
         named = "iif(:place = '', place, :place)"  # by a new robot file
-        self._db.execute(f"UPDATE poses SET place = {named}, run = {_ADOPTED} WHERE {same}", row)
+        changes = f"place = {named}, jumped = jumped AND :jumped, run = {_ADOPTED}"  # a longer file saw the way here
+        self._db.execute(f"UPDATE poses SET {changes} WHERE {same}", row)
         return False
 
     def _note(self, note: Note) -> bool:
