@@ -169,9 +169,10 @@ def test_an_upgrade_is_waited_for_beyond_the_usual_timeout(tmp_path, monkeypatch
 def test_a_bag_that_is_imported_again_takes_over_what_a_released_file_has_of_it(tmp_path):
     path = released("bag", tmp_path)
     with envqa.Memory(path) as memory:
-        assert list(memory.history().notes()) and list(memory.history().poses())
+        assert list(memory.history().poses())
         memory.import_files(delivery_round().bag(tmp_path / "round"))
         (name,) = set(memory.describe().runs) - {"earlier"}
     assert main(["forget", "--episode", name, "--yes", "--memory", str(path)]) == 0
     with envqa.Memory(path) as memory:
-        assert not [*memory.history().notes(), *memory.history().poses(), *memory.history().steps()]
+        assert not [*memory.history().poses(), *memory.history().steps()]
+    assert b"Failed to make progress" not in path.read_bytes()

@@ -116,3 +116,11 @@ def test_a_success_is_not_assumed_beside_a_column_that_may_say_otherwise(memory,
     )
     with pytest.raises(envqa.InputError, match=f"{headings.split(',')[-1]}.*may tell how a step went"):
         memory.import_files(path)
+
+
+@pytest.mark.parametrize("origin", [T, 100], ids=["dated", "simulated"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_goal_that_the_next_bag_repeats_counts_once_in_either_order(memory, tmp_path, origin, order):
+    memory.import_files(*[drive(tmp_path / "head", 0, 30, origin), drive(tmp_path / "tail", 30, 61, origin)][::order])
+    found = [(step.args, str(step.outcome)) for step in memory.history().steps()]
+    assert found == [(("4.00,0.00",), "succeeded"), (("9.00,0.00",), "failed")]

@@ -1,7 +1,7 @@
 """How a file's run compares with a stored one, in the time that both heard."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from envqa.io.runs.sketch import Sketch, picture_of
@@ -9,10 +9,10 @@ from envqa.records import Coverage, Outcome, Pose, Run, Step
 from envqa.records.names import given_id
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter, Timeline
-from envqa.records.types import INFERRED, Loss, Shows
+from envqa.records.types import INFERRED, Loss, Medium, Shows
 
 ECHO = SECOND  # a goal's start is known only so well, where it is worked out from a later message
-_OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
+OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
 _NEAR = SECOND // 4
 _APART_METRES = 0.1  # beyond what it drove between two poses
 _LOOKED_AT = 2000
@@ -31,6 +31,15 @@ class Likeness:
     contradicts: bool = False  # it was somewhere else, or saw something else
     is_forgotten: bool = False  # all of the stored run's part in that time
     is_damaged: bool = False  # something was skipped when one of them was read
+
+
+def as_heard(run: Run, memory: Timeline) -> Run:
+    """A stored run reaches back to its oldest step, which a status may repeat from before the recording began."""
+    if run.medium is not Medium.BAG:
+        return run
+    view = memory.within(memory.part_of(run.run))
+    found = view.coverage(Span(since=run.start, until=run.end + 1), {*_KINDS, *view.shown()})
+    return replace(run, start=max(run.start, min((each.start for each in found), default=run.start)))
 
 
 def compared(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> Likeness:
@@ -89,8 +98,8 @@ def _compare_step(step: Step, view: Timeline, likeness: Likeness, is_due: bool) 
         likeness.shared += was_forgotten
         likeness.new += is_due and not was_forgotten
     elif (
-        stored.outcome in _OPEN
-        or step.outcome in _OPEN
+        stored.outcome in OPEN
+        or step.outcome in OPEN
         or (stored.outcome == step.outcome and (stored.end == step.end or step.source.startswith(INFERRED)))
     ):
         likeness.shared += 1

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from envqa.io.runs.likeness import Likeness, compared, stored_step
+from envqa.io.runs.likeness import OPEN, Likeness, as_heard, compared, stored_step
 from envqa.io.runs.sketch import Sketch
 from envqa.records import Record, Run, Step
 from envqa.records.names import given_id, key_of
@@ -35,8 +35,8 @@ def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]
     if sketch.is_simulated:
         return Placement(replace(run, line=0))  # its episodes keep its records apart
     same, rivals = list(filter(None, [known])), []
-    for other in memory.runs(Span(since=run.start, until=run.end + 1)):
-        if other.run in siblings or other.run == run.run or not _may_be_one_robot(run, other):
+    for other in (as_heard(each, memory) for each in memory.runs(Span(since=run.start, until=run.end + 1))):
+        if other.run in siblings or other.run == run.run or run.end < other.start or not _may_be_one_robot(run, other):
             continue
         likeness = compared(run, sketch, other, memory)
         if other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness, sketch):
@@ -73,6 +73,8 @@ def with_stored_goals(records: Iterable[Record], lane: Timeline) -> Iterator[Rec
             if known := stored[record.id]:
                 if record.end is None and known.end is not None:  # a status repeats old goals, and says less of them
                     continue
+                if record.outcome in OPEN and known.outcome not in OPEN:  # only a later part tells how it ended
+                    record = replace(record, outcome=known.outcome, reason=known.reason)
                 record = replace(record, id=known.id, start=known.start, args=record.args or known.args)
         yield record
 
@@ -123,7 +125,7 @@ def _line_beside(run: Run, memory: Timeline) -> int | None:
         if (
             other.id
             and (other.robot, other.medium) == (run.robot, run.medium)
-            and (other.end < run.start or run.end < other.start)
+            and (other.end < run.start or run.end < as_heard(other, memory).start)
         ):
             return other.line
     return None
