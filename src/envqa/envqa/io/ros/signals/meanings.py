@@ -11,6 +11,7 @@ import numpy as np
 from envqa.records.types import Quantity, Value
 
 MOST_CHARACTERS = 200
+DIAGNOSTIC_ARRAY = "diagnostic_msgs/msg/DiagnosticArray"
 OWN_DIAGNOSTICS = "envqa: "
 _LEVELS = ("ok", "warn", "error", "stale")
 _FIXES = ("none", "fix", "sbas", "gbas")
@@ -130,8 +131,9 @@ def _scan(_: str, message: Any) -> Fields:
 
 
 def _diagnostics(_: str, message: Any) -> Fields:
+    groups = {status.name.rpartition("/")[0] for status in message.status}  # an aggregator's, which sum up their members
     for status in message.status:
-        if status.name.startswith(OWN_DIAGNOSTICS) or not (name := as_name(status.name)):
+        if status.name in groups or status.name.startswith(OWN_DIAGNOSTICS) or not (name := as_name(status.name)):
             continue
         level = _LEVELS[min(status.level[0] if isinstance(status.level, bytes) else int(status.level), 3)]
         text = " ".join(status.message[:MOST_CHARACTERS].split()) * (level != "ok")
@@ -183,5 +185,5 @@ MEANINGS: dict[str, Callable[[str, Any], Fields]] = {
     "sensor_msgs/msg/FluidPressure": _single("fluid_pressure", Quantity.OTHER, "Pa"),
     "sensor_msgs/msg/Range": _range,
     "sensor_msgs/msg/LaserScan": _scan,
-    "diagnostic_msgs/msg/DiagnosticArray": _diagnostics,
+    DIAGNOSTIC_ARRAY: _diagnostics,
 }

@@ -7,7 +7,7 @@ from typing import Any
 from envqa.io.ros import topics
 from envqa.io.ros.robot.robot_map import RobotMap, SignalRule
 from envqa.io.ros.signals.fields import fields_of, value_at
-from envqa.io.ros.signals.meanings import MEANINGS, SPEED, Field, Fields
+from envqa.io.ros.signals.meanings import DIAGNOSTIC_ARRAY, MEANINGS, SPEED, Field, Fields
 from envqa.io.ros.signals.series import Series
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity, Readings, Signal, Value
@@ -22,11 +22,13 @@ _OTHER_TYPES = re.compile(
     r"|Action(Goal|Result|Feedback)$|Image|Cloud|Costmap|Grid|CameraInfo|Packet|/Path$|BehaviorTree|Polygon|TimeReference"
     r"|^geometry_msgs/msg/(Pose|Transform|Point)|MapMetaData"
 )
-_OTHER_TOPICS = re.compile(r"(^|/)(question|answer|robot_description\w*|diagnostics_(agg|toplevel_state))$|/_|envqa/")
+_OTHER_TOPICS = re.compile(r"(^|/)(question|answer|robot_description\w*|diagnostics_toplevel_state)$|/_|envqa/")
 _COUNT = Field("count")
 _STRIDE = SECOND // 2  # over which speed is worked out from positions
 _FASTEST = 20.0  # metres a second; a leap any faster is a reset
 _FULLEST = 1.05
+_AGGREGATED = "diagnostics_agg"
+_WAIT = 3 * SECOND  # for /diagnostics, which an aggregator only repeats
 
 
 class Signals:
@@ -40,6 +42,8 @@ class Signals:
         self._in_percent: set[tuple[str, str]] = set()
         self._strides: dict[str, tuple[int, tuple[float, ...], float] | None] = {}  # None once the twist is in use
         self._total = 0
+        self._aggregated: list[tuple[str, str, Any, int]] = []  # held back until it is known to be the only source
+        self._has_diagnostics: bool | None = None
 
     def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
         rules = [rule for rule in self._rules if rule.path_in(topic) is not None]
@@ -51,6 +55,11 @@ class Signals:
         )
 
     def hear(self, topic: str, message_type: str, message: Any, now: int) -> list[Readings]:
+        if message_type == DIAGNOSTIC_ARRAY and not topic.endswith(_AGGREGATED):
+            self._has_diagnostics, self._aggregated = True, []
+        elif message_type == DIAGNOSTIC_ARRAY and self._has_diagnostics is not False:
+            self._aggregated += [] if self._has_diagnostics else [(topic, message_type, message, now)]
+            return self._release(now)
         if (known := self._series.get(topic)) is None:
             known = self._series[topic] = {}
             self._added[topic] = [
@@ -78,7 +87,14 @@ class Signals:
         if now is not None and not (self._is_live and abs(now - self._told) >= SECOND // 2):
             return []
         self._told = now or 0
-        return [each.block() for known in self._series.values() for each in known.values() if each and not each.is_told]
+        closed, every = self._release(now), (each for known in self._series.values() for each in known.values())
+        return closed + [each.block() for each in every if each and not each.is_told]
+
+    def _release(self, now: int | None) -> list[Readings]:
+        if not self._aggregated or (now is not None and now - self._aggregated[0][3] < _WAIT):
+            return []
+        held, self._aggregated, self._has_diagnostics = self._aggregated, [], False
+        return [block for each in held for block in self.hear(*each)]
 
     def _fields(self, topic: str, message_type: str, message: Any, now: int) -> Fields:
         if message_type == topics.ODOMETRY.type:
