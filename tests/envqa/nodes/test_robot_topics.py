@@ -1,12 +1,14 @@
 """A stack that knows nothing of envqa, heard by the recorder."""
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
-from geometry_msgs.msg import PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from nav_msgs.msg import MapMetaData, OccupancyGrid
 from rcl_interfaces.msg import Log
-from rclpy.qos import qos_profile_action_status_default
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_action_status_default
 from std_msgs.msg import Empty
 
 from envqa.nodes.supervisor import Nodes
+from envqa.records.timeline import Span
 from envqa.store import Store
 from tests.conftest import ROOT
 from tests.envqa.io.ros.robot.traffic import ABORTED, ERROR, EXECUTING, INFO, Recording
@@ -41,3 +43,19 @@ def test_a_failed_goal_with_its_target_cause_collision_and_place(client, memory_
         assert recording.says("why did you fail?") == "controller_server: Failed to make progress"
         assert recording.says("where were you when you collided?") == "kitchen"
         assert abs(recording.poses[0].stamp - recording.steps[0].start) < 60 * 10**9
+
+
+def test_a_stamped_pose_and_a_map_that_was_published_before_the_recorder_began(client, memory_path):
+    create, latched = client.node.create_publisher, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    poses, maps, pose = create(PoseStamped, "robot_pose", 10), create(OccupancyGrid, "map", latched), PoseStamped()
+    pose.header.frame_id, pose.pose.position.x = "map", 4.0
+    maps.publish(OccupancyGrid(info=MapMetaData(resolution=0.5, width=2, height=1), data=[0, 100]))
+
+    with Nodes({"recorder": {"memory": str(memory_path)}}):
+        deliver(client, poses, maps)
+        poses.publish(pose)
+        deliver(client, poses)
+
+    with Store(memory_path) as memory:
+        assert Recording(memory).says("where are you?") == "4.00,0.00"
+        assert memory.map(Span()).resolution == 0.5

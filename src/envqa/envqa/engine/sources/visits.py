@@ -78,7 +78,7 @@ class VisitSelection(Selection[Visits, Spell]):
 
     @cached_property
     def _visits(self) -> list[Spell]:
-        span, visits, heard = self._span, [], dict[int, list[Stretch]]()
+        span, visits, heard = self._span, list[Spell](), dict[int, list[Stretch]]()
         since, until = -END_OF_TIME if span.since is None else span.since, span.until or END_OF_TIME
         for first, last, end in self._survey.stays:
             if first.place in (self.source.places or (first.place,)):

@@ -171,3 +171,11 @@ def test_thinning_keeps_the_length_and_the_position_within_its_budget(speed):
     on_map = [(pose.x, pose.y) for pose in recording.poses if pose.frame_id == "map"]
     assert max(map(math.dist, on_map, on_map[1:])) < 0.21
     assert len(recording.poses) / seconds < 2 + 7 * speed
+
+
+def test_live_a_position_from_tf_is_stored_while_the_recording_goes_on():
+    drive = Drive().tf(-600, ("map", "odom", 3), topic="/tf_static")
+    for t in ticks(5):
+        drive.tf(t, ("odom", "base_link", min(t, 4)))
+    recording = drive.record(live_from=0, finish=False)
+    assert (recording.says("where are you?"), recording.says("how far did you drive?")) == ("7.00,0.00", "4")
