@@ -67,7 +67,7 @@ class LiveRecording(Recording):
             self._learn(topic, kind, None)
         owners = {topic: self._fleet.owner(topic, kind) for topic, kind in published.items()}
         for topic, kind in published.items():
-            if self._reader.shows(topic, kind) - _OF_ANY_NODE:
+            if kind not in SENSORS and self._reader.shows(topic, kind) - _OF_ANY_NODE:  # a sensor counts once heard
                 self._robot(owners[topic])
         records = []
         for owner, robot in self._robots.items():

@@ -150,7 +150,7 @@ class Recording:
         robot.start, self._first = robot.start or now, self._first or now
         if robot.stream.is_located and Shows.POSES not in shows:  # TF and GPS may go on without giving a position
             robot.hearing.sense(topic, {Shows.POSES}, now)
-        if message_type in SENSORS:
+        if message_type in SENSORS and topic not in robot.listening:
             robot.hearing.sense(topic, shows, now)
         else:
             if topic not in robot.listening:
