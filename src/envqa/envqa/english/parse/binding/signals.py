@@ -77,7 +77,9 @@ class SignalBinder:
         readings = self._signals(gauge, base, stat)
         best = self._run(Select(readings, base, Stat("max" if stat == "max" else "min"))).value or 0.0
         bound = {"above": best - _HAIR} if stat == "max" else {"below": best + _HAIR}
-        return SignalSpells(readings.names, size=readings.size, **bound)  # type: ignore[arg-type]
+        spells = SignalSpells(readings.names, size=readings.size, **bound)  # type: ignore[arg-type]
+        self._leaves.words.verbs[spells, "peak"] = "highest" if stat == "max" else "lowest"
+        return spells
 
     def _chosen(self, gauge: Gauge, scope: Scope, *, of_all: bool) -> list[Signal]:
         """Run by run, since two bags may have the same signal under different names."""
@@ -111,7 +113,7 @@ class SignalBinder:
         signals = self._chosen(gauge, scope, of_all=stat in ("min", "max") or frame.is_plural or frame.ask == "which")
         if frame.is_plural and gauge.fits and gauge.fits[0].quantity is Quantity.LATITUDE:
             signals += [s for s in gauge.fits if s.topic == signals[0].topic and s not in signals] if signals else []
-        ways = _EITHER_WAY if stat == "max" else (*_TURNING, Quantity.EFFORT) if stat == "mean" else ()
+        ways = _EITHER_WAY if stat == "max" or frame.flow else (*_TURNING, Quantity.EFFORT) if stat == "mean" else ()
         size = bool(signals) and all(signal.quantity in ways for signal in signals)
         if signals and (unit := frame.shown_in or frame.unit) and (own := unit_for(signals[0], unit)):
             self._leaves.words = replace(self._leaves.words, unit=own)
@@ -176,6 +178,10 @@ class SignalBinder:
                 return Select(source, scope, Stat(stat), None, Field.NAME, "most" if stat == "max" else "least")  # type: ignore[arg-type]
             if not isinstance(wanted, Stat):
                 return Select(source, scope, wanted, Pick("highest" if stat == "max" else "lowest"))  # type: ignore[arg-type]
+        if frame.change in ("up", "down") and stat == "change" and not (gauge.anchor or (period and period.until)):
+            stat = "rise" if frame.change == "up" else "fall"
+            if self._run(Select(source, scope, Stat(stat))).matched > 1:  # type: ignore[arg-type]
+                raise NotUnderstoodError("it went up and down several times; name the two times")
         if stat == "all":
             return Select(source, scope, Values(Field.VALUE))
         is_each = frame.is_plural and len(source.names) > 1 and not (request.group or frame.is_superlative)
@@ -232,9 +238,17 @@ class SignalBinder:
         if not (position or request.pick) and (isinstance(wanted, Values | Age) and wanted != Values(Field.NAME)):
             position = 1 if frame.has_bounds and not isinstance(wanted, Age) else -1
             self._leaves.assumes_latest = position == -1
+        if position and position > 0 and wanted == WHEN and frame.is_change:
+            position += self._began_so(source, scope)
         pick_ = Pick(request.pick) if request.pick else _pick(position) if position else None
         group = request.group if isinstance(request.group, Field) else None
         return Select(source, scope, wanted, pick_, group, request.across)  # type: ignore[arg-type]
+
+    def _began_so(self, source: SignalSpells, scope: Scope) -> bool:
+        """Whether the first spell was under way as the record began, and a later one shows the change."""
+        spells = self._run(Select(source, scope, Records(), Pick("first", 2))).evidence
+        first = self._run(Select(Signals(source.names), scope, Records(), Pick("first"))).evidence
+        return len(spells) > 1 and start_of(spells[0]) <= start_of(first[0])
 
     def _anchored(self, request: Request, gauge: Gauge, scope: Scope, *, is_momentary: bool) -> Scope:
         leaves, period, anchor, relation = self._leaves, request.scope.period, gauge.anchor, gauge.relation

@@ -21,7 +21,7 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
     try:
         plain = of_steps()
     except NotUnderstoodError:
-        if own := own or signals.request(text, episode, widely=True) or signals.anchored(text, episode):
+        if own := own or signals.anchored(text, episode) or signals.request(text, episode, widely=True):
             return own
         raise
     if own and not gauge:
@@ -30,7 +30,7 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
         return own if _is_unfounded(plain) or _is_of_a_state(own, plain) else plain
     if not (_is_unfounded(plain) and signals.has_any):
         return plain
-    return signals.request(text, episode, widely=True) or signals.anchored(text, episode) or plain
+    return signals.anchored(text, episode) or signals.request(text, episode, widely=True) or plain
 
 
 def _is_unfounded(request: Request) -> bool:

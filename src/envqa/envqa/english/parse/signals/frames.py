@@ -33,8 +33,8 @@ _ASKS = (
     ("share", "(?:share|percentage|percent|fraction|proportion) of (?:the |your |its )?time"),
     ("long", "how long|how much (?:of the )?time|how many (?:seconds|minutes|hours)|duration|time spent|amount of time"),
     ("count", "how many times|how often|number of times|on how many occasions"),
-    ("when", "when|(?:at )?(?:what|which) (?:time|point|moment)"),
-    ("where", "where|whereabouts"),
+    ("when", "(?<=^ )when|(?:at )?(?:what|which) (?:time|point|moment)"),
+    ("where", "(?<=^ )where(?:abouts)?"),
     ("which", "which"),
     ("many", "how many|number of"),
     ("long", "(?<!first )(?<!last )(?<!any )(?<!whole )(?<!entire )(?<!the )(?<!this )(?<!that )time|uptime"),
@@ -123,6 +123,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     words: str = ""  # that name the signal
     is_present: bool = False
     is_active: bool = False  # "did you …", unlike "was it …"
+    is_change: bool = False  # "when did it …" is not of a state that the record began in
     is_plural: bool = False
     is_spelled: bool = False
     is_superlative: bool = False  # "the hottest motor" may ask for a name
@@ -165,8 +166,14 @@ def frame_of(words: Words) -> Frame | None:
     text, implied = Text(words), list[str]()
     parts: dict[str, Any] = {
         "is_present": bool(text.has("is|are|am|now|currently|current(?= [a-z])")) and not text.has("was|were|did"),
+        "is_change": bool(text.has("did")),
         "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)")),
     }
+    text.take("(?:(?<=left )|(?<=right )|(?<=which )|(?<=front )|(?<=rear ))1(?= $| was| is| did| had)")
+    if text.has("which") and not text.has("than"):
+        text.take("(?:the )?(?:left or (?:the )?right|front or (?:the )?(?:rear|back))(?: 1)?")
+        if found := text.has("(hott|warm|cold|cool|fast|slow|high|low|heavi|light|clos|hard)er"):
+            text.take(found[0].strip(), f"{found[1]}est")
     text.take("right now|at the moment|now|currently")
     text.take("(?:(?:in )?(?:either|any|both) directions?|stops included|including (?:the )?stops|in absolute terms)")
     if not (_take_bounds(text, parts, implied) and _take_ask(text, parts, implied)):
@@ -188,6 +195,8 @@ def _take_bounds(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
         parts |= {"above": 99.0}
     if parts.keys() & {"above", "below", "reaches"}:
         text.take("drop(?:s|ped|ping)?|f[ae]ll(?:en|s)?|dip(?:ped)?|s[aiu]nk|r[io]sen?|climb(?:ed)?|spiked?|r[au]n|down")
+        implied += ["temperature"] * bool(text.take("(?:cool|heat|warm)(?:s|ed)?(?: down| off| up)?"))
+        text.take("back|down|up|again")
     if found := text.take(f"in ({_UNIT})(?= $| ,)"):
         parts["shown_in"] = UNITS[tuple(found[1].split())]
     text.take("in (?:seconds|minutes)")
@@ -252,10 +261,14 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
 
 def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame | None:
     text.take("(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)")
+    text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
     said = [word for word in text.words if word not in _FILLER]
     terms = [*terms_of(tuple(map(str.lower, _with_joints_kept(text.words)))), *implied]
+    terms += [parts["unit"].term] if "unit" in parts else []
+    if "current" in terms and _WITH_CURRENT.intersection(said):
+        parts.setdefault("flow", "out")
     harmless = {*_WITH_SPEED} if {"speed", "height", "?height", "altitude"} & {*terms} else set()
     harmless |= _WITH_WEIGHT if {"weight", "payload", "load"} & {*terms} else set()
     harmless |= _WITH_CURRENT if "current" in terms else set()
@@ -272,6 +285,7 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     hints |= {term[1:] for term in implied if term[0] == "?"} | set(terms_of(tuple(flags)))
     hard = frozenset(terms) - hints | {term for term in implied if term[0] != "?"}
     plain = [word for word in kept if word not in _FILLER]
+    hints |= {"each"} if text.has("each|both") else set()
     is_plural = text.has("each|both|all the") or any(singular(w) != w and w not in ("gps", "amps", "volts") for w in plain)
     return Frame(
         **parts,

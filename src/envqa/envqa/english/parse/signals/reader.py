@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon import signal_words
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.signal_lexicon import entry_of
+from envqa.english.lexicon.signal_lexicon import entry_of, unit_for
 from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, trimmed, word_set
 from envqa.english.parse.adjuncts import take_times
 from envqa.english.parse.references import Context
@@ -34,10 +34,11 @@ _CLAUSES = word_set("when while whilst during before after since until at in on 
 _GROUPS = {"run": Field.RUN, "shift": Field.RUN, "recording": Field.RUN, "bag": Field.RUN, "day": Field.DAY}
 _GROUPS |= {"hour": Field.HOUR, "task": Field.TASK, "episode": Field.EPISODE}
 _BARE = re.compile(
-    r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1)?)"
+    r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1| motor| joint)?)"
     r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
 )
-_IS_LASTING = re.compile(r"\b(?:[a-z]{3,}ing|(?:was|were) (?:in|on|at|above|below|under|over|open|closed|up|down))\b")
+_IS_LASTING = re.compile(r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b")
+_HITS = re.compile(r"^you (?:hit|struck|(?:bumped|crashed|ran|drove) into|collided with) (?:the|a|an|that) [a-z ]+$")
 _BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
 _MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
 _WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
@@ -133,6 +134,7 @@ class SignalReader:
         is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
         if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
             scope = replace(scope, during=Event(records=Runs, position=-1))
+        text.take("(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)", "at that")
         group = None
         if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
             group = _GROUPS[found[2]], bool(found[1])
@@ -158,9 +160,11 @@ class SignalReader:
         words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
         if stay := stay_request(words, self._lexicon, self._roster, last if is_short or len(words) < 5 else None):
             return stay
+        old = last.event.gauge if last else None
+        if old and is_short and words and words[0][0].isdigit():  # "and 5 km/h?"
+            words = ("below" if old.frame.above is None else "above", *words) if old.frame.has_bounds else words
         if (frame := frame_of(words)) is None:
             return None
-        old = last.event.gauge if last else None
         for each, is_elliptic in _completed(frame, old, words, is_short=is_short):
             gauge = gauge_of(each, self._signals, self._roster.states, widely=widely and not is_elliptic)
             if gauge and (request := _asked(gauge)):
@@ -210,6 +214,8 @@ class SignalReader:
         stay = stay_in(own, self._lexicon, self._roster)
         event = self._condition(own) if link != "for" and not stay else None
         event, is_end = stay or ((event, False) if event else self._event(link, rest))
+        if event is None and _HITS.match(rest):  # no record says what was hit
+            (event, is_end), clause = self._event(link, "you hit something"), (link, "you", "collided")
         if event is None:
             return None
         is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end")
@@ -222,8 +228,6 @@ class SignalReader:
         if link == "when" and not _IS_LASTING.search(rest) or link == "at":
             is_done = event.records is Steps and not _BEGINS.search(rest) and event.outcomes != ATTEMPTED
             link = "end" if is_ended or is_done else "start"
-        elif link == "when" and re.search(r"\b(start|beg[ai]n|stop|finish)", rest):
-            link = "end" if is_ended else "start"
         relation = link.removeprefix("just ") if link not in ("while", "during", "in", "on", "for") else "throughout"
         return None if outer.anchor else _Narrowing(outer.scope, event, relation, _said(clause))
 
@@ -281,8 +285,9 @@ def _relation(narrowing: _Narrowing, gauge: Gauge, wanted: object) -> str:
 
 def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool) -> Iterator[tuple[Frame, bool]]:
     """With what the last question said, where this one leaves it out."""
-    has_subject = frame.terms or frame.activity or (frame.unit and not (old and old.frame.unit == frame.unit))
-    if old is None or (has_subject and not is_short):
+    is_other_unit = frame.unit and not (old and old.fits and unit_for(old.fits[0], frame.unit))
+    has_subject = frame.terms or frame.activity or is_other_unit
+    if old is None or is_other_unit or (has_subject and not is_short):
         yield frame, False
         return
     last, blank = old.frame, Frame()
@@ -291,7 +296,7 @@ def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool)
         return
     given = {name: value for name in Frame.__struct_fields__ if (value := getattr(frame, name)) != getattr(blank, name)}
     if is_measured:
-        ask = last.ask if frame.has_bounds == last.has_bounds and is_short else ""
+        ask = last.ask if frame.has_bounds == last.has_bounds and is_short and frame.stat != "mean" else ""
         kept = {"unit": last.unit} if frame.has_bounds else {}
         last = Frame(ask=ask, terms=last.terms, hints=last.hints, words=last.words, **kept)
     elif frame.ask in ("when", "where", "which") and last.leaning in ("min", "max") and not last.stat:
