@@ -73,6 +73,8 @@ class Cause(StrEnum):
     NO_POSES = auto()
     NO_LOG = auto()
     NO_SIGNAL = auto()
+    SEVERAL_SIGNALS = auto()  # of which one must be chosen: see `Result.unchecked`
+    NOT_A_NUMBER = auto()
     NO_CLOCK = auto()
     NO_END = auto()
     NO_OUTCOME = auto()
@@ -121,6 +123,7 @@ class Result(Struct, frozen=True, kw_only=True):
     parts: tuple["Result", ...] = ()
     robots: tuple[str, ...] = ()  # whose records it is about, where the memory has several
     runs: tuple[str, ...] = ()  # from which a distance is added up, or the one that a state was taken from
+    sources: tuple[str, ...] = ()  # the topics by which a distance was measured
     watched: frozenset[str] = frozenset()  # the only actions that would have been recorded, if not all would
 
     @property
