@@ -89,7 +89,7 @@ def _is_named(entry: Entry, said: Terms, hints: Terms, unit: Unit | None) -> boo
             return False
     has_the_unit = bool(unit and signal.unit and said & entry.own)
     is_by_unit = bool(unit and unit.term in entry.heads)
-    is_by_hint = bool(hints & entry.heads & entry.own and said & entry.own)
+    is_by_hint = bool(hints & entry.heads - (PLAIN - entry.own) and said & entry.own)
     is_health = signal.quantity is Quantity.HEALTH and bool(hints & {"status", "state"} and said & entry.own)
     is_generic = not said & entry.heads - PLAIN and not said & entry.own - PLAIN and not said & MEASURABLE
     return (bool(said & entry.heads) and not is_generic) or has_the_unit or is_by_unit or is_by_hint or is_health

@@ -13,7 +13,8 @@ from envqa.query.measures import Age, Exists, Records, Share, Stat, Values
 from envqa.query.queries import Pick, Select
 from envqa.query.results import Item, Result, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, Incidents, Signals, SignalSpells, Source, Steps, Visits
+from envqa.query.sources import DONE, Incidents, Poses, Signals, SignalSpells, Source, Steps, Visits
+from envqa.records import Pose
 from envqa.records.stamps import SECOND, has_date, to_iso
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Signal
@@ -64,8 +65,22 @@ class SignalBinder:
             scope = leaves.at(scope, period, period.point)
         position = event.position or (-1 if wanted in (WHEN, WHEN_ENDED) else None)
         leaves.assumes_latest = bool(position and not event.position)
+        if position and wanted == WHEN_ENDED:
+            position = self._departure(source, scope, position)
         group = request.group if isinstance(request.group, Field) else None
         return Select(source, scope, wanted, position and _pick(position) or None, group, request.across)  # type: ignore[arg-type]
+
+    def _departure(self, source: Visits, scope: Scope, position: int) -> int:
+        """Of a visit that the robot was seen to end, unlike one on which the record or the scope ends."""
+        for at in (position, -2) if position == -1 else (position,):
+            found = self._run(Select(source, scope, Records(), _pick(at)))
+            if not found.rows and at == position:
+                return at
+            then = found.rows and Scope(scope.episode, until=to_iso(end_of(found.evidence[0]) + _MICROSECOND))
+            pose = then and self._leaves.latest(Poses(), then)
+            if isinstance(pose, Pose) and pose.place != found.rows[0][-1]:
+                return at
+        raise NotUnderstoodError("my record ends before I left")
 
     def source(self, gauge: Gauge, base: Scope) -> SignalSpells:
         """Of a condition, or of the moment at which a number was at its highest or lowest."""

@@ -262,6 +262,7 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
 def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame | None:
     text.take("(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)")
     text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
+    text.take("(?:switch|change|put)(?:ed|d)? (?:back )?(?:in)?to|enter(?:ed)?(?= [a-z]+ (?:mode|state))|(?:go|went) into")
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
     said = [word for word in text.words if word not in _FILLER]

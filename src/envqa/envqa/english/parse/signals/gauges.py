@@ -112,7 +112,8 @@ def _by_name(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
             numbers = [signal for signal in numbers if unit_for(signal, frame.shown_in)] or numbers
         flags = tuple(lexicon.of(Quantity.CHARGING)) if frame.flow else ()
         return Gauge(frame=frame, fits=tuple(named or numbers), charging=flags) if is_sound else None
-    if frame.ask in ("", "which") and not (frame.edge or frame.polarity is not None or frame.negated):
+    is_of_a_value = frame.ask in ("", "which") and frame.stat not in ("longest", "shortest")
+    if is_of_a_value and not (frame.edge or frame.polarity is not None or frame.negated):
         named = [signal for signal in fits if hints & entry_of(signal).heads & entry_of(signal).own]
         is_of_health = hints & {"status", "state"} and [s for s in fits if s.kind != "number"]
         flags = tuple(lexicon.of(Quantity.CHARGING)) if frame.flow else ()

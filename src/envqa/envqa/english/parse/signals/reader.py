@@ -134,10 +134,11 @@ class SignalReader:
         is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
         if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
             scope = replace(scope, during=Event(records=Runs, position=-1))
-        text.take("(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)", "at that")
+        text.take("(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)", "when that")
         group = None
         if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
             group = _GROUPS[found[2]], bool(found[1])
+            text = Text(("what",) * bool(found[1]) + text.words)
         if text.has("average|mean"):
             text.take("(?:moving|driving|cruising|travel) speed", "speed while moving")
         words, period = take_times(text.words, self._now)
