@@ -40,11 +40,22 @@ def run(key, name, records, *, robot="", later=0):
 
 
 def step(action, *args, since, until):
-    return Step(id=f"{action}{since}", action=action, args=args, start=START + since * SECOND, end=START + until * SECOND)
+    return Step(
+        id=f"{action}{since}", action=action, args=args, start=START + since * SECOND, end=START + until * SECOND
+    )
 
 
 def porter():
-    places = {0: "dock", 60: "", 100: "ward_3", 200: "corridor", 220: "ward_5", 260: "corridor", 280: "ward_3", 400: "dock"}
+    places = {
+        0: "dock",
+        60: "",
+        100: "ward_3",
+        200: "corridor",
+        220: "ward_5",
+        260: "corridor",
+        280: "ward_3",
+        400: "dock",
+    }
     return [
         signal("/odom/speed", {0: 0, 60: 0.5, 100: 0, 200: 1.25, 220: 0.25, 300: 0}, Quantity.SPEED, "m/s"),
         signal("/cmd_vel/speed", {0: 0, 60: 2, 300: 0}, Quantity.COMMANDED_SPEED, "m/s"),
@@ -189,7 +200,16 @@ TABLES = {
         what was the battery temperature => unknown
         did the humidity go above 50% => unknown
         battery at 11:00 => unknown
-        why did the battery drop => unknown
+        how long did the battery last => not_understood
+        what was the battery drain rate => not_understood
+        battery when you left the dock => 40
+        battery 2 minutes into the run => 30
+        top speed in the first 2 minutes => 0.5
+        were you parked between 10:02 and 10:04 => no
+        were you parked between 10:02 and 10:03 => yes
+        how long were you stopped at 10:02 => 100
+        how many amps did it draw at most => 8
+        how long did it stay in ward 3 the first time => 100
         will the battery last => not_understood
         how long did it take to reach 30% => unknown
         how long were you in ward 3 => 220

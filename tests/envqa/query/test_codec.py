@@ -27,7 +27,7 @@ COUNT = STEPS | {"measure": {"type": "count"}}
     (STEPS | {"group_by": "year"}, ["$.group_by", "hour, day, weekday"]),
     (STEPS | {"group_by": "node"}, ["`group_by` is node", "only name, start"]),
     (STEPS | {"groupby": "day"}, ["`groupby`", "pick, group_by, across"]),
-    (STEPS | {"pick": {"end": "latest"}}, ["$.pick.end", "attempts, first, last"]),
+    (STEPS | {"pick": {"end": "latest"}}, ["$.pick.end", "attempts, first, highest, last"]),
     (STEPS | {"scope": {"type": "scope"}}, ["`type`", "choices are episode, since"]),
     (STEPS | {"scope": {"after": {"source": {"type": "step"}}}}, ["$.scope.after.source.type", "steps, tasks"]),
     (STEPS | {"scope": {"since": "yesterday"}}, ["`since`", "ISO 8601"]),

@@ -139,4 +139,4 @@ class Stat(BaseMeasure, frozen=True):
         require(isinstance(source, Signals), "measure", "needs signals")
 
 
-Measure = Stat | Records | Exists | Values | Count | Share | Every | Duration | Age | Distance | DistanceToGoal
+Measure = Records | Exists | Values | Count | Share | Every | Duration | Age | Distance | DistanceToGoal | Stat

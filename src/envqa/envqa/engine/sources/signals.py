@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
@@ -89,7 +90,7 @@ class SignalSelection(_OfSignals[Signals, Sample]):
             parts = [kind(context, replace(source, names=frozenset({name})), window) for name in sorted(source.names)]
         else:
             edges = midnights(next(self.iterate()).stamp, self.latest()[0].stamp)
-            days = zip(edges, edges[1:], strict=False)
+            days = pairwise(edges)
             parts = [kind(context, source, window.narrowed(since=since, until=until)) for since, until in days]
         return {self.value(part.latest()[0], field): part for part in parts if part.latest()}
 

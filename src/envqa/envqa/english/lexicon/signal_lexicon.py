@@ -23,10 +23,12 @@ from envqa.records.types import Quantity, Signal
 
 Terms = frozenset[str]
 
-# Where the same words fit several, the robot's own speed is meant before a wheel's, and what it did before what it was told.
+# Where the same words fit several, the robot's own speed comes before a joint's, and a measurement before a command.
 _ORDER = {Quantity.OTHER: 1, Quantity.ANGULAR_VELOCITY: 2, Quantity.VELOCITY: 2, Quantity.HEALTH: 5}
 _COMMANDS = (Quantity.COMMANDED_SPEED, Quantity.COMMANDED_TURN_RATE)
 _OF_THE_BODY = (Quantity.SPEED, Quantity.TURN_RATE, *_COMMANDS)
+_OF_MACHINES = frozenset({"button", "switch", "safety", "contact", "hit"})
+_TELLING = frozenset({"rate", "angle", "distance", "count", "load", "strength", "direction"})  # of the hints
 _ONE_EACH = (*_OF_THE_BODY, Quantity.LATITUDE, Quantity.LONGITUDE, Quantity.ALTITUDE, Quantity.FIX)
 
 
@@ -83,6 +85,8 @@ def _is_named(entry: Entry, said: Terms, hints: Terms, unit: Unit | None) -> boo
     qualifiers = QUALIFIERS & (leaf if is_guessed else entry.own if signal.quantity is Quantity.RANGE else frozenset())
     if (qualifiers | (entry.heads & {"turn"})) - all_said:
         return False
+    if (hints & _TELLING) - entry.terms - ({"rate"} if "speed" in said else set()):
+        return False
     if signal.kind == "flag":  # `/estop/released` is not the emergency stop
         meant = {term for term in leaf - PLAIN - SIDES if term.isalpha()}
         if signal.quantity is not Quantity.CHARGING and meant - all_said - _OF_MACHINES:
@@ -93,9 +97,6 @@ def _is_named(entry: Entry, said: Terms, hints: Terms, unit: Unit | None) -> boo
     is_health = signal.quantity is Quantity.HEALTH and bool(hints & {"status", "state"} and said & entry.own)
     is_generic = not said & entry.heads - PLAIN and not said & entry.own - PLAIN and not said & MEASURABLE
     return (bool(said & entry.heads) and not is_generic) or has_the_unit or is_by_unit or is_by_hint or is_health
-
-
-_OF_MACHINES = frozenset({"button", "switch", "safety", "contact", "hit"})
 
 
 def unit_for(signal: Signal, said: Unit) -> Unit | None:

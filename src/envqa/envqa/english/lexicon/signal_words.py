@@ -9,7 +9,7 @@ from envqa.english.lexicon.words import Words, phrases, singular, starts_with, w
 from envqa.records.types import Quantity
 
 _SYNONYMS = {
-    "speed": "velocity, vel, fast, quick, quickly, pace, groundspeed, ground speed",
+    "speed": "velocity, vel, fast, pace, groundspeed, ground speed",
     "command": "cmd, commanded, requested, setpoint, set point, desired, demanded, told to, asked to",
     "odom": "odometry",
     "battery": "batt, bat, bms, battery pack, juice",
@@ -49,7 +49,7 @@ _SYNONYMS = {
     "satellite": "sat",
     "count": "num",
     "tire": "tyre",
-    "rear": "back",
+    "rear": "back, aft",
     "ambient": "air, outside, room",
     "height": "tall",
     "auto": "autonomous, automatic, autonomously, autonomy",
@@ -60,9 +60,9 @@ _SYNONYMS = {
     "spray": "sprayer",
 }
 _OF_QUANTITIES = {
-    Quantity.SPEED: "speed | measured actual linear forward x",
-    Quantity.TURN_RATE: "turn speed | measured actual z",
-    Quantity.COMMANDED_SPEED: "speed command | linear forward x target",
+    Quantity.SPEED: "speed | measured actual linear forward x twist",
+    Quantity.TURN_RATE: "turn speed | measured actual z twist",
+    Quantity.COMMANDED_SPEED: "speed command | linear forward x target twist",
     Quantity.COMMANDED_TURN_RATE: "turn speed | command z target",
     Quantity.BATTERY: "battery percent | charge power",
     Quantity.CHARGING: "charge | battery",
@@ -75,8 +75,8 @@ _OF_QUANTITIES = {
     Quantity.ALTITUDE: "altitude height | gps",
     Quantity.FIX: "fix gps | quality type lock signal rtk",
     Quantity.POSITION: "position angle height | joint",
-    Quantity.VELOCITY: "speed | joint",
-    Quantity.EFFORT: "effort force | joint motor",
+    Quantity.VELOCITY: "speed | joint turn",
+    Quantity.EFFORT: "effort force | joint motor load",
     Quantity.ACCELERATION: "acceleration | imu linear axis",
     Quantity.ANGULAR_VELOCITY: "turn speed gyro | imu axis",
     Quantity.ROLL: "roll tilt | imu angle",
@@ -90,9 +90,10 @@ _IMPLIED = {
     "weight": "load payload",
     "rssi": "wifi signal strength",
     "dbm": "rssi wifi signal strength",
-    "wifi": "signal",
+    "wifi": "signal strength",
     "db": "noise",
     "frequency": "rate",
+    "satellite": "count",
     "level": "full",
     "percent": "full",
     "tank": "full",
@@ -118,7 +119,9 @@ MEASURABLE = word_set("""
 """)
 OPPOSITES = {
     a: b
-    for pair in phrases("open close, raise lower, auto manual, lock unlock, dock undock, connect disconnect, arm disarm")
+    for pair in phrases(
+        "open close, raise lower, auto manual, lock unlock, dock undock, connect disconnect, arm disarm"
+    )
     for a, b in (pair, pair[::-1])
 } | {"up": "lower", "down": "raise"}
 

@@ -1,7 +1,7 @@
 """The rules for a mobile robot's goals and positions, and for its log. They are read as those in `grammar` are."""
 
 from envqa.english.parse.rules import Rule, rule
-from envqa.english.parse.tree import WHEN, WHERE_TO, WHY
+from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE_TO, WHY
 from envqa.query.base import Field
 from envqa.query.measures import Count, DistanceToGoal, Every, Exists, Records
 from envqa.query.queries import Aspect
@@ -24,6 +24,11 @@ _GOALS = (
     rule(WHY, "why (did|was) <goal:event> (fail|aborted|abort)", event={"outcomes": FAILED}),
     rule(WHY, "why was <goal:event> (cancelled|canceled|preempted)", event={"outcomes": CANCELLED}),
     rule(Exists(), "did (<goal:event>|any [of the|of your] <goals:event>) fail", event={"outcomes": FAILED}),
+    rule(Exists(), """
+        (was|were) (<goal:event>|any [of the|of your] <goals:event>|any <goal:event>) (cancelled|canceled)
+        """, event={"outcomes": CANCELLED}),
+    rule(WHEN_ENDED, "when (did|was) <goal:event> [was] (fail|failed|aborted|abort)", event={"outcomes": FAILED}),
+    rule(WHEN_ENDED, "when (did|was) <goal:event> [was|get] (cancelled|canceled)", event={"outcomes": CANCELLED}),
     rule(Count(), """
         how many <goals:event> (DID you REACH|were (reached|achieved|completed|successful)|succeeded)"""),
     rule(Count(), "how many <goals:event> [have|did you] (fail|failed)", event={"outcomes": FAILED}),

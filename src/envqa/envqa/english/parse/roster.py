@@ -49,6 +49,11 @@ class Roster:
     def signals(self) -> SignalLexicon:
         return signal_lexicon(tuple(self._timeline.signals()))
 
+    def extent(self, name: str) -> tuple[int, int] | None:
+        """Of the run with that name, or else of the latest."""
+        found = self._timeline.episode(name) if name else next(self._timeline.runs(Span(), newest_first=True), None)
+        return (found.start, found.end) if found and found.end else None
+
     def states(self, signal: Signal) -> frozenset[str]:
         """Those that it has been in, without what follows a colon."""
         if signal not in self._states:

@@ -241,9 +241,9 @@ class Wording:
 
     def _anchor(self, anchor: Anchor) -> str:
         if isinstance(source := anchor.source, SignalSpells):
-            nth = f" (the {_POSITIONS[anchor.position]} time)" if anchor.position in _POSITIONS else ""
+            nth = {**_POSITIONS, -1: "last"}.get(anchor.position) or f"number {anchor.position}"
             peak, activity = self.reading.verbs.get((source, "peak")), self.reading.verbs.get(source)
-            how = f"at its {peak}" if peak else condition(source) + (nth or " (the last time)" * (anchor.position == -1))
+            how = f"at its {peak}" if peak else f"{condition(source)} (the {nth} time)"
             return f"I was {activity}" if activity else f"{either(source.names)} was {how}"
         if isinstance(anchor.source, Runs) and anchor.source.names:
             return f"the run {_either(anchor.source.names)}"

@@ -9,7 +9,7 @@ from envqa.english.lexicon.signal_lexicon import chosen, unit_for
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
-from envqa.query.measures import Age, Exists, Records, Share, Stat, Values
+from envqa.query.measures import Age, Duration, Exists, Records, Share, Stat, Values
 from envqa.query.queries import Pick, Select
 from envqa.query.results import Item, Result, end_of, start_of
 from envqa.query.scope import Anchor, Scope
@@ -68,7 +68,7 @@ class SignalBinder:
         if position and wanted == WHEN_ENDED:
             position = self._departure(source, scope, position)
         group = request.group if isinstance(request.group, Field) else None
-        return Select(source, scope, wanted, position and _pick(position) or None, group, request.across)  # type: ignore[arg-type]
+        return Select(source, scope, wanted, (position and _pick(position)) or None, group, request.across)  # type: ignore[arg-type]
 
     def _departure(self, source: Visits, scope: Scope, position: int) -> int:
         """Of a visit that the robot was seen to end, unlike one on which the record or the scope ends."""
@@ -118,7 +118,9 @@ class SignalBinder:
             self._leaves.words.verbs[source, "whenever"] = as_told(gauge.anchor_words)
             return source if source.has(Field.END) else None
         if gauge.charging and not gauge.anchor:
-            source = SignalSpells(self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"}))
+            source = SignalSpells(
+                self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"})
+            )
             self._leaves.words.verbs[source, "whenever"] = f"while {'not ' * (gauge.frame.flow != 'in')}charging"
             return source
         return None
@@ -189,7 +191,9 @@ class SignalBinder:
         if edge and (frame.stat or frame.change) and not is_near:
             raise NotUnderstoodError("nothing says how much of the time its start or its end is")
         if stat in ("min", "max") and gauge.fits:
-            if wanted == Values(Field.NAME) or (_asks_for_a_name(gauge) and len(source.names) > 1 and not request.group):
+            if wanted == Values(Field.NAME) or (
+                _asks_for_a_name(gauge) and len(source.names) > 1 and not request.group
+            ):
                 return Select(source, scope, Stat(stat), None, Field.NAME, "most" if stat == "max" else "least")  # type: ignore[arg-type]
             if not isinstance(wanted, Stat):
                 return Select(source, scope, wanted, Pick("highest" if stat == "max" else "lowest"))  # type: ignore[arg-type]
@@ -211,7 +215,7 @@ class SignalBinder:
                 return {"down": "fall", "up": "rise"}.get(frame.change, frame.change)
             return frame.change if frame.change in ("fall", "rise") else "change"
         is_near = quantities == {Quantity.RANGE} and len(gauge.fits) > 1 and "min" in (frame.stat, frame.leaning)
-        if frame.stat and not (is_momentary and scope.edge) or (is_near and is_momentary and not scope.edge):
+        if (frame.stat and not (is_momentary and scope.edge)) or (is_near and is_momentary and not scope.edge):
             return frame.stat or "min"
         if scope.edge or frame.position:
             return "first" if scope.edge == "beginning" or frame.position == 1 else "last"
@@ -226,10 +230,14 @@ class SignalBinder:
 
     def _spells(self, request: Request, gauge: Gauge, scope: Scope) -> Select:
         frame, wanted, phrase = gauge.frame, request.wanted, request.scope
-        source = self._condition(gauge, scope, self._whenever(gauge, scope))
-        is_whether = wanted == Exists() and not frame.always
         is_point = phrase.period and phrase.period.point and not (frame.is_active and not frame.activity)
-        is_momentary = is_whether and bool(gauge.relation not in ("", "throughout") or is_point)
+        is_momentary = bool(gauge.relation not in ("", "throughout") or is_point) and not frame.always
+        is_momentary &= wanted == Exists() or (wanted == Duration() and bool(is_point))
+        is_of_a_while = (gauge.anchor or (phrase.period and phrase.period.assumes_day)) and not is_momentary
+        if frame.activity == "still" and wanted == Exists() and is_of_a_while and not frame.is_ever:
+            frame = replace(frame, always=True)  # "were you parked between two and three"
+        source = self._condition(replace(gauge, frame=frame), scope, self._whenever(gauge, scope))
+        is_whether = wanted == Exists() and not frame.always
         scope = self._anchored(request, gauge, scope, is_momentary=is_momentary)
         edge = phrase.edge or ("end" if (frame.is_present and not phrase.period) or frame.edge == "end" else None)
         if frame.always and wanted == Exists():
@@ -273,6 +281,8 @@ class SignalBinder:
         if relation == "throughout" and not anchor.position and source.has(Field.END):
             return scope
         place, position = leaves.placed(anchor, Scope()).place, anchor.position or usual_position(anchor)
+        if isinstance(source, Visits) and relation in ("end", "after"):
+            position = self._departure(source, scope, position)
         found = self._run(Select(source, replace(scope, place=place), Records(), _pick(position)))
         if not is_momentary or found.cause or not found.rows:
             side = relation if relation in ("before", "after") else "during"
@@ -281,7 +291,11 @@ class SignalBinder:
         if relation in ("end", "after") and found.rows[0][1] is None and source.has(Field.END):
             raise NotUnderstoodError("that did not end within my record")
         stamp = end_of(item) if relation in ("end", "after") else start_of(item)
-        is_mishap = isinstance(source, Incidents) or anchor.says("collide", "hit", "bump") or bool(anchor.gauge and anchor.gauge.values)
+        is_mishap = (
+            isinstance(source, Incidents)
+            or anchor.says("collide", "hit", "bump")
+            or bool(anchor.gauge and anchor.gauge.values)
+        )
         is_motion = all(signal.quantity in (*_SPEEDS, *_TURNING) for signal in gauge.fits)
         lead = _BEFORE_IMPACT if relation == "start" and is_mishap and is_motion else -_MICROSECOND
         stamp += {"before": -SECOND, "after": SECOND}.get(relation, -lead)
@@ -299,7 +313,9 @@ class SignalBinder:
 
 def as_told(words: str) -> str:
     swapped = {"you": "I", "it": "I", "your": "my", "its": "my"}
-    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace("I were", "I was")
+    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace(
+        "I were", "I was"
+    )
 
 
 def usual_position(event: Event) -> int:

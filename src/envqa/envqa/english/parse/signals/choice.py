@@ -1,15 +1,18 @@
 """Where a question can be read as about signals and as about steps, the better record answers."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from envqa.english.parse.signals.reader import SignalReader
-from envqa.english.parse.tree import Event, NotUnderstoodError, Request
+from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.measures import Distance
 from envqa.query.queries import Aspect
 from envqa.query.sources import Sightings, Steps
 from envqa.records.types import Quantity
+
+_SETS_OFF = re.compile(r"\b(go|went|gone)\b", re.IGNORECASE)
 
 
 def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Callable[[], Request]) -> Request:
@@ -25,6 +28,10 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
             return own
         raise
     if own and not gauge:
+        if not plain.event.goes or _is_unfounded(plain):
+            own = replace(own, events=(replace(own.event, is_goal=False),))
+        elif own.event.is_goal and plain.wanted == WHEN and signals.has_any and not _SETS_OFF.search(text):
+            plain = replace(plain, wanted=WHEN_ENDED)
         return replace(own, otherwise=plain)
     if own and gauge:
         return own if _is_unfounded(plain) or _is_of_a_state(own, plain) else plain

@@ -58,11 +58,17 @@ def gauge_of(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bo
     if not frame.terms and not frame.hints & {"state", "status"}:
         return None
     gauge = _of_gps(frame, lexicon) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
-    is_measurable = frame.terms & MEASURABLE or frame.is_spelled and frame.has_bounds
-    is_a_name = len(frame.terms) < 5 and not frame.negated and GUARDED.isdisjoint(frame.words.split())
-    if gauge is None and widely and is_measurable and is_a_name:
-        return Gauge(frame=frame)
-    return gauge
+    is_measurable = frame.terms & MEASURABLE or (frame.is_spelled and frame.has_bounds)
+    return gauge or (Gauge(frame=frame) if widely and is_measurable and _is_missing(frame, lexicon) else None)
+
+
+def _is_missing(frame: Frame, lexicon: SignalLexicon) -> bool:
+    """Whether the words name a signal that is not there, and not one that is, among words that were not understood."""
+    if len(frame.terms) > 4 or frame.negated or not GUARDED.isdisjoint(frame.words.split()):
+        return False
+    is_unmeasured = not frame.terms & MEASURABLE <= lexicon.terms or frame.terms.isdisjoint(lexicon.terms)
+    is_elsewhere = frame.terms - {"ambient"} <= lexicon.terms and not lexicon.fitting(frame.terms, unit=frame.unit)
+    return is_unmeasured or is_elsewhere
 
 
 def _settled(frame: Frame) -> Frame:

@@ -19,10 +19,21 @@ from envqa.english.parse.signals import frames, stays, tokens
 from envqa.english.parse.signals.frames import Frame, Text, frame_of, with_ranges_spelled
 from envqa.english.parse.signals.gauges import Gauge, gauge_of
 from envqa.english.parse.signals.stays import MAY_BE_A_STAY, place_in, stay_in, stay_request
-from envqa.english.parse.tree import UNSCOPED, WHEN, WHEN_ENDED, WHERE, Event, NotUnderstoodError, Request, ScopePhrase
+from envqa.english.parse.tree import (
+    UNSCOPED,
+    WHEN,
+    WHEN_ENDED,
+    WHERE,
+    Event,
+    NotUnderstoodError,
+    Period,
+    Request,
+    ScopePhrase,
+)
 from envqa.query.base import Field
 from envqa.query.measures import Age, Count, Duration, Exists, Measure, Share, Stat, Values
-from envqa.query.sources import ATTEMPTED, Runs, Signals, SignalSpells, Steps, Visits
+from envqa.query.sources import ATTEMPTED, Incidents, Runs, Signals, SignalSpells, Steps, Visits
+from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity
 
 Plain = Callable[[str], Request | None]  # the grammar of steps
@@ -37,9 +48,13 @@ _BARE = re.compile(
     r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1| motor| joint)?)"
     r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
 )
-_IS_LASTING = re.compile(r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b")
+_IS_LASTING = re.compile(
+    r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b"
+)
 _HITS = re.compile(r"^you (?:hit|struck|(?:bumped|crashed|ran|drove) into|collided with) (?:the|a|an|that) [a-z ]+$")
-_BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
+_BEGINS = re.compile(
+    r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b"
+)
 _MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
 _WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
 
@@ -62,7 +77,7 @@ class SignalReader:
 
     def names_one(self, word: str) -> bool:
         """Or a quantity, even with a slip."""
-        terms = signal_words.terms_of(self._words(word))
+        terms = signal_words.terms_of(self._words(word) if self.has_any else (word,))
         return bool(terms) and all(term in self._signals.terms or term in signal_words.MEASURABLE for term in terms)
 
     def may_read(self, text: str) -> bool:
@@ -123,6 +138,7 @@ class SignalReader:
         text, scope = Text(self._words(typed)), ScopePhrase(episode=episode)
         whole = f"{_RUN}|{_TASK}" if self._roster.has_only_runs else _RUN
         the_run = f"(?:the|this|your|its|that) (?:whole |entire |full )?(?:{whole})"
+        into = self._time_into(text, the_run, episode)
         found = text.take(
             rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)(?: of (?:{the_run}|(?=the day )))?"
             rf"(?! of)|(?:at )?(?:{_RUN}) (start|end)|when {the_run} (started|began|ended|finished|stopped|starts|ends)"
@@ -134,15 +150,39 @@ class SignalReader:
         is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
         if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
             scope = replace(scope, during=Event(records=Runs, position=-1))
-        text.take("(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)", "when that")
+        text.take(
+            "(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)",
+            "when that",
+        )
         group = None
-        if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
+        if found := text.take(
+            f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"
+        ):
             group = _GROUPS[found[2]], bool(found[1])
             text = Text(("what",) * bool(found[1]) + text.words)
         if text.has("average|mean"):
             text.take("(?:moving|driving|cruising|travel) speed", "speed while moving")
         words, period = take_times(text.words, self._now)
-        return trimmed(words), replace(scope, period=period), group
+        if period and into:
+            raise NotUnderstoodError("it names two times that do not go together")
+        return trimmed(words), replace(scope, period=period or into), group
+
+    def _time_into(self, text: Text, the_run: str, episode: str) -> Period | None:
+        """ "Five minutes in", "in the last minute of the run"."""
+        length = r"(\d+(?:\.\d+)? )?(s|secs?|seconds?|mins?|minutes?|hours?)"
+        ways = (
+            ("point", rf"(?:at |after )?(?=\d){length} (?:into {the_run}|in(?= $))"),
+            ("first", f"(?:in|during|over|for) the first {length}(?: of {the_run})?"),
+            ("last", f"(?:in|during|over|for) the (?:last|final) {length} of {the_run}"),
+        )
+        for way, pattern in ways:
+            if text.has(pattern) and (extent := self._roster.extent(episode)) and (found := text.take(pattern)):
+                size = round(float(found[1] or 1) * {"s": 1, "m": 60, "h": 3600}[found[2][0]] * SECOND) or 1000
+                (start, end), words = extent, found[0].strip()
+                if way == "point":
+                    return Period(words, start + size, start + size + SECOND, start + size)
+                return Period(words, start, start + size) if way == "first" else Period(words, end - size, end + SECOND)
+        return None
 
     def _splits(
         self, words: Words, scope: ScopePhrase, is_main: Callable[[Words], bool], depth: int = 2
@@ -187,6 +227,8 @@ class SignalReader:
         if gauge is None:  # a stay
             if narrowing.anchor and narrowing.relation in ("before", "after"):
                 return replace(request, scope=replace(request.scope, **{narrowing.relation: narrowing.anchor}))
+            if narrowing.anchor and narrowing.anchor.records is Incidents and request.wanted == Exists():
+                return replace(request, scope=replace(request.scope, during=narrowing.anchor))
             return None if narrowing.anchor or group or new.edge else request
         if is_new:
             relation = _relation(narrowing, gauge, request.wanted)
@@ -226,11 +268,15 @@ class SignalReader:
             side = side or "during"
             is_free = getattr(outer.scope, side) is None
             return replace(outer, scope=replace(outer.scope, **{side: event})) if is_free else None
-        if link == "when" and not _IS_LASTING.search(rest) or link == "at":
+        if (link == "when" and not _IS_LASTING.search(rest)) or link == "at":
             is_done = event.records is Steps and not _BEGINS.search(rest) and event.outcomes != ATTEMPTED
             link = "end" if is_ended or is_done else "start"
         relation = link.removeprefix("just ") if link not in ("while", "during", "in", "on", "for") else "throughout"
-        return None if outer.anchor else _Narrowing(outer.scope, event, relation, _said(clause))
+        return (
+            None
+            if outer.anchor
+            else _Narrowing(outer.scope, event, relation, _said(clause).replace("when that", "then"))
+        )
 
     def _condition(self, words: Words) -> Event | None:
         frame = frame_of(words)
@@ -319,8 +365,6 @@ def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool)
 def _asked(gauge: Gauge) -> Request | None:
     frame = gauge.frame
     wanted = _of_spells(gauge) if gauge.is_condition else _of_readings(gauge)
-    if wanted is None and not gauge.fits:
-        wanted = Stat()
     records = SignalSpells if gauge.is_condition else Signals
     event = Event(records=records, gauge=gauge, position=frame.position)
     pick: Any = frame.stat if frame.stat in ("longest", "shortest") else None

@@ -23,7 +23,7 @@ _PASSES = (
 )
 _ARRIVES = "reach(?:ed)?|arrived?(?: at| in)?|(?:get|got|go|went|gone|come|came|make it|made it|return|returned) (?:back )?to|been to"
 _LEAVES = "leave|left|exit(?:ed)?|depart(?:ed)?(?: from)?"
-_IS_IN = r"(?:(?:spen[dt]|stay(?:ed)?|remain(?:ed)?|be|been|linger(?:ed)?) )?(?:in|at|inside|within)"
+_IS_IN = r"(?:(?:spen[dt]|stay(?:ed)?|remain(?:ed)?|be|been|linger(?:ed)?|sit|sat|wait(?:ed)?|stop(?:ped)?) )?(?:in|at|inside|within)"
 _FILLER = f"{_YOU}|did|was|were|have|has|been|ever|at all|at any (?:time|point)|actually|really|even|in total|total|overall|altogether|,"
 _ASKS: tuple[tuple[str, Measure], ...] = (
     ("how many times|how often|how many(?= visits)|number of(?: times)?", Count()),
@@ -32,7 +32,7 @@ _ASKS: tuple[tuple[str, Measure], ...] = (
 )
 WORDS = frozenset(re.findall("[a-z]{2,}", f"{_PLACES} {_ENTERS} {_PASSES} {_ARRIVES} {_LEAVES} {_IS_IN} spend spent"))
 MAY_BE_A_STAY = re.compile(
-    r"\b(pass|through|cross|ent|visit|spen|stay|le(av|ft)|exit|long|time|been|go(ne)? (in)?to|reach|arriv|w(as|ere) (you|it|the r))",
+    r"\b(pass|through|cross|ent|visit|spen|stay|sit|le(av|ft)|exit|long|time|been|go(ne)? (in)?to|reach|arriv|w(as|ere) (you|it|the r))",
     re.IGNORECASE,
 )
 _CUES = WORDS - {"the", "it", "to", "of", "from"} | {"where"}
@@ -91,7 +91,8 @@ def _of_one(text: Text, lexicon: Lexicon) -> Request | None:
     wanted = next((wanted for pattern, wanted in _ASKS if text.take(pattern)), Exists() if is_whether else None)
     stat = text.take("on average|average|(?:the |your )?longest")
     position = _position(text)
-    text.take("(?:the |your |its )?(?:stay|visit)(?= (?:in|at|to) )(?: to)?" if stat or position else "#", "in")
+    if stat or position:
+        text.take("(?:the |your |its )?(?:stay|visit) (?:in|at|to)", "in")
     verb = text.take(f"({_LEAVES})|({_ARRIVES})|({_ENTERS}|{_PASSES})|{_IS_IN}")
     while text.take(f"{_FILLER}|for(?= $)|spen[dt]"):
         pass
@@ -111,7 +112,9 @@ def _of_one(text: Text, lexicon: Lexicon) -> Request | None:
 def _of_all(text: Text, lexicon: Lexicon) -> Request | None:
     """ "Which rooms did you pass through?", "where did you spend most time?"."""
     kind, is_count = None, bool(text.has("how many"))
-    head = text.take(f"(?:in |through )?(?:which|what|list(?: all)?(?: the)?|how many) (?:{_PLACES}|([a-z]+))|(where)")
+    head = text.take(
+        f"(?:in |through )?(?:which|what|list(?: all)?(?: the)?|how many) (?:different |named )?(?:{_PLACES}|([a-z]+))|(where)"
+    )
     each = not head and text.take(f"(?:in |at )?(?:each|every|per|by) (?:{_PLACES}|([a-z]+))")
     if not (found := head or each):
         return None
