@@ -8,7 +8,7 @@ import dataclasses
 from msgspec.structs import replace
 
 from envqa.engine.context import Context
-from envqa.engine.gaps import hearing
+from envqa.engine.gaps import hearing, unreadable
 from envqa.engine.sources.silences import shown_by, watched_actions
 from envqa.engine.windows import Window, local_day
 from envqa.query.measures import Exists
@@ -34,6 +34,8 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     if result.cause not in _OF_ABSENCE or isinstance(getattr(query, "source", None), Runs):
         return result
     shows, span, at = _shows(context, query), window.base, query.scope.stamp("at")
+    if result.cause not in _OF_SILENCE and (gap := unreadable(context, span, shows)):
+        return Result(cause=Cause.LOST, gaps=(gap,))
     if result.cause and context.shown and context.shown.isdisjoint(shows):
         return result  # its own cause says that there never was such a source
     at = window.now if at is None and _is_of_now(query, result) else at

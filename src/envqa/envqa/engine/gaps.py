@@ -43,6 +43,16 @@ def hearing(context: Context, span: Span, shows: Sequence[str], now: int) -> Hea
     return Hearing(tuple(gaps), is_blank and not _has_any(context.timeline, span, shows))
 
 
+def unreadable(context: Context, span: Span, shows: Sequence[str]) -> Gap | None:
+    """If the only sources that would have told were there, and could not be read."""
+    found = context.timeline.coverage(span, shows)
+    skipped = [each for each in found if each.loss is Loss.SKIPPED and each.source and each.shows == shows[0]]
+    if not skipped or _has_any(context.timeline, span, shows[:1]):
+        return None
+    missing, topics = union((each.start, each.end + 1) for each in skipped), sorted({each.source for each in skipped})
+    return Gap(shows[0], Loss.SKIPPED, tuple(missing), messages=sum(e.count for e in skipped), topics=tuple(topics))
+
+
 class _Robot:
     def __init__(self, context: Context, span: Span, shows: Sequence[str], now: int, name: str) -> None:
         self._context, self._span, self._shows, self._now, self._name = context, span, shows, now, name

@@ -95,6 +95,7 @@ class Gap(NamedTuple):
     robot: str = ""  # where the memory has several
     messages: int = 0  # that were skipped or lost, if that is known
     goes_on: bool = False  # the recorder is still not recording
+    topics: tuple[str, ...] = ()  # that were there, and of which nothing could be read
 
 
 class Result(Struct, frozen=True, kw_only=True):

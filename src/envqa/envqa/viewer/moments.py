@@ -10,7 +10,7 @@ from werkzeug.exceptions import NotFound
 from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.answers import Evidence
 from envqa.records.stamps import SECOND
-from envqa.records.timeline import SightingFilter, Span, StepFilter
+from envqa.records.timeline import NoteFilter, SightingFilter, Span, StepFilter
 from envqa.store.overview import FrameHeader, Overview
 from envqa.viewer.focus import Focus, narrowed
 from envqa.viewer.parameters import Parameters
@@ -19,6 +19,7 @@ STEPS_EITHER_SIDE = 40
 MOST_CHILDREN = 200
 MOST_NOTES = 30
 MOST_SIGHTINGS = 200
+_ALARMS = NoteFilter(levels=("warn", "error", "fatal"))
 _DEEPEST = 20  # also ends a circle of parents
 
 
@@ -35,9 +36,8 @@ def frame_at(shown: Focus, camera: str, stamp: int) -> FrameHeader | None:
 
 
 def log_lines(memory: Overview, span: Span) -> list[Note]:
-    """The last few."""
-    lines = memory.notes(span, newest_first=True)
-    return list(islice(lines, MOST_NOTES))[::-1]
+    """The last few warnings and errors."""
+    return list(memory.notes(span, _ALARMS, newest_first=True, limit=MOST_NOTES))[::-1]
 
 
 def moment(memory: Overview, given: Parameters) -> dict[str, Any]:

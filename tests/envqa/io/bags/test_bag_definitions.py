@@ -73,7 +73,7 @@ def test_both_layouts_of_nav2s_tree_log_are_read_without_a_definition(layout, tm
 def test_a_bad_schema_or_message_costs_only_itself(tmp_path):
     feedback = ("/dock/_action/feedback", "dock_msgs/action/Dock_FeedbackMessage", "", [A_GRIP] * 3)
     bell = ("/bell", STRING, "", [b"\0\1\0\0\xff\xff", cdr(STRING, data="")])
-    bag = write_mcap(tmp_path / "a.mcap", [feedback, bell, ("/chat", STRING, "", [A_GRIP])])
+    bag = write_mcap(tmp_path / "a.mcap", [feedback, bell, ("/chat", STRING, "", [cdr(STRING, data="long " * 1000)])])
     _, report = imported(bag, bag_settings=BagSettings(RobotMap(rules=(TopicRule(topic="bell", step="ring"),))))
     counts = {skip.what.rpartition(" ")[2]: skip.total for skip in report.skipped}
     assert (report.steps, report.messages, report.unused) == (1, 6, {"/chat": 1})

@@ -11,6 +11,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from mcap.writer import Writer
 from PIL import Image
 
+import envqa
 from envqa.io.bags import read_messages
 from envqa.io.bags.deserialising import Deserialiser
 from envqa.records import InputError
@@ -136,7 +137,7 @@ def test_a_topic_that_cannot_be_read_is_told_of_and_remembered(channel, shows, w
 
 
 def test_an_unknown_encoding_is_not_passed_off_as_unused(tmp_path):
-    _, report = imported(mcap(tmp_path, ("/a", "cbor", "A", b"x"), ("/b", "json", "B", {})))
+    _, report = imported(mcap(tmp_path, ("/a", "cbor", "A", b"x"), ("/b", "json", "B", {"bulk": [0] * 5000})))
     assert "/a: its messages are encoded as 'cbor'" in reasons(report.skipped) and report.unused == {"/b": 2}
 
 
@@ -144,3 +145,17 @@ def test_lichtblicks_samples(data):
     memory, _ = imported(data / "bags" / "json_log_mcap")
     assert sum(note.count for note in memory.notes(Span()) if note.level == "error") == 125
     assert imported(data / "bags" / "json_camera_mcap")[1].frames
+
+
+@pytest.mark.parametrize(
+    ("channel", "question"),
+    [
+        (("/odom", "cdr", "my_msgs/msg/Odom", b"x"), "how far did you drive?"),
+        (("/log", "flatbuffer", "foxglove.Log", b"x"), "how many warnings were logged?"),
+    ],
+)
+def test_an_answer_says_that_the_topic_was_there_and_could_not_be_read(channel, question, tmp_path):
+    with envqa.Memory() as memory:
+        memory.import_files(mcap(tmp_path, channel))
+        answer = memory.ask(question)
+    assert answer.status == "unknown" and f"has {channel[0]}, but its messages could not be read" in answer.sentence

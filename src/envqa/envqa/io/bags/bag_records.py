@@ -1,6 +1,7 @@
 """A bag as records."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -210,7 +211,9 @@ class _Converter:
                 self._read[channel] = channel.type == topics.COMPRESSED_IMAGE.type
             else:
                 wanted = self._frames or channel.type not in IMAGE_TYPES
-                self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type, len(message.body))
+                # A log or a video in a form that is not read must be told of, and not pass for a small signal.
+                size = sys.maxsize if self.stands_for(channel) else len(message.body)
+                self._read[channel] = wanted and self._stream.reads(channel.topic, channel.type, size)
         return self._read[channel]
 
     def stands_for(self, channel: Channel) -> str | None:

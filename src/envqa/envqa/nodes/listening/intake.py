@@ -11,6 +11,7 @@ from envqa.io.ros.live_recording import LiveRecording, new_line
 from envqa.io.ros.robot.clocks import TOLERANCE
 from envqa.io.ros.robot.definitions import ACTION_STATUS, GRID, TRANSFORMS
 from envqa.io.ros.robot.robot_map import RobotMap
+from envqa.io.ros.signals.meanings import MEANINGS
 from envqa.io.ros.stream import Sender
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.skipped import Skipped
@@ -35,7 +36,7 @@ _CLOCK_WAIT = 3 * SECOND  # for /clock to be found
 _LEAP = 60 * SECOND  # more than a simulation gains between two rounds
 # Images and transforms are thinned anyway, and each status or map repeats all of the last.
 _LOSSLESS = (*IMAGE_TYPES, *TRANSFORMS, ACTION_STATUS, GRID)
-_FEW_POSES, _BRIEF = 10, SECOND  # thinning would have dropped as many
+_FEW_SAMPLES, _BRIEF = 10, SECOND  # thinning would have dropped as many
 
 
 class Intake:
@@ -102,8 +103,8 @@ class Intake:
         self._listen()
         self._add(self._recording.finish())
 
-    def reads(self, topic: str, message_type: str) -> bool:
-        return self._recording.reads(topic, message_type)
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
+        return self._recording.reads(topic, message_type, size)
 
     def expect(self, deliveries: list[Delivery]) -> None:
         self._follow_clock()  # only now is it sure that none of them came after a step that is yet to be noticed
@@ -219,8 +220,8 @@ class Intake:
             self._lose(delivery.topic, drop)
 
     def _lose(self, topic: Topic, drop: Drop) -> None:
-        is_slight = 0 < drop.missed < _FEW_POSES and drop.until - drop.since < _BRIEF
-        if topic.type in _LOSSLESS or (topic.type == topics.ODOMETRY.type and is_slight):
+        is_slight = 0 < drop.missed < _FEW_SAMPLES and drop.until - drop.since < _BRIEF
+        if topic.type in _LOSSLESS or (topic.type in MEANINGS and is_slight):
             return
         if topic.name not in self._missed:
             self._warn(f"Messages on {topic.name} were dropped on the way. Publish it reliably, with a deeper queue.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from envqa.io.ros import topics
-from envqa.io.ros.robot.definitions import GRID, LOG
+from envqa.io.ros.robot.definitions import DIAGNOSTICS, GRID, LOG
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.video import jpeg
@@ -26,7 +26,7 @@ _SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
 
 
 class Listener(Protocol):
-    def reads(self, topic: str, message_type: str) -> bool: ...
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool: ...
 
     def expect(self, deliveries: list[Delivery]) -> None:
         """These are about to be heard."""
@@ -54,6 +54,7 @@ class Subscriptions:
         self._scope = RobotGraph(node.get_namespace(), [*self._own, *(name for name in self._mapped if name[0] == "/")])
         self._inboxes: dict[str, Inbox] = {}
         self._ever_published: set[str] = set()
+        self._sizes: dict[str, int] = {}  # of each topic's first message
         self._decodable: dict[str, bool] = {}  # of each compressed topic's latest image
         self.warnings: list[str] = []  # what is wrong now, each with its cure
         for name, topic in self._own.items():
@@ -120,7 +121,7 @@ class Subscriptions:
                 yield self._silences.warning(name, kind, best_effort=not all(offer.reliable for offer in offers))
 
     def _wants(self, name: str, kind: str) -> bool:
-        if not (self._scope.has_topic(name) and self._listener.reads(name, kind)):
+        if not (self._scope.has_topic(name) and self._listener.reads(name, kind, self._sizes.get(name, 0))):
             return False
         twin = f"{name}/compressed"
         has_twin = self._decodable.get(twin) and self._silences.is_flowing(twin)
@@ -162,6 +163,7 @@ class Subscriptions:
 
     def _pass_on(self, delivery: Delivery) -> None:
         topic = delivery.topic
+        self._sizes.setdefault(topic.name, len(delivery.data))
         if topic.type in _SENSORS:
             self._silences.hear(topic.name)
         message = delivery.message()
@@ -175,7 +177,7 @@ class Subscriptions:
     def _absences(self) -> Iterator[str]:
         if time.monotonic() < self._expected_by:
             return
-        if not self._ever_published - {ROSOUT}:
+        if not self._ever_published - {ROSOUT, DIAGNOSTICS}:
             yield (
                 f"No camera, odometry, action or step is published in {self._node.get_namespace()}. "
                 "Check the namespace and ROS_DOMAIN_ID against `ros2 topic list`."
