@@ -9,15 +9,19 @@ from msgspec.structs import replace
 from envqa.query.base import Field, Names, Node, Positive, Tagged, require
 from envqa.query.measures import Measure, Records, Shape, Values, require_field
 from envqa.query.scope import EVERYTHING, Scope
-from envqa.query.sources import Runs, Source, Steps, Tasks
+from envqa.query.sources import Incidents, Runs, Source, Steps, Tasks
 
 MOST_ROWS = 1000
+_PICKED_BY = {"attempts": Field.OUTCOME, "highest": Field.VALUE, "lowest": Field.VALUE}
 
 
 class Pick(Node, frozen=True):
-    """`count` records from one end, after `skip` others. "attempts" is the latest, and those since the last success."""
+    """`count` records from one end, after `skip` others. "attempts" is the latest, and those since the last success.
 
-    end: Literal["first", "last", "longest", "shortest", "attempts"]
+    "highest" and "lowest" are of signals' readings.
+    """
+
+    end: Literal["first", "last", "longest", "shortest", "highest", "lowest", "attempts"]
     count: Positive = 1
     skip: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
 
@@ -48,8 +52,9 @@ class Select(Tagged, frozen=True):
         if self.group_by:
             require_field(self.source, self.group_by, "group_by")
         if self.pick and self.pick.end not in ("first", "last"):
-            needed = Field.OUTCOME if self.pick.end == "attempts" else Field.END
-            require(self.source.has(needed), "pick", f"needs records that have an {needed}")
+            needed = _PICKED_BY.get(self.pick.end, Field.END)
+            article = "a" if needed is Field.VALUE else "an"
+            require(self.source.has(needed), "pick", f"needs records that have {article} {needed}")
         has_numbers = bool(self.group_by) and self.measure.shape == "number"
         require(has_numbers or not self.across, "across", "needs `group_by`, and a measure that gives a number")
         is_sortable = (has_numbers or self.measure.shape != self.measure.SHAPE) and not self.across
@@ -203,9 +208,36 @@ class InOrder(Tagged, frozen=True):
 
 
 class Summary(Tagged, frozen=True):
-    """The top-level steps by outcome, and the commonest actions and tasks."""
+    """The incidents by kind, the top-level steps by outcome, and the commonest actions and tasks."""
 
     scope: Scope = EVERYTHING
+
+
+class Story(Summary, frozen=True):
+    """One timeline of incidents, steps, log lines, changes of signals and sightings, with at most `limit` rows.
+
+    It reaches a little before and after a moment, or an incident in `during`. That of a "stop" is around whatever
+    halted the robot: the latest in the scope. With "cause", it is unknown unless the record says why that incident
+    came about.
+    """
+
+    of: Literal["time", "stop", "cause"] = "time"
+    limit: Positive = 12
+
+    def __post_init__(self) -> None:
+        is_of_one = self.scope.during and isinstance(self.scope.during.source, Incidents)
+        require(self.of != "cause" or is_of_one, "of", "needs an incident in the scope's `during`")
+        require(not (self.scope.place or self.scope.weekdays), "scope", "takes no weekdays or place here")
+
+
+class Inventory(Summary, frozen=True):
+    """The topics, the signals or the days that were recorded."""
+
+    of: Literal["topics", "signals", "days"] = "topics"
+
+    def __post_init__(self) -> None:
+        scope = self.scope
+        require(not (scope.place or scope.weekdays or scope.at), "scope", "takes no weekdays, place or `at` here")
 
 
 class Verify(Tagged, frozen=True):
@@ -214,7 +246,7 @@ class Verify(Tagged, frozen=True):
     claim: Select | Combine | InOrder
 
 
-OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Verify
+OfOneRobot = Select | State | Compare | Combine | InOrder | Summary | Story | Inventory | Verify
 Q = TypeVar("Q", bound=OfOneRobot)
 
 

@@ -83,7 +83,7 @@ class Tasks(BaseSource, frozen=True):
 
 
 class Runs(Tasks, frozen=True):
-    """Bags, logs and stretches of live recording. One failed if a step in it did, and else went as its last."""
+    """Bags, logs and stretches of live recording. One went as its last step, unless any failed or it collided."""
 
 
 class Sightings(BaseSource, frozen=True):
@@ -107,7 +107,10 @@ class Poses(BaseSource, frozen=True):
 
 
 class LogLines(BaseSource, frozen=True):
-    """What the robot's nodes logged. One of `containing` is part of the text, in either case."""
+    """What the robot's nodes logged. One of `containing` is part of the text, in either case.
+
+    Each of `words` is part of the text or of the node's name.
+    """
 
     COLUMNS = (Field.START, Field.LEVEL, Field.NODE, Field.NAME)
     OTHER_FIELDS = (Field.EPISODE,)
@@ -115,22 +118,31 @@ class LogLines(BaseSource, frozen=True):
     levels: Levels | None = None
     containing: Annotated[frozenset[str], Meta(min_length=1, max_length=100)] | None = None
     nodes: Names | None = None
+    words: Names | None = None
 
 
 class Signals(BaseSource, frozen=True):
-    """The readings of any of the signals that `describe` lists under these names. Measure them with `stat`."""
+    """The readings of any of the signals that `describe` lists under these names. Measure them with `stat`.
+
+    With `size`, a number's sign is ignored. `whenever` keeps to the times for which any record of that source lasted.
+    """
 
     COLUMNS = (Field.START, Field.NAME, Field.VALUE)
     OTHER_FIELDS = (Field.EPISODE,)
 
     names: Names
+    size: bool = False
+    whenever: "Source | None" = None
+
+    def __post_init__(self) -> None:
+        require(not self.whenever or self.whenever.has(Field.END), "whenever", "needs records that have an end")
 
 
 class SignalSpells(BaseSource, frozen=True):
-    """The stretches of time for which a signal was `above` and `below` a number, or was one of `values`.
+    """The stretches of time for which a signal was `above` and `below` a number, or was one of `values`, or else known.
 
-    They are cut to the scope. With `size`, a number's sign is ignored. A state matches in either case, and also by what
-    stands before a colon, as "error" does "error: No data".
+    They are cut to the scope. A state matches in either case, and also by what stands before a colon, as "error" does
+    "error: No data". `together` makes one series of several signals' spells: the times when any of them held, or all.
     """
 
     COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.NAME)
@@ -140,10 +152,13 @@ class SignalSpells(BaseSource, frozen=True):
     below: float | None = None
     values: Annotated[frozenset[bool | float | str], Meta(min_length=1)] | None = None
     size: bool = False
+    whenever: "Source | None" = None
+    together: Literal["any", "all"] | None = None
 
     def __post_init__(self) -> None:
         has_bounds = self.above is not None or self.below is not None
-        require(has_bounds != (self.values is not None), "values", "or else `above` or `below` must be given")
+        require(not (has_bounds and self.values), "values", "does not go with `above` or `below`")
+        require(not self.whenever or self.whenever.has(Field.END), "whenever", "needs records that have an end")
 
 
 class Visits(BaseSource, frozen=True):
@@ -169,12 +184,16 @@ class IncidentKind(StrEnum):
 
 
 class Incidents(BaseSource, frozen=True):
-    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind."""
+    """What went wrong, by steps, signals, log lines and poses. Each one's name is its kind.
+
+    Its object is the signal, the diagnostic, the topic or the step, and a jump's value is its metres.
+    """
 
     COLUMNS = (Field.START, Field.END, Field.EPISODE, Field.REASON, Field.NAME)
+    OTHER_FIELDS = (Field.OBJECT, Field.VALUE)
 
     kinds: Annotated[frozenset[IncidentKind], Meta(min_length=1)] | None = None
-    about: Names | None = None  # one of these is part of its signal's name or of its reason, in either case
+    about: Names | None = None  # every word of one of these is part of its object or its reason, in either case
 
 
 class Spells(BaseSource, frozen=True):

@@ -15,7 +15,7 @@ from envqa.english.lexicon.nouns import GENERAL, GENERAL_PLACES, PORTIONS
 from envqa.english.lexicon.spelling import corrected, is_english
 from envqa.english.lexicon.verbs import STATE_WORDS
 from envqa.english.lexicon.words import DETERMINERS, GUARDED, NUMBERS, ORDINALS, RUN, RUNS, TIME_WORDS, Words, trimmed
-from envqa.english.parse import aggregates, grammar, normal_form, run_grammar, runs, scopes
+from envqa.english.parse import aggregates, grammar, normal_form, run_grammar, runs, scopes, trouble_grammar, troubles
 from envqa.english.parse.adjuncts import (
     after_lead_in,
     in_manner,
@@ -36,6 +36,8 @@ from envqa.english.parse.roster import Roster
 from envqa.english.parse.rules import Rule
 from envqa.english.parse.sequences import SEQUENCE_WORDS
 from envqa.english.parse.sight_grammar import ANY_QUESTION, OPEN_RULES
+from envqa.english.parse.signals.choice import better_reading
+from envqa.english.parse.signals.reader import SignalReader
 from envqa.english.parse.slots import Slots
 from envqa.english.parse.tree import (
     ANY_EVENT,
@@ -76,6 +78,7 @@ def _grammar_words() -> frozenset[str]:
     return frozenset(re.findall(r"[a-z]+", re.sub(r"<[^>]+>", " ", " ".join(texts)))).union(
         normal_form.WORDS, MARK_WORDS, CLAUSE_WORDS, COMPLEMENT_WORDS, SEQUENCE_WORDS, PREPOSITION_WORDS, DETERMINERS,
         GUARDED, GENERAL, GENERAL_PLACES, PORTIONS, ORDINALS, NUMBERS, COLOURS, TIME_WORDS, aggregates.WORDS,
+        troubles.WORDS,
         ("them", "past", "couple", "previous", "other", "same", "stuck", "blocked", "trapped"),
     )  # fmt: skip
 
@@ -96,6 +99,20 @@ class Reader(Struct, frozen=True):
         """Raises NotUnderstoodError unless every word has a place in the reading."""
         if len(self.named) > 1:
             return self._of_two_runs(text, context)
+        if self.of_a_picture or runs.is_a_bound(text):
+            return self._of_steps(text, context)
+        episode, plain = (self.named[0].id, list(runs.unmarked(text, self.named[0]))[-1]) if self.named else ("", text)
+        return better_reading(plain, episode, self._signals(context), lambda: self._of_steps(text, context))
+
+    def _signals(self, context: Context) -> SignalReader:
+        def of_steps(text: str) -> Request | None:
+            with suppress(NotUnderstoodError):
+                return replace(self, named=())._of_steps(text, context)
+            return None
+
+        return SignalReader(self.lexicon, self.roster, self.now, context, of_steps)
+
+    def _of_steps(self, text: str, context: Context) -> Request:
         *others, last = self._forms(text)
         for words, parser in others:
             with suppress(NotUnderstoodError):
@@ -109,6 +126,8 @@ class Reader(Struct, frozen=True):
             return None
 
     def ranked(self, text: str, context: Context) -> tuple[Request, bool] | None:
+        if not self.named and (rank := self._signals(context).ranked(text)):
+            return rank
         forms = self._forms(text) if len(self.named) < 2 else ()
         return next((rank for words, parser in forms for rank in aggregates.ranks(words, parser.reader(context))), None)
 
@@ -137,6 +156,8 @@ class Reader(Struct, frozen=True):
             return not _is_strange(each, self.lexicon) or each in self.lexicon.task_words or each in nouns.words
 
         nouns = self.lexicon.nouns
+        if self._signals(Context()).names_one(word):
+            return False
         return not is_known(corrected(word, is_known, _grammar_words))
 
     def _of_two_runs(self, text: str, context: Context) -> Request:
@@ -165,6 +186,7 @@ def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Re
     request = parser.request(words, context)
     if request.event.outcomes == FAILED and _MISHAPS.search(text):
         request = replace(request, events=(replace(request.event, is_mishap=True), *request.events[1:]))
+    request = trouble_grammar.with_story_marked(request, text, words)
     if is_brief and request.wanted == Records() and request.event == ANY_EVENT and not request.scope.adjacent:
         request = replace(request, wanted=Summary())
     is_claim = request.wanted == Exists() and not isinstance(request.joint, By)

@@ -6,8 +6,11 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
 from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.words import gerund, past
+from envqa.english.render import incidents
 from envqa.english.render.phrasing import (
     amount,
     at_place,
@@ -25,6 +28,7 @@ from envqa.english.render.phrasing import (
     told,
     verb_of,
 )
+from envqa.english.render.readings import value_of
 from envqa.english.render.summaries import task_list
 from envqa.english.render.wording import ENDINGS, MOST_FACTS, Wording, containing, lines_of, outcomes_of, sentences
 from envqa.ithor.names import object_type
@@ -40,6 +44,7 @@ from envqa.query.measures import (
     Measure,
     Records,
     Share,
+    Stat,
     Values,
 )
 from envqa.query.queries import Select
@@ -49,6 +54,7 @@ from envqa.query.sources import (
     DONE,
     RUNNING,
     UNFINISHED,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -77,6 +83,8 @@ def value_words(words: Wording, value: Any, column: Column) -> str:
         return "yes" if value else "no"
     if column.name == Field.HOUR:
         return f"{value:02}:00"
+    if column.type == "reading":
+        return value_of(value, None)
     if column.type != "text":
         return amount(value, column.type)
     if column.name in (Field.OBJECT, Field.TARGET, Field.PLACE):
@@ -112,6 +120,11 @@ def _records(words: Wording, query: Select, result: Result) -> str:
     cut = f"The short answer has {len(items):,} of {total:,}." * (total > len(items))
     if isinstance(source, LogLines):
         return sentences(_lines(words, source, result, total), cut)
+    if isinstance(source, Incidents):
+        kinds = f": {incidents.kinds_in(items)}" * (not cut and len(source.kinds or ()) != 1)
+        some = f"Here are {incidents.MOST_TOLD} of them." * (len(items) > incidents.MOST_TOLD and not cut)
+        each = words.facts(items[-MOST_FACTS:]) if words.doers else incidents.listed(items, words.senses, words.now)
+        return sentences(f"{_tally(words, source, total)[:-1]}{kinds}.", cut, not words.doers and some, each)
     if isinstance(source, Runs):
         return sentences(f"{_tally(words, source, total)[:-1]}: {quoted(step.id for step in steps)}.", cut)
     if not steps:
@@ -161,6 +174,8 @@ def _tally(words: Wording, source: Source, number: int) -> str:
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
+    if isinstance(source, Incidents) and source.kinds != {IncidentKind.STUCK}:
+        return f"{incidents.how_many(words.as_asked(source), number)}{words.then}."
     if isinstance(source, Runs) and outcomes == DONE:
         kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"
         return f"{counted(number, 'run')} {kept}{words.then}."
@@ -203,8 +218,13 @@ def _values(words: Wording, query: Select, result: Result) -> str:
         return _none(words, query, result)
     if field in (Field.START, Field.END) and len(result.rows) > 1:
         return f"{_tally(words, source, result.matched).removesuffix('.')}: {listed}."
+    if isinstance(source, Incidents) and field in (Field.OBJECT, Field.VALUE, Field.NAME, Field.END):
+        ended = field is Field.END and f"It ended {incidents.to_the_second(result.value, words.now)}."
+        return sentences(ended, incidents.listed(items, words.senses, words.now))
     if field is Field.ROBOT:
         return f"{listed}{words.then}."
+    if field is Field.NODE:
+        return sentences(f"That was {listed}.", words.latest(items))
     if field is Field.RUN:
         return sentences(f"In the run{'s' * (len(result.rows) > 1)} {listed}.", words.latest(items))
     if field is Field.END and isinstance(source, Runs):
@@ -239,6 +259,8 @@ def _count(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{total}{words.then}.", number and not measure.distinct.absent and words.latest(items))
     if isinstance(source, LogLines):
         return _lines(words, source, result, number)
+    if isinstance(source, Incidents) and 1 < number == len(items):
+        return _records(words, replace(query, pick=None), result)
     others = words.facts(result.related)
     if result.related and outcomes_of(source) == DONE:
         others = f"{words.fact(result.related[0])}, and that is not counted."
@@ -272,7 +294,7 @@ def _duration(words: Wording, query: Select, result: Result) -> str:
         return sentences(f"{capital(joined(each))}.", cut)
     length = length_of_time(result.value)
     if result.matched > 1 and (query.pick is None or query.pick.count > 1):
-        noun = {Tasks: "task", Runs: "run", Spells: "spell"}.get(type(query.source), "step")
+        noun = {Tasks: "task", Runs: "run", Spells: "spell", Incidents: "incident"}.get(type(query.source), "step")
         return f"{length} {_STATS[measure.stat]}{words.then}, over {counted(result.matched, noun)}."
     return f"{length}{'' if query.pick else words.then}. {words.facts(result.evidence)}"
 
@@ -305,6 +327,7 @@ def _listed(measure: Values) -> str:
 
 # What a reading calls the measure, and its sentence.
 MEASURES: dict[type[Measure], tuple[Callable[[Any], str], Callable[[Wording, Select, Result], str]]] = {
+    Stat: (lambda m: f"the {m.of}", _records),
     Records: (lambda _: "which", _records),
     Exists: (_bounds, _exists),
     Values: (_listed, _values),

@@ -10,6 +10,7 @@ from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
 from envqa.english.lexicon.words import gerund
 from envqa.english.reading import Reading
+from envqa.english.render import incidents
 from envqa.english.render.phrasing import (
     GO_WITHOUT_TO,
     PREPOSITIONS,
@@ -17,7 +18,6 @@ from envqa.english.render.phrasing import (
     at_place,
     capital,
     joined,
-    length_of_time,
     moment,
     position,
     quoted,
@@ -27,10 +27,11 @@ from envqa.english.render.phrasing import (
     told,
     verb_of,
 )
+from envqa.english.render.readings import condition, either, value_of
 from envqa.ithor.names import with_article
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.queries import Aspect, PerRobot, State, parts_of
-from envqa.query.results import Item, Sample, Spell, WholeRun, start_of
+from envqa.query.results import Incident, Item, Sample, Spell, WholeRun, start_of
 from envqa.query.scope import Anchor, Scope, Weekday
 from envqa.query.senses import Effect, Relation, Senses, state_group
 from envqa.query.sources import (
@@ -40,10 +41,13 @@ from envqa.query.sources import (
     FAILED,
     OPEN,
     UNFINISHED,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
     Sightings,
+    Signals,
+    SignalSpells,
     Source,
     Spells,
     Steps,
@@ -51,7 +55,6 @@ from envqa.query.sources import (
     Visits,
 )
 from envqa.records import Note, Outcome, Pose, Sighting
-from envqa.records.stamps import SECOND
 
 _STRAY_ON = re.compile("^on (?=yesterday|today)")
 _PROPER = re.compile(rf"\b({'|'.join((*Weekday, *month_name[1:]))})\b", re.IGNORECASE)
@@ -87,7 +90,9 @@ def lines_of(source: LogLines) -> str:
 
 
 def containing(source: LogLines) -> str:
-    return f" with {_either(source.containing)}" if source.containing else ""
+    nodes = f" from {' or '.join(sorted(source.nodes)[:3])}" if source.nodes else ""
+    nodes += f" with {quoted(sorted(source.words))}" if source.words else ""
+    return nodes + (f" with {_either(source.containing)}" if source.containing else "")
 
 
 def _either(names: Iterable[str]) -> str:
@@ -114,6 +119,10 @@ class Wording:
 
     def noun(self, names: frozenset[str]) -> str:
         return self.reading.things.get(names) or " or ".join(map(bare, sorted(names)[:3])) + "…" * (len(names) > 3)
+
+    def as_asked(self, source: Incidents) -> Incidents:
+        called = self.reading.things.get(source.about or frozenset())
+        return Incidents(source.kinds, frozenset({called})) if called else source
 
     def thing(self, names: frozenset[str]) -> str:
         noun = self.noun(names)
@@ -145,7 +154,19 @@ class Wording:
                 return f"visit {self.thing(source.places) if source.places else 'a named place'}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
-        return "get stuck" if isinstance(source, Incidents) else "record a position"
+            case Signals():
+                return sentences("read", either(source.names), source.whenever and self.whenever(source.whenever))
+            case SignalSpells():
+                during = source.whenever and self.whenever(source.whenever)
+                return sentences("have", either(source.names), condition(source), during)
+            case Visits():
+                return f"be in {self.thing(source.places) if source.places else 'a named place'}"
+            case Incidents():
+                return incidents.having(self.as_asked(source))
+        return "record a position"
+
+    def whenever(self, source: Source) -> str:
+        return self.reading.verbs.get((source, "whenever")) or f"while {gerund(self.attempting(source))}"
 
     def _step(self, source: Steps) -> str:
         names, senses = source.object or source.involving, [self.senses[a] for a in sorted(source.actions or ())]
@@ -179,7 +200,9 @@ class Wording:
             case LogLines():
                 return f"no {lines_of(source).replace(' or', 's or')}s{containing(source)} were logged{then}"
             case Incidents():
-                return f"nothing shows that I got stuck{then}"
+                return incidents.none_shown(self.as_asked(source)) + then
+            case SignalSpells():
+                return f"{either(source.names)} was never {condition(source)}{then}"
             case Sightings():
                 return f"I did not see or handle {words.removeprefix('see ')}{then}"
         if isinstance(source, Runs) and outcomes not in ENDINGS:
@@ -217,6 +240,11 @@ class Wording:
         return list(filter(None, words))
 
     def _anchor(self, anchor: Anchor) -> str:
+        if isinstance(source := anchor.source, SignalSpells):
+            nth = f" (the {_POSITIONS[anchor.position]} time)" if anchor.position in _POSITIONS else ""
+            peak, activity = self.reading.verbs.get((source, "peak")), self.reading.verbs.get(source)
+            how = f"at its {peak}" if peak else condition(source) + (nth or " (the last time)" * (anchor.position == -1))
+            return f"I was {activity}" if activity else f"{either(source.names)} was {how}"
         if isinstance(anchor.source, Runs) and anchor.source.names:
             return f"the run {_either(anchor.source.names)}"
         if isinstance(anchor.source, Runs) and not anchor.source.outcomes:
@@ -237,6 +265,7 @@ class Wording:
             case WholeRun():
                 ending = _RUN_ENDINGS.get(item.outcome, "")
                 ending += f" ({item.reason})" * bool(ending and item.reason)
+                ending = ", and I collided in it" if item.reason == IncidentKind.COLLISION else ending
                 return f'The run "{item.id}" {f"began {when}" if when else "has no clock"}{ending}'
             case Sighting():
                 query = self.reading.query
@@ -246,16 +275,16 @@ class Wording:
                 states = joined([state_words(state) for state in item.states if state in asked])
                 return " ".join(filter(None, (f"I saw {the(item.type)}", states, place, when)))
             case Note():
+                when = incidents.to_the_second(item.stamp, self.now)
                 return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
             case Sample():
-                return f"{capital(when)} {item.signal.name} was {item.value} {item.signal.unit}".strip()
+                return f"{item.signal.name} was {value_of(item.value, item.signal)} {incidents.to_the_second(item.stamp, self.now)}"
             case Pose():
                 return f"{capital(when)} I was at {position(item)}".strip()
+            case Incident():
+                return incidents.fact(item, self.senses, self.now)
             case Spell():
-                length = length_of_time((item.end - item.start) / SECOND)
-                still = f", and hardly moved for {length} on the way to a goal" * isinstance(item.shown_by[0], Pose)
-                lead = [sentences("I got stuck", when) + still] * (item.name == "stuck")
-                return ". ".join((*lead, *map(self.fact, item.shown_by)))
+                return ". ".join(map(self.fact, item.shown_by))
         what = f"I {told(item, self.senses)}"
         if item.outcome is Outcome.SUCCEEDED or not when:
             return f"{what} {when}".strip()

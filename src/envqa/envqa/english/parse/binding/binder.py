@@ -8,6 +8,7 @@ from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.episodes import with_episodes_found
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
+from envqa.english.parse.binding.troubles import Troubles
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
 from envqa.english.reading import Reading
 from envqa.query.base import Field, QueryError
@@ -19,6 +20,7 @@ from envqa.query.queries import (
     Combine,
     Compare,
     InOrder,
+    Inventory,
     Pick,
     Query,
     Select,
@@ -28,7 +30,7 @@ from envqa.query.queries import (
 )
 from envqa.query.scope import Scope
 from envqa.query.senses import Effect, state_group
-from envqa.query.sources import DONE, Runs, Spells, Steps, Tasks
+from envqa.query.sources import DONE, Runs, Spells, Steps, Tasks, Visits
 from envqa.records.stamps import to_iso
 from envqa.records.timeline import Timeline
 
@@ -60,16 +62,27 @@ class _Binder:
         self._leaves, self._timeline, self._now = leaves, timeline, now
 
     def query(self, request: Request) -> Query:
+        troubles = Troubles(self._leaves, self._timeline, self._now)
+        request = troubles.settled(request)
+        if told := request.doubted is False and troubles.query(request):
+            return told
         leaves, wanted, event = self._leaves, request.wanted, request.event
         if request.doubted is not False:
             return self._doubt(request)
         bounds = (request.scope.after, request.scope.before)
         if any(each and each.records is Runs for each in bounds) and len(self._timeline.lanes()) > 1:
             raise NotUnderstoodError("those runs do not follow one another on one clock; name the run")
+        if event.gauge:
+            return leaves.signals.select(request, self._now)
+        if event.records is Visits and not request.second:
+            stay, other = leaves.signals.stay(request), request.otherwise
+            return stay or self.query(with_episodes_found(other or request, leaves, self._timeline))
         if request.second:
             return self._pair(request, request.second)
         if isinstance(wanted, Aspect):
             return self._state(request, wanted)
+        if isinstance(wanted, Inventory):
+            return replace(wanted, scope=leaves.scope(request.scope))
         if isinstance(wanted, Summary):
             scope = leaves.scope(request.scope)
             return Summary(latest_episode(self._timeline) if scope == Scope() else scope)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import household_names
 from envqa.english.lexicon.terms import Thing, Verb
+from envqa.english.parse.binding.signals import Run, SignalBinder, usual_position
 from envqa.english.parse.tree import Event, Link, Period, ScopePhrase
 from envqa.english.reading import Reading
 from envqa.ithor.actions import action_named
@@ -15,13 +16,12 @@ from envqa.ithor.room_state import COLOURS, MATERIALS
 from envqa.query.queries import Summary
 from envqa.query.results import Item
 from envqa.query.scope import EVERYTHING, Anchor, Scope
-from envqa.query.senses import Category, Effect, Relation
+from envqa.query.senses import Effect, Relation
 from envqa.query.sources import (
     ATTEMPTED,
     DONE,
     FAILED,
     RUNNING,
-    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -29,9 +29,11 @@ from envqa.query.sources import (
     Source,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Step
 from envqa.records.stamps import to_iso
+from envqa.records.timeline import Timeline
 
 Latest = Callable[[Source, Scope], Item | None]  # the engine's latest such record
 
@@ -45,11 +47,11 @@ def is_a_stop(latest: Latest, thing: Thing) -> bool:
 class Leaves:
     """For one question. It keeps the words of whatever it binds."""
 
-    def __init__(self, lexicon: Lexicon, latest: Latest, episode: str, *, as_typed: bool) -> None:
+    def __init__(self, lexicon: Lexicon, latest: Latest, run: Run, timeline: Timeline, episode: str, *, as_typed: bool) -> None:
         """With `as_typed`, each thing goes by the asker's own phrase, as a camera needs."""
         self.lexicon, self.senses, self.latest, self.as_typed = lexicon, lexicon.verbs.senses, latest, as_typed
         self.words, self.asides, self.assumes_latest = Reading(Summary()), list[str](), False
-        self._episode = episode
+        self._episode, self.signals = episode, SignalBinder(self, timeline, run)
 
     def names(self, thing: Thing) -> frozenset[str]:
         """Where none is recorded, those that it would have."""
@@ -93,7 +95,7 @@ class Leaves:
         return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
 
     def _anchor(self, event: Event, base: Scope) -> Anchor:
-        return Anchor(self.source(event, base), event.position or -1, self.placed(event, EVERYTHING).place)
+        return Anchor(self.source(event, base), event.position or usual_position(event), self.placed(event, EVERYTHING).place)
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""
@@ -116,10 +118,16 @@ class Leaves:
             outcomes = event.outcomes if is_claim and event.outcomes != ATTEMPTED else None
             ids = frozenset({event.step.episode if event.is_task else event.step.id})
             return (Runs if event.records is Runs else Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
+        if event.gauge:
+            return self.signals.source(event.gauge, base)
+        if event.records is Visits:
+            return Visits(self.names(event.thing) if event.thing else None)
         if event.records is Sightings:
             return self._sightings(event.thing, exact=exact)
-        if event.records is Incidents:
-            return Incidents(frozenset({IncidentKind.STUCK}))
+        if event.source:
+            if isinstance(event.source, Incidents) and event.source.about and event.called:
+                self.words.things[event.source.about] = event.called
+            return event.source
         if event.records is LogLines and self._means_log_lines(event, base):
             return LogLines(event.levels)
         if not exact and not all(thing.names for thing in event.things):
@@ -127,10 +135,6 @@ class Leaves:
         if event.is_task or self._means_a_task(event, base, is_timed=is_timed):
             is_any = event.outcomes == ATTEMPTED or (event.outcomes == DONE and not (is_claim or event.ended_well))
             return (Runs if event.records is Runs else Tasks)(event.tasks or None, None if is_any else event.outcomes)
-        if event.is_mishap and not (event.verb or event.things or self.latest(Steps(outcomes=FAILED), base)):
-            knocks = frozenset(a for a, sense in self.senses.items() if sense.category is Category.COLLISION)
-            if knocks and self.latest(collisions := Steps(actions=knocks, outcomes=DONE), base):
-                return collisions
         wide = self.steps(event, base)
         own = self._own_actions(event)
         if own and wide.actions and own < wide.actions:
