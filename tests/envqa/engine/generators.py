@@ -4,6 +4,7 @@ from datetime import datetime
 
 from envqa.query.codec import read_query
 from envqa.query.queries import Aspect
+from envqa.query.sources import IncidentKind
 from envqa.records import Episode, InputError, Note, Outcome, Pose, Sighting, Step
 
 SECOND = 10**9
@@ -301,7 +302,7 @@ class AnyQueries(Queries):
             "steps": roles | {"actions": (0.3, self.names(VERBS))},
             "sightings": {"types": (0.4, names), "attributes": (0.2, self.names(["red", *ODD]))},
             "log_lines": {"containing": (0.3, names)},
-            "incidents": {"kind": (1, self.one("stuck"))},
+            "incidents": {"kinds": (0.7, self.names(list(IncidentKind))), "about": (0.2, names)},
             "spells": {"state": (1, self.one(*STATES, "docked", "open")), "subject": (0.5, names)},
         }.get(kind, {})
 

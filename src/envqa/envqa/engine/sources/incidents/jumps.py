@@ -11,7 +11,7 @@ from envqa.engine.world.positions import pose_in
 from envqa.query.results import Incident
 from envqa.query.sources import IncidentKind
 from envqa.records import Pose
-from envqa.records.points import is_odometry
+from envqa.records.points import is_geographic, is_odometry
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span
 from envqa.records.types import Shows
@@ -24,7 +24,7 @@ _SETTLING = 2 * SECOND
 
 def is_localised(context: Context, span: Span) -> bool:
     pose = pose_in(context.timeline, span)
-    return pose is not None and not is_odometry(pose.frame_id)
+    return pose is not None and not (is_odometry(pose.frame_id) or is_geographic(pose.frame_id))
 
 
 def jumps(context: Context, span: Span) -> Iterator[Incident]:
@@ -36,6 +36,8 @@ def _leaps(context: Context, span: Span) -> Iterator[Incident]:
     last: dict[str, tuple[Pose, Pose | None]] = {}  # on each map, with the odometry of that moment
     reset = 0
     for pose in context.timeline.poses(span):
+        if is_geographic(pose.frame_id):  # a fix wanders, and tells nothing of which way the robot faces
+            continue
         if is_odometry(pose.frame_id):
             odometry, reset = pose, pose.stamp if pose.jumped else reset
             continue
