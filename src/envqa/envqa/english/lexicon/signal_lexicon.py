@@ -152,4 +152,4 @@ def _preference(signal: Signal) -> tuple[bool, bool, bool, int, str]:
 
 
 def _unsaid(signal: Signal, said: Iterable[str]) -> Terms:
-    return entry_of(signal).own - PLAIN - of_quantity(signal.quantity)[0] - frozenset(said)
+    return entry_of(signal).own.difference(PLAIN, said, *of_quantity(signal.quantity))

@@ -46,7 +46,7 @@ _SYNONYMS = {
     "humidity": "humid",
     "noise": "loud, sound, loudness",
     "frequency": "freq, hz",
-    "satellite": "sat, sats",
+    "satellite": "sat",
     "count": "num",
     "tire": "tyre",
     "rear": "back",
@@ -176,7 +176,7 @@ UNITS = {
 @lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
     """The same for "raise", "raised" and "raising"."""
-    word = singular(word)
+    word = word if word in _WHOLE else singular(word)
     if word in _WHOLE:
         return word
     if (cut := re.sub("(?<=...)(ing|ed)$", "", word)) != word:

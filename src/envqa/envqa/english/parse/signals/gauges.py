@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.signal_lexicon import SignalLexicon, entry_of, unit_for
 from envqa.english.lexicon.signal_words import DEGREES, MEASURABLE, OPPOSITES, PLAIN, terms_of
-from envqa.english.lexicon.words import split_name
+from envqa.english.lexicon.words import GUARDED, split_name
 from envqa.english.parse.signals.frames import Frame
 from envqa.records.types import Quantity, Signal, Value
 
@@ -59,7 +59,8 @@ def gauge_of(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bo
         return None
     gauge = _of_gps(frame, lexicon) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
     is_measurable = frame.terms & MEASURABLE or frame.is_spelled and frame.has_bounds
-    if gauge is None and widely and is_measurable and len(frame.terms) < 5 and not frame.negated:
+    is_a_name = len(frame.terms) < 5 and not frame.negated and GUARDED.isdisjoint(frame.words.split())
+    if gauge is None and widely and is_measurable and is_a_name:
         return Gauge(frame=frame)
     return gauge
 
