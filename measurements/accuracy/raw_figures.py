@@ -7,7 +7,7 @@ The raw side uses only rosbags and numpy. It measures every source, and the one 
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,25 @@ import envqa
 TOLERANCE = 0.02
 FIXED = ("odom", "world", "map")
 READ = ("Odometry", "PoseStamped", "PoseWithCovarianceStamped", "TFMessage", "tfMessage")
+VALUES: dict[str, Callable[[Any], dict[str, float]]] = {
+    "Odometry": lambda m: {"speed": norm(m.twist.twist.linear), "turn_rate": m.twist.twist.angular.z},
+    "TwistStamped": lambda m: {"speed": norm(m.twist.linear), "turn_rate": m.twist.angular.z},
+    "Twist": lambda m: {"speed": norm(m.linear), "turn_rate": m.angular.z},
+    "BatteryState": lambda m: {"voltage": m.voltage, "current": m.current},
+    "Imu": lambda m: {"acceleration": norm(m.linear_acceleration), "angular_velocity/z": m.angular_velocity.z},
+    "JointState": lambda m: {
+        f"{name.lower()}/{field}": value
+        for field in ("position", "velocity", "effort")
+        for name, value in zip(m.name, getattr(m, field), strict=False)
+    },
+    "NavSatFix": lambda m: {"latitude": m.latitude, "altitude": m.altitude} if m.status.status >= 0 else {},
+    "Temperature": lambda m: {"": m.temperature},
+}
 DISTANCE = {"type": "select", "source": {"type": "poses"}, "measure": {"type": "distance"}}
+
+
+def norm(vector: Any) -> float:
+    return float(np.linalg.norm([vector.x, vector.y, vector.z]))
 
 
 def messages(bag: Path, kinds: tuple[str, ...]) -> Iterator[tuple[str, float, Any]]:
@@ -68,7 +86,30 @@ def distances(bag: Path, memory: envqa.Memory) -> Iterator[tuple[str, float, flo
             yield f"distance {robot} by {topic}".replace("  ", " "), named[0] if named else max(raw.values()), figure
 
 
-FIGURES = (distances,)
+def raw_values(bag: Path) -> dict[str, list[float]]:
+    """By the name that envqa's manual gives the signal."""
+    values = defaultdict[str, list[float]](list)
+    for topic, _, message in messages(bag, tuple(VALUES)):
+        for field, value in VALUES[message.__msgtype__.rpartition("/")[2]](message).items():
+            values[f"/{topic.strip('/')}/{field}".rstrip("/")].append(float(value))
+    return {name: finite for name, each in values.items() if np.any(finite := [v for v in each if np.isfinite(v)])}
+
+
+def extremes(bag: Path, memory: envqa.Memory) -> Iterator[tuple[str, float, float]]:
+    raw = raw_values(bag)
+    for name, values in raw.items():
+        for of, figure in (("min", min(values)), ("max", max(values))):
+            source, measure = {"type": "signals", "names": [name]}, {"type": "stat", "of": of}
+            answer = memory.query({"type": "select", "source": source, "measure": measure})
+            yield f"{of} of {name}", figure, float(answer.answer or "nan")
+    answer = memory.ask("What was your top speed?", answerer="log")
+    for name in (
+        name for name in raw if name.endswith("/speed") and f"{name.removesuffix('/speed')}" in answer.sentence
+    ):
+        yield f"top speed by {name}", max(raw[name]), float(answer.answer or "nan")
+
+
+FIGURES = (distances, extremes)
 
 
 def main(folders: list[str]) -> int:
@@ -76,7 +117,7 @@ def main(folders: list[str]) -> int:
     print("| Bag | Figure | Raw | envqa | Difference |\n|---|---|---|---|---|")
     for bag in (bag for folder in folders for bag in sorted(Path(folder).iterdir()) if bag.is_dir()):
         try:
-            if not any(True for _ in messages(bag, READ)):
+            if not any(True for _ in messages(bag, (*READ, *VALUES))):
                 continue
         except Exception as error:  # rosbags has many, for what it cannot open
             print(f"{bag.name}: rosbags cannot read it ({error!s:.60})", file=sys.stderr)
@@ -84,9 +125,9 @@ def main(folders: list[str]) -> int:
         with envqa.Memory() as memory:
             memory.import_files(bag)
             for name, raw, figure in (row for figures in FIGURES for row in figures(bag, memory)):
-                difference = (figure - raw) / (abs(raw) or 1)
+                difference = (figure - raw) / max(abs(raw), 1e-6)
                 misses += not abs(difference) <= TOLERANCE
-                print(f"| `{bag.name}` | {name} | {raw:.2f} | {figure:.2f} | {difference:+.1%} |", flush=True)
+                print(f"| `{bag.name}` | {name} | {raw:.4g} | {figure:.4g} | {difference:+.1%} |", flush=True)
     return int(misses > 0)
 
 

@@ -19,6 +19,7 @@
   <exec_depend>python3-dateutil</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-protobuf</exec_depend>
   <exec_depend>python3-requests</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-venv</exec_depend>

@@ -9,9 +9,9 @@ from tests.faults.robot import ask, qa, recorder
 
 
 def test_small_topics_are_recorded_and_bulky_ones_are_let_go(client, memory_path):
-    battery = client.create_publisher(BatteryState, "/battery_state", 10)
-    stop = client.create_publisher(Bool, "/emergency_stop", 10)
-    bulk = client.create_publisher(Float64MultiArray, "/embedding", 10)
+    battery = client.node.create_publisher(BatteryState, "/battery_state", 10)
+    stop = client.node.create_publisher(Bool, "/emergency_stop", 10)
+    bulk = client.node.create_publisher(Float64MultiArray, "/embedding", 10)
 
     def tell(share, is_stopped, question):
         battery.publish(BatteryState(percentage=share))

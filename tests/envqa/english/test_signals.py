@@ -40,11 +40,22 @@ def run(key, name, records, *, robot="", later=0):
 
 
 def step(action, *args, since, until):
-    return Step(id=f"{action}{since}", action=action, args=args, start=START + since * SECOND, end=START + until * SECOND)
+    return Step(
+        id=f"{action}{since}", action=action, args=args, start=START + since * SECOND, end=START + until * SECOND
+    )
 
 
 def porter():
-    places = {0: "dock", 60: "", 100: "ward_3", 200: "corridor", 220: "ward_5", 260: "corridor", 280: "ward_3", 400: "dock"}
+    places = {
+        0: "dock",
+        60: "",
+        100: "ward_3",
+        200: "corridor",
+        220: "ward_5",
+        260: "corridor",
+        280: "ward_3",
+        400: "dock",
+    }
     return [
         signal("/odom/speed", {0: 0, 60: 0.5, 100: 0, 200: 1.25, 220: 0.25, 300: 0}, Quantity.SPEED, "m/s"),
         signal("/cmd_vel/speed", {0: 0, 60: 2, 300: 0}, Quantity.COMMANDED_SPEED, "m/s"),

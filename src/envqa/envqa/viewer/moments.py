@@ -1,7 +1,6 @@
 """Replies about one moment: a stamp and, since steps may share one, perhaps a step."""
 
 import contextlib
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace

@@ -22,7 +22,9 @@ def read(tmp_path, *lines, **options):
 def notes(tmp_path, *lines, origin=T, **options):
     memory, report = read(tmp_path, *lines, **options)
     assert reasons(report.skipped) == ""
-    return [((n.stamp - origin * 10**9) / 1e9, n.level, n.source, n.text) for n in memory.notes(Span()) if n.level != "info"]
+    return [
+        ((n.stamp - origin * 10**9) / 1e9, n.level, n.source, n.text) for n in memory.notes(Span()) if n.level != "info"
+    ]
 
 
 @pytest.mark.parametrize(

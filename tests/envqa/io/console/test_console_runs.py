@@ -51,7 +51,11 @@ def test_a_launch_is_one_run_with_its_nodes_files(path, both, tmp_path):
     (tmp_path / "latest").symlink_to(launch(tmp_path, "first", both=both))
     memory, report = imported(tmp_path / path)
     assert [run.id for run in memory.runs(Span())] == ["first"] and reasons(report.skipped) == ""
-    assert [(note.text, note.count) for note in memory.notes(Span()) if note.level != "info"] == [(NO_PATH, 1), ("Goal failed", 1), (DIED, 1)]
+    assert [(note.text, note.count) for note in memory.notes(Span()) if note.level != "info"] == [
+        (NO_PATH, 1),
+        ("Goal failed", 1),
+        (DIED, 1),
+    ]
     assert [step.reason for step in memory.steps(StepFilter())] == [f"planner_server: {NO_PATH}"]
 
 

@@ -118,7 +118,9 @@ MEASURABLE = word_set("""
 """)
 OPPOSITES = {
     a: b
-    for pair in phrases("open close, raise lower, auto manual, lock unlock, dock undock, connect disconnect, arm disarm")
+    for pair in phrases(
+        "open close, raise lower, auto manual, lock unlock, dock undock, connect disconnect, arm disarm"
+    )
     for a, b in (pair, pair[::-1])
 } | {"up": "lower", "down": "raise"}
 

@@ -29,7 +29,8 @@ def blank_sentence(gaps: Sequence[Gap], now: int) -> str:
     if gap.cause in _GONE:
         return f"My record of that time {_GONE[gap.cause]}, so I cannot tell."
     if gap.topics:
-        return f"The recording has {joined(gap.topics[:_MOST_TOLD])}, but its messages could not be read, so I cannot tell."
+        topics = joined(gap.topics[:_MOST_TOLD])
+        return f"The recording has {topics}, but its messages could not be read, so I cannot tell."
     if gap.goes_on and gap.recorded and not gap.robot:
         return f"I have not been recording since {_since(gap, now)}, so I cannot tell."
     near = sorted({stretch for each in gaps for stretch in each.recorded})[:_MOST_TOLD]

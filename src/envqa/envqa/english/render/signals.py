@@ -62,7 +62,9 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
     sample, signal = samples[-1], samples[-1].signal
     size, among = " either way" * source.size, f" among {len(source.names)} signals" * (len(source.names) > 1)
     if isinstance(measure, Stat) and query.group_by:
-        name = f"{STATS[measure.of]}{' value' * (measure.of in ('min', 'max'))}{size}" + f" of {min(source.names)}" * (not among)
+        name = f"{STATS[measure.of]}{' value' * (measure.of in ('min', 'max'))}{size}" + f" of {min(source.names)}" * (
+            not among
+        )
         if query.across == "mean":
             return f"Per {query.group_by}, the {name}{then} averaged {value_of(result.value, signal, unit)}."
         if query.across:
@@ -87,7 +89,9 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
     if measure.of in ("first", "last"):
         is_timed = query.scope.at and any(map(str.isdigit, then))
         lead = "" if query.scope.at else f"By its {measure.of} reading{then}, "
-        return f"{lead}{signal.name} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
+        return (
+            f"{lead}{signal.name} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
+        )
     pairs = zip(samples[::2], samples[1::2], strict=False)
     legs = joined([f"from {_value(words, a)} to {_value(words, b)}" for a, b in pairs], MOST_FACTS)
     verb = {"change": "changed by", "rise": "rose by", "fall": "fell by"}[measure.of]
@@ -133,7 +137,9 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
         how = "The nearest that it came was" if is_extreme else "It was"
         return sentences(lead, told, *(f"{how} {_value(words, s)}." for s in nearest if is_extreme or not is_never))
     if measure in (Values(Field.PLACE), Count(Values(Field.PLACE))) and isinstance(source, Visits):
-        places = counted(result.value, "place") if isinstance(measure, Count) else joined(list(map(the, result.values)), 40)
+        places = (
+            counted(result.value, "place") if isinstance(measure, Count) else joined(list(map(the, result.values)), 40)
+        )
         return f"By my positions, I was in {places}{then}."
     if measure == Values(Field.NAME) and isinstance(source, SignalSpells):
         verb = "were" if result.rows[1:] else "was"

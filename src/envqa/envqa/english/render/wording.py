@@ -243,7 +243,9 @@ class Wording:
         if isinstance(source := anchor.source, SignalSpells):
             nth = f" (the {_POSITIONS[anchor.position]} time)" if anchor.position in _POSITIONS else ""
             peak, activity = self.reading.verbs.get((source, "peak")), self.reading.verbs.get(source)
-            how = f"at its {peak}" if peak else condition(source) + (nth or " (the last time)" * (anchor.position == -1))
+            how = (
+                f"at its {peak}" if peak else condition(source) + (nth or " (the last time)" * (anchor.position == -1))
+            )
             return f"I was {activity}" if activity else f"{either(source.names)} was {how}"
         if isinstance(anchor.source, Runs) and anchor.source.names:
             return f"the run {_either(anchor.source.names)}"

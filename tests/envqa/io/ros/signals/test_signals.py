@@ -50,7 +50,9 @@ def test_a_teams_own_type_gives_a_signal_for_each_field(tmp_path):
 
 
 def test_the_robot_file_renames_scales_and_excludes(tmp_path):
-    robot = "signals:\n  /lift/height: {name: fork height, unit: m, scale: 0.001}\n  /debug: exclude\n  lift.state: exclude"
+    robot = (
+        "signals:\n  /lift/height: {name: fork height, unit: m, scale: 0.001}\n  /debug: exclude\n  lift.state: exclude"
+    )
     memory = opened(lift(), tmp_path, robot)
     assert units(memory) == {"fork_height": "m", "/lift/is_loaded": ""}
     assert float(stat(memory, "fork_height", "max").answer) == pytest.approx(0.9)

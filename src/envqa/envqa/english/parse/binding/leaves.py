@@ -47,7 +47,9 @@ def is_a_stop(latest: Latest, thing: Thing) -> bool:
 class Leaves:
     """For one question. It keeps the words of whatever it binds."""
 
-    def __init__(self, lexicon: Lexicon, latest: Latest, run: Run, timeline: Timeline, episode: str, *, as_typed: bool) -> None:
+    def __init__(
+        self, lexicon: Lexicon, latest: Latest, run: Run, timeline: Timeline, episode: str, *, as_typed: bool
+    ) -> None:
         """With `as_typed`, each thing goes by the asker's own phrase, as a camera needs."""
         self.lexicon, self.senses, self.latest, self.as_typed = lexicon, lexicon.verbs.senses, latest, as_typed
         self.words, self.asides, self.assumes_latest = Reading(Summary()), list[str](), False
@@ -95,7 +97,9 @@ class Leaves:
         return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
 
     def _anchor(self, event: Event, base: Scope) -> Anchor:
-        return Anchor(self.source(event, base), event.position or usual_position(event), self.placed(event, EVERYTHING).place)
+        return Anchor(
+            self.source(event, base), event.position or usual_position(event), self.placed(event, EVERYTHING).place
+        )
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""

@@ -65,7 +65,7 @@ class SignalBinder:
         position = event.position or (-1 if wanted in (WHEN, WHEN_ENDED) else None)
         leaves.assumes_latest = bool(position and not event.position)
         group = request.group if isinstance(request.group, Field) else None
-        return Select(source, scope, wanted, position and _pick(position) or None, group, request.across)  # type: ignore[arg-type]
+        return Select(source, scope, wanted, (position and _pick(position)) or None, group, request.across)  # type: ignore[arg-type]
 
     def source(self, gauge: Gauge, base: Scope) -> SignalSpells:
         """Of a condition, or of the moment at which a number was at its highest or lowest."""
@@ -103,7 +103,9 @@ class SignalBinder:
             self._leaves.words.verbs[source, "whenever"] = as_told(gauge.anchor_words)
             return source if source.has(Field.END) else None
         if gauge.charging and not gauge.anchor:
-            source = SignalSpells(self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"}))
+            source = SignalSpells(
+                self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"})
+            )
             self._leaves.words.verbs[source, "whenever"] = f"while {'not ' * (gauge.frame.flow != 'in')}charging"
             return source
         return None
@@ -174,7 +176,9 @@ class SignalBinder:
         if edge and (frame.stat or frame.change) and not is_near:
             raise NotUnderstoodError("nothing says how much of the time its start or its end is")
         if stat in ("min", "max") and gauge.fits:
-            if wanted == Values(Field.NAME) or (_asks_for_a_name(gauge) and len(source.names) > 1 and not request.group):
+            if wanted == Values(Field.NAME) or (
+                _asks_for_a_name(gauge) and len(source.names) > 1 and not request.group
+            ):
                 return Select(source, scope, Stat(stat), None, Field.NAME, "most" if stat == "max" else "least")  # type: ignore[arg-type]
             if not isinstance(wanted, Stat):
                 return Select(source, scope, wanted, Pick("highest" if stat == "max" else "lowest"))  # type: ignore[arg-type]
@@ -196,7 +200,7 @@ class SignalBinder:
                 return {"down": "fall", "up": "rise"}.get(frame.change, frame.change)
             return frame.change if frame.change in ("fall", "rise") else "change"
         is_near = quantities == {Quantity.RANGE} and len(gauge.fits) > 1 and "min" in (frame.stat, frame.leaning)
-        if frame.stat and not (is_momentary and scope.edge) or (is_near and is_momentary and not scope.edge):
+        if (frame.stat and not (is_momentary and scope.edge)) or (is_near and is_momentary and not scope.edge):
             return frame.stat or "min"
         if scope.edge or frame.position:
             return "first" if scope.edge == "beginning" or frame.position == 1 else "last"
@@ -266,7 +270,11 @@ class SignalBinder:
         if relation in ("end", "after") and found.rows[0][1] is None and source.has(Field.END):
             raise NotUnderstoodError("that did not end within my record")
         stamp = end_of(item) if relation in ("end", "after") else start_of(item)
-        is_mishap = isinstance(source, Incidents) or anchor.says("collide", "hit", "bump") or bool(anchor.gauge and anchor.gauge.values)
+        is_mishap = (
+            isinstance(source, Incidents)
+            or anchor.says("collide", "hit", "bump")
+            or bool(anchor.gauge and anchor.gauge.values)
+        )
         is_motion = all(signal.quantity in (*_SPEEDS, *_TURNING) for signal in gauge.fits)
         lead = _BEFORE_IMPACT if relation == "start" and is_mishap and is_motion else -_MICROSECOND
         stamp += {"before": -SECOND, "after": SECOND}.get(relation, -lead)
@@ -284,7 +292,9 @@ class SignalBinder:
 
 def as_told(words: str) -> str:
     swapped = {"you": "I", "it": "I", "your": "my", "its": "my"}
-    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace("I were", "I was")
+    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace(
+        "I were", "I was"
+    )
 
 
 def usual_position(event: Event) -> int:

@@ -11,7 +11,9 @@ from envqa.english.lexicon.words import ORDINALS, Words, singular, word_set
 
 _UNIT = "|".join(sorted(map(" ".join, UNITS), key=len, reverse=True))
 _NUMBER = r"(?:minus )?\d+(?:\.\d+)?"
-_AMOUNT = rf"(?:(?:the|a|an|its|your) )?(?:limit of )?({_NUMBER})(?: ({_UNIT}))?(?: (?:speed )?(?:limit|mark|threshold))?"
+_AMOUNT = (
+    rf"(?:(?:the|a|an|its|your) )?(?:limit of )?({_NUMBER})(?: ({_UNIT}))?(?: (?:speed )?(?:limit|mark|threshold))?"
+)
 _BETWEEN = re.compile(rf"\bbetween ({_NUMBER})(?: (?:{_UNIT}))? and ({_NUMBER}) ({_UNIT})\b")
 _COMPARISONS = (
     ("above", "speed", "faster than|quicker than"),
@@ -29,9 +31,15 @@ _COMPARISONS = (
 )
 _ASKS = (
     ("ago", "how long ago"),
-    ("share", "(?:what|which|how much) (?:share|percentage|percent|fraction|proportion|part) of (?:the |your |its )?time"),
+    (
+        "share",
+        "(?:what|which|how much) (?:share|percentage|percent|fraction|proportion|part) of (?:the |your |its )?time",
+    ),
     ("share", "(?:share|percentage|percent|fraction|proportion) of (?:the |your |its )?time"),
-    ("long", "how long|how much (?:of the )?time|how many (?:seconds|minutes|hours)|duration|time spent|amount of time"),
+    (
+        "long",
+        "how long|how much (?:of the )?time|how many (?:seconds|minutes|hours)|duration|time spent|amount of time",
+    ),
     ("count", "how many times|how often|number of times|on how many occasions"),
     ("when", "(?<=^ )when|(?:at )?(?:what|which) (?:time|point|moment)"),
     ("where", "(?<=^ )where(?:abouts)?"),
@@ -194,7 +202,9 @@ def _take_bounds(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     if text.take("fully charged|(?:charged? )?to full", "battery"):
         parts |= {"above": 99.0}
     if parts.keys() & {"above", "below", "reaches"}:
-        text.take("drop(?:s|ped|ping)?|f[ae]ll(?:en|s)?|dip(?:ped)?|s[aiu]nk|r[io]sen?|climb(?:ed)?|spiked?|r[au]n|down")
+        text.take(
+            "drop(?:s|ped|ping)?|f[ae]ll(?:en|s)?|dip(?:ped)?|s[aiu]nk|r[io]sen?|climb(?:ed)?|spiked?|r[au]n|down"
+        )
         implied += ["temperature"] * bool(text.take("(?:cool|heat|warm)(?:s|ed)?(?: down| off| up)?"))
         text.take("back|down|up|again")
     if found := text.take(f"in ({_UNIT})(?= $| ,)"):
@@ -260,7 +270,9 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
 
 
 def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame | None:
-    text.take("(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)")
+    text.take(
+        "(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)"
+    )
     text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
@@ -286,7 +298,9 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     hard = frozenset(terms) - hints | {term for term in implied if term[0] != "?"}
     plain = [word for word in kept if word not in _FILLER]
     hints |= {"each"} if text.has("each|both") else set()
-    is_plural = text.has("each|both|all the") or any(singular(w) != w and w not in ("gps", "amps", "volts") for w in plain)
+    is_plural = text.has("each|both|all the") or any(
+        singular(w) != w and w not in ("gps", "amps", "volts") for w in plain
+    )
     return Frame(
         **parts,
         terms=hard,
@@ -301,7 +315,9 @@ def _with_joints_kept(words: Words) -> list[str]:
     """Filler goes, except within a phrase such as "state of charge"."""
     joints = {("state", "of"), ("level", "of"), ("rate", "of"), ("told", "to"), ("asked", "to"), ("set", "point")}
     pairs = zip(("", *words), words, (*words[1:], ""), strict=False)
-    return [w for before, w, after in pairs if w not in _FILLER or ((before, w) in joints and after not in ("the", "your"))]
+    return [
+        w for before, w, after in pairs if w not in _FILLER or ((before, w) in joints and after not in ("the", "your"))
+    ]
 
 
 _HINT_TERMS = frozenset(term for word in _HINTS for term in terms_of((word,)))

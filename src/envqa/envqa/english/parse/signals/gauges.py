@@ -58,7 +58,7 @@ def gauge_of(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bo
     if not frame.terms and not frame.hints & {"state", "status"}:
         return None
     gauge = _of_gps(frame, lexicon) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
-    is_measurable = frame.terms & MEASURABLE or frame.is_spelled and frame.has_bounds
+    is_measurable = frame.terms & MEASURABLE or (frame.is_spelled and frame.has_bounds)
     is_a_name = len(frame.terms) < 5 and not frame.negated and GUARDED.isdisjoint(frame.words.split())
     if gauge is None and widely and is_measurable and is_a_name:
         return Gauge(frame=frame)

@@ -37,9 +37,13 @@ _BARE = re.compile(
     r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1| motor| joint)?)"
     r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
 )
-_IS_LASTING = re.compile(r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b")
+_IS_LASTING = re.compile(
+    r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b"
+)
 _HITS = re.compile(r"^you (?:hit|struck|(?:bumped|crashed|ran|drove) into|collided with) (?:the|a|an|that) [a-z ]+$")
-_BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
+_BEGINS = re.compile(
+    r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b"
+)
 _MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
 _WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
 
@@ -134,9 +138,14 @@ class SignalReader:
         is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
         if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
             scope = replace(scope, during=Event(records=Runs, position=-1))
-        text.take("(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)", "at that")
+        text.take(
+            "(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)",
+            "at that",
+        )
         group = None
-        if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
+        if found := text.take(
+            f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"
+        ):
             group = _GROUPS[found[2]], bool(found[1])
         if text.has("average|mean"):
             text.take("(?:moving|driving|cruising|travel) speed", "speed while moving")
@@ -225,7 +234,7 @@ class SignalReader:
             side = side or "during"
             is_free = getattr(outer.scope, side) is None
             return replace(outer, scope=replace(outer.scope, **{side: event})) if is_free else None
-        if link == "when" and not _IS_LASTING.search(rest) or link == "at":
+        if (link == "when" and not _IS_LASTING.search(rest)) or link == "at":
             is_done = event.records is Steps and not _BEGINS.search(rest) and event.outcomes != ATTEMPTED
             link = "end" if is_ended or is_done else "start"
         relation = link.removeprefix("just ") if link not in ("while", "during", "in", "on", "for") else "throughout"

@@ -131,7 +131,9 @@ def _scan(_: str, message: Any) -> Fields:
 
 
 def _diagnostics(_: str, message: Any) -> Fields:
-    groups = {status.name.rpartition("/")[0] for status in message.status}  # an aggregator's, which sum up their members
+    groups = {
+        status.name.rpartition("/")[0] for status in message.status
+    }  # an aggregator's, which sum up their members
     for status in message.status:
         if status.name in groups or status.name.startswith(OWN_DIAGNOSTICS) or not (name := as_name(status.name)):
             continue
