@@ -143,7 +143,6 @@ def test_the_latest_of_an_action_is_found_without_going_through_its_deeds():
     "is the mug in the fridge?",
     "how often did you open the fridge?",
     "how long did it take to clean the mug on average?",
-    "did you bump into anything?",
     "what did you do just before cleaning the mug?",
     "did you open the fridge before you cleaned the mug?",
     "how long did it take to clean the mug?",

@@ -176,7 +176,7 @@ def test_a_collision_is_not_among_the_steps_done():
     [
         (signal("/collision_event/count", {10: 1.0, 11: 2.0, 50: 3.0}, "/collision_event"), "2"),
         (signal("/base/collision_count", {0: 7.0, 50: 8.0}, "/base"), "1"),
-        (signal("/contacts/count", {t: t + 1.0 for t in range(100)}, "/contacts"), "0"),
+        (signal("/contacts/count", {t: t + 1.0 for t in range(100)}, "/contacts"), "unknown"),
         (signal("/bump/state", {0: "released", 9: "pressed", 10: "released"}, "/bump"), "1"),
         (signal("/bumper", {0: False}), "0"),
         (heard("/collision_event", "signal:/collision_event"), "0"),
@@ -221,6 +221,21 @@ def test_an_error_may_be_a_diagnostics_alone():
     assert "front_laser" in broken.ask("were there any errors?").sentence
     assert broken.says("were there any errors?") == broken.says("did the laser drop out?") == "yes"
     assert robot(signal("/diagnostics/front_laser", {0: "ok: OK"}, **health)).says("were there any errors?") == "no"
+
+
+def test_a_recording_without_steps_is_summed_up_and_says_what_it_would_not_show():
+    assert robot(signal("/bumper", {0: False, 9: True})).says("summarize") == "collision"
+    calm = robot(signal("/bumper", {0: False}))
+    assert calm.ask("summarize").sentence == "The recording lasts 10 minutes. I read 1 topic: /bumper."
+    assert calm.says("did anything go wrong?") == "no"
+    assert "would not show failed steps, emergency stops" in calm.ask("what went wrong?").sentence
+
+
+def test_a_steps_reason_is_a_sign_too():
+    script = "9 navigate lab ! failed collided with a trolley\n9 navigate lab ! cancelled emergency stop pressed"
+    logged = Robot(episode("e", "", "2026-03-31T10:00+02:00", script))
+    assert logged.says("did you collide?") == logged.says("was there an e-stop?") == "yes"
+    assert logged.says("what went wrong?") == "navigate lab"
 
 
 def test_driving_is_no_jump_even_where_odometry_falls_silent():

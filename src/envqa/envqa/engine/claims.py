@@ -33,6 +33,8 @@ def bounded(context: Context, query: Leaf, window: Window, result: Result) -> Re
     """With its gaps; or unknown, where nothing was recorded of its time. `context` is that of the window."""
     if result.cause not in _OF_ABSENCE or isinstance(getattr(query, "source", None), Runs):
         return result
+    if type(query) is Summary and result.rows and not result.evidence:  # incidents, and no steps
+        return result
     shows, span, at = _shows(context, query), window.base, query.scope.stamp("at")
     if result.cause and context.shown and context.shown.isdisjoint(shows):
         return result  # its own cause says that there never was such a source

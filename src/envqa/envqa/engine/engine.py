@@ -32,7 +32,7 @@ from envqa.query.queries import (
 from envqa.query.results import Cause, Column, Item, Result, UnknownError, truth
 from envqa.query.scope import Scope
 from envqa.query.senses import Senses
-from envqa.query.sources import Source, Steps, Tasks
+from envqa.query.sources import IncidentKind, Incidents, Source, Steps, Tasks
 from envqa.records.timeline import Part, Timeline
 
 
@@ -110,6 +110,9 @@ class Engine:
 
     def _run(self, query: Leaf, window: Window) -> Result:
         match query:
+            case Select(source=Incidents(kinds=None)) if not self.latest(query.source, query.scope):
+                result = selected(query, self.selection(query.source, query.scope))
+                return replace(result, unwatched=tuple(k for k in IncidentKind if not self._is_watched(k, query.scope)))
             case Select():
                 return selected(query, self.selection(query.source, query.scope))
             case Story():
@@ -126,6 +129,13 @@ class Engine:
             if isinstance(query, State)
             else in_order(context, query, window)
         )
+
+    def _is_watched(self, kind: IncidentKind, scope: Scope) -> bool:
+        try:
+            self.selection(Incidents(frozenset({kind})), scope).require_coverage()
+        except UnknownError:
+            return False
+        return True
 
     def _in_any_lane(self, context: Context, query: State | InOrder, window: Window) -> Result:
         """A state or a sequence holds within one lane. That with the latest evidence speaks, or any with a yes."""

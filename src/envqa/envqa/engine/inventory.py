@@ -1,9 +1,11 @@
 """An `Inventory`: what a recording holds."""
 
 from envqa.engine.context import Context
+from envqa.engine.scopes import within
 from envqa.engine.windows import Window, local_day, midnights
 from envqa.query.queries import Inventory
 from envqa.query.results import Cause, Result, UnknownError, listing
+from envqa.query.sources import Runs
 from envqa.records.stamps import has_date
 
 
@@ -19,4 +21,5 @@ def inventory(context: Context, query: Inventory, window: Window) -> Result:
         names = {local_day(day).isoformat() for day in days}
     if not names:
         raise UnknownError(Cause.NO_CLOCK if heard and query.of == "days" else Cause.NOT_RECORDED)
-    return listing(query.of.removesuffix("s"), sorted(names), matched=len(names))
+    runs = within(context, Runs(), window).cited()
+    return listing(query.of.removesuffix("s"), sorted(names), matched=len(names), evidence=runs)

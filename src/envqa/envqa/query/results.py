@@ -124,6 +124,7 @@ class Result(Struct, frozen=True, kw_only=True):
     robots: tuple[str, ...] = ()  # whose records it is about, where the memory has several
     runs: tuple[str, ...] = ()  # from which a distance is added up, or the one that a state was taken from
     sources: tuple[str, ...] = ()  # the topics by which a distance was measured
+    unwatched: tuple[IncidentKind, ...] = ()  # that nothing would have shown, where no incident was found
     watched: frozenset[str] = frozenset()  # the only actions that would have been recorded, if not all would
 
     @property

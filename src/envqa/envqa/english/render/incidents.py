@@ -68,6 +68,11 @@ def unwatched(source: Incidents) -> str:
     return f"{capital(none_shown(source))}, but {_words(source).unwatched}."
 
 
+def blind_to(kinds: Sequence[IncidentKind]) -> str:
+    nouns = joined([f"{_WORDS[kind].noun}s" for kind in kinds], len(_WORDS))
+    return nouns and f"My record would not show {nouns.replace(' and ', ' or ')}."
+
+
 def how_many(source: Incidents, number: int) -> str:
     return f"There {'was' if number == 1 else 'were'} {counted(number, _words(source).noun)}{_about(source)}"
 

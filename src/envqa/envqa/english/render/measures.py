@@ -151,7 +151,9 @@ def _lines(words: Wording, source: LogLines, result: Result, total: int) -> str:
     if total < 2:
         return words.facts(notes) or _tally(words, source, 0)
     counts = Counter((note.text, note.source) for note in reversed(notes))
-    lines = [f'"{text}" from {node}' + f" ({times(n)})" * (n > 1) for (text, node), n in counts.items()]
+    lines = [
+        f'"{text}"' + f" from {node}" * bool(node) + f" ({times(n)})" * (n > 1) for (text, node), n in counts.items()
+    ]
     lead = f", the last {moment(notes[-1].stamp, words.now)}" + f". Among the latest {len(notes):,}" * (
         len(notes) < total
     )

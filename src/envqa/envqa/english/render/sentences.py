@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.causes import unknown_sentence, watched_sentence
 from envqa.english.render.gaps import gap_sentences
+from envqa.english.render.incidents import blind_to
 from envqa.english.render.measures import LATEST, MEASURES, value_words
 from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, said_of, times, told
 from envqa.english.render.signals import signal_sentence
@@ -64,6 +65,7 @@ def sentence(words: Wording, result: Result) -> str:
         aside and f"I did not check {aside}, which my records cannot show.",
         isinstance(query, State) and result.runs and f'That is in the run "{result.runs[0]}".',
         watched_sentence(words, result),
+        blind_to(result.unwatched),
         *gap_sentences(result.gaps, words.now),
     )
 

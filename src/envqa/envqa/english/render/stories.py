@@ -2,11 +2,12 @@
 
 from envqa.english.lexicon.words import gerund
 from envqa.english.render.incidents import clause, in_turn
-from envqa.english.render.phrasing import counted, deed, joined, said_of, the, told
+from envqa.english.render.phrasing import counted, deed, joined, length_of_time, said_of, the, told
 from envqa.english.render.wording import Wording, sentences
 from envqa.query.queries import Inventory
 from envqa.query.results import Incident, Item, Result, Sample, Spell, end_of, start_of
 from envqa.records import Note, Outcome, Sighting, Step
+from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity
 
 _MOST_NAMED = 40
@@ -79,4 +80,6 @@ def story_short_form(result: Result) -> str:
 
 def inventory_sentence(words: Wording, query: Inventory, result: Result) -> str:
     lead = "I recorded on" if query.of == "days" else "I read"
-    return f"{lead} {counted(len(result.rows), query.of[:-1])}{words.then}: {joined(result.values, _MOST_NAMED)}."
+    run = result.evidence[0] if len(result.evidence) == 1 else None
+    length = run and f"The recording lasts {length_of_time((end_of(run) - start_of(run)) / SECOND)}. "
+    return f"{length or ''}{lead} {counted(len(result.rows), query.of[:-1])}{words.then}: {joined(result.values, _MOST_NAMED)}."

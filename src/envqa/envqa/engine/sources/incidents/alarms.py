@@ -42,7 +42,7 @@ def topics_for(context: Context, kind: IncidentKind) -> set[str]:
     heard = {shows for shows in context.shown or () if shows.startswith(Shows.SIGNAL)}
     silent = heard - {Shows.SIGNAL + each.topic for each in context.signals}
     named = {shows for shows in silent if kind in ALARMS and ALARMS[kind].names(shows.removeprefix(Shows.SIGNAL))}
-    return named | {Shows.SIGNAL + each.topic for each in signals_for(context, kind)}
+    return named | {Shows.SIGNAL + s.topic for s in signals_for(context, kind) if not _only_beats(context, s, kind)}
 
 
 def actions_for(context: Context, kind: IncidentKind) -> set[str]:
@@ -90,6 +90,12 @@ def _reports(kind: IncidentKind, text: str) -> bool:
 
 def _is_counter(signal: Signal) -> bool:
     return signal.kind == "number" and spaced(signal.name).endswith(("count", "counter"))
+
+
+def _only_beats(context: Context, signal: Signal, kind: IncidentKind) -> bool:
+    """Its messages never stop coming, and what they say was not read."""
+    is_of_messages = signal.name == f"{signal.topic}/count"
+    return is_of_messages and not any(_counted(Trace(context.timeline, signal, Span()), kind))
 
 
 def _can_tell(signal: Signal, kind: IncidentKind) -> bool:

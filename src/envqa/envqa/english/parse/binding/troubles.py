@@ -6,7 +6,7 @@ from envqa.english.lexicon.words import split_name
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.tree import WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
 from envqa.query.measures import Exists
-from envqa.query.queries import Select, Story
+from envqa.query.queries import Inventory, Select, Story, Summary
 from envqa.query.results import Incident
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, FAILED, RUNNING, IncidentKind, Incidents, LogLines, Runs, Source, Steps
@@ -46,11 +46,14 @@ class Troubles:
         event = Event(records=type(source), source=source, links=links, position=event.position, times=event.times)
         return replace(request, events=(event,))
 
-    def query(self, request: Request) -> Story | Select | None:
+    def query(self, request: Request) -> Story | Inventory | Select | None:
         """Those that the rest of the binding does not make."""
         leaves, event, source = self._leaves, request.event, request.event.source
         if isinstance(request.wanted, Story):
             return replace(request.wanted, scope=self._around(request))
+        if request.wanted == Summary() and self._timeline.signals() and not self._latest(Steps(), Scope()):
+            scope = leaves.scope(request.scope)  # of a recording without steps or trouble, tell what it holds
+            return None if scope.weekdays or self._latest(_BUT_FAILURES, scope) else Inventory(scope)
         if request.story and self._is_a_story(request):
             return replace(request.story, scope=self._around(request))
         if not isinstance(source, Incidents) or len(request.events) > 1 or request.second or request.group:
