@@ -69,5 +69,5 @@ def test_what_went_wrong_in_an_owners_words(ask):
     }
     answers, err = ask(*expected, options=("--robot", ROOT / "config" / "robot.example.yaml"))
     assert dict(zip(expected, (answer["answer"] or answer["status"] for answer in answers), strict=True)) == expected
-    assert answers[0]["sentence"].endswith("I collided on 31 August 2025 at 02:00.")
+    assert answers[0]["sentence"].startswith("Yes. On 31 August 2025 at 02:00:14 I collided")
     assert "emergency_stop: the robot file names this topic" in err and "/collision_event" not in err

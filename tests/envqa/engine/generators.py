@@ -287,6 +287,10 @@ class AnyQueries(Queries):
     TYPES = (*Queries.TYPES, "state", "state", "state", "state", "verify", "mixture", "difference")
     MEASURES = (*Queries.MEASURES, "distance_to_goal")
 
+    def summary(self):
+        kinds = [{}, {"type": "story"}, {"type": "story", "of": "stop"}, {"type": "inventory", "of": "days"}]
+        return super().summary() | self.rng.choice(kinds)
+
     def time(self):
         return self.rng.choice(EXTREMES) if self.rng.random() < 0.3 else super().time()
 

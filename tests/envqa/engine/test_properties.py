@@ -41,6 +41,7 @@ def comparable(query, rows):
         rows = [row[-1:] if query["by"] == "both" else row[:1] for row in rows]
         rows = [row for row in rows if query["by"] != "happened" or row != (False,)]
     rows = [tuple(round(c, 6) if isinstance(c, float) else c for c in row) for row in rows]
+    rows = [row for row in rows if query["type"] != "summary" or row[0] != "incident"]  # which are not modelled
     return Counter(rows) if query["type"] == "summary" or is_roughly_ordered(query) else rows
 
 

@@ -114,6 +114,9 @@ def shift():
     how long after the collision was the e-stop pressed? => 98
     did you get stuck? => no
     which motor overheated? => left motor
+    why did the motor overheat? => unknown
+    what was wrong with the left motor? => diagnostic_error
+    what did the log say at 14:03:30? => Pallet lowered
     did the right motor overheat? => unknown
     any errors in diagnostics? => yes
     when did the battery get low? => 2026-03-31T14:07:20+02:00
@@ -236,6 +239,11 @@ def test_a_steps_reason_is_a_sign_too():
     logged = Robot(episode("e", "", "2026-03-31T10:00+02:00", script))
     assert logged.says("did you collide?") == logged.says("was there an e-stop?") == "yes"
     assert logged.says("what went wrong?") == "navigate lab"
+
+
+def test_a_goal_fails_at_its_end():
+    failed = robot([trip("lab", 0, 50, "failed")], heard("/status", "action:navigate"))
+    assert failed.says("when was the goal aborted?") == "2026-03-31T14:00:50+02:00"
 
 
 def test_driving_is_no_jump_even_where_odometry_falls_silent():

@@ -37,7 +37,7 @@ _PLAIN = word_set("""
     anything something the a an your you robot it there is are was were did do does has have had been get got see in on
     from by for at or and level levels node nodes appear appears appeared occur occurred come came up first last latest
     most recent recently earliest ever please total word text phrase with mention mentioned mentions contain contains
-    containing throw threw raise raised produce produced emit emitted s
+    containing throw threw raise raised produce produced emit emitted s thing
 """)
 _SMALL = word_set("the a an its it your their any of to being")
 _ASKS = word_set("did do does is are was were has have any anything")

@@ -28,7 +28,8 @@ def parse(
     search = None if of_a_picture else read_search(text, roster)
     if search and search.is_plain:
         with suppress(NotUnderstoodError):
-            if (request := read(text)).event.records is LogLines or not search.lines.levels:
+            event = (request := read(text)).event
+            if event.records is LogLines or (event.verb and event.verb.actions):  # a robot may log a reading
                 return request
     if search:
         with suppress(NotUnderstoodError):

@@ -31,6 +31,8 @@ RULES: tuple[tuple[Pattern, ScopePhrase], ...] = tuple(
         ("just after <anchor:after>", ScopePhrase(adjacent=True)),
         ("(before|until) <anchor:before>", UNSCOPED),
         ("after (<incident:after> [was|had] (released|cleared|reset|ended|over)|<anchor:after>)", UNSCOPED),
+        ("when <failed_goal:during>|before <failed_goal:before>|after <failed_goal:after>", UNSCOPED),
+        ("just (before <failed_goal:before>|after <failed_goal:after>)", ScopePhrase(adjacent=True)),
         ("at the (time|moment) of <incident:during>", UNSCOPED),
         ("since <anchor:after>", ScopePhrase(open_ended=True)),
         ("(during|while|when) <anchor:during>", UNSCOPED),

@@ -108,6 +108,15 @@ class Slots:
         is_a_part = singular(words[0]) in ("sensor", "topic", "diagnostic", "motor", "camera", "overheated")
         return self.incident(words) if is_a_part and not words[-1].endswith(("there", "have")) else None
 
+    def failed_goal(self, words: Words) -> Event | None:
+        """The moment at which it failed, and not all the time that it was pursued."""
+        rest = tuple(word for word in words[:-1] if word not in ("was", "did", "got"))
+        goal = rest and words[-1] in ("fail", "failed", "aborted", "abort") and self.goal(rest)
+        if not (goal and goal.verb):
+            return None
+        failures = Incidents(frozenset({IncidentKind.FAILURE}), goal.verb.actions or None)
+        return Event(records=Incidents, source=failures, position=goal.position)
+
     def returning(self, words: Words) -> Event | None:
         """ "The lidar come back"."""
         rest = next((words[: -len(end)] for end in (("come", "back"), ("recover",)) if words[-len(end) :] == end), None)

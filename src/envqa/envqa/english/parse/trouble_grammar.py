@@ -24,7 +24,7 @@ _STOP = re.compile(r"\b(stop|halt|paus|freez|froze|still|stationary|moving)", re
 # fmt: off
 RULES = (
     rule(WHEN_ENDED, f"when (was|did|were) <incident:event> [get] {_OVER}|when did <returning:event>"),
-    rule(WHEN, "when <incident:event> [start|begin]"),
+    rule(WHEN, "when <incident:event> [start|begin]|when <failed_goal:event>"),
     rule(WHERE, "where <incident:event>|where were you (when|during|at the time of) <incident:event>"),
     rule(Count(), "where <incident:event> [the] most OFTEN", group=Field.PLACE, across="most"),
     rule(Duration(), "how long <incident:event> [last|lasted|for]"),

@@ -86,12 +86,13 @@ _KINDS = (
     _kind(
         "diagnostic_error",
         rf"diagnostics? {_SAYS}{_BAD}|{_BAD} (?:\w+ ){{0,2}}?(?:in|on|from|by) (?:the |your )?diagnostics?"
-        rf"|hardware {_BAD}",
+        rf"|{_BAD} (?:did|do|have) (?:the |your )?diagnostics?|hardware {_BAD}",
         "level state status",
         needs="",
     ),
-    _kind("diagnostic_error silent_sensor", _BAD, "with in on from", needs=r"(?!topic)\w+"),
-    _kind("", r"incidents?|mishaps?|anomaly|anomalies"),
+    _kind("diagnostic_error silent_sensor", rf"{_BAD}|wrong", "with in on from", needs=r"(?!topic)\w+"),
+    _kind("diagnostic_error", r"faults?"),
+    _kind("", r"incidents?|mishaps?|anomaly|anomalies|(?:anything|something) bad"),
 )
 _ANY_KIND = re.compile("|".join(kind.phrase.pattern for kind in _KINDS))
 _HAPPENED = word_set("""

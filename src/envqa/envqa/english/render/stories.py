@@ -81,5 +81,7 @@ def story_short_form(result: Result) -> str:
 def inventory_sentence(words: Wording, query: Inventory, result: Result) -> str:
     lead = "I recorded on" if query.of == "days" else "I read"
     run = result.evidence[0] if len(result.evidence) == 1 else None
-    length = run and f"The recording lasts {length_of_time((end_of(run) - start_of(run)) / SECOND)}. "
-    return f"{length or ''}{lead} {counted(len(result.rows), query.of[:-1])}{words.then}: {joined(result.values, _MOST_NAMED)}."
+    return sentences(
+        run and f"The recording lasts {length_of_time((end_of(run) - start_of(run)) / SECOND)}.",
+        f"{lead} {counted(len(result.rows), query.of[:-1])}{words.then}: {joined(result.values, _MOST_NAMED)}.",
+    )

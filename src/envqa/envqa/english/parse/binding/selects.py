@@ -21,6 +21,7 @@ from envqa.english.parse.tree import (
     Event,
     Link,
     NotUnderstoodError,
+    Period,
     Request,
 )
 from envqa.ithor.actions import action_named
@@ -253,7 +254,8 @@ class SelectBinder:
         anchor = scope.during if scope.during and scope.during.position == -1 else None
         is_incident = anchor and isinstance(anchor.source, Incidents)
         if anchor and is_incident and (found := self._latest(anchor.source, replace(self._base, place=anchor.place))):
-            then = self._leaves.at(self._base, None, start_of(found) - 1000)  # it may be told by the very end of a step
+            # It may be told by the very end of a step.
+            then = self._leaves.at(self._base, Period("then", None, None), start_of(found) - 1000)
             return Select(Tasks() if self._event.is_task else Steps(), then)
         if self._event.is_task and not (period and not period.point):
             stamp = period.point if period and period.point else self._now

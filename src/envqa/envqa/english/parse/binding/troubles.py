@@ -58,7 +58,8 @@ class Troubles:
             return replace(request.story, scope=self._around(request))
         if not isinstance(source, Incidents) or len(request.events) > 1 or request.second or request.group:
             return None
-        if request.wanted == WHY and source.kinds not in _ITS_OWN_CAUSE and not request.scope.during:
+        says_why = source.kinds in _ITS_OWN_CAUSE and not event.called.endswith("overheating")
+        if request.wanted == WHY and not (says_why or request.scope.during):
             anchor = Anchor(source, event.position or -1, leaves.placed(event, Scope()).place)
             return Story(replace(leaves.scope(request.scope), during=anchor), of="cause")
         period = request.scope.period
