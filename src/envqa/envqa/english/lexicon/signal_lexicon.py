@@ -28,6 +28,7 @@ _ORDER = {Quantity.OTHER: 1, Quantity.ANGULAR_VELOCITY: 2, Quantity.VELOCITY: 2,
 _COMMANDS = (Quantity.COMMANDED_SPEED, Quantity.COMMANDED_TURN_RATE)
 _OF_THE_BODY = (Quantity.SPEED, Quantity.TURN_RATE, *_COMMANDS)
 _OF_MACHINES = frozenset({"button", "switch", "safety", "contact", "hit"})
+_NOT_THE_ROBOT = frozenset(terms_of(("fan", "wind", "motor", "pump", "link", "rpm", "blade", "clock", "cpu", "brush")))
 _TELLING = frozenset({"rate", "angle", "distance", "count", "load", "strength", "direction"})  # of the hints
 _ONE_EACH = (*_OF_THE_BODY, Quantity.LATITUDE, Quantity.LONGITUDE, Quantity.ALTITUDE, Quantity.FIX)
 
@@ -52,7 +53,7 @@ def entry_of(signal: Signal) -> Entry:
         heads |= frozenset().union(*levels) & {"lidar", "sonar"}
     own = frozenset(terms_of(split_name(signal.part))).union(*levels)
     topic = frozenset(terms_of(split_name(signal.topic)))
-    heads |= implied_by(frozenset(heads))
+    heads |= implied_by(frozenset(heads)) - {"turn"}
     return Entry(signal, own, frozenset(heads), own | topic | heads | others | implied_by(own))
 
 
@@ -86,6 +87,8 @@ def _is_named(entry: Entry, said: Terms, hints: Terms, unit: Unit | None) -> boo
     if (qualifiers | (entry.heads & {"turn"})) - all_said:
         return False
     if (hints & _TELLING) - entry.terms - ({"rate"} if "speed" in said else set()):
+        return False
+    if signal.quantity is Quantity.OTHER and said <= {"speed", "turn"} and entry.own & _NOT_THE_ROBOT:
         return False
     if signal.kind == "flag":  # `/estop/released` is not the emergency stop
         meant = {term for term in leaf - PLAIN - SIDES if term.isalpha()}
@@ -138,9 +141,8 @@ def _order(signal: Signal, said: Terms) -> int:
     if signal.quantity in _COMMANDS:
         return 0 if "command" in said else 3
     entry = entry_of(signal)
-    if signal.quantity in (Quantity.VELOCITY, Quantity.OTHER) and said <= {"speed", "turn"}:
-        is_a_part = signal.quantity is Quantity.OTHER and bool(entry.own & {"fan", "wind", "motor", "pump", "link"})
-        return 4 if is_a_part or "wheel" in entry.own else _ORDER[signal.quantity]
+    if signal.quantity is Quantity.VELOCITY and "wheel" in entry.own - said:
+        return 4
     if signal.quantity in (Quantity.POSITION, Quantity.ALTITUDE) and not said & entry.own & entry.heads:
         return 2  # a lift's own `height` before a joint's
     return _ORDER.get(signal.quantity, 0)
@@ -153,4 +155,5 @@ def _preference(signal: Signal) -> tuple[bool, bool, bool, int, str]:
 
 
 def _unsaid(signal: Signal, said: Iterable[str]) -> Terms:
-    return entry_of(signal).own.difference(PLAIN, said, *of_quantity(signal.quantity))
+    names, others = of_quantity(signal.quantity)
+    return entry_of(signal).own.difference(PLAIN, said, names - {"roll", "pitch"}, others)

@@ -147,7 +147,8 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
         return f"{joined(result.values)} {verb} {condition(source, _signal(result), words.reading.unit)}{then}."
     was, last = _was(words, source, result, spells[-1]), _stretch(words, spells[-1])
     if isinstance(measure, Count) and not measure.distinct:
-        return f"{_was(words, source, result, None)} {times(result.value)}{then}, {'the last time ' * (result.value > 1)}{last}."
+        last = "the last time " * (result.value > 1) + last
+        return f"{_was(words, source, result, None)} {times(result.value)}{then}, {last}."
     if isinstance(measure, Duration) and measure.stat in ("sum", "mean") and result.matched > 1:
         how = "in all" if measure.stat == "sum" else "on average"
         stretches = f"{result.matched:,} stretches"

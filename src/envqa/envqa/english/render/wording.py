@@ -241,9 +241,9 @@ class Wording:
 
     def _anchor(self, anchor: Anchor) -> str:
         if isinstance(source := anchor.source, SignalSpells):
-            nth = {**_POSITIONS, -1: "last"}.get(anchor.position) or f"number {anchor.position}"
+            which = {**_POSITIONS, -1: "last"}.get(anchor.position) or f"number {anchor.position}"
             peak, activity = self.reading.verbs.get((source, "peak")), self.reading.verbs.get(source)
-            how = f"at its {peak}" if peak else f"{condition(source)} (the {nth} time)"
+            how = f"at its {peak}" if peak else f"{condition(source)} (the {which} time)"
             return f"I was {activity}" if activity else f"{either(source.names)} was {how}"
         if isinstance(anchor.source, Runs) and anchor.source.names:
             return f"the run {_either(anchor.source.names)}"
@@ -278,7 +278,8 @@ class Wording:
                 when = incidents.to_the_second(item.stamp, self.now)
                 return f'{capital(when)} {item.source or "I"} logged {_LEVELS[item.level]}: "{item.text}"'.strip()
             case Sample():
-                return f"{item.signal.name} was {value_of(item.value, item.signal)} {incidents.to_the_second(item.stamp, self.now)}"
+                when = incidents.to_the_second(item.stamp, self.now)
+                return f"{item.signal.name} was {value_of(item.value, item.signal)} {when}"
             case Pose():
                 return f"{capital(when)} I was at {position(item)}".strip()
             case Incident():

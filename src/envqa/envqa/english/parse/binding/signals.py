@@ -9,7 +9,7 @@ from envqa.english.lexicon.signal_lexicon import chosen, unit_for
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
-from envqa.query.measures import Age, Duration, Exists, Records, Share, Stat, Values
+from envqa.query.measures import Age, Count, Duration, Exists, Records, Share, Stat, Values
 from envqa.query.queries import Pick, Select
 from envqa.query.results import Item, Result, end_of, start_of
 from envqa.query.scope import Anchor, Scope
@@ -236,10 +236,19 @@ class SignalBinder:
         is_of_a_while = (gauge.anchor or (phrase.period and phrase.period.assumes_day)) and not is_momentary
         if frame.activity == "still" and wanted == Exists() and is_of_a_while and not frame.is_ever:
             frame = replace(frame, always=True)  # "were you parked between two and three"
-        source = self._condition(replace(gauge, frame=frame), scope, self._whenever(gauge, scope))
+        is_a_band = frame.above is not None and frame.below is not None
+        is_kept = frame.always and (is_a_band or any(isinstance(value, str) for value in gauge.values or ()))
+        said = replace(frame, always=False) if is_kept else frame
+        source = self._condition(replace(gauge, frame=said), scope, self._whenever(gauge, scope))
+        whole = SignalSpells(source.names, whenever=source.whenever, together=source.together and "any")
         is_whether = wanted == Exists() and not frame.always
         scope = self._anchored(request, gauge, scope, is_momentary=is_momentary)
         edge = phrase.edge or ("end" if (frame.is_present and not phrase.period) or frame.edge == "end" else None)
+        if is_kept and wanted == Exists():
+            if source.above is not None and source.below is not None:
+                source = replace(source, above=source.above - _HAIR, below=source.below + _HAIR)
+            source = replace(source, together=source.together and "all")
+            return Select(whole, scope, Share(source, "duration"), above=100 - _HAIR)
         if frame.always and wanted == Exists():
             return Select(source, scope, Exists(0, 0))
         if frame.always or (phrase.edge and not is_whether):
@@ -253,8 +262,9 @@ class SignalBinder:
                 raise NotUnderstoodError("I cannot tell when that began; ask when or how long it lasted")
             return Select(source, scope, Exists(0, 0))
         if isinstance(wanted, Share):
-            whole = SignalSpells(source.names, whenever=source.whenever, together=source.together and "any")
             return Select(whole, scope, Share(source, "duration"))
+        if wanted == Count() and False in (gauge.values or ()) and self._began_so(source, scope, 1):
+            raise NotUnderstoodError("it was so from the start; ask how often it was on")
         position = request.event.position
         if position and isinstance(wanted, Exists):
             raise NotUnderstoodError("ask when that first or last happened")
@@ -262,16 +272,16 @@ class SignalBinder:
             position = 1 if frame.has_bounds and not isinstance(wanted, Age) else -1
             self._leaves.assumes_latest = position == -1
         if position and position > 0 and wanted == WHEN and frame.is_change:
-            position += self._began_so(source, scope)
+            position += self._began_so(source, scope, 2)
         pick_ = Pick(request.pick) if request.pick else _pick(position) if position else None
         group = request.group if isinstance(request.group, Field) else None
         return Select(source, scope, wanted, pick_, group, request.across)  # type: ignore[arg-type]
 
-    def _began_so(self, source: SignalSpells, scope: Scope) -> bool:
-        """Whether the first spell was under way as the record began, and a later one shows the change."""
+    def _began_so(self, source: SignalSpells, scope: Scope, at_least: int) -> bool:
+        """Whether there are so many spells, of which the first was under way as the record began."""
         spells = self._run(Select(source, scope, Records(), Pick("first", 2))).evidence
         first = self._run(Select(Signals(source.names), scope, Records(), Pick("first"))).evidence
-        return len(spells) > 1 and start_of(spells[0]) <= start_of(first[0])
+        return len(spells) >= at_least and start_of(spells[0]) <= start_of(first[0])
 
     def _anchored(self, request: Request, gauge: Gauge, scope: Scope, *, is_momentary: bool) -> Scope:
         leaves, period, anchor, relation = self._leaves, request.scope.period, gauge.anchor, gauge.relation

@@ -60,7 +60,7 @@ def _is_of_a_state(own: Request, plain: Request) -> bool:
     gauge = own.event.gauge
     assert gauge
     if plain.event.records is not Steps:
-        return gauge.values == {"none"}  # a lost fix is no silence
+        return gauge.is_lost_fix  # which is no silence
     if isinstance(plain.wanted, Distance) or plain.event.is_goal:
         return False
     is_lasting = gauge.frame.activity or any(signal.quantity is Quantity.CHARGING for signal in gauge.fits)

@@ -80,8 +80,9 @@ _CHANGES = (
     ("change", "changed?|difference"),
 )
 _STILL = (
-    r"(?:stand(?:ing)?|stood|sit(?:ting)?|stay(?:ed|ing)?|keep|kept|hold) (?:still|idle|around)|stationary|idl(?:e|ed|ing)"
-    r"|parked|motionless|(?:at )?(?:a )?standstill|at rest|standing|(?<=you )still(?= $)|(?<=it )still(?= $)"
+    r"(?:stand(?:ing)?|stood|sit(?:ting)?|stay(?:ed|ing)?|keep|kept|hold) (?:still|idle|around)"
+    r"|stationary|idl(?:e|ed|ing)|parked|motionless|(?:at )?(?:a )?standstill|at rest|standing"
+    r"|(?<=you )still(?= $)|(?<=it )still(?= $)"
 )
 _MOVING = r"mov(?:e|ed|es|ing)|driv(?:e|es|ing|en)|drove|in motion|on the move|travel(?:l?ed|l?ing)?|rolling|under way"
 _ON = word_set("""
@@ -93,7 +94,7 @@ _OVER = word_set("released release cleared reset")
 # These may be in a signal's name, and do no harm where they are not.
 _HINTS = word_set("""
     level levels value values reading readings state status sensor sensors signal topic data field flag button measured
-    actual reported recorded logged distance rate strength load angle axis direction count
+    actual reported recorded logged distance rate strength load angle axis direction count control
 """)
 _FILLER = word_set("""
     , the a an your its my our their his her this that it they them you we i me robot bot rover drone vehicle machine
@@ -134,6 +135,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     is_present: bool = False
     is_active: bool = False  # "did you …", unlike "was it …"
     is_change: bool = False  # "when did it …" is not of a state that the record began in
+    is_amount: bool = False
     is_ever: bool = False
     is_plural: bool = False
     is_spelled: bool = False
@@ -177,6 +179,7 @@ def frame_of(words: Words) -> Frame | None:
     text, implied = Text(words), list[str]()
     parts: dict[str, Any] = {
         "is_present": bool(text.has("is|are|am|now|currently|current(?= [a-z])")) and not text.has("was|were|did"),
+        "is_amount": bool(text.has("how much")),
         "is_ever": bool(text.has("ever|any|some")),
         "is_change": bool(text.has("did")),
         "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)")),
@@ -257,7 +260,14 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
         parts["leaning"] = "last"
     if not parts["ask"] and (found := text.take("(starting|ending|start|end)(?= [a-z])")):
         parts["position"] = 1 if found[1].startswith("start") else -1
-    parts["negated"] = bool(text.take("not|without|no|los[et]|loss"))
+    is_of_gps = text.has("gps|gnss|fix|rtk")
+    parts["negated"] = bool(
+        text.take("not|without|no|los[et]|loss" + "|drop(?:ped)? ?outs?|outages?" * bool(is_of_gps))
+    )
+    if is_of_gps and text.take("(?:come|came|get|got) back|back|regain(?:ed)?|recover(?:ed)?|return(?:ed)?"):
+        parts |= {"negated": True, "edge": "end"}
+    text.take("(?:go|went|switch(?:ed)?) back to")
+    text.take("(?:take|took|under)(?= (?:manual|remote))" + "|again(?= $)" * (parts["ask"] == "when"))
     if text.take(_STILL) or (parts["ask"] in ("long", "share", "whether") and text.take("stopped(?= $| for| in)")):
         parts["activity"] = "still"
     elif text.take(_MOVING):
@@ -278,7 +288,8 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
 
 def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame | None:
     text.take(
-        "(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)"
+        "(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)"
+        "|(?<=your )current(?= [a-z]+)"
     )
     text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
     text.take(
@@ -295,7 +306,9 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     harmless |= _WITH_WEIGHT if {"weight", "payload", "load"} & {*terms} else set()
     harmless |= _WITH_CURRENT if "current" in terms else set()
     flags = [word for word in said if word in _ON | _OFF | _OVER and word not in harmless]
-    if parts["ask"] in ("", "which") and not flags[1:] and text.has("on(?= [a-zA-Z])"):  # "the effort on the joint"
+    if (
+        parts["ask"] in ("", "which") and flags == ["on"] and not parts.get("stat", "").endswith("est")
+    ):  # "on the joint"
         harmless, flags = harmless | {"on"}, [word for word in flags if word != "on"]
     if flags:
         parts["polarity"] = not any(word in _OFF for word in flags)

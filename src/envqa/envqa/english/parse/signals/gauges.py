@@ -19,6 +19,8 @@ States = Callable[[Signal], frozenset[str]]  # those that a signal has been in
 
 _OF_MOTION = (Quantity.SPEED, Quantity.TURN_RATE, Quantity.VELOCITY, Quantity.COMMANDED_SPEED)
 _FIXES: frozenset[Value] = frozenset({"fix", "sbas", "gbas"})
+_RTK: frozenset[Value] = frozenset({"gbas"})
+_LINKS = frozenset({"for", "to", "in", "on", "at", "of", "the"})
 _BY_UNIT = {"%": "battery", "°": "temperature"}
 
 
@@ -38,6 +40,10 @@ class Gauge(Struct, frozen=True, kw_only=True):
         return self.frame.has_bounds or bool(self.frame.activity or self.values)
 
     @property
+    def is_lost_fix(self) -> bool:
+        return "none" in (self.values or ()) and all(signal.quantity is Quantity.FIX for signal in self.fits)
+
+    @property
     def is_numeric(self) -> bool:
         """Then no step could be meant."""
         frame = self.frame
@@ -54,10 +60,14 @@ def gauge_of(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bo
         if fits and frame.polarity is None:
             activity = {"moving": "still", "still": "moving"}[frame.activity] if frame.negated else frame.activity
             return Gauge(frame=replace(frame, activity=activity, negated=False), fits=tuple(fits))
-        frame = replace(frame, activity="", terms=frame.terms | {"idle" if frame.activity == "still" else "mov"})
+        word = "idle" if frame.activity == "still" else "moving"
+        harmless = frozenset(terms_of(("moving",)) if frame.terms & {"manual", "auto"} else ())
+        frame = replace(frame, activity="", terms=frame.terms | (frozenset(terms_of((word,))) - harmless))
     if not frame.terms and not frame.hints & {"state", "status"}:
         return None
-    gauge = _of_gps(frame, lexicon) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
+    gauge = (
+        _of_gps(frame, lexicon, states) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
+    )
     is_measurable = frame.terms & MEASURABLE or (frame.is_spelled and frame.has_bounds)
     return gauge or (Gauge(frame=frame) if widely and is_measurable and _is_missing(frame, lexicon) else None)
 
@@ -83,6 +93,8 @@ def _settled(frame: Frame) -> Frame:
     if frame.activity and (terms & {"speed", "range", "weight", "height", "turn"} or frame.has_bounds or frame.leaning):
         frame = replace(frame, activity="") if frame.activity == "moving" else frame
         terms |= {"speed"} if not terms and frame.has_bounds else set()
+    if "tilt" in terms and frame.is_amount and not (frame.stat or frame.change):
+        frame = replace(frame, leaning="max")
     if not terms and "height" in frame.hints:
         terms.add("altitude")
     if terms == {"turn"} or (terms >= {"turn"} and frame.leaning):
@@ -92,12 +104,15 @@ def _settled(frame: Frame) -> Frame:
     return replace(frame, terms=frozenset(terms), hints=frame.hints - terms)
 
 
-def _of_gps(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
+def _of_gps(frame: Frame, lexicon: SignalLexicon, states: States) -> Gauge | None:
     fixes, terms = lexicon.of(Quantity.FIX), frame.terms - {"and"}
-    if not (fixes and terms <= {"gps", "fix", "position", "lock", "latitude", "longitude"}) or frame.has_bounds:
+    if not (fixes and terms <= {"gps", "fix", "position", "lock", "rtk", "latitude", "longitude"}) or frame.has_bounds:
         return None
-    if frame.ask and terms & {"gps", "fix"} and not terms & {"position", "latitude", "longitude"}:
-        return Gauge(frame=frame, fits=tuple(fixes), values=frozenset({"none"}) if frame.negated else _FIXES)
+    if frame.ask and terms & {"gps", "fix", "rtk"} and not terms & {"position", "latitude", "longitude"}:
+        seen, good = frozenset().union(*map(states, fixes)), _RTK if "rtk" in terms else _FIXES
+        if ("rtk" in terms and not seen & _RTK) or (terms == {"gps"} and frame.negated and "none" not in seen):
+            return None  # not every driver tells of RTK, and GPS is also lost when its topic falls silent
+        return Gauge(frame=frame, fits=tuple(fixes), values=(_FIXES | {"none"}) - good if frame.negated else good)
     is_place = terms >= {"latitude", "longitude"} or terms in ({"gps", "position"}, {"gps", "fix"}, {"gps"}, {"fix"})
     if is_place and not (frame.ask or frame.stat or frame.change or frame.hints & {"status", "state"}):
         both = lexicon.of(Quantity.LATITUDE, Quantity.LONGITUDE)
@@ -119,6 +134,8 @@ def _by_name(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
         flags = tuple(lexicon.of(Quantity.CHARGING)) if frame.flow else ()
         return Gauge(frame=frame, fits=tuple(named or numbers), charging=flags) if is_sound else None
     is_of_a_value = frame.ask in ("", "which") and frame.stat not in ("longest", "shortest")
+    if frame.is_amount and not frame.ask and all(signal.kind != "number" for signal in fits):
+        return None
     if is_of_a_value and not (frame.edge or frame.polarity is not None or frame.negated):
         named = [signal for signal in fits if hints & entry_of(signal).heads & entry_of(signal).own]
         is_of_health = hints & {"status", "state"} and [s for s in fits if s.kind != "number"]
@@ -149,7 +166,9 @@ def _by_state(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: b
             continue
         known = {state: frozenset(terms_of(split_name(state))) for state in states(signal)}
         rest = said - entry.terms
-        alike = [state for state, terms in known.items() if terms - entry.terms - PLAIN <= said and rest <= terms]
+        alike = [
+            state for state, terms in known.items() if terms - entry.terms - PLAIN - _LINKS <= said and rest <= terms
+        ]
         opposed = is_named and len(rest) == 1 and any(OPPOSITES.get(min(rest)) in terms for terms in known.values())
         if alike or opposed or (signal.quantity is Quantity.HEALTH and rest in ({"ok"}, {"warn"}, {"error"})):
             found[signal] = frozenset(alike or rest)

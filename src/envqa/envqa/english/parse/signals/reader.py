@@ -10,20 +10,20 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon import signal_words
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.signal_lexicon import entry_of, unit_for
 from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, trimmed, word_set
 from envqa.english.parse.adjuncts import take_times
 from envqa.english.parse.references import Context
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.signals import frames, stays, tokens
-from envqa.english.parse.signals.frames import Frame, Text, frame_of, with_ranges_spelled
+from envqa.english.parse.signals.asks import asked
+from envqa.english.parse.signals.follow_ups import completed
+from envqa.english.parse.signals.frames import Text, frame_of, with_ranges_spelled
 from envqa.english.parse.signals.gauges import Gauge, gauge_of
 from envqa.english.parse.signals.stays import MAY_BE_A_STAY, place_in, stay_in, stay_request
 from envqa.english.parse.tree import (
     UNSCOPED,
     WHEN,
     WHEN_ENDED,
-    WHERE,
     Event,
     NotUnderstoodError,
     Period,
@@ -31,8 +31,8 @@ from envqa.english.parse.tree import (
     ScopePhrase,
 )
 from envqa.query.base import Field
-from envqa.query.measures import Age, Count, Duration, Exists, Measure, Share, Stat, Values
-from envqa.query.sources import ATTEMPTED, Incidents, Runs, Signals, SignalSpells, Steps, Visits
+from envqa.query.measures import Exists, Stat, Values
+from envqa.query.sources import ATTEMPTED, Incidents, Runs, SignalSpells, Steps, Visits
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity
 
@@ -44,10 +44,6 @@ _TASK = "mission|job|task|flight|patrol|round|test|trial"
 _CLAUSES = word_set("when while whilst during before after since until at in on just right inside through for as")
 _GROUPS = {"run": Field.RUN, "shift": Field.RUN, "recording": Field.RUN, "bag": Field.RUN, "day": Field.DAY}
 _GROUPS |= {"hour": Field.HOUR, "task": Field.TASK, "episode": Field.EPISODE}
-_BARE = re.compile(
-    r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1| motor| joint)?)"
-    r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
-)
 _IS_LASTING = re.compile(
     r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b"
 )
@@ -55,7 +51,6 @@ _HITS = re.compile(r"^you (?:hit|struck|(?:bumped|crashed|ran|drove) into|collid
 _BEGINS = re.compile(
     r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b"
 )
-_MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
 _WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
 
 
@@ -140,9 +135,11 @@ class SignalReader:
         the_run = f"(?:the|this|your|its|that) (?:whole |entire |full )?(?:{whole})"
         into = self._time_into(text, the_run, episode)
         found = text.take(
-            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)(?: of (?:{the_run}|(?=the day )))?"
+            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)"
+            rf"(?: of (?:{the_run}|(?=the day )))?"
             rf"(?! of)|(?:at )?(?:{_RUN}) (start|end)|when {the_run} (started|began|ended|finished|stopped|starts|ends)"
-            r"|(initially|at first|to begin with)|(?:(?<=you )|(?<=it )|(?<=robot ))(start|end|finish)(?: out| off| up)? with)"
+            r"|(initially|at first|to begin with)"
+            r"|(?:(?<=you )|(?<=it )|(?<=robot ))(start|end|finish)(?: out| off| up)? with)"
         )
         if found:
             is_end = found[found.lastindex or 0].startswith(("end", "finish", "stop"))
@@ -206,9 +203,9 @@ class SignalReader:
             words = ("below" if old.frame.above is None else "above", *words) if old.frame.has_bounds else words
         if (frame := frame_of(words)) is None:
             return None
-        for each, is_elliptic in _completed(frame, old, words, is_short=is_short):
+        for each, is_elliptic in completed(frame, old, words, is_short=is_short):
             gauge = gauge_of(each, self._signals, self._roster.states, widely=widely and not is_elliptic)
-            if gauge and (request := _asked(gauge)):
+            if gauge and (request := asked(gauge)):
                 if not (is_elliptic and last and old):
                     return request
                 gauge = replace(gauge, anchor=old.anchor, relation=old.relation, anchor_words=old.anchor_words)
@@ -279,10 +276,9 @@ class SignalReader:
         )
 
     def _condition(self, words: Words) -> Event | None:
-        frame = frame_of(words)
-        if frame is None or frame.ask not in ("", "whether"):
+        frame = frame_of(("when", *words))
+        if frame is None or frame.ask != "when":
             return None
-        frame = replace(frame, ask="when")
         gauge = gauge_of(frame, self._signals, self._roster.states, widely=False)
         is_sound = gauge and gauge.fits and (gauge.is_condition or frame.stat in ("min", "max"))
         return Event(records=SignalSpells, gauge=gauge, position=frame.position) if is_sound else None
@@ -328,76 +324,3 @@ def _relation(narrowing: _Narrowing, gauge: Gauge, wanted: object) -> str:
     if not is_of_a_moment or (frame.stat and not is_near) or frame.always:
         return narrowing.relation if narrowing.relation in ("before", "after", "") else "throughout"
     return "throughout" if narrowing.relation == "when" else narrowing.relation
-
-
-def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool) -> Iterator[tuple[Frame, bool]]:
-    """With what the last question said, where this one leaves it out."""
-    is_other_unit = frame.unit and not (old and old.fits and unit_for(old.fits[0], frame.unit))
-    has_subject = frame.terms or frame.activity or is_other_unit
-    if old is None or is_other_unit or (has_subject and not is_short):
-        yield frame, False
-        return
-    last, blank = old.frame, Frame()
-    is_measured = frame.has_bounds or frame.stat in ("min", "max", "mean") or frame.change or frame.leaning
-    if not (has_subject or is_measured or is_short or not words or _BARE.fullmatch(" ".join(words))):
-        return
-    given = {name: value for name in Frame.__struct_fields__ if (value := getattr(frame, name)) != getattr(blank, name)}
-    if is_measured:
-        ask = last.ask if frame.has_bounds == last.has_bounds and is_short and frame.stat != "mean" else ""
-        kept = {"unit": last.unit} if frame.has_bounds else {}
-        last = Frame(ask=ask, terms=last.terms, hints=last.hints, words=last.words, **kept)
-    elif frame.ask in ("when", "where", "which") and last.leaning in ("min", "max") and not last.stat:
-        last = replace(last, stat=last.leaning)
-    merged = replace(last, **given)
-    if frame.activity:
-        merged = replace(merged, terms=frame.terms, above=None, below=None, reaches=None, polarity=None)
-    elif frame.terms:
-        heads = frozenset().union(*(entry_of(signal).heads for signal in old.fits))
-        merged = replace(merged, activity="", is_superlative=False)
-        if not last.has_bounds:
-            yield replace(merged, terms=frame.terms | (last.terms - heads)), True
-        yield replace(merged, terms=frame.terms | (last.terms & heads)), True
-        if last.has_bounds and not frame.has_bounds:
-            return
-    yield merged, True
-
-
-def _asked(gauge: Gauge) -> Request | None:
-    frame = gauge.frame
-    wanted = _of_spells(gauge) if gauge.is_condition else _of_readings(gauge)
-    records = SignalSpells if gauge.is_condition else Signals
-    event = Event(records=records, gauge=gauge, position=frame.position)
-    pick: Any = frame.stat if frame.stat in ("longest", "shortest") else None
-    return wanted and Request(wanted=wanted, events=(event,), pick=pick, every=True)
-
-
-def _of_spells(gauge: Gauge) -> Measure | None:
-    frame = gauge.frame
-    if frame.stat in ("longest", "shortest"):
-        return {"": Duration(), "long": Duration(), "when": WHEN, "where": WHERE}.get(frame.ask)
-    is_unclear = frame.negated and frame.ask == "whether" and gauge.values != {"none"}
-    if is_unclear or frame.change or (frame.stat and (frame.ask, frame.stat) != ("long", "mean")):
-        return None
-    if frame.activity and (frame.ask in ("count", "many") or (frame.ask in ("where", "when") and not frame.edge)):
-        return None  # trips and stops are not every start and halt
-    if frame.ask in ("long", "share", "which") and not frame.edge:
-        return {"long": Duration(frame.stat or "sum"), "share": Share(Steps()), "which": Values(Field.NAME)}[frame.ask]  # type: ignore[arg-type]
-    if frame.ask == "many" or frame.ask == "count":
-        return None if frame.edge == "end" or (gauge.values == {False}) else Count()
-    if frame.edge == "end" and frame.ask in ("where", "ago"):
-        return None
-    return WHEN_ENDED if (frame.ask, frame.edge) == ("when", "end") else _MEASURES.get(frame.ask)
-
-
-def _of_readings(gauge: Gauge) -> Measure | None:
-    frame = gauge.frame
-    if frame.edge or frame.negated or frame.stat in ("longest", "shortest") or abs(frame.position or 1) > 1:
-        return None
-    if (frame.change and frame.stat) or (frame.position and (frame.stat or frame.change)):
-        return None
-    if frame.ask in ("when", "where", "ago"):
-        return _MEASURES[frame.ask] if frame.stat in ("min", "max") else None
-    is_state = all(signal.kind == "state" for signal in gauge.fits)
-    if frame.ask == "which" and not is_state:
-        return Values(Field.NAME) if frame.stat and len(gauge.fits) > 1 else None
-    return Stat() if frame.ask in ("", "many") or (frame.ask == "which" and is_state) else None

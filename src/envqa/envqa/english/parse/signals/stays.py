@@ -16,15 +16,19 @@ from envqa.query.sources import Visits
 
 _YOU = "you|it|we|(?:the )?robot"
 _PLACES = r"(?:place|area|zone|room|location|region|station|spot|stop)s?"
-_ENTERS = "enter(?:s|ed)?|(?:go|went|gone|drive|drove|driven|get|got|come|came|move|moved) (?:into|in|inside)|visit(?:s|ed)?(?: to)?"
+_GOES = "go|went|gone|drive|drove|driven|get|got|come|came|move|moved"
+_ENTERS = f"enter(?:s|ed)?|(?:{_GOES}) (?:into|in|inside)|visit(?:s|ed)?(?: to)?"
 _PASSES = (
     r"(?:pass|passed|go|went|gone|drive|drove|driven|travel|travell?ed|move|moved|come|came|cut|fly|flew) "
     r"(?:through|thru|by|past|across|via|over)|pass(?:ed)?|cross(?:ed)?"
 )
-_ARRIVES = "reach(?:ed)?|arrived?(?: at| in)?|(?:get|got|go|went|gone|come|came|make it|made it|return|returned) (?:back )?to|been to"
+_REACHES = "get|got|go|went|gone|come|came|make it|made it|return|returned"
+_ARRIVES = f"reach(?:ed)?|arrived?(?: at| in)?|(?:{_REACHES}) (?:back )?to|been to"
 _LEAVES = "leave|left|exit(?:ed)?|depart(?:ed)?(?: from)?"
-_IS_IN = r"(?:(?:spen[dt]|stay(?:ed)?|remain(?:ed)?|be|been|linger(?:ed)?|sit|sat|wait(?:ed)?|stop(?:ped)?) )?(?:in|at|inside|within)"
-_FILLER = f"{_YOU}|did|was|were|have|has|been|ever|at all|at any (?:time|point)|actually|really|even|in total|total|overall|altogether|,"
+_STAYS = "spen[dt]|stay(?:ed)?|remain(?:ed)?|be|been|linger(?:ed)?|sit|sat"
+_IS_IN = f"(?:(?:{_STAYS}) )?(?:in|at|inside|within)"
+_FILLER = f"{_YOU}|did|was|were|have|has|been|ever|actually|really|even|total|overall|altogether|,"
+_PADDING = "at all|at any (?:time|point)|in total|in order"
 _ASKS: tuple[tuple[str, Measure], ...] = (
     ("how many times|how often|how many(?= visits)|number of(?: times)?", Count()),
     ("(?:for )?how long|how much time|how many (?:seconds|minutes)|(?:total )?time(?= spent| in| at)", Duration()),
@@ -32,7 +36,8 @@ _ASKS: tuple[tuple[str, Measure], ...] = (
 )
 WORDS = frozenset(re.findall("[a-z]{2,}", f"{_PLACES} {_ENTERS} {_PASSES} {_ARRIVES} {_LEAVES} {_IS_IN} spend spent"))
 MAY_BE_A_STAY = re.compile(
-    r"\b(pass|through|cross|ent|visit|spen|stay|sit|le(av|ft)|exit|long|time|been|go(ne)? (in)?to|reach|arriv|w(as|ere) (you|it|the r))",
+    r"\b(pass|through|cross|ent|visit|spen|stay|sit|le(av|ft)|exit|long|time|been"
+    r"|go(ne)? (in)?to|reach|arriv|w(as|ere) (you|it|the r))",
     re.IGNORECASE,
 )
 _CUES = WORDS - {"the", "it", "to", "of", "from"} | {"where"}
@@ -89,6 +94,7 @@ def stay_request(words: Words, lexicon: Lexicon, roster: Roster, last: Request |
 def _of_one(text: Text, lexicon: Lexicon) -> Request | None:
     is_whether = text.words[0] in ("did", "was", "were", "have", "has") and text.has(_YOU)
     wanted = next((wanted for pattern, wanted in _ASKS if text.take(pattern)), Exists() if is_whether else None)
+    text.take(_PADDING)
     stat = text.take("on average|average|(?:the |your )?longest")
     position = _position(text)
     if stat or position:
@@ -113,18 +119,20 @@ def _of_all(text: Text, lexicon: Lexicon) -> Request | None:
     """ "Which rooms did you pass through?", "where did you spend most time?"."""
     kind, is_count = None, bool(text.has("how many"))
     head = text.take(
-        f"(?:in |through )?(?:which|what|list(?: all)?(?: the)?|how many) (?:different |named )?(?:{_PLACES}|([a-z]+))|(where)"
+        "(?:in |through )?(?:which|what|list(?: all)?(?: the)?|how many) "
+        f"(?:different |named )?(?:{_PLACES}|([a-z]+))|(where)"
     )
     each = not head and text.take(f"(?:in |at )?(?:each|every|per|by) (?:{_PLACES}|([a-z]+))")
     if not (found := head or each):
         return None
     if found[1] and ((kind := _place((found[1],), lexicon)) is None or len(kind.names) < 2):
         return None
+    text.take(_PADDING)
     rank = text.take("(?:the )?(?:(most|least)(?: of (?:the|your|its))? time|(longest))")
     often = not rank and text.take("(?:the )?(most|least)(?: often)?")
     is_timed = text.take("how long|how much time|time")
     verb = text.take(f"{_ENTERS}|{_PASSES}|been (?:to|in)|{_IS_IN}|spen[dt]|stay(?:ed)?")
-    while text.take(f"{_FILLER}|in|at|spen[dt]|in order|that"):
+    while text.take(f"{_FILLER}|in|at|spen[dt]|that"):
         pass
     if text.words or (is_count and (rank or often)):
         return None
