@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import Words, ordinal, word_set
 from envqa.english.parse.marks import NO_MARKS, read_marks
@@ -125,7 +127,7 @@ def read_incident(words: Words, lexicon: Lexicon, read: SlotReader) -> Event | N
             continue
         called = " ".join(filter(None, (subject and subject[0], "overheating" * named[0].startswith("overheat"))))
         source = Incidents(kind.kinds, _about(subject, named[0]))
-        return Event(records=Incidents, source=source, called=called, **event)
+        return replace(event, source=source, called=called)
     return None
 
 
@@ -141,7 +143,7 @@ def names_a_stop(words: Words, lexicon: Lexicon) -> bool:
 
 def _is_its_own(kind: _Kind, phrase: str, subject: re.Match[str] | None, lexicon: Lexicon) -> bool:
     nouns, verbs = lexicon.nouns, lexicon.verbs
-    if kind.kinds == {IncidentKind.COLLISION}:
+    if kind.kinds == frozenset({IncidentKind.COLLISION}):
         is_a_step = any(sense.category is Category.COLLISION for sense in verbs.senses.values())
         hits = verbs.verb("hit") if phrase.startswith("hit") else None  # as a thing that is thrown may
         others = (
@@ -150,11 +152,11 @@ def _is_its_own(kind: _Kind, phrase: str, subject: re.Match[str] | None, lexicon
             else []
         )
         return bool(others) or (is_a_step and phrase.startswith(("collide", "colliding")))
-    is_a_deed = kind.kinds != {IncidentKind.EMERGENCY_STOP} and verbs.is_recorded(tuple(phrase.split()))
+    is_a_deed = kind.kinds != frozenset({IncidentKind.EMERGENCY_STOP}) and verbs.is_recorded(tuple(phrase.split()))
     return is_a_deed or nouns.is_recorded(tuple((subject[0] if subject else phrase).split()))
 
 
-def _event(rest: str, kind: _Kind, whole: Words, read: SlotReader) -> dict[str, object] | None:
+def _event(rest: str, kind: _Kind, whole: Words, read: SlotReader) -> Event | None:
     words, links = tuple(word for word in rest.split() if word not in _ANYWHERE), tuple[Link, ...]()
     for at in (at for at, word in enumerate(words[:-1]) if word in _AT):
         if (place := read("thing", words[at + 1 :]) or read("thing", (" ".join(words[at + 1 :]),))) and place.known:
@@ -165,10 +167,12 @@ def _event(rest: str, kind: _Kind, whole: Words, read: SlotReader) -> dict[str, 
     if marks is None or marks.negated or marks.outcomes or marks.could:
         return None
     is_now = whole[0] in ("is", "are") and "there" not in whole
-    if is_now and kind.kinds in ({IncidentKind.STUCK}, {IncidentKind.COLLISION}):
+    if is_now and kind.kinds in (frozenset({IncidentKind.STUCK}), frozenset({IncidentKind.COLLISION})):
         return None  # their signs are of a moment, and do not say whether it is over
     position = marks.position or next(filter(None, map(ordinal, whole)), None)
-    return {"links": links, "position": position, "times": marks.times, "outcomes": RUNNING if is_now else DONE}
+    return Event(
+        records=Incidents, links=links, position=position, times=marks.times, outcomes=RUNNING if is_now else DONE
+    )
 
 
 def _about(subject: re.Match[str] | None, phrase: str) -> frozenset[str] | None:

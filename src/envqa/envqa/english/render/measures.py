@@ -176,7 +176,7 @@ def _tally(words: Wording, source: Source, number: int) -> str:
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
-    if isinstance(source, Incidents) and source.kinds != {IncidentKind.STUCK}:
+    if isinstance(source, Incidents) and source.kinds != frozenset({IncidentKind.STUCK}):
         return f"{incidents.how_many(words.as_asked(source), number)}{words.then}."
     if isinstance(source, Runs) and outcomes == DONE:
         kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"

@@ -88,8 +88,11 @@ class IncidentSelection(Selection[Incidents, Incident]):
         return self.holding([each for each, end in ends if each.start <= stamp < end])
 
     def value(self, record: Incident, field: Field) -> Any:
-        is_unended = record.is_open or (record.end == record.start and record.name != IncidentKind.STUCK)
-        return None if field is Field.END and is_unended else super().value(record, field)
+        if field is Field.END and (
+            record.is_open or (record.end == record.start and record.name != IncidentKind.STUCK)
+        ):
+            return None
+        return super().value(record, field)
 
     def length(self, record: Incident) -> int | None:
         """One that outlasts the record counts as far as that goes."""
