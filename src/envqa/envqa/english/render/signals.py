@@ -134,6 +134,7 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
         is_never = not (query.scope.at or isinstance(source, Visits))
         told = f"{_was(words, source, result, None, no='never ' if is_never else 'not ')}{then}."
         is_extreme = is_never and isinstance(source, SignalSpells) and (source.above is None) != (source.below is None)
+        nearest = [] if words.reading.verbs.get(source) else nearest
         how = "The nearest that it came was" if is_extreme else "It was"
         return sentences(lead, told, *(f"{how} {_value(words, s)}." for s in nearest if is_extreme or not is_never))
     if measure in (Values(Field.PLACE), Count(Values(Field.PLACE))) and isinstance(source, Visits):

@@ -9,7 +9,7 @@ from envqa.english.lexicon.signal_lexicon import chosen, unit_for
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
-from envqa.query.measures import Age, Exists, Records, Share, Stat, Values
+from envqa.query.measures import Age, Duration, Exists, Records, Share, Stat, Values
 from envqa.query.queries import Pick, Select
 from envqa.query.results import Item, Result, end_of, start_of
 from envqa.query.scope import Anchor, Scope
@@ -230,10 +230,14 @@ class SignalBinder:
 
     def _spells(self, request: Request, gauge: Gauge, scope: Scope) -> Select:
         frame, wanted, phrase = gauge.frame, request.wanted, request.scope
-        source = self._condition(gauge, scope, self._whenever(gauge, scope))
-        is_whether = wanted == Exists() and not frame.always
         is_point = phrase.period and phrase.period.point and not (frame.is_active and not frame.activity)
-        is_momentary = is_whether and bool(gauge.relation not in ("", "throughout") or is_point)
+        is_momentary = bool(gauge.relation not in ("", "throughout") or is_point) and not frame.always
+        is_momentary &= wanted == Exists() or (wanted == Duration() and bool(is_point))
+        is_of_a_while = (gauge.anchor or (phrase.period and phrase.period.assumes_day)) and not is_momentary
+        if frame.activity == "still" and wanted == Exists() and is_of_a_while and not frame.is_ever:
+            frame = replace(frame, always=True)  # "were you parked between two and three"
+        source = self._condition(replace(gauge, frame=frame), scope, self._whenever(gauge, scope))
+        is_whether = wanted == Exists() and not frame.always
         scope = self._anchored(request, gauge, scope, is_momentary=is_momentary)
         edge = phrase.edge or ("end" if (frame.is_present and not phrase.period) or frame.edge == "end" else None)
         if frame.always and wanted == Exists():
@@ -277,6 +281,8 @@ class SignalBinder:
         if relation == "throughout" and not anchor.position and source.has(Field.END):
             return scope
         place, position = leaves.placed(anchor, Scope()).place, anchor.position or usual_position(anchor)
+        if isinstance(source, Visits) and relation in ("end", "after"):
+            position = self._departure(source, scope, position)
         found = self._run(Select(source, replace(scope, place=place), Records(), _pick(position)))
         if not is_momentary or found.cause or not found.rows:
             side = relation if relation in ("before", "after") else "during"

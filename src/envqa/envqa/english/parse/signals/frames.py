@@ -105,7 +105,9 @@ _FILLER = word_set("""
     time times happen happened one ones according known period stretch spell
 """)
 _WITH_SPEED = word_set("do doing done fly flying flew walk walking")
-_WITH_WEIGHT = word_set("carry carried carrying lift lifted haul hauled hold held thing on board onboard")
+_WITH_WEIGHT = word_set(
+    "carry carried carrying lift lifted haul hauled hold held thing on board onboard pallet box parcel tote item"
+)
 _WITH_CURRENT = word_set("draw drew drawn drawing pull pulled")
 
 
@@ -132,6 +134,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     is_present: bool = False
     is_active: bool = False  # "did you …", unlike "was it …"
     is_change: bool = False  # "when did it …" is not of a state that the record began in
+    is_ever: bool = False
     is_plural: bool = False
     is_spelled: bool = False
     is_superlative: bool = False  # "the hottest motor" may ask for a name
@@ -174,6 +177,7 @@ def frame_of(words: Words) -> Frame | None:
     text, implied = Text(words), list[str]()
     parts: dict[str, Any] = {
         "is_present": bool(text.has("is|are|am|now|currently|current(?= [a-z])")) and not text.has("was|were|did"),
+        "is_ever": bool(text.has("ever|any|some")),
         "is_change": bool(text.has("did")),
         "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)")),
     }
@@ -217,6 +221,9 @@ def _take_ask(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     parts["always"] = bool(text.take("always|(?:the )?(?:whole|entire) time|throughout|at all times"))
     parts["always"] |= bool(text.has("(?:stay|remain|keep)(?:ed)?") and _WHETHER.match(text.rest))
     text.take("remain(?:ed)?|keep|at (?:any|some) (?:time|point)|of all time")
+    if found := text.take(f"how many ({_UNIT})", "how much"):
+        parts["shown_in"] = UNITS[tuple(found[1].split())]
+        implied += {parts["shown_in"].term} - {"", "percent"}
     is_whether = _WHETHER.match(text.rest)
     parts["ask"] = next((ask for ask, pattern in _ASKS if text.take(pattern)), "whether" if is_whether else "")
     if is_whether and parts["ask"] != "whether":
@@ -274,7 +281,9 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
         "(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)"
     )
     text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
-    text.take("(?:switch|change|put)(?:ed|d)? (?:back )?(?:in)?to|enter(?:ed)?(?= [a-z]+ (?:mode|state))|(?:go|went) into")
+    text.take(
+        "(?:switch|change|put)(?:ed|d)? (?:back )?(?:in)?to|enter(?:ed)?(?= [a-z]+ (?:mode|state))|(?:go|went) into"
+    )
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
     said = [word for word in text.words if word not in _FILLER]
