@@ -36,8 +36,7 @@ _ASKS: tuple[tuple[str, Measure], ...] = (
 )
 WORDS = frozenset(re.findall("[a-z]{2,}", f"{_PLACES} {_ENTERS} {_PASSES} {_ARRIVES} {_LEAVES} {_IS_IN} spend spent"))
 MAY_BE_A_STAY = re.compile(
-    r"\b(pass|through|cross|ent|visit|spen|stay|sit|le(av|ft)|exit|long|time|been"
-    r"|go(ne)? (in)?to|reach|arriv|w(as|ere) (you|it|the r))",
+    r"\b(pass|through|cross|enter|visit|spen[dt]|stay|leave|exit|(long|time|often|when|w(as|ere)|been)\b.* (in|at) \D)",
     re.IGNORECASE,
 )
 _CUES = WORDS - {"the", "it", "to", "of", "from"} | {"where"}
