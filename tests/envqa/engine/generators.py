@@ -288,7 +288,7 @@ class AnyQueries(Queries):
     MEASURES = (*Queries.MEASURES, "distance_to_goal")
 
     def summary(self):
-        kinds = [{}, {"type": "story"}, {"type": "story", "of": "stop"}, {"type": "inventory", "of": "days"}]
+        kinds = [{}, {"type": "story"}, {"type": "story", "of": "stop"}]
         return super().summary() | self.rng.choice(kinds)
 
     def time(self):

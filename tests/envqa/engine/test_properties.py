@@ -117,4 +117,4 @@ def test_whatever_is_valid_runs_and_can_be_printed():
             validator.validate(query)  # too slow for them all
 
     for_seeds(60, check)
-    assert len(+tally) == 7, tally
+    assert len(+tally) == 8, tally

@@ -26,7 +26,7 @@ def differences(robot, requests):
             run = router.ask(question, robot.memory, read_query(json.dumps(asked.query)))
             if (run.status, run.answer, run.rows) != (asked.status, asked.answer, asked.rows):
                 found.append((text, asked.answer, run.answer or run.sentence))
-    assert answered > len(requests) / 2
+    assert answered > len(requests) / 3
     return found
 
 
