@@ -1,5 +1,7 @@
 import argparse
 import json
+import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,9 @@ from envqa_research.cli import worker_options
 from envqa_research.suites.questions import DEFAULT_PER_TYPE
 from envqa_research.workers import Workers
 
-_MODELS = ("t5", "detector", "tsea", "perceived")
-_ONLY_FOR = {"replays": ("t5",), "detector": ("tsea", "perceived")}
+_MODELS = ("t5", "detector", "tsea", "perceived", "reader")
+_READER_EPOCHS = 7
+_ONLY_FOR = {"survey": ("reader",), "epochs": ("reader",), "replays": ("t5",), "detector": ("tsea", "perceived")}
 _COLUMNS = {
     "accuracy": "model",
     "other_frames": "other frames",
@@ -28,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=options.path,
         metavar="PATH",
-        help="bags; for t5 also ALFRED trajectories with raw_images/, and for tsea the folder of Env-QA's own files",
+        help="bags; for t5 also ALFRED trajectories with raw_images/, and for tsea the folder of Env-QA's own files; "
+        "for reader, folders of labelled questions and words",
     )
     parser.add_argument("--preset", default="cpu", metavar="NAME", help="cpu (the default), paper, or a YAML file")
     goal = parser.add_mutually_exclusive_group(required=True)
@@ -53,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"questions of each type for a test episode (default: {DEFAULT_PER_TYPE})",
     )
+    parser.add_argument("--survey", type=options.path, metavar="CSV", help="the questions that reader's labels number")
+    parser.add_argument("--epochs", type=options.positive, metavar="N", help=f"for reader (default: {_READER_EPOCHS})")
     parser.add_argument("--cache", type=options.path, metavar="DIR", help="default: ~/.cache/envqa/features")
     worker_options.add_workers(parser, "fill the cache")
     parser.add_argument("--seed", type=int, default=0)
@@ -65,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"--{flag} is for {' and '.join(models)}, not for {arguments.model}")
     if len({path.resolve().name for path in arguments.test}) < len(arguments.test):
         raise InputError("test sets are known by their folders' names, and two of those are the same")
+    if arguments.model == "reader":
+        return _train_reader(arguments)
     try:
         from envqa_research.training.data.cache import default_cache_folder
         from envqa_research.training.presets import read_preset
@@ -99,6 +107,19 @@ def run(arguments: argparse.Namespace) -> int:
         result = {"checkpoint": str(path), "training": card.training, "scores": card.scores}
         accelerator.print(json.dumps(result) if arguments.json else _as_text(result))
     accelerator.end_training()
+    return 0
+
+
+def _train_reader(arguments: argparse.Namespace) -> int:
+    try:
+        from envqa_research.training.reader.train import train
+    except ImportError as error:
+        raise MissingExtraError("Training", "train", error) from None
+    if not arguments.out:
+        raise InputError("reader has no features to cache; give --out")
+    report = partial(print, file=sys.stderr)
+    path = train(arguments.data, arguments.survey, arguments.out, arguments.epochs or _READER_EPOCHS, report)
+    print(json.dumps({"checkpoint": str(path)}) if arguments.json else f"Wrote {path}")
     return 0
 
 

@@ -51,7 +51,7 @@ class Lexicon:
 
     def _stems(self, words: Words) -> frozenset[str]:
         parts = (part for word in words for part in word.split() if part not in _EMPTY_WORDS)
-        return frozenset(_stem(self.verbs.forms.get(part, part)) for part in parts)
+        return frozenset(stem(self.verbs.forms.get(part, part)) for part in parts)
 
 
 def _actors(vocabulary: Vocabulary, site: Site) -> frozenset[str]:
@@ -63,9 +63,9 @@ def _actors(vocabulary: Vocabulary, site: Site) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _stem(word: str) -> str:
-    stem = singular(word).removesuffix("ing").removesuffix("ed").removesuffix("e") or word
-    return stem[:-1] if stem[-2:-1] == stem[-1] else stem
+def stem(word: str) -> str:
+    root = singular(word).removesuffix("ing").removesuffix("ed").removesuffix("e") or word
+    return root[:-1] if root[-2:-1] == root[-1] else root
 
 
 @lru_cache(maxsize=8)

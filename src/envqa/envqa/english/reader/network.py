@@ -1,0 +1,131 @@
+"""all-MiniLM-L6-v2 in NumPy. Its upper layers are there twice: as published, for meanings, and trained to read questions."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float32]
+
+WEIGHTS = Path(__file__).with_name("reader.npz")
+SHARED_LAYERS, LAYERS, HEADS = 2, 6, 12
+MOST_PIECES = 128
+_LONGEST_WORD = 30
+
+
+class Pieces:
+    """BERT's WordPiece, for words that are already split and in lower case."""
+
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        self._ids = {piece: number for number, piece in enumerate(vocabulary)}
+
+    def of(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The ids, and where each word's begin."""
+        ids, starts = [self._ids["[CLS]"]], []
+        for word in words:
+            plain = "".join(c for c in unicodedata.normalize("NFD", word[:_LONGEST_WORD]) if not unicodedata.combining(c))
+            pieces = [each for part in re.findall(r"\w+|\S", plain) for each in self._split(part)]
+            if len(ids) + len(pieces) >= MOST_PIECES:
+                break
+            starts.append(len(ids))
+            ids += pieces
+        return [*ids, self._ids["[SEP]"]], starts
+
+    def _split(self, word: str) -> list[int]:
+        ids, prefix = [], ""
+        while word:
+            end = next((end for end in range(len(word), 0, -1) if prefix + word[:end] in self._ids), 0)
+            if not end:
+                return [self._ids["[UNK]"]]
+            ids.append(self._ids[prefix + word[:end]])
+            word, prefix = word[end:], "##"
+        return ids
+
+
+class Network:
+    def __init__(self, stored: Mapping[str, NDArray[np.generic]]) -> None:
+        """A matrix is stored in 8 bits, with a `.scale` for each row."""
+        self.pieces = Pieces(stored["vocabulary"].tobytes().decode().split("\n"))
+        self._words, self._scales = stored["words"], stored["words.scale"]
+        self._weights: dict[str, Array] = {
+            name: np.multiply(stored[name], stored.get(f"{name}.scale", 1), dtype=np.float32)
+            for name in stored
+            if name not in ("vocabulary", "words") and not name.endswith(".scale")
+        }
+
+    def read(self, words: Sequence[str]) -> tuple[Array, Array]:
+        """The odds of each shape, and of each word's roles."""
+        ids, starts = self.pieces.of(words)
+        states = self._encoded(np.array([ids]), "reading")[0]
+        return _softmax(self._linear("shape", states.mean(0))), _softmax(self._linear("role", states[starts]))
+
+    def meanings(self, phrases: Sequence[str]) -> Array:
+        """Of unit length."""
+        pieces = [self.pieces.of(phrase.split())[0] for phrase in phrases]
+        found = np.zeros((len(phrases), self._words.shape[1]), np.float32)
+        for length in set(map(len, pieces)):  # so that nothing needs padding
+            rows = [row for row, ids in enumerate(pieces) if len(ids) == length]
+            found[rows] = self._encoded(np.array([pieces[row] for row in rows]), "meaning").mean(1)
+        return found / np.linalg.norm(found, axis=1, keepdims=True)
+
+    def covering(self, asked: Array, recorded: Array) -> Array:
+        """How likely it is that the asked phrase is a word for each recorded one, or for its kind."""
+        hidden = np.maximum(self._linear("pair.hidden", paired(np.broadcast_to(asked, recorded.shape), recorded)), 0)
+        return _softmax(self._linear("pair.verdict", hidden))[:, 1]
+
+    def shared(self, ids: NDArray[np.int64]) -> Array:
+        words = np.multiply(self._words[ids], self._scales[ids], dtype=np.float32)
+        states = self._normal("norm", words + self._weights["positions"][: ids.shape[1]])
+        for layer in range(SHARED_LAYERS):
+            states = self._layer(f"meaning.{layer}", states)
+        return states
+
+    def _encoded(self, ids: NDArray[np.int64], branch: str) -> Array:
+        states = self.shared(ids)
+        for layer in range(SHARED_LAYERS, LAYERS):
+            states = self._layer(f"{branch}.{layer}", states)
+        return states
+
+    def _layer(self, name: str, states: Array) -> Array:
+        query, key, value = (
+            self._linear(f"{name}.attention.self.{each}", states).reshape(*states.shape[:2], HEADS, -1).swapaxes(1, 2)
+            for each in ("query", "key", "value")
+        )
+        mixed = (_softmax(query @ key.swapaxes(2, 3) / key.shape[-1] ** 0.5) @ value).swapaxes(1, 2)
+        states = states + self._linear(f"{name}.attention.output.dense", mixed.reshape(states.shape))
+        states = self._normal(f"{name}.attention.output.LayerNorm", states)
+        x = self._linear(f"{name}.intermediate.dense", states)
+        gelu = 0.5 * x * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x * x * x)))
+        return self._normal(f"{name}.output.LayerNorm", states + self._linear(f"{name}.output.dense", gelu))
+
+    def _linear(self, name: str, x: Array) -> Array:
+        flat = x.reshape(-1, x.shape[-1]) @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        return flat.reshape(*x.shape[:-1], flat.shape[-1])
+
+    def _normal(self, name: str, x: Array) -> Array:
+        centred = x - x.mean(-1, keepdims=True)
+        spread: Array = np.sqrt((centred * centred).mean(-1, keepdims=True) + 1e-12)
+        return centred / spread * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+
+
+def paired(asked: Array, recorded: Array) -> Array:
+    """Scaled so that each part is about as large as the others."""
+    size, product = asked.shape[1] ** 0.5, asked * recorded
+    parts = (asked * size, recorded * size, product * size**2 / 2, abs(asked - recorded) * size)
+    return np.concatenate([*parts, product.sum(1, keepdims=True) * size], axis=1)
+
+
+def _softmax(x: Array) -> Array:
+    powers: Array = np.exp(x - x.max(-1, keepdims=True))
+    total: Array = powers.sum(-1, keepdims=True)
+    return powers / total
+
+
+@cache
+def network() -> Network:
+    with np.load(WEIGHTS) as stored:
+        return Network(dict(stored))

@@ -1,0 +1,154 @@
+"""Which steps, tasks and reasons a question's phrases are about."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from envqa.english.lexicon.lexicon import Lexicon, stem
+from envqa.english.reader.matching import POSSIBLE, SURE, Matcher
+from envqa.english.reader.work import Entry, Work, chunks
+
+_MARGIN = 0.19  # a step that is called so outdoes those that only mean the like
+_BY_THE_TASK = 0.95
+_NEGATION = r"\b(?:not|no|never|cannot|unable to|failed to|without|\w+n't)\s+(?:\w+\s+){0,2}?"
+
+Scores = dict[str, float]
+
+
+def _best(scores: Scores | None, names: Iterable[str]) -> float:
+    """One for what the question leaves open."""
+    return 1.0 if scores is None else max((scores.get(name, 0.0) for name in names), default=0.0)
+
+
+def _either(each: Iterable[Scores]) -> Scores | None:
+    every = list(each)
+    return {name: max(scores.get(name, 0.0) for scores in every) for name in set().union(*every)} if every else None
+
+
+class Search:
+    """Of several verbs, things or places, any will do."""
+
+    def __init__(
+        self, work: Work, lexicon: Lexicon, verbs: Iterable[str], things: Iterable[str], places: Iterable[str] = ()
+    ) -> None:
+        self.work, self._lexicon = work, lexicon
+        self.matcher = matcher = Matcher(lexicon, (*work.nouns, *work.verbs, *work.actions))
+        self._asked = tuple(verbs), tuple(things), tuple(places)
+        self._actions = _either(matcher.actions(verb, work.actions) for verb in self._asked[0])
+        self._verbs = _either(matcher.verbs(verb, work.verbs) for verb in self._asked[0])
+        self._things, self._places = (
+            _either(matcher.things(phrase, work.nouns) for phrase in phrases) for phrases in self._asked[1:]
+        )
+
+    def without(self, *, verbs: bool = False, things: bool = False, places: bool = False) -> "Search":
+        kept = (() if is_dropped else own for own, is_dropped in zip(self._asked, (verbs, things, places), strict=True))
+        return Search(self.work, self._lexicon, *kept)
+
+    @cached_property
+    def steps(self) -> list[Entry]:
+        return self._chosen([self._of_step(entry) for entry in self.work.entries])
+
+    @cached_property
+    def tasks(self) -> list[list[Entry]]:
+        scores = [self._of_task(entries) for entries in self.work.tasks.values()]
+        least = max(SURE, max(scores, default=0) - _MARGIN)
+        return [entries for entries, score in zip(self.work.tasks.values(), scores, strict=True) if score >= least]
+
+    @cached_property
+    def reasons(self) -> list[Entry]:
+        """The steps whose reasons tell of it."""
+        return self._chosen([self._of_reason(entry) for entry in self.work.entries])
+
+    @cached_property
+    def is_possible(self) -> bool:
+        """Whether something may be what was meant, though that is not sure."""
+        of_steps = (score(entry) for entry in self.work.entries for score in (self._of_step, self._of_reason))
+        return max((*of_steps, *map(self._of_task, self.work.tasks.values())), default=0) >= POSSIBLE
+
+    @cached_property
+    def near(self) -> list[Entry]:
+        """The steps that have most of the phrases, in any part."""
+
+        def share(entry: Entry) -> float:
+            told, task = self.work.reasons[entry.step.reason], self._task_nouns(entry)
+            verb = max(_best(self._actions, [entry.step.action]), _best(self._verbs, told))
+            verb = max(verb, 0.7 * _best(self._verbs, [clause.verb for clause in self.work.clauses[entry.task]]))
+            thing, place = (
+                max(_best(scores, (*entry.names, *told)), 0.7 * _best(scores, task))
+                for scores in (self._things, self._places)
+            )
+            parts = ((verb, self._actions, 1), (thing, self._things, 1.5), (place, self._places, 0.7))
+            total = sum(score * weight for score, asked, weight in parts if asked is not None and score >= POSSIBLE)
+            return total * (0.8 if entry.is_trip else 1)
+
+        shares = list(map(share, self.work.entries))
+        least = max(POSSIBLE, 0.85 * max(shares, default=0))
+        return [entry for entry, each in zip(self.work.entries, shares, strict=True) if each >= least]
+
+    def is_denied_in(self, entry: Entry) -> bool:
+        """Whether its reason says that this did not happen."""
+        words = [word for word in self.work.reasons[entry.step.reason] if (self._verbs or {}).get(word, 0) >= SURE]
+        return any(re.search(_NEGATION + re.escape(word), entry.step.reason.lower()) for word in words)
+
+    def shows(self, detail: str, entry: Entry) -> bool:
+        said = (*entry.names, entry.step.action, *self._task_nouns(entry), *self.work.reasons[entry.step.reason])
+        return all(max(self.matcher.things(each, said).values(), default=0) >= SURE for each in chunks(detail))
+
+    def is_just(self, name: str) -> bool:
+        """Whether the name says no more than the question did."""
+        own = set(map(stem, self.matcher.words(name)))
+        return any(own <= set(map(stem, self.matcher.words(thing))) for thing in self._asked[1])
+
+    def taken_for(self, entries: list[Entry]) -> dict[str, list[str]]:
+        """The recorded names that were reached by meaning alone, by the asker's phrase."""
+        names, found = list(dict.fromkeys(name for entry in entries for name in entry.names)), {}
+        for phrase in (*self._asked[1], *self._asked[2]):
+            scores = self.matcher.things(phrase, self.work.nouns)
+            meant = [name for name in names if scores.get(name, 0) >= SURE]
+            if meant and all(scores[name] < 0.85 for name in meant):
+                found[phrase] = meant
+        return found
+
+    def _chosen(self, scores: list[float]) -> list[Entry]:
+        least = max(SURE, max(scores, default=0) - _MARGIN * (1 if max(scores, default=0) == 1 else 2))
+        return [entry for entry, score in zip(self.work.entries, scores, strict=True) if score >= least]
+
+    def _task_nouns(self, entry: Entry) -> list[str]:
+        return [noun for clause in self.work.clauses[entry.task] for noun in clause.nouns]
+
+    def _of_place(self, entry: Entry) -> float:
+        return _best(self._places, (*entry.names, entry.room, *self._task_nouns(entry)))
+
+    def _of_step(self, entry: Entry) -> float:
+        """In the task "mop the floors", `mop kitchen` mops a floor."""
+        verb = entry.meaning.sense.verb
+        own = (clause for clause in self.work.clauses[entry.task] if stem(clause.verb.split()[0]) == stem(verb.split()[0]))
+        by_task = _BY_THE_TASK * _best(self._things or {}, [noun for clause in own for noun in clause.nouns])
+        is_moved = entry.meaning.thing and entry.meaning.destination and self._actions is not None
+        by_task *= not is_moved and len(self._named) < 2
+        thing = max(_best(self._things, [entry.meaning.thing] if is_moved and self._is_moved else entry.names), by_task)
+        return min(_best(self._actions, [entry.step.action]), thing, self._of_place(entry))
+
+    @cached_property
+    def _named(self) -> set[str]:
+        return {name for e in self.work.entries for name in e.names if (self._things or {}).get(name, 0) >= 0.85}
+
+    @cached_property
+    def _is_moved(self) -> bool:
+        """Whether the asked thing is ever what a step is done to. If not, it may be a destination: "load the dishwasher"."""
+        return any(_best(self._things, [entry.meaning.thing]) >= SURE for entry in self.work.entries)
+
+    def _of_task(self, entries: list[Entry]) -> float:
+        if self._verbs is None and self._things is None and self._places is None:
+            return 1.0
+        place = max(map(self._of_place, entries))
+        clauses = self.work.clauses[entries[0].task]
+        scores = (min(_best(self._verbs, [each.verb]), _best(self._things, each.nouns), place) for each in clauses)
+        return max(scores, default=0.0)
+
+    def _of_reason(self, entry: Entry) -> float:
+        told = self.work.reasons[entry.step.reason]
+        if not told or (self._verbs is None and self._things is None):
+            return 0.0
+        thing = _best(self._things, told if self._verbs is None else (*told, *entry.names))
+        return min(_best(self._verbs, told), thing, max(self._of_place(entry), _best(self._places, told)))

@@ -1,0 +1,77 @@
+"""What the model tells of a question. `corpus/README.md` defines each shape and role."""
+
+import re
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+
+class Shape(StrEnum):
+    DID = auto()
+    STATE = auto()
+    WHICH = auto()
+    WHICH_NOT = auto()
+    WHERE = auto()
+    WHEN = auto()
+    HOW_LONG = auto()
+    HOW_LONG_EACH = auto()
+    LONGEST = auto()
+    SHORTEST = auto()
+    HOW_MANY = auto()
+    STORY = auto()
+    DOING = auto()
+    FIRST = auto()
+    LAST = auto()
+    HOW = auto()
+    WHY = auto()
+    WHY_NOT = auto()
+    TROUBLE = auto()
+    SUCCESS = auto()
+    DISTANCE = auto()
+    VALUE = auto()
+    HIGHEST = auto()
+    LOWEST = auto()
+    HELP = auto()
+    CAN = auto()
+    FUTURE = auto()
+    IF = auto()
+    MIND = auto()
+    FEELING = auto()
+    ADVICE = auto()
+    DESIGN = auto()
+    PARTICULAR = auto()
+    OTHER = auto()
+
+
+SHAPES = tuple(Shape)
+UNRECORDED = frozenset(SHAPES[SHAPES.index(Shape.CAN) :])
+ROLES = ("", "verb", "thing", "place", "detail", "time", "event")
+MOST_WORDS = 60
+PARTICLES = frozenset({"up", "down", "in", "out", "on", "off", "away", "back", "over", "together", "around"})
+_WORD = re.compile(r"\d+(?:[:.-]\d+)+|[^\W_]+(?:['-][^\W_]+)*|[?,.!]")
+
+
+class Sketch(Struct, frozen=True, kw_only=True):
+    """A question's shape and phrases, in its own words."""
+
+    words: tuple[str, ...]
+    shape: Shape
+    odds: dict[Shape, float]
+    verbs: tuple[str, ...] = ()
+    things: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    time: str = ""
+    event: str = ""
+    unmarked: tuple[str, ...] = ()
+
+    @property
+    def names_nothing(self) -> bool:
+        return not (self.verbs or self.things or self.places)
+
+    def says(self, pattern: str) -> bool:
+        return re.search(rf"\b(?:{pattern})\b", " ".join(self.words)) is not None
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))

@@ -1,0 +1,70 @@
+"""From a question's text to its sketch."""
+
+import re
+from itertools import groupby
+
+from envqa.english.reader.network import network
+from envqa.english.reader.shapes import MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
+
+MOST_PARTS = 3
+_ASKS = r"(?:what|which|where|when|why|how|who|did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b"
+_JOINT = re.compile(
+    rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|,?\s+(?:and|also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
+    rf"|,?\s+if (?:so|yes|not),?\s+(?={_ASKS})",
+    re.IGNORECASE,
+)
+_OPENS = re.compile(rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list)", re.IGNORECASE)
+
+
+def parts_of(text: str) -> list[str]:
+    """Its questions. A sentence that asks nothing stays with its neighbour, which it may explain."""
+    parts, is_asked = [], False
+    for piece in filter(None, _JOINT.split(" ".join(text.split()))):
+        asks = piece.endswith("?") or bool(_OPENS.match(piece))
+        if not parts or (asks and is_asked):
+            parts.append(piece)
+        else:
+            parts[-1] += f" {piece}"
+        is_asked |= asks
+    return parts
+
+
+def sketch_of(text: str) -> Sketch | None:
+    """None if it has no words, or too many."""
+    words = words_in(text)
+    if not any(map(str.isalnum, words)) or len(words) > MOST_WORDS:
+        return None
+    shapes, roles = network().read(words)
+    if len(roles) < len(words):
+        return None
+    found: dict[str, list[str]] = {role: [] for role in ROLES}
+    marked = ((word, ROLES[odds.argmax()] if word not in "?,.!" else "") for word, odds in zip(words, roles, strict=True))
+    for role, run in groupby(marked, key=lambda pair: pair[1]):
+        found[role].append(" ".join(word for word, _ in run))
+    return Sketch(
+        words=tuple(words),
+        shape=SHAPES[shapes.argmax()],
+        odds=dict(zip(SHAPES, shapes.tolist(), strict=True)),
+        verbs=_verbs(found["verb"]),
+        things=_listed(found["thing"]),
+        places=_listed(found["place"]),
+        details=tuple(found["detail"]),
+        time=" ".join(found["time"]),
+        event=" ".join(found["event"]),
+        unmarked=tuple(" ".join(found[""]).split()),
+    )
+
+
+def _listed(phrases: list[str]) -> tuple[str, ...]:
+    return tuple(each for phrase in phrases for each in re.split(r"\s*\b(?:and|or)\b\s*", phrase) if each)
+
+
+def _verbs(phrases: list[str]) -> tuple[str, ...]:
+    """A particle belongs to the verb before it, as in "put the dishes away"."""
+    verbs: list[str] = []
+    for phrase in _listed(phrases):
+        if verbs and phrase in PARTICLES:
+            verbs[-1] += f" {phrase}"
+        else:
+            verbs.append(phrase)
+    return tuple(dict.fromkeys(verbs))

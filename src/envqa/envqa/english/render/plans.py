@@ -1,0 +1,95 @@
+"""The answer to a free question: the engine's result with the steps around it, or why no record has one."""
+
+from collections.abc import Sequence
+
+from envqa.english.reader.plans import Plan
+from envqa.english.reader.shapes import Shape, Sketch
+from envqa.english.reader.work import Entry, Work
+from envqa.english.render.gaps import gap_sentences
+from envqa.english.render.phrasing import capital, counted, joined, length_of_time, moment, quoted, the
+from envqa.english.render.sentences import sentence
+from envqa.english.render.wording import Wording, sentences
+from envqa.query.base import Field
+from envqa.query.measures import Count, Duration, Every, Exists, Records, Values
+from envqa.query.queries import Select
+from envqa.query.results import Result, end_of, start_of
+from envqa.query.sources import UNFINISHED, Tasks
+from envqa.records.stamps import SECOND
+
+_MOST_TOLD, _MOST_NEAR = 12, 3
+_NEVER_RECORDED = {
+    Shape.CAN: "I know only what I have done, and not what I could do.",
+    Shape.FUTURE: "I keep a record of the past, and have none of plans or of what is to come.",
+    Shape.IF: "I keep a record of what happened, and cannot say what I would do.",
+    Shape.MIND: "My record has what I did, but not how I knew or decided it.",
+    Shape.FEELING: "I keep no record of feelings or thoughts.",
+    Shape.ADVICE: "My record has what I did, and I cannot judge that from it.",
+    Shape.DESIGN: "My record has what I did, but not how I am built.",
+    Shape.OTHER: "I can only tell what I did and saw.",
+    Shape.WHY: "No reason for that was recorded.",
+    Shape.WHY_NOT: "No reason for that was recorded.",
+    Shape.HOW: "How I did that was not recorded.",
+}
+
+
+def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
+    reason = _NEVER_RECORDED.get(sketch.shape, "My record does not tell that.")
+    reason = f'My record does not show the part "{plan.lacking}".' if plan.lacking else reason
+    return sentences(reason, plan.told and f"What I know: {_facts(words, plan.told[-_MOST_NEAR:])}")
+
+
+def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result) -> str:
+    query = plan.query
+    taken = (f'I took "{phrase}" to mean {joined(list(map(the, names)), 6)}.' for phrase, names in plan.taken.items())
+    own = isinstance(query, Select) and not result.cause and _lead(words, sketch, plan, work, result)
+    told = plan.told[-_MOST_NEAR:] if result.is_denial and not plan.is_whole_work else plan.told
+    if own is False or own is None:
+        return sentences(sentence(words, result), _facts(words, told), *taken)
+    mended = [entry for entry in told if entry.has_failed and work.is_mended(entry)]
+    is_retold = mended and len(mended) == sum(entry.has_failed for entry in told)
+    return sentences(
+        own,
+        _facts(words, told),
+        is_retold and f"{'That' if len(mended) == 1 else 'Each'} worked on a later attempt.",
+        *taken,
+        *gap_sentences(result.gaps, words.now),
+    )
+
+
+def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result) -> str | None:
+    """None where the result's usual sentence will do."""
+    query = plan.query
+    assert isinstance(query, Select)
+    measure, is_of_tasks = query.measure, isinstance(query.source, Tasks)
+    if getattr(query.source, "outcomes", None) == UNFINISHED:
+        what = "nothing" if sketch.names_nothing else "none of those steps"
+        return f"{'No, ' + what if measure == Exists() else capital(what)} failed or was cancelled{words.then}."
+    if isinstance(measure, Every):
+        tasks = quoted(dict.fromkeys(entries[0].task for entries in work.tasks.values())) * sketch.names_nothing
+        return f"Yes, I got it all done{f': {tasks}' * bool(tasks)}." if result.value else "No, not all of it."
+    if measure == Exists() and plan.tells_all:
+        return "Yes." if result.value else "No." if getattr(query.source, "ids", None) else "No, my record has nothing of that."
+    if measure == Duration() and result.evidence:
+        items = work.entries if plan.is_whole_work else None
+        since, until = (items[0].step, items[-1].step) if items else (result.evidence[0], result.evidence[-1])
+        span = f"from {moment(start_of(since), words.now).replace('at ', '')} to {moment(end_of(until), words.now).replace('at ', '')}"
+        is_one = len(getattr(query.source, "ids", None) or "xx") == 1
+        if is_one or not moment(start_of(since), words.now):
+            return None
+        whole = (end_of(until) - start_of(since)) / SECOND
+        idle = f", which is {length_of_time(whole)} with the pauses" * (plan.is_whole_work and whole > result.value + 1)
+        many = counted(len(getattr(query.source, "ids", None) or work.entries), "task" if is_of_tasks else "step")
+        return f"{capital(length_of_time(result.value))} in all, for {many} {span}{idle}."
+    if is_of_tasks:
+        return None
+    if measure == Values(Field.OBJECT):
+        return f"{capital(joined([the(name) for name in result.values]))}."
+    if measure == Count():
+        return f"{result.value:,}."
+    return "" if plan.tells_all and (measure == Records() or isinstance(measure, Values)) else None
+
+
+def _facts(words: Wording, entries: Sequence[Entry]) -> str:
+    facts = list(dict.fromkeys(f"{words.fact(entry.step)}." for entry in entries))
+    more = f"There were {len(facts) - _MOST_TOLD:,} more before." * (len(facts) > _MOST_TOLD)
+    return sentences(*facts[-_MOST_TOLD:], more)
