@@ -193,7 +193,8 @@ def test_frames_of_another_kind_are_no_witness(records, cooled):
 
 def test_an_episode_without_a_log_is_narrated_though_an_earlier_one_has_one(records):
     memory = remembered(records, Step, Sighting)
-    memory.write([Episode(id="old", start=1, end=3), Step(id="old", action="Dock", start=2, episode="old")])
+    old = memory.episode("latest").start - 10**12
+    memory.write([Episode(id="old", start=old, end=old + 3), Step(id="old", action="Dock", start=old, episode="old")])
     answer = router().ask(Question("What did you do?"), memory)
     assert answer.answerer == "perceived" and "coolobject" in answer.answer and "1 of 2 episodes" in answer.sentence
 

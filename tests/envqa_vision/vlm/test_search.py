@@ -146,7 +146,7 @@ def test_frames_that_are_indexed_later_are_found_and_forgotten_ones_are_not():
     assert ask("Did you see a red box?", memory, answerer).answer == "yes"
     Forgetting(memory).forget(Forgetting(memory).rules_for(Selection(since=T + SECOND)))
     answer = ask("Did you see a red box?", memory, answerer)
-    assert answer.answer == "no" and "no longer in my memory" in answer.sentence
+    assert answer.answer == "no" and "not in my memory" in answer.sentence
     assert ask("Did you see a lime box?", remembered("blue"), answerer).answer == "no"
 
 

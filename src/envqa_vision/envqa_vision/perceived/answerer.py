@@ -32,7 +32,6 @@ Told = list[tuple[Episode | None, Story]]  # in order of time
 PERCEIVED_BY_A_QUESTION = 4  # episodes besides the latest
 _MOST_ASSUMPTIONS = 3
 _REREAD = 10  # of the latest episodes in scope
-_LATEST = 2**62  # stamp
 
 
 class PerceivedAnswerer(QueryAnswerer):
@@ -49,7 +48,7 @@ class PerceivedAnswerer(QueryAnswerer):
         assert turn.reading and turn.result
         query, episode = turn.reading.query, timeline.episode(turn.question.episode or "latest")
         if isinstance(query, Verify) and (steps := claimed(turn.result, timeline)):
-            return bool(timeline.frame_id_at(steps[-1].episode, _LATEST))
+            return _is_filmed(steps[-1].episode, timeline)
         is_logged = timeline.has_steps(StepFilter(span=Span(episode=episode.id if episode else None)))
         return self._stories.perception().training.knows(episode) and not (_needs_steps(query) and is_logged)
 
@@ -127,7 +126,7 @@ class PerceivedAnswerer(QueryAnswerer):
     def _in_scope(self, latest: Episode | None, timeline: Timeline, *, whole_memory: bool) -> Told:
         earlier = [e for e in self._stories.familiar(timeline)[::-1] if e != latest] if whole_memory else []
         told = {episode: self._stories.told(episode, timeline) for episode in earlier}
-        untold = (e for e in reversed(earlier) if told[e] is None and timeline.frame_id_at(e.id, _LATEST))
+        untold = (e for e in reversed(earlier) if told[e] is None and _is_filmed(e.id, timeline))
         for episode in islice(untold, PERCEIVED_BY_A_QUESTION):
             told[episode] = self._stories.story(episode, timeline)
         stories = [*told.items(), (latest, self._stories.story(latest, timeline))]
@@ -142,6 +141,10 @@ class PerceivedAnswerer(QueryAnswerer):
         timeline.source = source
         timeline.add([(e, story) for e, story in stories if (e.id if e else "") not in timeline.stories])
         return timeline
+
+
+def _is_filmed(episode: str, timeline: Timeline) -> bool:
+    return any(timeline.frames(Span(episode=episode or None), limit=1))
 
 
 def _needs_steps(query: Query) -> bool:

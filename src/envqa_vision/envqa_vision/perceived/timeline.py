@@ -1,5 +1,6 @@
 """Stories as a timeline that the log's reasoner can read. It holds no logged step or sighting."""
 
+import dataclasses
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
@@ -31,8 +32,9 @@ class PerceivedTimeline(Store):
                     self.write([Episode(id=episode.id, start=story.start, end=story.end)])
                 present = {name for name, chance in story.presence.items() if chance >= SURE}
                 present.update(admitted, (step.args[0] for step in story.steps))
-                self.write(story.steps)
-                self.write(sighting for sighting in story.sightings if sighting.type in present)
+                seen = (*story.steps, *(sighting for sighting in story.sightings if sighting.type in present))
+                # A run stands for an episode, though its frames name none.
+                self.write(dataclasses.replace(each, episode=episode.id) if episode else each for each in seen)
 
     def vocabulary(self) -> Vocabulary:
         return self._whole_vocabulary

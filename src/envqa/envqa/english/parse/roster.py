@@ -23,7 +23,7 @@ class Roster:
 
     @cached_property
     def has_only_runs(self) -> bool:
-        return not any(self._timeline.episodes()) and any(self._timeline.runs(Span(), limit=1))
+        return not any(self._timeline.episodes_in(Span())) and any(self._timeline.runs(Span(), limit=1))
 
     @cached_property
     def runs(self) -> dict[str, str]:
