@@ -1,8 +1,10 @@
 """Silence is not success: "nothing failed" and "I never collided" each need a record that would have shown it."""
 
+import re
 from collections.abc import Iterator
 
 from envqa.engine.context import Context
+from envqa.engine.sources.incidents.watch import showing
 from envqa.engine.windows import Window
 from envqa.engine.world.goals import short_of_goal
 from envqa.engine.world.positions import is_inferred
@@ -29,6 +31,7 @@ from envqa.records.timeline import NoteFilter, Span, StepFilter
 from envqa.records.types import RECORDER, Shows
 
 _ERRORS = NoteFilter(levels=("error", "fatal"))
+_CANCELLED_FOR = re.compile(r"cancel.*(: [a-z]+ [a-z]|\bbecause\b|\bdue to\b)", re.IGNORECASE)
 _MOST_TOLD = 3
 _INCIDENTS = (Category.COLLISION, Category.RECOVERY)  # which no plan has
 
@@ -74,7 +77,8 @@ def shown_by(context: Context, source: Source) -> list[str]:
             )
             return [Shows.STEPS, *[Shows.ACTIONS] * (not is_incident), *(Shows.ACTION + action for action in topics)]
     topics_of_steps = [Shows.ACTION + action for action in watched_actions(context)]
-    return [Shows.STEPS, Shows.ACTIONS, *topics_of_steps, *[Shows.NOTES] * isinstance(source, Incidents)]
+    of_steps = [Shows.STEPS, Shows.ACTIONS, *topics_of_steps]
+    return showing(context, source, of_steps) if isinstance(source, Incidents) else of_steps
 
 
 def _tells_of(watched: Sense, senses: list[Sense], source: Steps) -> bool:
@@ -150,9 +154,19 @@ def denial(context: Context, source: Steps, window: Window, attempts: tuple[Item
     return truth(False, missing=source, related=attempts, evidence=(*filter(None, [step]), *window.anchors))
 
 
+def cancelled_for(context: Context, step: Step) -> Note | None:
+    """The line in which whoever cancelled it said why."""
+    if step.outcome is not Outcome.CANCELLED or step.end is None or not has_clock(step.start):
+        return None
+    lines = context.timeline.notes(Span(since=step.end - 2 * SECOND, until=step.end + 1), NoteFilter(words=["cancel"]))
+    return next((line for line in lines if _CANCELLED_FOR.search(line.text)), None)
+
+
 def logged_reason(context: Context, steps: tuple[Step, ...]) -> Result | None:
     """For a failure that gives none. An inferred step has been through the log already."""
     step = steps[-1]
+    if line := cancelled_for(context, step):
+        return listing(Field.REASON, [line.text], evidence=(*steps, line))
     if step.outcome is not Outcome.FAILED:
         return None
     if is_inferred(step) and "status" in step.source:
