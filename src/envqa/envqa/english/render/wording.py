@@ -49,6 +49,7 @@ from envqa.query.sources import (
     Spells,
     Steps,
     Tasks,
+    Visits,
 )
 from envqa.records import Note, Outcome, Pose, Sighting
 
@@ -146,6 +147,8 @@ class Wording:
                 return f"see {self.thing(source.types) if source.types else 'anything'}"
             case LogLines():
                 return f"log {with_article(lines_of(source))}{containing(source)}"
+            case Visits():
+                return f"visit {self.thing(source.places) if source.places else 'a named place'}"
             case Spells():
                 return f"{f'have {self.thing(source.subject)}' if source.subject else 'be'} {bare(source.state)}"
             case Incidents():
