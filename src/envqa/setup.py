@@ -18,6 +18,7 @@ setup(
     package_data={
         "": ["*.json", "*.txt", "*.yaml", "py.typed"],
         "envqa.package_data": ["*/*"],
+        "envqa.report": ["static/*"],
         "envqa.viewer": ["static/*"],
     },
     data_files=[

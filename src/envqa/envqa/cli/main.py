@@ -18,6 +18,7 @@ COMMANDS = {
     "ask": "ask the running system, a memory file or a recording",
     "query": "run a query, written as JSON, against the same",
     "view": "show the running system, a memory file or a recording in a browser",
+    "report": "write one HTML page about a run, a period or a folder of bags",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
     "index": "make a memory's frames searchable and perceive them, as the running system does by itself",
     "export": "write an episode as a PDDL plan, or a memory as a bag",

@@ -29,7 +29,7 @@ def require_namespace(namespace: str) -> None:
 
 
 def add_memory(
-    parser: argparse.ArgumentParser, default: str = "~/.ros/envqa/memory.db; a simulator's is sim.db"
+    parser: argparse._ActionsContainer, default: str = "~/.ros/envqa/memory.db; a simulator's is sim.db"
 ) -> None:
     parser.add_argument("--memory", type=path, metavar="FILE", help=f"the memory (default: {default})")
 

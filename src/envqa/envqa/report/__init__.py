@@ -1,0 +1,1 @@
+"""`envqa report`: one HTML page about a run, a period or a whole memory."""
