@@ -29,10 +29,10 @@ def test_the_bag_alone(ask):
         "where were you at 02:00:03?": "0.54,-0.09",
         "how far were you from the goal?": "5.23",
         "what did you do?": "navigate 9.00,0.00",
-        "summarize": "nothing",
+        "summarize": "collision",
         "why did you fail?": "unknown",
-        "what went wrong?": "unknown",
-        "how many times did you collide?": "unknown",
+        "what went wrong?": "collision, collision",
+        "how many times did you collide?": "2",
         "how many times did you recover?": "unknown",
         "were there any warnings?": "unknown",
     }
@@ -58,7 +58,7 @@ def test_what_went_wrong_in_an_owners_words(ask):
         "did anything go wrong?": "yes",
         "did you run into any trouble?": "yes",
         "was everything ok?": "no",
-        "what went wrong?": "collide, collide",
+        "what went wrong?": "collision, collision",
         "did you fail?": "unknown",
         "did you crash?": "yes",
         "did you hit an obstacle?": "yes",
@@ -69,5 +69,5 @@ def test_what_went_wrong_in_an_owners_words(ask):
     }
     answers, err = ask(*expected, options=("--robot", ROOT / "config" / "robot.example.yaml"))
     assert dict(zip(expected, (answer["answer"] or answer["status"] for answer in answers), strict=True)) == expected
-    assert answers[0]["sentence"].endswith("I collided on 31 August 2025 at 02:00.")
+    assert answers[0]["sentence"].startswith("Yes. On 31 August 2025 at 02:00:14 I collided")
     assert "emergency_stop: the robot file names this topic" in err and "/collision_event" not in err

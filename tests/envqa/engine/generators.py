@@ -4,6 +4,7 @@ from datetime import datetime
 
 from envqa.query.codec import read_query
 from envqa.query.queries import Aspect
+from envqa.query.sources import IncidentKind
 from envqa.records import Episode, InputError, Note, Outcome, Pose, Sighting, Step
 
 SECOND = 10**9
@@ -286,6 +287,10 @@ class AnyQueries(Queries):
     TYPES = (*Queries.TYPES, "state", "state", "state", "state", "verify", "mixture", "difference")
     MEASURES = (*Queries.MEASURES, "distance_to_goal")
 
+    def summary(self):
+        kinds = [{}, {"type": "story"}, {"type": "story", "of": "stop"}]
+        return super().summary() | self.rng.choice(kinds)
+
     def time(self):
         return self.rng.choice(EXTREMES) if self.rng.random() < 0.3 else super().time()
 
@@ -301,7 +306,7 @@ class AnyQueries(Queries):
             "steps": roles | {"actions": (0.3, self.names(VERBS))},
             "sightings": {"types": (0.4, names), "attributes": (0.2, self.names(["red", *ODD]))},
             "log_lines": {"containing": (0.3, names)},
-            "incidents": {"kind": (1, self.one("stuck"))},
+            "incidents": {"kinds": (0.7, self.names(list(IncidentKind))), "about": (0.2, names)},
             "spells": {"state": (1, self.one(*STATES, "docked", "open")), "subject": (0.5, names)},
         }.get(kind, {})
 

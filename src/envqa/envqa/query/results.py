@@ -106,6 +106,7 @@ class Gap(NamedTuple):
     robot: str = ""  # where the memory has several
     messages: int = 0  # that were skipped or lost, if that is known
     goes_on: bool = False  # the recorder is still not recording
+    topics: tuple[str, ...] = ()  # that were there, and of which nothing could be read
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -124,6 +125,7 @@ class Result(Struct, frozen=True, kw_only=True):
     robots: tuple[str, ...] = ()  # whose records it is about, where the memory has several
     runs: tuple[str, ...] = ()  # from which a distance is added up, or the one that a state was taken from
     sources: tuple[str, ...] = ()  # the topics by which a distance was measured
+    unwatched: tuple[IncidentKind, ...] = ()  # that nothing would have shown, where no incident was found
     watched: frozenset[str] = frozenset()  # the only actions that would have been recorded, if not all would
 
     @property

@@ -25,7 +25,7 @@ class Roster:
 
     @cached_property
     def has_only_runs(self) -> bool:
-        return not any(self._timeline.episodes()) and any(self._timeline.runs(Span(), limit=1))
+        return not any(self._timeline.episodes_in(Span())) and any(self._timeline.runs(Span(), limit=1))
 
     @cached_property
     def runs(self) -> dict[str, str]:
@@ -48,6 +48,11 @@ class Roster:
     @cached_property
     def signals(self) -> SignalLexicon:
         return signal_lexicon(tuple(self._timeline.signals()))
+
+    def extent(self, name: str) -> tuple[int, int] | None:
+        """Of the run with that name, or else of the latest."""
+        found = self._timeline.episode(name) if name else next(self._timeline.runs(Span(), newest_first=True), None)
+        return (found.start, found.end) if found and found.end else None
 
     def states(self, signal: Signal) -> frozenset[str]:
         """Those that it has been in, without what follows a colon."""

@@ -151,7 +151,9 @@ def _lines(words: Wording, source: LogLines, result: Result, total: int) -> str:
     if total < 2:
         return words.facts(notes) or _tally(words, source, 0)
     counts = Counter((note.text, note.source) for note in reversed(notes))
-    lines = [f'"{text}" from {node}' + f" ({times(n)})" * (n > 1) for (text, node), n in counts.items()]
+    lines = [
+        f'"{text}"' + f" from {node}" * bool(node) + f" ({times(n)})" * (n > 1) for (text, node), n in counts.items()
+    ]
     lead = f", the last {moment(notes[-1].stamp, words.now)}" + f". Among the latest {len(notes):,}" * (
         len(notes) < total
     )
@@ -174,7 +176,7 @@ def _tally(words: Wording, source: Source, number: int) -> str:
     if isinstance(source, LogLines):
         lines = counted(number, lines_of(source).replace(" or", "s and" if number > 1 else " or"))
         return f"{lines}{containing(source)} {'was' if number == 1 else 'were'} logged{words.then}."
-    if isinstance(source, Incidents) and source.kinds != {IncidentKind.STUCK}:
+    if isinstance(source, Incidents) and source.kinds != frozenset({IncidentKind.STUCK}):
         return f"{incidents.how_many(words.as_asked(source), number)}{words.then}."
     if isinstance(source, Runs) and outcomes == DONE:
         kept = "went well" if source.outcomes else "was recorded" if number == 1 else "were recorded"

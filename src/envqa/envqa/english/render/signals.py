@@ -1,5 +1,7 @@
 """Answers about signals and stays. Each names the signal that it took, with its unit, and times to the second."""
 
+import re
+
 from envqa.english.render.incidents import time_of_day, to_the_second
 from envqa.english.render.measures import MEASURES
 from envqa.english.render.phrasing import amount, capital, counted, joined, length_of_time, the, times
@@ -13,6 +15,7 @@ from envqa.query.sources import Signals, SignalSpells, Visits
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity, Signal
 
+_A_SPOT = re.compile("charg|dock|station|base|home|desk|table|shelf|door|gate|point|stand|pad")
 STATS = {
     "min": "lowest", "max": "highest", "mean": "mean", "first": "first value", "last": "value", "change": "change",
     "rise": "rise", "fall": "fall",
@@ -57,9 +60,11 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
     if not samples:
         return ""
     sample, signal = samples[-1], samples[-1].signal
-    size, among = " either way" * source.size, f" of {len(source.names)} signals" * (len(source.names) > 1)
+    size, among = " either way" * source.size, f" among {len(source.names)} signals" * (len(source.names) > 1)
     if isinstance(measure, Stat) and query.group_by:
-        name = f"{STATS[measure.of]}{size}" + f" of {min(source.names)}" * (not among)
+        name = f"{STATS[measure.of]}{' value' * (measure.of in ('min', 'max'))}{size}" + f" of {min(source.names)}" * (
+            not among
+        )
         if query.across == "mean":
             return f"Per {query.group_by}, the {name}{then} averaged {value_of(result.value, signal, unit)}."
         if query.across:
@@ -70,7 +75,7 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
         return f"The {name}{then}: {joined(cells)}{when}."
     if query.pick and query.pick.end in ("highest", "lowest") and len(samples) == 1:
         lead = f"At {the(result.value)}. " if measure == Values(Field.PLACE) else ""
-        return f"{lead}The {query.pick.end}{size}{among}{then} was on {signal.name}: {_value(words, sample)}."
+        return f"{lead}The {query.pick.end} value{size}{among}{then} was on {signal.name}: {_value(words, sample)}."
     if measure == Values(Field.VALUE):
         return f"{either(source.names)} was {joined([value_of(value, signal) for value in result.values])}{then}."
     if not isinstance(measure, Stat):
@@ -84,7 +89,9 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
     if measure.of in ("first", "last"):
         is_timed = query.scope.at and any(map(str.isdigit, then))
         lead = "" if query.scope.at else f"By its {measure.of} reading{then}, "
-        return f"{lead}{signal.name} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
+        return (
+            f"{lead}{signal.name} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
+        )
     pairs = zip(samples[::2], samples[1::2], strict=False)
     legs = joined([f"from {_value(words, a)} to {_value(words, b)}" for a, b in pairs], MOST_FACTS)
     verb = {"change": "changed by", "rise": "rose by", "fall": "fell by"}[measure.of]
@@ -96,7 +103,7 @@ def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: S
     """ "/odom/speed was above 1 m/s", "I was not in aisle 3"."""
     if isinstance(source, Visits):
         place = the(spell.name) if spell else words.thing(source.places) if source.places else "any named place"
-        return f"I was {no}in {place}"
+        return f"I was {no}{'at' if _A_SPOT.search(place) else 'in'} {place}"
     if activity := words.reading.verbs.get(source):
         return f"By {joined(sorted(source.names), 3)}, I was {no}{activity}"
     name = spell.name if spell else either(source.names)
@@ -127,17 +134,21 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
         is_never = not (query.scope.at or isinstance(source, Visits))
         told = f"{_was(words, source, result, None, no='never ' if is_never else 'not ')}{then}."
         is_extreme = is_never and isinstance(source, SignalSpells) and (source.above is None) != (source.below is None)
+        nearest = [] if words.reading.verbs.get(source) else nearest
         how = "The nearest that it came was" if is_extreme else "It was"
         return sentences(lead, told, *(f"{how} {_value(words, s)}." for s in nearest if is_extreme or not is_never))
     if measure in (Values(Field.PLACE), Count(Values(Field.PLACE))) and isinstance(source, Visits):
-        places = counted(result.value, "place") if isinstance(measure, Count) else joined(list(map(the, result.values)), 40)
+        places = (
+            counted(result.value, "place") if isinstance(measure, Count) else joined(list(map(the, result.values)), 40)
+        )
         return f"By my positions, I was in {places}{then}."
     if measure == Values(Field.NAME) and isinstance(source, SignalSpells):
         verb = "were" if result.rows[1:] else "was"
         return f"{joined(result.values)} {verb} {condition(source, _signal(result), words.reading.unit)}{then}."
     was, last = _was(words, source, result, spells[-1]), _stretch(words, spells[-1])
     if isinstance(measure, Count) and not measure.distinct:
-        return f"{_was(words, source, result, None)} {times(result.value)}{then}, {'the last time ' * (result.value > 1)}{last}."
+        last = "the last time " * (result.value > 1) + last
+        return f"{_was(words, source, result, None)} {times(result.value)}{then}, {last}."
     if isinstance(measure, Duration) and measure.stat in ("sum", "mean") and result.matched > 1:
         how = "in all" if measure.stat == "sum" else "on average"
         stretches = f"{result.matched:,} stretches"

@@ -9,11 +9,12 @@ from envqa.english.lexicon.signal_lexicon import chosen, unit_for
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
-from envqa.query.measures import Age, Exists, Records, Share, Stat, Values
+from envqa.query.measures import Age, Count, Duration, Exists, Records, Share, Stat, Values
 from envqa.query.queries import Pick, Select
 from envqa.query.results import Item, Result, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, Incidents, Signals, SignalSpells, Source, Steps, Visits
+from envqa.query.sources import DONE, Incidents, Poses, Signals, SignalSpells, Source, Steps, Visits
+from envqa.records import Pose
 from envqa.records.stamps import SECOND, has_date, to_iso
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Signal
@@ -64,8 +65,22 @@ class SignalBinder:
             scope = leaves.at(scope, period, period.point)
         position = event.position or (-1 if wanted in (WHEN, WHEN_ENDED) else None)
         leaves.assumes_latest = bool(position and not event.position)
+        if position and wanted == WHEN_ENDED:
+            position = self._departure(source, scope, position)
         group = request.group if isinstance(request.group, Field) else None
-        return Select(source, scope, wanted, position and _pick(position) or None, group, request.across)  # type: ignore[arg-type]
+        return Select(source, scope, wanted, (position and _pick(position)) or None, group, request.across)  # type: ignore[arg-type]
+
+    def _departure(self, source: Visits, scope: Scope, position: int) -> int:
+        """Of a visit that the robot was seen to end, unlike one on which the record or the scope ends."""
+        for at in (position, -2) if position == -1 else (position,):
+            found = self._run(Select(source, scope, Records(), _pick(at)))
+            if not found.rows and at == position:
+                return at
+            then = found.rows and Scope(scope.episode, until=to_iso(end_of(found.evidence[0]) + _MICROSECOND))
+            pose = then and self._leaves.latest(Poses(), then)
+            if isinstance(pose, Pose) and pose.place != found.rows[0][-1]:
+                return at
+        raise NotUnderstoodError("my record ends before I left")
 
     def source(self, gauge: Gauge, base: Scope) -> SignalSpells:
         """Of a condition, or of the moment at which a number was at its highest or lowest."""
@@ -77,7 +92,9 @@ class SignalBinder:
         readings = self._signals(gauge, base, stat)
         best = self._run(Select(readings, base, Stat("max" if stat == "max" else "min"))).value or 0.0
         bound = {"above": best - _HAIR} if stat == "max" else {"below": best + _HAIR}
-        return SignalSpells(readings.names, size=readings.size, **bound)  # type: ignore[arg-type]
+        spells = SignalSpells(readings.names, size=readings.size, **bound)  # type: ignore[arg-type]
+        self._leaves.words.verbs[spells, "peak"] = "highest" if stat == "max" else "lowest"
+        return spells
 
     def _chosen(self, gauge: Gauge, scope: Scope, *, of_all: bool) -> list[Signal]:
         """Run by run, since two bags may have the same signal under different names."""
@@ -101,7 +118,9 @@ class SignalBinder:
             self._leaves.words.verbs[source, "whenever"] = as_told(gauge.anchor_words)
             return source if source.has(Field.END) else None
         if gauge.charging and not gauge.anchor:
-            source = SignalSpells(self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"}))
+            source = SignalSpells(
+                self._names(gauge, list(gauge.charging)), values=frozenset({gauge.frame.flow == "in"})
+            )
             self._leaves.words.verbs[source, "whenever"] = f"while {'not ' * (gauge.frame.flow != 'in')}charging"
             return source
         return None
@@ -111,7 +130,7 @@ class SignalBinder:
         signals = self._chosen(gauge, scope, of_all=stat in ("min", "max") or frame.is_plural or frame.ask == "which")
         if frame.is_plural and gauge.fits and gauge.fits[0].quantity is Quantity.LATITUDE:
             signals += [s for s in gauge.fits if s.topic == signals[0].topic and s not in signals] if signals else []
-        ways = _EITHER_WAY if stat == "max" else (*_TURNING, Quantity.EFFORT) if stat == "mean" else ()
+        ways = _EITHER_WAY if stat == "max" or frame.flow else (*_TURNING, Quantity.EFFORT) if stat == "mean" else ()
         size = bool(signals) and all(signal.quantity in ways for signal in signals)
         if signals and (unit := frame.shown_in or frame.unit) and (own := unit_for(signals[0], unit)):
             self._leaves.words = replace(self._leaves.words, unit=own)
@@ -172,10 +191,16 @@ class SignalBinder:
         if edge and (frame.stat or frame.change) and not is_near:
             raise NotUnderstoodError("nothing says how much of the time its start or its end is")
         if stat in ("min", "max") and gauge.fits:
-            if wanted == Values(Field.NAME) or (_asks_for_a_name(gauge) and len(source.names) > 1 and not request.group):
+            if wanted == Values(Field.NAME) or (
+                _asks_for_a_name(gauge) and len(source.names) > 1 and not request.group
+            ):
                 return Select(source, scope, Stat(stat), None, Field.NAME, "most" if stat == "max" else "least")  # type: ignore[arg-type]
             if not isinstance(wanted, Stat):
                 return Select(source, scope, wanted, Pick("highest" if stat == "max" else "lowest"))  # type: ignore[arg-type]
+        if frame.change in ("up", "down") and stat == "change" and not (gauge.anchor or (period and period.until)):
+            stat = "rise" if frame.change == "up" else "fall"
+            if self._run(Select(source, scope, Stat(stat))).matched > 1:  # type: ignore[arg-type]
+                raise NotUnderstoodError("it went up and down several times; name the two times")
         if stat == "all":
             return Select(source, scope, Values(Field.VALUE))
         is_each = frame.is_plural and len(source.names) > 1 and not (request.group or frame.is_superlative)
@@ -190,7 +215,7 @@ class SignalBinder:
                 return {"down": "fall", "up": "rise"}.get(frame.change, frame.change)
             return frame.change if frame.change in ("fall", "rise") else "change"
         is_near = quantities == {Quantity.RANGE} and len(gauge.fits) > 1 and "min" in (frame.stat, frame.leaning)
-        if frame.stat and not (is_momentary and scope.edge) or (is_near and is_momentary and not scope.edge):
+        if (frame.stat and not (is_momentary and scope.edge)) or (is_near and is_momentary and not scope.edge):
             return frame.stat or "min"
         if scope.edge or frame.position:
             return "first" if scope.edge == "beginning" or frame.position == 1 else "last"
@@ -205,12 +230,25 @@ class SignalBinder:
 
     def _spells(self, request: Request, gauge: Gauge, scope: Scope) -> Select:
         frame, wanted, phrase = gauge.frame, request.wanted, request.scope
-        source = self._condition(gauge, scope, self._whenever(gauge, scope))
-        is_whether = wanted == Exists() and not frame.always
         is_point = phrase.period and phrase.period.point and not (frame.is_active and not frame.activity)
-        is_momentary = is_whether and bool(gauge.relation not in ("", "throughout") or is_point)
+        is_momentary = bool(gauge.relation not in ("", "throughout") or is_point) and not frame.always
+        is_momentary &= wanted == Exists() or (wanted == Duration() and bool(is_point))
+        is_of_a_while = (gauge.anchor or (phrase.period and phrase.period.assumes_day)) and not is_momentary
+        if frame.activity == "still" and wanted == Exists() and is_of_a_while and not frame.is_ever:
+            frame = replace(frame, always=True)  # "were you parked between two and three"
+        is_a_band = frame.above is not None and frame.below is not None
+        is_kept = frame.always and (is_a_band or any(isinstance(value, str) for value in gauge.values or ()))
+        said = replace(frame, always=False) if is_kept else frame
+        source = self._condition(replace(gauge, frame=said), scope, self._whenever(gauge, scope))
+        whole = SignalSpells(source.names, whenever=source.whenever, together=source.together and "any")
+        is_whether = wanted == Exists() and not frame.always
         scope = self._anchored(request, gauge, scope, is_momentary=is_momentary)
         edge = phrase.edge or ("end" if (frame.is_present and not phrase.period) or frame.edge == "end" else None)
+        if is_kept and wanted == Exists():
+            if source.above is not None and source.below is not None:
+                source = replace(source, above=source.above - _HAIR, below=source.below + _HAIR)
+            source = replace(source, together=source.together and "all")
+            return Select(whole, scope, Share(source, "duration"), above=100 - _HAIR)
         if frame.always and wanted == Exists():
             return Select(source, scope, Exists(0, 0))
         if frame.always or (phrase.edge and not is_whether):
@@ -224,17 +262,26 @@ class SignalBinder:
                 raise NotUnderstoodError("I cannot tell when that began; ask when or how long it lasted")
             return Select(source, scope, Exists(0, 0))
         if isinstance(wanted, Share):
-            whole = SignalSpells(source.names, whenever=source.whenever, together=source.together and "any")
             return Select(whole, scope, Share(source, "duration"))
+        if wanted == Count() and False in (gauge.values or ()) and self._began_so(source, scope, 1):
+            raise NotUnderstoodError("it was so from the start; ask how often it was on")
         position = request.event.position
         if position and isinstance(wanted, Exists):
             raise NotUnderstoodError("ask when that first or last happened")
         if not (position or request.pick) and (isinstance(wanted, Values | Age) and wanted != Values(Field.NAME)):
             position = 1 if frame.has_bounds and not isinstance(wanted, Age) else -1
             self._leaves.assumes_latest = position == -1
+        if position and position > 0 and wanted == WHEN and frame.is_change:
+            position += self._began_so(source, scope, 2)
         pick_ = Pick(request.pick) if request.pick else _pick(position) if position else None
         group = request.group if isinstance(request.group, Field) else None
         return Select(source, scope, wanted, pick_, group, request.across)  # type: ignore[arg-type]
+
+    def _began_so(self, source: SignalSpells, scope: Scope, at_least: int) -> bool:
+        """Whether there are so many spells, of which the first was under way as the record began."""
+        spells = self._run(Select(source, scope, Records(), Pick("first", 2))).evidence
+        first = self._run(Select(Signals(source.names), scope, Records(), Pick("first"))).evidence
+        return len(spells) >= at_least and start_of(spells[0]) <= start_of(first[0])
 
     def _anchored(self, request: Request, gauge: Gauge, scope: Scope, *, is_momentary: bool) -> Scope:
         leaves, period, anchor, relation = self._leaves, request.scope.period, gauge.anchor, gauge.relation
@@ -244,6 +291,8 @@ class SignalBinder:
         if relation == "throughout" and not anchor.position and source.has(Field.END):
             return scope
         place, position = leaves.placed(anchor, Scope()).place, anchor.position or usual_position(anchor)
+        if isinstance(source, Visits) and relation in ("end", "after"):
+            position = self._departure(source, scope, position)
         found = self._run(Select(source, replace(scope, place=place), Records(), _pick(position)))
         if not is_momentary or found.cause or not found.rows:
             side = relation if relation in ("before", "after") else "during"
@@ -252,7 +301,11 @@ class SignalBinder:
         if relation in ("end", "after") and found.rows[0][1] is None and source.has(Field.END):
             raise NotUnderstoodError("that did not end within my record")
         stamp = end_of(item) if relation in ("end", "after") else start_of(item)
-        is_mishap = isinstance(source, Incidents) or anchor.says("collide", "hit", "bump") or bool(anchor.gauge and anchor.gauge.values)
+        is_mishap = (
+            isinstance(source, Incidents)
+            or anchor.says("collide", "hit", "bump")
+            or bool(anchor.gauge and anchor.gauge.values)
+        )
         is_motion = all(signal.quantity in (*_SPEEDS, *_TURNING) for signal in gauge.fits)
         lead = _BEFORE_IMPACT if relation == "start" and is_mishap and is_motion else -_MICROSECOND
         stamp += {"before": -SECOND, "after": SECOND}.get(relation, -lead)
@@ -270,7 +323,9 @@ class SignalBinder:
 
 def as_told(words: str) -> str:
     swapped = {"you": "I", "it": "I", "your": "my", "its": "my"}
-    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace("I were", "I was")
+    return " ".join(swapped.get(word, word) for word in words.replace("the robot", "I").split()).replace(
+        "I were", "I was"
+    )
 
 
 def usual_position(event: Event) -> int:

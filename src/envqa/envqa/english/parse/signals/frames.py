@@ -11,7 +11,9 @@ from envqa.english.lexicon.words import ORDINALS, Words, singular, word_set
 
 _UNIT = "|".join(sorted(map(" ".join, UNITS), key=len, reverse=True))
 _NUMBER = r"(?:minus )?\d+(?:\.\d+)?"
-_AMOUNT = rf"(?:(?:the|a|an|its|your) )?(?:limit of )?({_NUMBER})(?: ({_UNIT}))?(?: (?:speed )?(?:limit|mark|threshold))?"
+_AMOUNT = (
+    rf"(?:(?:the|a|an|its|your) )?(?:limit of )?({_NUMBER})(?: ({_UNIT}))?(?: (?:speed )?(?:limit|mark|threshold))?"
+)
 _BETWEEN = re.compile(rf"\bbetween ({_NUMBER})(?: (?:{_UNIT}))? and ({_NUMBER}) ({_UNIT})\b")
 _COMPARISONS = (
     ("above", "speed", "faster than|quicker than"),
@@ -29,12 +31,18 @@ _COMPARISONS = (
 )
 _ASKS = (
     ("ago", "how long ago"),
-    ("share", "(?:what|which|how much) (?:share|percentage|percent|fraction|proportion|part) of (?:the |your |its )?time"),
+    (
+        "share",
+        "(?:what|which|how much) (?:share|percentage|percent|fraction|proportion|part) of (?:the |your |its )?time",
+    ),
     ("share", "(?:share|percentage|percent|fraction|proportion) of (?:the |your |its )?time"),
-    ("long", "how long|how much (?:of the )?time|how many (?:seconds|minutes|hours)|duration|time spent|amount of time"),
+    (
+        "long",
+        "how long|how much (?:of the )?time|how many (?:seconds|minutes|hours)|duration|time spent|amount of time",
+    ),
     ("count", "how many times|how often|number of times|on how many occasions"),
-    ("when", "when|(?:at )?(?:what|which) (?:time|point|moment)"),
-    ("where", "where|whereabouts"),
+    ("when", "(?<=^ )when|(?:at )?(?:what|which) (?:time|point|moment)"),
+    ("where", "(?<=^ )where(?:abouts)?"),
     ("which", "which"),
     ("many", "how many|number of"),
     ("long", "(?<!first )(?<!last )(?<!any )(?<!whole )(?<!entire )(?<!the )(?<!this )(?<!that )time|uptime"),
@@ -72,8 +80,9 @@ _CHANGES = (
     ("change", "changed?|difference"),
 )
 _STILL = (
-    r"(?:stand(?:ing)?|stood|sit(?:ting)?|stay(?:ed|ing)?|keep|kept|hold) (?:still|idle|around)|stationary|idl(?:e|ed|ing)"
-    r"|parked|motionless|(?:at )?(?:a )?standstill|at rest|standing|(?<=you )still(?= $)|(?<=it )still(?= $)"
+    r"(?:stand(?:ing)?|stood|sit(?:ting)?|stay(?:ed|ing)?|keep|kept|hold) (?:still|idle|around)"
+    r"|stationary|idl(?:e|ed|ing)|parked|motionless|(?:at )?(?:a )?standstill|at rest|standing"
+    r"|(?<=you )still(?= $)|(?<=it )still(?= $)"
 )
 _MOVING = r"mov(?:e|ed|es|ing)|driv(?:e|es|ing|en)|drove|in motion|on the move|travel(?:l?ed|l?ing)?|rolling|under way"
 _ON = word_set("""
@@ -85,7 +94,7 @@ _OVER = word_set("released release cleared reset")
 # These may be in a signal's name, and do no harm where they are not.
 _HINTS = word_set("""
     level levels value values reading readings state status sensor sensors signal topic data field flag button measured
-    actual reported recorded logged distance rate strength load angle axis direction count
+    actual reported recorded logged distance rate strength load angle axis direction count control
 """)
 _FILLER = word_set("""
     , the a an your its my our their his her this that it they them you we i me robot bot rover drone vehicle machine
@@ -97,7 +106,9 @@ _FILLER = word_set("""
     time times happen happened one ones according known period stretch spell
 """)
 _WITH_SPEED = word_set("do doing done fly flying flew walk walking")
-_WITH_WEIGHT = word_set("carry carried carrying lift lifted haul hauled hold held thing on board onboard")
+_WITH_WEIGHT = word_set(
+    "carry carried carrying lift lifted haul hauled hold held thing on board onboard pallet box parcel tote item"
+)
 _WITH_CURRENT = word_set("draw drew drawn drawing pull pulled")
 
 
@@ -123,6 +134,9 @@ class Frame(Struct, frozen=True, kw_only=True):
     words: str = ""  # that name the signal
     is_present: bool = False
     is_active: bool = False  # "did you …", unlike "was it …"
+    is_change: bool = False  # "when did it …" is not of a state that the record began in
+    is_amount: bool = False
+    is_ever: bool = False
     is_plural: bool = False
     is_spelled: bool = False
     is_superlative: bool = False  # "the hottest motor" may ask for a name
@@ -165,8 +179,16 @@ def frame_of(words: Words) -> Frame | None:
     text, implied = Text(words), list[str]()
     parts: dict[str, Any] = {
         "is_present": bool(text.has("is|are|am|now|currently|current(?= [a-z])")) and not text.has("was|were|did"),
+        "is_amount": bool(text.has("how much")),
+        "is_ever": bool(text.has("ever|any|some")),
+        "is_change": bool(text.has("did")),
         "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)")),
     }
+    text.take("(?:(?<=left )|(?<=right )|(?<=which )|(?<=front )|(?<=rear ))1(?= $| was| is| did| had)")
+    if text.has("which") and not text.has("than"):
+        text.take("(?:the )?(?:left or (?:the )?right|front or (?:the )?(?:rear|back))(?: 1)?")
+        if found := text.has("(hott|warm|cold|cool|fast|slow|high|low|heavi|light|clos|hard)er"):
+            text.take(found[0].strip(), f"{found[1]}est")
     text.take("right now|at the moment|now|currently")
     text.take("(?:(?:in )?(?:either|any|both) directions?|stops included|including (?:the )?stops|in absolute terms)")
     if not (_take_bounds(text, parts, implied) and _take_ask(text, parts, implied)):
@@ -187,7 +209,11 @@ def _take_bounds(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     if text.take("fully charged|(?:charged? )?to full", "battery"):
         parts |= {"above": 99.0}
     if parts.keys() & {"above", "below", "reaches"}:
-        text.take("drop(?:s|ped|ping)?|f[ae]ll(?:en|s)?|dip(?:ped)?|s[aiu]nk|r[io]sen?|climb(?:ed)?|spiked?|r[au]n|down")
+        text.take(
+            "drop(?:s|ped|ping)?|f[ae]ll(?:en|s)?|dip(?:ped)?|s[aiu]nk|r[io]sen?|climb(?:ed)?|spiked?|r[au]n|down"
+        )
+        implied += ["temperature"] * bool(text.take("(?:cool|heat|warm)(?:s|ed)?(?: down| off| up)?"))
+        text.take("back|down|up|again")
     if found := text.take(f"in ({_UNIT})(?= $| ,)"):
         parts["shown_in"] = UNITS[tuple(found[1].split())]
     text.take("in (?:seconds|minutes)")
@@ -198,6 +224,9 @@ def _take_ask(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     parts["always"] = bool(text.take("always|(?:the )?(?:whole|entire) time|throughout|at all times"))
     parts["always"] |= bool(text.has("(?:stay|remain|keep)(?:ed)?") and _WHETHER.match(text.rest))
     text.take("remain(?:ed)?|keep|at (?:any|some) (?:time|point)|of all time")
+    if found := text.take(f"how many ({_UNIT})", "how much"):
+        parts["shown_in"] = UNITS[tuple(found[1].split())]
+        implied += {parts["shown_in"].term} - {"", "percent"}
     is_whether = _WHETHER.match(text.rest)
     parts["ask"] = next((ask for ask, pattern in _ASKS if text.take(pattern)), "whether" if is_whether else "")
     if is_whether and parts["ask"] != "whether":
@@ -231,7 +260,14 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
         parts["leaning"] = "last"
     if not parts["ask"] and (found := text.take("(starting|ending|start|end)(?= [a-z])")):
         parts["position"] = 1 if found[1].startswith("start") else -1
-    parts["negated"] = bool(text.take("not|without|no|los[et]|loss"))
+    is_of_gps = text.has("gps|gnss|fix|rtk")
+    parts["negated"] = bool(
+        text.take("not|without|no|los[et]|loss" + "|drop(?:ped)? ?outs?|outages?" * bool(is_of_gps))
+    )
+    if is_of_gps and text.take("(?:come|came|get|got) back|back|regain(?:ed)?|recover(?:ed)?|return(?:ed)?"):
+        parts |= {"negated": True, "edge": "end"}
+    text.take("(?:go|went|switch(?:ed)?) back to")
+    text.take("(?:take|took|under)(?= (?:manual|remote))" + "|again(?= $)" * (parts["ask"] == "when"))
     if text.take(_STILL) or (parts["ask"] in ("long", "share", "whether") and text.take("stopped(?= $| for| in)")):
         parts["activity"] = "still"
     elif text.take(_MOVING):
@@ -251,16 +287,28 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
 
 
 def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame | None:
-    text.take("(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)|(?<=your )current(?= [a-z]+)")
+    text.take(
+        "(?<=the )current(?= (?:battery|speed|temp|mode|state|volt|charge|gps|altitude)[a-z]*)"
+        "|(?<=your )current(?= [a-z]+)"
+    )
+    text.take("(?<=left )side|(?<=right )side|run|ran|running" if implied else "(?<=left )side|(?<=right )side")
+    text.take(
+        "(?:switch|change|put)(?:ed|d)? (?:back )?(?:in)?to|enter(?:ed)?(?= [a-z]+ (?:mode|state))|(?:go|went) into"
+    )
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
     said = [word for word in text.words if word not in _FILLER]
     terms = [*terms_of(tuple(map(str.lower, _with_joints_kept(text.words)))), *implied]
+    terms += [parts["unit"].term] if "unit" in parts else []
+    if "current" in terms and _WITH_CURRENT.intersection(said):
+        parts.setdefault("flow", "out")
     harmless = {*_WITH_SPEED} if {"speed", "height", "?height", "altitude"} & {*terms} else set()
     harmless |= _WITH_WEIGHT if {"weight", "payload", "load"} & {*terms} else set()
     harmless |= _WITH_CURRENT if "current" in terms else set()
     flags = [word for word in said if word in _ON | _OFF | _OVER and word not in harmless]
-    if parts["ask"] in ("", "which") and not flags[1:] and text.has("on(?= [a-zA-Z])"):  # "the effort on the joint"
+    if (
+        parts["ask"] in ("", "which") and flags == ["on"] and not parts.get("stat", "").endswith("est")
+    ):  # "on the joint"
         harmless, flags = harmless | {"on"}, [word for word in flags if word != "on"]
     if flags:
         parts["polarity"] = not any(word in _OFF for word in flags)
@@ -272,7 +320,10 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     hints |= {term[1:] for term in implied if term[0] == "?"} | set(terms_of(tuple(flags)))
     hard = frozenset(terms) - hints | {term for term in implied if term[0] != "?"}
     plain = [word for word in kept if word not in _FILLER]
-    is_plural = text.has("each|both|all the") or any(singular(w) != w and w not in ("gps", "amps", "volts") for w in plain)
+    hints |= {"each"} if text.has("each|both") else set()
+    is_plural = text.has("each|both|all the") or any(
+        singular(w) != w and w not in ("gps", "amps", "volts") for w in plain
+    )
     return Frame(
         **parts,
         terms=hard,
@@ -287,7 +338,9 @@ def _with_joints_kept(words: Words) -> list[str]:
     """Filler goes, except within a phrase such as "state of charge"."""
     joints = {("state", "of"), ("level", "of"), ("rate", "of"), ("told", "to"), ("asked", "to"), ("set", "point")}
     pairs = zip(("", *words), words, (*words[1:], ""), strict=False)
-    return [w for before, w, after in pairs if w not in _FILLER or ((before, w) in joints and after not in ("the", "your"))]
+    return [
+        w for before, w, after in pairs if w not in _FILLER or ((before, w) in joints and after not in ("the", "your"))
+    ]
 
 
 _HINT_TERMS = frozenset(term for word in _HINTS for term in terms_of((word,)))

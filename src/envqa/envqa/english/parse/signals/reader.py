@@ -10,19 +10,30 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon import signal_words
 from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.signal_lexicon import entry_of
 from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, trimmed, word_set
 from envqa.english.parse.adjuncts import take_times
 from envqa.english.parse.references import Context
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.signals import frames, stays, tokens
-from envqa.english.parse.signals.frames import Frame, Text, frame_of, with_ranges_spelled
+from envqa.english.parse.signals.asks import asked
+from envqa.english.parse.signals.follow_ups import completed
+from envqa.english.parse.signals.frames import Text, frame_of, with_ranges_spelled
 from envqa.english.parse.signals.gauges import Gauge, gauge_of
 from envqa.english.parse.signals.stays import MAY_BE_A_STAY, place_in, stay_in, stay_request
-from envqa.english.parse.tree import UNSCOPED, WHEN, WHEN_ENDED, WHERE, Event, NotUnderstoodError, Request, ScopePhrase
+from envqa.english.parse.tree import (
+    UNSCOPED,
+    WHEN,
+    WHEN_ENDED,
+    Event,
+    NotUnderstoodError,
+    Period,
+    Request,
+    ScopePhrase,
+)
 from envqa.query.base import Field
-from envqa.query.measures import Age, Count, Duration, Exists, Measure, Share, Stat, Values
-from envqa.query.sources import ATTEMPTED, Runs, Signals, SignalSpells, Steps, Visits
+from envqa.query.measures import Exists, Stat, Values
+from envqa.query.sources import ATTEMPTED, Incidents, Runs, SignalSpells, Steps, Visits
+from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity
 
 Plain = Callable[[str], Request | None]  # the grammar of steps
@@ -33,13 +44,13 @@ _TASK = "mission|job|task|flight|patrol|round|test|trial"
 _CLAUSES = word_set("when while whilst during before after since until at in on just right inside through for as")
 _GROUPS = {"run": Field.RUN, "shift": Field.RUN, "recording": Field.RUN, "bag": Field.RUN, "day": Field.DAY}
 _GROUPS |= {"hour": Field.HOUR, "task": Field.TASK, "episode": Field.EPISODE}
-_BARE = re.compile(
-    r"(?:when|where|what time|(?:for )?how long(?: for)?|how often|how many times|which(?: 1)?)"
-    r"(?: (?:was|did|is) (?:that|it|this)(?: happen| last| start| begin| end| stop)?)?(?: in total)?"
+_IS_LASTING = re.compile(
+    r"^[a-z]{3,}ing\b|\b(?:was|were) (?:not )?(?:[a-z]{3,}ing|in|on|at|above|below|under|over|open|up)\b"
 )
-_IS_LASTING = re.compile(r"\b(?:[a-z]{3,}ing|(?:was|were) (?:in|on|at|above|below|under|over|open|closed|up|down))\b")
-_BEGINS = re.compile(r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b")
-_MEASURES: dict[str, Measure] = {"whether": Exists(), "count": Count(), "when": WHEN, "where": WHERE, "ago": Age()}
+_HITS = re.compile(r"^you (?:hit|struck|(?:bumped|crashed|ran|drove) into|collided with) (?:the|a|an|that) [a-z ]+$")
+_BEGINS = re.compile(
+    r"\b(start|started|began|begin|set (off|out)|left|leave|departed|sent|hit|collid\w+|crash\w*|bump\w*)\b"
+)
 _WORDS = frames.WORDS.union(tokens.WORDS, stays.WORDS, signal_words.WORDS, GUARDED, TIME_WORDS, ORDINALS, _CLAUSES)
 
 
@@ -61,7 +72,7 @@ class SignalReader:
 
     def names_one(self, word: str) -> bool:
         """Or a quantity, even with a slip."""
-        terms = signal_words.terms_of(self._words(word))
+        terms = signal_words.terms_of(self._words(word) if self.has_any else (word,))
         return bool(terms) and all(term in self._signals.terms or term in signal_words.MEASURABLE for term in terms)
 
     def may_read(self, text: str) -> bool:
@@ -122,10 +133,13 @@ class SignalReader:
         text, scope = Text(self._words(typed)), ScopePhrase(episode=episode)
         whole = f"{_RUN}|{_TASK}" if self._roster.has_only_runs else _RUN
         the_run = f"(?:the|this|your|its|that) (?:whole |entire |full )?(?:{whole})"
+        into = self._time_into(text, the_run, episode)
         found = text.take(
-            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)(?: of (?:{the_run}|(?=the day )))?"
+            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)"
+            rf"(?: of (?:{the_run}|(?=the day )))?"
             rf"(?! of)|(?:at )?(?:{_RUN}) (start|end)|when {the_run} (started|began|ended|finished|stopped|starts|ends)"
-            r"|(initially|at first|to begin with)|(?:(?<=you )|(?<=it )|(?<=robot ))(start|end|finish)(?: out| off| up)? with)"
+            r"|(initially|at first|to begin with)"
+            r"|(?:(?<=you )|(?<=it )|(?<=robot ))(start|end|finish)(?: out| off| up)? with)"
         )
         if found:
             is_end = found[found.lastindex or 0].startswith(("end", "finish", "stop"))
@@ -133,13 +147,39 @@ class SignalReader:
         is_of_the_run = text.take(f"(?:in|during|over|for|of|on|across|throughout|from) {the_run}|this (?:{_RUN})")
         if (is_of_the_run or (found and re.search(whole, found[0]))) and len(self._roster.runs) > 1 and not episode:
             scope = replace(scope, during=Event(records=Runs, position=-1))
+        text.take(
+            "(?<!since )(?<!before )(?<!after )(?<!until )then(?= $)|at (?:that|the) (?:time|point|moment)(?= $)",
+            "when that",
+        )
         group = None
-        if found := text.take(f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"):
+        if found := text.take(
+            f"(?:(?:per|by|(?:for |in |on )?each)|(?:in |on |during )?(which)) ({'|'.join(_GROUPS)})"
+        ):
             group = _GROUPS[found[2]], bool(found[1])
+            text = Text(("what",) * bool(found[1]) + text.words)
         if text.has("average|mean"):
             text.take("(?:moving|driving|cruising|travel) speed", "speed while moving")
         words, period = take_times(text.words, self._now)
-        return trimmed(words), replace(scope, period=period), group
+        if period and into:
+            raise NotUnderstoodError("it names two times that do not go together")
+        return trimmed(words), replace(scope, period=period or into), group
+
+    def _time_into(self, text: Text, the_run: str, episode: str) -> Period | None:
+        """ "Five minutes in", "in the last minute of the run"."""
+        length = r"(\d+(?:\.\d+)? )?(s|secs?|seconds?|mins?|minutes?|hours?)"
+        ways = (
+            ("point", rf"(?:at |after )?(?=\d){length} (?:into {the_run}|in(?= $))"),
+            ("first", f"(?:in|during|over|for) the first {length}(?: of {the_run})?"),
+            ("last", f"(?:in|during|over|for) the (?:last|final) {length} of {the_run}"),
+        )
+        for way, pattern in ways:
+            if text.has(pattern) and (extent := self._roster.extent(episode)) and (found := text.take(pattern)):
+                size = round(float(found[1] or 1) * {"s": 1, "m": 60, "h": 3600}[found[2][0]] * SECOND) or 1000
+                (start, end), words = extent, found[0].strip()
+                if way == "point":
+                    return Period(words, start + size, start + size + SECOND, start + size)
+                return Period(words, start, start + size) if way == "first" else Period(words, end - size, end + SECOND)
+        return None
 
     def _splits(
         self, words: Words, scope: ScopePhrase, is_main: Callable[[Words], bool], depth: int = 2
@@ -158,12 +198,14 @@ class SignalReader:
         words = words[2:] if words[:2] in (("what", "about"), ("how", "about")) else words
         if stay := stay_request(words, self._lexicon, self._roster, last if is_short or len(words) < 5 else None):
             return stay
+        old = last.event.gauge if last else None
+        if old and is_short and words and words[0][0].isdigit():  # "and 5 km/h?"
+            words = ("below" if old.frame.above is None else "above", *words) if old.frame.has_bounds else words
         if (frame := frame_of(words)) is None:
             return None
-        old = last.event.gauge if last else None
-        for each, is_elliptic in _completed(frame, old, words, is_short=is_short):
+        for each, is_elliptic in completed(frame, old, words, is_short=is_short):
             gauge = gauge_of(each, self._signals, self._roster.states, widely=widely and not is_elliptic)
-            if gauge and (request := _asked(gauge)):
+            if gauge and (request := asked(gauge)):
                 if not (is_elliptic and last and old):
                     return request
                 gauge = replace(gauge, anchor=old.anchor, relation=old.relation, anchor_words=old.anchor_words)
@@ -182,6 +224,8 @@ class SignalReader:
         if gauge is None:  # a stay
             if narrowing.anchor and narrowing.relation in ("before", "after"):
                 return replace(request, scope=replace(request.scope, **{narrowing.relation: narrowing.anchor}))
+            if narrowing.anchor and narrowing.anchor.records is Incidents and request.wanted == Exists():
+                return replace(request, scope=replace(request.scope, during=narrowing.anchor))
             return None if narrowing.anchor or group or new.edge else request
         if is_new:
             relation = _relation(narrowing, gauge, request.wanted)
@@ -210,6 +254,8 @@ class SignalReader:
         stay = stay_in(own, self._lexicon, self._roster)
         event = self._condition(own) if link != "for" and not stay else None
         event, is_end = stay or ((event, False) if event else self._event(link, rest))
+        if event is None and _HITS.match(rest):  # no record says what was hit
+            (event, is_end), clause = self._event(link, "you hit something"), (link, "you", "collided")
         if event is None:
             return None
         is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end")
@@ -219,19 +265,20 @@ class SignalReader:
             side = side or "during"
             is_free = getattr(outer.scope, side) is None
             return replace(outer, scope=replace(outer.scope, **{side: event})) if is_free else None
-        if link == "when" and not _IS_LASTING.search(rest) or link == "at":
+        if (link == "when" and not _IS_LASTING.search(rest)) or link == "at":
             is_done = event.records is Steps and not _BEGINS.search(rest) and event.outcomes != ATTEMPTED
             link = "end" if is_ended or is_done else "start"
-        elif link == "when" and re.search(r"\b(start|beg[ai]n|stop|finish)", rest):
-            link = "end" if is_ended else "start"
         relation = link.removeprefix("just ") if link not in ("while", "during", "in", "on", "for") else "throughout"
-        return None if outer.anchor else _Narrowing(outer.scope, event, relation, _said(clause))
+        return (
+            None
+            if outer.anchor
+            else _Narrowing(outer.scope, event, relation, _said(clause).replace("when that", "then"))
+        )
 
     def _condition(self, words: Words) -> Event | None:
-        frame = frame_of(words)
-        if frame is None or frame.ask not in ("", "whether"):
+        frame = frame_of(("when", *words))
+        if frame is None or frame.ask != "when":
             return None
-        frame = replace(frame, ask="when")
         gauge = gauge_of(frame, self._signals, self._roster.states, widely=False)
         is_sound = gauge and gauge.fits and (gauge.is_condition or frame.stat in ("min", "max"))
         return Event(records=SignalSpells, gauge=gauge, position=frame.position) if is_sound else None
@@ -277,77 +324,3 @@ def _relation(narrowing: _Narrowing, gauge: Gauge, wanted: object) -> str:
     if not is_of_a_moment or (frame.stat and not is_near) or frame.always:
         return narrowing.relation if narrowing.relation in ("before", "after", "") else "throughout"
     return "throughout" if narrowing.relation == "when" else narrowing.relation
-
-
-def _completed(frame: Frame, old: Gauge | None, words: Words, *, is_short: bool) -> Iterator[tuple[Frame, bool]]:
-    """With what the last question said, where this one leaves it out."""
-    has_subject = frame.terms or frame.activity or (frame.unit and not (old and old.frame.unit == frame.unit))
-    if old is None or (has_subject and not is_short):
-        yield frame, False
-        return
-    last, blank = old.frame, Frame()
-    is_measured = frame.has_bounds or frame.stat in ("min", "max", "mean") or frame.change or frame.leaning
-    if not (has_subject or is_measured or is_short or not words or _BARE.fullmatch(" ".join(words))):
-        return
-    given = {name: value for name in Frame.__struct_fields__ if (value := getattr(frame, name)) != getattr(blank, name)}
-    if is_measured:
-        ask = last.ask if frame.has_bounds == last.has_bounds and is_short else ""
-        kept = {"unit": last.unit} if frame.has_bounds else {}
-        last = Frame(ask=ask, terms=last.terms, hints=last.hints, words=last.words, **kept)
-    elif frame.ask in ("when", "where", "which") and last.leaning in ("min", "max") and not last.stat:
-        last = replace(last, stat=last.leaning)
-    merged = replace(last, **given)
-    if frame.activity:
-        merged = replace(merged, terms=frame.terms, above=None, below=None, reaches=None, polarity=None)
-    elif frame.terms:
-        heads = frozenset().union(*(entry_of(signal).heads for signal in old.fits))
-        merged = replace(merged, activity="", is_superlative=False)
-        if not last.has_bounds:
-            yield replace(merged, terms=frame.terms | (last.terms - heads)), True
-        yield replace(merged, terms=frame.terms | (last.terms & heads)), True
-        if last.has_bounds and not frame.has_bounds:
-            return
-    yield merged, True
-
-
-def _asked(gauge: Gauge) -> Request | None:
-    frame = gauge.frame
-    wanted = _of_spells(gauge) if gauge.is_condition else _of_readings(gauge)
-    if wanted is None and not gauge.fits:
-        wanted = Stat()
-    records = SignalSpells if gauge.is_condition else Signals
-    event = Event(records=records, gauge=gauge, position=frame.position)
-    pick: Any = frame.stat if frame.stat in ("longest", "shortest") else None
-    return wanted and Request(wanted=wanted, events=(event,), pick=pick, every=True)
-
-
-def _of_spells(gauge: Gauge) -> Measure | None:
-    frame = gauge.frame
-    if frame.stat in ("longest", "shortest"):
-        return {"": Duration(), "long": Duration(), "when": WHEN, "where": WHERE}.get(frame.ask)
-    is_unclear = frame.negated and frame.ask == "whether" and gauge.values != {"none"}
-    if is_unclear or frame.change or (frame.stat and (frame.ask, frame.stat) != ("long", "mean")):
-        return None
-    if frame.activity and (frame.ask in ("count", "many") or (frame.ask in ("where", "when") and not frame.edge)):
-        return None  # trips and stops are not every start and halt
-    if frame.ask in ("long", "share", "which") and not frame.edge:
-        return {"long": Duration(frame.stat or "sum"), "share": Share(Steps()), "which": Values(Field.NAME)}[frame.ask]  # type: ignore[arg-type]
-    if frame.ask == "many" or frame.ask == "count":
-        return None if frame.edge == "end" or (gauge.values == {False}) else Count()
-    if frame.edge == "end" and frame.ask in ("where", "ago"):
-        return None
-    return WHEN_ENDED if (frame.ask, frame.edge) == ("when", "end") else _MEASURES.get(frame.ask)
-
-
-def _of_readings(gauge: Gauge) -> Measure | None:
-    frame = gauge.frame
-    if frame.edge or frame.negated or frame.stat in ("longest", "shortest") or abs(frame.position or 1) > 1:
-        return None
-    if (frame.change and frame.stat) or (frame.position and (frame.stat or frame.change)):
-        return None
-    if frame.ask in ("when", "where", "ago"):
-        return _MEASURES[frame.ask] if frame.stat in ("min", "max") else None
-    is_state = all(signal.kind == "state" for signal in gauge.fits)
-    if frame.ask == "which" and not is_state:
-        return Values(Field.NAME) if frame.stat and len(gauge.fits) > 1 else None
-    return Stat() if frame.ask in ("", "many") or (frame.ask == "which" and is_state) else None
