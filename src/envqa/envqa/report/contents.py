@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.incidents import by_kind
-from envqa.english.render.phrasing import capital, counted, joined
+from envqa.english.render.phrasing import counted, joined
 from envqa.query.queries import Inventory
 from envqa.query.sources import IncidentKind
 from envqa.records.stamps import has_clock
@@ -40,7 +40,7 @@ class Card(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
-    headline: str
+    headline: tuple[str, str]
     rows: list[Row]  # all of them, for the totals
     tabled: list[Row]
     colours: dict[int, int]  # by run
@@ -87,12 +87,17 @@ def contents_of(subject: Subject) -> Contents:
     )
 
 
-def _headline(entries: Sequence[Entry], rows: Sequence[Row]) -> str:
-    counts = Counter(entry.incident.name for entry in entries)
+def _headline(entries: Sequence[Entry], rows: Sequence[Row]) -> tuple[str, str]:
+    """With a line for the kinds that it has no room for."""
+    found = Counter(entry.incident.name for entry in entries)
+    counts = [(kind, found[kind]) for kind in _GRAVEST_FIRST if found[kind]]
+    if len(counts) > 3:
+        lead = f"{counted(len(entries), 'incident')}, among them {by_kind(counts[:2])}"
+        return lead, f"The others: {by_kind(counts[2:])}."
     if counts:
-        return capital(by_kind((kind, counts[kind]) for kind in _GRAVEST_FIRST if counts[kind]))
+        return by_kind(counts), ""
     is_watched = any(row.is_watched for row in rows)
-    return "The record shows no incident" if is_watched else "Nothing that would show an incident was recorded"
+    return "The record shows no incident" if is_watched else "Too little was recorded to tell of incidents", ""
 
 
 def _gravest(rows: Sequence[Row], count: int) -> list[Row]:
@@ -105,7 +110,9 @@ def _colours(rows: Sequence[Row]) -> dict[int, int]:
     """One for each run or, where they are too few for that, for each robot."""
     runs = [row.share.run for row in rows]
     robots = list(dict.fromkeys(run.robot for run in runs))
-    return {run.run: (at if len(runs) <= _COLOURS else robots.index(run.robot)) % _COLOURS for at, run in enumerate(runs)}
+    return {
+        run.run: (at if len(runs) <= _COLOURS else robots.index(run.robot)) % _COLOURS for at, run in enumerate(runs)
+    }
 
 
 def _card(entry: Entry, listed: Sequence[Entry]) -> Card:

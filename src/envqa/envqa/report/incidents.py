@@ -45,8 +45,8 @@ class Entry:
     def duration(self) -> str:
         """Empty where only a moment of it is known."""
         seconds = (self.incident.end - self.incident.start) / SECOND
-        is_known = seconds > 0 and has_clock(self.incident.start)
-        return "at least " * self.incident.is_open + length_of_time(round(seconds, 2)) if is_known else ""
+        is_known = seconds >= 1 and has_clock(self.incident.start)
+        return "at least " * self.incident.is_open + length_of_time(seconds) if is_known else ""
 
     @property
     def around(self) -> tuple[int, int]:

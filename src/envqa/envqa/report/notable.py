@@ -29,7 +29,9 @@ def notable_signals(entry: Entry, told: Iterable[Item]) -> list[Signal]:
     numbers = [each for each in entry.share.signals if each.kind == "number" and each.quantity not in _OF_DRIVING]
     own = [each for each in numbers if each.part and each.part == entry.incident.about]
     surprises = {signal: surprise for signal in numbers if (surprise := _surprise(entry, signal)) > 1}
-    unusual = sorted(surprises, key=surprises.__getitem__, reverse=True)
+    # One for each topic, since the axes of an IMU all tell of the same jolt.
+    by_topic = {(signal.topic, signal.quantity): signal for signal in sorted(surprises, key=surprises.__getitem__)}
+    unusual = sorted(by_topic.values(), key=surprises.__getitem__, reverse=True)
     return list(dict.fromkeys([*cited, *own[:_MOST_NUMBERS], *unusual[:_MOST_NUMBERS]]))
 
 

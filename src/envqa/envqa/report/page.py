@@ -30,7 +30,7 @@ def page_of(subject: Subject, title: str) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"when": words.when, "clock": words.clock, "day": words.day, "lasting": words.length}
-    templates.filters |= {"counted": counted, "noun": words.noun}
+    templates.filters |= {"counted": counted}
     templates.tests |= {"timed": has_clock}
     style = _joined(*_STYLES)
     library = f"/*\n{_joined(_SHARED / 'uplot.LICENSE.txt')}*/\n{_joined(_SHARED / 'uplot.min.js')}"

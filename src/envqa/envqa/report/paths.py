@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
@@ -17,7 +18,7 @@ from envqa.report.pictures import grid_image
 from envqa.report.runs import Row
 
 MOST_MAPS = 6
-_MOST_POINTS = 40_000  # of all paths together
+_MOST_POINTS = 100_000  # of all paths together
 _FINEST = 0.03  # metres between points
 _MOST_PLACES = 60
 
@@ -62,7 +63,9 @@ def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
             is_private = is_odometry(frame) and not is_geographic(frame)
             key = frame, share.run.run * is_private, grid and (grid.png, grid.x, grid.y)
             sheets.setdefault(key, Sheet(frame, grid)).tracks.append(track)
-    return sorted(sheets.values(), key=lambda sheet: max(track.row.gravity[:-1] for track in sheet.tracks), reverse=True)
+    return sorted(
+        sheets.values(), key=lambda sheet: max(track.row.gravity[:-1] for track in sheet.tracks), reverse=True
+    )
 
 
 def _track(row: Row, most: int) -> Track | None:
@@ -90,31 +93,28 @@ def _track(row: Row, most: int) -> Track | None:
 
 
 def _thinned(lines: list[list[Point]], most: int) -> list[list[Point]]:
-    """What was drawn before is left out, so a route that is driven all month keeps its corners."""
-    cell, thin = _FINEST, lines
-    while True:
-        seen: set[object] = set()
-        thin = [part for line in lines for part in _new_parts(line, cell, seen)]
-        if sum(map(len, thin)) <= max(most, 50):
-            return thin or [lines[0][:1]]
-        cell *= 1.6
+    cell = _FINEST
+    while sum(map(len, thin := list(_new_parts(lines, cell)))) > max(most, 50):
+        cell *= 1.4
+    return thin or [lines[0][:1]]
 
 
-def _new_parts(line: list[Point], cell: float, seen: set[object]) -> Iterable[list[Point]]:
-    def cell_of(point: Point) -> tuple[int, int]:
-        return math.floor(point[0] / cell), math.floor(point[1] / cell)
-
-    part, here = [line[0]], cell_of(line[0])
-    for point in line:
-        if (there := cell_of(point)) == here:
-            continue
-        if (here, there) in seen:
-            yield from [part] * (len(part) > 1)
-            part = []
-        seen.add((here, there))
-        part.append(point)
-        here = there
-    yield from [part] * (len(part) > 1)
+def _new_parts(lines: list[list[Point]], cell: float) -> Iterator[list[Point]]:
+    """One point stands for each cell, and no way is drawn twice, so a route driven all month keeps its shape."""
+    standing: dict[tuple[int, int], Point] = {}
+    drawn: set[frozenset[Point]] = set()
+    for line in lines:
+        points = (standing.setdefault((math.floor(x / cell), math.floor(y / cell)), (x, y)) for x, y in line)
+        part: list[Point] = []
+        for here, there in pairwise(point for point, _ in groupby(points)):
+            if (way := frozenset((here, there))) not in drawn:
+                drawn.add(way)
+                part += [there] if part else [here, there]
+            elif part:
+                yield part
+                part = []
+        if part:
+            yield part
 
 
 def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> dict[str, Any]:

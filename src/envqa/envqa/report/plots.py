@@ -69,7 +69,7 @@ def plots_json(
 
 
 def _title(signal: Signal) -> str:
-    return "Speed" if signal.quantity in _SPEEDS else capital(signal.quantity.replace("_", " ")) or "Value"
+    return "Speed" if signal.quantity in _SPEEDS else capital(signal.quantity.replace("_", " ")) or signal.name
 
 
 def _zones(since: int, until: int) -> Iterator[tuple[int, float]]:

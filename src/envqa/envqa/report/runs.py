@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from envqa.english.render.gaps import gap_sentences
 from envqa.query.measures import Count, Distance, Stat
+from envqa.query.queries import Summary
 from envqa.query.results import Gap, Result, UnknownError
 from envqa.query.sources import FAILED, IncidentKind, Incidents, Poses, Runs, Signals, Steps, Tasks
-from envqa.query.queries import Summary
 from envqa.records import Outcome, Step
 from envqa.records.types import Quantity
 from envqa.report.incidents import Entry
@@ -16,10 +16,10 @@ from envqa.report.subject import Share
 from envqa.report.words import NO_TODAY, reported
 
 _VERDICTS = {
-    Outcome.SUCCEEDED: ("Last step succeeded", "good"),
+    Outcome.SUCCEEDED: ("Succeeded", "good"),
     Outcome.FAILED: ("Failed", "bad"),
-    Outcome.CANCELLED: ("Last step cancelled", "warning"),
-    Outcome.RUNNING: ("Still running", "plain"),
+    Outcome.CANCELLED: ("Cancelled", "warning"),
+    Outcome.RUNNING: ("Running", "plain"),
 }
 
 
@@ -44,7 +44,8 @@ class Row:
 
     @property
     def is_watched(self) -> bool:
-        return len(self.unwatched) < len(IncidentKind)
+        """That its sensors kept sending says too little for a count of 0."""
+        return bool(self.incidents or set(IncidentKind) - {*self.unwatched, IncidentKind.SILENT_SENSOR})
 
     @property
     def verdict(self) -> tuple[str, str] | None:

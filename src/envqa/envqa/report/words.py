@@ -1,5 +1,7 @@
 """The English renderer's words, as a page needs them: in the third person, and true on whichever day it is read."""
 
+import re
+
 from envqa.english.render.incidents import by_kind
 from envqa.english.render.phrasing import capital, said_of
 from envqa.records.stamps import SECOND, has_clock, has_date, to_datetime
@@ -10,7 +12,8 @@ _SOMEONE = "the robot"
 
 def reported(text: str, robot: str = "") -> str:
     """A robot's name keeps its spelling, even at the start."""
-    text = said_of(text, robot or _SOMEONE)
+    name, owned = robot or _SOMEONE, re.match("[Mm]y ", text)
+    text = f"{name}'s {said_of(text[owned.end() :], name)}" if owned else said_of(text, name)
     return text if robot and text.startswith(robot) else capital(text)
 
 

@@ -6,32 +6,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import jinja2
 from PIL import Image
 
 from envqa.io.bags.bag_records import read_records
 from envqa.records import InputError, Outcome
-from envqa.records.errors import MissingExtraError
 from envqa.records.pddl import short_form
 from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store
 from envqa_research.evaluation import table
 from envqa_research.suites.suite import SUITES
 
-if TYPE_CHECKING:
-    from jinja2 import Template
-
 MAX_EPISODES = 40  # with their frames, some 100 kB each
 MAX_FRAMES = 24
 THUMBNAIL_PIXELS = 150
 
 
-def load_template() -> "Template":
-    try:
-        import jinja2
-    except ImportError as error:
-        raise MissingExtraError("The HTML report", "eval", error) from None
+def load_template() -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -39,7 +32,7 @@ def load_template() -> "Template":
     return environment.get_template("report.html.j2")
 
 
-def render_page(template: "Template", report: Mapping[str, Any]) -> str:
+def render_page(template: jinja2.Template, report: Mapping[str, Any]) -> str:
     by_episode: dict[tuple[str, str], list[Mapping[str, Any]]] = {}
     for wrong in report["wrong"]:
         by_episode.setdefault((wrong["bag"], wrong["episode"]), []).append(wrong)

@@ -39,7 +39,7 @@ function mapOf(data, width, linkOf) {
     rulesOf(view, !data.grid),
     svg("g", { class: data.paths.length > 8 ? "crowded" : "" }, data.paths.map((path) => pathOf(path, view))),
     data.places.map((place) => placeOf(place, view, taken)),
-    data.marks.toSorted((a, b) => b.grave - a.grave).map((mark) => markOf(mark, view, taken, linkOf(mark))).reverse(),
+    data.marks.toSorted((a, b) => b.grave - a.grave || b.number - a.number).map((mark) => markOf(mark, view, taken, linkOf(mark))).reverse(),
   );
 }
 
@@ -131,9 +131,10 @@ function placeOf(place, view, taken) {
 /** A pin steps aside for others, on a line from its true place. Where there is no room, only a dot is left. */
 function markOf(mark, view, taken, href) {
   const [x, y] = [view.x(mark.x), view.y(mark.y)];
-  const around = [2.4, 4.4].flatMap((far) => [1, 3, 5, 7, 0, 2, 4, 6].map((eighth) => [far * PIN, (eighth * Math.PI) / 4]));
+  const radius = mark.number > 99 ? PIN + 3 : PIN;
+  const around = [2.4, 4.5].flatMap((far) => [1, 3, 5, 7, 0, 2, 4, 6].map((eighth) => [far * radius, (eighth * Math.PI) / 4]));
   const centres = [[x, y], ...around.map(([far, angle]) => [x + far * Math.cos(angle), y + far * Math.sin(angle)])];
-  const [pinX, pinY] = freeSpot(centres, [PIN, PIN], view, taken) ?? [];
+  const [pinX, pinY] = freeSpot(centres, [radius, radius], view, taken) ?? [];
   return svg(
     "a",
     { class: mark.grave ? "mark grave" : "mark", href },
@@ -141,7 +142,7 @@ function markOf(mark, view, taken, href) {
     svg("circle", { cx: x, cy: y, r: 4 }),
     pinX && [
       svg("line", { x1: x, y1: y, x2: pinX, y2: pinY }),
-      svg("circle", { cx: pinX, cy: pinY, r: PIN + (mark.number > 99 ? 3 : 0.5) }),
+      svg("circle", { cx: pinX, cy: pinY, r: radius + 0.5 }),
       svg("text", { x: pinX, y: pinY + 4 }, `${mark.number}`),
     ],
   );

@@ -23,7 +23,8 @@ export function drawPlots(holder, data) {
     const [readout, figure] = [html("output"), html("figure", { class: "drawn-plot" }, caption)];
     holder.append(figure);
     const hooks = {
-      draw: [(chart) => inPixels(chart, (pen, box) => (draw?.(chart, pen, box), drawMarks(chart, pen, box, data.marks, holder)))],
+      drawAxes: [(chart) => inPixels(chart, (pen, box) => drawMarks(pen, box, data.marks, holder))], // under the lines
+      draw: draw ? [(chart) => inPixels(chart, draw)] : [],
       setCursor: [(chart) => {
         const time = chart.posToVal(chart.cursor.left, "x");
         readout.textContent = chart.cursor.left < 0 ? "" : [timeLabel(data, time, 1), ...valuesAt(time)].join(" · ");
@@ -104,7 +105,7 @@ function linesOf({ title, unit, series }, holder) {
   const keys = series.map(({ label }, at) => html("span", {}, html("span", { class: `swatch colour-${colours[at]}` }), label));
   const valueAt = ({ times, values }, time) => (time <= times.at(-1) ? values[times.findLastIndex((each) => each <= time)] : null);
   return {
-    caption: html("figcaption", {}, html("b", {}, unit ? `${title} (${unit})` : title), keys),
+    caption: html("figcaption", {}, html("b", {}, unit ? `${title} (${unit})` : title), series[0].label !== title && keys),
     height: holder.clientWidth > 700 ? 160 : 125,
     table: series.map(({ times, values }) => [times, values]),
     options: {
@@ -124,7 +125,7 @@ function linesOf({ title, unit, series }, holder) {
 function bandsOf(bands, holder) {
   const [ink, alarm, caution] = ["--ink", "--grave", "--incident"].map((name) => colourOf(holder, name));
   const palette = [0, 1, 2, 3, 4, 5, 6].map((number) => colourOf(holder, "--colour", number));
-  const draw = (chart, pen, box) =>
+  const draw = (pen, box) =>
     bands.forEach(({ label, spells }, row) => {
       const top = box.top + row * BAND + 16;
       const states = [...new Set(spells.map(([, , state]) => state))].filter((state) => !QUIET.has(state));
@@ -162,7 +163,7 @@ function inPixels(chart, draw) {
   pen.restore();
 }
 
-function drawMarks(chart, pen, box, marks, holder) {
+function drawMarks(pen, box, marks, holder) {
   const [alarm, caution, pinned] = [colourOf(holder, "--grave"), colourOf(holder, "--incident"), []];
   Object.assign(pen, { font: `bold ${FONT.replace("11", "10")}`, textAlign: "center" });
   for (const { number, grave, start, end } of marks.toSorted((a, b) => b.grave - a.grave)) {
