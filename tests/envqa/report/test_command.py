@@ -36,7 +36,7 @@ def test_the_memory_is_not_changed(tmp_path):
         ("--episode shift_9", "no run or episode 'shift_9'"),
         ("--since noon", "ISO 8601"),
         ("--since 2026-03-03 --until 2026-03-02", "the period is empty"),
-        ("--since 2026-04-01 --until 2026-04-02", "on 2 March 2026"),
+        ("--since 2026-04-01 --until 2026-04-02", "the nearest records are from 2 Mar 2026, 23:00:00 to 23:01:40"),
         ("--robot robot.yaml", "go with --from"),
     ],
 )

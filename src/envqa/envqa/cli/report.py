@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episode", metavar="ID", help="only this run or episode: latest, an id or a label")
     parser.add_argument("--since", metavar="TIME", help="from this time on, in ISO 8601 (local without a zone)")
     parser.add_argument("--until", metavar="TIME", help="up to but not including this time")
-    parser.add_argument("--title", help="the page's heading (default: the name of the run or the file)")
+    parser.add_argument("--title", help="the page's heading (default: the task, or the run's or the file's name)")
     parser.add_argument("--vocabulary", type=options.path, metavar="FILE", help="a site's own synonyms and effects")
     bag_options.add_arguments(parser)
     log_options.add_arguments(parser)
@@ -45,7 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
             import_with_progress(arguments.recordings, memory, *settings)
         with memory.snapshot():
             subject = subject_of(memory, scope, arguments.vocabulary)
-            title = arguments.title or subject.scope.episode or _name(arguments.recordings or [path])
+            episode = memory.episode(arguments.episode) if arguments.episode else None
+            own = episode and (episode.task or episode.label or episode.id)
+            title = arguments.title or own or _name(arguments.recordings or [path])
             page = page_of(subject, title).encode(errors="replace")
     _write(arguments.out, page)
     print(printable(f"Wrote {arguments.out} ({len(page) / 1e6:.1f} MB)."))

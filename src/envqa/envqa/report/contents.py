@@ -25,7 +25,6 @@ MOST_RUNS, MOST_PLOTTED = 300, 8
 MOST_LISTED, MOST_TOLD = 200, 20
 _RUN_COLUMNS, _INCIDENT_COLUMNS = 600, 150
 _COLOURS = 8  # as many as drawing.css has
-_GRAVEST_FIRST = sorted(IncidentKind, key=lambda kind: kind is IncidentKind.FAILURE)
 
 Drawing = dict[str, Any]
 
@@ -89,8 +88,9 @@ def contents_of(subject: Subject) -> Contents:
 
 def _headline(entries: Sequence[Entry], rows: Sequence[Row]) -> tuple[str, str]:
     """With a line for the kinds that it has no room for."""
-    found = Counter(entry.incident.name for entry in entries)
-    counts = [(kind, found[kind]) for kind in _GRAVEST_FIRST if found[kind]]
+    grave = {entry.incident.name for entry in entries if entry.is_grave}
+    commonest = Counter(entry.incident.name for entry in entries).most_common()
+    counts = sorted(commonest, key=lambda pair: (pair[0] != IncidentKind.COLLISION, pair[0] not in grave))
     if len(counts) > 3:
         lead = f"{counted(len(entries), 'incident')}, among them {by_kind(counts[:2])}"
         return lead, f"The others: {by_kind(counts[2:])}."

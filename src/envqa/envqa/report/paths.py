@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
+from envqa.query.results import start_of
 from envqa.query.sources import IncidentKind, Poses
 from envqa.records import Pose
 from envqa.records.points import Point, is_geographic, is_odometry
@@ -71,7 +72,7 @@ def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
 def _track(row: Row, most: int) -> Track | None:
     """On the map if possible, else by GPS, else by odometry."""
     jumps = [each.incident for each in row.incidents if each.incident.name == IncidentKind.LOCALISATION_JUMP]
-    landings = {record.stamp for each in jumps for record in each.shown_by}
+    landings = {start_of(record) for each in jumps for record in each.shown_by}
     tracks: dict[str, Track] = {}
     last: dict[str, Pose] = {}
     for pose in row.share.engine.selection(Poses(), row.share.scope).iterate():

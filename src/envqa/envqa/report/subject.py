@@ -11,7 +11,6 @@ from envqa.answering.log import LogAnswerer
 from envqa.engine.description import extent
 from envqa.engine.engine import Engine
 from envqa.english.reading import Reading
-from envqa.english.render.gaps import blank_sentence
 from envqa.query.measures import Measure
 from envqa.query.queries import Inventory, Select, Summary
 from envqa.query.results import Cause, Result
@@ -20,8 +19,8 @@ from envqa.query.sources import Source
 from envqa.records import InputError, Run
 from envqa.records.answers import Question
 from envqa.records.timeline import Part, Span, Timeline
-from envqa.records.types import Medium, Quantity, Signal
-from envqa.report.words import NO_TODAY, reported
+from envqa.records.types import Loss, Medium, Quantity, Signal
+from envqa.report.words import stretch
 
 
 @dataclass(frozen=True)
@@ -100,4 +99,7 @@ def _why_empty(engine: Engine, scope: Scope) -> str:
     result = engine.run(Inventory(scope))
     if result.cause is Cause.NO_CLOCK:
         return "these records have no clock, so leave out --since and --until"
-    return reported(blank_sentence(result.gaps, NO_TODAY)) if result.gaps else "nothing was recorded in that period"
+    nearest = sorted({each for gap in result.gaps for each in gap.recorded})[:3]
+    times = " and ".join(stretch(since, until - 1) for since, until in nearest)
+    how = "is left of" if any(gap.cause in (Loss.FORGOTTEN, Loss.DROPPED) for gap in result.gaps) else "was recorded in"
+    return f"nothing {how} that period" + f"; the nearest records are from {times}" * bool(times)

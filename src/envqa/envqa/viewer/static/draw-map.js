@@ -131,7 +131,7 @@ function placeOf(place, view, taken) {
 /** A pin steps aside for others, on a line from its true place. Where there is no room, only a dot is left. */
 function markOf(mark, view, taken, href) {
   const [x, y] = [view.x(mark.x), view.y(mark.y)];
-  const radius = mark.number > 99 ? PIN + 3 : PIN;
+  const radius = PIN + 3.5 * Math.max(`${mark.number}`.length - 2, 0);
   const around = [2.4, 4.5].flatMap((far) => [1, 3, 5, 7, 0, 2, 4, 6].map((eighth) => [far * radius, (eighth * Math.PI) / 4]));
   const centres = [[x, y], ...around.map(([far, angle]) => [x + far * Math.cos(angle), y + far * Math.sin(angle)])];
   const [pinX, pinY] = freeSpot(centres, [radius, radius], view, taken) ?? [];

@@ -85,7 +85,7 @@ function timeAxis(data, holder) {
   return {
     ...axisStyle(holder),
     size: FOOT,
-    space: data.end - data.start > 86400 ? 100 : 64,
+    space: data.end - data.start > 86400 ? 100 : 72,
     incrs: TICKS,
     splits: (chart, _, min, max, step) => {
       const ticks = [];
@@ -174,7 +174,8 @@ function drawMarks(pen, box, marks, holder) {
     pen.fillStyle = colour;
     if (box.x(start) >= box.left) pen.fillRect(left - 0.5, box.top - 3, 1, box.height + 3);
     const half = Math.max(7.5, pen.measureText(`${number}`).width / 2 + 3);
-    const x = [left, left + 2 * half, left - 2 * half].find((each) => pinned.every((other) => Math.abs(other - each) >= 2 * half - 0.1));
+    const isFree = (x) => x + half <= box.right + 12 && pinned.every((other) => Math.abs(other - x) >= 2 * half - 0.1);
+    const x = [left, left + 2 * half, left - 2 * half].find(isFree);
     if (x === undefined) continue;
     pinned.push(x);
     pen.beginPath();
