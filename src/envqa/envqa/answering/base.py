@@ -24,6 +24,7 @@ class Turn(Struct, frozen=True):
     reading: Reading | None = None  # with its query
     result: Result | None = None
     answer: Answer | None = None
+    is_unsure: bool = False  # of what the question meant
     due: tuple[str, ...] = ()  # the answerers that are yet to be consulted
 
     def but(self, **changes: Any) -> "Turn":

@@ -33,6 +33,12 @@ class Conversations:
     def context(self, name: str) -> Context:
         return self._contexts.get(name, Context())
 
+    def restore(self, name: str, context: Context) -> None:
+        with self._lock:
+            self._contexts.pop(name, None)
+            if name and context != Context():
+                self._contexts[name] = context
+
     def remember(self, name: str, request: Request, result: Result, senses: Senses, query: Query | None = None) -> None:
         if not name:
             return

@@ -9,15 +9,19 @@ from msgspec import structs
 
 from envqa.answering.base import Turn
 from envqa.answering.evidence import evidence_of
+from envqa.engine.description import describe
 from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import split_name
 from envqa.english.parse.tree import NotUnderstoodError
+from envqa.english.parse.references import Context
+from envqa.english.reader.matching import likeness
 from envqa.english.reader.plans import Plan, Planner
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
-from envqa.english.reader.work import Work
+from envqa.english.reader.work import MOST_NAMES, Work
 from envqa.english.reading import Reading
 from envqa.english.render import plans
+from envqa.english.render.suggestions import examples_for
 from envqa.english.render.wording import Wording
 from envqa.query.queries import Select, parts_of
 from envqa.query.results import Result
@@ -27,10 +31,34 @@ from envqa.records.answers import Answer, Status
 from envqa.records.stamps import has_date, to_datetime
 from envqa.records.timeline import Part, Span, StepFilter
 
+_MOST_CONFIDENCE = 0.9
+_LIKE_A_SIGNAL, _CLEAR_LEAD = 0.5, 0.05  # cosines
+_PLAIN = {
+    Shape.VALUE: "what is",
+    Shape.HIGHEST: "what was the highest",
+    Shape.LOWEST: "what was the lowest",
+    Shape.DISTANCE: "how far did you drive",
+    Shape.TROUBLE: "what went wrong",
+}
 _VAGUE = re.compile(
     r"((so|thus) far|(right |just )?now|currently|earlier|already|yet|this time|recently|lately|ever|today's|"
     r"(in|during) (the|your) day|all day|(in|at) the (end|beginning|start)|at (any|some) point|at the moment)"
 )
+
+
+def together(answers: list[Answer]) -> Answer:
+    """Of several questions in one. A program that wants each one's query asks them one by one."""
+    given = [answer for answer in answers if answer.status is Status.ANSWERED]
+    is_read = any(answer.status is Status.UNKNOWN for answer in answers)
+    return Answer(
+        status=Status.ANSWERED if given else Status.UNKNOWN if is_read else Status.NOT_UNDERSTOOD,
+        sentence=plans.in_turn([answer.sentence for answer in answers]),
+        answer="; ".join(answer.answer or "unknown" for answer in answers) if given else "",
+        confidence=min((min(answer.confidence, _MOST_CONFIDENCE) for answer in given), default=0),
+        understood_as="; and ".join(answer.understood_as for answer in answers if answer.understood_as),
+        evidence=tuple(dict.fromkeys(each for answer in answers for each in answer.evidence)),
+        gaps=tuple(dict.fromkeys(gap for answer in answers for gap in answer.gaps)),
+    )
 
 
 class FreeAnswerer:
@@ -48,8 +76,49 @@ class FreeAnswerer:
         self._lexicon, self._engine, self._by_grammar, self._worded = lexicon, engine, by_grammar, worded
         self._timeline = engine.context.timeline
 
-    def answer(self, sketch: Sketch) -> Turn:
+    def answer(self, sketch: Sketch, context: Context) -> Turn:
         """Raises NotUnderstoodError for a time that cannot be read."""
+        if sketch.shape is Shape.HELP:
+            return self._help()
+        if not sketch.things and context.thing and sketch.says("it|them|they|that|those|these"):
+            sketch = structs.replace(sketch, things=tuple(sorted(context.thing.names))[:10] or (context.thing.words,))
+        turn = self._in_plain_words(sketch) or self._from_steps(sketch)
+        answer, odds = turn.answered, sketch.odds[sketch.shape]
+        is_unsure = answer.status is not Status.ANSWERED and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
+        return turn.but(answer=replace(answer, confidence=min(answer.confidence, odds * _MOST_CONFIDENCE)), is_unsure=is_unsure)
+
+    def _help(self) -> Turn:
+        description = describe(self._timeline)
+        examples = [text for text in examples_for(self._lexicon, self._timeline) if self._works(text)]
+        sentence = plans.about_itself(description.tasks, self._lexicon.verbs.senses, description.sources, bool(description.signals), examples)
+        return self._turn.but(answer=Answer(status=Status.ANSWERED, answer="help", sentence=sentence, confidence=_MOST_CONFIDENCE))
+
+    def _works(self, text: str) -> bool:
+        try:
+            return self._by_grammar(text).answered.status is Status.ANSWERED
+        except NotUnderstoodError:
+            return False
+
+    def _in_plain_words(self, sketch: Sketch) -> Turn | None:
+        """What the steps do not tell is put to the grammar, in a wording that it reads."""
+        if sketch.shape not in _PLAIN:
+            return None
+        if sketch.shape is Shape.TROUBLE and not (self._timeline.signals() or any(self._timeline.notes(Span(), limit=1))):
+            return None
+        if sketch.details or sketch.places or (sketch.shape in (Shape.TROUBLE, Shape.DISTANCE) and not sketch.names_nothing):
+            raise NotUnderstoodError("it says more than a plain wording would")
+        name = ""
+        if sketch.shape not in (Shape.TROUBLE, Shape.DISTANCE):
+            phrase, names = " ".join((*sketch.things, *sketch.verbs)), [each.name for each in self._timeline.signals()]
+            fits = likeness(phrase, [" ".join(split_name(each)) for each in names[:MOST_NAMES]]) if names else []
+            ranked = sorted(zip(fits, names, strict=False), reverse=True)
+            if not ranked or ranked[0][0] < _LIKE_A_SIGNAL or (ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD):
+                return None
+            name = ranked[0][1]
+        time = "" if _VAGUE.fullmatch(sketch.time) else sketch.time
+        return self._by_grammar(" ".join(filter(None, (_PLAIN[sketch.shape], name, time, sketch.event))))
+
+    def _from_steps(self, sketch: Sketch) -> Turn:
         scope, periods = self._scope(sketch)
         work = self._work(scope)
         if not (scope.since or scope.until) and (work.is_too_much or sketch.names_nothing):

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from msgspec import structs
 
+from envqa.answering import doubts
 from envqa.answering.base import QueryAnswerer, Turn
 from envqa.answering.conversations import Conversations
 from envqa.answering.evidence import evidence_of, gaps_of
+from envqa.answering.free import FreeAnswerer, together
 from envqa.engine.description import extent
 from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon, lexicon_of
@@ -18,9 +20,10 @@ from envqa.english.parse.binding.binder import bind
 from envqa.english.parse.binding.episodes import has_episode
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.questions import parse
-from envqa.english.parse.references import in_words_of
+from envqa.english.parse.references import Context, in_words_of
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import NotUnderstoodError, Request
+from envqa.english.reader.sketching import MOST_PARTS, questions_in, sketch_of
 from envqa.english.reading import Reading
 from envqa.english.render.sentences import sentence, unchecked_words, understood_as
 from envqa.english.render.short_forms import role_values, short_form
@@ -50,6 +53,23 @@ class LogAnswerer(QueryAnswerer):
         self._forgettings = 0
 
     def take(self, turn: Turn, timeline: Timeline) -> Turn:
+        if turn.reading or turn.request:
+            return self._by_grammar(turn, timeline)
+        name = turn.question.conversation
+        before = self.conversations.context(name)
+        parsed = self._by_grammar(turn, timeline)
+        if parsed.result and doubts.is_settled(parsed, self.wording(parsed)):
+            return parsed
+        after = self.conversations.context(name)
+        self.conversations.restore(name, before)
+        if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS:
+            return self._each(turn, parts, timeline)
+        if free := self._freely(turn, parsed, timeline):
+            return free
+        self.conversations.restore(name, after)
+        return parsed.but(is_unsure=not parsed.result)
+
+    def _by_grammar(self, turn: Turn, timeline: Timeline) -> Turn:
         try:
             turn, engine = self.read(turn, timeline)
         except NotUnderstoodError as error:
@@ -60,6 +80,39 @@ class LogAnswerer(QueryAnswerer):
         if isinstance(query, Verify) and (answer := turn.answered).answer:
             return turn.but(answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
         return turn
+
+    def _freely(self, turn: Turn, parsed: Turn, timeline: Timeline) -> Turn | None:
+        """By the trained reader, if that does better than the grammar did."""
+        question = turn.question
+        if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch):
+            return None
+        lexicon, engine = self._engine(question, timeline)
+
+        def reworded(text: str) -> Turn:
+            again, own = self.read(Turn(replace(question, text=text, conversation="")), timeline)
+            assert again.reading
+            return self.worded(again, own.run(again.reading.query), timeline)
+
+        reader = FreeAnswerer(turn, lexicon, engine, reworded, partial(self.worded, timeline=timeline))
+        try:
+            free = reader.answer(sketch, self.conversations.context(question.conversation))
+        except NotUnderstoodError:
+            return None
+        if parsed.result and not doubts.is_better(free, sketch, parsed, self.wording(parsed)):
+            return None
+        if free.result:
+            request = free.request or Request(wanted=Records())
+            self.conversations.remember(question.conversation, request, free.result, lexicon.verbs.senses)
+        return turn.but(answer=free.answer, is_unsure=free.is_unsure)
+
+    def _each(self, turn: Turn, parts: list[str], timeline: Timeline) -> Turn:
+        """The second may speak of the first, so they share a conversation even if the asker named none."""
+        name = turn.question.conversation or f"\0{id(turn)}"
+        asked = (replace(turn.question, text=text, conversation=name) for text in parts)
+        answers = [self.take(Turn(question), timeline).answered for question in asked]
+        if not turn.question.conversation:
+            self.conversations.restore(name, Context())
+        return turn.but(answer=together(answers))
 
     def lexicon(self, timeline: Timeline) -> Lexicon:
         return lexicon_of(timeline.vocabulary(), self.site)

@@ -8,7 +8,7 @@ from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import singular
 from envqa.english.reader.matching import is_a
 from envqa.english.reader.search import Search
-from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
+from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.work import Entry, Work, chunks
 from envqa.english.render.phrasing import is_plural
 from envqa.query.base import Field
@@ -67,7 +67,7 @@ class Planner:
             Shape.TROUBLE: self._trouble,
             Shape.SUCCESS: self._success,
         }
-        found = None if self._sketch.shape in UNRECORDED else planners[self._sketch.shape]()
+        found = planners[self._sketch.shape]() if self._sketch.shape in planners else None
         return found or self._unknown()
 
     def _unknown(self, entries: Iterable[Entry] = (), lacking: str = "") -> Plan:

@@ -16,7 +16,7 @@ _JOINT = re.compile(
 _OPENS = re.compile(rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list)", re.IGNORECASE)
 
 
-def parts_of(text: str) -> list[str]:
+def questions_in(text: str) -> list[str]:
     """Its questions. A sentence that asks nothing stays with its neighbour, which it may explain."""
     parts, is_asked = [], False
     for piece in filter(None, _JOINT.split(" ".join(text.split()))):

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 
+from envqa.english.lexicon.words import gerund
 from envqa.english.reader.plans import Plan
 from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.work import Entry, Work
 from envqa.english.render.gaps import gap_sentences
-from envqa.english.render.phrasing import capital, counted, joined, length_of_time, moment, quoted, the
+from envqa.english.render.phrasing import capital, counted, joined, length_of_time, moment, quoted, the, verb_of
 from envqa.english.render.sentences import sentence
 from envqa.english.render.wording import Wording, sentences
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Every, Exists, Records, Values
 from envqa.query.queries import Select
 from envqa.query.results import Result, end_of, start_of
+from envqa.query.senses import Senses
 from envqa.query.sources import UNFINISHED, Tasks
 from envqa.records.stamps import SECOND
 
 _MOST_TOLD, _MOST_NEAR = 12, 3
+_HOLDINGS = {"steps": "what I did", "sightings": "what I saw", "poses": "where I was", "log_lines": "what I logged", "frames": "what my camera showed"}
 _NEVER_RECORDED = {
     Shape.CAN: "I know only what I have done, and not what I could do.",
     Shape.FUTURE: "I keep a record of the past, and have none of plans or of what is to come.",
@@ -53,6 +56,25 @@ def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Res
         is_retold and f"{'That' if len(mended) == 1 else 'Each'} worked on a later attempt.",
         *taken,
         *gap_sentences(result.gaps, words.now),
+    )
+
+
+def in_turn(answers: Sequence[str]) -> str:
+    if len(set(answers)) == 1:
+        return answers[0]
+    return " ".join(f"{lead}{answer}" for lead, answer in zip(("", "As for your second question: ", "And the third: "), answers, strict=False))
+
+
+def about_itself(tasks: Sequence[str], senses: Senses, sources: Sequence[str], has_signals: bool, examples: Sequence[str]) -> str:
+    kinds = [_HOLDINGS[source] for source in sources if source in _HOLDINGS] + ["my measurements"] * has_signals
+    if not kinds:
+        return "I answer questions about what I did and saw, but I have recorded nothing yet."
+    doings = joined(sorted({gerund(verb_of(sense)) for sense in senses.values()}), 8)
+    return sentences(
+        f"I can tell you about {joined(kinds)}.",
+        tasks and f"The tasks in my record are {joined([f'{chr(34)}{task[:80]}{chr(34)}' for task in tasks], 6)}.",
+        doings and f"It shows me {doings}; what else I could do, it does not say.",
+        examples and f"Try {quoted(examples)}",
     )
 
 

@@ -4,6 +4,7 @@ from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import gerund, split_words
 from envqa.english.render.phrasing import deed, the
 from envqa.query.senses import meaning_of
+from envqa.query.sources import DONE
 from envqa.records import Step
 from envqa.records.timeline import StepFilter, Timeline
 
@@ -18,7 +19,7 @@ _FORMS = (
     "why did you fail to {deed}?",
     "what did you do with {thing}?",
 )
-_ALWAYS = ("what did you do?", "what failed?", "summarize today")
+_ALWAYS = ("what did you do?", "what went wrong?", "what did you do last?")
 
 
 def suggestions(text: str, lexicon: Lexicon, timeline: Timeline) -> list[str]:
@@ -47,7 +48,13 @@ def _likely_step(words: tuple[str, ...], lexicon: Lexicon, timeline: Timeline) -
         StepFilter(actions=actions, mentions=[names]),
         StepFilter(actions=known, mentions=[names]),
         StepFilter(actions=actions),
-        StepFilter(top_level=True),
     )
     steps = (step for where in filters for step in timeline.steps(where, newest_first=True, limit=1))
     return next((step for step in steps if step.action in lexicon.verbs.senses), None)
+
+
+def examples_for(lexicon: Lexicon, timeline: Timeline) -> list[str]:
+    """Of what can be asked at all. Not each will have an answer."""
+    steps = timeline.steps(StepFilter(top_level=True, outcomes=DONE), newest_first=True, limit=1)
+    own = [f"when did you last {deed(step, lexicon.verbs.senses)}?" for step in steps]
+    return [*_ALWAYS[:2], *own, "how long did each task take?", "how far did you drive?", "which signals do you have?"]

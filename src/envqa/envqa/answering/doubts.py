@@ -1,0 +1,112 @@
+"""When the grammar's answer stands, and when the trained reader's takes its place."""
+
+import re
+
+from envqa.answering.base import Turn
+from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
+from envqa.english.render.sentences import unchecked_words
+from envqa.english.render.wording import Wording
+from envqa.ithor.actions import action_named
+from envqa.query.measures import Count, Duration, Exists, Records, Values
+from envqa.query.queries import Select, State, parts_of
+from envqa.query.results import Cause
+from envqa.query.sources import DONE, Steps, Tasks
+from envqa.records.answers import Status
+
+SURE_OF_A_SHAPE = 0.5
+# The grammar reads these, but people often mean something else by them.
+_DOUBTFUL = re.compile(
+    r"\bhow (?:did|do|was|were|is|does|\w+ly)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
+    r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b",
+    re.IGNORECASE,
+)
+# What changes a question's meaning, and has no place in a sketch.
+_BEYOND = (
+    r"never|only|except|besides|apart from|other than|twice|thrice|per|(?:every|each) (?:day|week|hour|morning|time)|daily"
+    r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
+)
+_NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t|miss\w*"
+_OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
+_OF_NAMES = (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NOT_RECORDED, Cause.NO_PLACE, Cause.NO_REASON)
+
+
+def is_settled(turn: Turn, words: Wording) -> bool:
+    """Whether the grammar accounted for every word and found what was asked for, so that no model need run."""
+    assert turn.reading and turn.result and turn.lexicon and turn.request
+    actions = turn.lexicon.verbs.senses
+    if actions and all(map(action_named, actions)):  # the lexicon has every word of iTHOR's closed world
+        return True
+    if turn.request.is_elliptic or turn.request.doubted is not False or turn.request.event.step:
+        return True
+    is_one_of_many = turn.reading.assumes_latest and turn.result.matched > 1 and not turn.request.event.thing
+    return _is_positive(turn) and _is_clean(turn, words) and not is_one_of_many and not _DOUBTFUL.search(turn.question.text)
+
+
+def is_readable(sketch: Sketch) -> bool:
+    """Whether the sketch is sure, and leaves out nothing that would change the answer."""
+    if is_unrecorded(sketch):
+        return True
+    unmarked = " ".join(sketch.unmarked)
+    is_negated = sketch.shape not in _OF_FAILURES and re.search(rf"\b(?:{_NEGATION})\b", unmarked.partition(" ")[2].replace("or not", ""))
+    is_beyond = sketch.says(_BEYOND.replace("|least", "") if sketch.shape is Shape.SHORTEST else _BEYOND)
+    return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and not (is_negated or is_beyond or re.search(r"\d", unmarked))
+
+
+def is_unrecorded(sketch: Sketch, besides: Shape | None = None) -> bool:
+    odds = sum(sketch.odds[shape] for shape in UNRECORDED if shape is not besides)
+    return sketch.shape in UNRECORDED and odds >= SURE_OF_A_SHAPE
+
+
+def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
+    """Than the answer to the grammar's reading, which was not settled."""
+    assert parsed.result and parsed.request
+    result, is_clean = parsed.result, _is_clean(parsed, words)
+    is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
+    if is_unrecorded(sketch, besides=Shape.PARTICULAR):
+        return is_plain or not is_clean or not _is_positive(parsed)
+    if result.cause:
+        return is_answered and result.cause in _OF_NAMES and (is_plain or not is_clean)
+    if not is_plain and is_clean and (_is_positive(parsed) or _has_recorded_names(parsed)):
+        return False
+    if not _is_positive(parsed):
+        is_denial = is_answered and free.answered.answer in ("no", "nothing")
+        if is_answered:
+            return not (is_denial and is_clean) or bool(free.answered.evidence[0].start and not result.related)
+        return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
+    if not is_clean:
+        return True
+    if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR) or (sketch.shape is Shape.HOW_MANY and sketch.things):
+        return is_plain
+    return is_answered and is_plain and not parsed.request.event.thing and parsed.result.matched > 1 and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT) and not sketch.says("last|first|latest")
+
+
+def _is_positive(turn: Turn) -> bool:
+    result = turn.result
+    return result is not None and not result.cause and bool(result.rows) and result.value not in (False, 0)
+
+
+def _is_clean(turn: Turn, words: Wording) -> bool:
+    assert turn.reading and turn.result
+    return not (turn.reading.asides or turn.reading.strange or unchecked_words(words, turn.result))
+
+
+def _is_plain(turn: Turn) -> bool:
+    """Whether a sketch can say all that its query does."""
+    assert turn.reading
+    query = turn.reading.query
+    scope = parts_of(query)[0].scope
+    if scope.after or scope.before or scope.at or scope.weekdays:
+        return False
+    if not isinstance(query, Select):
+        return isinstance(query, State) and bool(query.subject)
+    is_simple = query.measure in (Exists(), Records(), Count(), Duration()) or isinstance(query.measure, Values | Count)
+    source = query.source
+    return type(source) in (Steps, Tasks) and getattr(source, "outcomes", None) in (DONE, None) and is_simple and not query.group_by
+
+
+def _has_recorded_names(turn: Turn) -> bool:
+    assert turn.request
+    events = turn.request.events
+    things = (*turn.request.things, *(thing for event in events for thing in event.things))
+    has_verbs = all(event.verb is None or event.verb.actions for event in events)
+    return has_verbs and all(thing.names or thing.is_any for thing in things)
