@@ -22,6 +22,7 @@ from envqa.english.parse.references import in_words_of
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import NotUnderstoodError, Request
 from envqa.english.reading import Reading
+from envqa.english.render.incidents import incidents_too
 from envqa.english.render.sentences import sentence, unchecked_words, understood_as
 from envqa.english.render.short_forms import role_values, short_form
 from envqa.english.render.suggestions import suggestions
@@ -57,6 +58,9 @@ class LogAnswerer(QueryAnswerer):
         assert turn.reading
         query = turn.reading.query
         turn = self.worded(turn, engine.run(query), timeline)
+        if turn.reading and turn.reading.untold and (answer := turn.answered).answer:
+            more = incidents_too(engine.run(turn.reading.untold).evidence)
+            return turn.but(answer=replace(answer, sentence=f"{answer.sentence} {more}"))
         if isinstance(query, Verify) and (answer := turn.answered).answer:
             return turn.but(answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
         return turn

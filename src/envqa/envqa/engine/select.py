@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
+from envqa.engine.sources.incidents.alarms import alarm_actions
 from envqa.engine.sources.silences import shown_by
 from envqa.engine.stats import extremes
 from envqa.query.base import CALENDAR, Field
-from envqa.query.measures import Count, Distance, Duration, Measure
+from envqa.query.measures import Count, Distance, Duration, Measure, Values
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import Cause, Column, Result, UnknownError, single, start_of, truth
 from envqa.query.scope import Weekday
@@ -23,6 +24,7 @@ from envqa.records.timeline import Part
 
 
 def selected(query: Select, whole: AnySelection) -> Result:
+    whole = _without_alarms(query, whole)
     selection = picked(whole, query.pick) if query.pick else whole
     related = () if selection.latest() else _covered(query, whole)
     limit = query.limit or MOST_ROWS
@@ -50,6 +52,18 @@ def selected(query: Select, whole: AnySelection) -> Result:
         matched=len(whole.latest()) if is_latest else result.matched,
         unchecked=selection.unchecked(selection.latest()[0]) if selection.latest() else frozenset(),
     )
+
+
+def _without_alarms(query: Select, whole: AnySelection) -> AnySelection:
+    """The step of a collision or an emergency stop is no attempt, so it has no part in how attempts went."""
+    source, matching = query.source, getattr(query.measure, "matching", None)
+    is_of_outcomes = (
+        query.group_by is Field.OUTCOME or query.measure == Values(Field.OUTCOME) or getattr(matching, "outcomes", None)
+    )
+    if not (is_of_outcomes and isinstance(source, Steps)) or not (alarms := alarm_actions(whole.context)):
+        return whole
+    is_named = source.ids or (source.actions and source.actions <= alarms)
+    return whole if is_named else whole.passing(lambda step: step.action not in alarms)
 
 
 def _require_numbers(values: Iterable[Any], selection: AnySelection) -> None:

@@ -112,9 +112,10 @@ def _span(query: Story, window: Window, at: int | None) -> Span:
     if isinstance(event, Incident | Note):
         return replace(window.base, since=start_of(event) - LEAD_IN, until=end_of(event) + AFTERMATH)
     if query.scope.reach and window.after:
-        return replace(
-            window.base, since=max(start_of(window.after) + 1, end_of(window.after)), until=end_of(window.after) + _JUST
-        )
+        # A robot reacts to a collision while its bumper is still pressed.
+        is_a_knock = isinstance(window.after, Incident) and window.after.name == IncidentKind.COLLISION
+        since = max(start_of(window.after) + 1, 0 if is_a_knock else end_of(window.after))
+        return replace(window.base, since=since, until=end_of(window.after) + _JUST)
     if query.scope.reach and window.before:
         return replace(window.base, since=start_of(window.before) - _JUST, until=start_of(window.before))
     is_an_instant = span.since and span.until and span.until - span.since <= SECOND

@@ -3,8 +3,7 @@
 from collections import Counter
 
 from envqa.engine.selection import AnySelection
-from envqa.engine.sources.incidents.alarms import actions_for
-from envqa.engine.sources.incidents.names import ALARMS
+from envqa.engine.sources.incidents.alarms import alarm_actions
 from envqa.query.base import Field
 from envqa.query.results import Column, Result, gravest
 from envqa.query.sources import IncidentKind, Incidents, Steps, Tasks
@@ -30,7 +29,7 @@ def summarised(steps: AnySelection, tasks: AnySelection, incidents: AnySelection
         if not found:
             steps.require_coverage()
         return Result(columns=_COLUMNS, rows=mishaps, related=told)
-    alarms = {action for kind in ALARMS for action in actions_for(steps.context, kind)}  # which achieve nothing
+    alarms = alarm_actions(steps.context)
     runs, named = Counter(tasks.tally(Field.TASK)), steps.timeline.vocabulary().tasks
     outcomes, done = Counter[Outcome](), Counter[str]()
     for (action, outcome), count in steps.attempts().items():

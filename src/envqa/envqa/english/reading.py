@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from envqa.english.lexicon.signal_words import Unit
-from envqa.query.queries import Query
+from envqa.query.queries import Query, Select
 
 
 class Reading(Struct, frozen=True):
@@ -17,6 +17,7 @@ class Reading(Struct, frozen=True):
     asides: tuple[str, ...] = ()  # descriptions that the query leaves out, since no record can check them
     strange: str = ""  # a noun that is in no vocabulary
     namesake: str = ""  # which episode was taken, of several with its name
+    untold: Select | None = None  # incidents that the sentence must add
     unit: Unit | None = None  # in which a signal was asked about
     confidence: float = 1.0
     assumes_latest: bool = False  # the question did not say which of several it means

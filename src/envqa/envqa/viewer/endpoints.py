@@ -16,7 +16,7 @@ from PIL import Image
 from werkzeug import Request, Response
 from werkzeug.exceptions import MethodNotAllowed, NotFound, RequestEntityTooLarge, UnsupportedMediaType
 
-from envqa.records import InputError
+from envqa.records import InputError, Step
 from envqa.records.answers import Question
 from envqa.store.overview import Overview
 from envqa.viewer import moments, surveys
@@ -113,6 +113,8 @@ def json_reply(value: Any, status: int | None = None) -> Response:
 
 def _plain(value: Any, key: str = "") -> Any:
     """Stamps travel as text, because JavaScript's numbers have only 53 bits."""
+    if isinstance(value, Step):
+        value = moments.as_shown(value)
     if is_dataclass(value):
         value = {name: getattr(value, name) for name in value.__dataclass_fields__}
     match value:

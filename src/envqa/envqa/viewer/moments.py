@@ -1,11 +1,16 @@
 """Replies about one moment: a stamp and, since steps may share one, perhaps a step."""
 
 import contextlib
+import dataclasses
 from typing import Any
 
 from msgspec.structs import replace
 from werkzeug.exceptions import NotFound
 
+from envqa.engine.sources.incidents.names import ALARMS, ALL_CLEAR, spaced
+from envqa.english.lexicon.verb_lexicon import sense_of
+from envqa.query.senses import Category
+from envqa.query.sources import IncidentKind
 from envqa.records import Note, Outcome, Sighting, Step
 from envqa.records.answers import Evidence
 from envqa.records.stamps import SECOND
@@ -25,6 +30,15 @@ _DEEPEST = 20  # also ends a circle of parents
 def shown_at(step: Step) -> int:
     """A step is shown at its end, where its result can be seen."""
     return step.start if step.end is None else step.end
+
+
+def as_shown(step: Step) -> Step:
+    """A collision or an emergency stop is recorded as a step that was done, and must get no tick."""
+    is_a_stop = ALARMS[IncidentKind.EMERGENCY_STOP].names(step.action) and not ALL_CLEAR.search(spaced(step.action))
+    is_an_alarm = is_a_stop or sense_of(step.action).category is Category.COLLISION
+    return (
+        dataclasses.replace(step, outcome=Outcome.FAILED) if is_an_alarm and step.outcome is Outcome.SUCCEEDED else step
+    )
 
 
 def frame_at(shown: Focus, camera: str, stamp: int) -> FrameHeader | None:

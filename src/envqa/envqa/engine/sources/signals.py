@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
@@ -74,7 +74,11 @@ class SignalSelection(_OfSignals[Signals, Sample]):
 
     def _within(self, span: Span, newest_first: bool) -> Iterator[Sample]:
         def samples(trace: Trace) -> Iterator[Sample]:
-            return (s if s.stamp == since else replace(s, stamp=since) for s, since, _ in trace.held(newest_first))
+            held = (s if s.stamp == since else replace(s, stamp=since) for s, since, _ in trace.held(newest_first))
+            if trace.signal.kind == "number":
+                return held
+            alike = groupby(held, lambda sample: (sample.run, sample.value))  # each stored block repeats the state
+            return (min(samples, key=start_of) for _, samples in alike)
 
         return heapq.merge(*map(samples, self._traces(span)), key=lambda sample: sample.stamp, reverse=newest_first)
 

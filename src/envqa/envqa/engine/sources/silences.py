@@ -26,6 +26,7 @@ from envqa.query.sources import (
     Visits,
 )
 from envqa.records import Note, Outcome, Step
+from envqa.records.points import point_of
 from envqa.records.stamps import SECOND, has_clock
 from envqa.records.timeline import NoteFilter, Span, StepFilter
 from envqa.records.types import RECORDER, Shows
@@ -108,6 +109,13 @@ def require_steps(context: Context, source: Steps, window: Window) -> tuple[Item
     if is_new and source.outcomes == RUNNING and any(sense.state for sense in senses):  # charging goes on after `dock`
         last = context.last_step(StepFilter(span=Span(episode=window.base.episode)))
         raise UnknownError(Cause.NOT_A_STEP, *filter(None, [last]), missing=source)
+    if (
+        source.to
+        and not any(map(point_of, source.to))
+        and not context.is_recorded(source.to)
+        and _has_only_points(context)
+    ):
+        raise UnknownError(Cause.UNKNOWN_NAME, unchecked=source.to)
     names_things = source.object or source.roles or source.involving
     if (
         category is Category.COLLISION
@@ -118,6 +126,12 @@ def require_steps(context: Context, source: Steps, window: Window) -> tuple[Item
     if source.outcomes == FAILED and not (names_things or source.ids) and (source.trips or not senses):
         return _short_of_failure(context, source, window)
     return ()
+
+
+def _has_only_points(context: Context) -> bool:
+    """Its goals have coordinates and no names, so any of them may be the place that is asked about."""
+    deeds = context.timeline.deeds(context.actions_with(Effect.GO), None) if "navigate" in context.senses else []
+    return bool(deeds) and all(point_of(arg) for deed in deeds for arg in deed.args)
 
 
 def _unwatched(window: Window) -> StepFilter:

@@ -11,9 +11,10 @@ from envqa.engine.sources.silences import has_steps
 from envqa.engine.windows import Window, as_step
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Result, UnknownError
-from envqa.query.sources import ATTEMPTED, Tasks
+from envqa.query.senses import Category
+from envqa.query.sources import ATTEMPTED, IncidentKind, Tasks
 from envqa.records import Outcome
-from envqa.records.timeline import Span, TaskFilter, Total
+from envqa.records.timeline import Span, StepFilter, TaskFilter, Total
 from envqa.records.types import TaskRun
 
 _OTHERS_TOLD = 3
@@ -26,6 +27,10 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         if outcomes:
             self.require_coverage()
         around = as_step(window.during)
+        self._knocks = context.actions_of(Category.COLLISION)
+        if self._knocks:  # the timeline's own outcomes and totals take a collision for a success
+            wanted, outcomes = outcomes or Outcome, None
+            self._tests = (lambda run: run.outcome in wanted,)
         self._where = TaskFilter(
             span=Span(episode=around.episode) if around else window.of_stamps(with_edge=False),
             tasks=source.names,
@@ -35,7 +40,14 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         )
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[TaskRun]:
-        return self.timeline.task_runs(self._where, newest_first=newest_first, limit=limit)
+        return map(self._judged, self.timeline.task_runs(self._where, newest_first=newest_first, limit=limit))
+
+    def _judged(self, run: TaskRun) -> TaskRun:
+        """One that ended in a collision did not succeed."""
+        is_in_doubt = self._knocks and run.outcome is Outcome.SUCCEEDED
+        last = is_in_doubt and self.context.last_step(StepFilter(span=Span(episode=run.id), top_level=True))
+        has_crashed = last and last.action in self._knocks
+        return replace(run, outcome=Outcome.FAILED, reason=IncidentKind.COLLISION) if has_crashed else run
 
     def value(self, record: TaskRun, field: Field) -> Any:
         return super().value(record, Field.NAME if field is Field.TASK else field)
@@ -83,4 +95,6 @@ class TaskSelection(Selection[Tasks, TaskRun]):
 
     def others(self) -> tuple[Item, ...]:
         latest = self.timeline.task_runs(replace(self._where, outcomes=None), newest_first=True, limit=_OTHERS_TOLD)
-        return tuple(run for run in latest if run.outcome not in (self._where.outcomes or Outcome) and self.passes(run))
+        runs = map(self._judged, latest)
+        tests = self._tests[bool(self._knocks) :]
+        return tuple(r for r in runs if r.outcome not in (self.source.outcomes or Outcome) and all(t(r) for t in tests))

@@ -98,6 +98,8 @@ _IMPLIED = {
     "level": "full",
     "percent": "full",
     "tank": "full",
+    "water": "tank",
+    "fuel": "tank",
     "cpu": "computer",
     "lift": "fork",
 }

@@ -100,6 +100,8 @@ class VerbLexicon:
             self._own[sense.verb].add(action)
             self._whole[noun_key(split_name(action))].add(action)
             name, family = ACTION_FAMILIES.get(sense.verb, ("", Family()))
+            if sense.category is Category.RECOVERY:  # its family is "recover", but backing up is still reversing
+                name, family = sense.verb, FAMILIES.get(sense.verb, Family())
             for synonym in phrases(family.synonyms) if name == sense.verb else ():
                 self._own[" ".join(synonym)].add(action)
         self._verbs: dict[str, Verb] = {}

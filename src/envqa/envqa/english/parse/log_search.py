@@ -65,15 +65,14 @@ def read_search(text: str, roster: Roster) -> Search | None:
         return None
     quotes = [a or b for a, b in _QUOTED.findall(text)]
     text = _QUOTED.sub(" ", text).lower().strip(" ?.!")
-    cut = next((found.start() for found in _TAIL.finditer(text) if found.start() > 0), len(text))
-    head, tail, sought = text[:cut].strip(), text[cut:], list[str]()
+    (head, tail), sought = without_tail(text), list[str]()
     if not quotes and (found := _SOUGHT.search(head)):
         head = (
             head[: found.start()]
             + (" log " if " for" in found[0] and "log" in found[0] else "")
             + (found["rest"] or "")
         )
-        sought = [_stem(word) for word in re.findall(r"[^\W_]+", found["sought"]) if word not in _SMALL]
+        sought = [stem(word) for word in re.findall(r"[^\W_]+", found["sought"]) if word not in _SMALL]
         if not sought or not (_OF_THE_LOG | {"or", "not", "anything"}).isdisjoint(sought):
             return None
     words = re.findall(r"[^\W_]+", re.sub(r"\b(about|saying|matching)\s*$", "", head))
@@ -98,6 +97,12 @@ def read_search(text: str, roster: Roster) -> Search | None:
     return Search(f"{opening} {tail}", lines, asks_node, is_ranked, is_plain and not asks_node)
 
 
+def without_tail(text: str) -> tuple[str, str]:
+    """And the words at its end that say when."""
+    cut = next((found.start() for found in _TAIL.finditer(text) if found.start() > 0), len(text))
+    return text[:cut].strip(), text[cut:]
+
+
 def _opening(words: list[str], noun: str) -> str:
     nth = "first" if {"first", "earliest"} & set(words) else "last" * bool({"last", "latest", "recent"} & set(words))
     if words[0] in ("how", "count", "number"):
@@ -109,7 +114,7 @@ def _opening(words: list[str], noun: str) -> str:
     return f"what was the {nth} {noun}" if nth else f"list all {noun}"
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return re.sub(r"(?<=\w{4})(ing|ed|es|s|e|y)$", "", word)
 
 

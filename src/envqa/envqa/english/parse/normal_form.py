@@ -117,8 +117,8 @@ _VARIANTS = {
     "run into any issues",
     "recoveries": "recovery behaviours, recovery behaviors, recovery actions, recovery attempts",
     "recovery": "recovery behaviour, recovery behavior, recovery action",
-    "goal": "navigation goal, nav goal, goal pose, goal position",
-    "goals": "navigation goals, nav goals",
+    "goal": "navigation goal, nav goal, navigate to pose goal, goal pose, goal position",
+    "goals": "navigation goals, nav goals, navigate to pose goals, move base goals",
     "hand": "gripper, hands, grippers",
 }
 _Rewrites = dict[str, list[tuple[Words, Words]]]

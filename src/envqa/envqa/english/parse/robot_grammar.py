@@ -9,6 +9,13 @@ from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, Log
 
 SUCCEEDED = Every(Steps(outcomes=DONE))
 _GOAL = {"is_goal": True}
+_TRIED = {"outcomes": ATTEMPTED}
+_ABORTED = "([were|was|got] aborted|did you abort)"
+_CANCELLED = "([were|was|got] (cancelled|canceled)|did you cancel)"
+_ANY_GOAL = "(any [of the|of your] <goals:event>|any <goal:event>)"
+_EVERY_GOAL = "(all [of] [the|your] <goals:event>|(every|each) <goal:event>)"
+_RUN = "(run|do|perform|execute|try|use|need|trigger|attempt)"
+_RAN = "[were|was|got|get] (run|ran|triggered|trigger|used|needed|executed|performed|attempted|happen|kick in)"
 _ERRORS = ("error", "fatal")
 
 # fmt: off
@@ -32,14 +39,27 @@ _GOALS = (
     rule(Count(), """
         how many <goals:event> (DID you REACH|were (reached|achieved|completed|successful)|succeeded)"""),
     rule(Count(), "how many <goals:event> [have|did you] (fail|failed)", event={"outcomes": FAILED}),
-    rule(Count(), "how many <goals:event> were (cancelled|canceled)", event={"outcomes": CANCELLED}),
+    rule(Count(), f"how many <goals:event> {_ABORTED}", event={"outcomes": FAILED}),
+    rule(Count(), f"how many <goals:event> {_CANCELLED}", event={"outcomes": CANCELLED}),
+    rule(Records(), f"WHAT (<goals:event>|<goal:event>) {_ABORTED}", event={"outcomes": FAILED}),
+    rule(Records(), f"WHAT <goals:event> {_CANCELLED}", event={"outcomes": CANCELLED}),
+    rule(Exists(), f"(did|was|were) {_ANY_GOAL} [get] (aborted|abort)", event={"outcomes": FAILED}),
+    rule(Exists(), f"did {_ANY_GOAL} get (cancelled|canceled)", event={"outcomes": CANCELLED}),
+    rule(SUCCEEDED, f"""
+        (did|were|was) {_EVERY_GOAL} (WELL|reached|achieved|completed)
+        DID you REACH {_EVERY_GOAL}""", event={"outcomes": ATTEMPTED}, every=True),
     rule(Count(), "how many <goals:event> GIVEN", event={"outcomes": ATTEMPTED}),
     rule(Records(), "(WHAT|LIST ALL) <goals:event> GIVEN", event={"outcomes": ATTEMPTED}),
     rule(Records(), "WHAT <goals:event> (DID you REACH|succeeded)"),
     rule(Records(), "WHAT <goals:event> (fail|failed)", event={"outcomes": FAILED}),
-    rule(Records(), "(WHAT|LIST ALL) <recoveries:event> [YOU_DID|DID you (try|use)]", event={"outcomes": ATTEMPTED}),
-    rule(Count(), """
-        how many <recoveries:event> [YOU_DID|DID you (try|use|need)]""", event={"outcomes": ATTEMPTED}),
+    rule(Records(), f"(WHAT|LIST ALL) <recoveries:event> [YOU_DID|{_RAN}|DID you {_RUN}]", event=_TRIED, every=True),
+    rule(Count(), f"""
+        how many <recoveries:event> [YOU_DID|{_RAN}|DID you {_RUN}]
+        how often (DID you {_RUN} <recoveries:event>|(did|was|were) <recoveries:event> {_RAN})""", event=_TRIED),
+    rule(Exists(), f"""
+        DID you [ever] [(have|need) to] {_RUN} <recoveries:event>
+        (did|was|were) [there] <recoveries:event> [ever] [{_RAN}]""", event=_TRIED),
+    rule(WHEN, f"when (did you {_RUN} <recoveries:event>|(did|was) <recoveries:event> [{_RAN}])", event=_TRIED),
     rule(Aspect.PLACE, """
         where did you (start|begin) [from|out]|what was your (starting|initial|first) (pose|position|location)
         """, edge="beginning"),

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from envqa.english.lexicon.signal_lexicon import SignalLexicon, signal_lexicon
 from envqa.records.names import UNNAMED
-from envqa.records.timeline import Span, Timeline
-from envqa.records.types import Medium, Signal
+from envqa.records.timeline import NoteFilter, Span, Timeline
+from envqa.records.types import RECORDER, Medium, Note, Signal
 
 
 def name_key(name: str) -> str:
@@ -55,11 +55,14 @@ class Roster:
         return (found.start, found.end) if found and found.end else None
 
     def states(self, signal: Signal) -> frozenset[str]:
-        """Those that it has been in, without what follows a colon."""
+        """Those that it has been in."""
         if signal not in self._states:
             values = {value for block in self._timeline.readings(signal, Span()) for value in block.values}
-            self._states[signal] = frozenset(str(value).partition(":")[0] for value in values)
+            self._states[signal] = frozenset(map(str, values))
         return self._states[signal]
+
+    def lines_with(self, text: str, limit: int) -> list[Note]:
+        return list(self._timeline.notes(Span(), NoteFilter(words=[text], not_from=[RECORDER]), limit=limit))
 
     def has_episode(self, name: str) -> bool:
         return self._timeline.episode(name) is not None

@@ -31,7 +31,7 @@ from envqa.english.parse.tree import ANYTHING, IT, ROOM, THERE, Event, Link
 from envqa.english.parse.troubles import names_a_stop, read_incident
 from envqa.ithor.room_state import COLOURS
 from envqa.query.base import Field
-from envqa.query.senses import Relation
+from envqa.query.senses import Category, Relation
 from envqa.query.sources import ATTEMPTED, CANCELLED, DONE, FAILED, RUNNING, IncidentKind, Incidents, Runs, Tasks
 
 SAME_VERB = Verb("", "", frozenset())  # "before the apple": the verb is the main clause's
@@ -42,7 +42,10 @@ _TASK = Pattern(
     "|(the|your) <position> run|(the|your) [<position>] <exact_task:task_name>"
 )
 _RUN = Pattern("(the|your|this) [whole|entire|current|<position>] run#|<position> run#")
-_GOAL = Pattern("[the|your] [current|<position>] (goal|destination|target|navigation)")
+_GOAL = Pattern(
+    "[the|your] [current|<position>] (goal|destination|target|navigation)"
+    "|the [<position>] (<recorded:place> goal|goal (to|for|at) <recorded:place>)"
+)
 _GOING = Pattern(
     "(going|driving|navigating|sent|(try|trying|told|asked|supposed|meant|want) to (go|get|drive|navigate)) [to]"
 )
@@ -61,6 +64,7 @@ _GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Fi
     for word in words.split()
 }  # fmt: skip
 _RATES = {"success": DONE, "completion": DONE, "failure": FAILED, "error": FAILED, "cancellation": CANCELLED}
+_RECOVERIES = {"": "recover", "backup": "back up", "spin": "spin", "wait": "wait"}
 _HAVE = frozenset({"had", "have", "has"})
 _LONGEST_PHRASE = 20
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
@@ -117,6 +121,12 @@ class Slots:
         failures = Incidents(frozenset({IncidentKind.FAILURE}), goal.verb.actions or None)
         return Event(records=Incidents, source=failures, position=goal.position)
 
+    def sound(self, words: Words) -> Event | None:
+        """A sensor that had no incident. A receiver may lose its fix without one."""
+        event = self.incident((*words, "fault")) if {"gps", "gnss"}.isdisjoint(words) else None
+        is_a_sensor = event and self.incident((*words, "silent")) and not (event.position or event.links)
+        return replace(event, times=(0, 0), outcomes=DONE) if event and is_a_sensor else None
+
     def returning(self, words: Words) -> Event | None:
         """ "The lidar come back"."""
         rest = next((words[: -len(end)] for end in (("come", "back"), ("recover",)) if words[-len(end) :] == end), None)
@@ -161,7 +171,13 @@ class Slots:
     def goal(self, words: Words) -> Event | None:
         """ "The goal", "your first destination": an attempt to go anywhere, unless a thing is so called."""
         slots = None if self._lexicon.nouns.is_recorded(words[-1:]) else _GOAL.match(words, self)
-        return None if slots is None else Event(verb=self._lexicon.verbs.verb("go"), position=slots.get("position"))
+        if slots is None:
+            return None
+        links = (Link(Relation.TO, slots["place"], "to"),) if "place" in slots else ()
+        return Event(verb=self._lexicon.verbs.verb("go"), links=links, position=slots.get("position"))
+
+    def recorded(self, words: Words) -> Thing | None:
+        return self("thing", words) if self._lexicon.nouns.is_recorded(words[words[0] == "the" :] or words) else None
 
     def going(self, words: Words) -> Event | None:
         return self.goal(("goal",)) if _GOING.match(words, self) is not None else None
@@ -175,7 +191,15 @@ class Slots:
         return event if event and event.verb and event.verb.family == "go" and event.links else None
 
     def recoveries(self, words: Words) -> Event | None:
-        return Event(verb=self._lexicon.verbs.verb("recover")) if words == ("recoveries",) else None
+        """Any, or those of one kind: "the backup recovery"."""
+        *kind, noun = words[words[0] in (*DETERMINERS, "any") :] or ("",)
+        verb = _RECOVERIES.get("".join(kind).replace(" ", "")) if noun in ("recovery", "recoveries") else None
+        if verb is None:
+            return None
+        found, senses = self._lexicon.verbs.verb(verb), self._lexicon.verbs.senses
+        own = frozenset(action for action in found.actions if senses[action].category is Category.RECOVERY)
+        name = f"{verb.replace(' ', '_')}_recovery"
+        return Event(verb=replace(found, actions=own or frozenset({name})) if kind else found)
 
     def goals(self, words: Words) -> Event | None:
         return self.goal(("goal",)) if words in (("goals",), ("destinations",)) else None

@@ -19,6 +19,8 @@ _HELD = (
     f"[(are|were|is|was) [there|recorded|available|published|included]|DID (you|it|[the|this] (bag|recording|run#)) "
     f"(have|record|recorded|read|contain|hold|include|cover|publish)] {_HERE}"
 )
+_WELL = "[ok|okay|fine|properly|well|normally]"
+_ALWAYS = "[[for] the (whole|entire) (time|run#)|all the time|throughout|all along]"
 _STOP = re.compile(r"\b(stop|halt|paus|freez|froze|still|stationary|moving)", re.IGNORECASE)
 
 # fmt: off
@@ -43,6 +45,10 @@ RULES = (
         what (should i|do i need to) (know|worry|look) [about|at] {_HERE}""",
         event={"outcomes": FAILED, "is_mishap": True}),
     rule(Exists(), "[whether] <incident:event>"),
+    rule(Exists(), f"""
+        (did|has) <sound:event> (work|worked|(stay|stayed) (up|online)|keep (working|publishing)) {_WELL} {_ALWAYS}
+        (was|were) <sound:event> [always] (working {_WELL}|ok|okay|fine|healthy|online|up|publishing) {_ALWAYS}"""),
+    rule(Records(), "[what (is|was)] A_SHORT timeline of ALL incidents", event=_ANY),
     rule(WHY, """
         why (DID|BE) (you|it) [suddenly] (stop [moving|driving]|stopped [moving]|halt|halted|pause|paused|freeze)
         why (DID|BE) (you|it) ((stand|standing|sit|sitting) still|stationary|not moving|come to a (stop|halt))
@@ -70,4 +76,8 @@ def with_story_marked(request: Request, text: str, words: Words) -> Request:
     is_open = request.wanted == Records() and request.event in (ANY_EVENT, Event(outcomes=RUNNING))
     is_plain = not (request.pick or request.limit or request.group or request.second)
     asks = "you" not in words[:4] and not {"happen", "happening", "going", "led", "preceded"}.isdisjoint(words[:4])
+    sides = [side for side in (request.scope.after, request.scope.before) if side]
+    if is_open and is_plain and not asks and len(sides) == 1 and sides[0].records is Incidents:
+        # What it did about an incident is in the moments next to it, and often in no top-level step.
+        return replace(request, story=Story(), scope=replace(request.scope, adjacent=not request.scope.open_ended))
     return replace(request, story=Story()) if is_open and is_plain and asks else request

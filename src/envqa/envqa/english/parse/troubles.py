@@ -28,7 +28,9 @@ _SPELLINGS = {word: names for words, names in _ALIKE.items() for word in words.s
 _HOT = ("overheat", "overtemp", "over temp", "temp high", "too hot", "thermal")
 _SIDE = "left|right|front|rear|back|top|depth|wheel|drive"
 _SENSOR = "|".join(word for word, names in _SPELLINGS.items() if names[0] not in ("motor", "battery", "cpu"))
-_SUBJECT = re.compile(rf"\b(?:(?P<side>{_SIDE}) )?(?P<part>{'|'.join(_SPELLINGS)}|sensors?|topics?)\b")
+_SUBJECT = re.compile(
+    rf"\b(?:(?P<side>{_SIDE}) )?(?P<part>{'|'.join(_SPELLINGS)}|sensors?|topics?)\b(?: (?:scanner|scans?|sensor)\b)?"
+)
 _IT = r"(?:anything|something|anyone|someone|anybody|(?:an |any )?obstacles?|things)"
 _POSE = r"(?:locali[sz]ation|amcl|poses?|position|slam)(?: pose| estimate)?"
 _BAD = r"(?:errors?|faults?|problems?|issues?|fail|failed|failures?)"

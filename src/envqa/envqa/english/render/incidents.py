@@ -142,3 +142,7 @@ def listed(items: Sequence[Item], senses: Senses, now: int) -> str:
 
 def kinds_in(items: Sequence[Item]) -> str:
     return by_kind(Counter(item.name for item in items if isinstance(item, Incident)).items())
+
+
+def incidents_too(items: Sequence[Item]) -> str:
+    return f"Meanwhile I had {kinds_in(items)}."

@@ -203,8 +203,9 @@ def _exists(words: Wording, query: Select, result: Result) -> str:
         return sentences(word, _tally(words, source, result.matched), words.facts(exceptions + result.related))
     if not result.value:
         return sentences(f"No, {words.denial(source)}.", words.facts(result.related))
+    several = "There were other incidents before it." if source == Incidents() else LATEST
     return sentences(
-        word, words.facts(result.evidence), isinstance(source, Incidents) and result.matched > 1 and LATEST
+        word, words.facts(result.evidence), isinstance(source, Incidents) and result.matched > 1 and several
     )
 
 
@@ -260,7 +261,7 @@ def _count(words: Wording, query: Select, result: Result) -> str:
         total = f"{'On ' * (noun == 'day')}{counted(number, noun)}" if noun else f"I count {number or 'none'}"
         return sentences(f"{total}{words.then}.", number and not measure.distinct.absent and words.latest(items))
     if isinstance(source, LogLines):
-        return _lines(words, source, result, number)
+        return sentences(_lines(words, source, result, number), source == LogLines() and "Debug lines are not kept.")
     if isinstance(source, Incidents) and 1 < number == len(items):
         return _records(words, replace(query, pick=None), result)
     others = words.facts(result.related)

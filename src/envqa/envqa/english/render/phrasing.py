@@ -29,6 +29,9 @@ SPOKEN = {
 GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
 # What these act on belongs to the argument: `scan_barcode box` scans the barcode of the box.
 _OF_SOMETHING = ("scan", "take", "count", "read", "measure", "check", "inspect", "record", "open", "close", "get")
+_WITHOUT_ARTICLE = frozenset(
+    (*LIQUIDS, "home", "base", "receiving", "shipping", "packing", "picking", "staging", "sorting", "radiology")
+)
 PREPOSITIONS = {
     Relation.TO: "to", Relation.FROM: "out of", Relation.NEAR: "near", Relation.WITH: "with", Relation.HIT: "to hit",
     Relation.BREAK: "to break",
@@ -44,7 +47,7 @@ def the(name: str) -> str:
     last = words.rpartition(" ")[2]
     if len(last) == 1:
         return words[:-1] + last.upper()
-    return words if last.isdecimal() or words in (*LIQUIDS, "home", "base") else f"the {words}"
+    return words if last.isdecimal() or words in _WITHOUT_ARTICLE else f"the {words}"
 
 
 def receiver(name: str) -> str:

@@ -3,11 +3,26 @@
 import math
 
 from envqa.english.lexicon.signal_words import DEGREES, Unit
+from envqa.english.lexicon.words import split_name
 from envqa.english.render.phrasing import joined
 from envqa.query.sources import SignalSpells
 from envqa.records.types import Quantity, Signal, Value
 
 _PLACES = (Quantity.LATITUDE, Quantity.LONGITUDE)
+_OF_A_PART = {
+    Quantity.TEMPERATURE: "temperature",
+    Quantity.VOLTAGE: "voltage",
+    Quantity.CURRENT: "current",
+    Quantity.EFFORT: "effort",
+}
+_NOUNS = _OF_A_PART | {
+    Quantity.SPEED: "my speed",
+    Quantity.TURN_RATE: "my turn rate",
+    Quantity.COMMANDED_SPEED: "the commanded speed",
+    Quantity.BATTERY: "the battery level",
+    Quantity.RANGE: "the distance to the nearest obstacle",
+}
+_UNSAID = ("state", "status", "joint", "data", "temp")
 
 
 def digits(value: float, significant: int) -> str:
@@ -28,7 +43,7 @@ def value_of(value: Value, signal: Signal | None, unit: Unit | None = None) -> s
     if isinstance(value, bool | str):
         return f'"{value}"' if isinstance(value, str) else str(value).lower()
     own = signal.unit if signal else ""
-    text = _with_unit(digits(value, 10 if signal and signal.quantity in _PLACES else 4), own)
+    text = _with_unit(digits(value, 10 if signal and signal.quantity in _PLACES else 3 + (abs(value) >= 10)), own)
     unit = unit or (DEGREES if own == "rad" else None)
     if unit and (unit.scale, unit.offset) != (1, 0):
         return f"{text} ({_with_unit(digits((value - unit.offset) / unit.scale, 3), unit.symbol)})"
@@ -37,6 +52,19 @@ def value_of(value: Value, signal: Signal | None, unit: Unit | None = None) -> s
 
 def _with_unit(number: str, unit: str) -> str:
     return f"{number}{' ' * (unit not in ('', '%', '°'))}{unit}"
+
+
+def called(signal: Signal) -> str:
+    """As a person would, and with its source: "the battery level (/battery_state/percentage)"."""
+    noun = _NOUNS.get(signal.quantity)
+    if noun is None:
+        return signal.name
+    levels = signal.name.strip("/").split("/")
+    if signal.quantity in _OF_A_PART:
+        part = signal.part.rpartition(":")[2] or (levels[-2] if levels[1:] else levels[0])
+        owner = [word for word in split_name(part) if word not in _UNSAID and word not in noun]
+        noun = " ".join(("the", *owner, noun))
+    return f"{noun} ({signal.name})"
 
 
 def either(names: frozenset[str]) -> str:

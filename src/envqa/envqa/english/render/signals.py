@@ -5,7 +5,7 @@ import re
 from envqa.english.render.incidents import time_of_day, to_the_second
 from envqa.english.render.measures import MEASURES
 from envqa.english.render.phrasing import amount, capital, counted, joined, length_of_time, the, times
-from envqa.english.render.readings import condition, either, value_of
+from envqa.english.render.readings import called, condition, either, value_of
 from envqa.english.render.wording import MOST_FACTS, Wording, sentences
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Exists, Share, Stat, Values
@@ -37,7 +37,14 @@ def signal_sentence(words: Wording, query: Select, result: Result) -> str:
     else:
         return ""
     has_gravity = signal and signal.quantity is Quantity.ACCELERATION and signal.part in ("", "z")
-    return told and sentences(told, signal and _CAVEATS.get(signal.quantity), has_gravity and "Gravity is included.")
+    return told and sentences(
+        _opened(told), signal and _CAVEATS.get(signal.quantity), has_gravity and "Gravity is included."
+    )
+
+
+def _opened(told: str) -> str:
+    """A sentence may begin with a signal's own name, whose case must stay."""
+    return re.sub(r"(?:^|(?<=\. ))(?:my|the) ", lambda word: capital(word[0]), told)
 
 
 def _signal(result: Result) -> Signal | None:
@@ -57,6 +64,8 @@ def _value(words: Wording, sample: Sample) -> str:
 def _of_readings(words: Wording, query: Select, source: Signals, result: Result) -> str:
     measure, then, unit = query.measure, _then(words, source), words.reading.unit
     samples = [item for item in result.evidence if isinstance(item, Sample)]
+    if words.reading.verbs.get((source, "switch")):
+        return _switches(words, query, source, samples)
     if not samples:
         return ""
     sample, signal = samples[-1], samples[-1].signal
@@ -70,33 +79,49 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
         if query.across:
             best = value_of(result.rows[0][0], signal, unit)
             return f"{joined(list(map(str, result.values)))} had the {name}{then}: {best}."
-        cells = [f"{key} {'unknown' if value is None else value_of(value, signal, unit)}" for key, value in result.rows]
+        cells = [
+            f"{key} was {'unknown' if value is None else value_of(value, signal, unit)}" for key, value in result.rows
+        ]
         when = f", {to_the_second(sample.stamp, words.now)}" * (measure.of == "last" and query.group_by is Field.NAME)
-        return f"The {name}{then}: {joined(cells)}{when}."
+        lead = f"The {name}{then}: " * (not when or bool(then))
+        return f"{lead}{joined(cells)}{when}."
     if query.pick and query.pick.end in ("highest", "lowest") and len(samples) == 1:
         lead = f"At {the(result.value)}. " if measure == Values(Field.PLACE) else ""
-        return f"{lead}The {query.pick.end} value{size}{among}{then} was on {signal.name}: {_value(words, sample)}."
+        return lead + _extreme(words, source, sample, query.pick.end)
     if measure == Values(Field.VALUE):
         return f"{either(source.names)} was {joined([value_of(value, signal) for value in result.values])}{then}."
     if not isinstance(measure, Stat):
         return ""
     value = value_of(result.value, signal, unit and unit._replace(offset=0) if samples[1:] else unit)
     if measure.of in ("min", "max"):
-        whose = f"{among}{then} was on {signal.name}:" if among else f" of {signal.name}{then} was"
-        return f"The {STATS[measure.of]} value{size}{whose} {_value(words, sample)}."
+        return _extreme(words, source, sample, STATS[measure.of])
     if measure.of == "mean":
-        return f"Over time, {signal.name} averaged {value}{size}{then}."
+        return f"{called(signal)} averaged {value}{size}{then}."
     if measure.of in ("first", "last"):
         is_timed = query.scope.at and any(map(str.isdigit, then))
         lead = "" if query.scope.at else f"By its {measure.of} reading{then}, "
-        return (
-            f"{lead}{signal.name} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
-        )
+        return f"{lead}{called(signal)} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
     pairs = zip(samples[::2], samples[1::2], strict=False)
     legs = joined([f"from {_value(words, a)} to {_value(words, b)}" for a, b in pairs], MOST_FACTS)
     verb = {"change": "changed by", "rise": "rose by", "fall": "fell by"}[measure.of]
     value = value.replace("%", " percentage points")
-    return f"{signal.name} {verb} {value}{' in all' * (result.matched > 1)}{then}{f': {legs}' * bool(legs)}."
+    return f"{called(signal)} {verb} {value}{' in all' * (result.matched > 1)}{then}{f': {legs}' * bool(legs)}."
+
+
+def _extreme(words: Wording, source: Signals, sample: Sample, end: str) -> str:
+    verb = "peaked at" if end == "highest" else "was lowest at"
+    then, count = _then(words, source), len(source.names)
+    return sentences(
+        f"{called(sample.signal)} {verb} {_value(words, sample)}{f',{then}' * bool(then)}.",
+        count > 1 and f"That is the {end} of {count} signals.",
+        source.size and "Either direction counts.",
+    )
+
+
+def _switches(words: Wording, query: Select, source: Signals, samples: list[Sample]) -> str:
+    lead = ("Yes." if samples else "No.") * isinstance(query.measure, Exists)
+    changes = joined([f"to {_value(words, sample)}" for sample in samples], MOST_FACTS)
+    return sentences(lead, f"{min(source.names)} {f'changed {changes}' if changes else f'did not change{words.then}'}.")
 
 
 def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: Spell | None, *, no: str = "") -> str:
@@ -106,7 +131,11 @@ def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: S
         return f"I was {no}{'at' if _A_SPOT.search(place) else 'in'} {place}"
     if activity := words.reading.verbs.get(source):
         return f"By {joined(sorted(source.names), 3)}, I was {no}{activity}"
-    name = spell.name if spell else either(source.names)
+    name, signal = spell.name if spell else either(source.names), _signal(result)
+    if signal and signal.name == name:
+        if signal.quantity is Quantity.CHARGING and source.values == {True}:
+            return f"By {name}, I was {no}charging"
+        name = called(signal)
     return f"{name} was {no}{condition(source, _signal(result), words.reading.unit)}"
 
 

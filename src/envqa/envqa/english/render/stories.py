@@ -56,6 +56,8 @@ def _clause(words: Wording, stamp: int, item: Item) -> str:
             return f"I began to {deed(item, words.senses)}"
         case Step() if item.outcome is Outcome.SUCCEEDED and item.start != item.end:
             return f"I finished {gerund(deed(item, words.senses))}"
+        case Step() if item.outcome is Outcome.CANCELLED and item.start != item.end:
+            return f"{gerund(deed(item, words.senses))} was cancelled" + f" ({item.reason})" * bool(item.reason)
         case Step():
             return f"I {told(item, words.senses)}"
         case Note():

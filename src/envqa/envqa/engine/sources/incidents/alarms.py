@@ -55,6 +55,11 @@ def actions_for(context: Context, kind: IncidentKind) -> set[str]:
     return {action for action in {*actions, *filter(alarm.names, context.senses)} if not _is_clear(action)}
 
 
+def alarm_actions(context: Context) -> set[str]:
+    """Their steps are recorded as having succeeded, though they achieve nothing."""
+    return {action for kind in ALARMS for action in actions_for(context, kind)}
+
+
 def alarms(context: Context, kind: IncidentKind, span: Span, *, by_reasons: bool) -> Iterator[Incident]:
     measured = [*_signalled(context, kind, span), *_stepped(context, kind, span)]
     told = [*_stated(context, kind, span), *_logged(context, kind, span, is_timed=not measured)]

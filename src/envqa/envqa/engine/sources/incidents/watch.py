@@ -4,9 +4,10 @@ from envqa.engine.context import Context
 from envqa.engine.sources.incidents.alarms import actions_for, signals_for, topics_for
 from envqa.engine.sources.incidents.names import ALARMS, is_about
 from envqa.engine.sources.incidents.sensors import sensor_coverage
+from envqa.engine.world.traces import Trace
 from envqa.query.sources import IncidentKind, Incidents
 from envqa.records.timeline import Span
-from envqa.records.types import Shows
+from envqa.records.types import Quantity, Shows, Signal
 
 
 def showing(context: Context, source: Incidents, of_steps: list[str]) -> list[str]:
@@ -29,5 +30,18 @@ def watchers(context: Context, kind: IncidentKind, about: frozenset[str] | None)
         heard = sensor_coverage(context, Span())
         return {each.shows for each in heard if each.loss is None and is_about(each.source, about)}
     if kind not in ALARMS:
-        return {Shows.SIGNAL + s.topic for s in signals_for(context, kind) if is_about(f"{s.name} {s.part}", about)}
+        health = signals_for(context, kind)
+        own = [s for s in health if is_about(f"{s.name} {s.part}", about) or _stayed_cool(context, s, about)]
+        return {Shows.SIGNAL + each.topic for each in own}
     return topics_for(context, kind) | {Shows.ACTION + action for action in actions_for(context, kind)}
+
+
+def _stayed_cool(context: Context, health: Signal, about: frozenset[str] | None) -> bool:
+    """A diagnostic that has a thermometer, and never complained of anything, rules out overheating."""
+    parts = [phrase.removesuffix("overheat") for phrase in about or () if phrase.endswith("overheat")]
+    thermometers = (s for s in context.signals if s.quantity is Quantity.TEMPERATURE)
+    if not (is_about(health.part, parts) and any(s.name.startswith(f"{health.name}/") for s in thermometers)):
+        return False
+    alike = [s for s in signals_for(context, IncidentKind.DIAGNOSTIC_ERROR) if is_about(s.part, parts)]
+    readings = (held.sample for each in alike for held in Trace(context.timeline, each, Span()).held())
+    return all(str(sample.value).startswith("ok") for sample in readings)

@@ -50,6 +50,7 @@ def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Read
     return replace(
         leaves.words,
         query=query,
+        untold=Troubles(leaves, timeline, now).untold(request, query),
         asides=tuple(leaves.asides),
         strange=strange,
         confidence=confidence,

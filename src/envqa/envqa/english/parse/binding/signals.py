@@ -1,6 +1,7 @@
 """A question about signals or stays becomes a query. The conventions by which a signal is chosen are applied here."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -10,10 +11,10 @@ from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
 from envqa.query.measures import Age, Count, Duration, Exists, Records, Share, Stat, Values
-from envqa.query.queries import Pick, Select
-from envqa.query.results import Item, Result, end_of, start_of
+from envqa.query.queries import MOST_ROWS, Pick, Select
+from envqa.query.results import Item, Result, Spell, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, Incidents, Poses, Signals, SignalSpells, Source, Steps, Visits
+from envqa.query.sources import DONE, Incidents, Signals, SignalSpells, Source, Steps, Visits
 from envqa.records import Pose
 from envqa.records.stamps import SECOND, has_date, to_iso
 from envqa.records.timeline import Span, Timeline
@@ -47,6 +48,8 @@ class SignalBinder:
         scope = replace(scope, now=to_iso(now)) if isinstance(request.wanted, Age) else scope
         if gauge.is_condition and gauge.fits:
             return self._spells(request, gauge, scope)
+        if gauge.frame.change == "switch" and gauge.fits:
+            return self._switches(request, gauge, scope)
         return self._readings(request, gauge, scope)
 
     def stay(self, request: Request) -> Select | None:
@@ -76,11 +79,17 @@ class SignalBinder:
             found = self._run(Select(source, scope, Records(), _pick(at)))
             if not found.rows and at == position:
                 return at
-            then = found.rows and Scope(scope.episode, until=to_iso(end_of(found.evidence[0]) + _MICROSECOND))
-            pose = then and self._leaves.latest(Poses(), then)
-            if isinstance(pose, Pose) and pose.place != found.rows[0][-1]:
+            if found.rows and self._has_left(found.evidence[0], scope):
                 return at
         raise NotUnderstoodError("my record ends before I left")
+
+    def _has_left(self, visit: Item, scope: Scope) -> bool:
+        """Odometry names no place, so only a pose like the visit's own can tell."""
+        assert isinstance(visit, Spell)
+        last = visit.shown_by[-1]
+        assert isinstance(last, Pose)
+        poses = self._timeline.poses(Span(episode=scope.episode, since=last.stamp, until=visit.end + _MICROSECOND))
+        return any(pose.place != visit.name and (pose.place or pose.frame_id == last.frame_id) for pose in poses)
 
     def source(self, gauge: Gauge, base: Scope) -> SignalSpells:
         """Of a condition, or of the moment at which a number was at its highest or lowest."""
@@ -207,6 +216,17 @@ class SignalBinder:
         is_each &= stat not in ("min", "max") or "each" in frame.hints
         group = Field.NAME if is_each else request.group if isinstance(request.group, Field) else None
         return Select(source, scope, Stat(stat), None, group, request.across)  # type: ignore[arg-type]
+
+    def _switches(self, request: Request, gauge: Gauge, scope: Scope) -> Select:
+        """The first reading is how it began, and no change."""
+        names, position = self._names(gauge, self._chosen(gauge, scope, of_all=False)), request.event.position
+        first = self._run(Select(Signals(names), scope, Records(), Pick("first", MOST_ROWS))).values
+        if len(names) > 1 or gauge.anchor or len(first) == MOST_ROWS or any(a == b for a, b in pairwise(first)):
+            raise NotUnderstoodError("I cannot tell its changes apart; ask which states it was in")
+        is_last = position == -1 and len(first) > 1
+        pick = Pick("last") if is_last else Pick("first", 1 if position else MOST_ROWS, 1)
+        self._leaves.words.verbs[Signals(names), "switch"] = "changed"
+        return Select(Signals(names), scope, request.wanted, pick)  # type: ignore[arg-type]
 
     def _stat(self, request: Request, gauge: Gauge, *, is_momentary: bool) -> str:
         frame, scope, quantities = gauge.frame, request.scope, {signal.quantity for signal in gauge.fits}

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.words import split_name
 from envqa.english.parse.binding.leaves import Leaves
-from envqa.english.parse.tree import WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
-from envqa.query.measures import Exists
-from envqa.query.queries import Inventory, Select, Story, Summary
+from envqa.english.parse.tree import ANY_EVENT, WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
+from envqa.query.measures import Exists, Records
+from envqa.query.queries import Inventory, Query, Select, Story, Summary
 from envqa.query.results import Incident
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, FAILED, RUNNING, IncidentKind, Incidents, LogLines, Runs, Source, Steps
@@ -22,6 +22,7 @@ _BEYOND_STEPS = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE, Incid
 _BUT_FAILURES = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE})
 _ITS_OWN_CAUSE = ({IncidentKind.STUCK}, {IncidentKind.DIAGNOSTIC_ERROR}, None)
 _A_MOMENT = 3600 * SECOND
+_AROUND = 120 * SECOND
 
 
 class Troubles:
@@ -67,6 +68,14 @@ class Troubles:
             return Select(source, replace(leaves.base(request.scope), at=to_iso(self._now)), Exists())
         return None
 
+    def untold(self, request: Request, query: Query) -> Select | None:
+        """The incidents that an account of all its steps would leave out."""
+        is_an_account = request.wanted == Records() and request.event == ANY_EVENT
+        if not (is_an_account and isinstance(query, Select) and isinstance(query.source, Steps)) or query.pick:
+            return None
+        is_sensed = self._timeline.signals() and not (query.scope.reach or query.scope.at)
+        return Select(_BUT_FAILURES, query.scope) if is_sensed and self._latest(_BEYOND_STEPS, query.scope) else None
+
     def _is_a_story(self, request: Request) -> bool:
         timeline, phrase = self._timeline, request.scope
         is_sensed = timeline.signals() or any(timeline.notes(Span(), NoteFilter(not_from=[RECORDER]), limit=1))
@@ -81,6 +90,11 @@ class Troubles:
 
     def _around(self, request: Request) -> Scope:
         scope = self._leaves.scope(request.scope)
+        period = request.scope.period
+        if period and period.point and period.since and period.until and ":" in period.words and not scope.at:
+            # "Around 14:05" is a matter of minutes, where there is so much to tell.
+            since, until = max(period.since, period.point - _AROUND), min(period.until, period.point + _AROUND)
+            scope = replace(scope, since=to_iso(since), until=to_iso(until))
         is_next = request.scope.adjacent and (scope.after or scope.before)
         return replace(scope, reach="episode") if is_next else scope
 

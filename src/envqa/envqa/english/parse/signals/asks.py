@@ -53,6 +53,8 @@ def _of_readings(gauge: Gauge) -> Measure | None:
     frame = gauge.frame
     if frame.edge or frame.negated or frame.stat in ("longest", "shortest") or abs(frame.position or 1) > 1:
         return None
+    if frame.change == "switch":
+        return None if frame.stat else _MEASURES.get(frame.ask, Count())
     if (frame.change and frame.stat) or (frame.position and (frame.stat or frame.change)):
         return None
     if frame.ask in ("when", "where", "ago"):

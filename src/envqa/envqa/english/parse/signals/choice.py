@@ -28,19 +28,19 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
             return own
         raise
     if own and not gauge:
-        if not plain.event.goes or _is_unfounded(plain):
+        if not plain.event.goes or is_unfounded(plain):
             own = replace(own, events=(replace(own.event, is_goal=False),))
         elif own.event.is_goal and plain.wanted == WHEN and signals.has_any and not _SETS_OFF.search(text):
             plain = replace(plain, wanted=WHEN_ENDED)
         return replace(own, otherwise=plain)
     if own and gauge:
-        return own if _is_unfounded(plain) or _is_of_a_state(own, plain) else plain
-    if not (_is_unfounded(plain) and signals.has_any):
+        return own if is_unfounded(plain) or _is_of_a_state(own, plain) else plain
+    if not (is_unfounded(plain) and signals.has_any):
         return plain
     return signals.anchored(text, episode) or signals.request(text, episode, widely=True) or plain
 
 
-def _is_unfounded(request: Request) -> bool:
+def is_unfounded(request: Request) -> bool:
     """It names a deed or a thing that no step and no sighting has."""
 
     def is_strange(event: Event) -> bool:

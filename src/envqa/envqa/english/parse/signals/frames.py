@@ -116,7 +116,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     ask: str = ""  # "whether", or one of `_ASKS`; empty for a value
     stat: str = ""
     leaning: str = ""  # the statistic, if no moment is named
-    change: str = ""
+    change: str = ""  # one of `_CHANGES`, or "switch" for each time that a state became another
     above: float | None = None
     below: float | None = None
     reaches: float | None = None  # from whichever side
@@ -245,6 +245,10 @@ def _take_ask(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     is_amount = not parts["ask"] and not parts.keys() & {"above", "below", "reaches"}
     if is_amount and text.take("how much did (?:you|it|the robot|the battery) (?:re)?charge", "battery"):
         parts["change"] = "rise"
+    if parts["ask"] in ("when", "count", "many", "whether") and text.take(
+        "(?:changed?|changes)(?! (?:back )?(?:in)?to )"
+    ):
+        parts["change"] = "switch"
     for change, pattern in _CHANGES if is_amount else ():
         if found := text.take(pattern):
             parts["change"] = change

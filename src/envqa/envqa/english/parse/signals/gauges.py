@@ -125,6 +125,9 @@ def _by_name(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
     fits = lexicon.fitting(frame.terms, hints, frame.unit)
     if frame.unit == DEGREES and not fits:
         fits = lexicon.fitting(frame.terms | {"temperature"}, hints, frame.unit)
+    if frame.change == "switch":
+        switches = tuple(signal for signal in fits if signal.kind != "number")
+        return Gauge(frame=frame, fits=switches) if switches and frame.polarity is None else None
     if frame.has_bounds or frame.stat in ("min", "max") or frame.change or frame.leaning or frame.ask == "many":
         numbers = [signal for signal in fits if signal.kind == "number"]
         named = [signal for signal in numbers if hints & entry_of(signal).heads & entry_of(signal).own]
@@ -159,23 +162,38 @@ def _by_state(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: b
     said |= frame.hints & {"on", "off", "run", "active", "engage", "enable", "disable"}
     found: dict[Signal, frozenset[Value]] = {}
     for entry in (entry for entry in lexicon.entries if entry.signal.kind == "state"):
-        signal, is_named = entry.signal, bool(said & entry.terms - PLAIN)
+        signal, is_health = entry.signal, entry.signal.quantity is Quantity.HEALTH
+        is_named = bool(said & entry.terms - PLAIN) or (is_health and "diagnostic" in said)
         if not said and signal.quantity is Quantity.OTHER and not frame.ask and frame.hints & entry.own & entry.heads:
             found[signal] = frozenset()
         if not (is_named or (widely and signal.quantity is Quantity.OTHER)) or not 0 < len(said - entry.terms) < 4:
             continue
-        known = {state: frozenset(terms_of(split_name(state))) for state in states(signal)}
+        known = {state: frozenset(terms_of(split_name(state))) for state in _levels(states, signal)}
         rest = said - entry.terms
         alike = [
             state for state, terms in known.items() if terms - entry.terms - PLAIN - _LINKS <= said and rest <= terms
         ]
         opposed = is_named and len(rest) == 1 and any(OPPOSITES.get(min(rest)) in terms for terms in known.values())
-        if alike or opposed or (signal.quantity is Quantity.HEALTH and rest in ({"ok"}, {"warn"}, {"error"})):
+        if is_health and not (alike or frame.negated):
+            alike = [state for state in states(signal) if _complains_of(state, rest)]
+        if alike or opposed or (is_health and rest in ({"ok"}, {"warn"}, {"error"})):
             found[signal] = frozenset(alike or rest)
     if not found:
         return None
     values = frozenset[Value]().union(*found.values())
     if frame.negated and values:
-        others = frozenset(state for signal in found for state in states(signal))
+        others = frozenset(state for signal in found for state in _levels(states, signal))
         values = others - values or frozenset({f"not {min(map(str, values))}"})
     return Gauge(frame=frame, fits=tuple(found), values=values or None)
+
+
+def _levels(states: States, signal: Signal) -> set[str]:
+    """Without what follows a colon."""
+    return {state.partition(":")[0] for state in states(signal)}
+
+
+def _complains_of(state: str, terms: frozenset[str]) -> bool:
+    """As "warn: Weak signal" does of "weak"."""
+    level, _, message = state.partition(":")
+    words = split_name(message)
+    return level != "ok" and terms <= {*terms_of(words)} and {"no", "not"}.isdisjoint(words)

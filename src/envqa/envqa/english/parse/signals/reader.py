@@ -40,6 +40,7 @@ Plain = Callable[[str], Request | None]  # the grammar of steps
 
 _LONGEST = 300  # characters; the work of reading grows faster than the length
 _RUN = "shift|run|recording|(?:ros)?bag|log|session"
+_SHARE = "share|percentage|percent|fraction|proportion"
 _TASK = "mission|job|task|flight|patrol|round|test|trial"
 _CLAUSES = word_set("when while whilst during before after since until at in on just right inside through for as")
 _GROUPS = {"run": Field.RUN, "shift": Field.RUN, "recording": Field.RUN, "bag": Field.RUN, "day": Field.DAY}
@@ -133,9 +134,10 @@ class SignalReader:
         text, scope = Text(self._words(typed)), ScopePhrase(episode=episode)
         whole = f"{_RUN}|{_TASK}" if self._roster.has_only_runs else _RUN
         the_run = f"(?:the|this|your|its|that) (?:whole |entire |full )?(?:{whole})"
+        text.take(f"(?:how much|(?:what )?(?:{_SHARE})) of {the_run}", "share of time in the run")
         into = self._time_into(text, the_run, episode)
         found = text.take(
-            rf"(?:(?:at|by|in|towards?) the (?:very )?(start|beginning|outset|end|finish)"
+            rf"(?:(?:(?:by|in|towards?) the|at(?: the)?) (?:very )?(start|beginning|outset|end|finish)"
             rf"(?: of (?:{the_run}|(?=the day )))?"
             rf"(?! of)|(?:at )?(?:{_RUN}) (start|end)|when {the_run} (started|began|ended|finished|stopped|starts|ends)"
             r"|(initially|at first|to begin with)"
