@@ -316,7 +316,7 @@ def test_short_forms(robots, name, said, form):
 @pytest.mark.parametrize(
     ("name", "question", "told"),
     [
-        ("porter", "top speed in km/h", "/odom/speed was 1.25 m/s (4.5 km/h) at 10:03:20"),
+        ("porter", "top speed in km/h", "My speed (/odom/speed) peaked at 1.25 m/s (4.5 km/h) at 10:03:20"),
         ("porter", "did you exceed 2 m/s", "The nearest that it came was 1.25 m/s"),
         ("porter", "motor temperature at 10:04", "/motors/left/temperature or /motors/right/temperature"),
         ("porter", "how humid was it", 'no signal for "humidity"'),

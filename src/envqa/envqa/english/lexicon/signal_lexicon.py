@@ -141,6 +141,8 @@ def _order(signal: Signal, said: Terms) -> int:
     if signal.quantity in _COMMANDS:
         return 0 if "command" in said else 3
     entry = entry_of(signal)
+    if signal.quantity is Quantity.EFFORT and "force" in said and signal.unit != "N":
+        return 2  # a force sensor before a joint's torque
     if signal.quantity is Quantity.VELOCITY and "wheel" in entry.own - said:
         return 4
     if signal.quantity in (Quantity.POSITION, Quantity.ALTITUDE) and not said & entry.own & entry.heads:

@@ -11,11 +11,15 @@ from envqa.english.parse.roster import Roster
 from envqa.query.sources import LogLines
 
 _OPENINGS = {
-    "how many warnings": r"how (?:many times|often) (?:did|was|were|has|have)",
-    "when was the last warning": r"(?:when|(?:at )?what time) (?:did|was|were)",
-    "were there any warnings": r"did|was|were|has|have",
+    r"how (?:many times|often|many)": "how many warnings",
+    r"when|(?:at )?what time": "when was the last warning",
+    r"did|was|were|has|have": "were there any warnings",
+    r"why|what happened (?:to|with)": "list all warnings",
 }
-_SMALL = word_set("you it its your the a an any ever there get got been robot at all point some to")
+_A_REASON = re.compile(r": | because | due to ")
+_SMALL = word_set(
+    "you it its your the a an any ever there get got been robot at all point some to did was were has have"
+)
 # A line with one of these may say that the thing did not happen, or only that it was going to.
 _DOUBT = re.compile(
     r"\b(no|not|never|cannot|can|could|unable|fail\w*|without|abort\w*|cancel\w*|skip\w*|refus\w*|reject\w*|denied|if"
@@ -26,30 +30,46 @@ _MOST_READ = 500
 
 
 def logged_event(text: str, roster: Roster) -> Search | None:
-    head, tail = without_tail(text.lower().strip(" ?.!"))
-    for question, opening in _OPENINGS.items():
+    head, tail = without_tail(re.sub(r"n't\b", " not", text.lower().strip(" ?.!")))
+    for opening, question in _OPENINGS.items():
         if found := re.match(rf"(?:{opening}) ", head):
-            said = [word for word in split_words(head[found.end() :]) if word not in _SMALL]
-            lines = LogLines(words=frozenset(map(stem, said))) if len(said) > 1 else None
-            if lines and _is_stated(said, roster):
-                return Search(f"{question} {tail}", lines, asks_node=False, is_ranked=False, is_plain=False)
+            stems = [stem(word) for word in split_words(head[found.end() :]) if word not in _SMALL]
+            lines = _lines(stems, head, roster) if len(stems) > 1 else None
+            return lines and Search(f"{question} {tail}", lines, asks_node=False, is_ranked=False, is_plain=False)
     return None
 
 
-def _is_stated(said: list[str], roster: Roster) -> bool:
+def _lines(stems: list[str], head: str, roster: Roster) -> LogLines | None:
     """Some line has all the words, and every such line says that it was so."""
-    stems = [stem(word) for word in said]
-    lines = (
-        (f"{note.source} {note.text}".lower(), note.text.lower())
-        for each in stems
-        for note in roster.lines_with(each, _MOST_READ)
-    )
-    found = {(whole, text) for whole, text in lines if all(each in whole for each in stems)}
-    return bool(found) and all(_says(whole, text, stems) for whole, text in found)
+    notes = (note for each in stems for note in roster.lines_with(each, _MOST_READ))
+    found = {(f"{note.source} {note.text}".lower(), note.text.lower()) for note in notes}
+    found = {(whole, text) for whole, text in found if all(each in whole for each in stems)}
+    # `lift_controller` also has the word when it says "Pallet lowered".
+    in_names = {each for each in stems if len({each in text for _, text in found}) > 1}
+    found = {(whole, text) for whole, text in found if all(each in text for each in in_names)}
+    if (
+        len(in_names) > 1
+        or not found
+        or not all(_has(whole, text, stems) and _says(text, stems, head) for whole, text in found)
+    ):
+        return None
+    return LogLines(containing=frozenset(in_names) or None, words=frozenset(stems) - in_names)
 
 
-def _says(whole: str, text: str, stems: list[str]) -> bool:
+def _has(whole: str, text: str, stems: list[str]) -> bool:
+    """As whole words. A node's name may give the subject, and no more."""
     words = re.findall(r"[^\W_]+", whole)
-    is_spelled = all(any(re.fullmatch(rf"{re.escape(each)}\w?(e?[sd]?)", word) for word in words) for each in stems)
-    in_text = sum(each in text for each in stems)  # a node's name may give the subject, and no more
-    return is_spelled and in_text >= max(len(stems) - 1, 2) and all(stem(w) in stems for w in _DOUBT.findall(text))
+    endings = (rf"{re.escape(each)}{'' if each.isdecimal() else '[a-z]?e?[sd]?'}" for each in stems)
+    is_spelled = all(any(re.fullmatch(pattern, word) for word in words) for pattern in endings)
+    return is_spelled and sum(each in text for each in stems) >= max(len(stems) - 1, 2)
+
+
+def _says(text: str, stems: list[str], head: str) -> bool:
+    if head.startswith("what happened"):  # whatever it says is only quoted
+        return True
+    if head.startswith("why") and not _A_REASON.search(text):
+        return False
+    if re.match("how many (?!times)", head) and re.search(rf"\b{re.escape(stems[0])}e?s\b", text):
+        return False  # one line may tell of several
+    claim = _A_REASON.split(text)[0] if head.startswith("why") else text
+    return ("not" not in stems or head.startswith("why")) and all(stem(w) in stems for w in _DOUBT.findall(claim))

@@ -314,6 +314,8 @@ def _check_things(request: Request) -> None:
     for thing in (thing for event in events for thing in event.things[:2]):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
+        if not thing.known and thing.words.startswith(("being ", "getting ")):
+            raise NotUnderstoodError(f'I cannot tell what part "{thing.words}" has in it')
         if not thing.known and _PAST.fullmatch(thing.words):  # "how many deliveries arrived"
             raise NotUnderstoodError(f"I cannot tell what was {thing.words}")
 

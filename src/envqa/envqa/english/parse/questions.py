@@ -10,7 +10,7 @@ from envqa.english.parse.log_search import read_search
 from envqa.english.parse.logged_events import logged_event
 from envqa.english.parse.parser import Reader
 from envqa.english.parse.references import Context
-from envqa.english.parse.rewordings import addressed, as_of_a_weight, rewordings
+from envqa.english.parse.rewordings import addressed, as_of_a_weight, as_of_an_arm, rewordings
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.runs import marked
 from envqa.english.parse.signals.choice import is_unfounded
@@ -38,6 +38,8 @@ def parse(
         return _searched(text, read, roster)
     if "weight" in roster.signals.terms and not any(s.effect is Effect.TAKE for s in lexicon.verbs.senses.values()):
         text = as_of_a_weight(text)
+    if "follow_joint_trajectory" in lexicon.verbs.senses and not roster.has_poses:
+        text = as_of_an_arm(text)
     is_the_robot = bool(roster.signals.entries) and len(roster.robots) < 2 and not context.thing
     forms = [addressed(text), text, *rewordings(text)] if is_the_robot else [text]
     return _best(list(dict.fromkeys(forms)), read, roster)

@@ -8,7 +8,8 @@ from envqa.english.lexicon.words import TIME_WORDS, split_words
 # Where "it" is a subject, and stands neither for nothing ("how long did it take") nor for an event ("when did it end").
 _IT = re.compile(
     r"\b(?:(?P<verb>did|does|has|had|was|is|could)(?P<not>n't| not)? it\b"
-    r"(?! (?:take(?! (?:a|an|any|the) )|happen|occur|work\W*$|last\b(?! \w+ \w)|all\b|true|that\b|like\b|a\b|an\b|been since"
+    r"(?! (?:take(?! (?:a|an|any|the) )|happen|occur|work\W*$|last\b(?! \w+ \w| move)|true|been since"
+    r"|(?:all|that|like|a|an)\b"
     r"|(?:fail|succeed|end|go|over|released|cleared)\W*$|go (?:well|wrong|ok)|since\b|before\b|after\b|because\b))"
     r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )|(?<=time ))"
     r"it (?!happen|took|ended|occurred|worked)(?P<after>was |is |has )?(?=\w))"
@@ -30,6 +31,9 @@ _IDIOMS = tuple(
         ),
         ("(?:got|get|ran|run|became|become) too hot", "overheat"),
         ("(?:was|were) (?:it|this|that) an? (?:clean|good|smooth|normal) (?:run|shift)", "did everything go well"),
+        ("(?<=under )half|(?<=below )half", "50 percent"),
+        ("(?<=how long did you )wait(?= at | in )", "stay"),
+        ("when did you last move", "when did you last stop moving"),
         ("worst(?= wi-? ?fi| signal| rssi)", "lowest"),
         ("^(?:grep|search)(?: for)?(?! the| in| log)", "search the log for"),
         (r"did (?:nav ?2|the nav(?:igation)? stack|the navigator)", "did you"),
@@ -50,6 +54,14 @@ def as_of_a_weight(text: str) -> str:
         rf"(?i)\b{_WAS_IT} (?:carrying (?:anything|something|a load)|loaded)\b", "was the payload above 1", text
     )
     return re.sub(rf"(?i)\b(?:what|how much) {_WAS_IT} carrying\b", "what was the payload", text)
+
+
+def as_of_an_arm(text: str) -> str:
+    """For a robot that is nothing but an arm."""
+    text = re.sub(r"(?i)\b(?<=wrong) with the arm\b", "", text)
+    return re.sub(
+        r"(?i)\b(did|was|is|has) the arm\b(?= (?:do|doing|mov|idle|stop|fail|collid|hit))", r"\1 the robot", text
+    )
 
 
 def rewordings(text: str) -> Iterator[str]:

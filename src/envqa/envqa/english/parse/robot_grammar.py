@@ -30,14 +30,15 @@ _GOALS = (
         how far [away] (from|to) <goal:event> (BE you|did you (stop|end up))""", event=_GOAL),
     rule(WHY, "why (did|was) <goal:event> (fail|aborted|abort)", event={"outcomes": FAILED}),
     rule(WHY, "why was <goal:event> (cancelled|canceled|preempted)", event={"outcomes": CANCELLED}),
-    rule(Exists(), "did (<goal:event>|any [of the|of your] <goals:event>) fail", event={"outcomes": FAILED}),
+    rule(Exists(), f"did (<goal:event>|{_ANY_GOAL}) fail", event={"outcomes": FAILED}),
     rule(Exists(), """
         (was|were) (<goal:event>|any [of the|of your] <goals:event>|any <goal:event>) (cancelled|canceled)
         """, event={"outcomes": CANCELLED}),
     rule(WHEN_ENDED, "when (did|was) <goal:event> [was] (fail|failed|aborted|abort)", event={"outcomes": FAILED}),
     rule(WHEN_ENDED, "when (did|was) <goal:event> [was|get] (cancelled|canceled)", event={"outcomes": CANCELLED}),
     rule(Count(), """
-        how many <goals:event> (DID you REACH|were (reached|achieved|completed|successful)|succeeded)"""),
+        how many <goals:event> (DID you REACH|were (reached|achieved|completed)) [successfully]
+        how many <goals:event> (succeeded|were successful)"""),
     rule(Count(), "how many <goals:event> [have|did you] (fail|failed)", event={"outcomes": FAILED}),
     rule(Count(), f"how many <goals:event> {_ABORTED}", event={"outcomes": FAILED}),
     rule(Count(), f"how many <goals:event> {_CANCELLED}", event={"outcomes": CANCELLED}),
@@ -48,8 +49,8 @@ _GOALS = (
     rule(SUCCEEDED, f"""
         (did|were|was) {_EVERY_GOAL} (WELL|reached|achieved|completed)
         DID you REACH {_EVERY_GOAL}""", event={"outcomes": ATTEMPTED}, every=True),
-    rule(Count(), "how many <goals:event> GIVEN", event={"outcomes": ATTEMPTED}),
-    rule(Records(), "(WHAT|LIST ALL) <goals:event> GIVEN", event={"outcomes": ATTEMPTED}),
+    rule(Count(), "how many <goals:event> (GIVEN|were (executed|run)|did you (execute|run))", event=_TRIED),
+    rule(Records(), "(WHAT|LIST ALL) <goals:event> GIVEN [and their (outcomes|results)]", event=_TRIED),
     rule(Records(), "WHAT <goals:event> (DID you REACH|succeeded)"),
     rule(Records(), "WHAT <goals:event> (fail|failed)", event={"outcomes": FAILED}),
     rule(Records(), f"(WHAT|LIST ALL) <recoveries:event> [YOU_DID|{_RAN}|DID you {_RUN}]", event=_TRIED, every=True),

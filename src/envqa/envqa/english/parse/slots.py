@@ -65,6 +65,14 @@ _GROUPS = {field.value: field for field in Field if field not in (Field.NAME, Fi
 }  # fmt: skip
 _RATES = {"success": DONE, "completion": DONE, "failure": FAILED, "error": FAILED, "cancellation": CANCELLED}
 _RECOVERIES = {"": "recover", "backup": "back up", "spin": "spin", "wait": "wait"}
+_OF_AN_ARM = ("move_arm", "follow_joint_trajectory")  # of those that it has, the first
+_ACTION_GOALS = {
+    **{(kind, "trajectory"): _OF_AN_ARM[::-1] for kind in ("", "arm", "joint")},
+    **{(kind, noun): _OF_AN_ARM for kind in ("", "arm") for noun in ("motion", "move", "movement")},
+    ("arm", "goal"): _OF_AN_ARM,
+    ("trajectory", "goal"): _OF_AN_ARM[::-1],
+    **{("hand", noun): ("command_gripper",) for noun in ("goal", "command")},
+}
 _HAVE = frozenset({"had", "have", "has"})
 _LONGEST_PHRASE = 20
 _PARTICIPLES = ("ed", "ken", "cut", "shut", "lit")
@@ -122,8 +130,8 @@ class Slots:
         return Event(records=Incidents, source=failures, position=goal.position)
 
     def sound(self, words: Words) -> Event | None:
-        """A sensor that had no incident. A receiver may lose its fix without one."""
-        event = self.incident((*words, "fault")) if {"gps", "gnss"}.isdisjoint(words) else None
+        """A sensor that had no incident."""
+        event = self.incident((*words, "fault"))
         is_a_sensor = event and self.incident((*words, "silent")) and not (event.position or event.links)
         return replace(event, times=(0, 0), outcomes=DONE) if event and is_a_sensor else None
 
@@ -172,9 +180,19 @@ class Slots:
         """ "The goal", "your first destination": an attempt to go anywhere, unless a thing is so called."""
         slots = None if self._lexicon.nouns.is_recorded(words[-1:]) else _GOAL.match(words, self)
         if slots is None:
-            return None
+            return self._action_goal(words)
         links = (Link(Relation.TO, slots["place"], "to"),) if "place" in slots else ()
         return Event(verb=self._lexicon.verbs.verb("go"), links=links, position=slots.get("position"))
+
+    def _action_goal(self, words: Words) -> Event | None:
+        """A goal of another action server: "the last trajectory", "a gripper command"."""
+        words = words[words[0] in (*DETERMINERS, "any") :]
+        position = self.position(words[:1]) if words[1:] else None
+        *kind, noun = words[bool(position) :] or ("",)
+        names = _ACTION_GOALS.get((" ".join(kind), noun), ())
+        action = next((name for name in names if name in self._lexicon.verbs.senses), None)
+        verb = action and self._lexicon.verbs.action_named(action.replace("_", ""))
+        return Event(verb=verb, position=position) if verb else None
 
     def recorded(self, words: Words) -> Thing | None:
         return self("thing", words) if self._lexicon.nouns.is_recorded(words[words[0] == "the" :] or words) else None
@@ -202,7 +220,9 @@ class Slots:
         return Event(verb=replace(found, actions=own or frozenset({name})) if kind else found)
 
     def goals(self, words: Words) -> Event | None:
-        return self.goal(("goal",)) if words in (("goals",), ("destinations",)) else None
+        if words in (("goals",), ("destinations",)):
+            return self.goal(("goal",))
+        return self._action_goal((*words[:-1], singular(words[-1]))) if singular(words[-1]) != words[-1] else None
 
     def handling(self, words: Words) -> Event | None:
         thing = self.thing(words)

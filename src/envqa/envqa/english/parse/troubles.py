@@ -21,13 +21,13 @@ _ALIKE = {
     "imu gyro": ("imu", "gyro"),
     "sonar sonars ultrasonic": ("sonar", "ultraso", "range"),
     "motor motors": ("motor",),
-    "battery": ("battery",),
+    "battery": ("batt", "bms"),
     "cpu computer": ("cpu",),
 }
 _SPELLINGS = {word: names for words, names in _ALIKE.items() for word in words.split()}
 _HOT = ("overheat", "overtemp", "over temp", "temp high", "too hot", "thermal")
 _SIDE = "left|right|front|rear|back|top|depth|wheel|drive"
-_SENSOR = "|".join(word for word, names in _SPELLINGS.items() if names[0] not in ("motor", "battery", "cpu"))
+_SENSOR = "|".join(word for word, names in _SPELLINGS.items() if names[0] not in ("motor", "batt", "cpu"))
 _SUBJECT = re.compile(
     rf"\b(?:(?P<side>{_SIDE}) )?(?P<part>{'|'.join(_SPELLINGS)}|sensors?|topics?)\b(?: (?:scanner|scans?|sensor)\b)?"
 )
@@ -94,6 +94,8 @@ _KINDS = (
         "level state status",
         needs="",
     ),
+    _kind("diagnostic_error low_battery", rf"{_BAD}|wrong", "with in on from", needs="battery"),
+    _kind("localisation_jump", rf"{_BAD} with (?:the |your )?{_POSE}|{_POSE} (?:problems?|issues?)"),
     _kind("diagnostic_error silent_sensor", rf"{_BAD}|wrong", "with in on from", needs=r"(?!topic)\w+"),
     _kind("diagnostic_error", r"faults?"),
     _kind("", r"incidents?|mishaps?|anomaly|anomalies|(?:anything|something) bad"),

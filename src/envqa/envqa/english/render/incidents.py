@@ -114,6 +114,8 @@ def clause(incident: Incident, senses: Senses) -> str:
             main = f"the battery was {'under 20%' if is_measured else 'low'}{lasted}"
         case IncidentKind.LOCALISATION_JUMP:
             main = f"my localisation jumped by {incident.metres} m"
+        case _ if isinstance(first, Sample) and first.signal.quantity is Quantity.FIX:
+            main = f"the GPS {about} had no fix{lasted}"
         case _:
             main = f"the sensor {about} was silent{lasted}"
     return f"{main} ({said})" if said else main

@@ -193,6 +193,7 @@ def _compared(words: Wording, query: Compare, result: Result) -> str:
     items, a, b = result.evidence + result.related, query.a, query.b
     if query.by in IN_TIME:
         first, second = (f"I {told(r, words.senses)}" if isinstance(r, Step) else words.fact(r) for r in items)
+        second = second if second.startswith("I ") else second[:1].lower() + second[1:]
         return f"{first} {'after' if query.by is By.LATER else 'before'} {second}."
     if query.by is By.HAPPENED and not result.is_denial:
         return words.facts(items) or sentences(

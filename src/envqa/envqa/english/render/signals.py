@@ -121,7 +121,8 @@ def _extreme(words: Wording, source: Signals, sample: Sample, end: str) -> str:
 def _switches(words: Wording, query: Select, source: Signals, samples: list[Sample]) -> str:
     lead = ("Yes." if samples else "No.") * isinstance(query.measure, Exists)
     changes = joined([f"to {_value(words, sample)}" for sample in samples], MOST_FACTS)
-    return sentences(lead, f"{min(source.names)} {f'changed {changes}' if changes else f'did not change{words.then}'}.")
+    told = f"changed {changes}" if changes else f"did not change{words.then}"
+    return sentences(lead, f"{min(source.names)} {told}.")
 
 
 def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: Spell | None, *, no: str = "") -> str:

@@ -61,7 +61,20 @@ def silent_sensors(context: Context, span: Span) -> list[Incident]:
             holes.append(report)
         else:
             holes[at] = replace(holes[at], reason=report.reason, shown_by=(*holes[at].shown_by, *report.shown_by))
-    return holes
+    return [*holes, *(lost for lost in _lost_fixes(context, span) if not any(_is_same(each, lost) for each in holes))]
+
+
+def _lost_fixes(context: Context, span: Span) -> Iterator[Incident]:
+    """A receiver that has yet to find its first fix has lost nothing."""
+    for signal in (each for each in context.signals if each.quantity is Quantity.FIX):
+        trace = Trace(context.timeline, signal, span)
+        found: dict[int, int] = {}
+        for sample, _, _ in trace.held():
+            if sample.value != "none":
+                found.setdefault(sample.run, sample.stamp)
+        for spell in trace.spells(lambda value: value == "none"):
+            if found.get(spell.shown_by[0].run, spell.start) < spell.start:
+                yield lasting(_KIND, spell, "", signal.topic)
 
 
 def _is_of_a_robot(context: Context, run: Run) -> bool:

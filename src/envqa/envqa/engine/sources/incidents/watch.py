@@ -1,7 +1,7 @@
 """Which sources would have shown an incident. Only with one of those does finding none mean that there was none."""
 
 from envqa.engine.context import Context
-from envqa.engine.sources.incidents.alarms import actions_for, signals_for, topics_for
+from envqa.engine.sources.incidents.alarms import actions_for, diagnostic_errors, signals_for, topics_for
 from envqa.engine.sources.incidents.names import ALARMS, is_about
 from envqa.engine.sources.incidents.sensors import sensor_coverage
 from envqa.engine.world.traces import Trace
@@ -32,6 +32,9 @@ def watchers(context: Context, kind: IncidentKind, about: frozenset[str] | None)
     if kind not in ALARMS:
         health = signals_for(context, kind)
         own = [s for s in health if is_about(f"{s.name} {s.part}", about) or _stayed_cool(context, s, about)]
+        if about and not own:  # a symptom is in no diagnostic's name, but one may have reported it at another time
+            told = {e.about for e in diagnostic_errors(context, Span()) if is_about(f"{e.about} {e.reason}", about)}
+            own = [each for each in health if each.part in told]
         return {Shows.SIGNAL + each.topic for each in own}
     return topics_for(context, kind) | {Shows.ACTION + action for action in actions_for(context, kind)}
 

@@ -280,7 +280,10 @@ class SelectBinder:
         assert isinstance(source, Steps)
         if not self._latest(source, Scope()) and _is_inferred(self._latest(Steps(), scope)):
             source = Steps()
-        if period and period.since and (period.point or not self._latest(source, scope)):
+        anchor = scope.during if scope.during and scope.during.position == -1 else None
+        if anchor and isinstance(anchor.source, Incidents) and (found := self._latest(anchor.source, self._base)):
+            scope = self._leaves.at(self._base, Period("then", None, None), start_of(found) - 1000)
+        elif period and period.since and (period.point or not self._latest(source, scope)):
             then = self._at(period.point or period.since)
             scope = then if self._latest(source, then) else scope
         if self._event.outcomes == RUNNING and isinstance(goal := self._latest(source, scope), Step):

@@ -1,5 +1,7 @@
 """What "went wrong", "errors" and "what happened" mean depends on what the memory holds."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from envqa.english.lexicon.words import split_name
@@ -16,6 +18,7 @@ from envqa.records.timeline import NoteFilter, Span, Timeline
 from envqa.records.types import RECORDER, Quantity
 
 _ERRORS = LogLines(frozenset({"error", "fatal"}))
+_COMPLAINTS: frozenset[Any] = frozenset({"warn", "error", "fatal"})
 _COLLISIONS = Incidents(frozenset({IncidentKind.COLLISION}))
 _DIAGNOSTICS = Incidents(frozenset({IncidentKind.DIAGNOSTIC_ERROR}))
 _BEYOND_STEPS = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE, IncidentKind.STUCK})
@@ -36,6 +39,8 @@ class Troubles:
         event = request.event
         if event.records is LogLines:
             source = self._errors(event, request)
+        elif isinstance(event.source, Incidents):
+            source = self._complaints(event.source, request)
         elif event.is_mishap and event.records is Steps and not (event.verb or event.things):
             source = self._mishaps(request)
         else:
@@ -108,6 +113,15 @@ class Troubles:
         if self._latest(Steps(), Scope(episode=scope.episode)):
             return None
         return _ERRORS if self._latest(_ERRORS, scope) else Incidents() if self._timeline.signals() else None
+
+    def _complaints(self, source: Incidents, request: Request) -> Source | None:
+        """A part that had no incident may still have had a problem that was logged."""
+        scope = self._leaves.scope(request.scope)
+        is_any_problem = source.about and len(source.kinds or ()) > 1 and not request.event.times
+        if not is_any_problem or self._latest(source, scope) or request.wanted not in (Exists(), Records()):
+            return None
+        searches = (LogLines(_COMPLAINTS, words=frozenset(phrase.split())) for phrase in sorted(source.about or ()))
+        return next((lines for lines in searches if self._latest(lines, scope)), None)
 
     def _errors(self, event: Event, request: Request) -> Source | None:
         """Where none was logged, a diagnostic may have had one."""

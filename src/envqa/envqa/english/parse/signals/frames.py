@@ -264,6 +264,8 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
         parts["leaning"] = "last"
     if not parts["ask"] and (found := text.take("(starting|ending|start|end)(?= [a-z])")):
         parts["position"] = 1 if found[1].startswith("start") else -1
+    if parts["ask"] == "long":
+        text.take("los[et] (?:to|because of|due to|on)")  # it is the time that was lost
     is_of_gps = text.has("gps|gnss|fix|rtk")
     parts["negated"] = bool(
         text.take("not|without|no|los[et]|loss" + "|drop(?:ped)? ?outs?|outages?" * bool(is_of_gps))

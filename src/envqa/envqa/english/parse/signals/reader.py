@@ -237,6 +237,8 @@ class SignalReader:
             return request
         if request.group or not request.is_aggregate or (group[1] and gauge.frame.stat not in ("min", "max")):
             return None
+        if group[0] is Field.HOUR and gauge.frame.change:
+            return None  # "drain per hour" is a rate
         across: Any = ("least" if gauge.frame.stat == "min" else "most") if group[1] else None
         return replace(request, group=group[0], across=across)
 
