@@ -4,6 +4,7 @@ import pytest
 
 import envqa
 from tests.conftest import ROOT
+from tests.envqa.english.worlds import cases
 
 BAG = ROOT / "examples" / "warehouse"
 
@@ -26,3 +27,74 @@ def test_its_figures(memory, question, expected):
 @pytest.mark.parametrize("question", ["What went wrong?", "What did you do?", "Summarize the shift"])
 def test_no_account_leaves_out_the_collision(memory, question):
     assert "colli" in memory.ask(question).sentence
+
+
+@pytest.fixture(scope="module")
+def with_places():
+    with envqa.Memory() as opened:
+        opened.import_files(BAG, robot=BAG.with_suffix(".yaml"))
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    cases("""
+    how many goals did it reach? => 7
+    how many navigate_to_pose goals succeeded => 7
+    how many goals were aborted? => 1
+    how many goals got cancelled? => 1
+    how many goals were completed successfully? => 7
+    did all the goals succeed? => no
+    why did the aisle 3 goal fail => controller_server: Failed to make progress
+    what was the error message when the goal failed? => controller_server: Failed to make progress
+    where was it heading when it got stuck? => aisle_3
+    where did it end up? => charger
+    did it end at the charger? => yes
+    did nav2 run any recovery behaviours? => yes
+    how many times did it run the backup recovery? => 1
+    did it do a spin recovery? => no
+    did the robot ever reverse? => yes
+    did it recover from being stuck? => not_understood
+    did the lidar work the whole time? => no
+    was the IMU ok? => yes
+    how many times did the lidar fail? => 1
+    was the left motor ok? => no
+    did the right motor overheat? => no
+    did the motor overheat before it got stuck? => no
+    were there any issues with the battery? => yes
+    was there a problem with localization? => yes
+    were there any diagnostics warnings? => yes
+    did the battery die? => no
+    battery at start? => 33.5
+    how much time was lost to the e-stop? => 45
+    was it carrying anything when it crashed? => yes
+    what were you holding at the end? => unknown
+    how many times did the control loop miss its rate? => 3
+    how many pallets did it lift? => 3
+    did it drop a pallet? => unknown
+    Hey, I just got in. Did it crash? => yes
+    """),
+)
+def test_the_morning_after(with_places, question, expected):
+    answer = with_places.ask(question, conversation=question, answerer="log")
+    assert (answer.answer or answer.status) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "told"),
+    cases("""
+    when did it leave the charger? => for 25 seconds
+    what did the robot do after the collision? => back up
+    timeline of the incidents => I collided
+    how hot did the motors get? => The left motor temperature (/diagnostics/motor_driver_left_motor/temperature) peaked
+    what was the longest trip? => navigated to receiving
+    why did you stop? => navigating to shipping was cancelled
+    """),
+)
+def test_what_the_sentence_tells(with_places, question, told):
+    assert told in with_places.ask(question, conversation=question, answerer="log").sentence
+
+
+@pytest.mark.parametrize("question", ["did you go to the kitchen?", "how much weight did it carry in total?"])
+def test_what_the_bag_cannot_tell(memory, question):
+    assert not memory.ask(question, conversation=question, answerer="log").answer

@@ -123,7 +123,8 @@ class StateReader:
         if not has_steps(self._context, self._window):
             raise UnknownError(Cause.NO_STEPS)
         held, last_step = self._places.held(self._instant)
-        if not held and last_step and is_inferred(last_step) and not self._context.actions_with(Effect.TAKE):
+        any_step = None if self._context.actions_with(Effect.TAKE) else self._context.last_step(StepFilter())
+        if not held and any_step and is_inferred(any_step):
             raise UnknownError(Cause.NOT_RECORDED)  # no topic tells of taking things
         held = [h for h in held if h.thing in (query.among or [h.thing]) and h.thing not in (query.besides or ())]
         evidence = tuple(item for where in held for item in where.basis) or tuple(filter(None, [last_step]))

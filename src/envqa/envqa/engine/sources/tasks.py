@@ -1,5 +1,6 @@
 """Episodes as runs of their tasks."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -47,7 +48,7 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         is_in_doubt = self._knocks and run.outcome is Outcome.SUCCEEDED
         last = is_in_doubt and self.context.last_step(StepFilter(span=Span(episode=run.id), top_level=True))
         has_crashed = last and last.action in self._knocks
-        return replace(run, outcome=Outcome.FAILED, reason=IncidentKind.COLLISION) if has_crashed else run
+        return dataclasses.replace(run, outcome=Outcome.FAILED, reason=IncidentKind.COLLISION) if has_crashed else run
 
     def value(self, record: TaskRun, field: Field) -> Any:
         return super().value(record, Field.NAME if field is Field.TASK else field)

@@ -4,7 +4,7 @@ So they are taken out first, and what is left is put as a question about warning
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from envqa.query.base import Field
 from envqa.query.measures import Count, Values
 from envqa.query.sources import LogLines
 
+COMPLAINTS: frozenset[Any] = frozenset({"warn", "error", "fatal"})
 _CUE = re.compile(r"\b(log|rosout|warn|error|fatal|complain|say|said|print|report|nodes?\b)", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"\u201c`]([^\"\u201d`]+)[\"\u201d`]|(?<!\w)['\u2018](.+?)['\u2019](?!\w)")
 _TAIL = re.compile(
@@ -85,7 +86,7 @@ def read_search(text: str, roster: Roster) -> Search | None:
         return None
     levels = frozenset(level for name in named - ({"error"} if "fatal" in named else set()) for level in _LEVELS[name])
     if not levels and any(word.startswith("complain") for word in words):
-        levels = frozenset({"warn", "error", "fatal"})
+        levels = COMPLAINTS
     lines = LogLines(levels or None, frozenset(quotes) or None, nodes, frozenset(sought) or None)  # type: ignore[arg-type]
     asks_node = words[0] == "who" or (words[0] in ("which", "what") and words[1:2] in (["node"], ["nodes"]))
     is_ranked = "most" in words and not {"recent", "recently"} & set(words)

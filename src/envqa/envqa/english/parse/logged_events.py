@@ -6,7 +6,7 @@ Only a line can be found this way. That none has those words is no reason to say
 import re
 
 from envqa.english.lexicon.words import split_words, word_set
-from envqa.english.parse.log_search import Search, stem, without_tail
+from envqa.english.parse.log_search import COMPLAINTS, Search, stem, without_tail
 from envqa.english.parse.roster import Roster
 from envqa.query.sources import LogLines
 
@@ -16,6 +16,9 @@ _OPENINGS = {
     r"did|was|were|has|have": "were there any warnings",
     r"why|what happened (?:to|with)": "list all warnings",
 }
+_PROBLEMS = re.compile(
+    r"(?:(?:was|were) there |did you have )?(?:any|an?) (?:problem|issue|trouble)s? with (?:the |your )?(\w+)"
+)
 _A_REASON = re.compile(r": | because | due to ")
 _SMALL = word_set(
     "you it its your the a an any ever there get got been robot at all point some to did was were has have"
@@ -31,6 +34,13 @@ _MOST_READ = 500
 
 def logged_event(text: str, roster: Roster) -> Search | None:
     head, tail = without_tail(re.sub(r"n't\b", " not", text.lower().strip(" ?.!")))
+    if found := _PROBLEMS.fullmatch(head):
+        part = stem(found[1])
+        if any(part in f"{note.source} {note.text}".lower() for note in roster.lines(_MOST_READ, levels=COMPLAINTS)):
+            complaints = LogLines(COMPLAINTS, words=frozenset({part}))
+            return Search(
+                f"were there any warnings {tail}", complaints, asks_node=False, is_ranked=False, is_plain=False
+            )
     for opening, question in _OPENINGS.items():
         if found := re.match(rf"(?:{opening}) ", head):
             stems = [stem(word) for word in split_words(head[found.end() :]) if word not in _SMALL]
@@ -41,7 +51,7 @@ def logged_event(text: str, roster: Roster) -> Search | None:
 
 def _lines(stems: list[str], head: str, roster: Roster) -> LogLines | None:
     """Some line has all the words, and every such line says that it was so."""
-    notes = (note for each in stems for note in roster.lines_with(each, _MOST_READ))
+    notes = (note for each in stems for note in roster.lines(_MOST_READ, words=[each]))
     found = {(f"{note.source} {note.text}".lower(), note.text.lower()) for note in notes}
     found = {(whole, text) for whole, text in found if all(each in whole for each in stems)}
     # `lift_controller` also has the word when it says "Pallet lowered".

@@ -7,10 +7,10 @@ from envqa.english.lexicon.words import TIME_WORDS, split_words
 
 # Where "it" is a subject, and stands neither for nothing ("how long did it take") nor for an event ("when did it end").
 _IT = re.compile(
-    r"\b(?:(?P<verb>did|does|has|had|was|is|could)(?P<not>n't| not)? it\b"
+    r"\b(?!(?<=how )(?:did it go|was it\W*$))(?:(?P<verb>did|does|has|had|was|is|could)(?P<not>n't| not)? it\b"
     r"(?! (?:take(?! (?:a|an|any|the) )|happen|occur|work\W*$|last\b(?! \w+ \w| move)|true|been since"
     r"|(?:all|that|like|a|an)\b"
-    r"|(?:fail|succeed|end|go|over|released|cleared)\W*$|go (?:well|wrong|ok)|since\b|before\b|after\b|because\b))"
+    r"|(?:fail|succeed|end|over|released|cleared)\W*$|go (?:well|wrong|ok)|since\b|before\b|after\b|because\b))"
     r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )|(?<=time ))"
     r"it (?!happen|took|ended|occurred|worked)(?P<after>was |is |has )?(?=\w))"
 )
@@ -34,6 +34,8 @@ _IDIOMS = tuple(
         ("(?<=under )half|(?<=below )half", "50 percent"),
         ("(?<=how long did you )wait(?= at | in )", "stay"),
         ("when did you last move", "when did you last stop moving"),
+        ("did you (?:end|finish)(?: up)? (?P<place>(?:at|in) [^?]+)", r"were you \g<place> at the end"),
+        ("what was (?:the|your) (?:final|end) (?:position|pose|location)", "where did you end up"),
         ("worst(?= wi-? ?fi| signal| rssi)", "lowest"),
         ("^(?:grep|search)(?: for)?(?! the| in| log)", "search the log for"),
         (r"did (?:nav ?2|the nav(?:igation)? stack|the navigator)", "did you"),

@@ -29,6 +29,7 @@ _GOALS = (
         how (far|close) [away] (BE you|did you (stop|end up)) [away] (from|to) <goal:event>
         how far [away] (from|to) <goal:event> (BE you|did you (stop|end up))""", event=_GOAL),
     rule(WHY, "why (did|was) <goal:event> (fail|aborted|abort)", event={"outcomes": FAILED}),
+    rule(WHY, "what was the error [message] when <goal:event> (failed|was aborted)", event={"outcomes": FAILED}),
     rule(WHY, "why was <goal:event> (cancelled|canceled|preempted)", event={"outcomes": CANCELLED}),
     rule(Exists(), f"did (<goal:event>|{_ANY_GOAL}) fail", event={"outcomes": FAILED}),
     rule(Exists(), """

@@ -1,6 +1,7 @@
 """Which robots and runs a memory has. What few questions need is read only when one does."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from envqa.english.lexicon.signal_lexicon import SignalLexicon, signal_lexicon
@@ -61,8 +62,8 @@ class Roster:
             self._states[signal] = frozenset(map(str, values))
         return self._states[signal]
 
-    def lines_with(self, text: str, limit: int) -> list[Note]:
-        return list(self._timeline.notes(Span(), NoteFilter(words=[text], not_from=[RECORDER]), limit=limit))
+    def lines(self, limit: int, **having: Collection[str]) -> list[Note]:
+        return list(self._timeline.notes(Span(), NoteFilter(not_from=[RECORDER], **having), limit=limit))
 
     def has_episode(self, name: str) -> bool:
         return self._timeline.episode(name) is not None

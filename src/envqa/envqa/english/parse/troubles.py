@@ -108,7 +108,7 @@ _HAPPENED = word_set("""
 """)
 _ANYWHERE = word_set("anywhere somewhere")
 _AT = word_set("at in near by outside")
-_VAGUE = re.compile(r" for (?:a while|a bit|a moment|some time)\b")
+_VAGUE = re.compile(r" for (?:a while|a bit|a moment|some time)\b| (?:on|along) the way$")
 WORDS = frozenset(_SPELLINGS) | word_set("""
     estop estops estopped amcl slam localisation localization relocalise relocalize relocalised relocalized dropout
     dropouts diagnostic diagnostics collision collisions emergency incident incidents bumper overheat overheated sensor

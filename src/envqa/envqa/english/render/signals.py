@@ -100,7 +100,8 @@ def _of_readings(words: Wording, query: Select, source: Signals, result: Result)
     if measure.of in ("first", "last"):
         is_timed = query.scope.at and any(map(str.isdigit, then))
         lead = "" if query.scope.at else f"By its {measure.of} reading{then}, "
-        return f"{lead}{called(signal)} was {_value(words, sample)}{f',{then}' * bool(then and not lead and not is_timed)}."
+        tail = f",{then}" * bool(then and not lead and not is_timed)
+        return f"{lead}{called(signal)} was {_value(words, sample)}{tail}."
     pairs = zip(samples[::2], samples[1::2], strict=False)
     legs = joined([f"from {_value(words, a)} to {_value(words, b)}" for a, b in pairs], MOST_FACTS)
     verb = {"change": "changed by", "rise": "rose by", "fall": "fell by"}[measure.of]

@@ -92,7 +92,7 @@ def lines_of(source: LogLines) -> str:
 def containing(source: LogLines) -> str:
     nodes = f" from {' or '.join(sorted(source.nodes)[:3])}" if source.nodes else ""
     nodes += f" with {quoted(sorted(source.words))}" if source.words else ""
-    return nodes + (f" with {_either(source.containing)}" if source.containing else "")
+    return nodes + (f" {'and' if source.words else 'with'} {_either(source.containing)}" if source.containing else "")
 
 
 def _either(names: Iterable[str]) -> str:

@@ -44,6 +44,11 @@ class IncidentSelection(Selection[Incidents, Incident]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
         found = heapq.merge(*map(self._of_kind, self._kinds), key=lambda incident: -incident.start)
         wanted = (each for each in found if is_about(f"{each.about} {each.reason}", self.source.about))
+        if self.source.about and IncidentKind.SILENT_SENSOR in self._kinds:
+            # A sensor whose diagnostic reports its silence has failed once.
+            holes = self._of_kind(IncidentKind.SILENT_SENSOR)
+            reports = {record for hole in holes for record in hole.shown_by}
+            wanted = (e for e in wanted if e.name != IncidentKind.DIAGNOSTIC_ERROR or e.shown_by[0] not in reports)
         return wanted if newest_first else reversed(list(wanted))
 
     def _of_kind(self, kind: IncidentKind) -> Iterable[Incident]:

@@ -1,24 +1,33 @@
 """What "went wrong", "errors" and "what happened" mean depends on what the memory holds."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from envqa.english.lexicon.words import split_name
 from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.log_search import COMPLAINTS
 from envqa.english.parse.tree import ANY_EVENT, WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
 from envqa.query.measures import Exists, Records
 from envqa.query.queries import Inventory, Query, Select, Story, Summary
 from envqa.query.results import Incident
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, FAILED, RUNNING, IncidentKind, Incidents, LogLines, Runs, Source, Steps
+from envqa.query.sources import (
+    DONE,
+    FAILED,
+    RUNNING,
+    IncidentKind,
+    Incidents,
+    LogLines,
+    Runs,
+    SignalSpells,
+    Source,
+    Steps,
+)
 from envqa.records import Step
 from envqa.records.stamps import SECOND, to_iso
 from envqa.records.timeline import NoteFilter, Span, Timeline
 from envqa.records.types import RECORDER, Quantity
 
 _ERRORS = LogLines(frozenset({"error", "fatal"}))
-_COMPLAINTS: frozenset[Any] = frozenset({"warn", "error", "fatal"})
 _COLLISIONS = Incidents(frozenset({IncidentKind.COLLISION}))
 _DIAGNOSTICS = Incidents(frozenset({IncidentKind.DIAGNOSTIC_ERROR}))
 _BEYOND_STEPS = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE, IncidentKind.STUCK})
@@ -115,13 +124,16 @@ class Troubles:
         return _ERRORS if self._latest(_ERRORS, scope) else Incidents() if self._timeline.signals() else None
 
     def _complaints(self, source: Incidents, request: Request) -> Source | None:
-        """A part that had no incident may still have had a problem that was logged."""
-        scope = self._leaves.scope(request.scope)
-        is_any_problem = source.about and len(source.kinds or ()) > 1 and not request.event.times
-        if not is_any_problem or self._latest(source, scope) or request.wanted not in (Exists(), Records()):
+        """A part that had no incident may still have had a warning, in the log or from its diagnostic."""
+        scope, is_any_problem = self._leaves.scope(request.scope), source.about and len(source.kinds or ()) > 1
+        if not is_any_problem or request.wanted not in (Exists(), Records()) or self._latest(source, scope):
             return None
-        searches = (LogLines(_COMPLAINTS, words=frozenset(phrase.split())) for phrase in sorted(source.about or ()))
-        return next((lines for lines in searches if self._latest(lines, scope)), None)
+        parts = [frozenset(phrase.split()) for phrase in sorted(source.about or ())]
+        health = (signal.name for signal in self._timeline.signals() if signal.quantity is Quantity.HEALTH)
+        names = frozenset(name for name in health if any(all(word in name for word in part) for part in parts))
+        others: list[Source] = [LogLines(COMPLAINTS, words=part) for part in parts]
+        others += [SignalSpells(names, values=frozenset({"warn", "stale"}))] if names else []
+        return next((other for other in others if self._latest(other, scope)), None)
 
     def _errors(self, event: Event, request: Request) -> Source | None:
         """Where none was logged, a diagnostic may have had one."""

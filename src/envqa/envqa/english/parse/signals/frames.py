@@ -189,6 +189,12 @@ def frame_of(words: Words) -> Frame | None:
         text.take("(?:the )?(?:left or (?:the )?right|front or (?:the )?(?:rear|back))(?: 1)?")
         if found := text.has("(hott|warm|cold|cool|fast|slow|high|low|heavi|light|clos|hard)er"):
             text.take(found[0].strip(), f"{found[1]}est")
+    if (
+        text.has("total|altogether")
+        and text.has("carr(?:y|ied)|lift(?:ed)?|haul(?:ed)?")
+        and text.has("how much(?! time)")
+    ):
+        return None  # no reading is the sum of its loads
     text.take("right now|at the moment|now|currently")
     text.take("(?:(?:in )?(?:either|any|both) directions?|stops included|including (?:the )?stops|in absolute terms)")
     if not (_take_bounds(text, parts, implied) and _take_ask(text, parts, implied)):

@@ -123,6 +123,8 @@ def _of_gps(frame: Frame, lexicon: SignalLexicon, states: States) -> Gauge | Non
 def _by_name(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
     hints = frame.hints | {word for word in ("max", "min") if frame.is_spelled and word in frame.terms}
     fits = lexicon.fitting(frame.terms, hints, frame.unit)
+    if frame.terms == {"position"} and all("wheel" in entry_of(signal).own for signal in fits):
+        return None  # it is the robot's that is meant
     if frame.unit == DEGREES and not fits:
         fits = lexicon.fitting(frame.terms | {"temperature"}, hints, frame.unit)
     if frame.change == "switch":

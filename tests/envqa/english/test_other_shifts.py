@@ -1,0 +1,91 @@
+"""What people ask of a cleaner, a courier and an arm, and steps that a robot file makes of alarms."""
+
+from dataclasses import replace
+
+import pytest
+
+from envqa.records import Outcome, Step
+from envqa.records.types import Quantity
+from envqa.viewer.moments import as_shown
+from tests.envqa.english.test_incidents import at, heard, log, robot, signal, trip
+from tests.envqa.english.worlds import Robot, cases, episode
+
+
+@pytest.fixture(scope="module")
+def courier():
+    health = {"topic": "/diagnostics", "quantity": Quantity.HEALTH}
+    return robot(
+        [trip("library", 0, 100)],
+        heard("/status", "action:navigate"),
+        signal("/mode", {0: "idle", 10: "driving", 200: "manual", 260: "idle"}),
+        signal("/gps/fix/status", {0: "none", 20: "fix", 300: "none", 330: "fix"}, "/gps/fix", quantity=Quantity.FIX),
+        signal("/diagnostics/wifi", {0: "ok: OK", 50: "warn: Weak signal", 90: "ok: OK"}, part="wifi", **health),
+        signal("/diagnostics/camera", {0: "ok: OK", 70: "warn: Slow", 80: "ok: OK"}, part="camera", **health),
+        log(
+            (110, "info", "orders", "Order 17 delivered"),
+            (400, "warn", "orders", "Order 18 not collected: customer timeout"),
+            (410, "error", "vacuum_driver", "Failed to empty the bin"),
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    cases("""
+    how often did the mode change? => 3
+    when did the mode last change? => 2026-03-31T14:04:20+02:00
+    did the mode change after 14:05? => no
+    was the wifi weak? => yes
+    was the camera ok? => no
+    any GPS problems? => yes
+    how many incidents were there? => 1
+    was order 17 delivered? => yes
+    was order 1 delivered? => unknown
+    was order 18 collected? => unknown
+    did it empty the bin? => unknown
+    why wasn't order 18 collected? => Order 18 not collected: customer timeout
+    were there any problems with the vacuum? => yes
+    """),
+)
+def test_a_courier(courier, question, expected):
+    assert courier.says(question).replace("not_understood", "unknown") == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    cases("""
+    how many trajectories were executed? => 2
+    why did the trajectory fail? => path tolerance
+    what went wrong with the arm? => follow_joint_trajectory arm_controller
+    what was the peak force? => 120
+    """),
+)
+def test_an_arm(question, expected):
+    move = Step(id="a", action="follow_joint_trajectory", args=("arm_controller",), start=at(0), end=at(5), run=1)
+    arm = robot(
+        [move, replace(move, id="b", start=at(10), end=at(15), outcome=Outcome.FAILED, reason="path tolerance")],
+        heard("/status", "action:follow_joint_trajectory"),
+        signal("/joint_states/elbow/effort", {0: 130.0}, "/joint_states", quantity=Quantity.EFFORT, unit="N·m"),
+        signal("/wrench/force/z", {0: 5.0, 14: 120.0}, "/wrench"),
+    )
+    assert arm.says(question) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    cases("""
+    what is your success rate? => 50
+    how many steps per outcome? => succeeded: 1, failed: 1
+    how many tasks failed? => 1
+    how many tasks did you complete? => 0
+    """),
+)
+def test_an_alarm_is_no_success(question, expected):
+    script = "5 navigate_to hall\n5 emergency_stop\n5 navigate_to lab ! failed\n1 collide"
+    assert Robot(episode("e", "patrol", "2026-03-31T14:00:00+02:00", script)).says(question) == expected
+
+
+def test_the_viewer_gives_an_alarm_no_tick():
+    actions = ("collide", "emergency_stop", "release_emergency_stop", "contact")
+    shown = [as_shown(Step(id="s", action=action, start=0, end=1)).outcome for action in actions]
+    assert shown == [Outcome.FAILED, Outcome.FAILED, Outcome.SUCCEEDED, Outcome.SUCCEEDED]
