@@ -49,6 +49,8 @@ def with_places():
     what was the error message when the goal failed? => controller_server: Failed to make progress
     where was it heading when it got stuck? => aisle_3
     where did it end up? => charger
+    were you plugged in at 14:20? => yes
+    what was its heading at 14:03? => not_understood
     did it end at the charger? => yes
     did nav2 run any recovery behaviours? => yes
     how many times did it run the backup recovery? => 1

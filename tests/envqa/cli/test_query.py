@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from envqa.records import Episode, Note, Step
+from envqa.records.types import Readings, Signal
 from envqa.store import Store
 
 ROOT = Path(__file__).parents[3]
@@ -63,6 +64,18 @@ def test_in_csv_text_stays_text_and_numbers_stay_numbers(envqa, tmp_path):
     rows = list(csv.reader(io.StringIO(table), quoting=csv.QUOTE_NONNUMERIC))
     assert rows == [["name", "count"], *([f"'{text}", 1] for text in formulas), *([text, 1] for text in plain)]
     assert status == 0 and sentence.startswith("Per name")
+
+
+def test_in_csv_a_reading_is_a_number_or_stays_text(envqa, tmp_path):
+    with Store(tmp_path / "robot.db") as memory:
+        for name, kind, value in (("/current", "number", -2.5), ("/mode", "state", "=1+1")):
+            signal = Signal(name=name, topic=name, kind=kind)
+            memory.write([Readings(signal=signal, start=T, end=T + 10**9, offsets=(0,), values=(value,))])
+    source = {"type": "signals", "names": ["/current", "/mode"]}
+    query = {"type": "select", "source": source, "measure": {"type": "stat"}, "group_by": "name"}
+    table = envqa("query", json.dumps(query), "--memory", "robot.db", "--csv")[1]
+    rows = list(csv.reader(io.StringIO(table), quoting=csv.QUOTE_NONNUMERIC))
+    assert rows[1:] == [["/current", -2.5], ["/mode", "'=1+1"]]
 
 
 def test_the_manuals_examples_fit_the_schema_and_are_answered(envqa):

@@ -35,6 +35,8 @@ def courier():
     how often did the mode change? => 3
     when did the mode last change? => 2026-03-31T14:04:20+02:00
     did the mode change after 14:05? => no
+    did it finish in manual? => no
+    did it finish in idle? => yes
     was the wifi weak? => yes
     was the camera ok? => no
     any GPS problems? => yes

@@ -45,7 +45,7 @@ def logged_event(text: str, roster: Roster) -> Search | None:
         if found := re.match(rf"(?:{opening}) ", head):
             stems = [stem(word) for word in split_words(head[found.end() :]) if word not in _SMALL]
             lines = _lines(stems, head, roster) if len(stems) > 1 else None
-            return lines and Search(f"{question} {tail}", lines, asks_node=False, is_ranked=False, is_plain=False)
+            return Search(f"{question} {tail}", lines, False, False, False) if lines else None
     return None
 
 

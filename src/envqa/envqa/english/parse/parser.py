@@ -179,6 +179,8 @@ class Reader(Struct, frozen=True):
 
 
 def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Request:
+    if ("your", "heading") in pairwise(words):
+        raise NotUnderstoodError("I cannot tell which way I faced; ask where I was going")
     is_brief, is_doubt = "briefly" in words, "really" in words
     words = trimmed(tuple(word for word in words if word not in ("briefly", "really")))
     if (is_doubt or words[:1] == ("does",)) and (doubt := _bare_doubt(words, parser.slots, context)):

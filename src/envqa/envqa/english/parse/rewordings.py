@@ -36,6 +36,8 @@ _IDIOMS = tuple(
         ("when did you last move", "when did you last stop moving"),
         ("did you (?:end|finish)(?: up)? (?P<place>(?:at|in) [^?]+)", r"were you \g<place> at the end"),
         ("what was (?:the|your) (?:final|end) (?:position|pose|location)", "where did you end up"),
+        ("plugged in", "charging"),
+        ("(?<=times did you )stop at(?= [a-z])", "go to"),
         ("worst(?= wi-? ?fi| signal| rssi)", "lowest"),
         ("^(?:grep|search)(?: for)?(?! the| in| log)", "search the log for"),
         (r"did (?:nav ?2|the nav(?:igation)? stack|the navigator)", "did you"),

@@ -59,7 +59,7 @@ def having(source: Incidents) -> str:
 
 
 def none_shown(source: Incidents) -> str:
-    if source.kinds == {IncidentKind.STUCK}:
+    if source.kinds == frozenset({IncidentKind.STUCK}):
         return "nothing shows that I got stuck"
     return f"nothing shows {with_article(_words(source).noun)}{_about(source)}"
 

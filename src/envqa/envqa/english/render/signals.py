@@ -135,7 +135,7 @@ def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: S
         return f"By {joined(sorted(source.names), 3)}, I was {no}{activity}"
     name, signal = spell.name if spell else either(source.names), _signal(result)
     if signal and signal.name == name:
-        if signal.quantity is Quantity.CHARGING and source.values == {True}:
+        if signal.quantity is Quantity.CHARGING and source.values == frozenset({True}):
             return f"By {name}, I was {no}charging"
         name = called(signal)
     return f"{name} was {no}{condition(source, _signal(result), words.reading.unit)}"

@@ -256,7 +256,9 @@ class SignalBinder:
         is_of_a_while = (gauge.anchor or (phrase.period and phrase.period.assumes_day)) and not is_momentary
         if frame.activity == "still" and wanted == Exists() and is_of_a_while and not frame.is_ever:
             frame = replace(frame, always=True)  # "were you parked between two and three"
-        is_of_health = gauge.values == {"ok"} and wanted == Exists() and not (frame.is_ever or frame.is_present)
+        is_of_health = (
+            gauge.values == frozenset({"ok"}) and wanted == Exists() and not (frame.is_ever or frame.is_present)
+        )
         if is_of_health and not (is_momentary or phrase.edge):
             frame = replace(frame, always=True)  # "was the motor ok"
         is_a_band = frame.above is not None and frame.below is not None

@@ -195,6 +195,8 @@ def frame_of(words: Words) -> Frame | None:
         and text.has("how much(?! time)")
     ):
         return None  # no reading is the sum of its loads
+    if text.has("(?:you|it|robot) (?:finish|end)(?: up)? (?:at|in)"):
+        return None  # of a place, and not of a state that came to an end
     text.take("right now|at the moment|now|currently")
     text.take("(?:(?:in )?(?:either|any|both) directions?|stops included|including (?:the )?stops|in absolute terms)")
     if not (_take_bounds(text, parts, implied) and _take_ask(text, parts, implied)):
