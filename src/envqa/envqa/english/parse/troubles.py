@@ -21,14 +21,16 @@ _ALIKE = {
     "imu gyro": ("imu", "gyro"),
     "sonar sonars ultrasonic": ("sonar", "ultraso", "range"),
     "motor motors": ("motor",),
-    "battery": ("battery",),
+    "battery": ("batt", "bms"),
     "cpu computer": ("cpu",),
 }
 _SPELLINGS = {word: names for words, names in _ALIKE.items() for word in words.split()}
 _HOT = ("overheat", "overtemp", "over temp", "temp high", "too hot", "thermal")
 _SIDE = "left|right|front|rear|back|top|depth|wheel|drive"
-_SENSOR = "|".join(word for word, names in _SPELLINGS.items() if names[0] not in ("motor", "battery", "cpu"))
-_SUBJECT = re.compile(rf"\b(?:(?P<side>{_SIDE}) )?(?P<part>{'|'.join(_SPELLINGS)}|sensors?|topics?)\b")
+_SENSOR = "|".join(word for word, names in _SPELLINGS.items() if names[0] not in ("motor", "batt", "cpu"))
+_SUBJECT = re.compile(
+    rf"\b(?:(?P<side>{_SIDE}) )?(?P<part>{'|'.join(_SPELLINGS)}|sensors?|topics?)\b(?: (?:scanner|scans?|sensor)\b)?"
+)
 _IT = r"(?:anything|something|anyone|someone|anybody|(?:an |any )?obstacles?|things)"
 _POSE = r"(?:locali[sz]ation|amcl|poses?|position|slam)(?: pose| estimate)?"
 _BAD = r"(?:errors?|faults?|problems?|issues?|fail|failed|failures?)"
@@ -92,6 +94,8 @@ _KINDS = (
         "level state status",
         needs="",
     ),
+    _kind("diagnostic_error low_battery", rf"{_BAD}|wrong", "with in on from", needs="battery"),
+    _kind("localisation_jump", rf"{_BAD} with (?:the |your )?{_POSE}|{_POSE} (?:problems?|issues?)"),
     _kind("diagnostic_error silent_sensor", rf"{_BAD}|wrong", "with in on from", needs=r"(?!topic)\w+"),
     _kind("diagnostic_error", r"faults?"),
     _kind("", r"incidents?|mishaps?|anomaly|anomalies|(?:anything|something) bad"),
@@ -104,7 +108,7 @@ _HAPPENED = word_set("""
 """)
 _ANYWHERE = word_set("anywhere somewhere")
 _AT = word_set("at in near by outside")
-_VAGUE = re.compile(r" for (?:a while|a bit|a moment|some time)\b")
+_VAGUE = re.compile(r" for (?:a while|a bit|a moment|some time)\b| (?:on|along) the way$")
 WORDS = frozenset(_SPELLINGS) | word_set("""
     estop estops estopped amcl slam localisation localization relocalise relocalize relocalised relocalized dropout
     dropouts diagnostic diagnostics collision collisions emergency incident incidents bumper overheat overheated sensor

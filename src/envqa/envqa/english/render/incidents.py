@@ -59,7 +59,7 @@ def having(source: Incidents) -> str:
 
 
 def none_shown(source: Incidents) -> str:
-    if source.kinds == {IncidentKind.STUCK}:
+    if source.kinds == frozenset({IncidentKind.STUCK}):
         return "nothing shows that I got stuck"
     return f"nothing shows {with_article(_words(source).noun)}{_about(source)}"
 
@@ -114,6 +114,8 @@ def clause(incident: Incident, senses: Senses) -> str:
             main = f"the battery was {'under 20%' if is_measured else 'low'}{lasted}"
         case IncidentKind.LOCALISATION_JUMP:
             main = f"my localisation jumped by {incident.metres} m"
+        case _ if isinstance(first, Sample) and first.signal.quantity is Quantity.FIX:
+            main = f"the GPS {about} had no fix{lasted}"
         case _:
             main = f"the sensor {about} was silent{lasted}"
     return f"{main} ({said})" if said else main
@@ -142,3 +144,7 @@ def listed(items: Sequence[Item], senses: Senses, now: int) -> str:
 
 def kinds_in(items: Sequence[Item]) -> str:
     return by_kind(Counter(item.name for item in items if isinstance(item, Incident)).items())
+
+
+def incidents_too(items: Sequence[Item]) -> str:
+    return f"Meanwhile I had {kinds_in(items)}."

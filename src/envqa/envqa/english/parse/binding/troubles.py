@@ -4,12 +4,24 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.words import split_name
 from envqa.english.parse.binding.leaves import Leaves
-from envqa.english.parse.tree import WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
-from envqa.query.measures import Exists
-from envqa.query.queries import Inventory, Select, Story, Summary
+from envqa.english.parse.log_search import COMPLAINTS
+from envqa.english.parse.tree import ANY_EVENT, WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
+from envqa.query.measures import Exists, Records
+from envqa.query.queries import Inventory, Query, Select, Story, Summary
 from envqa.query.results import Incident
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import DONE, FAILED, RUNNING, IncidentKind, Incidents, LogLines, Runs, Source, Steps
+from envqa.query.sources import (
+    DONE,
+    FAILED,
+    RUNNING,
+    IncidentKind,
+    Incidents,
+    LogLines,
+    Runs,
+    SignalSpells,
+    Source,
+    Steps,
+)
 from envqa.records import Step
 from envqa.records.stamps import SECOND, to_iso
 from envqa.records.timeline import NoteFilter, Span, Timeline
@@ -22,6 +34,7 @@ _BEYOND_STEPS = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE, Incid
 _BUT_FAILURES = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE})
 _ITS_OWN_CAUSE = ({IncidentKind.STUCK}, {IncidentKind.DIAGNOSTIC_ERROR}, None)
 _A_MOMENT = 3600 * SECOND
+_AROUND = 120 * SECOND
 
 
 class Troubles:
@@ -35,6 +48,8 @@ class Troubles:
         event = request.event
         if event.records is LogLines:
             source = self._errors(event, request)
+        elif isinstance(event.source, Incidents):
+            source = self._complaints(event.source, request)
         elif event.is_mishap and event.records is Steps and not (event.verb or event.things):
             source = self._mishaps(request)
         else:
@@ -67,6 +82,14 @@ class Troubles:
             return Select(source, replace(leaves.base(request.scope), at=to_iso(self._now)), Exists())
         return None
 
+    def untold(self, request: Request, query: Query) -> Select | None:
+        """The incidents that an account of all its steps would leave out."""
+        is_an_account = request.wanted == Records() and request.event == ANY_EVENT
+        if not (is_an_account and isinstance(query, Select) and isinstance(query.source, Steps)) or query.pick:
+            return None
+        is_sensed = self._timeline.signals() and not (query.scope.reach or query.scope.at)
+        return Select(_BUT_FAILURES, query.scope) if is_sensed and self._latest(_BEYOND_STEPS, query.scope) else None
+
     def _is_a_story(self, request: Request) -> bool:
         timeline, phrase = self._timeline, request.scope
         is_sensed = timeline.signals() or any(timeline.notes(Span(), NoteFilter(not_from=[RECORDER]), limit=1))
@@ -81,6 +104,11 @@ class Troubles:
 
     def _around(self, request: Request) -> Scope:
         scope = self._leaves.scope(request.scope)
+        period = request.scope.period
+        if period and period.point and period.since and period.until and ":" in period.words and not scope.at:
+            # "Around 14:05" is a matter of minutes, where there is so much to tell.
+            since, until = max(period.since, period.point - _AROUND), min(period.until, period.point + _AROUND)
+            scope = replace(scope, since=to_iso(since), until=to_iso(until))
         is_next = request.scope.adjacent and (scope.after or scope.before)
         return replace(scope, reach="episode") if is_next else scope
 
@@ -94,6 +122,18 @@ class Troubles:
         if self._latest(Steps(), Scope(episode=scope.episode)):
             return None
         return _ERRORS if self._latest(_ERRORS, scope) else Incidents() if self._timeline.signals() else None
+
+    def _complaints(self, source: Incidents, request: Request) -> Source | None:
+        """A part that had no incident may still have had a warning, in the log or from its diagnostic."""
+        scope, is_any_problem = self._leaves.scope(request.scope), source.about and len(source.kinds or ()) > 1
+        if not is_any_problem or request.wanted not in (Exists(), Records()) or self._latest(source, scope):
+            return None
+        parts = [frozenset(phrase.split()) for phrase in sorted(source.about or ())]
+        health = (signal.name for signal in self._timeline.signals() if signal.quantity is Quantity.HEALTH)
+        names = frozenset(name for name in health if any(all(word in name for word in part) for part in parts))
+        others: list[Source] = [LogLines(COMPLAINTS, words=part) for part in parts]
+        others += [SignalSpells(names, values=frozenset({"warn", "stale"}))] if names else []
+        return next((other for other in others if self._latest(other, scope)), None)
 
     def _errors(self, event: Event, request: Request) -> Source | None:
         """Where none was logged, a diagnostic may have had one."""

@@ -116,7 +116,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     ask: str = ""  # "whether", or one of `_ASKS`; empty for a value
     stat: str = ""
     leaning: str = ""  # the statistic, if no moment is named
-    change: str = ""
+    change: str = ""  # one of `_CHANGES`, or "switch" for each time that a state became another
     above: float | None = None
     below: float | None = None
     reaches: float | None = None  # from whichever side
@@ -189,6 +189,14 @@ def frame_of(words: Words) -> Frame | None:
         text.take("(?:the )?(?:left or (?:the )?right|front or (?:the )?(?:rear|back))(?: 1)?")
         if found := text.has("(hott|warm|cold|cool|fast|slow|high|low|heavi|light|clos|hard)er"):
             text.take(found[0].strip(), f"{found[1]}est")
+    if (
+        text.has("total|altogether")
+        and text.has("carr(?:y|ied)|lift(?:ed)?|haul(?:ed)?")
+        and text.has("how much(?! time)")
+    ):
+        return None  # no reading is the sum of its loads
+    if text.has("(?:you|it|robot) (?:finish|end)(?: up)? (?:at|in)"):
+        return None  # of a place, and not of a state that came to an end
     text.take("right now|at the moment|now|currently")
     text.take("(?:(?:in )?(?:either|any|both) directions?|stops included|including (?:the )?stops|in absolute terms)")
     if not (_take_bounds(text, parts, implied) and _take_ask(text, parts, implied)):
@@ -245,6 +253,10 @@ def _take_ask(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
     is_amount = not parts["ask"] and not parts.keys() & {"above", "below", "reaches"}
     if is_amount and text.take("how much did (?:you|it|the robot|the battery) (?:re)?charge", "battery"):
         parts["change"] = "rise"
+    if parts["ask"] in ("when", "count", "many", "whether") and text.take(
+        "(?:changed?|changes)(?! (?:back )?(?:in)?to )"
+    ):
+        parts["change"] = "switch"
     for change, pattern in _CHANGES if is_amount else ():
         if found := text.take(pattern):
             parts["change"] = change
@@ -260,6 +272,8 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
         parts["leaning"] = "last"
     if not parts["ask"] and (found := text.take("(starting|ending|start|end)(?= [a-z])")):
         parts["position"] = 1 if found[1].startswith("start") else -1
+    if parts["ask"] == "long":
+        text.take("los[et] (?:to|because of|due to|on)")  # it is the time that was lost
     is_of_gps = text.has("gps|gnss|fix|rtk")
     parts["negated"] = bool(
         text.take("not|without|no|los[et]|loss" + "|drop(?:ped)? ?outs?|outages?" * bool(is_of_gps))
