@@ -99,7 +99,7 @@ CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UN
 CREATE TABLE runs (
     run INTEGER PRIMARY KEY, id TEXT UNIQUE, start INTEGER NOT NULL, "end" INTEGER NOT NULL, medium TEXT NOT NULL,
     origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL,
-    stored INTEGER NOT NULL, checksum INTEGER NOT NULL
+    stored INTEGER NOT NULL, checksum INTEGER NOT NULL, places TEXT NOT NULL DEFAULT '[]'
 );
 CREATE TABLE sighted (
     type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)

@@ -32,6 +32,17 @@ class Medium(StrEnum):
     EARLIER = auto()  # all that a memory held in format 2
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A circle that the robot's file names, in metres."""
+
+    name: str
+    x: float
+    y: float
+    radius: float = 1.0
+    frame_id: str = "map"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     """One robot's part of a bag, of a log, or of a stretch of live recording."""
@@ -46,6 +57,7 @@ class Run:
     # A robot's runs on line 0 follow one another in true time. One that cannot be put among them starts another line.
     line: int = 0
     checksum: int = 0  # of a log's path and bytes, while the run holds nothing but that file
+    places: tuple[Place, ...] = ()  # by which its poses and goals were named
 
 
 class Loss(StrEnum):

@@ -198,7 +198,7 @@ class Forgetting:
             return
         whole = f'start >= :since AND "end" < :until AND {rule.whose("start")}'
         self._db.execute(f"DELETE FROM coverage WHERE {whole}", rule._asdict())
-        self._db.execute(f"UPDATE runs SET id = NULL WHERE {whole}", rule._asdict())
+        self._db.execute(f"UPDATE runs SET id = NULL, places = '[]' WHERE {whole}", rule._asdict())
 
     def _delete_derived(self, rule: ForgetRule, touched: set[str]) -> None:
         """By time too: the disk budget may have dropped the frames already, and frames can change episodes.

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from sqlite3 import Row
 
 from envqa.records import Episode, Outcome, Run, Step
-from envqa.records.names import LONGEST_PAUSE, MARK, may_recur
+from envqa.records.names import LONGEST_PAUSE, MARK, given_id, may_recur
 from envqa.records.stamps import END_OF_TIME, SECOND
+from envqa.records.types import Medium
 from envqa.store.run_reader import NAMESAKES
 from envqa.store.run_writer import Owner
 
@@ -29,8 +30,11 @@ class Identities:
         self._db = connection
 
     def of_run(self, run: Run) -> str:
+        """A live run is called after its start, which a step of its clock moves."""
         row = self._db.execute("SELECT id FROM runs WHERE run = ? AND id NOT NULL", (run.run,)).fetchone()
-        return str(row[0]) if row else self._find("runs", run.id, Owner(run.run, -1), lambda _: False)
+        if row and (run.medium is not Medium.LIVE or given_id(row[0]) == given_id(run.id)):
+            return str(row[0])
+        return self._find("runs", run.id, Owner(run.run, -1), lambda _: False)
 
     def of_step(self, step: Step, deed: int | None, owner: Owner) -> str:
         is_running = step.outcome is Outcome.RUNNING

@@ -43,7 +43,7 @@ UNION SELECT 'notes' WHERE EXISTS (SELECT * FROM main.notes WHERE source NOT IN 
 _RUNS = f"""
 SELECT * FROM (
     SELECT 0 AS run, 'earlier' AS id, min(start) AS start, max("end") AS "end", 'earlier' AS medium, 0 AS origin,
-        0 AS lane, max(start) AS recency, 0 AS stored, 0 AS checksum
+        0 AS lane, max(start) AS recency, 0 AS stored, 0 AS checksum, '[]' AS places
     FROM {_EXTENTS}
 ) WHERE start NOT NULL
 """

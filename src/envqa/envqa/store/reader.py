@@ -82,6 +82,7 @@ class SqliteTimeline(RunReader):
         for table, column in (("sightings", "type"), ("sightings", "place"), ("poses", "place")):
             found = self._db.execute(f"SELECT DISTINCT +{column} FROM {table} WHERE {where}", where.values)
             names += (("object", name) for (name,) in found)
+        names += (("object", place.name) for run in self.runs(Span()) for place in run.places)
         return [*names, *(("task", episode.task) for episode in self.episodes())]
 
     def _narrowed(self, where: Filter) -> Filter:

@@ -14,7 +14,8 @@ _UNUSED_NAMES = (
     "DELETE FROM names WHERE kind = 'task' AND NOT EXISTS (SELECT * FROM episodes WHERE task = name)",
     "DELETE FROM names WHERE kind = 'object' AND NOT EXISTS (SELECT * FROM deed_args WHERE name = names.name) "
     "AND NOT EXISTS (SELECT * FROM sightings WHERE type = name) "
-    "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name) AND name NOT IN (SELECT place FROM poses)",
+    "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name) AND name NOT IN (SELECT place FROM poses) "
+    "AND name NOT IN (SELECT json_extract(value, '$.name') FROM (SELECT DISTINCT places FROM runs), json_each(places))",
 )
 _PAGES_AT_ONCE = 2000
 

@@ -7,7 +7,7 @@ from sqlite3 import Row
 from envqa.records import Box, Coverage, Episode, Frame, Note, Outcome, Pose, Run, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import Tally
-from envqa.records.types import Loss, Map, Medium, Quantity, Readings, Signal, TaskRun
+from envqa.records.types import Loss, Map, Medium, Place, Quantity, Readings, Signal, TaskRun
 from envqa.store.blocks import unpacked
 from envqa.store.conditions import IS_CUT, RUN_OUTCOME
 
@@ -24,7 +24,8 @@ RUN_NAME = "coalesce(nullif(task, ''), nullif(label, ''), id)"
 TASK = f"id, {RUN_NAME}, {RUN_START}, {RUN_END}, {RUN_OUTCOME}, iif({IS_CUT}, '', coalesce(last_reason, '')), run"
 _OF_LANE = "(SELECT {} FROM lanes WHERE lanes.lane = runs.lane)"
 RUN = f"""
-run, checksum, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")}
+run, checksum, coalesce(id, ''), start, "end", medium, origin, {_OF_LANE.format("robot")}, {_OF_LANE.format("line")},
+places
 """
 COVERAGE = 'source, shows, start, "end", loss, count, number, run'
 SIGHTING = "id, stamp, type, object_id, place, states, attributes, episode, image_id, box, run"
@@ -56,7 +57,7 @@ def task(row: Row) -> TaskRun:
 
 
 def run(row: Row) -> Run:
-    key, checksum, name, start, end, medium, origin, robot, line = row
+    key, checksum, name, start, end, medium, origin, robot, line, named = row
     return Run(
         run=key,
         id=name,
@@ -67,7 +68,13 @@ def run(row: Row) -> Run:
         robot=robot,
         line=line,
         checksum=checksum,
+        places=places(named),
     )
+
+
+@lru_cache(maxsize=64)
+def places(text: str) -> tuple[Place, ...]:
+    return tuple(Place(**place) for place in json.loads(text))
 
 
 def coverage(row: Row) -> Coverage:

@@ -1,5 +1,6 @@
 """Runs and their coverage as rows, and what follows when a run's robot or its clock turns out to be another."""
 
+import json
 import sqlite3
 import time
 from dataclasses import asdict, dataclass
@@ -37,10 +38,10 @@ SELECT 1 + max({FIRST_DATE}, (SELECT coalesce(max(recency), 0) FROM episodes WHE
     (SELECT coalesce(max(max(recency, "end")), 0) FROM runs))
 """
 _KEEPS = """
-INSERT INTO runs VALUES (:run, :id, :start, :end, :medium, :origin, :lane, :recency, :now, :checksum)
+INSERT INTO runs VALUES (:run, :id, :start, :end, :medium, :origin, :lane, :recency, :now, :checksum, :places)
 ON CONFLICT (run) DO UPDATE SET id = coalesce(:id, id), start = min(start, :start), "end" = max("end", :end),
     lane = :lane, recency = iif(:recency = :start, min(start, :start), recency),
-    checksum = iif(checksum = :checksum, checksum, 0)
+    checksum = iif(checksum = :checksum, checksum, 0), places = iif(:places = '[]', places, :places)
 """
 # What was forgotten of a run's episodes must be kept out of its new lane too.
 _STAYS_FORGOTTEN = """
@@ -91,6 +92,7 @@ class RunWriter:
         ).fetchone()
         known, row = self.owner(run.run), asdict(run) | {"id": name, "lane": lane, "now": time.time_ns()}
         row["recency"] = run.start if has_date(run.start) else self._db.execute(_AFTER_ALL).fetchone()[0]
+        row["places"] = json.dumps(row["places"] if name else [])
         self._db.execute(_KEEPS, row)
         if known.start is not None and known.lane != lane:
             self._change(known, {table.name: f"lane = {lane}" for table in TABLES.values()}, f"lane = {lane}")

@@ -13,12 +13,12 @@ OWNER = "run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0"  # the
 SCHEMA = f"""
 -- A robot's runs that lie on one clock. Lane 0 also has the records of no known run.
 CREATE TABLE lanes (lane INTEGER PRIMARY KEY, robot TEXT NOT NULL, line INTEGER NOT NULL, UNIQUE (robot, line));
--- A run that was forgotten loses its id. `recency` is its start or, without a date, just after all that the memory had
--- when it was `stored`, by the wall clock.
+-- A run that was forgotten loses its id and its places, which are JSON. `recency` is its start or, without a date, just
+-- after all that the memory had when it was `stored`, by the wall clock.
 CREATE TABLE runs (
     run INTEGER PRIMARY KEY, id TEXT UNIQUE, start INTEGER NOT NULL, "end" INTEGER NOT NULL, medium TEXT NOT NULL,
     origin INTEGER NOT NULL, lane INTEGER NOT NULL REFERENCES lanes, recency INTEGER NOT NULL,
-    stored INTEGER NOT NULL, checksum INTEGER NOT NULL
+    stored INTEGER NOT NULL, checksum INTEGER NOT NULL, places TEXT NOT NULL DEFAULT '[]'
 );
 CREATE INDEX runs_by_lane ON runs (lane, recency);
 CREATE INDEX runs_by_recency ON runs (recency);

@@ -61,6 +61,8 @@ class RecordWriter:
             return False
         is_forgotten = self._forgotten.covers_all(record, self._owner.lane)
         if isinstance(record, Run):
+            for place in () if is_forgotten else record.places:
+                self._name("object", place.name)
             return self._runs.run(record, None if is_forgotten else self._ids.of_run(record)) and not is_forgotten
         if not is_forgotten:
             self._runs.coverage(record)

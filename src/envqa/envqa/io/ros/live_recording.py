@@ -14,6 +14,7 @@ from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.robot.rosout import note_from
 from envqa.io.ros.signals.meanings import OWN_DIAGNOSTICS
 from envqa.io.ros.stream import FRAME_INTERVAL, UNKNOWN_SENDER, RecordStream, Sender
+from envqa.io.runs.naming import live_name
 from envqa.records import Record, Step
 from envqa.records.names import key_of
 from envqa.records.stamps import has_date
@@ -128,7 +129,8 @@ class LiveRecording(Recording):
         for run in list(self._stored.runs(Span(part=Part(lanes)))):
             if run.origin == self._origin and run.run not in own and not has_date(run.end):
                 yield ClockStep(run=run.run, stamp=self._now(), by=by)
-                yield replace(moved(run, by), line=0)
+                name = run.id and live_name(run.start + by) + f"/{run.robot}" * ("/" in run.id)
+                yield replace(moved(run, by), id=name, line=0)
 
     def _new_robot(self, owner: str) -> Robot:
         stream = RecordStream(

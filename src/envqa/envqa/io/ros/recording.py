@@ -13,9 +13,10 @@ from envqa.io.ros.hearing import Hearing, Silences
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.stream import FRAME_INTERVAL, UNKNOWN_SENDER, RecordStream, Sender
 from envqa.io.ros.topics import IMAGE_TYPES
+from envqa.io.runs.naming import live_name
 from envqa.records import Coverage, Episode, InputError, Record, Run, Step
 from envqa.records.names import key_of
-from envqa.records.stamps import SECOND, has_date, to_datetime
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.types import INFERRED, ClockStep, Loss, Medium, Shows, moved
 
 HEARTBEAT = SECOND  # how often a run's end and its coverage are given out
@@ -209,7 +210,7 @@ class Recording:
         name = self._fleet.name(owner) if owner else self._map.name or self._fleet.name(owner)
         now = robot.stream.clock.now
         start, end = (stamp + robot.correction for stamp in (min(robot.start or now, now), max(robot.told, now)))
-        source = self._name or "live" + f"-{to_datetime(start):%Y-%m-%d-%H%M%S}" * has_date(start)
+        source = self._name or live_name(start)
         return Run(
             run=robot.key,
             id=source + f"/{name}" * bool(owner),
@@ -219,6 +220,7 @@ class Recording:
             robot=name,
             origin=self._origin,
             line=self._line(end),
+            places=self._map.places,
         )
 
     def _line(self, end: int) -> int:

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from envqa.records.stamps import has_date, to_datetime
+
 _SUFFIXES = re.compile(r"(\.(mcap|db3|bag|active|zstd?|csv|tsv|jsonl?|ndjson|txt|log))+$", re.IGNORECASE)
 
 
@@ -12,3 +14,7 @@ def run_name(source: Path) -> str:
     name = os.fsencode(source.resolve().name if source.name in ("", "..") else source.name).decode(errors="replace")
     name = _SUFFIXES.sub("", name).strip() or "run"
     return f"{name}-run" if name == "latest" else name
+
+
+def live_name(start: int) -> str:
+    return f"live-{to_datetime(start):%Y-%m-%d-%H%M%S}" if has_date(start) else "live"

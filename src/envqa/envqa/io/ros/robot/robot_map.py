@@ -10,22 +10,14 @@ import msgspec
 
 from envqa.records import InputError, Outcome
 from envqa.records.pddl import parse_step
+from envqa.records.types import Place
 from envqa.records.validation import Settings, validated
 from envqa.records.yaml_files import read_yaml
 
-PLACE_RADIUS = 1.0
 MAX_RULES = 1000
 FIELD = re.compile(r"\{(\w+(?:\.\w+)*)\}")
 _TOPIC = re.compile(r"/?\w+(/\w+)*")
 _OUTCOMES = tuple(outcome for outcome in Outcome if outcome is not Outcome.RUNNING)
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    name: str
-    x: float
-    y: float
-    radius: float = PLACE_RADIUS
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -118,11 +110,12 @@ def read_robot_map(path: Path) -> RobotMap:
         if len(rules) + len(entries) > MAX_RULES:
             raise InputError(f"{where}: past the limit of {MAX_RULES:,} rules")
         rules += (_rule(topic, entry, where) for entry in entries)
-    places = (_place(name, entry, f"{path}, places.{_line(name):.60}") for name, entry in (file.places or {}).items())
+    frame, named = _line(file.frame) or "map", (file.places or {}).items()
+    places = (_place(name, entry, frame, f"{path}, places.{_line(name):.60}") for name, entry in named)
     if len(file.signals or ()) > MAX_RULES:
         raise InputError(f"{path}, signals: past the limit of {MAX_RULES:,} rules")
     signals = (_signal(key, entry, f"{path}, signals.{_line(key):.60}") for key, entry in (file.signals or {}).items())
-    return RobotMap(tuple(places), tuple(rules), _line(file.frame) or "map", _line(file.name), tuple(signals))
+    return RobotMap(tuple(places), tuple(rules), frame, _line(file.name), tuple(signals))
 
 
 def as_argument(text: str) -> str:
@@ -141,12 +134,12 @@ def _signal(key: str, entry: Any, where: str) -> SignalRule:
     return SignalRule(key, as_argument(rule.name), _line(rule.unit), rule.scale)
 
 
-def _place(name: str, entry: Any, where: str) -> Place:
+def _place(name: str, entry: Any, frame: str, where: str) -> Place:
     if not any(map(str.isalnum, as_argument(name))):
         raise InputError(f"{where}: a place needs a name")
     try:
         given = dict(zip("xy", entry, strict=True)) if isinstance(entry, list) else entry
-        place = Place(as_argument(name), **{key: float(value) for key, value in given.items()})
+        place = Place(as_argument(name), frame_id=frame, **{key: float(value) for key, value in given.items()})
     except (AttributeError, TypeError, ValueError):
         raise InputError(f"{where}: expected metres, as [9.0, 0.5] or {{x: 9.0, y: 0.5, radius: 2}}") from None
     if not all(map(math.isfinite, (place.x, place.y, place.radius))) or place.radius <= 0:
