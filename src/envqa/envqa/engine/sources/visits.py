@@ -1,5 +1,6 @@
 """The robot's stays in named places, by its poses."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, groupby
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from envqa.engine.selection import Selection
 from envqa.engine.stretches import clipped, union, without
-from envqa.engine.world.positions import Whereabouts, has_left, is_inferred, pose_then
+from envqa.engine.world.positions import Whereabouts, has_left, is_inferred, pose_in, pose_then
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, Stretch, UnknownError
 from envqa.query.sources import Visits
@@ -17,7 +18,7 @@ from envqa.records import Pose
 from envqa.records.points import is_odometry, point_of
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, StepFilter
-from envqa.records.types import Loss, Shows
+from envqa.records.types import Loss, Place, Shows
 
 _LATENCY = 2 * SECOND  # a pose's stamp may be so much before it was heard
 _WIPED = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)
@@ -51,7 +52,7 @@ class VisitSelection(Selection[Visits, Spell]):
         return Whereabouts(thing="", places=(record.name,), basis=record.shown_by[:1])
 
     def require_coverage(self) -> tuple[Item, ...]:
-        """A name is known to be of a place on the map only if a pose or a navigator's goal has had it."""
+        """A name is known to be of a place on the map only if a pose, a navigator's goal or a run has it."""
         survey, wanted = self._survey, self.source.places
         if not survey.placed or survey.is_lost:
             raise UnknownError(Cause.NO_PLACE)
@@ -67,6 +68,9 @@ class VisitSelection(Selection[Visits, Spell]):
 
     def _names(self) -> Iterator[tuple[int, str]]:
         yield from ((stay.first.run, stay.first.place) for stay in self._survey.stays)
+        for run in filter(None, map(self.timeline.run, self._survey.placed)):
+            if run.places and (pose := pose_in(self.timeline, Span(part=self.timeline.part_of(run.run)))):
+                yield from ((run.run, place.name) for place in run.places if _would_name(place, pose, run.places))
         for goal in filter(is_inferred, self.timeline.steps(StepFilter(actions=["navigate"]))):
             if len(goal.args) == 1 and not point_of(goal.args[0]) and not goal.source.endswith(("hub", "info")):
                 yield goal.run, goal.args[0]
@@ -123,3 +127,11 @@ class VisitSelection(Selection[Visits, Spell]):
             if first and last:
                 stays.append(_Stay(first, last, END_OF_TIME))
         return _Survey([stay for stay in stays if stay.first.place], placed, is_lost)
+
+
+def _would_name(place: Place, pose: Pose, places: tuple[Place, ...]) -> bool:
+    """Whether a pose like that one has the place's name wherever it is in it. A smaller place there would hide it."""
+    rivals = (other for other in places if other is not place and other.radius <= place.radius)
+    return place.frame_id.rpartition("/")[2] == pose.frame_id.rpartition("/")[2] and all(
+        math.dist((place.x, place.y), (other.x, other.y)) >= place.radius + other.radius for other in rivals
+    )
