@@ -1,6 +1,9 @@
 """Where the robot was, by its poses."""
 
+import cmath
 import math
+from bisect import bisect_right
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -66,3 +69,31 @@ def pose_then(timeline: Timeline, episode: str | None, stamp: int) -> Pose | Non
 
 def whereabouts(pose: Pose) -> Whereabouts:
     return Whereabouts(thing="", places=(pose.place or position_name(pose.frame_id, pose.x, pose.y),), basis=(pose,))
+
+
+def reckoned(timeline: Timeline, pose: Pose, stamp: int) -> Pose:
+    """A localiser speaks only now and then. Odometry tells how the robot went on from its pose until that moment."""
+    if is_odometry(pose.frame_id) or is_geographic(pose.frame_id) or pose.place or not pose.source:
+        return pose
+    span = Span(since=pose.stamp - 2 * SECOND, until=min(stamp, pose.stamp + _STALE) + 2 * SECOND)
+    track = [
+        each
+        for each in timeline.poses(span)
+        if each.run == pose.run and is_odometry(each.frame_id) and not is_geographic(each.frame_id)
+    ]
+    if not track or track[0].stamp > pose.stamp or any(each.jumped for each in track[1:]):
+        return pose
+    (then, yaw), (now, _) = _between(track, pose.stamp), _between(track, stamp)
+    way = (now - then) * cmath.rect(1, pose.yaw - yaw)
+    return replace(pose, x=pose.x + way.real, y=pose.y + way.imag)
+
+
+def _between(track: list[Pose], stamp: int) -> tuple[complex, float]:
+    """The point and the yaw at a moment after the track's start."""
+    at = bisect_right(track, stamp, key=lambda pose: pose.stamp)
+    one, other = track[at - 1], track[min(at, len(track) - 1)]
+    # A moving robot has a pose each second, so it stood for the rest of a longer pause.
+    since = max(one.stamp, other.stamp - SECOND)
+    share = max(stamp - since, 0) / (other.stamp - since) if other is not one else 0
+    point = complex(one.x + share * (other.x - one.x), one.y + share * (other.y - one.y))
+    return point, one.yaw + share * math.remainder(other.yaw - one.yaw, math.tau)

@@ -18,7 +18,7 @@ from envqa.engine.sources.incidents.signs import sign
 from envqa.engine.sources.incidents.stuck import Stalls
 from envqa.engine.sources.incidents.watch import watchers
 from envqa.engine.sources.silences import errors_in, has_steps, hears_log, is_watched
-from envqa.engine.world.positions import Whereabouts, pose_then, whereabouts
+from envqa.engine.world.positions import Whereabouts, pose_then, reckoned, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Incident, Item, UnknownError, end_of
 from envqa.query.senses import Category, Effect
@@ -105,7 +105,7 @@ class IncidentSelection(Selection[Incidents, Incident]):
     def locate(self, record: Incident) -> Whereabouts | None:
         """Without a pose, all that is known of getting stuck is where it was going."""
         if pose := pose_then(self.timeline, None, record.start):
-            return whereabouts(pose)
+            return whereabouts(reckoned(self.timeline, pose, record.start))
         if record.name == IncidentKind.STUCK:
             return Whereabouts(thing="", places=(goal,)) if (goal := self._goal_of(record)) else None
         return None if self._goal_of(record) else super().locate(record)
