@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from envqa.engine.stretches import union, without
@@ -13,6 +14,7 @@ from envqa.records.types import Loss, Quantity, Readings, Shows, Signal, Value
 
 LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
 _FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
+_SEAM = SECOND  # between two splits of a bag, across which a flag holds
 _GONE = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)
 
 
@@ -48,6 +50,7 @@ class Trace:
         self._until = min(span.until or END_OF_TIME, episode.end + 1 if episode and episode.end else END_OF_TIME)
         found = timeline.coverage(Span(since=self._since - LINGER, until=span.until, part=span.part), shows_of(signal))
         heard = union((each.start, each.end + 1) for each in found if each.loss is None and each.shows)
+        heard = union([*heard, *((a, b) for (_, a), (b, _) in pairwise(heard) if b - a < _SEAM)])
         self._heard = without(heard, union((each.start, each.end + 1) for each in found if each.loss in _GONE))
         self._starts = [since for since, _ in self._heard]
 
