@@ -137,3 +137,18 @@ def test_a_software_vulkan_device_is_named_and_is_no_gpu():
     }
     done = subprocess.run([sys.executable, "-c", code], env=os.environ | driver, capture_output=True, text=True)
     assert "it finds no GPU, only SwiftShader Device" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("topic", "kind", "names"),
+    [
+        ("/robot_pose", "geometry_msgs/msg/PoseStamped", ["poses"]),
+        ("/goal_pose", "geometry_msgs/msg/PoseStamped", ["steps"]),
+        ("/odom", "nav_msgs/msg/Odometry", ["poses", "signals"]),
+        ("/battery", "sensor_msgs/msg/BatteryState", ["signals"]),
+        ("/rosout", "rcl_interfaces/msg/Log", ["log lines"]),
+        ("/map", "nav_msgs/msg/OccupancyGrid", []),
+    ],
+)
+def test_a_topic_is_named_for_what_it_becomes(topic, kind, names):
+    assert [source.name for source in questions.sources_of(topic, kind, None)] == names

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from envqa.doctor import machine
 from envqa.doctor.findings import Finding
-from envqa.io.ros import topics
-from envqa.io.ros.detections import DETECTIONS, LABELS
-from envqa.io.ros.robot import definitions
+from envqa.io.ros.position.conventions import locates
+from envqa.io.ros.robot.robot_map import RobotMap
+from envqa.io.ros.stream import RecordStream
+from envqa.records.types import Shows
 
 
 class RecordKind(NamedTuple):
@@ -24,16 +25,15 @@ SIGHTINGS = RecordKind("sightings", "Publish your detector's results on `sightin
 POSES = RecordKind("poses", "Publish nav_msgs/Odometry, on any topic")
 FRAMES = RecordKind("frames", "Publish sensor_msgs/Image or CompressedImage, on any topic")
 LOG = RecordKind("log lines", "Run the robot's nodes in this namespace, with /rosout enabled")
+SIGNALS = RecordKind("signals", "Publish odometry, sensor_msgs/BatteryState, /diagnostics or any small message")
 
-_SOURCES = {
-    topics.SIGHTINGS.type: SIGHTINGS,
-    topics.ODOMETRY.type: POSES,
-    **dict.fromkeys((definitions.LOCALISATION, definitions.FIX, *definitions.TRANSFORMS), POSES),
-    **dict.fromkeys((definitions.GRID, LABELS), None),
-    **dict.fromkeys(DETECTIONS, SIGHTINGS),
-    definitions.LOG: LOG,
-    topics.EPISODES.type: None,
-    **dict.fromkeys(topics.IMAGE_TYPES, FRAMES),
+_SHOWN_BY = {
+    **dict.fromkeys((Shows.STEPS, Shows.ACTIONS, Shows.ACTION), STEPS),
+    Shows.SIGHTINGS: SIGHTINGS,
+    Shows.POSES: POSES,
+    Shows.FRAMES: FRAMES,
+    Shows.NOTES: LOG,
+    Shows.SIGNAL: SIGNALS,
 }
 
 
@@ -48,6 +48,7 @@ KINDS = (
     QuestionKind("What did you do?", "deeds, their order, times and failures", STEPS),
     QuestionKind("Where did you see the mug?", "things that it saw and did not handle", SIGHTINGS),
     QuestionKind("How far did you travel?", "its position and distances", POSES),
+    QuestionKind("What was your top speed?", "its speed, its battery and other readings", SIGNALS),
     QuestionKind("Were there any warnings?", "its log", LOG),
     QuestionKind("What colour was the door?", "looks, by vlm", FRAMES, (machine.TORCH, "vlm", "search")),
     QuestionKind("What did you do? (t5)", "deeds from frames alone", FRAMES, (machine.TORCH, "t5")),
@@ -55,12 +56,15 @@ KINDS = (
 )
 
 
-def source_of(message_type: str) -> RecordKind | None:
-    """Of a topic that the recorder reads. Actions, plans and mapped topics all become steps."""
-    return _SOURCES.get(message_type, STEPS)
+def sources_of(topic: str, message_type: str, robot: RobotMap | None) -> list[RecordKind]:
+    """What the recorder makes of a topic that it reads."""
+    shown = RecordStream(robot=robot).shows(topic, message_type)
+    shown |= {Shows.POSES} if locates(topic, message_type) else set()
+    kinds = {"".join(each.partition(":")[:2]) for each in shown}  # without an action's name or a signal's topic
+    return list(dict.fromkeys(source for kind, source in _SHOWN_BY.items() if kind in kinds))
 
 
-def examine(sources: Collection[RecordKind | None] | None, troubles: Collection[str]) -> Iterator[Finding]:
+def examine(sources: Collection[RecordKind] | None, troubles: Collection[str]) -> Iterator[Finding]:
     """`sources` is None if nobody listened. Then it tells of recordings."""
     for kind in KINDS:
         causes = []
