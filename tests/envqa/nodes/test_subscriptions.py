@@ -205,3 +205,17 @@ def test_a_namespace_with_its_own_recorder_is_another_robots():
     assert [scope.has_topic(name) for name in ("/arm/steps", "/envqa_eval/steps")] == [True, False]
     loggers = ("planner", "arm.driver", "envqa_eval.qa", "recorder")
     assert [scope.has_logger("/rosout", name) for name in loggers] == [True, True, False, False]
+
+
+def test_a_namespace_without_a_tf_of_its_own_has_its_frames_from_the_global_one():
+    def own():
+        frames = ("odom", "map", "base_link", "alpha/base_link", "beta/base_link")
+        return [frame for frame in frames if scope.has_topic("/tf") and scope.has_frame("/tf", frame)]
+
+    scope = RobotGraph("/alpha", [])
+    scope.survey([("/alpha/odom", ["nav_msgs/msg/Odometry"])])
+    assert own() == ["odom", "map", "base_link", "alpha/base_link"]
+    scope.survey([("/odom", ["nav_msgs/msg/Odometry"])])
+    assert own() == ["map", "alpha/base_link"]
+    scope.survey([("/alpha/tf", ["tf2_msgs/msg/TFMessage"])])
+    assert own() == []

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from envqa.io.ros import topics
-from envqa.io.ros.robot.definitions import DIAGNOSTICS, GRID, LOG
+from envqa.io.ros.robot.definitions import DIAGNOSTICS, GRID, LOG, TRANSFORMS
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.video import jpeg
 from envqa.io.video.depth import is_depth_topic
 from envqa.nodes.base import EnvqaNode
 from envqa.nodes.listening.inbox import Delivery, Inbox, Quality, gid_of
-from envqa.nodes.listening.robot_graph import ROSOUT, RobotGraph
+from envqa.nodes.listening.robot_graph import ROSOUT, TF, RobotGraph
 from envqa.nodes.listening.silences import SilenceWatch
 from envqa.records import InputError
 
@@ -37,7 +37,7 @@ class Listener(Protocol):
     def skip(self, delivery: Delivery, why: str) -> None: ...
 
     def pass_over(self, delivery: Delivery) -> None:
-        """A log line that is not this robot's."""
+        """A log line or a transform that is not this robot's."""
 
 
 class Subscriptions:
@@ -169,7 +169,12 @@ class Subscriptions:
         message = delivery.message()
         if topic.type == topics.COMPRESSED_IMAGE.type:
             self._decodable[topic.name] = jpeg.has_known_codec(message.data)
-        if topic.type != LOG or self._scope.has_logger(topic.name, message.name):
+        is_own = topic.type != LOG or self._scope.has_logger(topic.name, message.name)
+        if topic.name in TF and topic.type in TRANSFORMS:
+            own = (each for each in message.transforms if self._scope.has_frame(topic.name, each.child_frame_id))
+            message.transforms = list(own)
+            is_own = bool(message.transforms)
+        if is_own:
             self._listener.hear(delivery, message)
         else:
             self._listener.pass_over(delivery)
@@ -177,7 +182,7 @@ class Subscriptions:
     def _absences(self) -> Iterator[str]:
         if time.monotonic() < self._expected_by:
             return
-        if not self._ever_published - {ROSOUT, DIAGNOSTICS}:
+        if not self._ever_published - {ROSOUT, DIAGNOSTICS, *TF}:
             yield (
                 f"No camera, odometry, action or step is published in {self._node.get_namespace()}. "
                 "Check the namespace and ROS_DOMAIN_ID against `ros2 topic list`."
