@@ -16,7 +16,7 @@ from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.runs.naming import live_name
 from envqa.records import Coverage, Episode, InputError, Record, Run, Step
 from envqa.records.names import key_of
-from envqa.records.stamps import SECOND, has_date
+from envqa.records.stamps import SECOND
 from envqa.records.types import INFERRED, ClockStep, Loss, Medium, Shows, moved
 
 HEARTBEAT = SECOND  # how often a run's end and its coverage are given out
@@ -156,7 +156,9 @@ class Recording:
         else:
             if topic not in robot.listening:
                 self._open(robot, topic, shows)
-            if (signal := Shows.SIGNAL + topic) in shows and robot.hearing.pulse(topic, signal, now):
+            if (signal := Shows.SIGNAL + topic) in shows and robot.stream.is_blank(topic):
+                shows = shows - {signal}  # or a sensor's last good value would seem to have held
+            elif signal in shows and robot.hearing.pulse(topic, signal, now):
                 shows = robot.listening[topic] = shows - {signal}  # its silence no longer says that nothing has changed
             robot.hearing.extend(topic, shows, now, now)  # a publisher's history reaches back to before the recorder
         if Shows.NOTES in shows:  # a navigator's log lines tell of its goals

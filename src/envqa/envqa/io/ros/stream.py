@@ -111,6 +111,10 @@ class RecordStream:
         signal = Shows.SIGNAL + topic if self._is_signal(topic, message_type) else None
         return self._activity.shows(topic, message_type) | {each for each in (own, signal) if each}
 
+    def is_blank(self, topic: str) -> bool:
+        """Whether its last message measured nothing."""
+        return topic in self._signals.blank
+
     def convert(
         self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
     ) -> list[Record]:

@@ -17,6 +17,7 @@ _LEVELS = ("ok", "warn", "error", "stale")
 _FIXES = ("none", "fix", "sbas", "gbas")
 _CHARGING, _UNTOLD = 1, 0
 _MOST_PARTS = 64
+_NO_VOLTAGE = 65.535  # MAVLink's, which MAVROS passes on
 _AMOUNT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%|[°º]?[A-Za-z/]{1,6})?\s*", re.IGNORECASE)
 _UNIT_IN_KEY = re.compile(r"[(\[]([^)\]]{1,8})[)\]]\s*$")
 _WORDS = (
@@ -61,10 +62,11 @@ def _twist(topic: str, message: Any) -> Fields:
 
 def _battery(_: str, message: Any) -> Fields:
     share = message.percentage
-    if not share >= 0 and message.capacity > 0:
-        share = message.charge / message.capacity
+    if not share >= 0:
+        share = message.charge / message.capacity if message.capacity > 0 else math.nan
+    voltage = math.nan if abs(message.voltage - _NO_VOLTAGE) < 1e-4 else message.voltage
     yield Field("percentage", Quantity.BATTERY, "%", is_optional=True), share  # its scale is the caller's to tell
-    yield Field("voltage", Quantity.VOLTAGE, "V", is_optional=True), message.voltage
+    yield Field("voltage", Quantity.VOLTAGE, "V", is_optional=True), voltage
     yield Field("current", Quantity.CURRENT, "A", is_optional=True), message.current
     yield Field("temperature", Quantity.TEMPERATURE, "°C", is_optional=True), getattr(message, "temperature", math.nan)
     if message.power_supply_status != _UNTOLD:
@@ -113,6 +115,19 @@ def _fix(_: str, message: Any) -> Fields:
         yield Field("latitude", Quantity.LATITUDE, "°"), message.latitude
         yield Field("longitude", Quantity.LONGITUDE, "°"), message.longitude
         yield Field("altitude", Quantity.ALTITUDE, "m", is_optional=True), message.altitude
+
+
+_WRENCH = [
+    Field(f"{name}{axis}", unit=unit, part=axis[1:], is_optional=True)
+    for name, unit in (("force", "N"), ("torque", "N·m"))
+    for axis in ("", "/x", "/y", "/z")
+]
+
+
+def _wrench(_: str, message: Any) -> Fields:
+    wrench = getattr(message, "wrench", message)
+    values = (each for v in (wrench.force, wrench.torque) for each in (math.hypot(v.x, v.y, v.z), v.x, v.y, v.z))
+    return zip(_WRENCH, values, strict=True)
 
 
 def _range(_: str, message: Any) -> Fields:
@@ -179,6 +194,7 @@ def _single(name: str, quantity: Quantity, unit: str) -> Callable[[str, Any], Fi
 MEANINGS: dict[str, Callable[[str, Any], Fields]] = {
     "nav_msgs/msg/Odometry": lambda _, message: _twist("", message),
     **{f"geometry_msgs/msg/Twist{kind}": _twist for kind in ("", "Stamped", "WithCovariance", "WithCovarianceStamped")},
+    **{f"geometry_msgs/msg/Wrench{kind}": _wrench for kind in ("", "Stamped")},
     "sensor_msgs/msg/BatteryState": _battery,
     "sensor_msgs/msg/JointState": _joints,
     "sensor_msgs/msg/Imu": _imu,

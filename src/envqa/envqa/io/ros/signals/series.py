@@ -50,6 +50,15 @@ class Series:
         self._interval, self._end, self.is_told = silence if self._end else 0, stamp, False
         return closed
 
+    def rescale(self, by: float) -> None:
+        """The open block's numbers have turned out to be in another unit."""
+
+        def scaled(point: _Point) -> tuple[int, float]:
+            return point[0], round(float(point[1]) * by, 6)
+
+        self._points, self._pending = [*map(scaled, self._points)], [*map(scaled, self._pending)]
+        self._last, self._area, self._usual_step = scaled(self._last), self._area * by, self._usual_step * by
+
     def _add_number(self, stamp: int, value: float, silence: int) -> None:
         last: float = self._last[1]  # type: ignore[assignment]
         self._area += last * silence

@@ -26,7 +26,7 @@ _OTHER_TOPICS = re.compile(r"(^|/)(question|answer|robot_description\w*|diagnost
 _COUNT = Field("count")
 _STRIDE = SECOND // 2  # over which speed is worked out from positions
 _FASTEST = 20.0  # metres a second; a leap any faster is a reset
-_FULLEST = 1.05
+_FULLEST = 1.5  # a share may pass one, where a battery holds more than it was made for
 _AGGREGATED = "diagnostics_agg"
 _WAIT = 3 * SECOND  # for /diagnostics, which an aggregator only repeats
 
@@ -42,6 +42,7 @@ class Signals:
         self._in_percent: set[tuple[str, str]] = set()
         self._strides: dict[str, tuple[int, tuple[float, ...], float] | None] = {}  # None once the twist is in use
         self._total = 0
+        self.blank: set[str] = set()  # the topics whose last message held nothing but NaN
         self._aggregated: list[tuple[str, str, Any, int]] = []  # held back until it is known to be the only source
         self._has_diagnostics: bool | None = None
 
@@ -65,10 +66,12 @@ class Signals:
             self._added[topic] = [
                 path for rule in self._rules if (path := rule.path_in(topic)) and not rule.is_excluded
             ]
-        closed = []
+        closed, values, blanks = [], 0, 0
         for field, value in self._fields(topic, message_type, message, now):
+            values += 1
             if not isinstance(value, str | bool):
                 if not math.isfinite(value := float(value)):
+                    blanks += 1
                     continue
                 if field.quantity is Quantity.BATTERY:
                     value = self._percent(topic, field, value)
@@ -80,6 +83,7 @@ class Signals:
                 scale = self._scales.get(series)
                 if block := series.add(now, value * scale if scale else value):  # type: ignore[operator]
                     closed.append(block)
+        (self.blank.add if 0 < blanks == values else self.blank.discard)(topic)
         return closed
 
     def take(self, now: int | None) -> list[Readings]:
@@ -130,8 +134,10 @@ class Signals:
 
     def _percent(self, topic: str, field: Field, value: float) -> float:
         """BatteryState has a share of one, but many drivers put a percentage there."""
-        if value > _FULLEST:
+        if value > _FULLEST and (topic, field.path) not in self._in_percent:
             self._in_percent.add((topic, field.path))
+            if series := self._series[topic].get((field, float)):  # it was nearly empty, and not nearly full
+                series.rescale(1 / 100)
         return value if (topic, field.path) in self._in_percent else round(value * 100, 4)
 
     def _begin(self, topic: str, field: Field, value: Value) -> Series | None:
