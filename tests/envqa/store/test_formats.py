@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import threading
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -176,3 +177,25 @@ def test_a_bag_that_is_imported_again_takes_over_what_a_released_file_has_of_it(
     with envqa.Memory(path) as memory:
         assert not [*memory.history().poses(), *memory.history().steps()]
     assert b"Failed to make progress" not in path.read_bytes()
+
+
+def test_a_bag_that_is_imported_again_with_a_name_leaves_no_unnamed_robot(tmp_path):
+    with envqa.Memory(released("bag", tmp_path)) as memory:
+        memory.import_files(delivery_round().bag(tmp_path / "round"), robot_name="amr1")
+        assert memory.describe().robots == ("amr1",) and said(memory, OF_THE_BAG)["how far did you drive?"] == "9"
+
+
+def test_two_robots_like_rows_in_a_released_file_become_one_step_each(tmp_path):
+    path, row = released("bag", tmp_path), "2026-03-05T08:00:00Z,2026-03-05T08:01:00Z,wash,door"
+    (tmp_path / "plain.csv").write_text(f"start,end,action,args\n{row}\n{row}\n")
+    (tmp_path / "fleet.csv").write_text(f"start,end,action,args,robot\n{row},amr1\n{row},amr2\n")
+    with envqa.Memory() as plain:  # which reads the rows as the release did
+        plain.import_files(tmp_path / "plain.csv")
+        steps = [replace(step, run=0) for step in plain.history().steps()]
+    with Store(path) as store:
+        store.write(steps)
+        store.connection.execute('UPDATE runs SET "end" = ?', (steps[0].end,))
+        store.connection.execute('UPDATE coverage SET "end" = ?', (steps[0].end,))
+    with envqa.Memory(path) as memory:
+        memory.import_files(tmp_path / "fleet.csv")
+        assert [step.action for step in memory.history().steps()].count("wash") == 2

@@ -47,6 +47,10 @@ class Destination(RecordSink, Timeline, Protocol):
 
     def retract_steps(self, ids: Collection[str]) -> None: ...
 
+    def retract_superseded(self, run: int) -> None: ...
+
+    def retract_emptied_past(self) -> None: ...
+
 
 @dataclass
 class ImportReport:
@@ -243,8 +247,12 @@ def _misread(found: Run, run: Run, rows: LogRun, memory: Destination) -> list[st
 
 def _name(found: Run, run: Run, memory: Destination) -> None:
     """A run that repeats what a memory of format 2 held has taken those records over, and now takes them along."""
-    if found.robot and not run.robot and any(each.medium is Medium.EARLIER for each in memory.runs(Span())):
+    if not any(each.medium is Medium.EARLIER for each in memory.runs(Span(since=run.start, until=run.end + 1))):
+        return
+    memory.retract_superseded(run.run)
+    if found.robot and not run.robot:
         memory.write([replace(run, robot=found.robot, line=0 if has_date(run.end) else run.run)])
+        memory.retract_emptied_past()
 
 
 def _store(records: Iterable[Record], run: int, memory: Destination, report: ImportReport) -> None:

@@ -35,6 +35,28 @@ def delete_misread(db: sqlite3.Connection, checksum: int, besides: Collection[in
         delete_unused_names(db)
 
 
+def delete_superseded(db: sqlite3.Connection, run: int) -> None:
+    """What format 2 had of the run in another form would stay behind when the run is named or forgotten.
+
+    It thinned poses otherwise, and numbered two robots' like rows as one robot's.
+    """
+    db.execute(
+        "DELETE FROM steps WHERE serial IN (SELECT old.serial FROM steps AS own JOIN steps AS old USING (deed, start) "
+        "WHERE own.run = ? AND own.lane = 0 AND old.run = 0 AND old.id GLOB 'log-*' "
+        "AND rtrim(old.id, '0123456789') = rtrim(own.id, '0123456789'))",
+        (run,),
+    )
+    first, last = db.execute("SELECT min(stamp), max(stamp) FROM poses WHERE run = ? AND lane = 0", (run,)).fetchone()
+    db.execute("DELETE FROM poses WHERE stamp BETWEEN ? AND ? AND run = 0 AND episode = ''", (first, last))
+
+
+def delete_emptied_past(db: sqlite3.Connection) -> None:
+    """What a memory of format 2 held is no robot of its own once other runs have taken all of it over."""
+    if not any(db.execute(f"SELECT * FROM {table} WHERE lane = 0 AND run = 0").fetchone() for table in TABLES):
+        db.execute("DELETE FROM coverage WHERE run = 0")
+        db.execute("DELETE FROM runs WHERE run = 0")
+
+
 def note_cut(db: sqlite3.Connection, episode: str, stamp: int) -> None:
     """The episode lacks a top-level step that ended then, so what is left may not tell how it went."""
     db.execute("UPDATE episodes SET cut = max(coalesce(cut, :at), :at) WHERE id = :id", {"at": stamp, "id": episode})

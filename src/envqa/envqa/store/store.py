@@ -158,6 +158,14 @@ class Store(SqliteTimeline):
                 self._db.executemany("DELETE FROM steps WHERE id = ?", [(name,) for name in ids])
                 removal.delete_unused_names(self._db)
 
+    def retract_superseded(self, run: int) -> None:
+        with self.transaction():
+            removal.delete_superseded(self._db, run)
+
+    def retract_emptied_past(self) -> None:
+        with self.transaction():
+            removal.delete_emptied_past(self._db)
+
     def keep_derived(self, model: str, episode: str, data: bytes, *, forgettings: int) -> None:
         """Replaces what the model had for the episode.
 

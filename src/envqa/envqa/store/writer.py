@@ -20,6 +20,12 @@ from envqa.store.schema import padding_before
 _END = '"end"'
 _ADOPTED = "iif(run = 0, :run, run)"  # a file that is imported again takes over what format 2 had of it
 _ECHO = SECOND // 2  # two recorders hear one message at slightly different times
+_TOUCHING = """
+SELECT serial, start, "end", run FROM readings WHERE signal = :signal AND lane = :lane AND "end" >= :start
+AND start <= :end AND start >= (
+    SELECT coalesce(max(start), :start) FROM readings WHERE signal = :signal AND lane = :lane AND start <= :start
+)
+"""
 
 
 class RecordWriter:
@@ -119,7 +125,7 @@ class RecordWriter:
         return False
 
     def _readings(self, block: Readings) -> bool:
-        """A block grows as it is heard. What another recording of the robot has of its time is left out."""
+        """A block grows as it is heard. Blocks never overlap: what the robot has of its time already is left out."""
         self._runs.take_in(self._owner, block.start)
         if (signal := self._signals.get(block.signal)) is None:
             names = {name: getattr(block.signal, name) for name in block.signal.__dataclass_fields__}
@@ -127,25 +133,24 @@ class RecordWriter:
             statement = "SELECT signal FROM signals WHERE name = :name AND topic = :topic AND kind = :kind"
             signal = self._signals[block.signal] = self._db.execute(statement, names).fetchone()[0]
         parts, key = [block], (signal, self._owner.lane)
-        if self._owner.is_shared:
-            touching = 'start <= ? AND "end" >= ?'
-            others = f'SELECT start, "end" FROM readings WHERE signal = ? AND lane = ? AND {touching} AND run != ?'
-            for start, end in self._db.execute(others, (*key, block.end, block.start, block.run)).fetchall():
+        where = {"signal": signal, "lane": self._owner.lane, "start": block.start, "end": block.end}
+        for serial, start, end, run in self._db.execute(_TOUCHING, where).fetchall():
+            if run != block.run or start < block.start or end > block.end:
                 parts = [left for part in parts for left in outside(part, start, end + 1)]
+            else:  # an earlier state of this block, or what a shorter file had of it
+                self._db.execute("DELETE FROM readings WHERE serial = ?", (serial,))
         for part in parts:
             extremes = (min(part.values), max(part.values)) if part.signal.kind != "state" else (None, None)
             self._db.execute(
                 'INSERT INTO readings (signal, lane, start, "end", least, greatest, mean, run, data) '
-                'VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET ("end", least, greatest, mean, data) = '
-                '(excluded."end", excluded.least, excluded.greatest, excluded.mean, excluded.data) '
-                'WHERE excluded."end" >= "end"',
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 (*key, part.start, part.end, *extremes, part.mean, part.run, packed(part)),
             )
         return False
 
     def _note(self, note: Note) -> bool:
         row = self._columns(note)
-        echo = self._echo("notes", "stamp", "source = :source AND text = :text", row)
+        echo = self._echo("notes", "stamp", "(source = :source OR '' IN (source, :source)) AND text = :text", row)
         if echo and (echo["run"] or echo["stamp"] != note.stamp):
             return False
         if self._insert("notes", row):

@@ -107,7 +107,7 @@ def test_a_bag_ten_times_as_long_takes_no_more_memory(storage, compression, tmp_
     def peak(seconds):
         stamps = (T + n * SECOND for n in range(seconds))
         pairs = (
-            (("/c", CAMERA, t, compressed(views[n % 2], t)), ("/chat", STRING, t, cdr(STRING, data=str(n))))
+            (("/c", CAMERA, t, compressed(views[n % 2], t)), ("/chat", STRING, t, cdr(STRING, data=str(n // 50))))
             for n, t in enumerate(stamps)
         )
         bag = write_ros2(tmp_path / str(seconds), (m for pair in pairs for m in pair), storage, compression)

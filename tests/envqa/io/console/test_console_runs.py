@@ -8,7 +8,7 @@ from envqa.io.logs.settings import LogSettings
 from envqa.records.timeline import Span, StepFilter
 from tests.envqa.english.worlds import local_zone
 from tests.envqa.io.recordings import imported, reasons
-from tests.envqa.io.ros.robot.traffic import T, Traffic
+from tests.envqa.io.ros.robot.traffic import ABORTED, EXECUTING, T, Traffic
 from tests.envqa.io.runs.sources import ask, says
 
 ERRORS = "how many errors were logged?"
@@ -137,3 +137,28 @@ def test_a_line_that_was_half_written_counts_once(memory, tmp_path):
         (tmp_path / "a.log").write_text(line(0, "ERROR", "lift", text))
         memory.import_files(tmp_path)
     assert says(memory, ERRORS) == "1"
+
+
+@pytest.mark.parametrize("name", [None, "amr1"])
+@pytest.mark.parametrize("latency", [0, 0.002])
+@pytest.mark.parametrize("order", [("a.log", "bag"), ("bag", "a.log"), ("a.log", "bag", "a.log", "bag")])
+def test_a_bag_and_its_console_log_count_once_in_any_order(memory, tmp_path, order, latency, name):
+    said = (1, "INFO", "bt_navigator", BEGIN), (6, "ERROR", "bt_navigator", "Goal failed")
+    traffic = Traffic().status(0.99, 1, EXECUTING).status(6.01, 1, ABORTED)
+    for at, level, node, text in said:
+        traffic.log(at + latency, 20 + 20 * (level == "ERROR"), node, text)
+    for second in range(9):
+        traffic.odom(second, second / 2)
+    traffic.in_order().bag(tmp_path / "bag")
+    write(tmp_path / "a.log", *(line(*each) for each in said), line(3, "ERROR", "map_io", "no map"))
+    for file in order:
+        memory.import_files(tmp_path / file, robot_name=name if file == "bag" else None)
+    questions = ERRORS, "how many times did you fail?", "how many goals were there?", "how far did you drive?"
+    assert [says(memory, question) for question in questions] == ["2", "1", "1", "4"]
+    assert memory.describe().robots == (name or "unnamed",)
+
+
+def test_a_log_that_was_pasted_with_no_break_spaces_loses_no_line(memory, tmp_path):
+    pasted = line(2, "ERROR", "lift", "belt slipped").replace(" ", "\N{NO-BREAK SPACE}")
+    memory.import_files(write(tmp_path / "a.log", line(1, "ERROR", "door", "stuck"), pasted))
+    assert says(memory, ERRORS) == "2"

@@ -7,8 +7,11 @@ import pytest
 import envqa
 from envqa.cli.main import main
 from envqa.io.ros.encoding import MessageEncoder
+from envqa.io.ros.live_recording import LiveRecording
 from envqa.records import Episode, Outcome, Step
 from envqa.records.camera import CameraImage
+from envqa.records.timeline import Span
+from envqa.store import Store
 from tests.conftest import ROOT
 from tests.envqa.io.recordings import write_ros2
 from tests.envqa.io.ros.robot.traffic import ABORTED, EXECUTING, SUCCEEDED, T, Traffic
@@ -182,3 +185,15 @@ def test_a_task_that_is_done_again_the_next_day_is_another_episode(memory, tmp_p
         log(tmp_path / "a.csv", "start,action,task", "08:00,scan,patrol", "2026-03-03T08:00,scan,patrol")
     )
     assert says(memory, "how many tasks did you do?") == "2"
+
+
+@pytest.mark.parametrize("origin", [100, T - 86_400])
+def test_a_live_run_is_called_after_its_true_start(origin):
+    now = origin * 10**9
+    with Store() as store:
+        recording, traffic = LiveRecording(lambda: now, stored=store, is_told_of_steps=True), Traffic(origin).odom(0, 1)
+        topic, kind, data, received = traffic.messages[0]
+        store.write(recording.convert(topic, kind, traffic.store.deserialize_cdr(data, kind), received))
+        now = T * 10**9
+        store.write(recording.step_clock((T - origin) * 10**9))
+        assert [run.id for run in store.runs(Span())] == ["live-2026-03-02-140000"]

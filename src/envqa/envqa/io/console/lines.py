@@ -51,7 +51,7 @@ class Line:
 
 
 def read_line(text: str, zone: tzinfo | None = None) -> Line:
-    line = Line(_DEBRIS.sub("", text.rstrip()))
+    line = Line(_DEBRIS.sub("", text.rstrip().replace("\N{NO-BREAK SPACE}", " ")))
     _unwrap(line, zone)
     if found := _ROSOUT_FILE.match(line.text):
         line.stamp, line.level, line.name = stamp_of(found[1], zone), _LEVELS[found[2]], found[3] or ""

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from envqa.io.runs.sketch import Sketch, picture_of
+from envqa.io.runs.sketch import Point, Sketch, picture_of
 from envqa.records import Coverage, Outcome, Pose, Run, Step
 from envqa.records.names import given_id
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Span, StepFilter, Timeline
 from envqa.records.types import INFERRED, Loss, Medium, Shows
 
@@ -16,6 +16,7 @@ OPEN = (Outcome.RUNNING, Outcome.UNKNOWN)
 _NEAR = SECOND // 4
 _APART_METRES = 0.1  # beyond what it drove between two poses
 _LOOKED_AT = 2000
+_AGREEING = 0.8  # a count of messages depends on where a file begins
 _KINDS = (Shows.STEPS, Shows.POSES, Shows.NOTES, Shows.FRAMES)
 _GONE = (Loss.FORGOTTEN, Loss.DROPPED, Loss.UNHEARD)
 
@@ -28,6 +29,9 @@ class Likeness:
     new: int = 0  # that only the file has
     lacking: int = 0  # that only the memory has
     changed: int = 0  # steps that ended otherwise
+    echoed: int = 0  # log lines that it has too, at about the same time
+    unechoed: int = 0  # and those that it lacks
+    is_exact: bool = False  # some line has the very same time
     contradicts: bool = False  # it was somewhere else, or saw something else
     is_forgotten: bool = False  # all of the stored run's part in that time
     is_damaged: bool = False  # something was skipped when one of them was read
@@ -65,7 +69,11 @@ def compared(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> Likeness
             likeness.contradicts |= stored != picture
     for note in (note for note in sketch.notes.items if is_held(note.stamp, note.stamp, Shows.NOTES)):
         near = list(view.notes(Span(since=note.stamp - SECOND, until=note.stamp + SECOND)))
-        likeness.shared += any((each.stamp, each.text) == (note.stamp, note.text) for each in near)
+        echoes = [each.stamp for each in near if each.text == note.text and abs(each.stamp - note.stamp) < _NEAR]
+        likeness.shared += note.stamp in echoes
+        likeness.is_exact |= note.stamp in echoes
+        likeness.echoed += bool(echoes)
+        likeness.unechoed += not echoes
         likeness.new += not any(each.source == note.source for each in near)
     for step in (step for step in sketch.steps.items if other.start <= step.start <= other.end):
         # A row is written when its step ends, so an older copy lacks what was still under way.
@@ -74,6 +82,8 @@ def compared(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> Likeness
         is_due = is_held(step.start, step.end or step.start, Shows.STEPS)
         is_due &= (step.end or step.start) < run.end
         likeness.lacking += is_due and not sketch.has_step_at(step.start, ECHO * step.source.startswith(INFERRED))
+    if not likeness.shared and has_date(run.start):  # every simulation starts with the same readings
+        likeness.shared += _has_points([each for each in sketch.points.items if since <= each.stamp <= until], view)
     is_empty = not (view.has_steps(StepFilter(span=span)) or any(view.poses(span, limit=1)))
     likeness.is_forgotten = is_empty and any(each.loss is Loss.FORGOTTEN for each in found)
     return likeness
@@ -86,6 +96,18 @@ def stored_step(step: Step, run: Timeline) -> Step | None:
     alike = (each for each in near if reach and each.action == step.action and each.source.startswith(INFERRED))
     nearest = min(alike, key=lambda each: abs(each.start - step.start), default=None)
     return next((each for each in near if given_id(each.id) == given_id(step.id)), nearest)
+
+
+def _has_points(points: list[Point], view: Timeline) -> bool:
+    """Another file is thinned otherwise, so only the readings that both have kept can be compared."""
+    agreements = [
+        value == point.value
+        for point in points
+        for block in view.readings(point.signal, Span(since=point.stamp, until=point.stamp + 1))
+        for offset, value in zip(block.offsets, block.values, strict=True)
+        if block.start + offset == point.stamp
+    ]
+    return sum(agreements) > _AGREEING * len(agreements)
 
 
 def _touches(stretch: Coverage, start: int, end: int, shows: Shows) -> bool:

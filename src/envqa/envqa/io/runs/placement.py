@@ -16,6 +16,7 @@ from envqa.records.timeline import Span, Timeline
 from envqa.records.types import INFERRED, Medium, Shows
 
 _SPLIT = 60 * SECOND  # two files of one recording may lie so far apart, or overlap by so much
+_LOG = "/rosout"
 _NO_CHANCE = 3  # so many identical records, with none that differs, are no coincidence
 
 
@@ -39,8 +40,14 @@ def placed(run: Run, sketch: Sketch, memory: Timeline, siblings: Collection[int]
         if other.run in siblings or other.run == run.run or run.end < other.start or not _may_be_one_robot(run, other):
             continue
         likeness = compared(run, sketch, other, memory)
-        if other.medium in (Medium.BAG, Medium.LOG) and _is_same(run, other, likeness, sketch):
+        is_echo = _is_echo(run, sketch, other, likeness, memory)
+        may_be_same = other.medium in (Medium.BAG, Medium.LOG) and (likeness.is_exact or not is_echo)
+        if may_be_same and _is_same(run, other, likeness, sketch):
             same.append(other)
+        elif not same and is_echo:
+            robot = run.robot or other.robot
+            renamed = (replace(other, robot=robot),) * (robot != other.robot)
+            return Placement(replace(run, robot=robot, line=other.line), renamed)
         elif not same and _is_beside(run, other, likeness):
             return Placement(replace(run, robot=other.robot, line=other.line))
         elif _is_rival(run, sketch, other, likeness, memory):
@@ -102,6 +109,17 @@ def _is_beside(run: Run, other: Run, likeness: Likeness) -> bool:
     is_repeated = other.medium is Medium.LIVE and likeness.shared > likeness.changed
     is_older = other.medium is Medium.EARLIER and likeness.shared + likeness.changed > 0
     return (is_recorded or is_repeated or is_older) and not likeness.contradicts
+
+
+def _is_echo(run: Run, sketch: Sketch, other: Run, likeness: Likeness, memory: Timeline) -> bool:
+    """A console log, and a bag that heard its lines a moment later. On one line of time, each is stored once."""
+    if likeness.echoed <= likeness.unechoed or likeness.contradicts or not has_date(run.start):
+        return False
+    view = memory.within(memory.part_of(other.run))
+    stored = (each for each in view.coverage(Span(), view.shown()) if each.loss is None)
+    return other.medium is Medium.BAG and any(
+        {each.source for each in heard} == {_LOG} for heard in (stored, sketch.heard)
+    )
 
 
 def _is_rival(run: Run, sketch: Sketch, other: Run, likeness: Likeness, memory: Timeline) -> bool:

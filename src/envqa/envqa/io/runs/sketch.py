@@ -8,11 +8,12 @@ from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from envqa.records import Coverage, Episode, Frame, Note, Outcome, Pose, Record, Step
-from envqa.records.types import RECORDER
+from envqa.records.types import RECORDER, Readings, Signal, Value
 
 T = TypeVar("T")
 
 _SAMPLED = 200
+_POINTS_A_BLOCK = 8
 
 
 class Sample(Generic[T]):
@@ -47,6 +48,12 @@ class Picture(NamedTuple):
     checksum: int
 
 
+class Point(NamedTuple):
+    signal: Signal
+    stamp: int
+    value: Value
+
+
 def picture_of(frame: Frame) -> Picture:
     return Picture(frame.stamp, frame.camera, crc32(frame.jpeg))
 
@@ -59,6 +66,7 @@ class Sketch:
             Sample[Note](),
             Sample[Picture](),
         )
+        self.points = Sample[Point]()
         self.heard: list[Coverage] = []
         self.losses: list[Coverage] = []
         self.has_episodes = self.is_simulated = False
@@ -77,6 +85,9 @@ class Sketch:
                     self.notes.add(record)
                 case Frame():
                     self.frames.add(picture_of(record))
+                case Readings():
+                    for at in range(0, len(record.values), len(record.values) // _POINTS_A_BLOCK + 1):
+                        self.points.add(Point(record.signal, record.start + record.offsets[at], record.values[at]))
                 case Episode():
                     self.has_episodes, self.is_simulated = True, self.is_simulated or bool(record.renderer)
                 case Coverage():
