@@ -97,8 +97,8 @@ class _Listener(EnvqaNode):
     def _is_published(self, name: str, kind: str) -> bool:
         return any(publisher.topic_type == kind for publisher in self.get_publishers_info_by_topic(name))
 
-    def reads(self, topic: str, message_type: str) -> bool:
-        return self._recording.reads(topic, message_type)
+    def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
+        return self._recording.reads(topic, message_type, size)
 
     def expect(self, deliveries: list[Delivery]) -> None:
         pass
