@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 from unittest.mock import Mock
 from xml.etree import ElementTree
 
@@ -23,9 +24,11 @@ from envqa.nodes import qos, transport
 from envqa.nodes.base import EnvqaNode
 from envqa.nodes.listening.robot_graph import RobotGraph
 from envqa.nodes.listening.subscriptions import Subscriptions
+from envqa.nodes.listening.timekeeping import SimulatedTime
 from envqa.nodes.supervisor import Nodes
 from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store
+from envqa.store.receipts import Receipts
 from tests.envqa.io.sample import picture
 from tests.envqa.nodes.support import health, until
 
@@ -219,3 +222,11 @@ def test_a_namespace_without_a_tf_of_its_own_has_its_frames_from_the_global_one(
     assert own() == ["map", "alpha/base_link"]
     scope.survey([("/alpha/tf", ["tf2_msgs/msg/TFMessage"])])
     assert own() == []
+
+
+def test_like_messages_of_one_tick_are_heard_at_times_of_their_own():
+    clock, heard = SimulatedTime(Receipts(Store())), []
+    for published, now in ((1, 50), (2, 50), (1, 60), (3, 60)):
+        clock.set(now)
+        heard.append(clock.of(SimpleNamespace(topic=topics.STEPS, published=published))[0])
+    assert heard == [50, 51, 50, 60]

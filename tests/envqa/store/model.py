@@ -85,6 +85,8 @@ class Model:
             record = replace(record, episode=record.episode or self._episode_at(record.stamp))
         if old is None or isinstance(record, Sighting) or (isinstance(record, Step) and supersedes(record, old)):
             self.rows[key_of(record)] = record
+        elif isinstance(record, Pose) and record.place:  # a new robot file names it anew
+            self.rows[key_of(record)] = replace(old, place=record.place)
         return old is None
 
     def _imply_episode(self, step):

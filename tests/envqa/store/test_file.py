@@ -8,19 +8,12 @@ from envqa.records import InputError, Step
 from envqa.records.timeline import StepFilter
 from envqa.store import Store, turns
 from envqa.store.backlog import Backlog
-from envqa.store.receipts import Receipts
 from tests.envqa.store.sample import RECORDS, everything_in
 
 
 def run_sql(path, script):
     with closing(sqlite3.connect(path)) as database:
         database.executescript(script)
-
-
-def test_like_messages_of_one_tick_are_heard_at_times_of_their_own():
-    receipts = Receipts(Store())
-    heard = [receipts.first_heard(published, now) for published, now in ((1, 50), (2, 50), (1, 60), (3, 60))]
-    assert heard == [50, 51, 50, 60]
 
 
 def with_format(version, path):
