@@ -23,7 +23,7 @@ def _stamped(fields: Fields, frame: str = "frame_id") -> Fields:
 
 def _log(fields: Fields) -> Fields:
     level = fields["level"]
-    levels = {**_LEVELS, "WARN": 30, **dict(enumerate(_LEVELS.values()))}
+    levels: dict[str | int, int] = dict([*_LEVELS.items(), ("WARN", 30), *enumerate(_LEVELS.values())])
     level = levels[level.upper() if isinstance(level, str) else level]
     return fields | {"stamp": fields.get("timestamp"), "level": level, "msg": fields["message"]}
 

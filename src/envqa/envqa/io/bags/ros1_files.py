@@ -75,9 +75,8 @@ class Ros1File:
         elif kind == _CONNECTION:
             details = _fields(body)
             texts = (header[b"topic"], details[b"type"], b"ros1", details.get(b"message_definition", b""))
-            self._channels[header[b"conn"]] = self._account.listed(
-                Channel.named(*(text.decode(errors="replace") for text in texts))
-            )
+            topic, name, encoding, definition = (text.decode(errors="replace") for text in texts)
+            self._channels[header[b"conn"]] = self._account.listed(Channel.named(topic, name, encoding, definition))
         elif kind == _CHUNK_INFO:
             self._chunk_counts.append(sum(count for _, count in struct.iter_unpack("<II", body)))
         elif kind == _BAG_HEADER:

@@ -32,7 +32,7 @@ def as_ros(store: Typestore, message_type: str, fields: Any) -> Any:
     fields, values = _FLAT.get(message_type, {}) | fields, []
     for name, description in store.fielddefs[message_type][1]:
         given = next((fields[each] for each in (name, *_OTHER_NAMES.get(name, ())) if each in fields), None)
-        values.append(_field(store, *description, given))
+        values.append(_field(store, description[0], description[1], given))
     return store.types[message_type](*values)
 
 

@@ -50,7 +50,8 @@ def compared(run: Run, sketch: Sketch, other: Run, memory: Timeline) -> Likeness
     view = memory.within(memory.part_of(other.run))
     span = Span(since=max(run.start, other.start), until=min(run.end, other.end) + 1)
     found = view.coverage(span, {*_KINDS, *view.shown()})
-    heard = [each for each in found if each.loss is None] or [other]  # its history may reach back before it
+    # Its history may reach back before it.
+    heard: list[Coverage | Run] = [each for each in found if each.loss is None] or [other]
     since, until = max(run.start, min(each.start for each in heard)), min(run.end, max(each.end for each in heard))
     gone = [each for each in (*found, *sketch.losses) if each.loss in _GONE]
     likeness = Likeness(is_damaged=any(each.loss is Loss.SKIPPED for each in (*found, *sketch.losses)))

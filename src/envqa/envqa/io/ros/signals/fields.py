@@ -72,7 +72,8 @@ def _names(message: Any) -> list[str]:
 
 def _spelled(message: Any, name: str, value: Any) -> str:
     """A whole number that stands for one of the type's constants is that state."""
-    if isinstance(value, bool | float | str) or not (states := _states(type(message), name)):
+    kind: type = type(message)
+    if isinstance(value, bool | float | str) or not (states := _states(kind, name)):
         return ""
     number = value[0] if isinstance(value, bytes) else int(value)
     return states.get(number, str(number))
