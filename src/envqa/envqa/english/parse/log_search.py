@@ -4,7 +4,7 @@ So they are taken out first, and what is left is put as a question about warning
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from envqa.query.base import Field
 from envqa.query.measures import Count, Values
 from envqa.query.sources import LogLines
 
+COMPLAINTS: frozenset[Any] = frozenset({"warn", "error", "fatal"})
 _CUE = re.compile(r"\b(log|rosout|warn|error|fatal|complain|say|said|print|report|nodes?\b)", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"\u201c`]([^\"\u201d`]+)[\"\u201d`]|(?<!\w)['\u2018](.+?)['\u2019](?!\w)")
 _TAIL = re.compile(
@@ -65,15 +66,14 @@ def read_search(text: str, roster: Roster) -> Search | None:
         return None
     quotes = [a or b for a, b in _QUOTED.findall(text)]
     text = _QUOTED.sub(" ", text).lower().strip(" ?.!")
-    cut = next((found.start() for found in _TAIL.finditer(text) if found.start() > 0), len(text))
-    head, tail, sought = text[:cut].strip(), text[cut:], list[str]()
+    (head, tail), sought = without_tail(text), list[str]()
     if not quotes and (found := _SOUGHT.search(head)):
         head = (
             head[: found.start()]
             + (" log " if " for" in found[0] and "log" in found[0] else "")
             + (found["rest"] or "")
         )
-        sought = [_stem(word) for word in re.findall(r"[^\W_]+", found["sought"]) if word not in _SMALL]
+        sought = [stem(word) for word in re.findall(r"[^\W_]+", found["sought"]) if word not in _SMALL]
         if not sought or not (_OF_THE_LOG | {"or", "not", "anything"}).isdisjoint(sought):
             return None
     words = re.findall(r"[^\W_]+", re.sub(r"\b(about|saying|matching)\s*$", "", head))
@@ -86,7 +86,7 @@ def read_search(text: str, roster: Roster) -> Search | None:
         return None
     levels = frozenset(level for name in named - ({"error"} if "fatal" in named else set()) for level in _LEVELS[name])
     if not levels and any(word.startswith("complain") for word in words):
-        levels = frozenset({"warn", "error", "fatal"})
+        levels = COMPLAINTS
     lines = LogLines(levels or None, frozenset(quotes) or None, nodes, frozenset(sought) or None)  # type: ignore[arg-type]
     asks_node = words[0] == "who" or (words[0] in ("which", "what") and words[1:2] in (["node"], ["nodes"]))
     is_ranked = "most" in words and not {"recent", "recently"} & set(words)
@@ -96,6 +96,12 @@ def read_search(text: str, roster: Roster) -> Search | None:
     noun = " and ".join(sorted({"error": "errors", "warn": "warnings"}[n] for n in named)) if is_plain else ""
     opening = _opening(words, noun or "warnings")
     return Search(f"{opening} {tail}", lines, asks_node, is_ranked, is_plain and not asks_node)
+
+
+def without_tail(text: str) -> tuple[str, str]:
+    """And the words at its end that say when."""
+    cut = next((found.start() for found in _TAIL.finditer(text) if found.start() > 0), len(text))
+    return text[:cut].strip(), text[cut:]
 
 
 def _opening(words: list[str], noun: str) -> str:
@@ -109,7 +115,7 @@ def _opening(words: list[str], noun: str) -> str:
     return f"what was the {nth} {noun}" if nth else f"list all {noun}"
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return re.sub(r"(?<=\w{4})(ing|ed|es|s|e|y)$", "", word)
 
 

@@ -179,6 +179,8 @@ class Reader(Struct, frozen=True):
 
 
 def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Request:
+    if ("your", "heading") in pairwise(words):
+        raise NotUnderstoodError("I cannot tell which way I faced; ask where I was going")
     is_brief, is_doubt = "briefly" in words, "really" in words
     words = trimmed(tuple(word for word in words if word not in ("briefly", "really")))
     if (is_doubt or words[:1] == ("does",)) and (doubt := _bare_doubt(words, parser.slots, context)):
@@ -314,6 +316,8 @@ def _check_things(request: Request) -> None:
     for thing in (thing for event in events for thing in event.things[:2]):
         if not thing.known and not all(word.isdecimal() or is_english(word) for word in thing.words.split()):
             raise NotUnderstoodError(f'I do not know the word "{thing.words}"')
+        if not thing.known and thing.words.startswith(("being ", "getting ")):
+            raise NotUnderstoodError(f'I cannot tell what part "{thing.words}" has in it')
         if not thing.known and _PAST.fullmatch(thing.words):  # "how many deliveries arrived"
             raise NotUnderstoodError(f"I cannot tell what was {thing.words}")
 

@@ -13,9 +13,10 @@ from envqa.io.ros.hearing import Hearing, Silences
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.stream import FRAME_INTERVAL, UNKNOWN_SENDER, RecordStream, Sender
 from envqa.io.ros.topics import IMAGE_TYPES
+from envqa.io.runs.naming import live_name
 from envqa.records import Coverage, Episode, InputError, Record, Run, Step
 from envqa.records.names import key_of
-from envqa.records.stamps import SECOND, has_date, to_datetime
+from envqa.records.stamps import SECOND
 from envqa.records.types import INFERRED, ClockStep, Loss, Medium, Shows, moved
 
 HEARTBEAT = SECOND  # how often a run's end and its coverage are given out
@@ -155,7 +156,9 @@ class Recording:
         else:
             if topic not in robot.listening:
                 self._open(robot, topic, shows)
-            if (signal := Shows.SIGNAL + topic) in shows and robot.hearing.pulse(topic, signal, now):
+            if (signal := Shows.SIGNAL + topic) in shows and robot.stream.is_blank(topic):
+                shows = shows - {signal}  # or a sensor's last good value would seem to have held
+            elif signal in shows and robot.hearing.pulse(topic, signal, now):
                 shows = robot.listening[topic] = shows - {signal}  # its silence no longer says that nothing has changed
             robot.hearing.extend(topic, shows, now, now)  # a publisher's history reaches back to before the recorder
         if Shows.NOTES in shows:  # a navigator's log lines tell of its goals
@@ -209,7 +212,7 @@ class Recording:
         name = self._fleet.name(owner) if owner else self._map.name or self._fleet.name(owner)
         now = robot.stream.clock.now
         start, end = (stamp + robot.correction for stamp in (min(robot.start or now, now), max(robot.told, now)))
-        source = self._name or "live" + f"-{to_datetime(start):%Y-%m-%d-%H%M%S}" * has_date(start)
+        source = self._name or live_name(start)
         return Run(
             run=robot.key,
             id=source + f"/{name}" * bool(owner),
@@ -219,6 +222,7 @@ class Recording:
             robot=name,
             origin=self._origin,
             line=self._line(end),
+            places=self._map.places,
         )
 
     def _line(self, end: int) -> int:
