@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from envqa.answering.router import Router
-from envqa.cli import asking
 from envqa.cli import query as command
 from envqa.query.codec import as_json, read_query, schema
-from envqa.records import Step
+from envqa.records import Step, answer_json
 from envqa.records.answers import Question, Status
 from envqa.store import Store
 from tests.envqa.engine import generators
@@ -108,7 +107,7 @@ def test_whatever_is_valid_runs_and_can_be_printed():
                 assert answer.sentence.strip(" .") and answer.understood_as, json.dumps(query)
                 assert read_query(json.dumps(answer.query)) == read_query(query)
                 assert as_json(read_query(answer.query)) == answer.query
-                printed = json.loads(json.dumps(asking._as_json(answer, with_rows=True), allow_nan=False))
+                printed = json.loads(json.dumps(answer_json.as_json(answer, with_rows=True), allow_nan=False))
                 with redirect_stdout(io.StringIO()) as table:
                     command._print_table(answer)
                 lines = list(csv.reader(io.StringIO(table.getvalue())))

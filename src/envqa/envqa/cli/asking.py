@@ -6,28 +6,30 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from envqa.cli import bag_options, log_options, options
 from envqa.cli.import_ import import_with_progress, printable
 from envqa.records import InputError, stamps
+from envqa.records.answer_json import as_json
 from envqa.records.answers import Answer, Evidence, Question, Status
 
 if TYPE_CHECKING:
     from envqa.query.queries import Query
+    from envqa.store import Store
 
 EVIDENCE_SHOWN = 3
 
 
-def add_arguments(parser: argparse.ArgumentParser, answerers: str) -> None:
+def add_arguments(parser: argparse.ArgumentParser, answerers: str = "") -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--memory", type=options.path, metavar="FILE", help="ask this memory, not the running system")
     source.add_argument(
         "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, an action log or a trajectory"
     )
     source.add_argument("--namespace", default="", help="the running system's namespace")
-    parser.add_argument("--answerer", default="", metavar="NAME", help=f"auto (the default), or one of {answerers}")
+    if answerers:
+        parser.add_argument("--answerer", default="", metavar="NAME", help=f"auto (the default), or one of {answerers}")
     options.add_answerer_settings(parser)
     bag_options.add_arguments(parser)
     log_options.add_arguments(parser)
@@ -57,7 +59,7 @@ def answer_lines(
                 show(answer)
             else:
                 print(
-                    json.dumps(_as_json(answer, with_rows) | {"elapsed_ms": elapsed_ms})
+                    json.dumps(as_json(answer, with_rows) | {"elapsed_ms": elapsed_ms})
                     if arguments.json
                     else _as_text(answer)
                 )
@@ -66,8 +68,7 @@ def answer_lines(
     return int(failed)
 
 
-@contextlib.contextmanager
-def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query | None"], Answer]]:
+def check_source(arguments: argparse.Namespace) -> None:
     if (arguments.robot or arguments.robot_name or arguments.definitions) and not arguments.recording:
         raise InputError(
             "--robot, --robot-name and --definitions tell how to read a bag, so they go with --from, or with import"
@@ -78,6 +79,25 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query
         if given := options.answerer_settings(arguments):
             raise InputError(f"the running QA node has its own {min(given)}; set it there, or give --memory or --from")
         require_ros("Without --memory or --from, asking")
+
+
+@contextlib.contextmanager
+def opened_memory(arguments: argparse.Namespace) -> Iterator["Store"]:
+    """The file of --memory, only for reading, or a temporary one that holds --from."""
+    from envqa.store import Store
+
+    with Store(arguments.memory, writable=arguments.memory is None) as memory:
+        if arguments.recording:
+            import_with_progress(
+                [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)
+            )
+        yield memory
+
+
+@contextlib.contextmanager
+def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query | None"], Answer]]:
+    check_source(arguments)
+    if not (arguments.memory or arguments.recording):
         from envqa.nodes.client import Client
 
         with Client(arguments.namespace) as client:
@@ -85,50 +105,14 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query
             yield client.query
         return
 
-    from envqa.store import Store
-
     router = options.router(arguments)
-    with Store(arguments.memory, writable=arguments.memory is None) as memory:
-        if arguments.recording:
-            import_with_progress(
-                [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)
-            )
+    with opened_memory(arguments) as memory:
 
         def ask(question: Question, query: "Query | None") -> Answer:
             with memory.snapshot():
                 return router.ask(question, memory, query)
 
         yield ask
-
-
-def shown_rows(answer: Answer) -> list[list[Any]]:
-    kinds = [kind for _, kind in answer.columns]
-    return [
-        [stamps.to_shown(c) if k == "time" and c is not None else c for c, k in zip(row, kinds, strict=True)]
-        for row in answer.rows
-    ]
-
-
-def _as_json(answer: Answer, with_rows: bool) -> dict[str, Any]:
-    fields = asdict(replace(answer, rows=()))
-    del fields["columns"], fields["rows"]
-    if with_rows:
-        fields |= {
-            "columns": [{"name": name, "type": kind} for name, kind in answer.columns],
-            "rows": shown_rows(answer),
-        }
-    for evidence in fields["evidence"]:
-        evidence.update(start=stamps.to_shown(evidence["start"]), end=stamps.to_shown(evidence["end"]))
-        if evidence["pose"]:
-            del (
-                evidence["pose"]["stamp"],
-                evidence["pose"]["episode"],
-                evidence["pose"]["run"],
-                evidence["pose"]["source"],
-            )
-    for gap in fields["gaps"]:
-        gap.update(start=stamps.to_shown(gap["start"]), end=stamps.to_shown(gap["end"]))
-    return fields
 
 
 def _as_text(answer: Answer) -> str:

@@ -7,6 +7,7 @@ from envqa.cli import asking
 from envqa.cli.import_ import printable
 from envqa.cli.question_lines import standard_input_lines
 from envqa.records import InputError
+from envqa.records.answer_json import shown_rows
 from envqa.records.answers import Answer, Question, Status
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")  # how a spreadsheet tells one
@@ -41,7 +42,7 @@ def _print_table(answer: Answer) -> None:
     if answer.status is Status.ANSWERED:
         table = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         table.writerow(name for name, _ in answer.columns)
-        table.writerows(map(_as_text, row) for row in asking.shown_rows(answer))
+        table.writerows(map(_as_text, row) for row in shown_rows(answer))
 
 
 def _as_text(cell: object) -> object:
