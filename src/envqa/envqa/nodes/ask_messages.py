@@ -9,6 +9,8 @@ from envqa_interfaces.msg import Evidence as EvidenceMessage
 from envqa_interfaces.srv import Ask, Query
 
 from envqa.io.ros.decoding import pose_from, stamp_of
+from envqa.query import queries
+from envqa.query.codec import as_json
 from envqa.records import stamps
 from envqa.records.answers import Answer, Evidence, Question, Status
 
@@ -24,6 +26,10 @@ def request_from(question: Question, kind: Any = Ask, **more: str) -> Any:
         answerer=question.answerer,
         **more,
     )
+
+
+def table_request_from(question: Question, query: queries.Query | None) -> Any:
+    return request_from(question, Query, query=json.dumps(as_json(query)) if query else "")
 
 
 def question_from(request: Any, clock: int) -> Question:

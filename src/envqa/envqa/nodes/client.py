@@ -1,6 +1,5 @@
 """A blocking client of the running system, for programs that have no node of their own."""
 
-import json
 import os
 from typing import Any, Self
 
@@ -12,7 +11,6 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from envqa.nodes import ask_messages
-from envqa.query.codec import as_json
 from envqa.query.queries import Query
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
@@ -60,7 +58,7 @@ class Client:
 
     def query(self, question: Question, query: Query | None) -> Answer:
         """With its query and its rows. A `query` takes the place of the question's text."""
-        request = ask_messages.request_from(question, srv.Query, query=json.dumps(as_json(query)) if query else "")
+        request = ask_messages.table_request_from(question, query)
         return ask_messages.table_answer_from(self._call(self._query, request))
 
     def flush_recorder(self) -> None:

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from diagnostic_msgs.msg import DiagnosticArray
-from envqa_interfaces.srv import Ask
+from envqa_interfaces import srv
 
 from envqa.nodes import ask_messages
 from envqa.nodes.client import START_UP_SECONDS, Client
+from envqa.query.queries import Query
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
+
+_DISCOVERY_SECONDS = 5.0
 
 
 class RunningSystem:
@@ -20,7 +23,8 @@ class RunningSystem:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._ask = client.node.create_client(Ask, "ask")
+        self._ask = client.node.create_client(srv.Ask, "ask")
+        self._query = client.node.create_client(srv.Query, "query")
         self.service = str(client.node.resolve_service_name("ask"))
         self._report: dict[str, str] = {}
         self._reported = threading.Event()
@@ -41,26 +45,40 @@ class RunningSystem:
         """Of its answerers."""
         return self._report.get("answerers", "").split()
 
-    def memory_path(self) -> Path:
+    def memory_path(self, remedy: str = "run `envqa view` there and forward its port with SSH") -> Path:
+        """The `remedy` is for a file on another host."""
         if not self._reported.wait(START_UP_SECONDS):
             raise InputError(f"the node that serves {self.service} does not report on /diagnostics; give --memory")
         path, host = Path(self._report["memory"]), self._report["host"]
         if host != socket.gethostname():
             raise InputError(
-                f"the memory behind {self.service} is {path} on {host}; run `envqa view` there and forward its port "
-                "with SSH, or give --memory if that file can be reached from here"
+                f"the memory behind {self.service} is {path} on {host}; {remedy}, "
+                "or give --memory if that file can be reached from here"
             )
         return path
 
     def ask(self, question: Question) -> Answer:
+        return ask_messages.answer_from(self._call(self._ask, ask_messages.request_from(question)))
+
+    def query(self, question: Question, query: Query | None) -> Answer:
+        """As `Client.query`."""
+        if not self._query.wait_for_service(_DISCOVERY_SECONDS):  # a request that is sent before then is lost
+            raise self._absence()
+        request = ask_messages.table_request_from(question, query)
+        return ask_messages.table_answer_from(self._call(self._query, request))
+
+    def _call(self, service: Any, request: Any) -> Any:
         replied = threading.Event()
-        future = self._ask.call_async(ask_messages.request_from(question))
+        future = service.call_async(request)
         future.add_done_callback(lambda _: replied.set())
         while not replied.wait(0.5) and not future.done():
-            if self._stopping.is_set() or not self._ask.service_is_ready():
-                self._ask.remove_pending_request(future)
-                raise InputError(f"Nothing serves {self.service} now. Start it with `envqa up`, and ask again.")
-        return ask_messages.answer_from(future.result())
+            if self._stopping.is_set() or not service.service_is_ready():
+                service.remove_pending_request(future)
+                raise self._absence()
+        return future.result()
+
+    def _absence(self) -> InputError:
+        return InputError(f"Nothing serves {self.service} now. Start it with `envqa up`, and ask again.")
 
     def _hear(self, report: Any) -> None:
         namespace = self.service.rpartition("/")[0]
