@@ -18,6 +18,7 @@ COMMANDS = {
     "ask": "ask the running system, a memory file or a recording",
     "query": "run a query, written as JSON, against the same",
     "view": "show the running system, a memory file or a recording in a browser",
+    "mcp": "serve the same to an agent, by the Model Context Protocol on standard input and output",
     "import": "read ALFRED trajectories, bags and action logs into a memory",
     "index": "make a memory's frames searchable and perceive them, as the running system does by itself",
     "export": "write an episode as a PDDL plan, or a memory as a bag",

@@ -1,0 +1,1 @@
+"""`envqa mcp`: read-only tools for an agent, over the Model Context Protocol."""
