@@ -4,54 +4,25 @@ import base64
 import io
 import json
 import math
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from PIL import Image
 
+from envqa.answering.chat import RETRIES
 from envqa.records import InputError
 from envqa_vision.loading import Models
-from envqa_vision.vlm.model.vision_server import KEY_VARIABLE, RETRIES, VisionServer
+from envqa_vision.vlm.model.vision_server import KEY_VARIABLE, VisionServer
+from tests.envqa.answering.stand_in import HANG_UP, SILENCE, completion, stand_in
 
 RED = Image.new("RGB", (2000, 1000), "red")
-SILENCE, HANG_UP = "silence", "hang up"
-
-
-def completion(text, **chances):
-    options = [{"token": token, "logprob": math.log(chance)} for token, chance in chances.items()]
-    logprobs = {"content": [options[0] | {"top_logprobs": options}]} if options else None
-    return 200, json.dumps({"choices": [{"message": {"role": "assistant", "content": text}, "logprobs": logprobs}]})
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers, body))
-        reply = self.server.replies.pop(0)
-        if reply == SILENCE:
-            self.server.ended.wait()
-        elif reply != HANG_UP:
-            self.send_response(reply[0])
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(reply[1].encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv(KEY_VARIABLE, raising=False)
     monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.ended = [], threading.Event()
-        server.address = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with stand_in() as server:
         yield server
-        server.ended.set()
-        server.shutdown()
 
 
 def test_it_sends_the_picture_the_question_the_model_and_the_key(server, monkeypatch):
@@ -80,6 +51,19 @@ def test_a_yes_is_weighed_by_the_servers_probabilities_where_it_gives_any(reply,
     server.replies = [reply]
     assert VisionServer(server.address, "m").log_odds_of_yes(RED, "Is it red?") == pytest.approx(log_odds, abs=0.01)
     assert "Authorization" not in server.requests[0][1]
+
+
+@pytest.mark.parametrize(("content", "log_odds"), [("", 0), ("No", -math.log(9))])
+def test_a_yes_among_the_models_thoughts_is_no_verdict(content, log_odds, server):
+    def token(word, other):
+        options = [{"token": word, "logprob": math.log(0.9)}, {"token": other, "logprob": math.log(0.1)}]
+        return options[0] | {"top_logprobs": options}
+
+    tokens = [token("Say", "Hm"), token(" yes", " so"), token("?", "."), *[token("No", "Yes")] * bool(content)]
+    choice = {"message": {"content": content, "reasoning": "Say yes?"}, "logprobs": {"content": tokens}}
+    server.replies = [(200, json.dumps({"choices": [choice]}))] * 2
+    assert VisionServer(server.address, "m").log_odds_of_yes(RED, "Is it red?") == pytest.approx(log_odds, abs=0.01)
+    assert server.requests[0][2]["reasoning_effort"] == "none"
 
 
 def test_it_tries_again_when_the_server_is_busy_or_hangs_up(server):

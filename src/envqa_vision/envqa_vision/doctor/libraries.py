@@ -14,7 +14,7 @@ from envqa.records.errors import InputError, MissingExtraError
 
 MODELS_EXTRA = (
     *("torch", "torchvision", "transformers", "timm", "open_clip", "peft", "safetensors", "sentencepiece"),
-    *("num2words", "faiss", "cv2", "urllib3"),
+    *("num2words", "faiss", "cv2"),
 )
 _NVIDIA_DRIVER = Path("/proc/driver/nvidia/version")
 
