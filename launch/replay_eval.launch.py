@@ -28,7 +28,7 @@ def generate_launch_description() -> LaunchDescription:
             description="The memory that the replay fills",
         ),
     ]
-    # It also declares robot, params_file, use_sim_time and log_level.
+    # It also declares robot, lm_server, lm_model, params_file, use_sim_time and log_level.
     recorder_and_qa = IncludeLaunchDescription(
         PathJoinSubstitution([FindPackageShare("envqa"), "launch", "robot_qa.launch.py"])
     )

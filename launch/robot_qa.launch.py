@@ -21,6 +21,10 @@ def generate_launch_description() -> LaunchDescription:
             "robot", default_value="", description="A YAML file of the robot's places, and the steps in its topics"
         ),
         DeclareLaunchArgument(
+            "lm_server", default_value="", description="An OpenAI-compatible server that reads doubtful questions"
+        ),
+        DeclareLaunchArgument("lm_model", default_value="", description="The language model on lm_server"),
+        DeclareLaunchArgument(
             "params_file",
             default_value=PathJoinSubstitution([FindPackageShare("envqa"), "config", "envqa.yaml"]),
             description="The parameters that are not launch arguments",
@@ -35,7 +39,7 @@ def nodes(context: LaunchContext) -> list[Node]:
     parameters = {
         name: ParameterValue(LaunchConfiguration(name), value_type=bool) for name in ("use_sim_time", "simulated")
     }
-    for name in ("memory", "robot"):
+    for name in ("memory", "robot", "lm_server", "lm_model"):
         if context.launch_configurations[name]:  # an empty one would override the parameter file's
             parameters[name] = ParameterValue(LaunchConfiguration(name), value_type=str)
     return [

@@ -24,7 +24,7 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument("scenes", default_value="", description="A folder of iTHOR room metadata"),
         DeclareLaunchArgument("seed", default_value="0", description="Varies generated episodes and the look of rooms"),
     ]
-    # It also declares namespace, memory, robot, params_file, use_sim_time and log_level.
+    # It also declares namespace, memory, robot, lm_server, lm_model, params_file, use_sim_time and log_level.
     recorder_and_qa = IncludeLaunchDescription(
         PathJoinSubstitution([FindPackageShare("envqa"), "launch", "robot_qa.launch.py"]),
         launch_arguments=[("simulated", "true")],

@@ -8,6 +8,7 @@ from envqa.io.importer import import_paths
 from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from tests.envqa.answering.stand_in import SILENCE, choosing, stand_in
 from tests.envqa.io.sample import T, write_bag
 from tests.envqa.nodes.support import until
 
@@ -69,3 +70,17 @@ def test_a_model_that_never_loads_overruns_its_deadline_while_the_log_answers(cl
         overrun = client.ask(Question("What kind of room is this?"))
         assert overrun.answerer == "log" and overrun.status != "error" and "deadline of 1 s" in overrun.sentence
     assert nodes.processes["qa"].returncode == 0
+
+
+def test_a_silent_language_model_holds_up_no_question_that_the_log_reads(client, memory):
+    service = client.node.create_client(Ask, "ask")
+    settings = QA | {"memory": str(memory.path), "deadline": 5.0}
+    with stand_in() as server, Nodes({"qa": settings | {"lm_server": server.address, "lm_model": "m"}}):
+        server.replies = [choosing({"type": "summary"}), SILENCE]
+        assert client.ask(Question("Was hast du gemacht?")).answerer == "lm"
+        service.wait_for_service()
+        slow = service.call_async(Ask.Request(question="Was hast du gemacht?"))
+        until(lambda: len(server.requests) == 2, client)
+        assert client.ask(Question("Did you pick up the mug?")).answer == "yes" and not slow.done()
+        until(slow.done, client)
+    assert slow.result().status == Ask.Response.NOT_UNDERSTOOD and "deadline of 5 s" in slow.result().sentence

@@ -25,6 +25,8 @@ class Turn(Struct, frozen=True):
     result: Result | None = None
     answer: Answer | None = None
     due: tuple[str, ...] = ()  # the answerers that are yet to be consulted
+    is_unsure: bool = False  # the log answered, but may have misread the question
+    is_read_by_a_model: bool = False  # its query came from the user's language model
 
     def but(self, **changes: Any) -> "Turn":
         return structs.replace(self, **changes)

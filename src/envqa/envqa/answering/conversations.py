@@ -30,6 +30,10 @@ class Conversations:
         with self._lock:
             self._contexts.clear()
 
+    def forget(self, name: str) -> None:
+        with self._lock:
+            self._contexts.pop(name, None)
+
     def context(self, name: str) -> Context:
         return self._contexts.get(name, Context())
 

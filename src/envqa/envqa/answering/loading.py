@@ -1,4 +1,4 @@
-"""The settings of the camera's answerers, and how they are found. The answerers themselves are in `envqa_vision`."""
+"""The models' settings, and how the camera's answerers are found. Those themselves are in `envqa_vision`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class ModelSettings:
     vlm_model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     vlm_server: str = ""  # empty: the model runs here
     search_model: str = "google/siglip-base-patch16-224"
+    lm_server: str = ""  # empty: no language model reads questions
+    lm_model: str = ""  # empty: whichever that server has
     # Empty: the one that is shipped
     t5_checkpoint: str = ""
     tsea_checkpoint: str = ""

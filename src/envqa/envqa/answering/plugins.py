@@ -14,7 +14,7 @@ from envqa.records.answers import Answer, Question
 from envqa.records.timeline import Timeline
 
 GROUP = "envqa.answerers"
-RESERVED = ("auto", "log", "t5", "tsea", "perceived", "vlm")
+RESERVED = ("auto", "log", "lm", "t5", "tsea", "perceived", "vlm")
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
 
 

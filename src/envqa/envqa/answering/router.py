@@ -15,6 +15,7 @@ from envqa.answering.base import (
     Turn,
 )
 from envqa.answering.cameras import cameras_due
+from envqa.answering.language_model.disclosure import disclosed
 from envqa.answering.loading import CAMERA_ANSWERERS, ModelSettings, camera_factory, installed_camera_answerers
 from envqa.answering.log import LogAnswerer
 from envqa.answering.plugins import plugins
@@ -31,6 +32,7 @@ from envqa.store import Store
 
 MAX_QUESTION_CHARACTERS = 2000
 _AUTOMATIC = ("", "auto")
+_LANGUAGE_MODEL = "lm"
 
 
 class Router:
@@ -51,6 +53,11 @@ class Router:
         self._file = 0  # the identity of the memory that the conversations are about
         self._cameras = installed_camera_answerers()  # each is made when it is first consulted
         self._answerers: dict[str, TimelineAnswerer] = {"log": self._log, **plugins(), **(extra or {})}
+        if self._models.lm_server:
+            from envqa.answering.language_model.answerer import LanguageModelAnswerer  # urllib3 is slow to import
+
+            address, model = self._models.lm_server, self._models.lm_model
+            self._answerers[_LANGUAGE_MODEL] = LanguageModelAnswerer(address, model, self._log)
         self.names = list(dict.fromkeys(("log", *self._cameras, *self._answerers)))
 
     def _answerer(self, name: str) -> TimelineAnswerer:
@@ -90,6 +97,8 @@ class Router:
                 camera_factory(question.answerer)
             except MissingPackageError as error:
                 return failure(str(error))
+        if question.answerer == _LANGUAGE_MODEL and _LANGUAGE_MODEL not in self.names:
+            return failure("The lm answerer needs a server. Name one with --lm-server, or as 'lm_server'.")
         if question.answerer not in (*_AUTOMATIC, *self.names):
             return failure(f"There is no answerer {question.answerer!r:.60}. Use auto, {', '.join(self.names)}.")
         if (length := len(question.text)) > MAX_QUESTION_CHARACTERS:
@@ -98,6 +107,9 @@ class Router:
 
     def consult(self, turn: Turn, timeline: Timeline) -> Turn:
         """Hands it to the next that is due. The answer so far stands if that one has none either."""
+        return disclosed(self._consulted(turn, timeline))
+
+    def _consulted(self, turn: Turn, timeline: Timeline) -> Turn:
         name, question = turn.due[0], turn.question
         if isinstance(timeline, Store) and timeline.identity != self._file:
             self._log.conversations.clear()
@@ -108,17 +120,19 @@ class Router:
                 unknown = Answer(status=Status.UNKNOWN, sentence=no_such_episode(question.episode), answerer=name)
                 return turn.but(answer=unknown, due=())
             asked = turn.but(question=replace(question, episode=episode.id)) if episode else turn
-            timeline = timeline if name == "log" else _of_its_robots(turn, timeline)
+            timeline = timeline if name in ("log", _LANGUAGE_MODEL) else _of_its_robots(turn, timeline)
             if turn.answer and not _suits(self._answerer(name), asked, timeline):
                 return turn.but(due=turn.due[1:])
             taken = _taken(self._answerer(name), name, asked, timeline)
+            if name == _LANGUAGE_MODEL and taken.answer is turn.answer:  # no query fits
+                return turn.but(due=turn.due[1:])
             answer = replace(taken.answered, answerer=name)
-            due = cameras_due(taken, timeline) if name == "log" and question.answerer in _AUTOMATIC else ()
+            due = _due_after(name, taken, timeline) if question.answerer in _AUTOMATIC else ()
         except Exception as error:
             return in_spite_of(failure(self.explain(name, error), name), turn)
         if answer.status is Status.ANSWERED:
             self.out_of_memory.pop(name, None)
-        elif turn.answer:
+        elif turn.answer and not (name == _LANGUAGE_MODEL and taken.is_read_by_a_model):
             return in_spite_of(answer, turn)
         return taken.but(answer=answer, due=tuple(each for each in due if each in self.names))
 
@@ -136,6 +150,14 @@ class Router:
     def keep_up(self, name: str, memory: Store) -> None:
         if isinstance(answerer := self._answerer(name), TrainedAnswerer):
             answerer.keep_up(memory)
+
+
+def _due_after(name: str, turn: Turn, timeline: Timeline) -> tuple[str, ...]:
+    """A doubtful reading is settled first, since the cameras go by it."""
+    if name not in ("log", _LANGUAGE_MODEL):
+        return ()
+    is_in_doubt = name == "log" and (turn.is_unsure or turn.answered.status is Status.NOT_UNDERSTOOD)
+    return (_LANGUAGE_MODEL,) * is_in_doubt + cameras_due(turn, timeline)
 
 
 def _of_its_robots(turn: Turn, timeline: Timeline) -> Timeline:
@@ -168,7 +190,8 @@ def in_spite_of(setback: Answer, turn: Turn) -> Turn:
         turn.result and turn.result.cause in (Cause.UNKNOWN_NAME, Cause.NEEDS_CAMERA),
     )
     if so_far and not (is_beyond_the_log and setback.status is Status.UNKNOWN):
-        setback = replace(so_far, sentence=f"{so_far.sentence} As for the camera: {setback.sentence}")
+        who = "language model" if turn.due[0] == _LANGUAGE_MODEL else "camera"
+        setback = replace(so_far, sentence=f"{so_far.sentence} As for the {who}: {setback.sentence}")
     return turn.but(answer=setback, due=turn.due[1:])
 
 

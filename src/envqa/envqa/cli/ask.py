@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episode", default="", metavar="ID", help="latest, an id or a label (default: all of memory)")
     parser.add_argument("--now", metavar="TIME", help='ISO 8601: the time that "yesterday" counts from')
     parser.add_argument("--json", action="store_true", help="print each answer as one JSON object")
-    asking.add_arguments(parser, "log, perceived, t5, tsea and vlm")
+    asking.add_arguments(parser, "log, lm, perceived, t5, tsea and vlm")
 
 
 def run(arguments: argparse.Namespace) -> int:

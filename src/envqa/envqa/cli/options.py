@@ -52,6 +52,12 @@ def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     add_checkpoints(group, "t5", "tsea", "perceived")
     group.add_argument("--vlm-model", metavar="NAME", help="a Hugging Face model, a folder, or a model on the server")
     group.add_argument("--vlm-server", metavar="URL", help="send frames to this OpenAI-compatible server")
+    group.add_argument(
+        "--lm-server",
+        metavar="URL",
+        help="send doubtful questions and the memory's names to this OpenAI-compatible server",
+    )
+    group.add_argument("--lm-model", metavar="NAME", help="the language model on that server")
     add_search_settings(group)
 
 
@@ -68,7 +74,7 @@ def add_search_settings(group: argparse._ActionsContainer) -> None:
 def answerer_settings(arguments: argparse.Namespace) -> dict[str, str]:
     """Those that were given."""
     checkpoints = ("t5_checkpoint", "tsea_checkpoint", "perceived_checkpoint")
-    names = ("vocabulary", *checkpoints, "vlm_model", "vlm_server", "search_model", "device")
+    names = ("vocabulary", *checkpoints, "vlm_model", "vlm_server", "lm_server", "lm_model", "search_model", "device")
     return {name: str(value) for name in names if (value := getattr(arguments, name, None))}
 
 

@@ -48,6 +48,8 @@ class QaNode(EnvqaNode):
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
             vlm_model=self.setting("vlm_model", defaults.vlm_model, "The vlm answerer's model: a name or a folder"),
             vlm_server=self.setting("vlm_server", "", "An OpenAI-compatible server that has vlm_model; empty: none"),
+            lm_server=self.setting("lm_server", "", "An OpenAI-compatible server for doubtful questions; empty: none"),
+            lm_model=self.setting("lm_model", "", "The language model on lm_server; empty: whichever it has"),
             search_model=self.setting("search_model", defaults.search_model, "The image-text model that finds frames"),
             t5_checkpoint=self._checkpoint("t5"),
             tsea_checkpoint=self._checkpoint("tsea"),
