@@ -1,6 +1,6 @@
 """How well the log answerer does on the questions in a folder of `corpus/`.
 
-    python -m measurements.accuracy.peoples_questions held_out --survey FOLDER
+python -m measurements.accuracy.peoples_questions held_out --survey FOLDER
 """
 
 import argparse
@@ -19,7 +19,11 @@ def main() -> None:
     parser.add_argument("--survey", type=Path, required=True, help="the folder with questions.csv and its logs")
     parser.add_argument("--answers", type=Path, help="write each question, label and answer here, for a grader")
     arguments = parser.parse_args()
-    files = [file for name in arguments.scenarios or ["*"] for file in (CORPUS / arguments.split).glob(f"{name}.labels.jsonl")]
+    files = [
+        file
+        for name in arguments.scenarios or ["*"]
+        for file in (CORPUS / arguments.split).glob(f"{name}.labels.jsonl")
+    ]
     found = list(trials(sorted(files), arguments.survey))
     print("| Scenario | Questions | Answered wrongly | The log tells | Of those, right |\n|---|---|---|---|---|")
     for name in (*dict.fromkeys(trial.scenario for trial in found), "all"):

@@ -26,7 +26,6 @@ class Turn(Struct, frozen=True):
     answer: Answer | None = None
     is_unsure: bool = False  # of what the question meant
     due: tuple[str, ...] = ()  # the answerers that are yet to be consulted
-    is_unsure: bool = False  # the log answered, but may have misread the question
     is_read_by_a_model: bool = False  # its query came from the user's language model
 
     def but(self, **changes: Any) -> "Turn":

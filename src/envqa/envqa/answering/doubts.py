@@ -17,17 +17,33 @@ SURE_OF_A_SHAPE = 0.5
 # The grammar reads these, but people often mean something else by them.
 _DOUBTFUL = re.compile(
     r"\bhow (?:did|do|was|were|is|does|\w+ly)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
-    r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b",
+    r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b",
     re.IGNORECASE,
 )
+_NAMES_TASKS = re.compile(r"task|job|chore|mission|episode|run|round|errand", re.IGNORECASE)
 # What changes a question's meaning, and has no place in a sketch.
 _BEYOND = (
     r"never|only|except|besides|apart from|other than|twice|thrice|per|(?:every|each) (?:day|week|hour|morning|time)|daily"
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
 )
-_NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t|miss\w*"
+_NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
 _OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
-_OF_NAMES = (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NOT_RECORDED, Cause.NO_PLACE, Cause.NO_REASON)
+_RANKS = (Shape.LONGEST, Shape.SHORTEST)
+_HARMLESS = {
+    **{shape: {"than", "least", "compared"} for shape in _RANKS},
+    Shape.WHY_NOT: {"only", "never", "again"},
+    Shape.WHY: {"twice", "again", "than"},
+    Shape.HOW_LONG_EACH: {"per"},
+}
+_OF_NAMES = (
+    Cause.NO_SIGNAL,
+    Cause.NOT_WATCHED,
+    Cause.NEVER_HAPPENED,
+    Cause.UNKNOWN_NAME,
+    Cause.NOT_RECORDED,
+    Cause.NO_PLACE,
+    Cause.NO_REASON,
+)
 
 
 def is_settled(turn: Turn, words: Wording) -> bool:
@@ -38,8 +54,15 @@ def is_settled(turn: Turn, words: Wording) -> bool:
         return True
     if turn.request.is_elliptic or turn.request.doubted is not False or turn.request.event.step:
         return True
+    if _is_of_a_task(turn) and not _NAMES_TASKS.search(turn.question.text):
+        return False
     is_one_of_many = turn.reading.assumes_latest and turn.result.matched > 1 and not turn.request.event.thing
-    return _is_positive(turn) and _is_clean(turn, words) and not is_one_of_many and not _DOUBTFUL.search(turn.question.text)
+    return (
+        _is_positive(turn)
+        and _is_clean(turn, words)
+        and not is_one_of_many
+        and not _DOUBTFUL.search(turn.question.text)
+    )
 
 
 def is_readable(sketch: Sketch) -> bool:
@@ -47,8 +70,10 @@ def is_readable(sketch: Sketch) -> bool:
     if is_unrecorded(sketch):
         return True
     unmarked = " ".join(sketch.unmarked)
-    is_negated = sketch.shape not in _OF_FAILURES and re.search(rf"\b(?:{_NEGATION})\b", unmarked.partition(" ")[2].replace("or not", ""))
-    is_beyond = sketch.says(_BEYOND.replace("|least", "") if sketch.shape is Shape.SHORTEST else _BEYOND)
+    asked = re.split(r" [,.!] (?=[^?]*\w)", unmarked)[-1].partition(" ")[2].replace("or not", "")  # without a preamble
+    is_negated = sketch.shape not in (*_OF_FAILURES, *_RANKS) and re.search(rf"\b(?:{_NEGATION})\b", asked)
+    beyond = set(re.findall(rf"\b(?:{_BEYOND})\b", " ".join(sketch.words)))
+    is_beyond = beyond - _HARMLESS.get(sketch.shape, set())
     return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and not (is_negated or is_beyond or re.search(r"\d", unmarked))
 
 
@@ -65,7 +90,25 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     if is_unrecorded(sketch, besides=Shape.PARTICULAR):
         return is_plain or not is_clean or not _is_positive(parsed)
     if result.cause:
-        return is_answered and result.cause in _OF_NAMES and (is_plain or not is_clean)
+        is_denial = free.answered.answer in ("no", "nothing")
+        return is_answered and result.cause in _OF_NAMES and (is_plain or not is_denial)
+    has_found = is_answered and free.answered.answer not in ("no", "nothing")
+    if (
+        has_found
+        and not _is_positive(parsed)
+        and sketch.shape in (Shape.TROUBLE, Shape.STORY)
+        and not sketch.says("just|right|fail\\w*")
+    ):
+        return is_plain or bool(sketch.event) or (sketch.shape is Shape.TROUBLE and sketch.names_nothing)
+    if (
+        is_answered
+        and _is_of_a_task(parsed)
+        and sketch.shape in (Shape.WHICH, Shape.FIRST, Shape.LAST)
+        and sketch.verbs
+    ):
+        return True
+    if is_answered and sketch.shape is Shape.DOING and sketch.says("trying to"):
+        return True
     if not is_plain and is_clean and (_is_positive(parsed) or _has_recorded_names(parsed)):
         return False
     if not _is_positive(parsed):
@@ -74,10 +117,21 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
             return not (is_denial and is_clean) or bool(free.answered.evidence[0].start and not result.related)
         return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
     if not is_clean:
-        return True
+        return is_answered or sketch.shape in (Shape.DID, Shape.STATE, Shape.PARTICULAR)
     if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR) or (sketch.shape is Shape.HOW_MANY and sketch.things):
         return is_plain
-    return is_answered and is_plain and not parsed.request.event.thing and parsed.result.matched > 1 and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT) and not sketch.says("last|first|latest")
+    return (
+        is_answered
+        and is_plain
+        and not parsed.request.event.thing
+        and parsed.result.matched > 1
+        and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
+        and not sketch.says("last|first|latest")
+    )
+
+
+def _is_of_a_task(turn: Turn) -> bool:
+    return turn.reading is not None and type(getattr(turn.reading.query, "source", None)) is Tasks
 
 
 def _is_positive(turn: Turn) -> bool:
@@ -101,7 +155,12 @@ def _is_plain(turn: Turn) -> bool:
         return isinstance(query, State) and bool(query.subject)
     is_simple = query.measure in (Exists(), Records(), Count(), Duration()) or isinstance(query.measure, Values | Count)
     source = query.source
-    return type(source) in (Steps, Tasks) and getattr(source, "outcomes", None) in (DONE, None) and is_simple and not query.group_by
+    return (
+        type(source) in (Steps, Tasks)
+        and getattr(source, "outcomes", None) in (DONE, None)
+        and is_simple
+        and not query.group_by
+    )
 
 
 def _has_recorded_names(turn: Turn) -> bool:

@@ -13,9 +13,9 @@ from envqa.engine.description import describe
 from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import split_name
-from envqa.english.parse.tree import NotUnderstoodError
 from envqa.english.parse.references import Context
-from envqa.english.reader.matching import likeness
+from envqa.english.parse.tree import NotUnderstoodError
+from envqa.english.reader.meanings import likeness
 from envqa.english.reader.plans import Plan, Planner
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.work import MOST_NAMES, Work
@@ -29,7 +29,7 @@ from envqa.query.scope import Scope
 from envqa.query.sources import Steps
 from envqa.records.answers import Answer, Status
 from envqa.records.stamps import has_date, to_datetime
-from envqa.records.timeline import Part, Span, StepFilter
+from envqa.records.timeline import Part, Span
 
 _MOST_CONFIDENCE = 0.9
 _LIKE_A_SIGNAL, _CLEAR_LEAD = 0.5, 0.05  # cosines
@@ -85,13 +85,19 @@ class FreeAnswerer:
         turn = self._in_plain_words(sketch) or self._from_steps(sketch)
         answer, odds = turn.answered, sketch.odds[sketch.shape]
         is_unsure = answer.status is not Status.ANSWERED and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
-        return turn.but(answer=replace(answer, confidence=min(answer.confidence, odds * _MOST_CONFIDENCE)), is_unsure=is_unsure)
+        return turn.but(
+            answer=replace(answer, confidence=min(answer.confidence, odds * _MOST_CONFIDENCE)), is_unsure=is_unsure
+        )
 
     def _help(self) -> Turn:
         description = describe(self._timeline)
         examples = [text for text in examples_for(self._lexicon, self._timeline) if self._works(text)]
-        sentence = plans.about_itself(description.tasks, self._lexicon.verbs.senses, description.sources, bool(description.signals), examples)
-        return self._turn.but(answer=Answer(status=Status.ANSWERED, answer="help", sentence=sentence, confidence=_MOST_CONFIDENCE))
+        sentence = plans.about_itself(
+            description.tasks, self._lexicon.verbs.senses, description.sources, bool(description.signals), examples
+        )
+        return self._turn.but(
+            answer=Answer(status=Status.ANSWERED, answer="help", sentence=sentence, confidence=_MOST_CONFIDENCE)
+        )
 
     def _works(self, text: str) -> bool:
         try:
@@ -103,16 +109,26 @@ class FreeAnswerer:
         """What the steps do not tell is put to the grammar, in a wording that it reads."""
         if sketch.shape not in _PLAIN:
             return None
-        if sketch.shape is Shape.TROUBLE and not (self._timeline.signals() or any(self._timeline.notes(Span(), limit=1))):
+        if sketch.shape is Shape.TROUBLE and not (
+            self._timeline.signals() or any(self._timeline.notes(Span(), limit=1))
+        ):
             return None
-        if sketch.details or sketch.places or (sketch.shape in (Shape.TROUBLE, Shape.DISTANCE) and not sketch.names_nothing):
+        if (
+            sketch.details
+            or sketch.places
+            or (sketch.shape in (Shape.TROUBLE, Shape.DISTANCE) and not sketch.names_nothing)
+        ):
             raise NotUnderstoodError("it says more than a plain wording would")
         name = ""
         if sketch.shape not in (Shape.TROUBLE, Shape.DISTANCE):
             phrase, names = " ".join((*sketch.things, *sketch.verbs)), [each.name for each in self._timeline.signals()]
             fits = likeness(phrase, [" ".join(split_name(each)) for each in names[:MOST_NAMES]]) if names else []
             ranked = sorted(zip(fits, names, strict=False), reverse=True)
-            if not ranked or ranked[0][0] < _LIKE_A_SIGNAL or (ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD):
+            if (
+                not ranked
+                or ranked[0][0] < _LIKE_A_SIGNAL
+                or (ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD)
+            ):
                 return None
             name = ranked[0][1]
         time = "" if _VAGUE.fullmatch(sketch.time) else sketch.time

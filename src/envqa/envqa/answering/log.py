@@ -23,6 +23,7 @@ from envqa.english.parse.questions import parse
 from envqa.english.parse.references import Context, in_words_of
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import NotUnderstoodError, Request
+from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.sketching import MOST_PARTS, questions_in, sketch_of
 from envqa.english.reading import Reading
 from envqa.english.render.incidents import incidents_too
@@ -41,6 +42,7 @@ from envqa.records.stamps import SECOND, has_date, to_datetime
 from envqa.records.timeline import Part, Span, StepFilter, Timeline
 
 _ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
+_SEQUELS = (Shape.WHERE, Shape.WHEN, Shape.HOW_LONG, Shape.HOW, Shape.WHY, Shape.WHY_NOT, Shape.WHICH, Shape.HOW_MANY)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
@@ -56,16 +58,20 @@ class LogAnswerer(QueryAnswerer):
     def take(self, turn: Turn, timeline: Timeline) -> Turn:
         if turn.reading or turn.request:
             return self._by_grammar(turn, timeline)
+        if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS:
+            return self._each(turn, parts, timeline)
+        return self._one(turn, timeline)
+
+    def _one(self, turn: Turn, timeline: Timeline, earlier: Sketch | None = None) -> Turn:
+        """`earlier` is the question that came in the same breath."""
         name = turn.question.conversation
         before = self.conversations.context(name)
         parsed = self._by_grammar(turn, timeline)
-        if parsed.result and doubts.is_settled(parsed, self.wording(parsed)):
+        if parsed.result and not earlier and doubts.is_settled(parsed, self.wording(parsed)):
             return parsed
         after = self.conversations.context(name)
         self.conversations.restore(name, before)
-        if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS:
-            return self._each(turn, parts, timeline)
-        if free := self._freely(turn, parsed, timeline):
+        if free := self._freely(turn, parsed, timeline, earlier):
             return free
         self.conversations.restore(name, after)
         return parsed.but(is_unsure=not parsed.result)
@@ -85,12 +91,15 @@ class LogAnswerer(QueryAnswerer):
             return turn.but(answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
         return turn
 
-    def _freely(self, turn: Turn, parsed: Turn, timeline: Timeline) -> Turn | None:
+    def _freely(self, turn: Turn, parsed: Turn, timeline: Timeline, earlier: Sketch | None) -> Turn | None:
         """By the trained reader, if that does better than the grammar did."""
         question = turn.question
         if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch):
             return None
         lexicon, engine = self._engine(question, timeline)
+        if is_sequel := bool(earlier and not (sketch.things or sketch.time) and sketch.shape in _SEQUELS):
+            assert earlier
+            sketch = sketch.after(earlier, self.conversations.context(question.conversation).thing)
 
         def reworded(text: str) -> Turn:
             again, own = self.read(Turn(replace(question, text=text, conversation="")), timeline)
@@ -102,7 +111,7 @@ class LogAnswerer(QueryAnswerer):
             free = reader.answer(sketch, self.conversations.context(question.conversation))
         except NotUnderstoodError:
             return None
-        if parsed.result and not doubts.is_better(free, sketch, parsed, self.wording(parsed)):
+        if parsed.result and not (is_sequel or doubts.is_better(free, sketch, parsed, self.wording(parsed))):
             return None
         if free.result:
             request = free.request or Request(wanted=Records())
@@ -112,8 +121,9 @@ class LogAnswerer(QueryAnswerer):
     def _each(self, turn: Turn, parts: list[str], timeline: Timeline) -> Turn:
         """The second may speak of the first, so they share a conversation even if the asker named none."""
         name = turn.question.conversation or f"\0{id(turn)}"
-        asked = (replace(turn.question, text=text, conversation=name) for text in parts)
-        answers = [self.take(Turn(question), timeline).answered for question in asked]
+        asked = (Turn(replace(turn.question, text=text, conversation=name)) for text in parts)
+        earlier = (None, *map(sketch_of, parts[:-1]))
+        answers = [self._one(each, timeline, before).answered for each, before in zip(asked, earlier, strict=True)]
         if not turn.question.conversation:
             self.conversations.restore(name, Context())
         return turn.but(answer=together(answers))

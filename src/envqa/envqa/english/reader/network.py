@@ -15,6 +15,7 @@ WEIGHTS = Path(__file__).with_name("reader.npz")
 SHARED_LAYERS, LAYERS, HEADS = 2, 6, 12
 MOST_PIECES = 128
 _LONGEST_WORD = 30
+_TEXTS = ("vocabulary", "things", "verbs")
 
 
 class Pieces:
@@ -27,7 +28,9 @@ class Pieces:
         """The ids, and where each word's begin."""
         ids, starts = [self._ids["[CLS]"]], []
         for word in words:
-            plain = "".join(c for c in unicodedata.normalize("NFD", word[:_LONGEST_WORD]) if not unicodedata.combining(c))
+            plain = "".join(
+                c for c in unicodedata.normalize("NFD", word[:_LONGEST_WORD]) if not unicodedata.combining(c)
+            )
             pieces = [each for part in re.findall(r"\w+|\S", plain) for each in self._split(part)]
             if len(ids) + len(pieces) >= MOST_PIECES:
                 break
@@ -49,12 +52,13 @@ class Pieces:
 class Network:
     def __init__(self, stored: Mapping[str, NDArray[np.generic]]) -> None:
         """A matrix is stored in 8 bits, with a `.scale` for each row."""
-        self.pieces = Pieces(stored["vocabulary"].tobytes().decode().split("\n"))
+        self.texts = {name: stored[name].tobytes().decode() for name in _TEXTS}
+        self.pieces = Pieces(self.texts["vocabulary"].split("\n"))
         self._words, self._scales = stored["words"], stored["words.scale"]
         self._weights: dict[str, Array] = {
             name: np.multiply(stored[name], stored.get(f"{name}.scale", 1), dtype=np.float32)
             for name in stored
-            if name not in ("vocabulary", "words") and not name.endswith(".scale")
+            if name not in (*_TEXTS, "words") and not name.endswith(".scale")
         }
 
     def read(self, words: Sequence[str]) -> tuple[Array, Array]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from envqa.english.lexicon.lexicon import Lexicon
-from envqa.english.lexicon.words import singular
-from envqa.english.reader.matching import is_a
+from envqa.english.lexicon.lexicon import Lexicon, stem
+from envqa.english.lexicon.words import singular, word_set
+from envqa.english.reader import meanings
 from envqa.english.reader.search import Search
 from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.work import Entry, Work, chunks
@@ -15,15 +15,22 @@ from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Every, Exists, Measure, Records, Values
 from envqa.query.queries import Pick, Query, Select, Summary
 from envqa.query.scope import Scope
+from envqa.query.senses import Effect
 from envqa.query.sources import DONE, UNFINISHED, Steps, Tasks
 
-_YOU = r"you|u|it|they|he|she|robot|we"
+_YOU = r"(?:did|have|has|had|were|was|could|do|are|if|whether)(?:n't|nt)? (?:you|u|ya|it|they|(?:the )?robot)|^(?:you|u|robot)"
+_PASSIVE = r"(?:was|were|has|have|is|are|got|get) (?:\w+ ){0,4}\w+(?:ed|en|put|fed|made|done|hung|swept)"
 _SOMEONE = r"any(?:one|body)|some(?:one|body)|there"
+_NEGATED = r"not|\w+n't|didnt|couldnt|wasnt|havent|unable|unfinished"
+# What no step would show, and verbs that mean little without their object.
+_UNLOGGED = word_set("see notice hear smell spot find ensure make_sure follow use try need know learn think remember")
+_LIGHT = word_set("take get have make do run give go draw come take_care")
+_ARRIVALS = ("come", "visit", "arrive")
 _CLOSED = ("did", "didn't", "didnt", "do", "does", "was", "were", "is", "are", "have", "has", "had", "any", "anything")
 _OPEN = r"what|what's|whats|which|how|why|where|who|list|rate|describe"
 _ALL_WELL = r"easy|easily|well|smooth\w*|ok|okay|alright|fine|without|or"
 _FINISHED = r"finish\w*|complet\w+|done|end\w*|stop\w*"
-_MISHAPS = ("to damage", "to break", "to drop", "to spill", "to bump", "to get stuck", "to fall", "to slip")
+_MISHAPS = ("damage", "break", "drop", "spill", "bump", "get stuck", "stuck", "fall", "slip", "block", "interrupt")
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -94,7 +101,8 @@ class Planner:
         verbs = [verb for verb in verbs if verb not in ("you", "finished", "finishing", "started", "done")]
         readings = ([(verbs[:1], [" ".join((*verbs[1:], thing))])] if verbs else []) + [([thing], []), ([], [thing])]
         searches = [Search(self._work, self._lexicon, *reading) for reading in readings]
-        anchor = next((found for each in searches if (found := each.steps or sum(each.tasks, []))), None)
+        searches += [Search(self._work, self._lexicon, [thing], verbs[-1:])] if verbs else []  # "the line snapped"
+        anchor = next((found for e in searches if (found := e.steps or e.of_tasks or e.reasons)), None)
         if not anchor or not thing:
             return None
         start, end, episodes = anchor[0].step.start, anchor[-1].step.start, {each.step.episode for each in anchor}
@@ -109,8 +117,11 @@ class Planner:
         return next((each for each in details if not any(self._search.shows(each, e) for e in entries)), "")
 
     def _is_mishap(self) -> bool:
-        verbs = [f"to {self._search.matcher.base(verb)}" for verb in self._sketch.verbs]
-        return any(verb in _MISHAPS or is_a(_MISHAPS[0], verb) for verb in verbs)
+        return self._is_any_of(_MISHAPS)
+
+    def _is_any_of(self, kinds: Iterable[str]) -> bool:
+        verbs = list(map(self._search.matcher.base, self._sketch.verbs))
+        return any(verb == kind or meanings.verbs().covers(kind, verb) for kind in kinds for verb in verbs)
 
     def _troubles_near(self) -> list[Entry]:
         """Failures that were never put right, of the things that the question is about."""
@@ -121,14 +132,24 @@ class Planner:
         sketch, search = self._sketch, self._search
         if sketch.names_nothing:
             return None if sketch.details else self._success()
+        is_own = sketch.says(_YOU) or (sketch.says(_PASSIVE) and not sketch.says(_SOMEONE))
+        if not is_own and sketch.things and self._is_any_of(_ARRIVALS):
+            there = [entry for entry in search.without(verbs=True).steps if entry.is_done and not entry.is_trip]
+            return self._of(there, Exists()) if there and not sketch.details else None
+        if not (is_own or sketch.verbs or sketch.says(_FINISHED)):
+            return self._of(search.reasons, Exists()) if search.reasons and not sketch.details else None
+        if self._is_mishap() and search.reasons and not any(map(search.is_denied_in, search.reasons)):
+            return None if self._unshown(search.reasons) else self._of(search.reasons, Exists())
         if len(sketch.things) > 1 or len(sketch.verbs) > 1:
             each = [Search(self._work, self._lexicon, [verb], sketch.things, sketch.places) for verb in sketch.verbs]
             each += [Search(self._work, self._lexicon, sketch.verbs, [thing], sketch.places) for thing in sketch.things]
-            found = [any(entry.is_done for entry in (*one.steps, *sum(one.tasks, []))) for one in each]
+            found = [any(entry.is_done for entry in (*one.steps, *one.of_tasks)) for one in each]
             if any(found) and (sketch.says("or") or not all(found)):
                 return None
         is_of_task = search.tasks and (not sketch.verbs or not search.steps or sketch.says(_FINISHED))
-        tried = sum(search.tasks, []) if is_of_task else search.steps if sketch.verbs or not search.reasons else []
+        tried = search.of_tasks if is_of_task else search.steps if sketch.verbs or not search.reasons else []
+        if self._is_mishap() and not sketch.says("off|in|into|on"):  # to drop a thing is also to put it down
+            tried = [entry for entry in tried if entry.meaning.sense.family != "put"]
         if done := [entry for entry in tried if entry.is_done]:
             return self._did_so(done, tried, is_of_task=bool(is_of_task))
         if tried and all(entry.has_failed for entry in tried):
@@ -136,16 +157,26 @@ class Planner:
         if told := search.reasons:
             if all(map(search.is_denied_in, told)):
                 return self._denial(told)
-            is_so = sketch.verbs and (self._is_mishap() or not sketch.says(_YOU))
+            is_so = sketch.verbs and not sketch.says(_YOU)
             return self._of(told, Exists()) if is_so and not self._unshown(told) else None
-        if tried or search.is_possible:
+        is_deniable = (is_own or self._is_mishap()) and not tried and not search.is_possible
+        return self._never() if is_deniable else None
+
+    def _never(self) -> Plan | None:
+        """No step fits. That is a "no" only if the words are plain enough that a step would have."""
+        sketch, search, matcher = self._sketch, self._search, self._search.matcher
+        verbs = [matcher.base(verb) for verb in sketch.verbs]
+        words = (word for phrase in (*sketch.verbs, *sketch.things) for word in matcher.words(phrase))
+        if any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs) or any(map(matcher.may_be_misspelt, words)):
             return None
-        elsewhere = search.without(places=True).steps if sketch.places and (sketch.verbs or sketch.things) else []
-        if any(not entry.meaning.target and not entry.room for entry in elsewhere):
+        elsewhere = search.without(places=True).steps if sketch.places and (verbs or sketch.things) else []
+        is_known = all(meanings.things().has(" ".join(matcher.words(place))) for place in sketch.places)
+        if any(not (entry.meaning.target or entry.room) or not is_known or sketch.details for entry in elsewhere):
             return self._unknown(elsewhere, sketch.places[0])
-        is_sensed = any(is_a("to notice", f"to {search.matcher.base(verb)}") for verb in sketch.verbs)
-        is_own = sketch.says(_YOU) and not sketch.says(_SOMEONE) and not is_sensed and not sketch.says("use\\w*|using")
-        return self._denial(search.near) if is_own or self._is_mishap() else None
+        handled = search.without(verbs=True, places=True) if sketch.things else None
+        is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
+        is_vague = any(verb.replace(" ", "_") in _LIGHT or not meanings.verbs().has(verb) for verb in verbs)
+        return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
 
     def _did_so(self, done: list[Entry], tried: list[Entry], *, is_of_task: bool) -> Plan:
         if lacking := self._unshown(tried):
@@ -155,7 +186,9 @@ class Planner:
         left = [e for e in (*tried, *self._troubles_near()) if e.has_failed and not self._work.is_mended(e)]
         if left and (self._sketch.says(f"all|every\\w*|both|{_FINISHED}") or (is_of_task and tried[-1] in left)):
             source = Steps(ids=frozenset(entry.step.id for entry in (*timed, *left)))
-            return Plan(query=Select(source, self._scope, Every(Steps(outcomes=DONE))), told=tuple(left), tells_all=True)
+            return Plan(
+                query=Select(source, self._scope, Every(Steps(outcomes=DONE))), told=tuple(left), tells_all=True
+            )
         if is_of_task:
             plan = self._of_tasks(self._search.tasks, Exists())
             return Plan(query=plan.query, told=tuple(left))
@@ -169,7 +202,9 @@ class Planner:
             source = Steps(ids=frozenset(entry.step.id for entry in failed), outcomes=DONE)
         else:
             actions = frozenset(matcher.base(verb).replace(" ", "_") for verb in sketch.verbs)
-            things, places = (frozenset("_".join(matcher.words(p)) or p for p in each) for each in (sketch.things, sketch.places))
+            things, places = (
+                frozenset("_".join(matcher.words(p)) or p for p in each) for each in (sketch.things, sketch.places)
+            )
             source = Steps(actions=actions or None, object=things or None, involving=places or None, outcomes=DONE)
         return Plan(query=Select(source, self._scope, Exists()), told=tuple(near), tells_all=True)
 
@@ -184,7 +219,7 @@ class Planner:
 
     def _deeds(self) -> list[Entry]:
         """The steps that are asked about or, where only a task is called so, those of its steps that are no trips."""
-        search = self._search
+        search = self._search.leniently() if self._sketch.shape in (Shape.WHICH, Shape.WHERE) else self._search
         found = search.steps or [entry for entries in search.tasks for entry in entries if not entry.is_trip]
         if not found and self._sketch.verbs and self._sketch.things:  # the task's verb, and a step's thing
             episodes = {entries[0].step.episode for entries in search.without(things=True).tasks}
@@ -196,12 +231,13 @@ class Planner:
         search = self._search
         if self._sketch.names_nothing:
             return self._story()
-        if not (found := self._deeds()) and search.reasons and self._sketch.verbs:
+        found = self._deeds()
+        if search.reasons and self._sketch.verbs and (not found or self._is_mishap()):
             return self._of(search.reasons, Values(Field.REASON))
         if not found and self._sketch.verbs and self._sketch.things and not search.without(verbs=True).is_possible:
             found = search.without(things=True).steps  # a kind that the model does not know
             return self._unknown(found)
-        done = [entry for entry in found if entry.is_done and not search.is_just(entry.meaning.subject or "".join(entry.names))]
+        done = [e for e in found if e.is_done and e.names and not search.is_just(e.meaning.subject or e.names[-1])]
         if not done or self._unshown(done):
             return None
         left = [entry for entry in found if entry.has_failed and not self._work.is_mended(entry)]
@@ -210,9 +246,15 @@ class Planner:
     def _about(self, entries: list[Entry]) -> list[Entry]:
         """Those that have the question's things or, without any, its verbs or places, in any part."""
         sketch, search = self._sketch, self._search
-        searches = (search, search.without(verbs=bool(sketch.things), places=not sketch.names_nothing and not sketch.places or bool(sketch.things or sketch.verbs)))
+        searches = (
+            search,
+            search.without(
+                verbs=bool(sketch.things),
+                places=(not sketch.names_nothing and not sketch.places) or bool(sketch.things or sketch.verbs),
+            ),
+        )
         for each in () if sketch.names_nothing else searches:
-            for found in ((*each.steps, *each.reasons), sum(each.tasks, [])):
+            for found in ((*each.steps, *each.reasons), each.of_tasks):
                 if kept := [entry for entry in entries if entry in found]:
                     return kept
         return entries if sketch.names_nothing else []
@@ -224,25 +266,35 @@ class Planner:
     def _none_failed(self, measure: Measure, told: Iterable[Entry] = ()) -> Plan:
         about = [] if self._sketch.names_nothing else self._about(self._work.entries)
         ids = frozenset(entry.step.id for entry in about) or None
-        return Plan(query=Select(Steps(ids=ids, outcomes=UNFINISHED), self._scope, measure), told=tuple(told), is_whole_work=True)
+        return Plan(
+            query=Select(Steps(ids=ids, outcomes=UNFINISHED), self._scope, measure),
+            told=tuple(told),
+            is_whole_work=True,
+        )
 
     def _which_not(self) -> Plan | None:
         left = [entry for entry in self._failures if not self._work.is_mended(entry)]
         if found := self._about(left):
             return self._of(found, Records())
-        if not self._is_known() or (self._sketch.things and self._sketch.says("left|remain\\w*|still")):
+        if not self._is_known():
             return self._unknown(left)
         mended = self._about(self._failures)
         return self._success() if mended else self._none_failed(Records(), left)
 
     def _where(self) -> Plan | None:
         found = self._deeds()
-        if self._sketch.things and not any(entry.meaning.destination and entry.is_done for entry in found):
+        if self._sketch.things and not any(entry.meaning.target and entry.is_done for entry in found):
             found = self._search.without(verbs=True).steps or found
-        put = [entry for entry in found if entry.is_done and entry.meaning.destination]
-        put = [entry for entry in put if not entry.is_trip] or put
-        if self._sketch.says("from|get|got|find|found") and self._sketch.verbs and not self._sketch.says("to|put"):
-            put = []
+        if self._sketch.names_nothing and not self._sketch.says("them|items|things|everything|it"):
+            return None
+        if self._sketch.says("from|get|got|find|found") and self._sketch.verbs and not self._sketch.says("put"):
+            taken = [e for e in self._search.without(verbs=True).steps if e.is_done and e.meaning.effect is Effect.TAKE]
+            taken = [entry for entry in taken if entry.meaning.source] * bool(self._sketch.things)
+            return self._of(taken, Records()) if taken else None
+        put = [entry for entry in found if entry.is_done and entry.meaning.target]
+        put = [e for e in put if not e.is_trip and self._search.is_head(e.meaning.thing)] or [
+            e for e in put if e.is_trip and self._sketch.verbs
+        ]
         if put:
             left = [entry for entry in found if entry.has_failed and not self._work.is_mended(entry)]
             return self._of(put, Values(Field.TARGET), *left)
@@ -253,7 +305,7 @@ class Planner:
         sketch, search = self._sketch, self._search
         is_end, is_start = sketch.says(_FINISHED), sketch.says("start\\w*|beg[ai]n")
         if (is_end or is_start) and (search.tasks or sketch.names_nothing):
-            found = [entry for entry in sum(search.tasks, []) or self._work.entries if entry.step.end or not is_end]
+            found = [entry for entry in search.of_tasks or self._work.entries if entry.step.end or not is_end]
         else:
             found = search.reasons * self._is_mishap() or self._deeds() or search.reasons
         if not found or (sketch.names_nothing and not (is_end or is_start)):
@@ -264,12 +316,13 @@ class Planner:
 
     def _how_long(self) -> Plan | None:
         search = self._search
-        is_whole = search.tasks and (not search.steps or not self._sketch.verbs or len(self._work.tasks) > 1)
         if self._sketch.event or self._unshown(self._work.entries):
             return None
         if self._sketch.names_nothing and not all(entry.task for entry in self._work.entries):
             return Plan(query=Select(Steps(level="top"), self._scope, Duration()), is_whole_work=True)
-        if is_whole or (search.tasks and len(search.steps) > 1):
+        if search.is_the_task_closer and (
+            len(self._work.tasks) > 1 or not self._sketch.verbs or len(search.steps) != 1
+        ):
             return self._of_tasks(search.tasks, Duration())
         return self._of(found, Duration(), tells_all=False) if (found := self._deeds()) else None
 
@@ -288,7 +341,8 @@ class Planner:
         if self._sketch.names_nothing and len(self._work.tasks) > 1 and not self._sketch.says("steps?|actions?"):
             entries = list(self._work.tasks.values())[at]
             return Plan(query=self._of_tasks([entries], Records()).query, told=(entries[at],))
-        found = [entry for entry in self._deeds() if entry.is_done]
+        found = self._search.of_tasks if self._search.tasks and not self._sketch.verbs else self._deeds()
+        found = [entry for entry in found if entry.is_done and not entry.is_trip]
         return self._of([found[at]], Records()) if found else None
 
     def _how_many(self) -> Plan | None:
@@ -301,10 +355,16 @@ class Planner:
         if sketch.names_nothing:
             tasks = [each for each in self._work.tasks.values() if each[-1].is_done or not sketch.says(_FINISHED)]
             return self._of_tasks(tasks, Count()) if tasks and sketch.says("tasks|chores|jobs") else None
-        found = search.steps if sketch.verbs else []
+        found = search.steps if sketch.verbs or sketch.places else []
         if sketch.says("attempts?|tries|try|goes"):
             return self._of(found, Count(), *found, tells_all=False) if found else None
-        done = [entry for entry in found if entry.is_done]
+        done = [entry for entry in found if entry.is_done and not (entry.is_trip and sketch.things)]
+        if (
+            sketch.things
+            and search.leniently().steps != search.steps
+            and not set(search.leniently().steps) <= set(search.steps)
+        ):
+            return self._unknown(search.leniently().steps)  # it is not sure which of them are of that kind
         if not sketch.says("times|often|trips"):
             if any(is_plural(entry.meaning.subject) or not entry.meaning.subject for entry in done):
                 return None
@@ -324,8 +384,10 @@ class Planner:
 
     def _doing(self) -> Plan | None:
         tasks = self._search.tasks or list(self._work.tasks.values())
-        if self._sketch.event or self._sketch.places or self._sketch.time not in ("", "now", "right now") or not tasks:
+        if self._sketch.event or not tasks or not self._is_known():
             return self._story()
+        if not self._search.tasks:
+            tasks = [each for each in tasks if not set(each).isdisjoint(self._about(self._work.entries))] or tasks
         return self._of_tasks(tasks if self._sketch.says("tasks|chores|jobs") else tasks[-1:], Records())
 
     def _how(self) -> Plan | None:
@@ -339,37 +401,53 @@ class Planner:
 
     def _why(self) -> Plan | None:
         found = [] if self._sketch.names_nothing else self._search.steps
-        if self._search.reasons and (self._is_mishap() or not found):
+        if self._search.reasons and self._is_mishap():
             return self._of(self._search.reasons, Values(Field.REASON))
         if explained := [entry for entry in found if entry.step.reason and entry.is_done]:
             return self._of(explained, Values(Field.REASON), tells_all=False)
-        is_of_choice = self._sketch.details or self._sketch.event or self._sketch.says("decide\\w*|cho+se|instead|first|so")
-        if not found or is_of_choice or self._search.tasks or not all(entry.task for entry in found):
+        found = [
+            entry for entry in found or self._search.of_tasks * (not self._sketch.names_nothing) if entry.task
+        ]
+        asked = {stem(word) for word in self._search.matcher.words(" ".join(self._sketch.words))}
+        asked |= {stem(word) for entry in self._search.steps for word in self._search.matcher.words(entry.step.action)}
+        tells_more = all({stem(word) for word in " ".join(chunks(entry.task)).split()} - asked for entry in found)
+        is_of_a_choice = self._sketch.details or self._sketch.event or len(self._sketch.places) > 1
+        if not found or not tells_more or is_of_a_choice or self._sketch.says("decide\\w*|cho+se|instead|first|so"):
             return None
-        return self._of(found, Values(Field.TASK), tells_all=False)
+        return self._of(found, Values(Field.TASK), *found[-1:], tells_all=False)
 
     def _why_not(self) -> Plan | None:
-        found = self._about(self._failures)
+        """Asked why something was not done, an attempt that worked in the end tells nothing."""
         search, sketch = self._search, self._sketch
-        is_other_deed = sketch.verbs and not (search.steps or search.tasks or search.reasons or search.is_possible)
-        if is_other_deed and all(map(self._work.is_mended, found)):
-            return None
-        left = [entry for entry in found if not self._work.is_mended(entry)]
-        if sketch.names_nothing and sketch.says(_FINISHED):
-            found = left
-        found = [entry for entry in found if entry.step.reason]
-        return self._of(found, Values(Field.REASON)) if found else None
+        found = [entry for entry in self._about(self._failures) if entry.step.reason]
+        if sketch.says(_NEGATED) and not sketch.says("first|once"):
+            found = [entry for entry in found if not self._work.is_mended(entry)] or [
+                entry for entry in found if entry in search.steps and sketch.says("couldn't|couldnt|unable|able")
+            ]
+            is_its = any(entry in (*search.steps, *search.reasons, *search.of_tasks) for entry in found)
+            is_other_deed = any(
+                meanings.verbs().has(verb) and verb not in _LIGHT for verb in map(search.matcher.base, sketch.verbs)
+            )
+            found = [] if is_other_deed and not (is_its or search.is_possible) else found
+        elif not found and not sketch.things and not sketch.places and self._is_any_of(("stop", "quit", "give up")):
+            found = [entry for entry in self._timed(self._failures) or () if entry.step.reason]
+        return self._of(found, Values(Field.REASON)) if found and not self._unshown(found) else None
 
     def _trouble(self) -> Plan | None:
         is_closed = self._is_closed and not self._sketch.says(_ALL_WELL)
         measure = Exists() if is_closed else Records()
         found = self._about(self._failures)
-        if found and not self._unshown(found) or (found and self._sketch.names_nothing):
+        if (found and not self._unshown(found)) or (found and self._sketch.names_nothing):
             return self._of(self._timed(found) or found, measure)
-        return self._none_failed(measure, self._failures) if self._is_known() and not found else self._unknown(self._failures)
+        return (
+            self._none_failed(measure, self._failures)
+            if self._is_known() and not found
+            else self._unknown(self._failures)
+        )
 
     def _success(self) -> Plan | None:
-        if not (about := self._about(self._work.entries)):
+        about = self._search.of_tasks if self._search.is_the_task_closer else []
+        if not (about := self._about(self._work.entries) if self._sketch.names_nothing or not about else about):
             return None
         failed = [entry for entry in about if entry.has_failed]
         if not self._is_closed:

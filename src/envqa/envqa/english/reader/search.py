@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from envqa.english.lexicon.lexicon import Lexicon, stem
-from envqa.english.reader.matching import POSSIBLE, SURE, Matcher
+from envqa.english.reader import meanings
+from envqa.english.reader.matching import DESCRIBED, Matcher
+from envqa.english.reader.meanings import POSSIBLE, SURE
 from envqa.english.reader.work import Entry, Work, chunks
+from envqa.query.senses import Effect
 
 _MARGIN = 0.19  # a step that is called so outdoes those that only mean the like
 _BY_THE_TASK = 0.95
+_DOUBTED, _FOREIGN = 0.65, 0.05
+_PUTTING = ("put", "add", "use", "go", "pack")
 _NEGATION = r"\b(?:not|no|never|cannot|unable to|failed to|without|\w+n't)\s+(?:\w+\s+){0,2}?"
 
 Scores = dict[str, float]
@@ -40,6 +45,13 @@ class Search:
             _either(matcher.things(phrase, work.nouns) for phrase in phrases) for phrases in self._asked[1:]
         )
 
+    def leniently(self) -> "Search":
+        """For a list: a kind then covers whatever is not plainly something else, since the verb has chosen already."""
+        search, kinds = self.without(), [kind for kind in self._asked[1] if meanings.things().is_a_kind(kind)]
+        if kinds and self._things is not None and self._actions is not None and not self._named:
+            search._things = {name: _DOUBTED if score > _FOREIGN else 0 for name, score in self._things.items()}
+        return search
+
     def without(self, *, verbs: bool = False, things: bool = False, places: bool = False) -> "Search":
         kept = (() if is_dropped else own for own, is_dropped in zip(self._asked, (verbs, things, places), strict=True))
         return Search(self.work, self._lexicon, *kept)
@@ -53,6 +65,10 @@ class Search:
         scores = [self._of_task(entries) for entries in self.work.tasks.values()]
         least = max(SURE, max(scores, default=0) - _MARGIN)
         return [entries for entries, score in zip(self.work.tasks.values(), scores, strict=True) if score >= least]
+
+    @property
+    def of_tasks(self) -> list[Entry]:
+        return [entry for entries in self.tasks for entry in entries]
 
     @cached_property
     def reasons(self) -> list[Entry]:
@@ -91,8 +107,23 @@ class Search:
         return any(re.search(_NEGATION + re.escape(word), entry.step.reason.lower()) for word in words)
 
     def shows(self, detail: str, entry: Entry) -> bool:
-        said = (*entry.names, entry.step.action, *self._task_nouns(entry), *self.work.reasons[entry.step.reason])
-        return all(max(self.matcher.things(each, said).values(), default=0) >= SURE for each in chunks(detail))
+        """Whether each of its words is in the step, its task or a reason that was given in that."""
+        reasons = (each.step.reason for each in self.work.tasks.get(entry.step.episode, [entry]))
+        said = " ".join((*entry.names, entry.step.action, entry.task, entry.room, *reasons))
+        known = {stem(self.matcher.base(word)) for word in self.matcher.words(said)}
+        return all(stem(self.matcher.base(word)) in known for word in " ".join(chunks(detail)).split() if word != "you")
+
+    def is_head(self, name: str) -> bool:
+        """Whether it is an asked thing itself, and not just called after one, as the cat food is."""
+        asked = {stem(words[-1]) for thing in self._asked[1] if (words := self.matcher.words(thing))}
+        words = [stem(word) for word in self.matcher.words(name) if not word.isdecimal()]
+        is_a_part = bool(words) and not asked.isdisjoint(words[:-1]) and words[-1] not in asked
+        return _best(self._things, [name]) >= SURE and not (is_a_part and _best(self._things, [name]) < 0.75)
+
+    @cached_property
+    def is_the_task_closer(self) -> bool:
+        best = max(map(self._of_step, self.work.entries), default=0)
+        return bool(self.tasks) and max(map(self._of_task, self.tasks)) >= best
 
     def is_just(self, name: str) -> bool:
         """Whether the name says no more than the question did."""
@@ -105,7 +136,7 @@ class Search:
         for phrase in (*self._asked[1], *self._asked[2]):
             scores = self.matcher.things(phrase, self.work.nouns)
             meant = [name for name in names if scores.get(name, 0) >= SURE]
-            if meant and all(scores[name] < 0.85 for name in meant):
+            if meant and all(scores[name] < DESCRIBED for name in meant):
                 found[phrase] = meant
         return found
 
@@ -117,21 +148,45 @@ class Search:
         return [noun for clause in self.work.clauses[entry.task] for noun in clause.nouns]
 
     def _of_place(self, entry: Entry) -> float:
-        return _best(self._places, (*entry.names, entry.room, *self._task_nouns(entry)))
+        """A step's own arguments tell more than its room or its task."""
+        around = _best(self._places, (entry.room, *self._task_nouns(entry)))
+        is_target = any(
+            _best(self._places or {}, [each.meaning.target]) >= SURE for each in self.work.entries if not each.is_trip
+        )
+        return max(_best(self._places, entry.names), around * (not (is_target and entry.meaning.target)))
 
     def _of_step(self, entry: Entry) -> float:
         """In the task "mop the floors", `mop kitchen` mops a floor."""
         verb = entry.meaning.sense.verb
-        own = (clause for clause in self.work.clauses[entry.task] if stem(clause.verb.split()[0]) == stem(verb.split()[0]))
+        own = (
+            clause for clause in self.work.clauses[entry.task] if stem(clause.verb.split()[0]) == stem(verb.split()[0])
+        )
         by_task = _BY_THE_TASK * _best(self._things or {}, [noun for clause in own for noun in clause.nouns])
         is_moved = entry.meaning.thing and entry.meaning.destination and self._actions is not None
         by_task *= not is_moved and len(self._named) < 2
-        thing = max(_best(self._things, [entry.meaning.thing] if is_moved and self._is_moved else entry.names), by_task)
-        return min(_best(self._actions, [entry.step.action]), thing, self._of_place(entry))
+        thing = max(
+            _best(
+                self._things,
+                [entry.meaning.thing]
+                if entry.meaning.target and self._actions is not None and self._is_moved
+                else entry.names,
+            ),
+            by_task,
+        )
+        is_put_there = self._is_putting and not entry.is_trip and _best(self._places or {}, entry.names[1:]) >= SURE
+        is_put_there &= entry.meaning.effect is not Effect.TAKE
+        return min(
+            max(_best(self._actions, [entry.step.action]), DESCRIBED * is_put_there), thing, self._of_place(entry)
+        )
+
+    @cached_property
+    def _is_putting(self) -> bool:
+        """What is poured or loaded into something is put there."""
+        return any(self.matcher.base(verb) in _PUTTING for verb in self._asked[0])
 
     @cached_property
     def _named(self) -> set[str]:
-        return {name for e in self.work.entries for name in e.names if (self._things or {}).get(name, 0) >= 0.85}
+        return {name for e in self.work.entries for name in e.names if (self._things or {}).get(name, 0) >= DESCRIBED}
 
     @cached_property
     def _is_moved(self) -> bool:

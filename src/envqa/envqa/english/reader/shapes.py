@@ -4,6 +4,10 @@ import re
 from enum import StrEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from envqa.english.lexicon.terms import Thing
+from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, word_set
 
 
 class Shape(StrEnum):
@@ -48,6 +52,13 @@ UNRECORDED = frozenset(SHAPES[SHAPES.index(Shape.CAN) :])
 ROLES = ("", "verb", "thing", "place", "detail", "time", "event")
 MOST_WORDS = 60
 PARTICLES = frozenset({"up", "down", "in", "out", "on", "off", "away", "back", "over", "together", "around"})
+FUNCTION_WORDS = (
+    DETERMINERS
+    | AUXILIARIES
+    | PARTICLES
+    | word_set(""", and or but then so because while when before after to of into onto at for from with without by
+    under behind near not no too very it i me them they there would will all than as still already again whether""")
+)
 _WORD = re.compile(r"\d+(?:[:.-]\d+)+|[^\W_]+(?:['-][^\W_]+)*|[?,.!]")
 
 
@@ -68,6 +79,12 @@ class Sketch(Struct, frozen=True, kw_only=True):
     @property
     def names_nothing(self) -> bool:
         return not (self.verbs or self.things or self.places)
+
+    def after(self, earlier: "Sketch", told_of: Thing | None) -> "Sketch":
+        """ "…and where did you put them?" is about the things of the question before, or of its answer."""
+        things = tuple(sorted(told_of.names))[:10] if told_of and earlier.shape is Shape.WHICH else earlier.things
+        own = (earlier.verbs, earlier.places) if self.names_nothing else (self.verbs, self.places)
+        return replace(self, things=things or earlier.things, verbs=own[0], places=own[1], time=earlier.time)
 
     def says(self, pattern: str) -> bool:
         return re.search(rf"\b(?:{pattern})\b", " ".join(self.words)) is not None

@@ -4,16 +4,19 @@ import re
 from itertools import groupby
 
 from envqa.english.reader.network import network
-from envqa.english.reader.shapes import MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
+from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
 
 MOST_PARTS = 3
 _ASKS = r"(?:what|which|where|when|why|how|who|did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b"
 _JOINT = re.compile(
     rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|,?\s+(?:and|also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
-    rf"|,?\s+if (?:so|yes|not),?\s+(?={_ASKS})",
+    rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})|,?\s+and (?=(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
 )
-_OPENS = re.compile(rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list)", re.IGNORECASE)
+_OPENS = re.compile(
+    rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list|(?:for|at|in|on) (?:how|what|which))",
+    re.IGNORECASE,
+)
 
 
 def questions_in(text: str) -> list[str]:
@@ -38,17 +41,21 @@ def sketch_of(text: str) -> Sketch | None:
     if len(roles) < len(words):
         return None
     found: dict[str, list[str]] = {role: [] for role in ROLES}
-    marked = ((word, ROLES[odds.argmax()] if word not in "?,.!" else "") for word, odds in zip(words, roles, strict=True))
+    marked = (
+        (word, ROLES[odds.argmax()] if word not in "?,.!" else "") for word, odds in zip(words, roles, strict=True)
+    )
     for role, run in groupby(marked, key=lambda pair: pair[1]):
         found[role].append(" ".join(word for word, _ in run))
+    things = _listed(found["thing"])
+    is_list = bool(re.search(rf"{re.escape(things[0])} (?:,|and|or) ", " ".join(words))) if things else False
     return Sketch(
         words=tuple(words),
         shape=SHAPES[shapes.argmax()],
         odds=dict(zip(SHAPES, shapes.tolist(), strict=True)),
         verbs=_verbs(found["verb"]),
-        things=_listed(found["thing"]),
-        places=_listed(found["place"]),
-        details=tuple(found["detail"]),
+        things=things if is_list else things[:1],
+        places=(*_listed(found["place"]), *things[1:] * (not is_list)),
+        details=tuple(phrase for phrase in found["detail"] if not set(phrase.split()) <= FUNCTION_WORDS),
         time=" ".join(found["time"]),
         event=" ".join(found["event"]),
         unmarked=tuple(" ".join(found[""]).split()),

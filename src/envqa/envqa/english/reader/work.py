@@ -7,26 +7,19 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, split_name, split_words, word_set
-from envqa.english.reader.shapes import PARTICLES
+from envqa.english.lexicon.words import DETERMINERS, split_name, split_words
+from envqa.english.reader.shapes import FUNCTION_WORDS, PARTICLES
 from envqa.query.senses import Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import UNFINISHED
 from envqa.records import Outcome, Step
 from envqa.records.timeline import Span, StepFilter, Timeline
 
 MOST_STEPS, MOST_NAMES = 1000, 300  # each new name costs a pass through the model
-_BETWEEN = (
-    DETERMINERS
-    | AUXILIARIES
-    | PARTICLES
-    | word_set(""", and or but then so because while when before after to of into onto at for from with without by
-    under behind near not no too very it i me them they there would will all than as still already again""")
-)
 
 
 def chunks(text: str) -> tuple[str, ...]:
     """Its runs of content words: "a bed was blocking the corridor" has "bed", "blocking" and "corridor"."""
-    runs = groupby(split_words(text[:300].replace("_", " ")), key=lambda word: word in _BETWEEN)
+    runs = groupby(split_words(text[:300].replace("_", " ")), key=lambda word: word in FUNCTION_WORDS)
     return tuple(" ".join(words) for is_between, words in runs if not is_between)
 
 

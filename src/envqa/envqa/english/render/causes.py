@@ -3,7 +3,7 @@
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.render.gaps import blank_sentence
 from envqa.english.render.incidents import unwatched
-from envqa.english.render.phrasing import joined, quoted, verb_of
+from envqa.english.render.phrasing import is_plural, joined, quoted, verb_of
 from envqa.english.render.readings import either
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
@@ -109,8 +109,9 @@ def _not_recorded(words: Wording, query: Query, result: Result) -> str:
         return "That was not recorded with it." if result.evidence else "Nothing that I recorded shows that."
     if query.aspect is Aspect.PLACE:
         thing = query.subject and words.thing(query.subject)
+        be = (("is", "was"), ("are", "were"))[bool(thing and is_plural(thing))][bool(words.then)]
         return (
-            f"Nothing that I recorded says where {thing} {'was' if words.then else 'is'}."
+            f"Nothing that I recorded says where {thing} {be}."
             if thing
             else "No step says where I went, and I have no position for that time."
         )

@@ -8,7 +8,7 @@ from functools import lru_cache
 from envqa.english.lexicon.noun_lexicon import bare, name_words
 from envqa.english.lexicon.nouns import CONTAINERS, SURFACES
 from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
-from envqa.english.lexicon.words import gerund, past, singular
+from envqa.english.lexicon.words import gerund, past, phrases, singular
 from envqa.ithor.names import object_type
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.results import HAND, WholeRun
@@ -18,6 +18,19 @@ from envqa.records.points import is_geographic, is_odometry, point_name, point_o
 from envqa.records.stamps import SECOND, has_clock, has_date
 from envqa.records.types import INFERRED, TaskRun
 
+_RUN_TOGETHER = (
+    "shut down, start up, set up, clean up, back up, drop off, power on, power off, wake up, check in, log in, warm up"
+)
+_LEADS_TO = {
+    verb: word
+    for word, verbs in {
+        "into": "pour load scoop crack pack ladle drain empty discard sweep plug screw spoon tip sort",
+        "in": "bake boil fry whisk stir mix simmer soak steep wash rinse plant install",
+        "on": "spread sprinkle spray stack hang mount",
+        "to": "attach connect read wheel drag push pull tow send show feed roll slide fasten tie",
+    }.items()
+    for verb in verbs.split()
+}
 SPOKEN = {
     "pick": "pick up",
     "pickup": "pick up",
@@ -25,6 +38,7 @@ SPOKEN = {
     "goto": "go",
     "nav": "go",
     "handover": "hand over",
+    **{f"{verb}{particle}": f"{verb} {particle}" for verb, particle in phrases(_RUN_TOGETHER)},
 }
 GO_WITHOUT_TO = ("visit", "enter", "approach", "reach")
 # What these act on belongs to the argument: `scan_barcode box` scans the barcode of the box.
@@ -107,6 +121,8 @@ def _target(meaning: Meaning) -> str:
     sense, name = meaning.sense, meaning.target
     if sense.relation is not Relation.TO:
         return f"{PREPOSITIONS[sense.relation]} {the(name)}"
+    if meaning.thing and meaning.thing != sense.implied and sense.verb in _LEADS_TO:
+        return f"{_LEADS_TO[sense.verb]} {the(name)}"
     if sense.family == "put":
         return at_place(name)
     if sense.family == "give":

@@ -19,7 +19,13 @@ from envqa.query.sources import UNFINISHED, Tasks
 from envqa.records.stamps import SECOND
 
 _MOST_TOLD, _MOST_NEAR = 12, 3
-_HOLDINGS = {"steps": "what I did", "sightings": "what I saw", "poses": "where I was", "log_lines": "what I logged", "frames": "what my camera showed"}
+_HOLDINGS = {
+    "steps": "what I did",
+    "sightings": "what I saw",
+    "poses": "where I was",
+    "log_lines": "what I logged",
+    "frames": "what my camera showed",
+}
 _NEVER_RECORDED = {
     Shape.CAN: "I know only what I have done, and not what I could do.",
     Shape.FUTURE: "I keep a record of the past, and have none of plans or of what is to come.",
@@ -62,10 +68,15 @@ def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Res
 def in_turn(answers: Sequence[str]) -> str:
     if len(set(answers)) == 1:
         return answers[0]
-    return " ".join(f"{lead}{answer}" for lead, answer in zip(("", "As for your second question: ", "And the third: "), answers, strict=False))
+    return " ".join(
+        f"{lead}{answer}"
+        for lead, answer in zip(("", "As for your second question: ", "And the third: "), answers, strict=False)
+    )
 
 
-def about_itself(tasks: Sequence[str], senses: Senses, sources: Sequence[str], has_signals: bool, examples: Sequence[str]) -> str:
+def about_itself(
+    tasks: Sequence[str], senses: Senses, sources: Sequence[str], has_signals: bool, examples: Sequence[str]
+) -> str:
     kinds = [_HOLDINGS[source] for source in sources if source in _HOLDINGS] + ["my measurements"] * has_signals
     if not kinds:
         return "I answer questions about what I did and saw, but I have recorded nothing yet."
@@ -90,7 +101,13 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
         tasks = quoted(dict.fromkeys(entries[0].task for entries in work.tasks.values())) * sketch.names_nothing
         return f"Yes, I got it all done{f': {tasks}' * bool(tasks)}." if result.value else "No, not all of it."
     if measure == Exists() and plan.tells_all:
-        return "Yes." if result.value else "No." if getattr(query.source, "ids", None) else "No, my record has nothing of that."
+        return (
+            "Yes."
+            if result.value
+            else "No."
+            if getattr(query.source, "ids", None)
+            else "No, my record has nothing of that."
+        )
     if measure == Duration() and result.evidence:
         items = work.entries if plan.is_whole_work else None
         since, until = (items[0].step, items[-1].step) if items else (result.evidence[0], result.evidence[-1])
@@ -106,6 +123,8 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
         return None
     if measure == Values(Field.OBJECT):
         return f"{capital(joined([the(name) for name in result.values]))}."
+    if measure == Values(Field.TASK):
+        return f"That was part of the task{'s' * (len(result.rows) > 1)} {quoted(result.values)}."
     if measure == Count():
         return f"{result.value:,}."
     return "" if plan.tells_all and (measure == Records() or isinstance(measure, Values)) else None

@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,27 +74,6 @@ def varied(example: Example, nouns: list[str], rng: random.Random) -> Example:
         elif not (bare and word in "?,.!"):
             pairs.append((word.replace("'", "") if bare else word, role))
     return Example([word for word, _ in pairs], [role for _, role in pairs], example.shape) if pairs else example
-
-
-class Words(NamedTuple):
-    covered: dict[str, set[str]]  # by each word, itself included
-    neighbours: dict[str, set[str]]  # that share a line with it
-
-
-def words(files: Iterable[Path]) -> Words:
-    covered, neighbours = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for line in (line for file in files for line in file.read_text(encoding="utf-8-sig").splitlines()):
-        kind, _, members = line.partition(":")
-        kinds, *groups = (
-            {name for each in group.split("=") if (name := each.strip()) not in ("", "-")}
-            for group in (kind, *members.split(","))
-        )
-        every = kinds.union(*groups)
-        for group in (kinds, *groups):
-            for name in group:
-                covered[name] |= every if group is kinds else group
-                neighbours[name] |= every
-    return Words(dict(covered), dict(neighbours))
 
 
 def forms_of(name: str, *, is_verb: bool) -> list[str]:

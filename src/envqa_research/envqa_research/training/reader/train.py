@@ -12,14 +12,15 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
+from envqa.english.reader.kinds import Kinds
 from envqa.english.reader.network import LAYERS, MOST_PIECES, SHARED_LAYERS, WEIGHTS, Array, Network, Pieces, paired
 from envqa.english.reader.shapes import ROLES, SHAPES
 from envqa.records import InputError
-from envqa_research.training.reader.corpus import Example, Words, examples, forms_of, varied, words
+from envqa_research.training.reader.corpus import Example, examples, forms_of, varied
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH, _RATE, _HEAD_RATE = 32, 1.5e-4, 3e-3
-_PAIR_STEPS, _PAIR_BATCH, _PAIR_HIDDEN, _NEAREST = 500, 256, 384, 60
+_PAIR_STEPS, _PAIR_BATCH, _PAIR_HIDDEN, _NEAREST = 800, 256, 384, 60
 _IGNORED = -100
 
 Stored = dict[str, Any]
@@ -35,7 +36,11 @@ def published() -> Stored:
         **embeddings.LayerNorm.state_dict(prefix="norm."),
         **model.encoder.layer.state_dict(prefix="meaning."),
     }
-    return _in_8_bits(tensors) | {"vocabulary": np.frombuffer("\n".join(sorted(ids, key=ids.get)).encode(), np.uint8)}
+    return _in_8_bits(tensors) | {"vocabulary": _as_bytes("\n".join(sorted(ids, key=ids.get)))}
+
+
+def _as_bytes(text: str) -> Any:
+    return np.frombuffer(text.encode(), np.uint8)
 
 
 def _in_8_bits(tensors: dict[str, Tensor]) -> Stored:
@@ -43,7 +48,7 @@ def _in_8_bits(tensors: dict[str, Tensor]) -> Stored:
     for name, array in ((name, tensor.detach().numpy()) for name, tensor in tensors.items()):
         if array.ndim == 2 and name != "positions":
             scale = stored[f"{name}.scale"] = abs(array).max(1, keepdims=True) / 127 + 1e-12
-            array = np.round(array / scale).astype(np.int8)  # noqa: PLW2901
+            array = np.round(array / scale).astype(np.int8)
         stored[name] = array
     return stored
 
@@ -95,7 +100,7 @@ def _row(example: Example, pieces: Pieces) -> tuple[Tensor, Tensor, int]:
 class _Pairs:
     """Draws words that cover another, and near misses: a sibling, a close meaning, or the pair the wrong way round."""
 
-    def __init__(self, words: Words, network: Network, *, is_verb: bool) -> None:
+    def __init__(self, words: Kinds, network: Network, *, is_verb: bool) -> None:
         self.names, self._words = sorted(words.covered), words
         forms = [form for name in self.names for form in forms_of(name, is_verb=is_verb)]
         meanings = network.meanings(forms).reshape(len(self.names), len(forms) // len(self.names), -1)
@@ -114,15 +119,19 @@ class _Pairs:
         return next(meanings), next(meanings), recorded in self._words.covered[asked]
 
 
-def trained_pairs(things: Words, verbs: Words, network: Network, steps: int, report: Report) -> Stored:
+def trained_pairs(things: Kinds, verbs: Kinds, network: Network, steps: int, report: Report) -> Stored:
     rng, kinds = random.Random(0), (_Pairs(things, network, is_verb=False), _Pairs(verbs, network, is_verb=True))
     torch.manual_seed(0)
 
     def batch() -> tuple[Tensor, Tensor]:
-        asked, recorded, covers = zip(*(each.draw(rng) for each in rng.choices(kinds, (2, 1), k=_PAIR_BATCH)), strict=True)
+        asked, recorded, covers = zip(
+            *(each.draw(rng) for each in rng.choices(kinds, (2, 1), k=_PAIR_BATCH)), strict=True
+        )
         return torch.from_numpy(paired(np.array(asked), np.array(recorded))), torch.tensor(covers).long()
 
-    judge = nn.ModuleDict({"hidden": nn.Linear(batch()[0].shape[1], _PAIR_HIDDEN), "verdict": nn.Linear(_PAIR_HIDDEN, 2)})
+    judge = nn.ModuleDict(
+        {"hidden": nn.Linear(batch()[0].shape[1], _PAIR_HIDDEN), "verdict": nn.Linear(_PAIR_HIDDEN, 2)}
+    )
     optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1.5e-3, steps, pct_start=0.05, cycle_momentum=False)
     right = 0.0
@@ -147,9 +156,10 @@ def train(folders: Sequence[Path], survey: Path | None, out: Path, epochs: int, 
         raise InputError(f"none of the folders has a file called {pattern}")
 
     questions = list(examples(files("*.labels.jsonl"), survey))
-    things, verbs = words(files("things.txt")), words(files("verbs.txt"))
+    texts = {name: "\n".join(f.read_text("utf-8-sig") for f in files(f"{name}.txt")) for name in ("things", "verbs")}
+    things, verbs = map(Kinds.of, texts.values())
     out.mkdir(parents=True, exist_ok=True)
-    network = Network(stored := published())
+    network = Network(stored := published() | {name: _as_bytes(text) for name, text in texts.items()})
     stored |= trained_reading(questions, sorted(things.covered), network.pieces, epochs, report)
     stored |= trained_pairs(things, verbs, network, _PAIR_STEPS * epochs, report)
     np.savez_compressed(out / WEIGHTS.name, **stored)
