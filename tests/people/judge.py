@@ -57,5 +57,5 @@ def trials(files: list[Path], survey: Path) -> Iterator[Trial]:
         with envqa.Memory() as memory:
             memory.import_files(logs[0])
             now = to_datetime(memory.describe().end or 0).replace(hour=18, minute=0, second=0).isoformat()
-            for label in labels(file, survey / "questions.csv"):
+            for label in (each for each in labels(file, survey / "questions.csv") if "log" in each):
                 yield Trial(name, label, memory.ask(label["text"], now=now, answerer="log"))

@@ -4,6 +4,7 @@ import re
 
 from envqa.answering.base import Turn
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
+from envqa.english.render.phrasing import is_plural
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
@@ -27,6 +28,11 @@ _BEYOND = (
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
 )
 _NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
+_OF_RECORDS = r"fatal|warnings?|messages?|logs?|lines?|diagnostics?"
+_OF_RUNS = r"runs|recordings?|episodes?|(?:first|last|latest|this|that|each|which|in|per) (?:run|shift)"
+_DOER = re.compile(
+    r"^(?:did|has|have|does) (?!(?:you|u|ya|it|they|we|i|the|a|an|any\w*|some\w*|every\w*|all|that|this|there|my|your|our|robot)\b)(\w+)"
+)
 _OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
 _RANKS = (Shape.LONGEST, Shape.SHORTEST)
 _HARMLESS = {
@@ -65,16 +71,20 @@ def is_settled(turn: Turn, words: Wording) -> bool:
     )
 
 
-def is_readable(sketch: Sketch) -> bool:
+def is_readable(sketch: Sketch, robots: int) -> bool:
     """Whether the sketch is sure, and leaves out nothing that would change the answer."""
-    if is_unrecorded(sketch):
+    if is_unrecorded(sketch) or (sketch.shape is Shape.HELP and sketch.odds[Shape.HELP] >= SURE_OF_A_SHAPE):
         return True
     unmarked = " ".join(sketch.unmarked)
     asked = re.split(r" [,.!] (?=[^?]*\w)", unmarked)[-1].partition(" ")[2].replace("or not", "")  # without a preamble
     is_negated = sketch.shape not in (*_OF_FAILURES, *_RANKS) and re.search(rf"\b(?:{_NEGATION})\b", asked)
-    beyond = set(re.findall(rf"\b(?:{_BEYOND})\b", " ".join(sketch.words)))
-    is_beyond = beyond - _HARMLESS.get(sketch.shape, set())
-    return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and not (is_negated or is_beyond or re.search(r"\d", unmarked))
+    beyond = set(re.findall(rf"\b(?:{_BEYOND})\b", " ".join(sketch.words))) - _HARMLESS.get(sketch.shape, set())
+    doer = _DOER.search(" ".join(sketch.words))
+    is_of_another = doer and doer[1] in sketch.unmarked and sketch.shape is Shape.DID
+    is_of_records = re.search(rf"\d|\b(?:{_OF_RECORDS})\b", unmarked) or sketch.says(_OF_RUNS)
+    is_per_place = sketch.shape is Shape.HOW_LONG_EACH and sketch.places
+    is_left_out = is_negated or beyond or is_of_another or is_of_records or is_per_place
+    return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and robots < 2 and not is_left_out
 
 
 def is_unrecorded(sketch: Sketch, besides: Shape | None = None) -> bool:
@@ -84,14 +94,20 @@ def is_unrecorded(sketch: Sketch, besides: Shape | None = None) -> bool:
 
 def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     """Than the answer to the grammar's reading, which was not settled."""
-    assert parsed.result and parsed.request
+    assert parsed.result and parsed.request and parsed.reading
     result, is_clean = parsed.result, _is_clean(parsed, words)
     is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
     if is_unrecorded(sketch, besides=Shape.PARTICULAR):
         return is_plain or not is_clean or not _is_positive(parsed)
+    if isinstance(parsed.reading.query, State) and sketch.shape is Shape.WHICH:
+        return False  # what was once put somewhere need not be there now
+    if sketch.shape is Shape.HOW_MANY and is_clean and not result.cause and _has_recorded_names(parsed):
+        names = (name for step in result.steps for name in step.args[:1])
+        return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
     if result.cause:
         is_denial = free.answered.answer in ("no", "nothing")
-        return is_answered and result.cause in _OF_NAMES and (is_plain or not is_denial)
+        is_of_any = sketch.names_nothing and not sketch.details
+        return is_answered and result.cause in _OF_NAMES and (is_plain or is_of_any or not is_denial)
     has_found = is_answered and free.answered.answer not in ("no", "nothing")
     if (
         has_found
@@ -117,13 +133,13 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
             return not (is_denial and is_clean) or bool(free.answered.evidence[0].start and not result.related)
         return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
     if not is_clean:
-        return is_answered or sketch.shape in (Shape.DID, Shape.STATE, Shape.PARTICULAR)
-    if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR) or (sketch.shape is Shape.HOW_MANY and sketch.things):
+        return is_answered or sketch.shape in (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY)
+    if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
         return is_plain
     return (
         is_answered
         and is_plain
-        and not parsed.request.event.thing
+        and not (parsed.request.event.things or sketch.places)
         and parsed.result.matched > 1
         and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
         and not sketch.says("last|first|latest")

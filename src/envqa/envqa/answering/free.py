@@ -29,7 +29,7 @@ from envqa.query.scope import Scope
 from envqa.query.sources import Steps
 from envqa.records.answers import Answer, Status
 from envqa.records.stamps import has_date, to_datetime
-from envqa.records.timeline import Part, Span
+from envqa.records.timeline import Span
 
 _MOST_CONFIDENCE = 0.9
 _LIKE_A_SIGNAL, _CLEAR_LEAD = 0.5, 0.05  # cosines
@@ -165,9 +165,7 @@ class FreeAnswerer:
         return turn.but(answer=answer)
 
     def _scope(self, sketch: Sketch) -> tuple[Scope, dict[object, str]]:
-        said = " ".join(word for each in sketch.words for word in split_name(each))
-        robots = [robot for robot in self._engine.context.robots if f" {' '.join(split_name(robot))} " in f" {said} "]
-        scope = Scope(episode=self._turn.question.episode or None, robots=frozenset(robots) or None)
+        scope = Scope(episode=self._turn.question.episode or None)
         if not sketch.time or _VAGUE.fullmatch(sketch.time) or sketch.shape in UNRECORDED:
             return scope, {}
         reading = self._by_grammar(f"how many steps did you do {sketch.time}").reading
@@ -195,12 +193,10 @@ class FreeAnswerer:
         return structs.replace(scope, since=since, until=until), {(since, until, None): f"on {day.day} {day:%B}"}
 
     def _work(self, scope: Scope) -> Work:
-        lanes = tuple(lane for robot in scope.robots or () for lane in self._engine.context.robots[robot])
         episode = self._timeline.episode(scope.episode) if scope.episode else None
         span = Span(
             episode=episode.id if episode else None,
             since=scope.stamp("since"),
             until=scope.stamp("until"),
-            part=Part(lanes or None),
         )
         return Work(self._timeline, span, self._lexicon.verbs.senses)

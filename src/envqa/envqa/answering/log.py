@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
@@ -19,11 +20,12 @@ from envqa.english.lexicon.site import Site, read_site
 from envqa.english.parse.binding.binder import bind
 from envqa.english.parse.binding.episodes import has_episode
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
-from envqa.english.parse.questions import parse
+from envqa.english.parse.questions import MAX_CHARACTERS, parse
 from envqa.english.parse.references import Context, in_words_of
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import NotUnderstoodError, Request
-from envqa.english.reader.shapes import Shape, Sketch
+from envqa.english.reader.meanings import forget_phrases
+from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.sketching import MOST_PARTS, questions_in, sketch_of
 from envqa.english.reading import Reading
 from envqa.english.render.incidents import incidents_too
@@ -34,8 +36,9 @@ from envqa.english.render.wording import Wording
 from envqa.query.base import QueryError
 from envqa.query.codec import as_json
 from envqa.query.measures import Records
-from envqa.query.queries import PerRobot, Query, Verify, of_robots, parts_of
+from envqa.query.queries import PerRobot, Query, Summary, Verify, of_robots, parts_of
 from envqa.query.results import Result
+from envqa.query.scope import Scope
 from envqa.records.answers import Answer, Evidence, Question, Status
 from envqa.records.names import UNNAMED
 from envqa.records.stamps import SECOND, has_date, to_datetime
@@ -43,6 +46,7 @@ from envqa.records.timeline import Part, Span, StepFilter, Timeline
 
 _ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
 _SEQUELS = (Shape.WHERE, Shape.WHEN, Shape.HOW_LONG, Shape.HOW, Shape.WHY, Shape.WHY_NOT, Shape.WHICH, Shape.HOW_MANY)
+_NEVER_RECORDED = UNRECORDED - {Shape.OTHER}
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
@@ -56,8 +60,11 @@ class LogAnswerer(QueryAnswerer):
         self._forgettings = 0
 
     def take(self, turn: Turn, timeline: Timeline) -> Turn:
-        if turn.reading or turn.request:
-            return self._by_grammar(turn, timeline)
+        if turn.reading or turn.request or len(turn.question.text) > MAX_CHARACTERS:
+            try:
+                return self._by_grammar(turn, timeline)
+            except NotUnderstoodError as error:
+                return turn.but(answer=self.refusal(turn.question, timeline, error))
         if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS:
             return self._each(turn, parts, timeline)
         return self._one(turn, timeline)
@@ -66,21 +73,23 @@ class LogAnswerer(QueryAnswerer):
         """`earlier` is the question that came in the same breath."""
         name = turn.question.conversation
         before = self.conversations.context(name)
-        parsed = self._by_grammar(turn, timeline)
-        if parsed.result and not earlier and doubts.is_settled(parsed, self.wording(parsed)):
+        try:
+            parsed = self._by_grammar(turn, timeline)
+        except NotUnderstoodError as error:
+            free = self._freely(turn, turn, timeline, earlier)
+            return free or turn.but(answer=self.refusal(turn.question, timeline, error))
+        if not earlier and doubts.is_settled(parsed, self.wording(parsed)):
             return parsed
         after = self.conversations.context(name)
         self.conversations.restore(name, before)
         if free := self._freely(turn, parsed, timeline, earlier):
             return free
         self.conversations.restore(name, after)
-        return parsed.but(is_unsure=not parsed.result)
+        return parsed
 
     def _by_grammar(self, turn: Turn, timeline: Timeline) -> Turn:
-        try:
-            turn, engine = self.read(turn, timeline)
-        except NotUnderstoodError as error:
-            return turn.but(answer=self.refusal(turn.question, timeline, error))
+        """Raises NotUnderstoodError."""
+        turn, engine = self.read(turn, timeline)
         assert turn.reading
         query = turn.reading.query
         turn = self.worded(turn, engine.run(query), timeline)
@@ -94,9 +103,9 @@ class LogAnswerer(QueryAnswerer):
     def _freely(self, turn: Turn, parsed: Turn, timeline: Timeline, earlier: Sketch | None) -> Turn | None:
         """By the trained reader, if that does better than the grammar did."""
         question = turn.question
-        if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch):
-            return None
         lexicon, engine = self._engine(question, timeline)
+        if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch, len(engine.context.robots)):
+            return None
         if is_sequel := bool(earlier and not (sketch.things or sketch.time) and sketch.shape in _SEQUELS):
             assert earlier
             sketch = sketch.after(earlier, self.conversations.context(question.conversation).thing)
@@ -113,6 +122,9 @@ class LogAnswerer(QueryAnswerer):
             return None
         if parsed.result and not (is_sequel or doubts.is_better(free, sketch, parsed, self.wording(parsed))):
             return None
+        is_a_guess = sketch.shape not in _NEVER_RECORDED and not free.answered.evidence
+        if not parsed.result and free.answered.status is Status.UNKNOWN and is_a_guess and not free.result:
+            return None  # the refusal claims less, and suggests what to ask
         if free.result:
             request = free.request or Request(wanted=Records())
             self.conversations.remember(question.conversation, request, free.result, lexicon.verbs.senses)
@@ -148,6 +160,7 @@ class LogAnswerer(QueryAnswerer):
         question, timeline, now = turn.question, engine.context.timeline, engine.now
         if (forgettings := timeline.forgettings()) != self._forgettings:  # "that" may be what was forgotten
             self.conversations.clear()
+            forget_phrases()
             self._forgettings = forgettings
         context = self.conversations.context(question.conversation)
         context = structs.replace(context, is_a_stop=partial(is_a_stop, engine.latest))
@@ -169,8 +182,26 @@ class LogAnswerer(QueryAnswerer):
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon, reading=reading), engine
 
     def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:
-        examples = " or ".join(f'"{each}"' for each in suggestions(question.text, self.lexicon(timeline), timeline))
-        return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"I did not understand: {error}. Try {examples}")
+        """With the step that the question seems to mention, and questions that were tried and have an answer."""
+        lexicon, engine = self._engine(question, timeline)
+        step, texts = suggestions(question.text, lexicon, timeline)
+        working = list(
+            islice((text for text in texts if self._has_an_answer(replace(question, text=text), timeline)), 3)
+        )
+        words = Wording(Reading(Summary()), lexicon.verbs.senses, engine.now, Scope())
+        examples = " or ".join(f'"{each}"' for each in working or ["help"])
+        near = f" The nearest that I have: {words.facts([step])}" if step else ""
+        return Answer(
+            status=Status.NOT_UNDERSTOOD,
+            sentence=f"I did not understand: {error}.{near} Try {examples}",
+        )
+
+    def _has_an_answer(self, question: Question, timeline: Timeline) -> bool:
+        try:
+            turn, engine = self.read(Turn(replace(question, conversation="")), timeline)
+        except NotUnderstoodError:
+            return False
+        return turn.reading is not None and not engine.run(turn.reading.query).cause
 
     def wording(self, turn: Turn) -> Wording:
         assert turn.reading and turn.lexicon and turn.question.now is not None

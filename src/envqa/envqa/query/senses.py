@@ -20,6 +20,7 @@ _STATE_GROUPS = (
 # PDDL domains often name the actor first and its hand last. Neither is what the step was about.
 _ACTOR = re.compile(r"(robot|agent|rover|bot|r2d2|turtlebot|tb|amr|agv)[_-]?\d*", re.IGNORECASE)
 _HAND = re.compile(r"((left|right)[_-]?)?(gripper|hand|arm)[_-]?\d*|left|right", re.IGNORECASE)
+_WALKED = re.compile(r"(dog|pupp(y|ie)|pet|horse|patient|guest|visitor)s?[_-]?\d*", re.IGNORECASE)
 
 _ANY_LOAD = ("payload", "cargo", "load", "package", "parcel", "product")
 
@@ -107,6 +108,8 @@ def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
 def _parts(sense: Sense, names: tuple[str, ...], *, has_actor: bool) -> Meaning:
     if len(names) > 1 and sense.effect in (Effect.TAKE, Effect.PUT) and _HAND.fullmatch(names[-1]):
         names = names[:-1]
+    if sense.verb == "walk" and names and _WALKED.fullmatch(names[0]):
+        return Meaning(sense, Effect.NONE, names[0], names[-1] * (len(names) > 1), "", names)
     if sense.effect is Effect.GO or (sense.may_go and (len(names) < 2 or (has_actor and len(names) == 2))):
         source = names[0] if len(names) == 2 else ""
         names = names or ((sense.implied,) if sense.implied else ())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 
 from envqa.english.lexicon.lexicon import Lexicon, stem
-from envqa.english.lexicon.spelling import is_english
+from envqa.english.lexicon.spelling import corrected, is_english
 from envqa.english.lexicon.words import DETERMINERS, split_name
 from envqa.english.reader.meanings import POSSIBLE, SURE, things, verbs
 
@@ -30,10 +30,17 @@ class Matcher:
     def _mended(self, word: str) -> str:
         if self.is_spelled_out(word):
             return word
-        return next(iter(get_close_matches(word, self._known, 1, _ALIKE)), word)
+        own = get_close_matches(word, self._known, 1, _ALIKE)
+        return own[0] if own else corrected(word, lambda each: things().has(each) or verbs().has(each), tuple)
 
     def is_spelled_out(self, word: str) -> bool:
-        return stem(word) in self._stems or things().has(word) or not word.isalpha() or is_english(word)
+        return (
+            stem(word) in self._stems
+            or things().has(word)
+            or verbs().has(word)
+            or not word.isalpha()
+            or is_english(word)
+        )
 
     def may_be_misspelt(self, word: str) -> bool:
         """A slip may give another word: "brake", "googles"."""
@@ -54,7 +61,8 @@ class Matcher:
         forms = [form for words in plain.values() for form in (" ".join(words), words[-1])]
         is_a_name = things().has(" ".join(asked))
         meant, of_head = things().covering(" ".join(asked), forms), things().covering(asked[-1], forms)
-        listed, own, found = self._lexicon.nouns.thing(asked).names, _stems(asked), {}
+        known, own, found = self._lexicon.nouns.thing(asked), _stems(asked), {}
+        listed = frozenset() if known.aside else known.names
         for name, words in spelled.items():
             whole, head, theirs = " ".join(plain[name]), plain[name][-1], _stems(words)
             are_names = is_a_name and things().has(whole)
@@ -62,7 +70,9 @@ class Matcher:
                 found[name] = 1.0
             elif set(own) < set(theirs):
                 found[name] = DESCRIBED if own[-1] == stem(head) else max(_A_PART, meant[whole])
-            elif name in listed or (set(theirs) < set(own) and own[-1] == theirs[-1] and not self._has_a_room(asked)):
+            elif (name in listed and not things().are_rivals(" ".join(asked), whole)) or (
+                set(theirs) < set(own) and own[-1] == theirs[-1] and not self._has_a_room(asked)
+            ):
                 found[name] = DESCRIBED
             elif any(word.isdecimal() or len(word) == 1 for word in set(own) - set(theirs) - {"t"}):
                 found[name] = 0.0  # ward 3 is very like ward 5

@@ -159,7 +159,11 @@ class Planner:
                 return self._denial(told)
             is_so = sketch.verbs and not sketch.says(_YOU)
             return self._of(told, Exists()) if is_so and not self._unshown(told) else None
-        is_deniable = (is_own or self._is_mishap()) and not tried and not search.is_possible
+        is_deniable = (
+            (is_own or (self._is_mishap() and not sketch.says("any(?:one|body)|some(?:one|body)")))
+            and not tried
+            and not search.is_possible
+        )
         return self._never() if is_deniable else None
 
     def _never(self) -> Plan | None:
@@ -170,13 +174,25 @@ class Planner:
         if any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs) or any(map(matcher.may_be_misspelt, words)):
             return None
         elsewhere = search.without(places=True).steps if sketch.places and (verbs or sketch.things) else []
-        is_known = all(meanings.things().has(" ".join(matcher.words(place))) for place in sketch.places)
+        is_known = all(map(self._is_taught, sketch.places)) and not sketch.says(
+            "under|past|behind|near|around|with|on a"
+        )
         if any(not (entry.meaning.target or entry.room) or not is_known or sketch.details for entry in elsewhere):
             return self._unknown(elsewhere, sketch.places[0])
+        others = search.without(things=True, places=True).steps if verbs and sketch.things else []
+        names = [entry.meaning.subject for entry in others if entry.meaning.subject]
+        is_plainly_another = all(self._is_taught(name) for name in (*names, *sketch.things)) or all(
+            map(search.is_a_rival, names)
+        )
+        if names and not is_plainly_another:  # the same deed was done to something that may be this
+            return self._unknown(others)
         handled = search.without(verbs=True, places=True) if sketch.things else None
         is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
         is_vague = any(verb.replace(" ", "_") in _LIGHT or not meanings.verbs().has(verb) for verb in verbs)
         return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+
+    def _is_taught(self, phrase: str) -> bool:
+        return meanings.things().has(" ".join(word for word in self._search.matcher.words(phrase) if word.isalpha()))
 
     def _did_so(self, done: list[Entry], tried: list[Entry], *, is_of_task: bool) -> Plan:
         if lacking := self._unshown(tried):
@@ -210,11 +226,19 @@ class Planner:
 
     def _state(self) -> Plan | None:
         search = self._search
-        if not self._sketch.verbs or self._sketch.details:
+        if self._sketch.details or self._sketch.says("all|every\\w*"):
             return None
+        if not self._sketch.verbs:
+            last = [entry for entry in search.without(places=True).steps if entry.is_done][-1:]
+            is_there = self._sketch.things and self._sketch.places and last and last[0] in search.steps
+            return self._of(last, Exists()) if is_there and last[0].meaning.target else None
         if (told := search.reasons) and self._is_mishap() and not any(map(search.is_denied_in, told)):
             return self._of(told, Exists())
+        if search.tasks and self._sketch.things and not search.steps:
+            return self._did()
         last = [e for e in search.without(verbs=True).steps if not e.is_trip][-1:] if self._sketch.things else []
+        if last and last[0].has_failed and last[0] in search.steps:
+            return self._denial(last)
         return self._of(last, Exists()) if last and last[0].is_done and last[0] in search.steps else None
 
     def _deeds(self) -> list[Entry]:
@@ -405,9 +429,7 @@ class Planner:
             return self._of(self._search.reasons, Values(Field.REASON))
         if explained := [entry for entry in found if entry.step.reason and entry.is_done]:
             return self._of(explained, Values(Field.REASON), tells_all=False)
-        found = [
-            entry for entry in found or self._search.of_tasks * (not self._sketch.names_nothing) if entry.task
-        ]
+        found = [entry for entry in found or self._search.of_tasks * (not self._sketch.names_nothing) if entry.task]
         asked = {stem(word) for word in self._search.matcher.words(" ".join(self._sketch.words))}
         asked |= {stem(word) for entry in self._search.steps for word in self._search.matcher.words(entry.step.action)}
         tells_more = all({stem(word) for word in " ".join(chunks(entry.task)).split()} - asked for entry in found)
@@ -431,7 +453,8 @@ class Planner:
             found = [] if is_other_deed and not (is_its or search.is_possible) else found
         elif not found and not sketch.things and not sketch.places and self._is_any_of(("stop", "quit", "give up")):
             found = [entry for entry in self._timed(self._failures) or () if entry.step.reason]
-        return self._of(found, Values(Field.REASON)) if found and not self._unshown(found) else None
+        is_whole = not self._unshown(found) or sketch.says("correctly|properly|well|right")
+        return self._of(found, Values(Field.REASON)) if found and is_whole else None
 
     def _trouble(self) -> Plan | None:
         is_closed = self._is_closed and not self._sketch.says(_ALL_WELL)

@@ -113,6 +113,19 @@ class Search:
         known = {stem(self.matcher.base(word)) for word in self.matcher.words(said)}
         return all(stem(self.matcher.base(word)) in known for word in " ".join(chunks(detail)).split() if word != "you")
 
+    def is_a_rival(self, name: str) -> bool:
+        """Whether a word of it rules out the asked things, as "blue" does the green shirt."""
+        theirs = self.matcher.words(name)
+        own = [self.matcher.words(thing) for thing in self._asked[1]]
+        return all(
+            any(
+                meanings.things().are_rivals(a, b) or (a != b and a.isdecimal() and b.isdecimal())
+                for a in each
+                for b in theirs
+            )
+            for each in own
+        )
+
     def is_head(self, name: str) -> bool:
         """Whether it is an asked thing itself, and not just called after one, as the cat food is."""
         asked = {stem(words[-1]) for thing in self._asked[1] if (words := self.matcher.words(thing))}
@@ -168,7 +181,7 @@ class Search:
             _best(
                 self._things,
                 [entry.meaning.thing]
-                if entry.meaning.target and self._actions is not None and self._is_moved
+                if entry.meaning.thing and entry.meaning.target and self._actions is not None and self._is_moved
                 else entry.names,
             ),
             by_task,

@@ -13,6 +13,7 @@ _JOINT = re.compile(
     rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})|,?\s+and (?=(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
 )
+_OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
 _OPENS = re.compile(
     rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list|(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
@@ -74,4 +75,4 @@ def _verbs(phrases: list[str]) -> tuple[str, ...]:
             verbs[-1] += f" {phrase}"
         else:
             verbs.append(phrase)
-    return tuple(dict.fromkeys(verbs))
+    return tuple(verb for verb in dict.fromkeys(verbs) if not _OF_ANY_DEED.fullmatch(verb))

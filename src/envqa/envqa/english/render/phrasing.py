@@ -27,7 +27,7 @@ _LEADS_TO = {
         "into": "pour load scoop crack pack ladle drain empty discard sweep plug screw spoon tip sort",
         "in": "bake boil fry whisk stir mix simmer soak steep wash rinse plant install",
         "on": "spread sprinkle spray stack hang mount",
-        "to": "attach connect read wheel drag push pull tow send show feed roll slide fasten tie",
+        "to": "attach connect read wheel drag push pull tow send show feed roll slide fasten tie walk",
     }.items()
     for verb in verbs.split()
 }

@@ -42,7 +42,7 @@ _NEVER_RECORDED = {
 
 
 def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
-    reason = _NEVER_RECORDED.get(sketch.shape, "My record does not tell that.")
+    reason = _NEVER_RECORDED.get(sketch.shape, "I found nothing in my record that tells that.")
     reason = f'My record does not show the part "{plan.lacking}".' if plan.lacking else reason
     return sentences(reason, plan.told and f"What I know: {_facts(words, plan.told[-_MOST_NEAR:])}")
 

@@ -22,8 +22,8 @@ _FORMS = (
 _ALWAYS = ("what did you do?", "what went wrong?", "what did you do last?")
 
 
-def suggestions(text: str, lexicon: Lexicon, timeline: Timeline) -> list[str]:
-    """The three that share most words with the question, about a step that it seems to mention."""
+def suggestions(text: str, lexicon: Lexicon, timeline: Timeline) -> tuple[Step | None, list[str]]:
+    """A step that the question seems to mention, and questions: first those that share most words with it."""
     words = split_words(text[:200])
     candidates = list(_ALWAYS)
     if step := _likely_step(words, lexicon, timeline):
@@ -32,7 +32,7 @@ def suggestions(text: str, lexicon: Lexicon, timeline: Timeline) -> list[str]:
         thing = meaning_of(senses[step.action], step.args).thing
         forms = (form for form in _FORMS if thing or "{thing}" not in form)
         candidates[1:1] = (form.format(deed=phrase, doing=gerund(phrase), thing=the(thing)) for form in forms)
-    return sorted(candidates, key=lambda question: -_likeness(words, split_words(question)))[:3]
+    return step, sorted(candidates, key=lambda question: -_likeness(words, split_words(question)))
 
 
 def _likeness(words: tuple[str, ...], other: tuple[str, ...]) -> float:
