@@ -100,3 +100,9 @@ def test_what_the_sentence_tells(with_places, question, told):
 @pytest.mark.parametrize("question", ["did you go to the kitchen?", "how much weight did it carry in total?"])
 def test_what_the_bag_cannot_tell(memory, question):
     assert not memory.ask(question, conversation=question, answerer="log").answer
+
+
+@pytest.mark.parametrize(("source", "measure"), [("incidents", "count"), ("poses", "distance")])
+def test_a_period_may_last_to_the_end_of_time(memory, source, measure):
+    query = {"type": "select", "source": {"type": source}, "measure": {"type": measure}}
+    assert memory.query(query | {"scope": {"until": "2262-04-11T23:47:16Z"}}).answer == memory.query(query).answer

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from envqa.records import Coverage, Episode, Pose
+from envqa.records import Coverage, Episode, Pose, Sighting, Step
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import WHOLE, Part, Span, Timeline, Vocabulary
 from envqa.records.types import Loss, Shows
@@ -32,7 +32,7 @@ class PerceivedTimeline(Store):
                     self.write([Episode(id=episode.id, start=story.start, end=story.end)])
                 present = {name for name, chance in story.presence.items() if chance >= SURE}
                 present.update(admitted, (step.args[0] for step in story.steps))
-                seen = (*story.steps, *(sighting for sighting in story.sightings if sighting.type in present))
+                seen: list[Step | Sighting] = [*story.steps, *(s for s in story.sightings if s.type in present)]
                 # A run stands for an episode, though its frames name none.
                 self.write(dataclasses.replace(each, episode=episode.id) if episode else each for each in seen)
 

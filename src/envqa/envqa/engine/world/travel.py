@@ -11,7 +11,7 @@ from msgspec import structs
 from envqa.engine.context import Context
 from envqa.records import Pose
 from envqa.records.points import is_geographic, is_odometry
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span
 
 _CLIMB = 0.5  # metres
@@ -128,7 +128,8 @@ def _at(context: Context, span: Span, stamp: int | None) -> Iterator[Pose]:
     if not stamp:
         return
     before: dict[str, Pose] = {}
-    for pose in context.timeline.poses(structs.replace(span, since=stamp - _MOVING, until=stamp + _MOVING)):
+    around = structs.replace(span, since=stamp - _MOVING, until=min(stamp + _MOVING, END_OF_TIME))
+    for pose in context.timeline.poses(around):
         if pose.stamp < stamp:
             before[pose.frame_id] = pose
         elif (last := before.pop(pose.frame_id, None)) and pose.source and _goes_on(last, pose):

@@ -25,7 +25,7 @@ from envqa.query.senses import Category, Effect
 from envqa.query.sources import FAILED, IncidentKind, Incidents
 from envqa.records import Step
 from envqa.records.pddl import short_form
-from envqa.records.stamps import SECOND, has_clock
+from envqa.records.stamps import END_OF_TIME, SECOND, has_clock
 from envqa.records.timeline import Span, StepFilter
 
 _AROUND = 6 * 3600 * SECOND  # signs are read so far beyond a period, so that an incident at its edge is whole
@@ -152,9 +152,8 @@ class IncidentSelection(Selection[Incidents, Incident]):
 
 
 def _widened(span: Span, by: int) -> Span:
-    return replace(
-        span, since=span.since and max(span.since - by, min(span.since, 0)), until=span.until and span.until + by
-    )
+    since = span.since and max(span.since - by, min(span.since, 0))
+    return replace(span, since=since, until=span.until and min(span.until + by, END_OF_TIME))
 
 
 def _touches(incident: Incident, span: Span) -> bool:
