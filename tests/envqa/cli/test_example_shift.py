@@ -3,6 +3,7 @@
 import pytest
 
 import envqa
+from envqa.cli.main import main
 from tests.conftest import ROOT
 from tests.envqa.english.worlds import cases
 
@@ -106,3 +107,18 @@ def test_what_the_bag_cannot_tell(memory, question):
 def test_a_period_may_last_to_the_end_of_time(memory, source, measure):
     query = {"type": "select", "source": {"type": source}, "measure": {"type": measure}}
     assert memory.query(query | {"scope": {"until": "2262-04-11T23:47:16Z"}}).answer == memory.query(query).answer
+
+
+def test_a_forgotten_period_adds_no_distance_and_no_battery_use(tmp_path):
+    since, until, questions = "14:03:00", "14:09:00", ("How far did you drive", "How much battery did you use")
+    with envqa.Memory(tmp_path / "m.db") as memory:
+        memory.import_files(BAG)
+        period = {"since": f"2026-03-02T{since}Z", "until": f"2026-03-02T{until}Z"}
+        queries = [memory.ask(question).query for question in questions]
+        sides = [{"until": period["since"]}, {"since": period["until"]}]
+        left = [sum(float(memory.query(query | {"scope": side}).answer) for side in sides) for query in queries]
+        options = [f"--{name}={stamp}" for name, stamp in period.items()]
+        assert main(["forget", *options, "--yes", "--memory", str(tmp_path / "m.db")]) == 0
+        for question, expected in zip(questions, left, strict=True):
+            answer = memory.ask(question)
+            assert float(answer.answer) == pytest.approx(expected, rel=0.02) and "leaves it out" in answer.sentence

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from envqa.engine.stats import stat
 from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
+from envqa.engine.world.holes import Holes
 from envqa.engine.world.positions import pose_in
 from envqa.engine.world.travel import Travel, to_the_edges
 from envqa.query import measures
@@ -197,7 +199,7 @@ def age(selection: AnySelection, measure: measures.Age, _: int) -> Result:
 
 
 def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
-    """Nothing is counted between episodes or runs, where a pose may jump."""
+    """Nothing is counted across a forgotten period, nor between episodes or runs, where a pose may jump."""
     context, last, travel = selection.context, _latest(selection), Travel()
     if isinstance(selection.source, Poses):
         paths, span = selection.stretches(), selection.window.of_stamps(with_edge=True)
@@ -208,7 +210,7 @@ def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
         evidence = (*selection.window.anchors, *filter(None, ends)) or (last,)
     else:
         paths, evidence = _driven(_up_to_now(selection)), selection.cited()
-    for path in paths:
+    for path in chain.from_iterable(map(Holes(context).split, paths)):
         travel.add(path)
     if travel.metres is None:
         raise UnknownError(Cause.NO_POSES)

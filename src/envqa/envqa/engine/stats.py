@@ -1,13 +1,14 @@
 """A signal's lowest, highest, mean, first and last value, and its change."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import fmean
 
 from envqa.engine.merged import MergedSelection
 from envqa.engine.selection import AnySelection
 from envqa.engine.sources.signals import SignalSelection
+from envqa.engine.world.holes import Holes
 from envqa.query.measures import Stat
 from envqa.query.results import Cause, Result, Sample, UnknownError, single
 from envqa.records.types import Quantity
@@ -72,9 +73,14 @@ def _names_beside(selection: AnySelection, sample: Sample) -> frozenset[str]:
     return frozenset(each.signal.name for each in selection.iterate() if each.run == sample.run)
 
 
+def _unbroken(selection: AnySelection) -> Iterator[Iterable[Sample]]:
+    holes = Holes(selection.context)
+    return (piece for stretch in selection.stretches() for piece in holes.split(stretch))
+
+
 def _legs(selection: AnySelection) -> Iterator[tuple[Sample, Sample]]:
-    """From each turning point to the next. What changed between two runs was not seen."""
-    for stretch in (stretch for part in _parts(selection) for stretch in part.stretches()):
+    """From each turning point to the next. What changed between two runs, or in a forgotten period, is left out."""
+    for stretch in (stretch for part in _parts(selection) for stretch in _unbroken(part)):
         for _, run in groupby(stretch, lambda sample: sample.run):
             samples = list(run)
             values = [float(sample.value) for sample in samples]
@@ -98,7 +104,7 @@ def _mean(selection: AnySelection) -> float:
         if isinstance(part, SignalSelection) and part.is_whole:
             means += filter(None, (trace.mean() for trace in part.traces()))
             continue
-        for stretch in part.stretches():
+        for stretch in _unbroken(part):
             previous: dict[object, Sample] = {}
             for sample in stretch:
                 if (earlier := previous.get(sample.signal)) and earlier.run == sample.run:
