@@ -111,6 +111,26 @@ def arm():
     ]
 
 
+def cobot():
+    wrench = "/force_torque_sensor_broadcaster/wrench"
+    return [
+        *arm(),
+        signal("/joint_states/finger_joint/effort", {0: 0, 150: 60}, Quantity.EFFORT, "N", "finger_joint"),
+        signal("/speed_scaling_state_broadcaster/speed_scaling", {0: 100}),
+        signal(f"{wrench}/force", {0: 1, 100: 35, 110: 1}, unit="N"),
+        signal(f"{wrench}/force/z", {0: 1, 100: 30, 110: 1}, unit="N", part="z"),
+        signal(f"{wrench}/torque", {0: 2}, unit="N·m"),
+    ]
+
+
+def drone():
+    return [
+        signal("/mavros/global_position/global/altitude", {0: 500, 200: 530}, Quantity.ALTITUDE, "m"),
+        signal("/mavros/global_position/rel_alt", {0: 0, 200: 30}),
+        signal("/odom/speed", {0: 0, 100: 1, LENGTH: 9}, Quantity.SPEED, "m/s"),
+    ]
+
+
 def fleet():
     slow = [signal("/wheel_odom/speed", {0: 0, 10: 0.75, 20: 0}, Quantity.SPEED, "m/s")]
     full = [signal("/battery/percentage", {0: 90, 300: 85}, Quantity.BATTERY, "%"), step("dock", since=0, until=1)]
@@ -126,6 +146,8 @@ ROBOTS = {
     "porter": lambda: run(1, "round", porter()),
     "sprayer": lambda: run(1, "field", sprayer()),
     "arm": lambda: run(1, "cell", arm()),
+    "cobot": lambda: run(1, "cell", cobot()),
+    "drone": lambda: run(1, "flight", drone()),
     "fleet": fleet,
     "two_days": two_days,
 }
@@ -279,6 +301,18 @@ TABLES = {
         what was the gripper state at 10:03 => closed
         did you go faster than 1 m/s => unknown
     """,
+    "cobot": """
+        top speed => 1
+        highest speed scaling => 100
+        highest force => 35
+        highest force on the finger => 60
+    """,
+    "drone": """
+        how high did you fly? => 30
+        how high did it go => 30
+        max height => 30
+        highest gps altitude => 530
+    """,
     "fleet": """
         top speed => alpha: 1.25, beta: 0.75
         how fast did beta go => 0.75
@@ -320,6 +354,8 @@ def test_short_forms(robots, name, said, form):
         ("porter", "did you exceed 2 m/s", "The nearest that it came was 1.25 m/s"),
         ("porter", "motor temperature at 10:04", "/motors/left/temperature or /motors/right/temperature"),
         ("porter", "how humid was it", 'no signal for "humidity"'),
+        ("drone", "did you go faster than 5 m/s", "for a moment, at 10:10:00"),
+        ("drone", "how long were you faster than 5 m/s", "for a moment, at 10:10:00"),
         ("sprayer", "top speed", "what was commanded"),
     ],
 )

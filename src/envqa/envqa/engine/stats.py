@@ -9,9 +9,10 @@ from envqa.engine.merged import MergedSelection
 from envqa.engine.selection import AnySelection
 from envqa.engine.sources.signals import SignalSelection
 from envqa.engine.world.holes import Holes
+from envqa.engine.world.traces import empty_readings
 from envqa.query.measures import Stat
 from envqa.query.results import Cause, Result, Sample, UnknownError, single
-from envqa.records.types import Quantity
+from envqa.records.types import Quantity, Value
 
 _NOISE = 0.1  # of a signal's whole range: a turn that is smaller does not end a rise or a fall
 _BATTERY_NOISE = 2.0  # points of a percentage, by which a gauge wavers under load
@@ -47,8 +48,9 @@ def stat(selection: AnySelection, measure: Stat, _: int) -> Result:
 
 
 def extremes(selection: AnySelection, count: int, *, highest: bool) -> list[Sample]:
-    """The earlier comes first in a tie."""
+    """The earlier comes first in a tie. A range sensor that sees nothing has no lowest reading."""
     units: dict[str, str] = {}
+    empty: dict[object, frozenset[Value]] = {}
 
     def number(sample: Sample) -> float:
         if isinstance(sample.value, str):
@@ -56,7 +58,16 @@ def extremes(selection: AnySelection, count: int, *, highest: bool) -> list[Samp
         units[sample.signal.name] = sample.signal.unit
         return -sample.value if highest else sample.value
 
-    found = heapq.nsmallest(count, selection.iterate(), key=number)
+    def is_of_something(sample: Sample) -> bool:
+        if highest or sample.signal.quantity is not Quantity.RANGE:
+            return True
+        if (key := (sample.signal, selection.context.lane_of(sample.run))) not in empty:
+            empty[key] = empty_readings(selection.context.of(sample).timeline, sample.signal)
+        return sample.value not in empty[key]
+
+    found = heapq.nsmallest(count, filter(is_of_something, selection.iterate()), key=number)
+    if not found and empty:
+        raise UnknownError(Cause.NOT_RECORDED)
     if len(set(units.values()) - {""}) > 1:
         raise UnknownError(Cause.SEVERAL_SIGNALS, unchecked=frozenset(units))
     return found

@@ -298,5 +298,6 @@ def image_id(frame_id: str, stamp: int) -> str:
 
 # The `source` of a step that was worked out from a robot's other topics starts so, and goes on with the topic.
 INFERRED = "topic:"
+MAX_RANGE = "max_range"  # the field that has what a range sensor reads when it sees nothing
 RECORDER = "recorder"  # the source of the notes about the recording itself
 ENDED_FIRST = "the recording ended first"  # the reason of a step whose outcome is unknown for that

@@ -1,7 +1,7 @@
 """Signals' readings, and the stretches of time in which they met a condition."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, Self, TypeVar
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from envqa.engine.selection import AnySelection, Selection
 from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import midnights
-from envqa.engine.world.traces import LINGER, Trace
+from envqa.engine.world.traces import LINGER, Trace, empty_readings
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Sample, Spell, Stretch, UnknownError, end_of, start_of
 from envqa.query.sources import Signals, SignalSpells, Steps, Visits
@@ -118,16 +118,24 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
 
     def _within(self, span: Span) -> list[Spell]:
         traces, source = self._traces(span), self.source
-        spells = sorted((spell for trace in traces for spell in trace.spells(self._holds)), key=start_of)
+        spells = sorted((spell for trace in traces for spell in trace.spells(self._test(trace))), key=start_of)
         if source.together == "any":
             spells = _joined(spells)
         elif source.together == "all":
-            failing = (spell for trace in traces for spell in trace.spells(lambda value: not self._holds(value)))
+            failing = (spell for trace in traces for spell in trace.spells(self._test(trace, holds=False)))
             spells = _apart_from(_joined(spells), _joined(sorted(failing, key=start_of)))
         if source.whenever and source.values is None and not isinstance(source.whenever, Visits):
             over = (span.since or 0) + _BRAKING
             spells = [s for s in spells if s.start > (span.since or 0) or s.end > over or len(s.shown_by) < 2]
         return spells
+
+    def _empty(self, trace: Trace) -> frozenset[Value]:
+        """Nothing is near a range sensor that sees nothing, however short its reach."""
+        return frozenset() if self.source.below is None else empty_readings(self.timeline, trace.signal)
+
+    def _test(self, trace: Trace, *, holds: bool = True) -> Callable[[Value], bool]:
+        empty = self._empty(trace)
+        return lambda value: (value not in empty and self._holds(value)) == holds
 
     def _holds(self, value: Value) -> bool:
         source = self.source
@@ -167,7 +175,11 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
             raise UnknownError(Cause.NOT_RECORDED if is_of_states else Cause.NOT_A_NUMBER, samples[-1])
         if source.values or states or (source.above is None) == (source.below is None):
             return (max(samples, key=start_of),)
-        return ((min if source.above is None else max)(samples, key=lambda sample: float(sample.value)),)
+        traces = {trace.signal: trace for trace in self.traces()}
+        unseen = {signal: self._empty(trace) for signal, trace in traces.items()}
+        samples = [sample for sample in samples if sample.value not in unseen[sample.signal]]
+        nearest = (min if source.above is None else max)(samples, key=lambda sample: float(sample.value), default=None)
+        return (nearest,) if nearest else ()
 
 
 def _joined(spells: list[Spell]) -> list[Spell]:

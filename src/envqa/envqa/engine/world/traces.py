@@ -10,7 +10,7 @@ from envqa.engine.stretches import union, without
 from envqa.query.results import Sample, Spell, Stretch
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, Timeline
-from envqa.records.types import Loss, Quantity, Readings, Shows, Signal, Value
+from envqa.records.types import MAX_RANGE, Loss, Quantity, Readings, Shows, Signal, Value
 
 LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
 _FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
@@ -32,6 +32,14 @@ def shows_of(signal: Signal) -> list[str]:
 
 def signals_of(timeline: Timeline, *quantities: Quantity) -> list[Signal]:
     return [signal for signal in timeline.signals() if signal.quantity in quantities]
+
+
+def empty_readings(timeline: Timeline, signal: Signal) -> frozenset[Value]:
+    """What a range sensor reads when nothing is within its reach."""
+    if signal.quantity is not Quantity.RANGE:
+        return frozenset()
+    limits = (each for each in timeline.signals() if each.topic == signal.topic and each.name.endswith(f"/{MAX_RANGE}"))
+    return frozenset(value for each in limits for block in timeline.readings(each, Span()) for value in block.values)
 
 
 def _unsigned(block: Readings) -> Readings:

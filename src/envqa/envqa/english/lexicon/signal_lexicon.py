@@ -29,6 +29,9 @@ _COMMANDS = (Quantity.COMMANDED_SPEED, Quantity.COMMANDED_TURN_RATE)
 _OF_THE_BODY = (Quantity.SPEED, Quantity.TURN_RATE, *_COMMANDS)
 _OF_MACHINES = frozenset({"button", "switch", "safety", "contact", "hit"})
 _NOT_THE_ROBOT = frozenset(terms_of(("fan", "wind", "motor", "pump", "link", "rpm", "blade", "clock", "cpu", "brush")))
+# What the robot's speed is multiplied by, as a UR arm's `speed_scaling`.
+_FACTORS = frozenset(terms_of(("scaling", "scale", "factor", "fraction", "override", "slider", "ratio", "multiplier")))
+_ABOVE_GROUND = frozenset({"rel", "relative", "agl"})
 _TELLING = frozenset({"rate", "angle", "distance", "count", "load", "strength", "direction"})  # of the hints
 _ONE_EACH = (*_OF_THE_BODY, Quantity.LATITUDE, Quantity.LONGITUDE, Quantity.ALTITUDE, Quantity.FIX)
 
@@ -54,6 +57,8 @@ def entry_of(signal: Signal) -> Entry:
     own = frozenset(terms_of(split_name(signal.part))).union(*levels)
     topic = frozenset(terms_of(split_name(signal.topic)))
     heads |= implied_by(frozenset(heads)) - {"turn"}
+    if "altitude" in own and own & _ABOVE_GROUND:
+        heads |= {"altitude", "height"}
     return Entry(signal, own, frozenset(heads), own | topic | heads | others | implied_by(own))
 
 
@@ -88,7 +93,7 @@ def _is_named(entry: Entry, said: Terms, hints: Terms, unit: Unit | None) -> boo
         return False
     if (hints & _TELLING) - entry.terms - ({"rate"} if "speed" in said else set()):
         return False
-    if signal.quantity is Quantity.OTHER and said <= {"speed", "turn"} and entry.own & _NOT_THE_ROBOT:
+    if signal.quantity is Quantity.OTHER and said <= {"speed", "turn"} and entry.own & (_NOT_THE_ROBOT | _FACTORS):
         return False
     if signal.kind == "flag":  # `/estop/released` is not the emergency stop
         meant = {term for term in leaf - PLAIN - SIDES if term.isalpha()}
@@ -141,8 +146,10 @@ def _order(signal: Signal, said: Terms) -> int:
     if signal.quantity in _COMMANDS:
         return 0 if "command" in said else 3
     entry = entry_of(signal)
-    if signal.quantity is Quantity.EFFORT and "force" in said and signal.unit != "N":
-        return 2  # a force sensor before a joint's torque
+    if signal.quantity is Quantity.EFFORT and "force" in said:
+        return 2 if signal.unit == "N" else 3  # a force sensor, then a sliding joint's force, then a joint's torque
+    if "altitude" in entry.heads and entry.own & _ABOVE_GROUND:
+        return -1  # how high it flew is from the ground, and GPS counts from the sea
     if signal.quantity is Quantity.VELOCITY and "wheel" in entry.own - said:
         return 4
     if signal.quantity in (Quantity.POSITION, Quantity.ALTITUDE) and not said & entry.own & entry.heads:

@@ -28,7 +28,7 @@ from envqa.english.render.phrasing import (
     told,
     verb_of,
 )
-from envqa.english.render.readings import value_of
+from envqa.english.render.readings import how_long, value_of
 from envqa.english.render.summaries import task_list
 from envqa.english.render.wording import ENDINGS, MOST_FACTS, Wording, containing, lines_of, outcomes_of, sentences
 from envqa.ithor.names import object_type
@@ -112,7 +112,7 @@ def _records(words: Wording, query: Select, result: Result) -> str:
         return _none(words, query, result)
     if query.pick and query.pick.end in ("longest", "shortest"):
         lasted = ". It lasted" if isinstance(source, Runs) else ", which took"
-        took = (f"{words.fact(r)}{lasted} {length_of_time((end_of(r) - start_of(r)) / SECOND)}." for r in items)
+        took = (f"{words.fact(r)}{lasted} {how_long((end_of(r) - start_of(r)) / SECOND)}." for r in items)
         return sentences(*islice(took, _MOST_TOLD))
     if len(items) == 1:
         return words.facts(items + result.related)
@@ -292,10 +292,10 @@ def _duration(words: Wording, query: Select, result: Result) -> str:
     measure = query.measure
     assert isinstance(measure, Duration)
     if measure.stat == "each":
-        each = [f"{length_of_time(row[-1])} ({row[1]}, {moment(row[0], words.now)})" for row in result.rows]
+        each = [f"{how_long(row[-1])} ({row[1]}, {moment(row[0], words.now)})" for row in result.rows]
         cut = f"The short answer has {len(each):,} of {result.matched:,}." * (result.matched > len(each))
         return sentences(f"{capital(joined(each))}.", cut)
-    length = length_of_time(result.value)
+    length = how_long(result.value)
     if result.matched > 1 and (query.pick is None or query.pick.count > 1):
         noun = {Tasks: "task", Runs: "run", Spells: "spell", Incidents: "incident"}.get(type(query.source), "step")
         return f"{length} {_STATS[measure.stat]}{words.then}, over {counted(result.matched, noun)}."

@@ -4,7 +4,7 @@ import math
 
 from envqa.english.lexicon.signal_words import DEGREES, Unit
 from envqa.english.lexicon.words import split_name
-from envqa.english.render.phrasing import joined
+from envqa.english.render.phrasing import joined, length_of_time
 from envqa.query.sources import SignalSpells
 from envqa.records.types import Quantity, Signal, Value
 
@@ -23,6 +23,7 @@ _NOUNS = _OF_A_PART | {
     Quantity.RANGE: "the distance to the nearest obstacle",
 }
 _UNSAID = ("state", "status", "joint", "data", "temp")
+INSTANT = 1e-3  # seconds; a spell of one reading has no length that was measured
 
 
 def digits(value: float, significant: int) -> str:
@@ -78,3 +79,7 @@ def condition(source: SignalSpells, signal: Signal | None = None, unit: Unit | N
     sides = (("above", source.above), ("below", source.below))
     bounds = " and ".join(f"{side} {value_of(round(n, 3), signal, unit)}" for side, n in sides if n is not None)
     return bounds + " either way" * source.size if bounds else "known"
+
+
+def how_long(seconds: float) -> str:
+    return "a moment" if 0 < seconds < INSTANT else length_of_time(seconds)

@@ -4,8 +4,8 @@ import re
 
 from envqa.english.render.incidents import time_of_day, to_the_second
 from envqa.english.render.measures import MEASURES
-from envqa.english.render.phrasing import amount, capital, counted, joined, length_of_time, the, times
-from envqa.english.render.readings import called, condition, either, value_of
+from envqa.english.render.phrasing import amount, capital, counted, joined, the, times
+from envqa.english.render.readings import INSTANT, called, condition, either, how_long, value_of
 from envqa.english.render.wording import MOST_FACTS, Wording, sentences
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Exists, Share, Stat, Values
@@ -142,6 +142,8 @@ def _was(words: Wording, source: SignalSpells | Visits, result: Result, spell: S
 
 
 def _stretch(words: Wording, spell: Spell) -> str:
+    if (spell.end - spell.start) / SECOND < INSTANT:
+        return to_the_second(spell.start, words.now)
     start = to_the_second(spell.start, words.now).replace("at ", "from ", 1)
     is_open = isinstance(spell.shown_by[0], Sample) and len(spell.shown_by) < 2
     return f"{start} to {'at least ' * is_open}{time_of_day(spell.end, words.now)}"
@@ -183,10 +185,10 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
     if isinstance(measure, Duration) and measure.stat in ("sum", "mean") and result.matched > 1:
         how = "in all" if measure.stat == "sum" else "on average"
         stretches = f"{result.matched:,} stretches"
-        return f"{_was(words, source, result, None)} for {length_of_time(result.value)} {how}{then}, over {stretches}."
+        return f"{_was(words, source, result, None)} for {how_long(result.value)} {how}{then}, over {stretches}."
     if len(spells) > 1 or not (isinstance(measure, Exists | Duration | Values) and len(result.rows) == 1):
         return MEASURES[type(measure)][1](words, query, result)
     lead = f"At {the(result.value)}." if measure == Values(Field.PLACE) else lead
-    length = length_of_time((spells[0].end - spells[0].start) / SECOND)
+    length = how_long((spells[0].end - spells[0].start) / SECOND)
     others = "That is the latest of several times." * (measure == Exists() and result.matched > 1)
     return sentences(lead, f"{was} for {length}, {last}.", others)

@@ -104,3 +104,14 @@ def test_forgetting_a_stretch_takes_its_values_and_a_new_import_does_not_bring_t
     memory.import_files(tmp_path / "bag")
     answer = stat(memory, "/lift/height", "max")
     assert answer.answer == "600" and "forgotten" in answer.sentence
+
+
+@pytest.mark.parametrize(("seen", "closest"), [(0.75, "0.75"), (float("inf"), "")])
+def test_a_range_that_sees_nothing_is_no_obstacle(tmp_path, seen, closest):
+    traffic, kind = Traffic(), "sensor_msgs/msg/Range"
+    for at in range(10):
+        traffic.add(at, "/ir/front", kind, min_range=0.02, max_range=0.2, range=float("inf"))
+        traffic.add(at, "/sonar/rear", kind, min_range=0.1, max_range=4, range=seen if at == 5 else float("inf"))
+    memory = opened(traffic, tmp_path)
+    assert memory.ask("closest obstacle", answerer="log").answer == closest
+    assert memory.ask("did anything come within 30 cm", answerer="log").answer == "no"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envqa.records.types import Quantity, Value
+from envqa.records.types import MAX_RANGE, Quantity, Value
 
 MOST_CHARACTERS = 200
 DIAGNOSTIC_ARRAY = "diagnostic_msgs/msg/DiagnosticArray"
@@ -130,6 +130,10 @@ def _wrench(_: str, message: Any) -> Fields:
     return zip(_WRENCH, values, strict=True)
 
 
+# Given while a sensor sees nothing, so that its reading then is not taken for an obstacle.
+_MAX_RANGE = Field(MAX_RANGE, unit="m")
+
+
 def _range(_: str, message: Any) -> Fields:
     """Infinity says that nothing is within reach, or that something is too near (REP 117)."""
     limits = (message.min_range, message.max_range) if message.max_range > 0 else (-math.inf, math.inf)
@@ -137,12 +141,16 @@ def _range(_: str, message: Any) -> Fields:
         Field("", Quantity.RANGE, "m"),
         math.nan if math.isnan(message.range) else min(max(message.range, limits[0]), limits[1]),
     )
+    if 0 < message.max_range <= message.range:
+        yield _MAX_RANGE, message.max_range
 
 
 def _scan(_: str, message: Any) -> Fields:
     ranges = np.asarray(message.ranges)
     valid = ranges[(ranges >= max(message.range_min, 1e-3)) & (ranges <= (message.range_max or math.inf))]
     yield Field("nearest", Quantity.RANGE, "m"), float(valid.min()) if valid.size else message.range_max
+    if message.range_max > 0 and not (valid < message.range_max).any():
+        yield _MAX_RANGE, message.range_max
 
 
 def _diagnostics(_: str, message: Any) -> Fields:
