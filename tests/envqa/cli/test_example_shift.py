@@ -53,6 +53,11 @@ def with_places():
     were you plugged in at 14:20? => yes
     what was its heading at 14:03? => not_understood
     did it end at the charger? => yes
+    did it return to the charger? => yes
+    did it return to receiving? => yes
+    did it return to aisle 2? => no
+    did it go back to the crossing? => yes
+    were you in the cold store? => no
     did nav2 run any recovery behaviours? => yes
     how many times did it run the backup recovery? => 1
     did it do a spin recovery? => no
@@ -88,6 +93,9 @@ def test_the_morning_after(with_places, question, expected):
     cases("""
     when did it leave the charger? => for 25 seconds
     what did the robot do after the collision? => back up
+    what did you do after hitting the pallet? => What I hit was not recorded
+    what happened between 14:11:15 and 14:12 => 14:11:07 I got stuck
+    what happened between 14:11:30 and 14:12 => 14:11:07 I got stuck
     timeline of the incidents => I collided
     how hot did the motors get? => The left motor temperature (/diagnostics/motor_driver_left_motor/temperature) peaked
     what was the longest trip? => navigated to receiving

@@ -2,8 +2,12 @@
 
 import pytest
 
+from envqa.engine.stretches import without
+from envqa.english.render.gaps import gap_sentences
+from envqa.query.results import Gap
 from envqa.records import Pose, Step
 from envqa.records.stamps import SECOND
+from envqa.records.types import Loss
 from envqa.store import Store, removal
 from envqa.store.budget import Budget
 from tests.envqa.english.worlds import local_zone
@@ -80,3 +84,10 @@ def test_the_disk_budget_spoils_only_the_answers_that_need_what_it_dropped(robot
     assert told(robot, "did you dock before 14:10?") == ("unknown", True)
     assert told(robot, "how many times did you dock?") == (str(60 - dropped), True)
     assert told(robot, "did you undock after 14:55?") == ("no", False)
+
+
+def test_stretches_within_a_second_are_told_as_one():
+    recorded = tuple((at(0) + n * SECOND // 2, at(0) + n * SECOND // 2 + 1) for n in (1, 2, 3))
+    gap = Gap("steps", Loss.UNHEARD, tuple(without([(at(0), at(1))], list(recorded))), recorded)
+    with local_zone("UTC"):
+        assert gap_sentences([gap], at(9))[0].endswith("covers only the time from 14:00:00 to 14:00:01 today.")

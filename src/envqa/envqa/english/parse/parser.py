@@ -55,11 +55,14 @@ from envqa.english.parse.tree import (
 from envqa.ithor.room_state import COLOURS
 from envqa.query.measures import Count, Duration, Exists, Records, Share
 from envqa.query.queries import Aspect, By, Summary
-from envqa.query.sources import DONE, FAILED, Sightings, Steps, Tasks
+from envqa.query.sources import DONE, FAILED, Sightings, Steps, Tasks, Visits
 
 MAX_WORDS = 80  # once politeness is removed; the work of reading grows faster than the length
 
 _MISHAPS = re.compile(r"\b(wrong|problems?|issues?|trouble|ok|okay|fine|well|smoothly)\b(?!,)", re.IGNORECASE)
+_RETURNS = re.compile(
+    r"\b(return(ed)?( back)?|(go|went|gone|c[oa]me|g[eo]t|dr[io]ve|ma[kd]e it|head(ed)?) back) (in)?to\b", re.IGNORECASE
+)
 _PAST = re.compile(r"[a-z]{3,}[^e]ed")
 _AMOUNTS = ("most", "least", "fewest", "more", "fewer", "less")  # unlike "lower", they describe no thing
 _SHARES = ("percentage", "percent", "fraction", "proportion", "share")
@@ -102,7 +105,8 @@ class Reader(Struct, frozen=True):
         if self.of_a_picture or runs.is_a_bound(text):
             return self._of_steps(text, context)
         episode, plain = (self.named[0].id, list(runs.unmarked(text, self.named[0]))[-1]) if self.named else ("", text)
-        return better_reading(plain, episode, self._signals(context), lambda: self._of_steps(text, context))
+        request = better_reading(plain, episode, self._signals(context), lambda: self._of_steps(text, context))
+        return _as_return(request) if _RETURNS.search(plain) else request
 
     def _signals(self, context: Context) -> SignalReader:
         def of_steps(text: str) -> Request | None:
@@ -193,6 +197,13 @@ def _request(text: str, words: Words, parser: "_Parser", context: Context) -> Re
         request = replace(request, wanted=Summary())
     is_claim = request.wanted == Exists() and not isinstance(request.joint, By)
     return replace(request, doubted=True) if is_doubt and is_claim else request
+
+
+def _as_return(request: Request) -> Request:
+    event = request.event
+    if len(request.events) != 1 or not (event.goes or event.records is Visits):
+        return request
+    return replace(request, events=(replace(event, is_return=True),))
 
 
 def _bare_doubt(words: Words, slots: Slots, context: Context) -> Request | None:

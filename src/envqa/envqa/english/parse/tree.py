@@ -45,6 +45,7 @@ class Event(Struct, frozen=True, kw_only=True):
     source: Source | None = None  # where its words settle that, whatever the memory's names
     called: str = ""  # what such a source is about, as it was asked
     is_goal: bool = False  # "the goal": one attempt to go anywhere, however it ended
+    is_return: bool = False  # "back to" claims an earlier stay too
     is_mishap: bool = False  # it says "wrong" or "problem", which a collision is too, and not just "fail"
     gauge: Gauge | None = None  # of signals
     step: Step | None = None  # "that": the very step of the last answer

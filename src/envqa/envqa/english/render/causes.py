@@ -7,9 +7,9 @@ from envqa.english.render.phrasing import joined, quoted, verb_of
 from envqa.english.render.readings import either
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of
-from envqa.query.results import Cause, Result
+from envqa.query.results import Cause, Incident, Result
 from envqa.query.senses import Category
-from envqa.query.sources import DONE, Incidents, Sightings, Source, Steps
+from envqa.query.sources import DONE, IncidentKind, Incidents, Sightings, Source, Steps
 
 _SENTENCES = {
     Cause.NO_STEPS: "No steps were recorded, so the log cannot tell.",
@@ -105,6 +105,10 @@ def watched_sentence(words: Wording, result: Result) -> str:
 def _not_recorded(words: Wording, query: Query, result: Result) -> str:
     if any(isinstance(source, Sightings) and source.attributes for source in sources_of(query)):
         return "What it looked like was not recorded."
+    if any(isinstance(item, Incident) and item.name == IncidentKind.COLLISION for item in result.evidence):
+        anchors = (getattr(words.scope, name) for name in ("after", "before", "during"))
+        if any(anchor and isinstance(anchor.source, Incidents) and anchor.source.about for anchor in anchors):
+            return 'What I hit was not recorded. Say "the collision" to ask about that one.'
     if not isinstance(query, State):
         return "That was not recorded with it." if result.evidence else "Nothing that I recorded shows that."
     if query.aspect is Aspect.PLACE:

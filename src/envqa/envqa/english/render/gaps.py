@@ -69,7 +69,14 @@ def _since(gap: Gap, now: int) -> str:
 
 
 def _stretches(stretches: Sequence[Stretch], now: int) -> str:
-    return joined([_stretch(since, until - 1, now) for since, until in stretches])
+    """Times of day are told to the second, so stretches that are closer than that are told as one."""
+    told: list[Stretch] = []
+    for since, until in stretches:
+        if told and has_date(since) and since - told[-1][1] < SECOND:
+            told[-1] = told[-1][0], max(until, told[-1][1])
+        else:
+            told.append((since, until))
+    return joined([_stretch(since, until - 1, now) for since, until in told])
 
 
 def _stretch(since: int, until: int, now: int) -> str:

@@ -191,4 +191,6 @@ def _of_spells(words: Wording, query: Select, source: SignalSpells | Visits, res
     lead = f"At {the(result.value)}." if measure == Values(Field.PLACE) else lead
     length = how_long((spells[0].end - spells[0].start) / SECOND)
     others = "That is the latest of several times." * (measure == Exists() and result.matched > 1)
+    if isinstance(measure, Exists) and not result.value and result.matched == 1:
+        others = "That was the only time."
     return sentences(lead, f"{was} for {length}, {last}.", others)

@@ -18,6 +18,7 @@ from envqa.engine.sources.incidents.signs import sign
 from envqa.engine.sources.incidents.stuck import Stalls
 from envqa.engine.sources.incidents.watch import watchers
 from envqa.engine.sources.silences import errors_in, has_steps, hears_log, is_watched
+from envqa.engine.windows import as_step
 from envqa.engine.world.positions import Whereabouts, pose_then, reckoned, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Incident, Item, UnknownError, end_of
@@ -55,14 +56,28 @@ class IncidentSelection(Selection[Incidents, Incident]):
         """Newest first. Beside other kinds, a step that failed is told once, and not again for what its reason says."""
         span, by_reasons = self.window.of_stamps(with_edge=False), len(self._kinds) == 1
         if kind is IncidentKind.STUCK:
-            stalls = Stalls(self.context, self.window, by_reasons=by_reasons).newest_first()
-            return (each for each in stalls if not self._backs_off(each))
+            return (each for each in self._stalls(span, by_reasons) if not self._backs_off(each))
         if kind is IncidentKind.FAILURE:
             return (each for each in self._failures(span) if _touches(each, span))
         if (key := (kind, span, by_reasons)) not in self.context.incidents:
             found = (each for each in self._found(kind, span, by_reasons) if _touches(each, span))
             self.context.incidents[key] = sorted(found, key=lambda incident: -incident.start)
         return self.context.incidents[key]
+
+    def _stalls(self, span: Span, by_reasons: bool) -> Iterator[Incident]:
+        """Each is whole, wherever the window cuts it."""
+        window = self.window
+        inside = Stalls(self.context, window, by_reasons=by_reasons).newest_first()
+        if not any(has_clock(edge) for edge in (span.since, span.until) if edge):
+            return inside
+        around = Stalls(self.context, window.over(_widened(span, _AROUND)), by_reasons=by_reasons).newest_first()
+        starts = [each.start for each in inside]  # a trip's reason is of the trip, though it is told only at its end
+        is_by_time = not (as_step(window.after) or as_step(window.before))  # or else it goes by the order of steps
+        return (
+            each
+            for each in around
+            if (is_by_time and _touches(each, span)) or any(each.start <= start <= each.end for start in starts)
+        )
 
     def _found(self, kind: IncidentKind, span: Span, by_reasons: bool) -> Iterable[Incident]:
         match kind:

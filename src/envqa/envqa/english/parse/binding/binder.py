@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.episodes import with_episodes_found
 from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.binding.returns import as_a_return
 from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
 from envqa.english.parse.binding.troubles import Troubles
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
@@ -41,6 +42,7 @@ def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Read
     """Raises NotUnderstoodError."""
     try:
         query = _Binder(leaves, timeline, now).query(with_episodes_found(request, leaves, timeline))
+        query = as_a_return(query, leaves) if request.event.is_return else query
     except QueryError:
         raise NotUnderstoodError("I know its words, but not how they go together") from None
     events = request.events

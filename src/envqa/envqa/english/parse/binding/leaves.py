@@ -14,7 +14,7 @@ from envqa.english.reading import Reading
 from envqa.ithor.actions import action_named
 from envqa.ithor.room_state import COLOURS, MATERIALS
 from envqa.query.queries import Summary
-from envqa.query.results import Item
+from envqa.query.results import Incident, Item
 from envqa.query.scope import EVERYTHING, Anchor, Scope
 from envqa.query.senses import Effect, Relation
 from envqa.query.sources import (
@@ -22,6 +22,7 @@ from envqa.query.sources import (
     DONE,
     FAILED,
     RUNNING,
+    IncidentKind,
     Incidents,
     LogLines,
     Runs,
@@ -36,6 +37,7 @@ from envqa.records.stamps import to_iso
 from envqa.records.timeline import Timeline
 
 Latest = Callable[[Source, Scope], Item | None]  # the engine's latest such record
+_COLLISIONS = Incidents(frozenset({IncidentKind.COLLISION}))
 
 
 def is_a_stop(latest: Latest, thing: Thing) -> bool:
@@ -53,7 +55,7 @@ class Leaves:
         """With `as_typed`, each thing goes by the asker's own phrase, as a camera needs."""
         self.lexicon, self.senses, self.latest, self.as_typed = lexicon, lexicon.verbs.senses, latest, as_typed
         self.words, self.asides, self.assumes_latest = Reading(Summary()), list[str](), False
-        self._episode, self.signals = episode, SignalBinder(self, timeline, run)
+        self._episode, self.run, self.signals = episode, run, SignalBinder(self, timeline, run)
 
     def names(self, thing: Thing) -> frozenset[str]:
         """Where none is recorded, those that it would have."""
@@ -97,9 +99,22 @@ class Leaves:
         return replace(base, weekdays=phrase.weekdays, **anchors) if anchors or phrase.weekdays else base
 
     def _anchor(self, event: Event, base: Scope) -> Anchor:
+        if knocks := self.knocks(event, base):
+            links = tuple(link for link in event.links if link.words in ("at", "in", "near"))
+            event = Event(records=Incidents, source=knocks, links=links, position=event.position)
         return Anchor(
             self.source(event, base), event.position or usual_position(event), self.placed(event, EVERYTHING).place
         )
+
+    def knocks(self, event: Event, base: Scope) -> Source | None:
+        """ "Did you hit the wall", where no step would say so."""
+        if not (event.verb and event.verb.family in ("collide", "hit") and event.outcomes == DONE) or event.negated:
+            return None
+        found = self.latest(_COLLISIONS, base)
+        if not isinstance(found, Incident) or any(isinstance(each, Step) for each in found.shown_by):
+            return None
+        things = [event.thing, *(link.thing for link in event.links if link.words not in ("at", "in", "near"))]
+        return replace(_COLLISIONS, about=frozenset(t.words for t in things if t and not t.is_any) or None)
 
     def at(self, scope: Scope, period: Period | None, stamp: int, *, alone: bool = True) -> Scope:
         """With `alone`, the moment takes the period's place."""

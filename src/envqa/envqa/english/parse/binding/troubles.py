@@ -8,10 +8,8 @@ from envqa.english.parse.log_search import COMPLAINTS
 from envqa.english.parse.tree import ANY_EVENT, WHAT, WHERE, WHY, Event, NotUnderstoodError, Request
 from envqa.query.measures import Exists, Records
 from envqa.query.queries import Inventory, Query, Select, Story, Summary
-from envqa.query.results import Incident
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import (
-    DONE,
     FAILED,
     RUNNING,
     IncidentKind,
@@ -22,13 +20,11 @@ from envqa.query.sources import (
     Source,
     Steps,
 )
-from envqa.records import Step
 from envqa.records.stamps import SECOND, to_iso
 from envqa.records.timeline import NoteFilter, Span, Timeline
 from envqa.records.types import RECORDER, Quantity
 
 _ERRORS = LogLines(frozenset({"error", "fatal"}))
-_COLLISIONS = Incidents(frozenset({IncidentKind.COLLISION}))
 _DIAGNOSTICS = Incidents(frozenset({IncidentKind.DIAGNOSTIC_ERROR}))
 _BEYOND_STEPS = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE, IncidentKind.STUCK})
 _BUT_FAILURES = Incidents(frozenset(IncidentKind) - {IncidentKind.FAILURE})
@@ -53,7 +49,7 @@ class Troubles:
         elif event.is_mishap and event.records is Steps and not (event.verb or event.things):
             source = self._mishaps(request)
         else:
-            source = self._knocks(event, request)
+            source = self._leaves.knocks(event, self._leaves.base(request.scope))
             request = replace(request, wanted=WHY) if source and request.wanted == WHAT else request
         if source is None:
             return request
@@ -151,13 +147,3 @@ class Troubles:
         is_all_there_is = not (about or self._latest(LogLines(), Scope()) or self._latest(Steps(), Scope()))
         has_any = is_all_there_is and any(signal.quantity is Quantity.HEALTH for signal in self._timeline.signals())
         return _DIAGNOSTICS if has_any else None
-
-    def _knocks(self, event: Event, request: Request) -> Source | None:
-        """ "Did you hit the wall", where no step would say so."""
-        if not (event.verb and event.verb.family in ("collide", "hit") and event.outcomes == DONE) or event.negated:
-            return None
-        found = self._latest(_COLLISIONS, self._leaves.base(request.scope))
-        if not isinstance(found, Incident) or any(isinstance(each, Step) for each in found.shown_by):
-            return None
-        things = [event.thing, *(link.thing for link in event.links if link.words not in ("at", "in", "near"))]
-        return replace(_COLLISIONS, about=frozenset(t.words for t in things if t and not t.is_any) or None)
