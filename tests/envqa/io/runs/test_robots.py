@@ -2,7 +2,11 @@
 
 import pytest
 
+import envqa
 from envqa.cli.main import main
+from envqa.io.ros.robot.definitions import GRID
+from envqa.records.timeline import Span
+from envqa.store import Store
 from tests.envqa.io.ros.robot.traffic import ERROR, EXECUTING, SUCCEEDED, Traffic
 from tests.envqa.io.runs.sources import DOCK, ask, by_robot, driving, log
 
@@ -99,3 +103,16 @@ def test_what_one_robot_did_marks_a_time_for_all(memory, tmp_path):
     failures = {"type": "select", "source": {"type": "steps", "outcomes": ["failed"]}, "scope": {"after": anchor}}
     assert memory.query(failures).answer == "dock"
     assert ask(memory, "which robot is idle?").status == "unknown"  # the log ended long ago
+
+
+@pytest.mark.parametrize("second", [0, 7])
+def test_a_shared_map_is_each_robots_and_makes_no_run(tmp_path, second):
+    traffic = driving(y=3, topic="/beta/odom", traffic=driving(topic="/alpha/odom"))
+    info = {"resolution": 0.05, "width": 2, "height": 2}
+    traffic.add(second - 0.5, "/map", GRID, header={"frame_id": "map"}, info=info, data=[0, 100, -1, 0])
+    with envqa.Memory(tmp_path / "kept.db") as kept:
+        kept.import_files(traffic.in_order().bag(tmp_path / "bag"))
+    with Store(tmp_path / "kept.db") as store:
+        runs = list(store.runs(Span()))
+        assert sorted(run.robot for run in runs) == ["alpha", "beta"]
+        assert all(store.within(store.part_of(run.run)).map(Span()) for run in runs)

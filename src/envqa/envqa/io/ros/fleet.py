@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from envqa.io.ros import topics
 from envqa.io.ros.position.conventions import ROBOT_WORD, is_body, is_fixed, is_robot, leaf, locates
+from envqa.io.ros.position.maps import is_map
 from envqa.io.ros.robot import definitions as types
 
 _PART = re.compile(
@@ -93,6 +94,14 @@ class Fleet:
         if message_type in (types.LOG, types.LOG_ROS1) and message:
             paths.append(self._relative(message.name.replace(".", "/")))
         return self._owner_of(*paths)
+
+    def owners(self, topic: str, message_type: str, message: Any = None) -> list[str]:
+        """A map that is of none of several robots is of each that has no map of its own."""
+        owner = self.owner(topic, message_type, message)
+        if owner or not self.several or not is_map(topic, message_type):
+            return [owner]
+        mapped = {self.owner(name, kind) for name, kind, _ in self._known if is_map(name, kind)}
+        return sorted((self.several - mapped) | ({""} & self._has.keys()))
 
     def _owner_of(self, *paths: str) -> str:
         owners = (each for path in paths for each in sorted(self.several, key=len)[::-1] if path.startswith(f"{each}/"))

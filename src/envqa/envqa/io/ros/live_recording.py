@@ -69,7 +69,8 @@ class LiveRecording(Recording):
         owners = {topic: self._fleet.owner(topic, kind) for topic, kind in published.items()}
         for topic, kind in published.items():
             if kind not in SENSORS and self._reader.shows(topic, kind) - _OF_ANY_NODE:  # a sensor counts once heard
-                self._robot(owners[topic])
+                for owner in self._fleet.owners(topic, kind):
+                    self._robot(owner)
         records = []
         for owner, robot in self._robots.items():
             found = robot.stream.tick(CLOCK, self._now(), in_order=True)
@@ -96,8 +97,8 @@ class LiveRecording(Recording):
     def lose(self, topic: str, message_type: str, loss: Loss, count: int, since: int, until: int) -> list[Record]:
         """So many messages between those times of receipt could not be had. Zero: nobody knows how many."""
         self._learn(topic, message_type, None)
-        owner = self._fleet.owner(topic, message_type)
-        robots = list(self._robots.values()) if message_type == LOG else [self._robot(owner)]
+        owners = self._fleet.owners(topic, message_type)
+        robots = list(self._robots.values() if message_type == LOG else map(self._robot, owners))
         for robot in robots:
             clock = robot.stream.clock
             start = clock.placed(since if has_date(since) == has_date(until) and since < until else until)

@@ -70,8 +70,13 @@ class Recording:
         self._learn(topic, message_type, message)
         if (shares := self._fleet.shares(topic, message_type, message)) is not None:
             return [record for share in shares for record in self.convert(topic, message_type, share, received, sender)]
+        robots = map(self._robot, self._fleet.owners(topic, message_type, message))
+        return [r for robot in robots for r in self._convert(robot, topic, message_type, message, received, sender)]
+
+    def _convert(
+        self, robot: Robot, topic: str, message_type: str, message: Any, received: int, sender: Sender
+    ) -> list[Record]:
         silence = self._silence(topic, received)
-        robot = self._robot(self._fleet.owner(topic, message_type, message))
         try:
             records = robot.stream.convert(topic, message_type, message, received, sender)
         except InputError:
