@@ -1,9 +1,11 @@
 """What the page says."""
 
 import math
+from dataclasses import replace
 
 from envqa.records import Outcome, Pose
 from envqa.records.stamps import SECOND
+from envqa.records.types import Place
 from envqa.report.plots import thinned
 from tests.envqa.report.shifts import SPEED, crash, drawings_of, drive, grid, readings, run, speed, table_of, text_of
 from tests.envqa.viewer.sample import at, chores, step
@@ -88,3 +90,10 @@ def test_a_long_record_says_what_was_left_out(report):
     assert "200 of the 250 incidents are listed" in text
     assert "The signals of 8 of 10 runs are plotted" in text
     assert page.read_text().count('<ol class="story">') == 20
+
+
+def test_the_map_has_the_places_that_were_never_visited(report):
+    head, *rest = run(1, drive())
+    places = (Place(name="dock", x=10, y=1), Place(name="store", x=3, y=8), Place(name="far", x=0, y=0, frame_id="b"))
+    (drawing,) = drawings_of(report([replace(head, places=places), *rest]), "map")
+    assert drawing["places"] == [{"name": "dock", "x": 10, "y": 1}, {"name": "store", "x": 3, "y": 8}]

@@ -124,6 +124,13 @@ def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> 
     for track in sheet.tracks:
         for name, points in track.places.items():
             places[name] += points
+    spots = {
+        name: (median(x for x, _ in points), median(y for _, y in points))
+        for name, points in sorted(places.items(), key=lambda place: -len(place[1]))
+    }
+    named = (place for track in sheet.tracks for place in track.row.share.run.places)
+    frame = sheet.frame.rpartition("/")[2]
+    spots |= {place.name: (place.x, place.y) for place in named if place.frame_id.rpartition("/")[2] == frame}
     poses = ((each, each.whereabouts()[1]) for each in marked if each.share.run.run in runs)
     return {
         "grid": sheet.grid and _grid_json(sheet.grid),
@@ -135,10 +142,7 @@ def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> 
             }
             for track in sheet.tracks
         ],
-        "places": [
-            {"name": name, "x": median(x for x, _ in points), "y": median(y for _, y in points)}
-            for name, points in sorted(places.items(), key=lambda place: -len(place[1]))[:_MOST_PLACES]
-        ],
+        "places": [{"name": name, "x": x, "y": y} for name, (x, y) in list(spots.items())[:_MOST_PLACES]],
         "marks": [
             {"number": each.number, "title": each.kind, "grave": each.is_grave, "x": pose.x, "y": pose.y}
             for each, pose in poses

@@ -44,11 +44,11 @@ function mapOf(data, width, linkOf) {
 }
 
 /** The whole grid, unless the paths would be lost on it. */
-function boundsOf({ grid, paths, marks }) {
+function boundsOf({ grid, paths, places, marks }) {
   const box = [Infinity, -Infinity, Infinity, -Infinity];
   const grow = (to, x, y) => to.splice(0, 4, Math.min(to[0], x), Math.max(to[1], x), Math.min(to[2], y), Math.max(to[3], y));
   for (const line of paths.flatMap((path) => path.lines)) for (let at = 0; at < line.length; at += 2) grow(box, line[at], line[at + 1]);
-  for (const mark of marks) grow(box, mark.x, mark.y);
+  for (const { x, y } of [...places, ...marks]) grow(box, x, y);
   const reach = Math.max(box[1] - box[0], box[3] - box[2], 2);
   const padded = (by) => [box[0] - by, box[1] + by, box[2] - by, box[3] + by];
   if (!grid) return padded(Math.max(reach / 40, 0.5));
