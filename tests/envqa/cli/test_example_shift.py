@@ -3,6 +3,7 @@
 import pytest
 
 import envqa
+from envqa.cli.main import main
 from tests.conftest import ROOT
 from tests.envqa.english.worlds import cases
 
@@ -52,6 +53,11 @@ def with_places():
     were you plugged in at 14:20? => yes
     what was its heading at 14:03? => not_understood
     did it end at the charger? => yes
+    did it return to the charger? => yes
+    did it return to receiving? => yes
+    did it return to aisle 2? => no
+    did it go back to the crossing? => yes
+    were you in the cold store? => no
     did nav2 run any recovery behaviours? => yes
     how many times did it run the backup recovery? => 1
     did it do a spin recovery? => no
@@ -87,6 +93,9 @@ def test_the_morning_after(with_places, question, expected):
     cases("""
     when did it leave the charger? => for 25 seconds
     what did the robot do after the collision? => back up
+    what did you do after hitting the pallet? => What I hit was not recorded
+    what happened between 14:11:15 and 14:12 => 14:11:07 I got stuck
+    what happened between 14:11:30 and 14:12 => 14:11:07 I got stuck
     timeline of the incidents => I collided
     how hot did the motors get? => The left motor temperature (/diagnostics/motor_driver_left_motor/temperature) peaked
     what was the longest trip? => navigated to receiving
@@ -100,3 +109,24 @@ def test_what_the_sentence_tells(with_places, question, told):
 @pytest.mark.parametrize("question", ["did you go to the kitchen?", "how much weight did it carry in total?"])
 def test_what_the_bag_cannot_tell(memory, question):
     assert not memory.ask(question, conversation=question, answerer="log").answer
+
+
+@pytest.mark.parametrize(("source", "measure"), [("incidents", "count"), ("poses", "distance")])
+def test_a_period_may_last_to_the_end_of_time(memory, source, measure):
+    query = {"type": "select", "source": {"type": source}, "measure": {"type": measure}}
+    assert memory.query(query | {"scope": {"until": "2262-04-11T23:47:16Z"}}).answer == memory.query(query).answer
+
+
+def test_a_forgotten_period_adds_no_distance_and_no_battery_use(tmp_path):
+    since, until, questions = "14:03:00", "14:09:00", ("How far did you drive", "How much battery did you use")
+    with envqa.Memory(tmp_path / "m.db") as memory:
+        memory.import_files(BAG)
+        period = {"since": f"2026-03-02T{since}Z", "until": f"2026-03-02T{until}Z"}
+        queries = [memory.ask(question).query for question in questions]
+        sides = [{"until": period["since"]}, {"since": period["until"]}]
+        left = [sum(float(memory.query(query | {"scope": side}).answer) for side in sides) for query in queries]
+        options = [f"--{name}={stamp}" for name, stamp in period.items()]
+        assert main(["forget", *options, "--yes", "--memory", str(tmp_path / "m.db")]) == 0
+        for question, expected in zip(questions, left, strict=True):
+            answer = memory.ask(question)
+            assert float(answer.answer) == pytest.approx(expected, rel=0.02) and "leaves it out" in answer.sentence
