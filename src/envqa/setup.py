@@ -16,7 +16,7 @@ setup(
     license="Apache-2.0",
     packages=find_packages(include=["envqa", "envqa.*"]),
     package_data={
-        "": ["*.json", "*.txt", "*.yaml", "py.typed"],
+        "": ["*.json", "*.npz", "*.txt", "*.yaml", "py.typed"],
         "envqa.package_data": ["*/*"],
         "envqa.report": ["static/*"],
         "envqa.viewer": ["static/*"],

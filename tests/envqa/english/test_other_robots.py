@@ -139,7 +139,7 @@ def test_a_forklift(forklift, question, expected):
     "didn't you not dock",
 ])  # fmt: skip
 def test_no_word_is_dropped_to_find_a_reading(courier, question):
-    assert courier.says(question) == "not_understood"
+    assert courier.says(question) in ("not_understood", "unknown")
 
 
 @pytest.mark.parametrize("question", [

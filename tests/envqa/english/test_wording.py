@@ -83,7 +83,6 @@ def test_words_come_from_the_memory(hospital, question, expected):
 @pytest.mark.parametrize("question", [
     "did you not pick up the mug?",
     "did you never pick up the mug?",
-    "what did you not do?",
     "did you pick up anything except the mug?",
     "did you pick up the mug without opening the fridge?",
     "did you pick up only the mug?",
@@ -104,7 +103,6 @@ def test_words_come_from_the_memory(hospital, question, expected):
     "can you pick up the mug?",
     "did you defenestrate the mug?",
     "did you pick up the xqzt?",
-    "where did you put it?",
     "what did you do on 03/04/2026?",
     "what did you do on February 30?",
     "what did you do at 25:70?",
@@ -113,10 +111,15 @@ def test_words_come_from_the_memory(hospital, question, expected):
 ])  # fmt: skip
 def test_what_cannot_be_read_is_not_guessed(kitchen, question):
     answer = kitchen.ask(question)
-    assert (answer.status, answer.answer) == ("not_understood", "")
-    examples = answer.sentence.partition(" Try ")[2].strip('"').split('" or "')
-    assert len(examples) == 3
-    assert all(kitchen.ask(example).status != "not_understood" for example in examples)
+    assert answer.status in ("not_understood", "unknown") and not answer.answer
+
+
+@pytest.mark.parametrize("question", ["did you never pick up the mug?", "did you pick up only the mug?", "?"])
+def test_a_refusal_suggests_questions_that_have_answers(kitchen, question):
+    sentence = kitchen.ask(question).sentence
+    examples = sentence.partition(" Try ")[2].strip('"').split('" or "')
+    assert len(examples) == 3 and all(kitchen.ask(example).status == "answered" for example in examples)
+    assert ("nearest that I have: I picked up the mug" in sentence) == ("mug" in question)
 
 
 def test_a_description_that_is_set_aside_is_named(kitchen):

@@ -3,13 +3,14 @@
 import re
 
 from envqa.answering.base import Turn
+from envqa.english.lexicon.words import TIME_WORDS, word_set
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.render.phrasing import is_plural
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
 from envqa.query.measures import Count, Duration, Exists, Records, Values
-from envqa.query.queries import Select, State, parts_of
+from envqa.query.queries import Select, State, Summary, parts_of
 from envqa.query.results import Cause
 from envqa.query.sources import DONE, Steps, Tasks
 from envqa.records.answers import Status
@@ -24,21 +25,28 @@ _DOUBTFUL = re.compile(
 _NAMES_TASKS = re.compile(r"task|job|chore|mission|episode|run|round|errand", re.IGNORECASE)
 # What changes a question's meaning, and has no place in a sketch.
 _BEYOND = (
-    r"never|only|except|besides|apart from|other than|twice|thrice|per|(?:every|each) (?:day|week|hour|morning|time)|daily"
+    r"never|only|except|besides|apart from|other than|twice|thrice|per|daily"
+    r"|(?:every|each) (?:day|week|hour|morning|time)"
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
+    r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead|(?:drain|discharge|charge) rate"
 )
 _NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
+_TIMES = TIME_WORDS - word_set("day today am may sat sun seconds minutes hours")
 _OF_RECORDS = r"fatal|warnings?|messages?|logs?|lines?|diagnostics?"
-_OF_RUNS = r"runs|recordings?|episodes?|(?:first|last|latest|this|that|each|which|in|per) (?:run|shift)"
+_OF_RUNS = (
+    r"runs|recordings?|episodes?|in the \w+ log"
+    r"|(?:first|last|latest|previous|longest|shortest|this|that|each|which|in|per) (?:run|shift)"
+)
 _DOER = re.compile(
-    r"^(?:did|has|have|does) (?!(?:you|u|ya|it|they|we|i|the|a|an|any\w*|some\w*|every\w*|all|that|this|there|my|your|our|robot)\b)(\w+)"
+    r"^(?:did|has|have|does) "
+    r"(?!(?:you|u|ya|it|they|we|i|the|a|an|any\w*|some\w*|every\w*|all|that|this|there|my|your|our|robot)\b)(\w+)"
 )
 _OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
 _RANKS = (Shape.LONGEST, Shape.SHORTEST)
 _HARMLESS = {
     **{shape: {"than", "least", "compared"} for shape in _RANKS},
     Shape.WHY_NOT: {"only", "never", "again"},
-    Shape.WHY: {"twice", "again", "than"},
+    Shape.WHY: {"instead", "twice", "again", "than"},
     Shape.HOW_LONG_EACH: {"per"},
 }
 _OF_NAMES = (
@@ -82,8 +90,8 @@ def is_readable(sketch: Sketch, robots: int) -> bool:
     doer = _DOER.search(" ".join(sketch.words))
     is_of_another = doer and doer[1] in sketch.unmarked and sketch.shape is Shape.DID
     is_of_records = re.search(rf"\d|\b(?:{_OF_RECORDS})\b", unmarked) or sketch.says(_OF_RUNS)
-    is_per_place = sketch.shape is Shape.HOW_LONG_EACH and sketch.places
-    is_left_out = is_negated or beyond or is_of_another or is_of_records or is_per_place
+    is_of_a_time = not _TIMES.isdisjoint(sketch.unmarked) or (sketch.time and sketch.says("ever"))
+    is_left_out = is_negated or beyond or is_of_another or is_of_records or is_of_a_time
     return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and robots < 2 and not is_left_out
 
 
@@ -108,6 +116,8 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         is_denial = free.answered.answer in ("no", "nothing")
         is_of_any = sketch.names_nothing and not sketch.details
         return is_answered and result.cause in _OF_NAMES and (is_plain or is_of_any or not is_denial)
+    if type(parsed.reading.query) is Summary:
+        return False
     has_found = is_answered and free.answered.answer not in ("no", "nothing")
     if (
         has_found
@@ -130,7 +140,7 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     if not _is_positive(parsed):
         is_denial = is_answered and free.answered.answer in ("no", "nothing")
         if is_answered:
-            return not (is_denial and is_clean) or bool(free.answered.evidence[0].start and not result.related)
+            return not (is_denial and is_clean and (_has_recorded_names(parsed) or sketch.time or result.related))
         return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
     if not is_clean:
         return is_answered or sketch.shape in (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY)
@@ -139,7 +149,7 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     return (
         is_answered
         and is_plain
-        and not (parsed.request.event.things or sketch.places)
+        and not (parsed.request.event.things or sketch.places or sketch.things)
         and parsed.result.matched > 1
         and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
         and not sketch.says("last|first|latest")

@@ -16,7 +16,8 @@ from envqa.english.lexicon.words import split_name
 from envqa.english.parse.references import Context
 from envqa.english.parse.tree import NotUnderstoodError
 from envqa.english.reader.meanings import likeness
-from envqa.english.reader.plans import Plan, Planner
+from envqa.english.reader.plans.base import Plan
+from envqa.english.reader.plans.planner import Planner
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.work import MOST_NAMES, Work
 from envqa.english.reading import Reading
@@ -32,7 +33,7 @@ from envqa.records.stamps import has_date, to_datetime
 from envqa.records.timeline import Span
 
 _MOST_CONFIDENCE = 0.9
-_LIKE_A_SIGNAL, _CLEAR_LEAD = 0.5, 0.05  # cosines
+_LIKE_A_SIGNAL, _LIKE_A_WORD, _CLEAR_LEAD = 0.5, 0.4, 0.05  # cosines
 _PLAIN = {
     Shape.VALUE: "what is",
     Shape.HIGHEST: "what was the highest",
@@ -131,6 +132,8 @@ class FreeAnswerer:
             ):
                 return None
             name = ranked[0][1]
+            if any(max(likeness(word, split_name(name))) < _LIKE_A_WORD for word in " ".join(sketch.things).split()):
+                return None
         time = "" if _VAGUE.fullmatch(sketch.time) else sketch.time
         return self._by_grammar(" ".join(filter(None, (_PLAIN[sketch.shape], name, time, sketch.event))))
 

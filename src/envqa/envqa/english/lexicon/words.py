@@ -71,8 +71,9 @@ _IRREGULAR = {
         stand stood stood, catch caught caught, lose lost lost, eat ate eaten, drink drank drunk, sing sang sung,
         spin spun spun, draw drew drawn, buy bought bought, sleep slept slept, wake woke woken, reset reset reset,
         slide slid slid, fall fell fallen, grind ground ground, split split split, pay paid paid, begin began begun,
-        be was been, do did done, spread spread spread, spill spilled spilt, tear tore torn, wring wrung wrung, keep kept kept,
-        hide hid hidden, bend bent bent, blow blew blown, burn burned burnt, hear heard heard, wind wound wound
+        be was been, do did done, spread spread spread, spill spilled spilt, tear tore torn,
+        wring wrung wrung, keep kept kept, hear heard heard, wind wound wound,
+        hide hid hidden, bend bent bent, blow blew blown, burn burned burnt
     """)
 }
 _IRREGULAR_PLURALS = {"knives": "knife", "shelves": "shelf", "loaves": "loaf", "people": "person", "mice": "mouse"}

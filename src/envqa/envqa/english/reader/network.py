@@ -1,4 +1,4 @@
-"""all-MiniLM-L6-v2 in NumPy. Its upper layers are there twice: as published, for meanings, and trained to read questions."""
+"""all-MiniLM-L6-v2 in NumPy. Its upper layers are there twice: as published, and trained to read questions."""
 
 import re
 import unicodedata

@@ -203,7 +203,7 @@ class Search:
 
     @cached_property
     def _is_moved(self) -> bool:
-        """Whether the asked thing is ever what a step is done to. If not, it may be a destination: "load the dishwasher"."""
+        """Whether the asked thing is ever what a step is done to. If not, it may be where things go."""
         return any(_best(self._things, [entry.meaning.thing]) >= SURE for entry in self.work.entries)
 
     def _of_task(self, entries: list[Entry]) -> float:

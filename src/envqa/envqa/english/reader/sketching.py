@@ -7,10 +7,12 @@ from envqa.english.reader.network import network
 from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
 
 MOST_PARTS = 3
+_FOREIGN = 1.7  # pieces to a word: the model knows English words whole
 _ASKS = r"(?:what|which|where|when|why|how|who|did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b"
 _JOINT = re.compile(
     rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|,?\s+(?:and|also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
-    rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})|,?\s+and (?=(?:for|at|in|on) (?:how|what|which))",
+    rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})"
+    r"|,?\s+and (?=(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
 )
 _OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
@@ -34,9 +36,11 @@ def questions_in(text: str) -> list[str]:
 
 
 def sketch_of(text: str) -> Sketch | None:
-    """None if it has no words, or too many."""
+    """None if it has no words or too many, or is not English."""
     words = words_in(text)
     if not any(map(str.isalnum, words)) or len(words) > MOST_WORDS:
+        return None
+    if len(words) > 3 and len(network().pieces.of(words)[0]) - 2 > _FOREIGN * len(words):
         return None
     shapes, roles = network().read(words)
     if len(roles) < len(words):

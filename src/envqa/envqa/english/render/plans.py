@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from envqa.english.lexicon.words import gerund
-from envqa.english.reader.plans import Plan
+from envqa.english.reader.plans.base import Plan
 from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.work import Entry, Work
 from envqa.english.render.gaps import gap_sentences
@@ -83,7 +83,7 @@ def about_itself(
     doings = joined(sorted({gerund(verb_of(sense)) for sense in senses.values()}), 8)
     return sentences(
         f"I can tell you about {joined(kinds)}.",
-        tasks and f"The tasks in my record are {joined([f'{chr(34)}{task[:80]}{chr(34)}' for task in tasks], 6)}.",
+        tasks and f"The tasks in my record are {joined([quoted([task[:80]]) for task in tasks], 6)}.",
         doings and f"It shows me {doings}; what else I could do, it does not say.",
         examples and f"Try {quoted(examples)}",
     )
@@ -111,7 +111,11 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
     if measure == Duration() and result.evidence:
         items = work.entries if plan.is_whole_work else None
         since, until = (items[0].step, items[-1].step) if items else (result.evidence[0], result.evidence[-1])
-        span = f"from {moment(start_of(since), words.now).replace('at ', '')} to {moment(end_of(until), words.now).replace('at ', '')}"
+        ends = (
+            moment(stamp, words.now).replace("at ", "").removeprefix("on ")
+            for stamp in (start_of(since), end_of(until))
+        )
+        span = f"from {' to '.join(ends)}"
         is_one = len(getattr(query.source, "ids", None) or "xx") == 1
         if is_one or not moment(start_of(since), words.now):
             return None

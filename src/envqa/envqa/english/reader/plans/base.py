@@ -1,0 +1,107 @@
+"""What the plans for every shape of question have in common."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.words import word_set
+from envqa.english.reader import meanings
+from envqa.english.reader.search import Search
+from envqa.english.reader.shapes import Sketch
+from envqa.english.reader.work import Entry, Work, chunks
+from envqa.query.measures import Measure
+from envqa.query.queries import Pick, Query, Select
+from envqa.query.scope import Scope
+from envqa.query.sources import Steps, Tasks
+
+LIGHT = word_set("take get have make do run give go draw come take_care")
+_CLOSED = ("did", "didn't", "didnt", "do", "does", "was", "were", "is", "are", "have", "has", "had", "any", "anything")
+_OPEN = r"what|what's|whats|which|how|why|where|who|list|rate|describe"
+FINISHED = r"finish\w*|complet\w+|done|end\w*|stop\w*"
+_MISHAPS = ("damage", "break", "drop", "spill", "bump", "get stuck", "stuck", "fall", "slip", "block", "interrupt")
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """Without a query the answer is unknown. `told` are the steps that its sentence tells of."""
+
+    query: Query | None = None
+    told: tuple[Entry, ...] = ()
+    tells_all: bool = False  # those steps are the whole sentence, and not just an addition to the result's
+    lacking: str = ""  # the words that the record can neither show nor deny
+    taken: dict[str, list[str]] = {}
+    is_whole_work: bool = False
+
+
+class Planning:
+    def __init__(self, sketch: Sketch, work: Work, lexicon: Lexicon, scope: Scope) -> None:
+        self._sketch, self._work, self._lexicon, self._scope = sketch, work, lexicon, scope
+        self._search = Search(work, lexicon, sketch.verbs, sketch.things, sketch.places)
+        self._failures = [entry for entry in work.entries if entry.has_failed]
+        self._is_closed = not sketch.says(_OPEN) or sketch.words[0] in _CLOSED
+
+    def _unknown(self, entries: Iterable[Entry] = (), lacking: str = "") -> Plan:
+        search = self._search
+        near = () if self._sketch.names_nothing else search.steps or search.reasons or search.near
+        return Plan(told=tuple(entries) or tuple(near), lacking=lacking)
+
+    def _of(self, entries: Iterable[Entry], measure: Measure, *others: Entry, tells_all: bool = True) -> Plan:
+        found = list(entries)
+        query = Select(Steps(ids=frozenset(entry.step.id for entry in found)), self._scope, measure)
+        told = sorted({*found * tells_all, *others}, key=self._work.entries.index)
+        return Plan(query=query, told=tuple(told), tells_all=tells_all, taken=self._search.taken_for(found))
+
+    def _of_tasks(self, tasks: Iterable[list[Entry]], measure: Measure, pick: Pick | None = None) -> Plan:
+        source = Tasks(ids=frozenset(entries[0].step.episode for entries in tasks))
+        return Plan(query=Select(source, self._scope, measure, pick), is_whole_work=self._sketch.names_nothing)
+
+    def _timed(self, entries: list[Entry]) -> list[Entry] | None:
+        """Those before or after the question's event. None if the record does not have that."""
+        word, _, event = self._sketch.event.partition(" ")
+        if not event:
+            return entries
+        *verbs, thing = " ".join(each for each in chunks(event) if each != "you").split() or ("",)
+        verbs = [verb for verb in verbs if verb not in ("you", "finished", "finishing", "started", "done")]
+        readings = ([(verbs[:1], [" ".join((*verbs[1:], thing))])] if verbs else []) + [([thing], []), ([], [thing])]
+        searches = [Search(self._work, self._lexicon, *reading) for reading in readings]
+        searches += [Search(self._work, self._lexicon, [thing], verbs[-1:])] if verbs else []  # "the line snapped"
+        anchor = next((found for e in searches if (found := e.steps or e.of_tasks or e.reasons)), None)
+        if not anchor or not thing:
+            return None
+        start, end, episodes = anchor[0].step.start, anchor[-1].step.start, {each.step.episode for each in anchor}
+        if word in ("before", "until", "prior"):
+            return [entry for entry in entries if entry.step.start < start]
+        if word in ("after", "once", "since", "following"):
+            return [entry for entry in entries if entry.step.start > end]
+        return [entry for entry in entries if entry.step.episode in episodes]
+
+    def _unshown(self, entries: list[Entry]) -> str:
+        details = self._sketch.details
+        return next((each for each in details if not any(self._search.shows(each, e) for e in entries)), "")
+
+    def _is_mishap(self) -> bool:
+        return self._is_any_of(_MISHAPS)
+
+    def _is_any_of(self, kinds: Iterable[str]) -> bool:
+        verbs = list(map(self._search.matcher.base, self._sketch.verbs))
+        return any(verb == kind or meanings.verbs().covers(kind, verb) for kind in kinds for verb in verbs)
+
+    def _about(self, entries: list[Entry]) -> list[Entry]:
+        """Those that have the question's things or, without any, its verbs or places, in any part."""
+        sketch, search = self._sketch, self._search
+        searches = (
+            search,
+            search.without(
+                verbs=bool(sketch.things),
+                places=(not sketch.names_nothing and not sketch.places) or bool(sketch.things or sketch.verbs),
+            ),
+        )
+        for each in () if sketch.names_nothing else searches:
+            for found in ((*each.steps, *each.reasons), each.of_tasks):
+                if kept := [entry for entry in entries if entry in found]:
+                    return kept
+        return entries if sketch.names_nothing else []
+
+    def _is_known(self) -> bool:
+        search = self._search
+        return self._sketch.names_nothing or bool(search.steps or search.tasks or self._about(self._work.entries))

@@ -1,0 +1,139 @@
+"""Whether something was done, or is so."""
+
+from envqa.english.lexicon.words import word_set
+from envqa.english.reader import meanings
+from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
+from envqa.english.reader.plans.troubles import Troubles
+from envqa.english.reader.search import Search
+from envqa.english.reader.work import Entry
+from envqa.query.measures import Every, Exists
+from envqa.query.queries import Select
+from envqa.query.sources import DONE, Steps
+
+_AUXILIARY = r"(?:did|have|has|had|were|was|could|do|are|if|whether)(?:n't|nt)?"
+_YOU = rf"{_AUXILIARY} (?:you|u|ya|it|they|(?:the )?robot)|^(?:you|u|robot)"
+_PASSIVE = r"(?:was|were|has|have|is|are|got|get) (?:\w+ ){0,4}\w+(?:ed|en|put|fed|made|done|hung|swept)"
+_SOMEONE = r"any(?:one|body)|some(?:one|body)|there"
+# What no step would show, and verbs that mean little without their object.
+_UNLOGGED = word_set("see notice hear smell spot find ensure make_sure follow use try need know learn think remember")
+_ARRIVALS = ("come", "visit", "arrive")
+
+
+class Whether(Troubles):
+    def _did(self) -> Plan | None:
+        sketch, search = self._sketch, self._search
+        if sketch.names_nothing:
+            return None if sketch.details else self._success()
+        is_own = sketch.says(_YOU) or (sketch.says(_PASSIVE) and not sketch.says(_SOMEONE))
+        if not is_own and sketch.things and self._is_any_of(_ARRIVALS):
+            there = [entry for entry in search.without(verbs=True).steps if entry.is_done and not entry.is_trip]
+            return self._of(there, Exists()) if there and not sketch.details else None
+        if not (is_own or sketch.verbs or sketch.says(FINISHED)):
+            return self._of(search.reasons, Exists()) if search.reasons and not sketch.details else None
+        if self._is_mishap() and search.reasons and not any(map(search.is_denied_in, search.reasons)):
+            return None if self._unshown(search.reasons) else self._of(search.reasons, Exists())
+        if len(sketch.things) > 1 or len(sketch.verbs) > 1:
+            each = [Search(self._work, self._lexicon, [verb], sketch.things, sketch.places) for verb in sketch.verbs]
+            each += [Search(self._work, self._lexicon, sketch.verbs, [thing], sketch.places) for thing in sketch.things]
+            found = [any(entry.is_done for entry in (*one.steps, *one.of_tasks)) for one in each]
+            if any(found) and (sketch.says("or") or not all(found)):
+                return None
+        is_of_task = search.tasks and (not sketch.verbs or not search.steps or sketch.says(FINISHED))
+        tried = search.of_tasks if is_of_task else search.steps if sketch.verbs or not search.reasons else []
+        if self._is_mishap() and not sketch.says("off|in|into|on"):  # to drop a thing is also to put it down
+            tried = [entry for entry in tried if entry.meaning.sense.family != "put"]
+        if done := [entry for entry in tried if entry.is_done]:
+            return self._did_so(done, tried, is_of_task=bool(is_of_task))
+        if tried and all(entry.has_failed for entry in tried):
+            return self._denial(tried)
+        if told := search.reasons:
+            if all(map(search.is_denied_in, told)):
+                return self._denial(told)
+            is_so = sketch.verbs and not sketch.says(_YOU)
+            return self._of(told, Exists()) if is_so and not self._unshown(told) else None
+        is_deniable = (
+            (is_own or (self._is_mishap() and not sketch.says("any(?:one|body)|some(?:one|body)")))
+            and not tried
+            and not search.is_possible
+        )
+        return self._never() if is_deniable else None
+
+    def _never(self) -> Plan | None:
+        """No step fits. That is a "no" only if the words are plain enough that a step would have."""
+        sketch, search, matcher = self._sketch, self._search, self._search.matcher
+        verbs = [matcher.base(verb) for verb in sketch.verbs]
+        words = (word for phrase in (*sketch.verbs, *sketch.things) for word in matcher.words(phrase))
+        if any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs) or any(map(matcher.may_be_misspelt, words)):
+            return None
+        elsewhere = search.without(places=True).steps if sketch.places and (verbs or sketch.things) else []
+        is_known = all(map(self._is_taught, sketch.places)) and not sketch.says(
+            "under|past|behind|near|around|with|on a"
+        )
+        if any(not (entry.meaning.target or entry.room) or not is_known or sketch.details for entry in elsewhere):
+            return self._unknown(elsewhere, sketch.places[0])
+        others = search.without(things=True, places=True).steps if verbs and sketch.things else []
+        names = [entry.meaning.subject for entry in others if entry.meaning.subject]
+        is_plainly_another = all(self._is_taught(name) for name in (*names, *sketch.things)) or all(
+            map(search.is_a_rival, names)
+        )
+        if names and not is_plainly_another:  # the same deed was done to something that may be this
+            return self._unknown(others)
+        handled = search.without(verbs=True, places=True) if sketch.things else None
+        is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
+        is_vague = any(verb.replace(" ", "_") in LIGHT or not meanings.verbs().has(verb) for verb in verbs)
+        return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+
+    def _is_taught(self, phrase: str) -> bool:
+        return meanings.things().has(" ".join(word for word in self._search.matcher.words(phrase) if word.isalpha()))
+
+    def _did_so(self, done: list[Entry], tried: list[Entry], *, is_of_task: bool) -> Plan:
+        if lacking := self._unshown(tried):
+            return self._unknown(done, lacking)
+        if (timed := self._timed(done)) is None or not timed:
+            return self._unknown(done, self._sketch.event * (timed is None))
+        left = [e for e in (*tried, *self._troubles_near()) if e.has_failed and not self._work.is_mended(e)]
+        if left and (self._sketch.says(f"all|every\\w*|both|{FINISHED}") or (is_of_task and tried[-1] in left)):
+            source = Steps(ids=frozenset(entry.step.id for entry in (*timed, *left)))
+            return Plan(
+                query=Select(source, self._scope, Every(Steps(outcomes=DONE))), told=tuple(left), tells_all=True
+            )
+        if is_of_task:
+            plan = self._of_tasks(self._search.tasks, Exists())
+            return Plan(query=plan.query, told=tuple(left))
+        return self._of(timed, Exists(), *left)
+
+    def _denial(self, near: list[Entry]) -> Plan:
+        """A query for the asker's own words, which no step has. The engine tells how far its silence counts."""
+        sketch, matcher = self._sketch, self._search.matcher
+        failed = [entry for entry in near if entry.has_failed and entry in (*self._search.steps, *self._search.reasons)]
+        if failed:
+            source = Steps(ids=frozenset(entry.step.id for entry in failed), outcomes=DONE)
+        else:
+            actions = frozenset(matcher.base(verb).replace(" ", "_") for verb in sketch.verbs)
+            things, places = (
+                frozenset("_".join(matcher.words(p)) or p for p in each) for each in (sketch.things, sketch.places)
+            )
+            source = Steps(actions=actions or None, object=things or None, involving=places or None, outcomes=DONE)
+        return Plan(query=Select(source, self._scope, Exists()), told=tuple(near), tells_all=True)
+
+    def _state(self) -> Plan | None:
+        search = self._search
+        if self._sketch.details or self._sketch.says("all|every\\w*"):
+            return None
+        if not self._sketch.verbs:
+            last = [entry for entry in search.without(places=True).steps if entry.is_done][-1:]
+            is_there = self._sketch.things and self._sketch.places and last and last[0] in search.steps
+            return self._of(last, Exists()) if is_there and last[0].meaning.target else None
+        if (told := search.reasons) and self._is_mishap() and not any(map(search.is_denied_in, told)):
+            return self._of(told, Exists())
+        if search.tasks and self._sketch.things and not search.steps:
+            return self._did()
+        last = [e for e in search.without(verbs=True).steps if not e.is_trip][-1:] if self._sketch.things else []
+        if last and last[0].has_failed and last[0] in search.steps:
+            return self._denial(last)
+        return self._of(last, Exists()) if last and last[0].is_done and last[0] in search.steps else None
+
+    def _troubles_near(self) -> list[Entry]:
+        """Failures that were never put right, of the things that the question is about."""
+        near = self._search.without(verbs=True, places=True).steps if self._sketch.things else self._search.steps
+        return [entry for entry in near if entry.has_failed and not self._work.is_mended(entry)]

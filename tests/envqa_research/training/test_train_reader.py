@@ -1,0 +1,37 @@
+"""The reader's training, on the published weights."""
+
+import json
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from envqa.cli.main import main
+from envqa.english.reader.network import Network, network
+from envqa.english.reader.shapes import ROLES, SHAPES, Shape
+from envqa_research.training.reader import train
+
+
+def test_the_bundled_model_gives_the_published_meanings():
+    phrases = ["charging station", "a t-shirt", "unscrewing", "crème brûlée"]
+    tokens = AutoTokenizer.from_pretrained(train.BASE)(phrases, padding=True, return_tensors="pt")
+    with torch.no_grad():
+        states = AutoModel.from_pretrained(train.BASE)(**tokens).last_hidden_state
+    published = torch.nn.functional.normalize((states * tokens.attention_mask[..., None]).sum(1)).numpy()
+    assert (published * network().meanings(phrases)).sum(1).min() > 0.995
+
+
+def test_a_tiny_corpus_is_learned(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "_PAIR_STEPS", 3)
+    labels = [
+        {"text": "did you wash the cup?", "shape": "did", "verb": "wash", "thing": "cup"},
+        {"text": "what will you do next", "shape": "future"},
+    ]
+    (tmp_path / "a.labels.jsonl").write_text("\n".join(map(json.dumps, labels * 4)))
+    (tmp_path / "things.txt").write_text("tool: hammer, wrench = spanner\n")
+    (tmp_path / "verbs.txt").write_text("clean: mop, wash\n")
+    assert main(["train", "reader", str(tmp_path), "--out", str(tmp_path / "run"), "--epochs", "25"]) == 0
+    with np.load(tmp_path / "run" / "reader.npz") as stored:
+        shapes, roles = Network(dict(stored)).read(["did", "you", "wash", "the", "cup"])
+    assert SHAPES[shapes.argmax()] is Shape.DID
+    assert [ROLES[each] for each in roles.argmax(1)] == ["", "", "verb", "", "thing"]

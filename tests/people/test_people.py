@@ -1,0 +1,93 @@
+"""People's own words: cases with one right answer, and a sample of each labelled set."""
+
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+import envqa
+from tests.conftest import ROOT
+from tests.people.judge import CORPUS, trials
+from tests.wording.judge import Verdict
+
+WARD = ROOT / "examples" / "ward_robot.csv"
+CHORES = """start,end,action,args,outcome,reason,task
+2026-03-02T09:00:00,2026-03-02T09:10:00,dust,shelf,succeeded,,dust the hall
+2026-03-02T09:10:00,2026-03-02T09:10:08,pick_up,vase,failed,it tipped over and cracked,dust the hall
+2026-03-02T09:20:00,2026-03-02T09:20:30,pick_up,hammer,succeeded,,clear the bench
+2026-03-02T09:20:30,2026-03-02T09:21:00,put,hammer crate,succeeded,,clear the bench
+2026-03-02T09:21:00,2026-03-02T09:21:40,pick_up,wrench,failed,it was wedged behind the vice,clear the bench
+2026-03-02T09:30:00,2026-03-02T09:40:00,mop,kitchen,succeeded,,mop the floors
+2026-03-02T09:40:00,2026-03-02T09:41:00,walk,dog park,succeeded,,exercise
+2026-03-02T10:00:00,2026-03-02T10:02:00,navigate,ward_5,failed,stuck at ward 5,exercise
+2026-03-02T11:00:00,2026-03-02T11:00:01,shutdown,,succeeded,,rest
+"""
+
+
+@pytest.fixture(scope="module")
+def memories(tmp_path_factory):
+    (chores := tmp_path_factory.mktemp("people") / "chores.csv").write_text(CHORES)
+    with envqa.Memory() as ward, envqa.Memory() as home:
+        ward.import_files(WARD)
+        home.import_files(chores)
+        yield {"ward": ward, "home": home}
+
+
+def ask(memory, text, **request):
+    return memory.ask(text, now="2026-03-03T18:00", answerer="log", **request)
+
+
+@pytest.mark.parametrize(("where", "question", "short", "words"), [
+    ("home", "Did you get stuck at ward 5?", "yes", "ward 5"),
+    ("home", "Did you shut down?", "yes", "I shut down"),
+    ("ward", "Did you deliver blood to the lab?", "yes", "blood samples"),
+    ("ward", "Did you go to the charging station?", "yes", "charger"),
+    ("ward", "Why was lunch not delivered?", "a nurse withdrew the request", "withdrew"),
+    ("ward", "Were you able to bake anything for the staff?", "no", "No"),
+    ("home", "Did you damage anything?", "yes", "cracked"),
+    ("home", "How did the vase get cracked?", "it tipped over and cracked", "vase"),
+    ("home", "Which tools couldn't you get?", "pick_up wrench", "wedged"),
+    ("home", "Did you use a cloth to dust the shelf?", "unknown", "I dusted the shelf"),
+    ("home", "Did you mop the floor?", "yes", "mopped the kitchen"),
+    ("home", "Did you mop the bathroom floor?", "no", "No"),
+    ("home", "Has the dog been walked?", "yes", "I walked the dog to the park"),
+    ("home", "Did you put the spanner away?", "no", "wrench"),
+    ("home", "Any hiccups I should know about?", "yes", "wedged"),
+    ("home", "What will you do tomorrow?", "unknown", "plans"),
+    ("home", "Did you enjoy the mopping?", "unknown", "feelings"),
+    ("home", "How did you know where the hammer goes?", "unknown", "I put the hammer in the crate"),
+    ("home", "Did Alice pick up the hammer?", "not_understood", "Try"),
+    ("home", "Did you mop the kitchen, and how long did that take?", "yes; 600", "10 minutes"),
+    ("home", "What did you pick up and where did you put it?", "hammer; crate", "crate"),
+    ("home", "help", "help", "clear the bench"),
+])  # fmt: skip
+def test_a_question(memories, where, question, short, words):
+    answer = ask(memories[where], question)
+    assert (answer.answer or answer.status) == short and words in answer.sentence, answer.sentence
+
+
+def test_it_with_nothing_before_is_the_latest_days_work(memories):
+    answer = ask(memories["ward"], "How long did all these tasks take you?")
+    assert answer.answer == str(586 + 95 + 252) and answer.confidence <= 0.9
+
+
+def test_a_conversation_goes_on_from_the_readers_answer(memories):
+    assert ask(memories["home"], "Did you damage anything?", conversation="a").answer == "yes"
+    assert ask(memories["home"], "When?", conversation="a").answer.startswith("2026-03-02T09:10")
+
+
+def test_the_reader_needs_no_torch():
+    program = (
+        "import sys, envqa; memory = envqa.Memory(); memory.import_files(sys.argv[1]);"
+        "print(memory.ask('Any hiccups I should know about?').answer, 'torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, WARD], text=True).split() == ["yes", "False"]
+
+
+@pytest.mark.parametrize("file", ["survey/plan1", "survey/plan3", "made_up/home16"])
+def test_a_tuning_scenario_keeps_its_score(file, data):
+    found = list(trials([CORPUS / f"{file}.labels.jsonl"], data / "people"))
+    told = Counter(trial.verdict for trial in found if trial.label["log"] == "tells")
+    assert told[Verdict.RIGHT] >= 0.75 * told.total()
+    assert sum(trial.verdict is Verdict.WRONG for trial in found) <= 0.04 * len(found)
