@@ -53,6 +53,79 @@ def test_a_courier(courier, question, expected):
     assert courier.says(question).replace("not_understood", "unknown") == expected
 
 
+@pytest.fixture(scope="module")
+def sprayer():
+    return robot(
+        signal("/mode", {0: "idle", 10: "spraying", 100: "refilling", 250: "manual", 300: "refilling", 360: "parked"}),
+        signal("/geofence/inside", {0: True, 200: False, 240: True}),
+        signal("/nozzle_clogged", {0: False, 50: True, 60: False}),
+        signal("/is_docked", {0: False, 400: True}),
+        signal("/tank_level", {0: 80.0, 90: 10.0, 200: 100.0}),
+        signal("/rows_completed", {0: 0.0, 40: 3.0, 90: 8.0}),
+        signal("/people_count", {0: 0.0, 70: 4.0, 80: 0.0}),
+        signal("/current_floor", {0: 1.0, 100: 3.0, 200: 1.0}),
+        signal("/lift/state", {0: "none", 20: "waiting", 80: "none"}),
+        log(
+            (50, "error", "sprayer", "Nozzle 3 clogged"),
+            (30, "warn", "lift", "Lift is full, waiting for the next one"),
+            (95, "warn", "perception", "Deer detected in row 9, slowing down"),
+            (120, "warn", "network", "WiFi connection lost"),
+            (130, "info", "network", "WiFi reconnected"),
+            (140, "info", "hatch", "Hatch unlocked by nurse Patel"),
+            (150, "warn", "hatch", "Parcel handover, failed"),
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    cases("""
+    did refilling take longer than two minutes? => yes
+    was it refilling for more than 3 minutes? => unknown
+    was it refilling for more than 3 minutes in total? => yes
+    was it ever refilling for more than 3 minutes? => no
+    was it in manual mode for at least 50 seconds? => yes
+    was it in manual mode for more than 50 seconds? => no
+    did it refill more than once? => yes
+    did the nozzle clog more than once? => no
+    were there more than 3 warnings? => yes
+    were there at least 2 errors? => no
+    did the tank level rise? => yes
+    did it complete at least 8 rows? => yes
+    did it complete more than 8 rows? => no
+    was it on row 3? => unknown
+    did it leave the geofence? => yes
+    how long was it outside the geofence? => 40
+    did it undock? => unknown
+    did it finish in parked mode? => yes
+    what was it doing at 14:02:00? => refilling
+    what mode came after manual? => refilling
+    did it go to floor 3? => yes
+    did it reach floor 5? => no
+    which floors did it visit? => 1, 3
+    which floor did it go to? => unknown
+    did it see any people? => yes
+    how many people did it see? => unknown
+    what was the most people it saw at once? => 4
+    did it wait for the elevator? => yes
+    did it use the elevator? => unknown
+    was the lift full? => yes
+    was there a parcel handover? => unknown
+    which nozzle got clogged? => Nozzle 3 clogged
+    did it see a deer? => yes
+    did it see a fox? => unknown
+    why did it slow down? => Deer detected in row 9, slowing down
+    why was the wifi connection lost? => unknown
+    did the wifi drop? => yes
+    did the wifi come back? => yes
+    who unlocked the hatch? => Hatch unlocked by nurse Patel
+    what was the tank level when the deer was detected? => 10
+    """),
+)
+def test_a_sprayer(sprayer, question, expected):
+    assert sprayer.says(question).replace("not_understood", "unknown") == expected
+
+
 @pytest.mark.parametrize(
     ("question", "expected"),
     cases("""

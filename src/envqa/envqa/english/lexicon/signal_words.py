@@ -58,6 +58,9 @@ _SYNONYMS = {
     "warn": "warning",
     "ok": "okay, healthy, fine",
     "spray": "sprayer",
+    "lift": "elevator",
+    "person": "people, human, pedestrian",
+    "floor": "storey",
 }
 _OF_QUANTITIES = {
     Quantity.SPEED: "speed | measured actual linear forward x twist",
@@ -126,7 +129,7 @@ OPPOSITES = {
         "open close, raise lower, auto manual, lock unlock, dock undock, connect disconnect, arm disarm"
     )
     for a, b in (pair, pair[::-1])
-} | {"up": "lower", "down": "raise"}
+} | {"up": "lower", "down": "raise", "leave": "inside", "exit": "inside", "ambient": "inside", "inside": "ambient"}
 
 
 class Unit(NamedTuple):
@@ -188,6 +191,8 @@ def stem(word: str) -> str:
     if (cut := re.sub("(?<=...)(ing|ed)$", "", word)) != word:
         forms = (cut, cut + "e", cut[:-1] if cut[-1] == cut[-2] else cut)
         return next((form for form in forms if form in _WHOLE), forms[-1].removesuffix("e"))
+    if re.search("..(ll|ss)$", word):  # as "refilling" loses one
+        return word[:-1]
     return word.removesuffix("e") if len(word) > 4 else word
 
 

@@ -1,16 +1,19 @@
 """A question, as typed, becomes a syntax tree, once the names of its runs and then of its robots are taken out."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.signal_words import terms_of
+from envqa.english.parse.amounts import read_amount
 from envqa.english.parse.fleet import Fleet
 from envqa.english.parse.log_search import read_search
 from envqa.english.parse.logged_events import logged_event
 from envqa.english.parse.parser import Reader
 from envqa.english.parse.references import Context
-from envqa.english.parse.rewordings import addressed, as_of_a_weight, as_of_an_arm, rewordings
+from envqa.english.parse.rewordings import addressed, as_of_a_mode, as_of_a_weight, as_of_an_arm, rewordings
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.runs import marked
 from envqa.english.parse.signals.choice import is_unfounded
@@ -40,6 +43,8 @@ def parse(
         text = as_of_a_weight(text)
     if "follow_joint_trajectory" in lexicon.verbs.senses and not roster.has_poses:
         text = as_of_an_arm(text)
+    if "mode" in roster.signals.terms and not lexicon.verbs.senses:
+        text = as_of_a_mode(text)
     is_the_robot = bool(roster.signals.entries) and len(roster.robots) < 2 and not context.thing
     forms = [addressed(text), text, *rewordings(text)] if is_the_robot else [text]
     return _best(list(dict.fromkeys(forms)), read, roster)
@@ -54,15 +59,48 @@ def _best(forms: list[str], read: Read, roster: Roster) -> Request:
         except NotUnderstoodError as error:
             errors.append(error)
         else:
+            if _sets_aside(requests[-1]) and (bounded := _bounded(forms, read, roster)):
+                return bounded
             if not is_unfounded(requests[-1]):
-                return requests[-1]
+                return (_is_of_one_flag(requests[-1]) and _logged(forms[-1], read, roster)) or requests[-1]
+    if bounded := _bounded(forms, read, roster):
+        return bounded
     if not any(request.event.verb and request.event.verb.actions for request in requests):
-        with suppress(NotUnderstoodError):
-            if search := logged_event(forms[-1], roster):
-                return search.applied(read(search.question))
+        if logged := _logged(forms[-1], read, roster):
+            return logged
     if not requests:
         raise errors[0]
+    if (thing := requests[0].event.thing) and re.search(r"(?i)\bused?\b", forms[0]) and not thing.names:
+        if roster.signals.terms.issuperset(terms_of(tuple(thing.words.split()))):  # so it is there, though in no step
+            raise NotUnderstoodError(f"I cannot tell what it is to use the {thing.words}; ask which states it was in")
     return requests[0]
+
+
+def _bounded(forms: list[str], read: Read, roster: Roster) -> Request | None:
+    for amount in filter(None, map(read_amount, forms)):
+        with suppress(NotUnderstoodError):
+            request = _searched(amount.question, read, roster)
+            is_missing = request.event.gauge and not request.event.gauge.fits
+            if not (is_unfounded(request) or _sets_aside(request) or is_missing):
+                return amount.applied(request)
+    return None
+
+
+def _sets_aside(request: Request) -> bool:
+    return any(event.aside or any(thing.aside for thing in event.things) for event in request.events)
+
+
+def _logged(text: str, read: Read, roster: Roster) -> Request | None:
+    with suppress(NotUnderstoodError):
+        if search := logged_event(text, roster):
+            return search.applied(read(search.question))
+    return None
+
+
+def _is_of_one_flag(request: Request) -> bool:
+    """One flag for all the nozzles does not say which was clogged."""
+    gauge = request.event.gauge
+    return bool(gauge and gauge.frame.ask == "which" and gauge.values and len(gauge.fits) == 1)
 
 
 def _searched(text: str, read: Read, roster: Roster) -> Request:

@@ -11,7 +11,7 @@ _IT = re.compile(
     r"(?! (?:take(?! (?:a|an|any|the) )|happen|occur|work\W*$|last\b(?! \w+ \w| move)|true|been since"
     r"|(?:all|that|like|a|an)\b"
     r"|(?:fail|succeed|end|over|released|cleared)\W*$|go (?:well|wrong|ok)|since\b|before\b|after\b|because\b))"
-    r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )|(?<=time ))"
+    r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )|(?<=time )|(?<=thing ))"
     r"it (?!happen|took|ended|occurred|worked)(?P<after>was |is |has )?(?=\w))"
 )
 _WITH_YOU = {"does": "do", "has": "have", "was": "were", "is": "are"}
@@ -31,7 +31,13 @@ _IDIOMS = tuple(
         ),
         ("(?:got|get|ran|run|became|become) too hot", "overheat"),
         ("(?:was|were) (?:it|this|that) an? (?:clean|good|smooth|normal) (?:run|shift)", "did everything go well"),
-        ("(?<=under )half|(?<=below )half", "50 percent"),
+        ("(?:(?<=under )|(?<=below )|(?<=above )|(?<=over ))half(?! an?\\b)(?: full)?", "50 percent"),
+        ("(?:nav(?:igation)? )?goal(?= (?:took|take) (?:the )?(?:longest|shortest|more|longer|over))", "trip"),
+        (r"did you (?:end|finish) up (?P<state>[a-z]+(?:ed|ing))(?=\W*$)", r"were you \g<state> at the end"),
+        (
+            "(?:what|which) (?P<name>mode|state) (?:came|was) (?P<side>before|after)",
+            r"what was the \g<name> just \g<side>",
+        ),
         ("(?<=how long did you )wait(?= at | in )", "stay"),
         ("when did you last move", "when did you last stop moving"),
         ("did you (?:end|finish)(?: up)? (?P<place>(?:at|in) [^?]+)", r"were you \g<place> at the end"),
@@ -58,6 +64,11 @@ def as_of_a_weight(text: str) -> str:
         rf"(?i)\b{_WAS_IT} (?:carrying (?:anything|something|a load)|loaded)\b", "was the payload above 1", text
     )
     return re.sub(rf"(?i)\b(?:what|how much) {_WAS_IT} carrying\b", "what was the payload", text)
+
+
+def as_of_a_mode(text: str) -> str:
+    """For a robot that tells its mode, and logs no steps."""
+    return re.sub(rf"(?i)\bwhat {_WAS_IT} doing\b", "what was the mode", text)
 
 
 def as_of_an_arm(text: str) -> str:

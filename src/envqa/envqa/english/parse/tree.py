@@ -112,6 +112,8 @@ class Request(Struct, frozen=True, kw_only=True):
     every: bool = False  # all that match, where the latest would be meant otherwise
     group: Field | Thing | None = None  # a thing is a kind: "per ward"
     across: Literal["most", "least", "mean"] | None = None
+    above: float | None = None  # it asks whether the number is greater
+    is_sum_unsaid: bool = False  # that may be of the longest stretch, or of them all
     # Of a State
     things: tuple[Thing, ...] = ()
     place: Thing | None = None

@@ -41,6 +41,7 @@ def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Read
     """Raises NotUnderstoodError."""
     try:
         query = _Binder(leaves, timeline, now).query(with_episodes_found(request, leaves, timeline))
+        query = query if request.above is None else leaves.signals.bounded(query, request)
     except QueryError:
         raise NotUnderstoodError("I know its words, but not how they go together") from None
     events = request.events

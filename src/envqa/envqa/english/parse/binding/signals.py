@@ -11,7 +11,7 @@ from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.base import Field
 from envqa.query.measures import Age, Count, Duration, Exists, Records, Share, Stat, Values
-from envqa.query.queries import MOST_ROWS, Pick, Select
+from envqa.query.queries import MOST_ROWS, Pick, Query, Select
 from envqa.query.results import Item, Result, Spell, end_of, start_of
 from envqa.query.scope import Anchor, Scope
 from envqa.query.sources import DONE, Incidents, Signals, SignalSpells, Source, Steps, Visits
@@ -51,6 +51,20 @@ class SignalBinder:
         if gauge.frame.change == "switch" and gauge.fits:
             return self._switches(request, gauge, scope)
         return self._readings(request, gauge, scope)
+
+    def bounded(self, query: Query, request: Request) -> Select:
+        """Whether its number is above the amount that was said."""
+        if not isinstance(query, Select) or query.shape != "number":
+            raise NotUnderstoodError("I cannot tell what that amount is of")
+        total = replace(query, above=request.above)
+        if not request.is_sum_unsaid or query.pick:
+            return total
+        longest = replace(total, pick=Pick("longest"))
+        if self._run(longest).value:
+            return longest
+        if self._run(total).value:
+            raise NotUnderstoodError('it was so only in total; add "in total" or "at a stretch"')
+        return total
 
     def stay(self, request: Request) -> Select | None:
         """None where the steps tell it better."""
@@ -210,6 +224,12 @@ class SignalBinder:
             stat = "rise" if frame.change == "up" else "fall"
             if self._run(Select(source, scope, Stat(stat))).matched > 1:  # type: ignore[arg-type]
                 raise NotUnderstoodError("it went up and down several times; name the two times")
+        is_untimed = not (is_momentary or frame.position or frame.leaning or request.scope.anchors or gauge.anchor)
+        if stat == "last" and is_untimed and frame.is_active and frame.ask in ("which", "many") and gauge.fits:
+            # A tally ends at its highest. The last reading of "people in view" or "floor" says nothing of the others.
+            last, highest = (self._run(Select(source, scope, Stat(of))).value for of in ("last", "max"))
+            if last != highest:
+                raise NotUnderstoodError(f"{min(source.names)} went up and down; ask for its highest, or name a time")
         if stat == "all":
             return Select(source, scope, Values(Field.VALUE))
         is_each = frame.is_plural and len(source.names) > 1 and not (request.group or frame.is_superlative)
@@ -241,7 +261,8 @@ class SignalBinder:
             return "first" if scope.edge == "beginning" or frame.position == 1 else "last"
         if is_momentary or frame.is_present:
             return "last"
-        if all(signal.kind == "state" for signal in gauge.fits) and gauge.fits:
+        is_of_labels = frame.ask == "which" and frame.is_plural and len(gauge.fits) == 1  # "which floors"
+        if (all(signal.kind == "state" for signal in gauge.fits) and gauge.fits) or is_of_labels:
             return "first" if scope.after and not scope.before else "last" if scope.before else "all"
         if (scope.after is None) != (scope.before is None) and frame.leaning in ("", "last"):
             return "first" if scope.after else "last"
@@ -262,7 +283,7 @@ class SignalBinder:
         if is_of_health and not (is_momentary or phrase.edge):
             frame = replace(frame, always=True)  # "was the motor ok"
         is_a_band = frame.above is not None and frame.below is not None
-        is_kept = frame.always and (is_a_band or any(isinstance(value, str) for value in gauge.values or ()))
+        is_kept = frame.always and (is_a_band or any(not isinstance(value, bool) for value in gauge.values or ()))
         said = replace(frame, always=False) if is_kept else frame
         source = self._condition(replace(gauge, frame=said), scope, self._whenever(gauge, scope))
         whole = SignalSpells(source.names, whenever=source.whenever, together=source.together and "any")
@@ -281,7 +302,7 @@ class SignalBinder:
         if is_whether and edge and not is_momentary:
             pick = Pick("last" if edge == "end" else "first")
             found = self._run(Select(Signals(source.names), scope, Records(), pick)).evidence
-            scope = self._at(scope, found[0], start_of(found[0]) + _MICROSECOND, "") if found else scope
+            scope = self._at_reading(source, scope, found[0]) if found else scope
         if is_whether and frame.edge == "end":
             if not self._leaves.latest(source, replace(scope, at=None)) or is_momentary:
                 raise NotUnderstoodError("I cannot tell when that began; ask when or how long it lasted")
@@ -290,6 +311,9 @@ class SignalBinder:
             return Select(whole, scope, Share(source, "duration"))
         if wanted == Count() and False in (gauge.values or ()) and self._began_so(source, scope, 1):
             raise NotUnderstoodError("it was so from the start; ask how often it was on")
+        is_of_a_change = is_whether and frame.is_active and not frame.negated and gauge.values == frozenset({False})
+        if is_of_a_change and scope == Scope() and self._began_so(source, scope, 1) != self._began_so(source, scope, 2):
+            raise NotUnderstoodError("it was so only from the start, so I saw no such change")
         position = request.event.position
         if position and isinstance(wanted, Exists):
             raise NotUnderstoodError("ask when that first or last happened")
@@ -301,6 +325,12 @@ class SignalBinder:
         pick_ = Pick(request.pick) if request.pick else _pick(position) if position else None
         group = request.group if isinstance(request.group, Field) else None
         return Select(source, scope, wanted, pick_, group, request.across)  # type: ignore[arg-type]
+
+    def _at_reading(self, source: SignalSpells, scope: Scope, reading: Item) -> Scope:
+        """Just after it, unless the record ends with it."""
+        after = self._at(scope, reading, start_of(reading) + _MICROSECOND, "")
+        is_beyond = self._run(Select(source, after, Exists())).cause
+        return self._at(scope, reading, start_of(reading), "") if is_beyond else after
 
     def _began_so(self, source: SignalSpells, scope: Scope, at_least: int) -> bool:
         """Whether there are so many spells, of which the first was under way as the record began."""

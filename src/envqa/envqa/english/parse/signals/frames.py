@@ -9,6 +9,7 @@ from msgspec import Struct
 from envqa.english.lexicon.signal_words import UNITS, Unit, terms_of
 from envqa.english.lexicon.words import ORDINALS, Words, singular, word_set
 
+_HAIR = 1e-4  # makes a bound inclusive
 _UNIT = "|".join(sorted(map(" ".join, UNITS), key=len, reverse=True))
 _NUMBER = r"(?:minus )?\d+(?:\.\d+)?"
 _AMOUNT = (
@@ -69,6 +70,7 @@ _DEGREES = {
     "fast": ("max", "speed"), "quickly": ("max", "speed"), "slow": ("min", "speed"), "hot": ("max", "temperature"),
     "warm": ("max", "temperature"), "cold": ("min", "temperature"), "heavy": ("max", "weight"),
     "close": ("min", "range"), "near": ("min", "range"), "loud": ("max", "noise"), "humid": ("mean", "humidity"),
+    "windy": ("max", "wind"), "rainy": ("max", "rain"), "noisy": ("max", "noise"),
     "steep": ("max", "tilt"), "high": ("max", ""), "low": ("min", ""), "full": ("last", ""), "strong": ("max", ""),
     "weak": ("min", ""), "big": ("max", ""), "hard": ("max", ""), "charged": ("last", "battery"), "busy": ("mean", ""),
 }  # fmt: skip
@@ -103,7 +105,7 @@ _FILLER = word_set("""
     altogether overall combined please exactly roughly about approximately actually really still just whether if so far
     reach reached hit show showed shown say said read see saw seen report measure achieve achieved manage managed
     spend spent stay stayed become became turned switched somebody someone anyone anybody along either both each
-    time times happen happened one ones according known period stretch spell
+    time times happen happened one ones according known period stretch spell experience experienced encounter encountered
 """)
 _WITH_SPEED = word_set("do doing done fly flying flew walk walking")
 _WITH_WEIGHT = word_set(
@@ -182,8 +184,10 @@ def frame_of(words: Words) -> Frame | None:
         "is_amount": bool(text.has("how much")),
         "is_ever": bool(text.has("ever|any|some")),
         "is_change": bool(text.has("did")),
-        "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)")),
+        "is_active": bool(text.has("(?:did|have|has) (?:you|it|the robot)|did (?:the )?[a-z]+ing take")),
     }
+    text.take("(?:(?<=you )|(?<=it )|(?<=robot ))left(?= the [a-z])", "leave")
+    text.take("within(?= the [a-z]+ $)", "inside")
     text.take("(?:(?<=left )|(?<=right )|(?<=which )|(?<=front )|(?<=rear ))1(?= $| was| is| did| had)")
     if text.has("which") and not text.has("than"):
         text.take("(?:the )?(?:left or (?:the )?right|front or (?:the )?(?:rear|back))(?: 1)?")
@@ -213,6 +217,7 @@ def _take_bounds(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
             if side in parts or (unit and parts.get("unit", unit) != unit):
                 return False
             parts |= {side: float(found[1].replace("minus ", "-"))} | ({"unit": unit} if unit else {})
+            parts[side] += _HAIR * (found[0].startswith("at most") - found[0].startswith("at least"))
             implied += term.split()
     if text.take("fully charged|(?:charged? )?to full", "battery"):
         parts |= {"above": 99.0}
@@ -282,7 +287,10 @@ def _take_conditions(text: Text, parts: dict[str, Any]) -> None:
         parts |= {"negated": True, "edge": "end"}
     text.take("(?:go|went|switch(?:ed)?) back to")
     text.take("(?:take|took|under)(?= (?:manual|remote))" + "|again(?= $)" * (parts["ask"] == "when"))
-    if text.take(_STILL) or (parts["ask"] in ("long", "share", "whether") and text.take("stopped(?= $| for| in)")):
+    is_a_mode = text.has("(?:parked|stationary|standing|standstill) (?:mode|state)")
+    if (not is_a_mode and text.take(_STILL)) or (
+        parts["ask"] in ("long", "share", "whether") and text.take("stopped(?= $| for| in)")
+    ):
         parts["activity"] = "still"
     elif text.take(_MOVING):
         parts["activity"] = "moving"
@@ -311,6 +319,15 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     )
     text.take("(?:turn|turned|switch|switched)(?= on | off )")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
+    if text.has("people|persons?|pedestrians?|humans?"):
+        text.take("around|nearby|in view")
+        text.take("detect(?:ed)?|spot(?:ted)?|meet|met")
+        text.take("at (?:once|a time|1 time|the same time)" if parts.get("stat") == "max" else "at once")
+    if parts["ask"] == "many":
+        text.take("(?:(?<=you )|(?<=it )|(?<=robot ))(?:make|finish|do)|(?<=were )(?:made|finished)")
+    elif parts["ask"] in ("", "which") and not parts.get("change"):
+        text.take("(?:(?<=go )|(?<=went ))through(?= $)|(?:visit|visited|use|used)(?= $)")
+    text.take("(?<=mode )used|(?:use|used|operated?)(?= (?:in )?[a-z]+ mode)|arrived?(?= (?:on|at) [a-z]+ \\d)")
     said = [word for word in text.words if word not in _FILLER]
     terms = [*terms_of(tuple(map(str.lower, _with_joints_kept(text.words)))), *implied]
     terms += [parts["unit"].term] if "unit" in parts else []

@@ -1,5 +1,6 @@
 """A clause about a signal, tied to the signals that it may mean."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,7 @@ def gauge_of(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bo
     gauge = (
         _of_gps(frame, lexicon, states) or _by_name(frame, lexicon) or _by_state(frame, lexicon, states, widely=widely)
     )
+    gauge = gauge or _by_number(frame, lexicon, states)
     is_measurable = frame.terms & MEASURABLE or (frame.is_spelled and frame.has_bounds)
     return gauge or (Gauge(frame=frame) if widely and is_measurable and _is_missing(frame, lexicon) else None)
 
@@ -154,6 +156,35 @@ def _by_name(frame: Frame, lexicon: SignalLexicon) -> Gauge | None:
         if flags := tuple(signal for signal in lexicon.fitting(terms, hints) if signal.kind == "flag"):
             return Gauge(frame=replace(frame, terms=terms), fits=flags, values=frozenset({value}))
     return None
+
+
+def _by_number(frame: Frame, lexicon: SignalLexicon, states: States) -> Gauge | None:
+    """A whole number as a label, "on floor 3", or as a count of which there was some, "any people"."""
+    if frame.has_bounds or frame.stat or frame.change or frame.leaning or frame.negated or frame.polarity is False:
+        return None
+    numbers = {term for term in frame.terms if term.isdecimal()}
+    fits = [s for s in lexicon.fitting(frame.terms - numbers, frame.hints) if s.kind == "number"]
+    if (
+        len(fits) != 1
+        or fits[0].quantity is not Quantity.OTHER
+        or frame.ask not in ("whether", "when", "long", "count")
+    ):
+        return None
+    own = entry_of(fits[0]).own
+    is_a_count = (
+        not numbers
+        and "count" in own
+        and (frame.is_ever or "person" in own)
+        and frame.polarity is None
+        and not frame.edge
+    )
+    is_a_tally = "count" in own or any(word.endswith("ed") for word in split_name(fits[0].name.rpartition("/")[2]))
+    is_a_label = len(numbers) == 1 and not is_a_tally and re.search(r"[a-z] \d+$", frame.words) and not frame.is_plural
+    if not (is_a_count or is_a_label) or not all(float(value).is_integer() for value in states(fits[0])):
+        return None
+    if is_a_count:
+        return Gauge(frame=replace(frame, above=0.0), fits=tuple(fits))
+    return Gauge(frame=frame, fits=tuple(fits), values=frozenset({float(min(numbers))}))
 
 
 def _by_state(frame: Frame, lexicon: SignalLexicon, states: States, *, widely: bool) -> Gauge | None:

@@ -12,6 +12,7 @@ from envqa.english.lexicon import signal_words
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.words import GUARDED, ORDINALS, TIME_WORDS, Words, trimmed, word_set
 from envqa.english.parse.adjuncts import take_times
+from envqa.english.parse.logged_events import logged_event
 from envqa.english.parse.references import Context
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.signals import frames, stays, tokens
@@ -260,6 +261,8 @@ class SignalReader:
         event, is_end = stay or ((event, False) if event else self._event(link, rest))
         if event is None and _HITS.match(rest):  # no record says what was hit
             (event, is_end), clause = self._event(link, "you hit something"), (link, "you", "collided")
+        if link != "for" and (event is None or _is_unlogged(event)):
+            event = self._condition(own, widely=True) or self._logged(link, rest) or event
         if event is None:
             return None
         is_ended = is_end or bool(event.gauge and event.gauge.frame.edge == "end")
@@ -279,13 +282,20 @@ class SignalReader:
             else _Narrowing(outer.scope, event, relation, _said(clause).replace("when that", "then"))
         )
 
-    def _condition(self, words: Words) -> Event | None:
+    def _condition(self, words: Words, *, widely: bool = False) -> Event | None:
         frame = frame_of(("when", *words))
         if frame is None or frame.ask != "when":
             return None
-        gauge = gauge_of(frame, self._signals, self._roster.states, widely=False)
+        gauge = gauge_of(frame, self._signals, self._roster.states, widely=widely)
         is_sound = gauge and gauge.fits and (gauge.is_condition or frame.stat in ("min", "max"))
         return Event(records=SignalSpells, gauge=gauge, position=frame.position) if is_sound else None
+
+    def _logged(self, link: str, words: str) -> Event | None:
+        """A line of the log is a moment, and no stretch of time."""
+        is_a_moment = link.endswith(("when", "before", "after", "since"))
+        search = logged_event(f"when did {words}", self._roster) if is_a_moment else None
+        request = search and self._plain(search.question)
+        return search.applied(request).event if search and request else None
 
     def _event(self, link: str, words: str) -> tuple[Event | None, bool]:
         """By the grammar of steps, and whether its end is meant."""
@@ -311,6 +321,10 @@ def _said(words: Words) -> str:
 
 def _is_founded(event: Event) -> bool:
     return not event.aside and all(thing.known and not thing.aside for thing in event.things)
+
+
+def _is_unlogged(event: Event) -> bool:
+    return event.records is Steps and event.verb is not None and not (event.verb.actions or event.verb.implying)
 
 
 def _cuts(words: Words) -> Iterator[tuple[Words, Words]]:
