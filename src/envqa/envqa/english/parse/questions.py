@@ -65,14 +65,15 @@ def _best(forms: list[str], read: Read, roster: Roster) -> Request:
                 return (_is_of_one_flag(requests[-1]) and _logged(forms[-1], read, roster)) or requests[-1]
     if bounded := _bounded(forms, read, roster):
         return bounded
-    if not any(request.event.verb and request.event.verb.actions for request in requests):
-        if logged := _logged(forms[-1], read, roster):
-            return logged
+    has_steps = any(request.event.verb and request.event.verb.actions for request in requests)
+    if not has_steps and (logged := _logged(forms[-1], read, roster)):
+        return logged
     if not requests:
         raise errors[0]
-    if (thing := requests[0].event.thing) and re.search(r"(?i)\bused?\b", forms[0]) and not thing.names:
-        if roster.signals.terms.issuperset(terms_of(tuple(thing.words.split()))):  # so it is there, though in no step
-            raise NotUnderstoodError(f"I cannot tell what it is to use the {thing.words}; ask which states it was in")
+    thing = requests[0].event.thing if re.search(r"(?i)\bused?\b", forms[0]) else None
+    # No step has it, but a signal does, so it must not be denied.
+    if thing and not thing.names and roster.signals.terms.issuperset(terms_of(tuple(thing.words.split()))):
+        raise NotUnderstoodError(f"I cannot tell what it is to use the {thing.words}; ask which states it was in")
     return requests[0]
 
 

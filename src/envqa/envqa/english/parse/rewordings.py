@@ -11,7 +11,8 @@ _IT = re.compile(
     r"(?! (?:take(?! (?:a|an|any|the) )|happen|occur|work\W*$|last\b(?! \w+ \w| move)|true|been since"
     r"|(?:all|that|like|a|an)\b"
     r"|(?:fail|succeed|end|over|released|cleared)\W*$|go (?:well|wrong|ok)|since\b|before\b|after\b|because\b))"
-    r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )|(?<=time )|(?<=thing ))"
+    r"|(?:(?<=when )|(?<=while )|(?<=before )|(?<=after )|(?<=until )|(?<=if )|(?<=whether )|(?<=that )"
+    r"|(?<=time )|(?<=thing ))"
     r"it (?!happen|took|ended|occurred|worked)(?P<after>was |is |has )?(?=\w))"
 )
 _WITH_YOU = {"does": "do", "has": "have", "was": "were", "is": "are"}

@@ -105,7 +105,8 @@ _FILLER = word_set("""
     altogether overall combined please exactly roughly about approximately actually really still just whether if so far
     reach reached hit show showed shown say said read see saw seen report measure achieve achieved manage managed
     spend spent stay stayed become became turned switched somebody someone anyone anybody along either both each
-    time times happen happened one ones according known period stretch spell experience experienced encounter encountered
+    time times happen happened one ones according known period stretch spell
+    experience experienced encounter encountered
 """)
 _WITH_SPEED = word_set("do doing done fly flying flew walk walking")
 _WITH_WEIGHT = word_set(
