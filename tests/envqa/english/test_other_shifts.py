@@ -59,6 +59,7 @@ def sprayer():
         signal("/mode", {0: "idle", 10: "spraying", 100: "refilling", 250: "manual", 300: "refilling", 360: "parked"}),
         signal("/geofence/inside", {0: True, 200: False, 240: True}),
         signal("/nozzle_clogged", {0: False, 50: True, 60: False}),
+        signal("/pump_on", {0: True, 100: False}),
         signal("/is_docked", {0: False, 400: True}),
         signal("/tank_level", {0: 80.0, 90: 10.0, 200: 100.0}),
         signal("/rows_completed", {0: 0.0, 40: 3.0, 90: 8.0}),
@@ -68,6 +69,8 @@ def sprayer():
         log(
             (50, "error", "sprayer", "Nozzle 3 clogged"),
             (30, "warn", "lift", "Lift is full, waiting for the next one"),
+            (60, "warn", "traction", "Wheel slip detected"),
+            (350, "warn", "mission", "Mission aborted: rain"),
             (95, "warn", "perception", "Deer detected in row 9, slowing down"),
             (120, "warn", "network", "WiFi connection lost"),
             (130, "info", "network", "WiFi reconnected"),
@@ -96,6 +99,9 @@ def sprayer():
     was it on row 3? => unknown
     did it leave the geofence? => yes
     how long was it outside the geofence? => 40
+    did it turn the pump off? => yes
+    what was the tank level when the wheels slipped? => 80
+    what was the tank level when the mission was aborted? => 100
     did it undock? => unknown
     did it finish in parked mode? => yes
     what was it doing at 14:02:00? => refilling

@@ -77,8 +77,16 @@ def logged_event(text: str, roster: Roster) -> Search | None:
 def _spellings(words: list[str]) -> Iterator[list[str]]:
     """The question's own words come first."""
     alike = _ALIKE if _OF_A_LINK.isdisjoint(words) else _ALIKE | {"drop": ("lost", "disconnect")}
-    each = (dict.fromkeys((stem(word), stem(singular(word)), *alike.get(stem(word), ()))) for word in words)
+    each = (
+        dict.fromkeys((stem(word), stem(singular(word)), _undoubled(word), *alike.get(stem(word), ())))
+        for word in words
+    )
     return map(list, islice(product(*each), _MOST_TRIED))
+
+
+def _undoubled(word: str) -> str:
+    """ "Slipped" is of "slip"."""
+    return re.sub(r"([bdgmnpt])\1(?:ed|ing)$", r"\1", word) if re.search(r"(.)\1(ed|ing)$", word) else stem(word)
 
 
 def _lines(stems: list[str], head: str, roster: Roster) -> LogLines | None:

@@ -318,7 +318,7 @@ def _with_terms(text: Text, parts: dict[str, Any], implied: list[str]) -> Frame 
     text.take(
         "(?:switch|change|put)(?:ed|d)? (?:back )?(?:in)?to|enter(?:ed)?(?= [a-z]+ (?:mode|state))|(?:go|went) into"
     )
-    text.take("(?:turn|turned|switch|switched)(?= on | off )")
+    text.take("(?:turn|turned|switch|switched)(?= on | off | the [a-z ]+ o(?:n|ff) $)")
     text.take("recharg(?:e|ed|ing)|on charge|charging (?:sessions?|cycles?)", "charge")
     if text.has("people|persons?|pedestrians?|humans?"):
         text.take("around|nearby|in view")

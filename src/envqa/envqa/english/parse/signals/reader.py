@@ -261,7 +261,7 @@ class SignalReader:
         event, is_end = stay or ((event, False) if event else self._event(link, rest))
         if event is None and _HITS.match(rest):  # no record says what was hit
             (event, is_end), clause = self._event(link, "you hit something"), (link, "you", "collided")
-        if link != "for" and (event is None or _is_unlogged(event)):
+        if link != "for" and (event is None or self._is_unlogged(event)):
             event = self._condition(own, widely=True) or self._logged(link, rest) or event
         if event is None:
             return None
@@ -289,6 +289,11 @@ class SignalReader:
         gauge = gauge_of(frame, self._signals, self._roster.states, widely=widely)
         is_sound = gauge and gauge.fits and (gauge.is_condition or frame.stat in ("min", "max"))
         return Event(records=SignalSpells, gauge=gauge, position=frame.position) if is_sound else None
+
+    def _is_unlogged(self, event: Event) -> bool:
+        is_strange = event.verb is not None and not (event.verb.actions or event.verb.implying)
+        has_no_steps = not self._lexicon.verbs.senses
+        return (event.is_task and has_no_steps) or (event.records is Steps and (is_strange or has_no_steps))
 
     def _logged(self, link: str, words: str) -> Event | None:
         """A line of the log is a moment, and no stretch of time."""
@@ -321,10 +326,6 @@ def _said(words: Words) -> str:
 
 def _is_founded(event: Event) -> bool:
     return not event.aside and all(thing.known and not thing.aside for thing in event.things)
-
-
-def _is_unlogged(event: Event) -> bool:
-    return event.records is Steps and event.verb is not None and not (event.verb.actions or event.verb.implying)
 
 
 def _cuts(words: Words) -> Iterator[tuple[Words, Words]]:
