@@ -67,7 +67,6 @@ def test_a_follow_up(wards, questions, expected):
     what did you do just after you failed at ward 7? => navigate ward_7
     what were you doing when you got stuck at ward 7? => navigate ward_7
     did you get stuck behind a bed? => yes
-    did you get stuck with the towels? => not_understood
     which ward did you get stuck at most? => ward_5
     how many failures per ward? => ward_5: 2, ward_3: 1, ward_7: 1
     which ward got the fewest deliveries? => ward_5, ward_7

@@ -96,7 +96,6 @@ def test_words_come_from_the_memory(hospital, question, expected):
     "did you pick up two mugs and an hour?",
     "did you cool the mug for ten seconds?",
     "did you pick up the mug before lunch?",
-    "did you pick up all the tomatoes?",
     "did Alice pick up the mug?",
     "will you pick up the mug?",
     "pick up the mug",

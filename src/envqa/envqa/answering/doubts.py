@@ -1,10 +1,12 @@
 """When the grammar's answer stands, and when the trained reader's takes its place."""
 
 import re
+from dataclasses import replace
 
 from envqa.answering.base import Turn
 from envqa.english.lexicon.words import TIME_WORDS, word_set
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
+from envqa.english.reader.sketching import unframed
 from envqa.english.render.phrasing import is_plural
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
@@ -15,7 +17,7 @@ from envqa.query.results import Cause
 from envqa.query.sources import DONE, Steps, Tasks
 from envqa.records.answers import Status
 
-SURE_OF_A_SHAPE = 0.5
+SURE_OF_A_SHAPE, _SURE_AGAINST_THE_GRAMMAR = 0.5, 0.8
 # The grammar reads these, but people often mean something else by them.
 _DOUBTFUL = re.compile(
     r"\bhow (?:did|do|was|were|is|does|\w+ly)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
@@ -28,7 +30,8 @@ _BEYOND = (
     r"never|only|except|besides|apart from|other than|twice|thrice|per|daily"
     r"|(?:every|each) (?:day|week|hour|morning|time)"
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
-    r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead|(?:drain|discharge|charge) rate"
+    r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead"
+    r"|(?:start|end|beginning) of (?!the (?:day|task)|your)|(?:drain|discharge|charge) rate"
 )
 _NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
 _TIMES = TIME_WORDS - word_set("day today am may sat sun seconds minutes hours")
@@ -75,8 +78,16 @@ def is_settled(turn: Turn, words: Wording) -> bool:
         _is_positive(turn)
         and _is_clean(turn, words)
         and not is_one_of_many
-        and not _DOUBTFUL.search(turn.question.text)
+        and not _DOUBTFUL.search(unframed(turn.question.text))
     )
+
+
+def hedged(parsed: Turn) -> Turn:
+    """A denial that no failed attempt bears out may be a matter of words."""
+    assert parsed.result and parsed.request
+    answer = parsed.answered
+    is_doubtful = not _is_positive(parsed) and not (_has_recorded_names(parsed) and parsed.result.related)
+    return parsed.but(answer=replace(answer, confidence=min(answer.confidence, 0.9))) if is_doubtful else parsed
 
 
 def is_readable(sketch: Sketch, robots: int) -> bool:
@@ -105,10 +116,19 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     assert parsed.result and parsed.request and parsed.reading
     result, is_clean = parsed.result, _is_clean(parsed, words)
     is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
+    if is_clean and parts_of(parsed.reading.query)[0].scope.at:
+        return False
     if is_unrecorded(sketch, besides=Shape.PARTICULAR):
-        return is_plain or not is_clean or not _is_positive(parsed)
-    if isinstance(parsed.reading.query, State) and sketch.shape is Shape.WHICH:
+        is_sure = sketch.odds[sketch.shape] >= _SURE_AGAINST_THE_GRAMMAR
+        return not is_clean or (is_sure and (is_plain or not _is_positive(parsed)))
+    if (
+        isinstance(parsed.reading.query, State)
+        and sketch.shape is Shape.WHICH
+        and not (result.cause and sketch.says("was|were"))
+    ):
         return False  # what was once put somewhere need not be there now
+    if sketch.shape is Shape.HOW_MANY and result.value == 0 and (sketch.places or sketch.things):
+        return is_answered or bool(sketch.places and free.answered.evidence)
     if sketch.shape is Shape.HOW_MANY and is_clean and not result.cause and _has_recorded_names(parsed):
         names = (name for step in result.steps for name in step.args[:1])
         return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
@@ -143,7 +163,14 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
             return not (is_denial and is_clean and (_has_recorded_names(parsed) or sketch.time or result.related))
         return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
     if not is_clean:
-        return is_answered or sketch.shape in (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY)
+        has_set_aside = bool(parsed.reading.asides or parsed.reading.strange)
+        return (is_answered and has_set_aside) or sketch.shape in (
+            Shape.DID,
+            Shape.STATE,
+            Shape.PARTICULAR,
+            Shape.WHY,
+            Shape.HOW_MANY,
+        )
     if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
         return is_plain
     return (

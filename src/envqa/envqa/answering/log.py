@@ -85,7 +85,7 @@ class LogAnswerer(QueryAnswerer):
         if free := self._freely(turn, parsed, timeline, earlier):
             return free
         self.conversations.restore(name, after)
-        return parsed
+        return doubts.hedged(parsed)
 
     def _by_grammar(self, turn: Turn, timeline: Timeline) -> Turn:
         """Raises NotUnderstoodError."""

@@ -76,7 +76,7 @@ class Meanings:
             odds, cosines = network().covering(vectors[0], vectors[1:]), vectors[1:] @ vectors[0]
             for each, odd, cosine in zip(open_, odds.tolist(), cosines, strict=True):
                 is_guess = cosine < _CLOSE or (self.has(asked) and self.has(each))
-                found[each] = odd * (0.4 if is_guess else 0.75)
+                found[each] = odd * (0.3 if is_guess else 0.75)
         return found
 
 

@@ -74,7 +74,8 @@ class Network:
         for length in set(map(len, pieces)):  # so that nothing needs padding
             rows = [row for row, ids in enumerate(pieces) if len(ids) == length]
             found[rows] = self._encoded(np.array([pieces[row] for row in rows]), "meaning").mean(1)
-        return found / np.linalg.norm(found, axis=1, keepdims=True)
+        found /= np.linalg.norm(found, axis=1, keepdims=True)
+        return found
 
     def covering(self, asked: Array, recorded: Array) -> Array:
         """How likely it is that the asked phrase is a word for each recorded one, or for its kind."""
@@ -120,7 +121,8 @@ def paired(asked: Array, recorded: Array) -> Array:
     """Scaled so that each part is about as large as the others."""
     size, product = asked.shape[1] ** 0.5, asked * recorded
     parts = (asked * size, recorded * size, product * size**2 / 2, abs(asked - recorded) * size)
-    return np.concatenate([*parts, product.sum(1, keepdims=True) * size], axis=1)
+    features: Array = np.concatenate([*parts, product.sum(1, keepdims=True) * size], axis=1)
+    return features
 
 
 def _softmax(x: Array) -> Array:

@@ -79,7 +79,9 @@ class Search:
     def is_possible(self) -> bool:
         """Whether something may be what was meant, though that is not sure."""
         of_steps = (score(entry) for entry in self.work.entries for score in (self._of_step, self._of_reason))
-        return max((*of_steps, *map(self._of_task, self.work.tasks.values())), default=0) >= POSSIBLE
+        # A task that is called "clean" may have had vacuuming in it, but then its steps would say so.
+        of_tasks = (self._of_task(each) - 0.01 * (len(each) > 2) for each in self.work.tasks.values())
+        return max((*of_steps, *of_tasks), default=0) >= POSSIBLE
 
     @cached_property
     def near(self) -> list[Entry]:
@@ -110,20 +112,20 @@ class Search:
         """Whether each of its words is in the step, its task or a reason that was given in that."""
         reasons = (each.step.reason for each in self.work.tasks.get(entry.step.episode, [entry]))
         said = " ".join((*entry.names, entry.step.action, entry.task, entry.room, *reasons))
-        known = {stem(self.matcher.base(word)) for word in self.matcher.words(said)}
+        known = {stem(self.matcher.base(word)) for word in self.matcher.words(said) if not word.isdecimal()}
         return all(stem(self.matcher.base(word)) in known for word in " ".join(chunks(detail)).split() if word != "you")
 
     def is_a_rival(self, name: str) -> bool:
         """Whether a word of it rules out the asked things, as "blue" does the green shirt."""
         theirs = self.matcher.words(name)
-        own = [self.matcher.words(thing) for thing in self._asked[1]]
+        asked = [self.matcher.words(thing) for thing in self._asked[1]]
         return all(
             any(
                 meanings.things().are_rivals(a, b) or (a != b and a.isdecimal() and b.isdecimal())
                 for a in each
                 for b in theirs
             )
-            for each in own
+            for each in asked
         )
 
     def is_head(self, name: str) -> bool:
@@ -162,7 +164,9 @@ class Search:
 
     def _of_place(self, entry: Entry) -> float:
         """A step's own arguments tell more than its room or its task."""
-        around = _best(self._places, (entry.room, *self._task_nouns(entry)))
+        around = _best(
+            self._places, (entry.room, *self._task_nouns(entry) * (not (self._is_putting and entry.meaning.target)))
+        )
         is_target = any(
             _best(self._places or {}, [each.meaning.target]) >= SURE for each in self.work.entries if not each.is_trip
         )

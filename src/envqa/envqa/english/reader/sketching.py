@@ -16,15 +16,28 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 _OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
+_ANYWHERE = re.compile(r"((right|proper|correct|usual) )?places?|house|home")
+_FRAME = re.compile(
+    r"^(?:(?:please|(?:hey|hi|hello|ok)(?: robot)?),? )?"
+    r"(?:(?:(?:can|could|would|will) you (?:please )?(?:tell me|let me know|remind me|say)"
+    r"|do you (?:know|remember)),? (?=\w+ \w+))?|,? please\W*$",
+    re.IGNORECASE,
+)
 _OPENS = re.compile(
-    rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*(?:{_ASKS}|any|tell|list|(?:for|at|in|on) (?:how|what|which))",
+    rf"(?:\W*\b(?:and|also|so|please|if (?:so|yes|not)))*\W*"
+    rf"(?:{_ASKS}|any|tell|list|(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
 )
 
 
+def unframed(text: str) -> str:
+    """ "Can you tell me when…" is not about what the robot can do."""
+    return _FRAME.sub("", " ".join(text.split()))
+
+
 def questions_in(text: str) -> list[str]:
     """Its questions. A sentence that asks nothing stays with its neighbour, which it may explain."""
-    parts, is_asked = [], False
+    parts, is_asked = list[str](), False
     for piece in filter(None, _JOINT.split(" ".join(text.split()))):
         asks = piece.endswith("?") or bool(_OPENS.match(piece))
         if not parts or (asks and is_asked):
@@ -37,7 +50,7 @@ def questions_in(text: str) -> list[str]:
 
 def sketch_of(text: str) -> Sketch | None:
     """None if it has no words or too many, or is not English."""
-    words = words_in(text)
+    words = words_in(unframed(text).rstrip("?.! ") + "?")
     if not any(map(str.isalnum, words)) or len(words) > MOST_WORDS:
         return None
     if len(words) > 3 and len(network().pieces.of(words)[0]) - 2 > _FOREIGN * len(words):
@@ -51,6 +64,7 @@ def sketch_of(text: str) -> Sketch | None:
     )
     for role, run in groupby(marked, key=lambda pair: pair[1]):
         found[role].append(" ".join(word for word, _ in run))
+    found["place"] = [phrase for phrase in found["place"] if not _ANYWHERE.fullmatch(phrase)]
     things = _listed(found["thing"])
     is_list = bool(re.search(rf"{re.escape(things[0])} (?:,|and|or) ", " ".join(words))) if things else False
     return Sketch(

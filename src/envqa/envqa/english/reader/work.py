@@ -8,12 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from envqa.english.lexicon.words import DETERMINERS, split_name, split_words
+from envqa.english.reader import meanings
 from envqa.english.reader.shapes import FUNCTION_WORDS, PARTICLES
 from envqa.query.senses import Effect, Meaning, Senses, meaning_of
 from envqa.query.sources import UNFINISHED
 from envqa.records import Outcome, Step
 from envqa.records.timeline import Span, StepFilter, Timeline
 
+_PHRASAL = re.compile(r"\b[a-z]+(?:ed|ell) (?:from|out|off|over|down)\b")  # "slipped out"
 MOST_STEPS, MOST_NAMES = 1000, 300  # each new name costs a pass through the model
 
 
@@ -49,6 +51,11 @@ class Entry(Struct, frozen=True):
     @property
     def is_trip(self) -> bool:
         return self.meaning.effect is Effect.GO
+
+    @property
+    def is_a_move(self) -> bool:
+        verb = self.meaning.sense.verb
+        return bool(self.meaning.destination) or any(meanings.verbs().covers(kind, verb) for kind in ("put", "move"))
 
     @property
     def is_done(self) -> bool:
@@ -95,7 +102,10 @@ class Work:
     def reasons(self) -> dict[str, tuple[str, ...]]:
         """Each one's phrases, and their single words."""
         phrases = {reason: chunks(reason) for reason in {entry.step.reason for entry in self.entries}}
-        return {reason: tuple(dict.fromkeys((*each, *" ".join(each).split()))) for reason, each in phrases.items()}
+        return {
+            reason: tuple(dict.fromkeys((*each, *" ".join(each).split(), *_PHRASAL.findall(reason[:300].lower()))))
+            for reason, each in phrases.items()
+        }
 
     @cached_property
     def nouns(self) -> list[str]:
@@ -105,7 +115,9 @@ class Work:
 
     @cached_property
     def verbs(self) -> list[str]:
-        of_reasons = (word for each in self.reasons.values() for word in each if word.isalpha())
+        of_reasons = (
+            word for each in self.reasons.values() for word in each if word.isalpha() or _PHRASAL.fullmatch(word)
+        )
         return sorted({*(clause.verb for each in self.clauses.values() for clause in each), *of_reasons})
 
     @cached_property

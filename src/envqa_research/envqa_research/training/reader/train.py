@@ -80,7 +80,7 @@ def trained_reading(examples: list[Example], nouns: list[str], pieces: Pieces, e
             loss = cross_entropy(shapes, torch.tensor([row[2] for row in batch]), label_smoothing=0.03)
             loss = loss + 2 * cross_entropy(heads["role"](states).flatten(0, 1), roles.flatten())
             optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             nn.utils.clip_grad_norm_([*upper.parameters(), *heads.parameters()], 1.0)
             optimiser.step()
             schedule.step()
@@ -139,7 +139,7 @@ def trained_pairs(things: Kinds, verbs: Kinds, network: Network, steps: int, rep
         features, covers = batch()
         verdicts = judge["verdict"](torch.dropout(judge["hidden"](features).relu(), 0.2, train=True))
         optimiser.zero_grad()
-        cross_entropy(verdicts, covers).backward()  # type: ignore[no-untyped-call]
+        cross_entropy(verdicts, covers).backward()
         optimiser.step()
         schedule.step()
         right += ((verdicts.argmax(1) == covers).float().mean().item() - right) / 50

@@ -31,6 +31,8 @@ class Deeds(Planning):
         if self._sketch.names_nothing:
             return self._story()
         found = self._deeds()
+        if not found and self._sketch.places and self._is_any_of(("find",)):
+            found = [entry for entry in search.without(verbs=True).steps if entry.meaning.effect is Effect.TAKE]
         if search.reasons and self._sketch.verbs and (not found or self._is_mishap()):
             return self._of(search.reasons, Values(Field.REASON))
         if not found and self._sketch.verbs and self._sketch.things and not search.without(verbs=True).is_possible:
@@ -45,14 +47,15 @@ class Deeds(Planning):
     def _where(self) -> Plan | None:
         found = self._deeds()
         if self._sketch.things and not any(entry.meaning.target and entry.is_done for entry in found):
-            found = self._search.without(verbs=True).steps or found
+            found = self._search.without(verbs=True, places=self._sketch.says("or")).steps or found
         if self._sketch.names_nothing and not self._sketch.says("them|items|things|everything|it"):
             return None
-        if self._sketch.says("from|get|got|find|found") and self._sketch.verbs and not self._sketch.says("put"):
+        if self._sketch.says("from|get|got|find|found") and self._is_any_of(("get", "find", "take")):
             taken = [e for e in self._search.without(verbs=True).steps if e.is_done and e.meaning.effect is Effect.TAKE]
             taken = [entry for entry in taken if entry.meaning.source] * bool(self._sketch.things)
             return self._of(taken, Records()) if taken else None
         put = [entry for entry in found if entry.is_done and entry.meaning.target]
+        put = [entry for entry in put if self._sketch.verbs or entry.is_a_move]
         put = [e for e in put if not e.is_trip and self._search.is_head(e.meaning.thing)] or [
             e for e in put if e.is_trip and self._sketch.verbs
         ]
@@ -77,7 +80,11 @@ class Deeds(Planning):
 
     def _how_long(self) -> Plan | None:
         search = self._search
-        if self._sketch.event or self._unshown(self._work.entries) or self._sketch.says(_LASTING):
+        if (
+            (self._sketch.event and (len(search.steps) != 1 or not self._sketch.verbs))
+            or self._unshown(self._work.entries)
+            or self._sketch.says(_LASTING)
+        ):
             return None
         if self._sketch.names_nothing and not all(entry.task for entry in self._work.entries):
             return Plan(query=Select(Steps(level="top"), self._scope, Duration()), is_whole_work=True)

@@ -1,5 +1,6 @@
 """Whether something was done, or is so."""
 
+from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.words import word_set
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
@@ -8,6 +9,7 @@ from envqa.english.reader.search import Search
 from envqa.english.reader.work import Entry
 from envqa.query.measures import Every, Exists
 from envqa.query.queries import Select
+from envqa.query.senses import Effect
 from envqa.query.sources import DONE, Steps
 
 _AUXILIARY = r"(?:did|have|has|had|were|was|could|do|are|if|whether)(?:n't|nt)?"
@@ -15,7 +17,9 @@ _YOU = rf"{_AUXILIARY} (?:you|u|ya|it|they|(?:the )?robot)|^(?:you|u|robot)"
 _PASSIVE = r"(?:was|were|has|have|is|are|got|get) (?:\w+ ){0,4}\w+(?:ed|en|put|fed|made|done|hung|swept)"
 _SOMEONE = r"any(?:one|body)|some(?:one|body)|there"
 # What no step would show, and verbs that mean little without their object.
-_UNLOGGED = word_set("see notice hear smell spot find ensure make_sure follow use try need know learn think remember")
+_UNLOGGED = word_set(
+    "see notice hear smell spot find ensure make_sure follow use try need know learn think remember"
+) | word_set("identify recognise recognize provide create consider choose decide want like")
 _ARRIVALS = ("come", "visit", "arrive")
 
 
@@ -28,10 +32,14 @@ class Whether(Troubles):
         if not is_own and sketch.things and self._is_any_of(_ARRIVALS):
             there = [entry for entry in search.without(verbs=True).steps if entry.is_done and not entry.is_trip]
             return self._of(there, Exists()) if there and not sketch.details else None
-        if not (is_own or sketch.verbs or sketch.says(FINISHED)):
+        if not (is_own or sketch.verbs):
             return self._of(search.reasons, Exists()) if search.reasons and not sketch.details else None
         if self._is_mishap() and search.reasons and not any(map(search.is_denied_in, search.reasons)):
             return None if self._unshown(search.reasons) else self._of(search.reasons, Exists())
+        if len(sketch.places) > 1 and search.steps:
+            own = (Search(self._work, self._lexicon, sketch.verbs, sketch.things, [place]) for place in sketch.places)
+            if not set(search.steps).intersection(*(one.steps for one in own)):
+                return None
         if len(sketch.things) > 1 or len(sketch.verbs) > 1:
             each = [Search(self._work, self._lexicon, [verb], sketch.things, sketch.places) for verb in sketch.verbs]
             each += [Search(self._work, self._lexicon, sketch.verbs, [thing], sketch.places) for thing in sketch.things]
@@ -41,7 +49,7 @@ class Whether(Troubles):
         is_of_task = search.tasks and (not sketch.verbs or not search.steps or sketch.says(FINISHED))
         tried = search.of_tasks if is_of_task else search.steps if sketch.verbs or not search.reasons else []
         if self._is_mishap() and not sketch.says("off|in|into|on"):  # to drop a thing is also to put it down
-            tried = [entry for entry in tried if entry.meaning.sense.family != "put"]
+            tried = [entry for entry in tried if entry.meaning.effect is not Effect.PUT]
         if done := [entry for entry in tried if entry.is_done]:
             return self._did_so(done, tried, is_of_task=bool(is_of_task))
         if tried and all(entry.has_failed for entry in tried):
@@ -63,7 +71,8 @@ class Whether(Troubles):
         sketch, search, matcher = self._sketch, self._search, self._search.matcher
         verbs = [matcher.base(verb) for verb in sketch.verbs]
         words = (word for phrase in (*sketch.verbs, *sketch.things) for word in matcher.words(phrase))
-        if any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs) or any(map(matcher.may_be_misspelt, words)):
+        is_unlogged = sketch.says("used?|using") or any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs)
+        if is_unlogged or any(map(matcher.may_be_misspelt, words)):
             return None
         elsewhere = search.without(places=True).steps if sketch.places and (verbs or sketch.things) else []
         is_known = all(map(self._is_taught, sketch.places)) and not sketch.says(
@@ -73,7 +82,7 @@ class Whether(Troubles):
             return self._unknown(elsewhere, sketch.places[0])
         others = search.without(things=True, places=True).steps if verbs and sketch.things else []
         names = [entry.meaning.subject for entry in others if entry.meaning.subject]
-        is_plainly_another = all(self._is_taught(name) for name in (*names, *sketch.things)) or all(
+        is_plainly_another = all(self._is_another(name, thing) for name in names for thing in sketch.things) or all(
             map(search.is_a_rival, names)
         )
         if names and not is_plainly_another:  # the same deed was done to something that may be this
@@ -82,6 +91,14 @@ class Whether(Troubles):
         is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
         is_vague = any(verb.replace(" ", "_") in LIGHT or not meanings.verbs().has(verb) for verb in verbs)
         return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+
+    def _is_another(self, name: str, thing: str) -> bool:
+        """Both are known words, and they have none in common."""
+        own, theirs = ([word for word in self._search.matcher.words(each) if word.isalpha()] for each in (name, thing))
+        are_known = all(
+            words and (self._is_taught(" ".join(words)) or self._is_taught(words[-1])) for words in (own, theirs)
+        )
+        return are_known and set(map(stem, own)).isdisjoint(map(stem, theirs))
 
     def _is_taught(self, phrase: str) -> bool:
         return meanings.things().has(" ".join(word for word in self._search.matcher.words(phrase) if word.isalpha()))
