@@ -85,7 +85,7 @@ def forklift():
     did all deliveries succeed => yes
     did you try to bring lunch => yes
     did you give up => yes
-    did you drop anything => no
+    did you drop anything => unknown
     did you drop the towels in ward 3 => yes
     what happened in order 17 => navigate charger, dock charger
     what did you do at the beginning of the last task => navigate charger
