@@ -21,7 +21,8 @@ SURE_OF_A_SHAPE, _SURE_AGAINST_THE_GRAMMAR = 0.5, 0.8
 # The grammar reads these, but people often mean something else by them.
 _DOUBTFUL = re.compile(
     r"\bhow (?:did|do|was|were|is|does|\w+ly)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
-    r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b",
+    r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b"
+    r"|\ba success\b",
     re.IGNORECASE,
 )
 _NAMES_TASKS = re.compile(r"task|job|chore|mission|episode|run|round|errand", re.IGNORECASE)
@@ -128,7 +129,7 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     ):
         return False  # what was once put somewhere need not be there now
     if sketch.shape is Shape.HOW_MANY and result.value == 0 and (sketch.places or sketch.things):
-        return is_answered or bool(sketch.places and free.answered.evidence)
+        return is_answered or not _has_recorded_names(parsed) or bool(sketch.places and free.answered.evidence)
     if sketch.shape is Shape.HOW_MANY and is_clean and not result.cause and _has_recorded_names(parsed):
         names = (name for step in result.steps for name in step.args[:1])
         return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
@@ -138,6 +139,16 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         return is_answered and result.cause in _OF_NAMES and (is_plain or is_of_any or not is_denial)
     if type(parsed.reading.query) is Summary:
         return False
+    if (
+        result.is_denial
+        and result.missing
+        and result.missing != getattr(parsed.reading.query, "source", result.missing)
+    ):
+        return bool(sketch.event) and free.answered.answer != "no"  # it is only the other event that was not found
+    if is_answered and sketch.shape is Shape.SUCCESS and is_plain and sketch.names_nothing:
+        return True
+    if is_answered and sketch.shape in _RANKS and getattr(parsed.reading.query, "measure", None) == Count():
+        return sketch.says("took|take|time")
     has_found = is_answered and free.answered.answer not in ("no", "nothing")
     if (
         has_found

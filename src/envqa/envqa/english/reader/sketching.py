@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from envqa.english.lexicon.words import word_set
 from envqa.english.reader.network import network
 from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
 
@@ -16,6 +17,8 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 _OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
+_FILLERS = word_set("yourself well actually really successfully halfway half way yet afterwards also ever")
+_ANYTHING = re.compile(r"(bit|part|one|thing|item|step|job|task|chore)s?")
 _ANYWHERE = re.compile(r"((right|proper|correct|usual) )?places?|house|home")
 _FRAME = re.compile(
     r"^(?:(?:please|(?:hey|hi|hello|ok)(?: robot)?),? )?"
@@ -65,7 +68,7 @@ def sketch_of(text: str) -> Sketch | None:
     for role, run in groupby(marked, key=lambda pair: pair[1]):
         found[role].append(" ".join(word for word, _ in run))
     found["place"] = [phrase for phrase in found["place"] if not _ANYWHERE.fullmatch(phrase)]
-    things = _listed(found["thing"])
+    things = tuple(thing for thing in _listed(found["thing"]) if not _ANYTHING.fullmatch(thing))
     is_list = bool(re.search(rf"{re.escape(things[0])} (?:,|and|or) ", " ".join(words))) if things else False
     return Sketch(
         words=tuple(words),
@@ -74,7 +77,7 @@ def sketch_of(text: str) -> Sketch | None:
         verbs=_verbs(found["verb"]),
         things=things if is_list else things[:1],
         places=(*_listed(found["place"]), *things[1:] * (not is_list)),
-        details=tuple(phrase for phrase in found["detail"] if not set(phrase.split()) <= FUNCTION_WORDS),
+        details=tuple(phrase for phrase in found["detail"] if not set(phrase.split()) <= FUNCTION_WORDS | _FILLERS),
         time=" ".join(found["time"]),
         event=" ".join(found["event"]),
         unmarked=tuple(" ".join(found[""]).split()),

@@ -135,6 +135,7 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
 
 
 def _facts(words: Wording, entries: Sequence[Entry]) -> str:
-    facts = list(dict.fromkeys(f"{words.fact(entry.step)}." for entry in entries))
+    told = ((words.fact(entry.step), entry.step.reason) for entry in entries)
+    facts = list(dict.fromkeys(f"{fact}." if reason in fact else f"{fact} ({reason})." for fact, reason in told))
     more = f"There were {len(facts) - _MOST_TOLD:,} more before." * (len(facts) > _MOST_TOLD)
     return sentences(*facts[-_MOST_TOLD:], more)

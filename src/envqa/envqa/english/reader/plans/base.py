@@ -38,7 +38,10 @@ class Planning:
         self._sketch, self._work, self._lexicon, self._scope = sketch, work, lexicon, scope
         self._search = Search(work, lexicon, sketch.verbs, sketch.things, sketch.places)
         self._failures = [entry for entry in work.entries if entry.has_failed]
-        self._is_closed = not sketch.says(_OPEN) or sketch.words[0] in _CLOSED
+        self._is_closed = (
+            not sketch.says(_OPEN)
+            or next((w for w in sketch.words if w not in ("so", "and", "ok", ",")), "") in _CLOSED
+        )
 
     def _unknown(self, entries: Iterable[Entry] = (), lacking: str = "") -> Plan:
         search = self._search

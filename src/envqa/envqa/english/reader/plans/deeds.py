@@ -68,7 +68,7 @@ class Deeds(Planning):
     def _when(self) -> Plan | None:
         sketch, search = self._sketch, self._search
         is_end, is_start = sketch.says(FINISHED), sketch.says("start\\w*|beg[ai]n")
-        if (is_end or is_start) and (search.tasks or sketch.names_nothing):
+        if (is_end or is_start) and ((search.tasks and not (sketch.verbs and search.steps)) or sketch.names_nothing):
             found = [entry for entry in search.of_tasks or self._work.entries if entry.step.end or not is_end]
         else:
             found = search.reasons * self._is_mishap() or self._deeds() or search.reasons

@@ -60,7 +60,7 @@ class Whether(Troubles):
             is_so = sketch.verbs and not sketch.says(_YOU)
             return self._of(told, Exists()) if is_so and not self._unshown(told) else None
         is_deniable = (
-            (is_own or (self._is_mishap() and not sketch.says("any(?:one|body)|some(?:one|body)")))
+            (is_own or (self._is_mishap() and not (sketch.things or sketch.says("any(?:one|body)|some(?:one|body)"))))
             and not tried
             and not search.is_possible
         )
