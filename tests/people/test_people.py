@@ -8,6 +8,7 @@ import pytest
 
 import envqa
 from tests.conftest import ROOT
+from tests.envqa.english.worlds import local_zone
 from tests.people.judge import CORPUS, trials
 from tests.wording.judge import Verdict
 
@@ -28,7 +29,7 @@ CHORES = """start,end,action,args,outcome,reason,task
 @pytest.fixture(scope="module")
 def memories(tmp_path_factory):
     (chores := tmp_path_factory.mktemp("people") / "chores.csv").write_text(CHORES)
-    with envqa.Memory() as ward, envqa.Memory() as home:
+    with local_zone("UTC"), envqa.Memory() as ward, envqa.Memory() as home:
         ward.import_files(WARD)
         home.import_files(chores)
         yield {"ward": ward, "home": home}
@@ -61,6 +62,10 @@ def ask(memory, text, **request):
     ("home", "Did you mop the kitchen, and how long did that take?", "yes; 600", "10 minutes"),
     ("home", "What did you pick up and where did you put it?", "hammer; crate", "crate"),
     ("home", "help", "help", "clear the bench"),
+    ("ward", "What can you do?", "help", "recharge"),
+    ("home", "Did you mop the kitchen, and when did you dust?", "yes; 2026-03-02T09:00:00+00:00", "dusted"),
+    ("home", "Did you pick up the tools?", "no", "not all"),
+    ("ward", "Was there any trouble with the blood samples?", "no", "none of those steps"),
 ])  # fmt: skip
 def test_a_question(memories, where, question, short, words):
     answer = ask(memories[where], question)
@@ -75,6 +80,19 @@ def test_it_with_nothing_before_is_the_latest_days_work(memories):
 def test_a_conversation_goes_on_from_the_readers_answer(memories):
     assert ask(memories["home"], "Did you damage anything?", conversation="a").answer == "yes"
     assert ask(memories["home"], "When?", conversation="a").answer.startswith("2026-03-02T09:10")
+
+
+@pytest.mark.parametrize(("texts", "expected"), [
+    (("Did the robot damage anything?", "What did it do after that?"), "pick_up hammer"),
+    (("Did it get round to dusting the shelf?", "And the bench?"), "no"),
+])  # fmt: skip
+def test_a_follow_up_in_the_third_person(memories, texts, expected):
+    assert [ask(memories["home"], text, conversation=texts[0]).answer for text in texts][1].startswith(expected)
+
+
+def test_a_follow_up_keeps_the_moment(memories):
+    texts = "What were you doing at 10:20 yesterday?", "What were you carrying?", "Where were you going?"
+    assert [ask(memories["ward"], text, conversation="b").answer for text in texts][1:] == ["insulin", "ward_5"]
 
 
 def test_the_reader_needs_no_torch():

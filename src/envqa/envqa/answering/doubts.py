@@ -74,6 +74,8 @@ def is_settled(turn: Turn, words: Wording) -> bool:
         return True
     if _is_of_a_task(turn) and not _NAMES_TASKS.search(turn.question.text):
         return False
+    if _is_of_several(turn):
+        return False
     is_one_of_many = turn.reading.assumes_latest and turn.result.matched > 1 and not turn.request.event.thing
     return (
         _is_positive(turn)
@@ -117,6 +119,12 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     assert parsed.result and parsed.request and parsed.reading
     result, is_clean = parsed.result, _is_clean(parsed, words)
     is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
+    if sketch.shape is Shape.HELP:
+        return True
+    if is_answered and sketch.shape in (Shape.DID, Shape.STATE, Shape.SUCCESS) and _is_positive(parsed):
+        is_of_all = _is_of_several(parsed) or (_is_of_a_task(parsed) and is_plain)
+        if is_of_all and (free.answered.answer == "no" or "failed" in free.answered.sentence):
+            return True  # a part of it was left undone
     if is_clean and parts_of(parsed.reading.query)[0].scope.at:
         return False
     if is_unrecorded(sketch, besides=Shape.PARTICULAR):
@@ -136,7 +144,11 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     if result.cause:
         is_denial = free.answered.answer in ("no", "nothing")
         is_of_any = sketch.names_nothing and not sketch.details
-        return is_answered and result.cause in _OF_NAMES and (is_plain or is_of_any or not is_denial)
+        return (
+            is_answered
+            and result.cause in _OF_NAMES
+            and (is_plain or is_of_any or not is_denial or sketch.shape is Shape.TROUBLE)
+        )
     if type(parsed.reading.query) is Summary:
         return False
     if (
@@ -191,6 +203,16 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         and parsed.result.matched > 1
         and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
         and not sketch.says("last|first|latest")
+    )
+
+
+def _is_of_several(turn: Turn) -> bool:
+    """ "Are the doors locked?" is not borne out by one door."""
+    assert turn.request and turn.result
+    things = (*turn.request.things, *filter(None, [turn.request.event.thing]))
+    is_definite = re.search(r"\b(?:the|my|our|all|both) \w+s\b", turn.question.text, re.IGNORECASE)
+    return (
+        turn.result.value is True and bool(is_definite) and any(each.plural and len(each.names) > 1 for each in things)
     )
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import timedelta
 
 from msgspec import structs
 
@@ -12,9 +11,11 @@ from envqa.answering.evidence import evidence_of
 from envqa.engine.description import describe
 from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.noun_lexicon import bare
+from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.lexicon.words import split_name
 from envqa.english.parse.references import Context
-from envqa.english.parse.tree import NotUnderstoodError
+from envqa.english.parse.tree import Event, NotUnderstoodError, Request
 from envqa.english.reader.meanings import likeness
 from envqa.english.reader.plans.base import Plan
 from envqa.english.reader.plans.planner import Planner
@@ -24,13 +25,16 @@ from envqa.english.reading import Reading
 from envqa.english.render import plans
 from envqa.english.render.suggestions import examples_for
 from envqa.english.render.wording import Wording
+from envqa.query.measures import Exists
 from envqa.query.queries import Select, parts_of
-from envqa.query.results import Result
+from envqa.query.results import Result, end_of
 from envqa.query.scope import Scope
-from envqa.query.sources import Steps
+from envqa.query.senses import Senses
+from envqa.query.sources import DONE, Steps
 from envqa.records.answers import Answer, Status
-from envqa.records.stamps import has_date, to_datetime
+from envqa.records.stamps import SECOND, has_date, to_datetime, to_iso
 from envqa.records.timeline import Span
+from envqa.records.types import TaskRun
 
 _MOST_CONFIDENCE = 0.9
 _LIKE_A_SIGNAL, _LIKE_A_WORD, _CLEAR_LEAD = 0.5, 0.4, 0.05  # cosines
@@ -62,6 +66,18 @@ def together(answers: list[Answer]) -> Answer:
     )
 
 
+def _as_a_request(plan: Plan, result: Result, senses: Senses) -> Request:
+    """What "it" and "that" mean in the next question."""
+    steps = result.steps or tuple(entry.step for entry in plan.told) * bool(getattr(plan.query, "source", Steps()).ids)
+    names = frozenset(entry.meaning.thing for entry in plan.told if entry.meaning.thing and entry.step in steps)
+    thing = Thing(bare(min(names)) if len(names) == 1 else "it", names) if names else None
+    actions = frozenset(step.action for step in steps if not isinstance(step, TaskRun))
+    sense = senses[min(actions)] if actions else None
+    verb = Verb(sense.verb, sense.family, actions) if sense else None
+    outcomes = frozenset(step.outcome for step in steps) or DONE
+    return Request(wanted=Exists(), events=(Event(verb=verb, thing=thing, outcomes=outcomes),))
+
+
 class FreeAnswerer:
     """Of one question. `by_grammar` reads a plain wording of it, and raises NotUnderstoodError."""
 
@@ -87,7 +103,8 @@ class FreeAnswerer:
         answer, odds = turn.answered, sketch.odds[sketch.shape]
         is_unsure = answer.status is not Status.ANSWERED and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
         return turn.but(
-            answer=replace(answer, confidence=min(answer.confidence, odds * _MOST_CONFIDENCE)), is_unsure=is_unsure
+            answer=replace(answer, confidence=min(answer.confidence, round(odds * _MOST_CONFIDENCE, 2))),
+            is_unsure=is_unsure,
         )
 
     def _help(self) -> Turn:
@@ -139,10 +156,11 @@ class FreeAnswerer:
 
     def _from_steps(self, sketch: Sketch) -> Turn:
         scope, periods = self._scope(sketch)
-        work = self._work(scope)
+        work, taken = self._work(scope), ""
         if not (scope.since or scope.until) and (work.is_too_much or sketch.names_nothing):
             scope, periods = self._latest_day(scope, work)
             work = self._work(scope)
+            taken = "".join(f" I took that to be about my latest work, {day}." for day in periods.values())
         if work.is_too_much:
             raise NotUnderstoodError("in such free words I can look through a short time only; name an hour or a task")
         if work.entries or sketch.shape in UNRECORDED:
@@ -162,10 +180,10 @@ class FreeAnswerer:
         turn = self._worded(self._turn.but(reading=reading), result)
         answer = replace(
             turn.answered,
-            sentence=plans.answered(words, sketch, plan, work, result),
+            sentence=plans.answered(words, sketch, plan, work, result) + taken,
             evidence=turn.answered.evidence if result.evidence else told or turn.answered.evidence,
         )
-        return turn.but(answer=answer)
+        return turn.but(answer=answer, request=_as_a_request(plan, result, words.senses))
 
     def _scope(self, sketch: Sketch) -> tuple[Scope, dict[object, str]]:
         scope = Scope(episode=self._turn.question.episode or None)
@@ -189,10 +207,14 @@ class FreeAnswerer:
             return scope, {}
         if not has_date(last.start):
             return structs.replace(scope, episode=scope.episode or last.episode or None), {}
-        day = to_datetime(last.start).replace(hour=0, minute=0, second=0, microsecond=0)
-        if scope.episode or (has_date(first.start) and to_datetime(first.start) >= day):
+        day = to_datetime(last.start)
+        steps = [
+            e.step for e in work.entries if has_date(e.step.start) and to_datetime(e.step.start).date() == day.date()
+        ]
+        if scope.episode or steps[0] == first:
             return scope, {}
-        since, until = (each.replace(tzinfo=None).astimezone().isoformat() for each in (day, day + timedelta(days=1)))
+        starts = (steps[0].start, *(episode.start for episode in [self._timeline.episode(steps[0].episode)] if episode))
+        since, until = to_iso(min(starts)), to_iso(max(map(end_of, steps)) + SECOND)
         return structs.replace(scope, since=since, until=until), {(since, until, None): f"on {day.day} {day:%B}"}
 
     def _work(self, scope: Scope) -> Work:

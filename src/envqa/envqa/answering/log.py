@@ -1,6 +1,8 @@
 """Exact answers from the recorded steps and sightings: question, query, result, sentence."""
 
+import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -23,7 +25,7 @@ from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.questions import MAX_CHARACTERS, parse
 from envqa.english.parse.references import Context, in_words_of
 from envqa.english.parse.roster import Roster
-from envqa.english.parse.tree import NotUnderstoodError, Request
+from envqa.english.parse.tree import UNSCOPED, NotUnderstoodError, Request
 from envqa.english.reader.meanings import forget_phrases
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.sketching import MOST_PARTS, questions_in, sketch_of
@@ -47,6 +49,10 @@ from envqa.records.timeline import Part, Span, StepFilter, Timeline
 _ARE_YOU_SURE = Request(wanted=Records(), doubted=True)
 _SEQUELS = (Shape.WHERE, Shape.WHEN, Shape.HOW_LONG, Shape.HOW, Shape.WHY, Shape.WHY_NOT, Shape.WHICH, Shape.HOW_MANY)
 _NEVER_RECORDED = UNRECORDED - {Shape.OTHER}
+_ELLIPTIC = r"^(?:and|what about|how about) (?:the |my )?\w+(?: \w+)? \?$"  # only the last question says what is asked
+_OF_THAT_MOMENT = re.compile(
+    r"\W*(?:and )?(?:(?:what|where|who|how fast) )?w(?:ere|as) (?:you|it|the robot)\b", re.IGNORECASE
+)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
@@ -106,7 +112,14 @@ class LogAnswerer(QueryAnswerer):
         lexicon, engine = self._engine(question, timeline)
         if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch, len(engine.context.robots)):
             return None
-        if is_sequel := bool(earlier and not (sketch.things or sketch.time) and sketch.shape in _SEQUELS):
+        if (
+            self.conversations.context(question.conversation).request
+            and not earlier
+            and re.match(_ELLIPTIC, " ".join(sketch.words))
+        ):
+            return None
+        leans = sketch.names_nothing or (not sketch.things and sketch.says("it|them|they|that|those"))
+        if is_sequel := bool(earlier and leans and not sketch.time and sketch.shape in _SEQUELS):
             assert earlier
             sketch = sketch.after(earlier, self.conversations.context(question.conversation).thing)
 
@@ -166,6 +179,12 @@ class LogAnswerer(QueryAnswerer):
         context = structs.replace(context, is_a_stop=partial(is_a_stop, engine.latest))
         roster = Roster(tuple(engine.context.robots), timeline)
         request = parse(question.text, lexicon, roster, now, context, of_a_picture=of_a_picture)
+        period = context.request and context.request.scope.period
+        if period and period.point and request.scope == UNSCOPED and _OF_THAT_MOMENT.match(question.text):
+            with suppress(NotUnderstoodError):  # "What were you carrying?" goes on from "at 10:19"
+                timed = parse(f"{question.text.rstrip('?. ')} at 12:00", lexicon, roster, now, context)
+                request = structs.replace(timed, scope=structs.replace(timed.scope, period=period))
+                return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon)
         if question.now is None and (end := _end_before_its_time(request, timeline)):
             request = _with_its_day(parse(question.text, lexicon, roster, end, context, of_a_picture=of_a_picture))
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon)

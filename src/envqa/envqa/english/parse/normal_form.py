@@ -48,6 +48,9 @@ _VARIANTS = {
     "as soon as",
     "after you": "once you",
     "after that": "afterwards, afterward, after this, after doing that, after doing so",
+    "where did you do that": "where did that happen, where did it happen, where did this happen",
+    "what did you do after that": "what did it do after that",
+    "what did you do before that": "what did it do before that",
     "before that": "beforehand, before this, before doing that",
     "then": "after a few seconds, after a couple seconds, after a couple of seconds, after a while, after a moment, "
     "when finished, when done, once done, when it is done",

@@ -84,7 +84,15 @@ class Sketch(Struct, frozen=True, kw_only=True):
         """ "…and where did you put them?" is about the things of the question before, or of its answer."""
         things = tuple(sorted(told_of.names))[:10] if told_of and earlier.shape is Shape.WHICH else earlier.things
         own = (earlier.verbs, earlier.places) if self.names_nothing else (self.verbs, self.places)
-        return replace(self, things=things or earlier.things, verbs=own[0], places=own[1], time=earlier.time)
+        is_of_failures = self.shape is Shape.WHY and earlier.shape in (Shape.TROUBLE, Shape.WHICH_NOT)
+        return replace(
+            self,
+            shape=Shape.WHY_NOT if is_of_failures else self.shape,
+            things=things or earlier.things,
+            verbs=own[0],
+            places=own[1],
+            time=earlier.time,
+        )
 
     def says(self, pattern: str) -> bool:
         return re.search(rf"\b(?:{pattern})\b", " ".join(self.words)) is not None

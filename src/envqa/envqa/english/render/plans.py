@@ -43,7 +43,7 @@ _NEVER_RECORDED = {
 
 def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
     reason = _NEVER_RECORDED.get(sketch.shape, "I found nothing in my record that tells that.")
-    reason = f'My record does not show the part "{plan.lacking}".' if plan.lacking else reason
+    reason = f'My record neither shows nor denies "{plan.lacking}".' if plan.lacking else reason
     return sentences(reason, plan.told and f"What I know: {_facts(words, plan.told[-_MOST_NEAR:])}")
 
 
@@ -55,7 +55,7 @@ def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Res
     if own is False or own is None:
         return sentences(sentence(words, result), _facts(words, told), *taken)
     mended = [entry for entry in told if entry.has_failed and work.is_mended(entry)]
-    is_retold = mended and len(mended) == sum(entry.has_failed for entry in told)
+    is_retold = mended and told[-1] in mended and len(mended) == sum(entry.has_failed for entry in told)
     return sentences(
         own,
         _facts(words, told),
@@ -80,11 +80,11 @@ def about_itself(
     kinds = [_HOLDINGS[source] for source in sources if source in _HOLDINGS] + ["my measurements"] * has_signals
     if not kinds:
         return "I answer questions about what I did and saw, but I have recorded nothing yet."
-    doings = joined(sorted({gerund(verb_of(sense)) for sense in senses.values()}), 8)
+    doings = joined(sorted({gerund(verb_of(sense)) for sense in senses.values()})[:8])
     return sentences(
         f"I can tell you about {joined(kinds)}.",
         tasks and f"The tasks in my record are {joined([quoted([task[:80]]) for task in tasks], 6)}.",
-        doings and f"It shows me {doings}; what else I could do, it does not say.",
+        doings and f"My steps include {doings}. I know only what I have done, and not all that I could do.",
         examples and f"Try {quoted(examples)}",
     )
 
@@ -106,22 +106,25 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
             if result.value
             else "No."
             if getattr(query.source, "ids", None)
-            else "No, my record has nothing of that."
+            else "No, my record shows no such thing."
         )
     if measure == Duration() and result.evidence:
-        items = work.entries if plan.is_whole_work else None
-        since, until = (items[0].step, items[-1].step) if items else (result.evidence[0], result.evidence[-1])
+        ids = getattr(query.source, "ids", None)
+        steps = [
+            each.step for each in work.entries if not ids or (each.step.episode if is_of_tasks else each.step.id) in ids
+        ]
+        since, until = steps[0], steps[-1]
         ends = (
             moment(stamp, words.now).replace("at ", "").removeprefix("on ")
             for stamp in (start_of(since), end_of(until))
         )
         span = f"from {' to '.join(ends)}"
-        is_one = len(getattr(query.source, "ids", None) or "xx") == 1
+        is_one = len(ids or steps) == 1
         if is_one or not moment(start_of(since), words.now):
             return None
         whole = (end_of(until) - start_of(since)) / SECOND
         idle = f", which is {length_of_time(whole)} with the pauses" * (plan.is_whole_work and whole > result.value + 1)
-        many = counted(len(getattr(query.source, "ids", None) or work.entries), "task" if is_of_tasks else "step")
+        many = counted(len(ids or steps), "task" if is_of_tasks else "step")
         return f"{capital(length_of_time(result.value))} in all, for {many} {span}{idle}."
     if is_of_tasks:
         return None

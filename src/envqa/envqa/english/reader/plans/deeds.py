@@ -29,7 +29,7 @@ class Deeds(Planning):
     def _which(self) -> Plan | None:
         search = self._search
         if self._sketch.names_nothing:
-            return self._story()
+            return None if self._sketch.says("ones?") else self._story()
         found = self._deeds()
         if not found and self._sketch.places and self._is_any_of(("find",)):
             found = [entry for entry in search.without(verbs=True).steps if entry.meaning.effect is Effect.TAKE]

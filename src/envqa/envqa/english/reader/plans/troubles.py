@@ -58,7 +58,7 @@ class Troubles(Planning):
         if (found and not self._unshown(found)) or (found and self._sketch.names_nothing):
             return self._of(self._timed(found) or found, measure)
         return (
-            self._none_failed(measure, (entry for entry in self._work.entries if entry.has_failed or entry.step.reason))
+            self._none_failed(measure, (entry for entry in self._about(self._work.entries) if entry.step.reason))
             if self._is_known() and not found
             else self._unknown(self._failures)
         )

@@ -7,6 +7,7 @@ from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
 from envqa.english.reader.plans.troubles import Troubles
 from envqa.english.reader.search import Search
 from envqa.english.reader.work import Entry
+from envqa.english.render.phrasing import is_plural
 from envqa.query.measures import Every, Exists
 from envqa.query.queries import Select
 from envqa.query.senses import Effect
@@ -108,8 +109,13 @@ class Whether(Troubles):
             return self._unknown(done, lacking)
         if (timed := self._timed(done)) is None or not timed:
             return self._unknown(done, self._sketch.event * (timed is None))
+        tried = tried if is_of_task else [*tried, *self._search.leniently().steps]
         left = [e for e in (*tried, *self._troubles_near()) if e.has_failed and not self._work.is_mended(e)]
-        if left and (self._sketch.says(f"all|every\\w*|both|{FINISHED}") or (is_of_task and tried[-1] in left)):
+        is_plural_thing = any(map(is_plural, self._sketch.things)) and not self._sketch.says("any|some")
+        is_partial = is_plural_thing and not is_of_task and any(entry in tried for entry in left)
+        if left and (
+            is_partial or self._sketch.says(f"all|every\\w*|both|{FINISHED}") or (is_of_task and tried[-1] in left)
+        ):
             source = Steps(ids=frozenset(entry.step.id for entry in (*timed, *left)))
             return Plan(
                 query=Select(source, self._scope, Every(Steps(outcomes=DONE))), told=tuple(left), tells_all=True
@@ -143,7 +149,7 @@ class Whether(Troubles):
             return self._of(last, Exists()) if is_there and last[0].meaning.target else None
         if (told := search.reasons) and self._is_mishap() and not any(map(search.is_denied_in, told)):
             return self._of(told, Exists())
-        if search.tasks and self._sketch.things and not search.steps:
+        if (search.tasks and self._sketch.things and not search.steps) or any(e.has_failed for e in search.steps[:-1]):
             return self._did()
         last = [e for e in search.without(verbs=True).steps if not e.is_trip][-1:] if self._sketch.things else []
         if last and last[0].has_failed and last[0] in search.steps:
