@@ -83,7 +83,7 @@ def test_a_conversation_goes_on_from_the_readers_answer(memories):
 
 
 @pytest.mark.parametrize(("texts", "expected"), [
-    (("Did the robot damage anything?", "What did it do after that?"), "pick_up hammer"),
+    (("Did the robot get hold of any hammer?", "What did it do after that?"), "put hammer"),
     (("Did it get round to dusting the shelf?", "And the bench?"), "no"),
 ])  # fmt: skip
 def test_a_follow_up_in_the_third_person(memories, texts, expected):
