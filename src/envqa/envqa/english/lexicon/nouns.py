@@ -58,6 +58,7 @@ SYNONYMS = {
     "salt shaker": "salt",
     "scrub brush": "brush, toilet brush",
     "shelf": "bookshelf, bookcase, shelving",
+    "spatula": "turner",
     "side table": "end table, night stand, bedside table, night table",
     "soap bar": "bar of soap, bar soap",
     "soap bottle": "soap dispenser, liquid soap, hand soap, dish soap, lotion, lotion bottle, dispenser",
@@ -85,12 +86,12 @@ PARTS = {"sink": "sink basin", "bathtub": "bathtub basin"}
 SIMILAR = {
     "cup": "mug",
     "mug": "cup",
-    "glass": "cup, mug, glass bottle, vase",
-    "pot": "pan, kettle",
+    "glass": "cup, glass bottle, vase",
+    "pot": "kettle",
+    "saucepan": "pan",
     "pan": "pot",
     "pen": "pencil",
     "pencil": "pen",
-    "butter knife": "knife",
     "spoon": "ladle",
     "ladle": "spoon",
     "dish": "plate, bowl",
@@ -116,20 +117,16 @@ SIMILAR = {
     "water": "faucet",
     "sink": "faucet",
     "table": "desk, dresser, tv stand",
-    "desk": "side table, dining table, dresser",
-    "side table": "dresser, coffee table, dining table",
-    "coffee table": "side table, dining table, ottoman",
+    "side table": "dresser, coffee table",
+    "coffee table": "dining table, ottoman",
     "dining table": "side table",
-    "counter top": "dining table, side table, dresser",
+    "island": "dining table",
     "dresser": "side table, drawer",
     "cabinet": "drawer, dresser, side table",
-    "drawer": "cabinet",
     "stand": "side table, dresser",
-    "tv stand": "dresser, side table, coffee table",
+    "tv stand": "dresser, coffee table",
     "shelf": "cart, side table",
     "rack": "shelf, cart, side table",
-    "chair": "sofa",
-    "sofa": "arm chair",
     "seat": "arm chair, chair, sofa",
     "oven": "microwave, stove burner",
     "door": "fridge, microwave, cabinet, safe",
@@ -142,12 +139,12 @@ SIMILAR = {
     "bar": "soap bar",
     "carafe": "glass bottle",
     "flask": "glass bottle",
-    "bottle": "vase",
     "bowl": "cup, pot",
     "plate": "pan",
     "goblet": "cup",
     "bucket": "garbage can",
     "ledge": "shelf",
+    "shelving unit": "shelf, side table",
     "hook": "toilet paper hanger",
     "tissue": "tissue box, toilet paper, cloth",
     "bench": "shelf, side table",
@@ -156,6 +153,8 @@ SIMILAR = {
     "pepper shaker": "salt shaker",
     "basket": "garbage can",
     "tray": "plate",
+    "cleaner": "spray bottle, soap bottle",
+    "wineglass": "cup",
 }
 
 # "A slice of apple" and "the top of the table" are about the apple and the table.
@@ -180,6 +179,8 @@ CONTAINERS = word_set("""
     bathtub bathtubbasin bowl box cabinet cup drawer fridge garbagecan laundryhamper microwave mug pan pot safe sink
     sinkbasin toaster
 """)
+FITTINGS = word_set("shelf rack tray drawer")
+VESSELS = word_set("bowl box cup mug pan plate pot")  # which are carried with what is in them
 SURFACES = word_set("""
     table shelf counter desk floor bench tray rack stand bed sofa chair conveyor pallet cart plate roof pad platform
 """)

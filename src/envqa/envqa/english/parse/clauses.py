@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.nouns import PORTIONS
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.lexicon.words import (
     AUXILIARIES,
@@ -31,6 +32,7 @@ _ANY_VERB = word_set("touch touched touching handle handled handling use used us
 _LIGHT_ENDINGS = word_set("make made take took")
 _NOT_A_TAIL = word_set("to of for by that the a an your any anything something everything can")
 _PARTICLE_ONLY = word_set("up down back away out off over dirty")
+_NOT_A_DELIVERY = word_set("left right next from out off close closer closest nearest")
 _PASSIVE = word_set("get got were are been")
 CLAUSE_WORDS = _ANY_VERB | verb_forms("receive")
 
@@ -130,7 +132,7 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
         return
     if head in ("take", "make") and (named := _noun_of_a_verb(rest, lexicon)):
         yield from _verbs(named, lexicon)
-    if head == "take" and "to" in rest and not {"left", "right", "next", "from", "out", "off"} & set(rest):
+    if head == "take" and "to" in rest and _NOT_A_DELIVERY.isdisjoint(rest):
         yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
     if words == ("moving",):
         yield replace(lexicon.verbs.verb("go"), words="move", with_object=lexicon.verbs.verb(head)), rest
@@ -155,6 +157,8 @@ def _noun_of_a_verb(words: Words, lexicon: Lexicon) -> Words:
     """To take "a reading from the gauge" is to read the gauge."""
     words = words[bool(words) and words[0] in DETERMINERS :]
     verb = singular(words[0]) if words else ""
+    if verb in PORTIONS:  # to take a slice of bread is not to slice it
+        return ()
     if not lexicon.verbs.is_recorded((verb,)) or lexicon.nouns.is_recorded((verb,)) or verb in participles(verb):
         return ()
     return (verb, *words[1 + (words[1:2] == ("from",)) :]) if words[1:2] in ((), ("of",), ("from",), ("to",)) else ()

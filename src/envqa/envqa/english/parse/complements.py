@@ -137,6 +137,8 @@ def _with_object(event: Event, words: Words, lexicon: Lexicon) -> Event | None:
         return replace(event, links=(Link(Relation.TO, thing, "to"),)) if not thing.is_any else event
     if thing.is_any:
         return replace(event, aside=(*event.aside, *filter(None, [thing.aside])))
+    if family in ("turn on", "turn off") and thing.words == "water":  # which stands for the faucet
+        thing = replace(thing, literal=False)
     return replace(event, thing=thing)
 
 
@@ -162,6 +164,8 @@ def _with_link(event: Event, segment: _Segment, lexicon: Lexicon, *, is_last: bo
         return replace(event, aside=(*event.aside, segment.text)) if _may_set_aside(segment, lexicon) else None
     if not thing.known and words[0] not in DETERMINERS and relation is Relation.TO and segment.preposition[-1] != "to":
         return None  # "at dinner" and "on purpose" are not places
+    if thing.words == "sink" and segment.preposition == ("on",):  # its surround, unlike "in the sink"
+        thing = replace(thing, names=thing.names | lexicon.nouns.thing(("counter top",)).names)
     if thing == IT and relation is Relation.TO:
         thing = THERE
     return replace(event, links=(*event.links, Link(relation, thing, " ".join(segment.preposition))))

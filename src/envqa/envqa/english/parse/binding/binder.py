@@ -1,6 +1,6 @@
 """A whole request becomes a query."""
 
-from itertools import product
+from itertools import pairwise, product
 
 from msgspec.structs import replace
 
@@ -106,6 +106,9 @@ class _Binder:
 
     def _several(self, request: Request) -> Compare | Combine | InOrder:
         leaves, joint, events = self._leaves, request.joint, request.events
+        if joint is None and request.wanted == Exists():
+            base = leaves.base(request.scope)
+            events = (events[0], *(leaves.carried(event, earlier, base) for earlier, event in pairwise(events)))
         if joint == "then":
             base = leaves.base(request.scope)
             sources = [(event, leaves.source(event, base, exact=True, is_claim=True)) for event in events]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import household_names
+from envqa.english.lexicon.nouns import CONTAINERS, FITTINGS, VESSELS
 from envqa.english.lexicon.terms import Thing, Verb
 from envqa.english.parse.binding.signals import Run, SignalBinder, usual_position
 from envqa.english.parse.tree import Event, Link, Period, ScopePhrase
@@ -168,6 +169,7 @@ class Leaves:
         if self._is_just_a_place(event):
             return Steps(trips=False if outcomes == DONE else None, outcomes=outcomes)  # it can fail on the way there
         if not event.literal:
+            event = self._with_innermost_goal(event)
             links = tuple(replace(link, thing=self.widened(link.thing, base)) for link in event.links)
             event = replace(event, thing=event.thing and self.widened(event.thing, base), links=links)
         event = self._as_departure(event)
@@ -187,6 +189,39 @@ class Leaves:
             outcomes=outcomes,
             **roles,
         )
+
+    def _with_innermost_goal(self, event: Event) -> Event:
+        """A shelf "in the fridge" is part of the fridge, and what is "on the plate on the table" is on the plate."""
+        goals = [link for link in event.links if link.relation is Relation.TO]
+        if not (event.verb and event.verb.family == "put" and len(goals) > 1):
+            return event
+        first, second = goals[:2]
+        if first.thing.words in FITTINGS and second.thing.names & CONTAINERS:
+            unchecked = [first]
+        elif (
+            (first.thing.names or {first.thing.words}) & VESSELS
+            and second.words == "on"
+            and CONTAINERS.isdisjoint(second.thing.names)
+        ):
+            unchecked = goals[1:]
+        else:
+            return event
+        self.asides += [f"{link.words} the {link.thing.words}" for link in unchecked]
+        return replace(event, links=tuple(link for link in event.links if link not in unchecked))
+
+    def carried(self, event: Event, earlier: Event, base: Scope) -> Event:
+        """To put down "the bowl and the spoon" is to put down the bowl, if the spoon was put in it."""
+        load, vessel = event.thing, earlier.thing
+        verb, is_together = event.verb, event.links == earlier.links
+        if not (
+            is_together and load and vessel and verb and earlier.verb and verb.family == earlier.verb.family == "put"
+        ):
+            return event
+        into = Link(Relation.TO, vessel, "in")
+        loading = replace(event, verb=self.lexicon.verbs.verb("put"), links=(into,), literal=False)
+        loads, vessels = load.names | load.similar, vessel.names | vessel.similar
+        is_loaded = loads and vessels & VESSELS and self.latest(Steps(object=loads, to=vessels & VESSELS), base)
+        return loading if is_loaded else event
 
     def _linked(self, link: Link) -> frozenset[str]:
         self.words.links[names := self.names(link.thing)] = link.words
