@@ -105,7 +105,8 @@ def is_readable(sketch: Sketch, robots: int) -> bool:
     is_of_another = doer and doer[1] in sketch.unmarked and sketch.shape is Shape.DID
     is_of_records = re.search(rf"\d|\b(?:{_OF_RECORDS})\b", unmarked) or sketch.says(_OF_RUNS)
     is_of_a_time = not _TIMES.isdisjoint(sketch.unmarked) or (sketch.time and sketch.says("ever"))
-    is_left_out = is_negated or beyond or is_of_another or is_of_records or is_of_a_time
+    is_a_command = sketch.shape is Shape.DID and any(verb.split()[0] == sketch.words[0] for verb in sketch.verbs)
+    is_left_out = is_a_command or is_negated or beyond or is_of_another or is_of_records or is_of_a_time
     return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and robots < 2 and not is_left_out
 
 

@@ -42,7 +42,8 @@ def questions_in(text: str) -> list[str]:
     """Its questions. A sentence that asks nothing stays with its neighbour, which it may explain."""
     parts, is_asked = list[str](), False
     for piece in filter(None, _JOINT.split(" ".join(text.split()))):
-        asks = piece.endswith("?") or bool(_OPENS.match(piece))
+        goes_on = is_asked and parts[-1].endswith(".")  # "Did you open it. Take the egg out?"
+        asks = (piece.endswith("?") and not goes_on) or bool(_OPENS.match(piece))
         if not parts or (asks and is_asked):
             parts.append(piece)
         else:
