@@ -47,6 +47,15 @@ _DOER = re.compile(
 )
 _OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
 _RANKS = (Shape.LONGEST, Shape.SHORTEST)
+_OF_LENGTHS = r"long\w*|time|times?-\w+|quick\w*|fast\w*|slow\w*|short\w*|brief\w*|duration|took|takes?|speed\w*"
+_RANKING = r"most|more|less|fewer|further|furthest|farthest|busiest|commonest|rank\w*|top \w+|versus|vs"
+_GROUPING = (
+    r"each|breakdown|break down|broken down|split|ratio|fraction|proportion|(?:success|failure|hit) rate"
+    r"|out of \w+ \w+s|by (?:day|hour|week|task|place|room|ward|action|type)|(?:which|what) (?:day|days|hour|week|weekday)"
+    r"|but|\w+days|weekends?"
+)
+_SUMMING = r"spen[dt]|total|altogether|overall|break down|by \w+"
+_OF_ALL = (Shape.TROUBLE, Shape.WHY, Shape.WHY_NOT, Shape.HIGHEST, Shape.LOWEST)
 _HARMLESS = {
     **{shape: {"than", "least", "compared"} for shape in _RANKS},
     Shape.WHY_NOT: {"only", "never", "again"},
@@ -106,7 +115,19 @@ def is_readable(sketch: Sketch, robots: int) -> bool:
     is_of_records = re.search(rf"\d|\b(?:{_OF_RECORDS})\b", unmarked) or sketch.says(_OF_RUNS)
     is_of_a_time = not _TIMES.isdisjoint(sketch.unmarked) or (sketch.time and sketch.says("ever"))
     is_a_command = sketch.shape is Shape.DID and any(verb.split()[0] == sketch.words[0] for verb in sketch.verbs)
-    is_left_out = is_a_command or is_negated or beyond or is_of_another or is_of_records or is_of_a_time
+    is_of_length = sketch.says(_OF_LENGTHS)
+    is_misranked = not is_of_length if sketch.shape in _RANKS else sketch.says(_RANKING) and sketch.shape not in _OF_ALL
+    is_grouped = sketch.shape not in (Shape.HOW_LONG_EACH, Shape.SUCCESS, *_RANKS) and sketch.says(_GROUPING)
+    is_left_out = (
+        is_misranked
+        or is_grouped
+        or is_a_command
+        or is_negated
+        or beyond
+        or is_of_another
+        or is_of_records
+        or is_of_a_time
+    )
     return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and robots < 2 and not is_left_out
 
 
@@ -126,6 +147,8 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         is_of_all = _is_of_several(parsed) or (_is_of_a_task(parsed) and is_plain)
         if is_of_all and (free.answered.answer == "no" or "failed" in free.answered.sentence):
             return True  # a part of it was left undone
+    if is_clean and not result.cause and isinstance(parsed.reading.query, State) and not is_unrecorded(sketch):
+        return False  # the engine follows what each step undoes
     if is_clean and parts_of(parsed.reading.query)[0].scope.at:
         return False
     if is_unrecorded(sketch, besides=Shape.PARTICULAR):

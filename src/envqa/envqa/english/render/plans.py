@@ -44,6 +44,7 @@ _NEVER_RECORDED = {
 def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
     reason = _NEVER_RECORDED.get(sketch.shape, "I found nothing in my record that tells that.")
     reason = f'My record neither shows nor denies "{plan.lacking}".' if plan.lacking else reason
+    reason = "I am not sure what you are asking." if plan.is_a_guess else reason
     return sentences(reason, plan.told and f"What I know: {_facts(words, plan.told[-_MOST_NEAR:])}")
 
 

@@ -31,6 +31,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     lacking: str = ""  # the words that the record can neither show nor deny
     taken: dict[str, list[str]] = {}
     is_whole_work: bool = False
+    is_a_guess: bool = False  # at what was asked
 
 
 class Planning:
