@@ -51,8 +51,8 @@ _OF_LENGTHS = r"long\w*|time|times?-\w+|quick\w*|fast\w*|slow\w*|short\w*|brief\
 _RANKING = r"most|more|less|fewer|further|furthest|farthest|busiest|commonest|rank\w*|top \w+|versus|vs"
 _GROUPING = (
     r"each|breakdown|break down|broken down|split|ratio|fraction|proportion|(?:success|failure|hit) rate"
-    r"|out of \w+ \w+s|by (?:day|hour|week|task|place|room|ward|action|type)|(?:which|what) (?:day|days|hour|week|weekday)"
-    r"|but|\w+days|weekends?"
+    r"|out of \w+ \w+s|by (?:day|hour|week|task|place|room|ward|action|type)"
+    r"|(?:which|what) (?:day|days|hour|week|weekday)|but|\w+days|weekends?"
 )
 _SUMMING = r"spen[dt]|total|altogether|overall|break down|by \w+"
 _OF_ALL = (Shape.TROUBLE, Shape.WHY, Shape.WHY_NOT, Shape.HIGHEST, Shape.LOWEST)
@@ -118,6 +118,8 @@ def is_readable(sketch: Sketch, robots: int) -> bool:
     is_of_length = sketch.says(_OF_LENGTHS)
     is_misranked = not is_of_length if sketch.shape in _RANKS else sketch.says(_RANKING) and sketch.shape not in _OF_ALL
     is_grouped = sketch.shape not in (Shape.HOW_LONG_EACH, Shape.SUCCESS, *_RANKS) and sketch.says(_GROUPING)
+    is_grouped |= sketch.shape in (Shape.HOW_LONG_EACH, *_RANKS) and not sketch.names_nothing and sketch.says(_SUMMING)
+    is_grouped |= sketch.shape is Shape.HOW_LONG_EACH and bool(sketch.places)
     is_left_out = (
         is_misranked
         or is_grouped
