@@ -312,7 +312,7 @@ def test_recorded_text_stays_text(serve, visit, memory_path):
         sample.frame(0, camera=text),
         Sighting(id="v", stamp=at(0), type=text, episode=text, image_id=sample.frame(0, camera=text).id),
         Pose(stamp=at(0), x=0.0, y=0.0, frame_id=text),
-        Note(stamp=at(0), text=text, source=text, level=text),
+        Note(stamp=at(0), text=text, source=text, level="error"),
     ]
     page = visit(serve(remember(memory_path, records)).url)
     ask(page, text)

@@ -32,6 +32,7 @@ _BEYOND = (
     r"|(?:every|each) (?:day|week|hour|morning|time)"
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
     r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead"
+    r"|(?:just|right|immediately|directly) (?:before|after)"
     r"|(?:start|end|beginning) of (?!the (?:day|task)|your)|(?:drain|discharge|charge) rate"
 )
 _NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
@@ -164,7 +165,12 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         return False  # what was once put somewhere need not be there now
     if sketch.shape is Shape.HOW_MANY and result.value == 0 and (sketch.places or sketch.things):
         return is_answered or not _has_recorded_names(parsed) or bool(sketch.places and free.answered.evidence)
-    if sketch.shape is Shape.HOW_MANY and is_clean and not result.cause and _has_recorded_names(parsed):
+    if (
+        sketch.shape is Shape.HOW_MANY
+        and is_clean
+        and not result.cause
+        and (_has_recorded_names(parsed) or not (sketch.things or free.answered.evidence))
+    ):
         names = (name for step in result.steps for name in step.args[:1])
         return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
     if result.cause:
@@ -192,7 +198,7 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         has_found
         and not _is_positive(parsed)
         and sketch.shape in (Shape.TROUBLE, Shape.STORY)
-        and not sketch.says("just|right|fail\\w*")
+        and not sketch.says("errors?|fail\\w*")
     ):
         return is_plain or bool(sketch.event) or (sketch.shape is Shape.TROUBLE and sketch.names_nothing)
     if (
@@ -210,6 +216,8 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         is_denial = is_answered and free.answered.answer in ("no", "nothing")
         if is_answered:
             return not (is_denial and is_clean and (_has_recorded_names(parsed) or sketch.time or result.related))
+        if is_clean and sketch.shape is Shape.DID and not (free.answered.evidence or sketch.details or sketch.things):
+            return False
         return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
     if not is_clean:
         has_set_aside = bool(parsed.reading.asides or parsed.reading.strange)
@@ -221,7 +229,7 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
             Shape.HOW_MANY,
         )
     if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
-        return is_plain
+        return is_plain and not (sketch.shape is Shape.HOW and len(result.rows) > 1)
     return (
         is_answered
         and is_plain

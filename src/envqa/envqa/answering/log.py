@@ -38,9 +38,10 @@ from envqa.english.render.wording import Wording
 from envqa.query.base import QueryError
 from envqa.query.codec import as_json
 from envqa.query.measures import Records
-from envqa.query.queries import PerRobot, Query, Summary, Verify, of_robots, parts_of
+from envqa.query.queries import PerRobot, Query, Summary, Verify, of_robots, parts_of, sources_of
 from envqa.query.results import Result
 from envqa.query.scope import Scope
+from envqa.query.sources import Sightings
 from envqa.records.answers import Answer, Evidence, Question, Status
 from envqa.records.names import UNNAMED
 from envqa.records.stamps import SECOND, has_date, to_datetime
@@ -71,9 +72,16 @@ class LogAnswerer(QueryAnswerer):
                 return self._by_grammar(turn, timeline)
             except NotUnderstoodError as error:
                 return turn.but(answer=self.refusal(turn.question, timeline, error))
-        if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS:
+        if 1 < len(parts := questions_in(turn.question.text)) <= MOST_PARTS and not self._is_of_sight(turn, timeline):
             return self._each(turn, parts, timeline)
         return self._one(turn, timeline)
+
+    def _is_of_sight(self, turn: Turn, timeline: Timeline) -> bool:
+        """ "When did you see it, and where were you?" is one question to a camera."""
+        with suppress(NotUnderstoodError):
+            reading = self.read(turn, timeline)[0].reading
+            return reading is not None and any(isinstance(each, Sightings) for each in sources_of(reading.query))
+        return False
 
     def _one(self, turn: Turn, timeline: Timeline, earlier: Sketch | None = None) -> Turn:
         """`earlier` is the question that came in the same breath."""

@@ -1,6 +1,7 @@
 """The recorder's subscriptions, which follow the ROS graph."""
 
 import heapq
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
@@ -101,7 +102,8 @@ class Subscriptions:
             return
         publishers = self._node.get_publishers_info_by_topic(name)
         offered = sorted({publisher.topic_type for publisher in publishers})
-        readable = [kind for kind in offered if self._listener.reads(name, kind)]
+        size = sys.maxsize if own else 0  # a wrong type on one of these is a mistake, and not a small signal
+        readable = [kind for kind in offered if self._listener.reads(name, kind, size)]
         if not (readable or own):
             return
         kind = own.type if own and (own.type in readable or not readable) else readable[0]

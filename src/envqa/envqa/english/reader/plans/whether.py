@@ -83,8 +83,8 @@ class Whether(Troubles):
             return self._unknown(elsewhere, sketch.places[0])
         others = search.without(things=True, places=True).steps if verbs and sketch.things else []
         names = [entry.meaning.subject for entry in others if entry.meaning.subject]
-        is_plainly_another = all(self._is_another(name, thing) for name in names for thing in sketch.things) or all(
-            map(search.is_a_rival, names)
+        is_plainly_another = all(
+            search.is_a_rival(name) or all(self._is_another(name, thing) for thing in sketch.things) for name in names
         )
         if names and not is_plainly_another:  # the same deed was done to something that may be this
             return self._unknown(others)
