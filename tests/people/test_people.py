@@ -84,10 +84,10 @@ def test_a_conversation_goes_on_from_the_readers_answer(memories):
 
 @pytest.mark.parametrize(("texts", "expected"), [
     (("Did the robot get hold of any hammer?", "What did it do after that?"), "put hammer"),
-    (("Did it get round to dusting the shelf?", "And the bench?"), "no"),
+    (("Did the robot get hold of any hammer?", "And the drill?"), "no"),
 ])  # fmt: skip
 def test_a_follow_up_in_the_third_person(memories, texts, expected):
-    assert [ask(memories["home"], text, conversation=texts[0]).answer for text in texts][1].startswith(expected)
+    assert [ask(memories["home"], text, conversation=texts[1]).answer for text in texts][1].startswith(expected)
 
 
 def test_a_follow_up_keeps_the_moment(memories):

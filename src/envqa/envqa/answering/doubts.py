@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from envqa.answering.base import Turn
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import TIME_WORDS, word_set
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.sketching import unframed
-from envqa.english.render.phrasing import is_plural
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
@@ -32,7 +32,7 @@ _BEYOND = (
     r"|(?:every|each) (?:day|week|hour|morning|time)"
     r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
     r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead"
-    r"|(?:just|right|immediately|directly) (?:before|after)"
+    r"|(?:try|tried|attempt\w*) to|(?:just|right|immediately|directly) (?:before|after)"
     r"|(?:start|end|beginning) of (?!the (?:day|task)|your)|(?:drain|discharge|charge) rate"
 )
 _NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
@@ -146,6 +146,8 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
     is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
     if sketch.shape is Shape.HELP:
         return True
+    if is_clean and not sketch.is_sure:
+        return False
     if is_answered and sketch.shape in (Shape.DID, Shape.STATE, Shape.SUCCESS) and _is_positive(parsed):
         is_of_all = _is_of_several(parsed) or (_is_of_a_task(parsed) and is_plain)
         if is_of_all and (free.answered.answer == "no" or "failed" in free.answered.sentence):
@@ -188,7 +190,9 @@ def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
         and result.missing
         and result.missing != getattr(parsed.reading.query, "source", result.missing)
     ):
-        return bool(sketch.event) and free.answered.answer != "no"  # it is only the other event that was not found
+        # It is only the other event that was not found.
+        is_named = all(event.thing and event.thing.known for event in parsed.request.scope.anchors)
+        return bool(sketch.event) and free.answered.answer != "no" and (is_answered or not is_named)
     if is_answered and sketch.shape is Shape.SUCCESS and is_plain and sketch.names_nothing:
         return True
     if is_answered and sketch.shape in _RANKS and getattr(parsed.reading.query, "measure", None) == Count():

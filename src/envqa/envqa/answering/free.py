@@ -37,7 +37,6 @@ from envqa.records.timeline import Span
 from envqa.records.types import TaskRun
 
 _MOST_CONFIDENCE = 0.9
-_SURE_TO_ANSWER = 0.9  # of the shape. Below this, two answers in five were wrong on new questions
 _LIKE_A_SIGNAL, _LIKE_A_WORD, _CLEAR_LEAD = 0.5, 0.4, 0.05  # cosines
 _PLAIN = {
     Shape.VALUE: "what is",
@@ -100,8 +99,7 @@ class FreeAnswerer:
             return self._help()
         if not sketch.things and context.thing and sketch.says("it|them|they|that|those|these"):
             sketch = structs.replace(sketch, things=tuple(sorted(context.thing.names))[:10] or (context.thing.words,))
-        is_sure = sketch.odds[sketch.shape] >= _SURE_TO_ANSWER or sketch.shape in UNRECORDED
-        turn = (self._in_plain_words(sketch) if is_sure else None) or self._from_steps(sketch, is_sure=is_sure)
+        turn = (self._in_plain_words(sketch) if sketch.is_sure else None) or self._from_steps(sketch)
         answer, odds = turn.answered, sketch.odds[sketch.shape]
         is_unsure = answer.status is not Status.ANSWERED and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
         return turn.but(
@@ -156,7 +154,7 @@ class FreeAnswerer:
         time = "" if _VAGUE.fullmatch(sketch.time) else sketch.time
         return self._by_grammar(" ".join(filter(None, (_PLAIN[sketch.shape], name, time, sketch.event))))
 
-    def _from_steps(self, sketch: Sketch, *, is_sure: bool) -> Turn:
+    def _from_steps(self, sketch: Sketch) -> Turn:
         scope, periods = self._scope(sketch)
         work, taken = self._work(scope), ""
         if not (scope.since or scope.until) and (work.is_too_much or sketch.names_nothing):
@@ -169,7 +167,7 @@ class FreeAnswerer:
             plan = Planner(sketch, work, self._lexicon, scope).plan()
         else:
             plan = Plan(query=Select(Steps(), scope))
-        if not is_sure:
+        if not sketch.is_sure:
             plan = Plan(told=plan.told, is_a_guess=True)
         reading = Reading(plan.query or Select(Steps(), scope), periods=periods)
         words = Wording(reading, self._lexicon.verbs.senses, self._engine.now, scope)

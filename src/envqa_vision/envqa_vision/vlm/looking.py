@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from PIL import Image
 
-from envqa.english.render.phrasing import is_plural
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.ithor.names import with_article
 from envqa.records import Frame, InputError
 from envqa.records.timeline import FrameVectors, Span, Timeline

@@ -124,3 +124,7 @@ class NounLexicon:
     @staticmethod
     def _named(table: dict[str, set[str]], keys: Iterable[str]) -> set[str]:
         return {name for key in keys for name in table.get(key, ())}
+
+
+def is_plural(name: str) -> bool:
+    return singular(bare(name)) != bare(name)

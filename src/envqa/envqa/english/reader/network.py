@@ -114,7 +114,8 @@ class Network:
     def _normal(self, name: str, x: Array) -> Array:
         centred = x - x.mean(-1, keepdims=True)
         spread: Array = np.sqrt((centred * centred).mean(-1, keepdims=True) + 1e-12)
-        return centred / spread * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        normal: Array = centred / spread * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        return normal
 
 
 def paired(asked: Array, recorded: Array) -> Array:

@@ -130,7 +130,7 @@ class Search:
 
     def is_head(self, name: str) -> bool:
         """Whether it is an asked thing itself, and not just called after one, as the cat food is."""
-        asked = {stem(words[-1]) for thing in self._asked[1] if (words := self.matcher.words(thing))}
+        asked = {stem(own[-1]) for thing in self._asked[1] if (own := self.matcher.words(thing))}
         words = [stem(word) for word in self.matcher.words(name) if not word.isdecimal()]
         is_a_part = bool(words) and not asked.isdisjoint(words[:-1]) and words[-1] not in asked
         return _best(self._things, [name]) >= SURE and not (is_a_part and _best(self._things, [name]) < 0.75)

@@ -51,6 +51,7 @@ SHAPES = tuple(Shape)
 UNRECORDED = frozenset(SHAPES[SHAPES.index(Shape.CAN) :])
 ROLES = ("", "verb", "thing", "place", "detail", "time", "event")
 MOST_WORDS = 60
+_SURE = 0.9
 PARTICLES = frozenset({"up", "down", "in", "out", "on", "off", "away", "back", "over", "together", "around"})
 FUNCTION_WORDS = (
     DETERMINERS
@@ -79,6 +80,11 @@ class Sketch(Struct, frozen=True, kw_only=True):
     @property
     def names_nothing(self) -> bool:
         return not (self.verbs or self.things or self.places)
+
+    @property
+    def is_sure(self) -> bool:
+        """Enough to answer. Less sure than this, two answers in five were wrong on new questions."""
+        return self.odds[self.shape] >= _SURE or self.shape in UNRECORDED
 
     def after(self, earlier: "Sketch", told_of: Thing | None) -> "Sketch":
         """ "…and where did you put them?" is about the things of the question before, or of its answer."""

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from envqa.english.lexicon.words import word_set
 from envqa.english.reader.network import network
-from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Sketch, words_in
+from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Shape, Sketch, words_in
 
 MOST_PARTS = 3
 _FOREIGN = 1.7  # pieces to a word: the model knows English words whole
@@ -17,6 +17,7 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 _OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
+_EACH = word_set("each every per individual individually separately")
 _FILLERS = word_set("yourself well actually really successfully halfway half way yet afterwards also ever")
 _ANYTHING = re.compile(r"(bit|part|one|thing|item|step|job|task|chore)s?")
 _ANYWHERE = re.compile(r"((right|proper|correct|usual) )?places?|house|home")
@@ -62,6 +63,10 @@ def sketch_of(text: str) -> Sketch | None:
     shapes, roles = network().read(words)
     if len(roles) < len(words):
         return None
+    # Which of these two is meant is plain from one word, so the model's doubt between them counts for nothing.
+    whole, each = SHAPES.index(Shape.HOW_LONG), SHAPES.index(Shape.HOW_LONG_EACH)
+    if shapes[each] < 0.9 and _EACH.isdisjoint(words):
+        shapes[whole], shapes[each] = shapes[whole] + shapes[each], 0
     found: dict[str, list[str]] = {role: [] for role in ROLES}
     marked = (
         (word, ROLES[odds.argmax()] if word not in "?,.!" else "") for word, odds in zip(words, roles, strict=True)

@@ -1,9 +1,10 @@
 """Why there is no answer, in English."""
 
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.render.gaps import blank_sentence
 from envqa.english.render.incidents import unwatched
-from envqa.english.render.phrasing import is_plural, joined, quoted, verb_of
+from envqa.english.render.phrasing import joined, quoted, verb_of
 from envqa.english.render.readings import either
 from envqa.english.render.wording import Wording, outcomes_of, sentences
 from envqa.query.queries import LOOKS, Aspect, Query, State, sources_of

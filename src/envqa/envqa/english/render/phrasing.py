@@ -8,7 +8,7 @@ from functools import lru_cache
 from envqa.english.lexicon.noun_lexicon import bare, name_words
 from envqa.english.lexicon.nouns import CONTAINERS, SURFACES
 from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
-from envqa.english.lexicon.words import gerund, past, phrases, singular
+from envqa.english.lexicon.words import gerund, past, phrases
 from envqa.ithor.names import object_type
 from envqa.ithor.room_state import LIQUIDS
 from envqa.query.results import HAND, WholeRun
@@ -185,10 +185,6 @@ def position(pose: Pose) -> str:
 
 def quoted(names: Iterable[str]) -> str:
     return joined([f'"{name}"' for name in names])
-
-
-def is_plural(name: str) -> bool:
-    return singular(bare(name)) != bare(name)
 
 
 def moment(stamp: int, now: int) -> str:

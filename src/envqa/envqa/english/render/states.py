@@ -1,6 +1,7 @@
 """How the world stood, in English."""
 
-from envqa.english.render.phrasing import at_place, capital, is_plural, joined, moment, position, the
+from envqa.english.lexicon.noun_lexicon import is_plural
+from envqa.english.render.phrasing import at_place, capital, joined, moment, position, the
 from envqa.english.render.wording import Wording, sentences, state_words
 from envqa.query.queries import Aspect, State
 from envqa.query.results import Result

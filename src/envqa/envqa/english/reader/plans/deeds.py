@@ -1,11 +1,11 @@
 """Which, where, when, how long, how many, how and why."""
 
 from envqa.english.lexicon.lexicon import stem
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import singular
 from envqa.english.reader.plans.base import FINISHED, Plan, Planning
 from envqa.english.reader.shapes import Shape
 from envqa.english.reader.work import Entry, chunks
-from envqa.english.render.phrasing import is_plural
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Measure, Records, Values
 from envqa.query.queries import Pick, Select, Summary

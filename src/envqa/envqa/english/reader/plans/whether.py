@@ -1,13 +1,13 @@
 """Whether something was done, or is so."""
 
 from envqa.english.lexicon.lexicon import stem
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import word_set
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
 from envqa.english.reader.plans.troubles import Troubles
 from envqa.english.reader.search import Search
 from envqa.english.reader.work import Entry
-from envqa.english.render.phrasing import is_plural
 from envqa.query.measures import Every, Exists
 from envqa.query.queries import Select
 from envqa.query.senses import Effect
@@ -63,7 +63,7 @@ class Whether(Troubles):
         is_deniable = (
             (is_own or (self._is_mishap() and not (sketch.things or sketch.says("any(?:one|body)|some(?:one|body)"))))
             and not tried
-            and not search.is_possible
+            and (not search.is_possible or self._is_told_apart())
         )
         return self._never() if is_deniable else None
 
@@ -86,12 +86,21 @@ class Whether(Troubles):
         is_plainly_another = all(
             search.is_a_rival(name) or all(self._is_another(name, thing) for thing in sketch.things) for name in names
         )
-        if names and not is_plainly_another:  # the same deed was done to something that may be this
+        if names and not (
+            is_plainly_another or self._is_told_apart()
+        ):  # the same deed was done to something that may be this
             return self._unknown(others)
         handled = search.without(verbs=True, places=True) if sketch.things else None
         is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
         is_vague = any(verb.replace(" ", "_") in LIGHT or not meanings.verbs().has(verb) for verb in verbs)
         return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+
+    def _is_told_apart(self) -> bool:
+        """The record has a red cup, so it would have called a blue one so."""
+        words = self._search.matcher.words
+        heads = {stem(word) for thing in self._sketch.things for word in words(thing)[1:][-1:]}
+        names = (name for entry in self._work.entries for name in entry.names if len(words(name)) > 1)
+        return any(stem(words(name)[-1]) in heads and self._search.is_a_rival(name) for name in names)
 
     def _is_another(self, name: str, thing: str) -> bool:
         """Both are known words, and they have none in common."""
