@@ -7,6 +7,7 @@ from envqa.english.lexicon.lexicon import Lexicon, stem
 from envqa.english.lexicon.spelling import corrected, is_english
 from envqa.english.lexicon.words import DETERMINERS, split_name
 from envqa.english.reader.meanings import POSSIBLE, SURE, things, verbs
+from envqa.english.reader.shapes import FUNCTION_WORDS
 
 DESCRIBED = 0.85  # the same words, but for a description on one side
 _A_PART = 0.7  # "blood" of the blood samples, but also "cat" of the cat food
@@ -44,7 +45,7 @@ class Matcher:
 
     def may_be_misspelt(self, word: str) -> bool:
         """A slip may give another word: "brake", "googles"."""
-        if stem(word) in self._stems or things().has(word) or verbs().has(word):
+        if word in FUNCTION_WORDS or stem(word) in self._stems or things().has(word) or verbs().has(word):
             return False
         return not self.is_spelled_out(word) or any(SequenceMatcher(a=word, b=b).ratio() > 0.7 for b in self._known)
 

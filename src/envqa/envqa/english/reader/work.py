@@ -74,6 +74,7 @@ class Work:
     def __init__(self, timeline: Timeline, span: Span, senses: Senses) -> None:
         steps = list(timeline.steps(StepFilter(span=span, top_level=True), newest_first=True, limit=MOST_STEPS + 1))
         episodes = {name: timeline.episode(name) for name in {step.episode for step in steps} if name}
+        self.has_children = timeline.has_steps(StepFilter(span=span, top_level=False))
         self.entries: list[Entry] = []
         rooms: dict[int, str] = {}
         for step in reversed(steps):

@@ -113,6 +113,8 @@ def deed(step: Step, senses: Senses) -> str:
         return " ".join(filter(None, (verb, thing, "to recover")))
     if thing and not (meaning.target or sense.implied) and verb in PREPOSITIONS_OF_VERBS:
         return f"{verb} {PREPOSITIONS_OF_VERBS[verb]} {thing}"
+    if meaning.source and meaning.target and meaning.effect is Effect.NONE and sense.verb in _LEADS_TO:
+        return f"{verb} {thing} ({bare(meaning.source)}, {bare(meaning.target)})"  # nothing says which is which
     source = meaning.source and f"{'out of' if sense.relation is Relation.FROM else 'from'} {the(meaning.source)}"
     return " ".join(filter(None, (verb, thing, source, meaning.target and _target(meaning))))
 

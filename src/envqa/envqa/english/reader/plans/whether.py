@@ -2,7 +2,7 @@
 
 from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
-from envqa.english.lexicon.words import word_set
+from envqa.english.lexicon.words import split_name, word_set
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
 from envqa.english.reader.plans.troubles import Troubles
@@ -65,6 +65,7 @@ class Whether(Troubles):
             and not tried
             and (not search.is_possible or self._is_told_apart())
         )
+        is_deniable &= not self._work.has_children or self._is_told_apart()  # a child step may have done it
         return self._never() if is_deniable else None
 
     def _never(self) -> Plan | None:
@@ -99,8 +100,9 @@ class Whether(Troubles):
         """The record has a red cup, so it would have called a blue one so."""
         words = self._search.matcher.words
         heads = {stem(word) for thing in self._sketch.things for word in words(thing)[1:][-1:]}
-        names = (name for entry in self._work.entries for name in entry.names if len(words(name)) > 1)
-        return any(stem(words(name)[-1]) in heads and self._search.is_a_rival(name) for name in names)
+        names = (name for name in self._lexicon.names if heads and len(split_name(name)) > 1)
+        alike = [name for name in names if stem(split_name(name)[-1]) in heads]
+        return bool(alike) and all(map(self._search.is_a_rival, alike))
 
     def _is_another(self, name: str, thing: str) -> bool:
         """Both are known words, and they have none in common."""
