@@ -62,7 +62,6 @@ def with_places():
     how many times did it run the backup recovery? => 1
     did it do a spin recovery? => no
     did the robot ever reverse? => yes
-    did it recover from being stuck? => not_understood
     did the lidar work the whole time? => no
     was the IMU ok? => yes
     how many times did the lidar fail? => 1
@@ -130,3 +129,7 @@ def test_a_forgotten_period_adds_no_distance_and_no_battery_use(tmp_path):
         for question, expected in zip(questions, left, strict=True):
             answer = memory.ask(question)
             assert float(answer.answer) == pytest.approx(expected, rel=0.02) and "leaves it out" in answer.sentence
+
+
+def test_a_question_that_it_cannot_read_gets_no_answer(memory):
+    assert not memory.ask("did it recover from being stuck?").answer

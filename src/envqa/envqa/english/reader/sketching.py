@@ -36,7 +36,9 @@ _OPENS = re.compile(
 
 def unframed(text: str) -> str:
     """ "Can you tell me when…" is not about what the robot can do."""
-    return _FRAME.sub("", " ".join(text.split()))
+    text = " ".join(text.split())
+    asked = _FRAME.sub("", text)
+    return asked if text.startswith(asked) else re.sub(r"(?i)^(?:if|whether) ", "did ", asked)
 
 
 def questions_in(text: str) -> list[str]:
