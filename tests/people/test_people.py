@@ -95,6 +95,18 @@ def test_a_follow_up_keeps_the_moment(memories):
     assert [ask(memories["ward"], text, conversation="b").answer for text in texts][1:] == ["insulin", "ward_5"]
 
 
+def test_what_the_latest_day_of_a_long_memory_lacks_is_not_denied(tmp_path):
+    rows = (
+        f"2026-03-0{1 + n // 600}T{n % 600 // 60:02}:{n % 60:02},deliver,{'towels' if n else 'wrench'}"
+        for n in range(1200)
+    )
+    (tmp_path / "long.csv").write_text("\n".join(("start,action,args", *rows)))
+    with envqa.Memory() as memory:
+        memory.import_files(tmp_path / "long.csv")
+        assert ask(memory, "Did you bring any tools?").status == "unknown"
+        assert ask(memory, "Did you bring any tools on 1 March?").answer == "yes"
+
+
 def test_the_reader_needs_no_torch():
     program = (
         "import sys, envqa; memory = envqa.Memory(); memory.import_files(sys.argv[1]);"

@@ -179,6 +179,8 @@ class FreeAnswerer:
             answer = Answer(status=Status.UNKNOWN, sentence=plans.unknown(words, sketch, plan), evidence=told)
             return self._turn.but(answer=answer)
         result = self._engine.run(plan.query)
+        if taken and not sketch.names_nothing and (result.is_denial or not result.rows):  # another day may have it
+            return self._turn.but(answer=Answer(status=Status.UNKNOWN, sentence=plans.NOT_ON_THE_LATEST_DAY))
         turn = self._worded(self._turn.but(reading=reading), result)
         answer = replace(
             turn.answered,

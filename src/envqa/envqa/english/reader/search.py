@@ -167,10 +167,12 @@ class Search:
         around = _best(
             self._places, (entry.room, *self._task_nouns(entry) * (not (self._is_putting and entry.meaning.target)))
         )
-        is_target = any(
-            _best(self._places or {}, [each.meaning.target]) >= SURE for each in self.work.entries if not each.is_trip
-        )
-        return max(_best(self._places, entry.names), around * (not (is_target and entry.meaning.target)))
+        return max(_best(self._places, entry.names), around * (not (self._is_a_target and entry.meaning.target)))
+
+    @cached_property
+    def _is_a_target(self) -> bool:
+        targets = {entry.meaning.target for entry in self.work.entries if not entry.is_trip}
+        return _best(self._places or {}, targets) >= SURE
 
     def _of_step(self, entry: Entry) -> float:
         """In the task "mop the floors", `mop kitchen` mops a floor."""

@@ -26,6 +26,10 @@ _HOLDINGS = {
     "log_lines": "what I logged",
     "frames": "what my camera showed",
 }
+NOT_ON_THE_LATEST_DAY = (
+    "My latest day does not show it, and my whole record is too long to search by meaning. "
+    "Name a day, or use the recorded name."
+)
 _NEVER_RECORDED = {
     Shape.CAN: "I know only what I have done, and not what I could do.",
     Shape.FUTURE: "I keep a record of the past, and have none of plans or of what is to come.",
