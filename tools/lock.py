@@ -3,8 +3,9 @@
 import json
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 
 def build_requirements(folder):

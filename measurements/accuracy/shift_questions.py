@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,8 +26,8 @@ from measurements.shifts import write
 from tests.shifts.judge import Case, Unknown, Verdict, YesNo, cases, judge
 
 SPLITS = {"development": ("warehouse",), "held_out": ("field", "hospital")}
-THAT_EVENING = datetime(2026, 3, 2, 22, tzinfo=UTC)
-NEXT_MORNING = datetime(2026, 3, 3, 8, tzinfo=UTC)
+THAT_EVENING = datetime(2026, 3, 2, 22, tzinfo=timezone.utc)
+NEXT_MORNING = datetime(2026, 3, 3, 8, tzinfo=timezone.utc)
 
 
 def generated(name: str) -> Path:

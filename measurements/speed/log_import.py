@@ -8,14 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from envqa.store import Store
 
 
 def rows(count):
-    chance, start = random.Random(0), datetime(2026, 1, 1, tzinfo=UTC)
+    chance, start = random.Random(0), datetime(2026, 1, 1, tzinfo=timezone.utc)
     for number in range(count):
         start += timedelta(seconds=chance.randint(5, 40))
         yield {

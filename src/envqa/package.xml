@@ -23,6 +23,7 @@
   <exec_depend>python3-protobuf</exec_depend>
   <exec_depend>python3-requests</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-typing-extensions</exec_depend>
   <exec_depend>python3-urllib3</exec_depend>
   <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-werkzeug</exec_depend>

@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 from dataclasses import fields
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -48,7 +48,7 @@ def test_it_imports_asks_and_reads(name, tmp_path):
             episodes=1, steps=1, frames=2, skipped=()
         )
         answer = memory.ask(
-            "Did you pick up the mug today?", now=datetime.fromtimestamp(T / 1e9 + 1, UTC), conversation="c"
+            "Did you pick up the mug today?", now=datetime.fromtimestamp(T / 1e9 + 1, timezone.utc), conversation="c"
         )
         assert (answer.answer, answer.answerer) == ("yes", "log")
         assert memory.history().frame(answer.evidence[0].image_id).jpeg.startswith(b"\xff\xd8")

@@ -1,13 +1,13 @@
 """The questions about the shifts, and whether an answer fits one. README.md gives the rules."""
 
 import re
-from datetime import UTC, datetime
-from enum import StrEnum
+from datetime import datetime, timezone
 from pathlib import Path
 
 import msgspec
 
 from envqa import Answer, Status
+from envqa.records.enums import StrEnum
 
 FOLDER = Path(__file__).parent
 FILES = {"warehouse": "warehouse.jsonl", "field": "field_held_out.jsonl", "hospital": "hospital_held_out.jsonl"}
@@ -83,7 +83,10 @@ def _fits(expect: Expectation, short: str, sentence: str) -> bool:
                 time = datetime.fromisoformat(short)
             except ValueError:
                 return False
-            return abs((time.replace(tzinfo=time.tzinfo or UTC) - expect.value).total_seconds()) <= expect.tolerance
+            return (
+                abs((time.replace(tzinfo=time.tzinfo or timezone.utc) - expect.value).total_seconds())
+                <= expect.tolerance
+            )
         case Words() if short.lower() not in DENIALS:
             text = f"{short} | {sentence}"
             found = all(any(_mentions(text, word) for word in group) for group in expect.groups)

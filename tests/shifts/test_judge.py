@@ -1,13 +1,13 @@
 """The judge of the questions about shifts, on made-up answers."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import pytest
 
 from envqa import Answer, Status
 from tests.shifts.judge import FILES, Number, Time, Unknown, Verdict, Words, YesNo, cases, judge
 
-NOON = Time(datetime(2026, 3, 2, 12, tzinfo=UTC), 3)
+NOON = Time(datetime(2026, 3, 2, 12, tzinfo=timezone.utc), 3)
 PLACE = Words([["bay 3", "yard"]], without=["office"])
 
 

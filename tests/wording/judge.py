@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from enum import StrEnum
 from typing import Any
 
 from envqa.records import InputError
 from envqa.records.answers import Answer, Status
+from envqa.records.enums import StrEnum
 from envqa.records.stamps import SECOND, from_iso
 
 MAX_WORDS = 120  # of a summary or a reason

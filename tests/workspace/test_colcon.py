@@ -3,12 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 import venv
 from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+import tomllib
 
 from envqa.nodes.client import Client
 from envqa.records.answers import Question, Status

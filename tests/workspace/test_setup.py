@@ -2,8 +2,9 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 import envqa
 from envqa.extensions import PROVIDERS

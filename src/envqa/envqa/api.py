@@ -5,8 +5,10 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 from weakref import WeakSet
+
+from typing_extensions import Self
 
 from envqa import store
 from envqa.answering.history import History

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
+
+from typing_extensions import Self
 
 from envqa.answering.loading import ModelSettings
 from envqa.ithor.actions import Action

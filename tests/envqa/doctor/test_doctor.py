@@ -5,12 +5,12 @@ import signal
 import subprocess
 import sys
 import time
-import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import safetensors.numpy
+import tomllib
 import yaml
 from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import Log

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from itertools import chain, groupby
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from envqa.engine.context import Context
 from envqa.engine.selection import AnySelection, Selection

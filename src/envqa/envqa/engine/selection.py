@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import datetime, timedelta
 from itertools import groupby, islice
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
+
+from typing_extensions import Self
 
 from envqa.engine.context import Context
 from envqa.engine.windows import Window

@@ -1,6 +1,6 @@
 """The actions of the two papers, as steps spell them."""
 
-from enum import StrEnum
+from envqa.records.enums import StrEnum
 
 
 class Action(StrEnum):

@@ -1,7 +1,7 @@
 """A blocking client of the running system, for programs that have no node of their own."""
 
 import os
-from typing import Any, Self
+from typing import Any
 
 import rclpy
 from envqa_interfaces import srv
@@ -9,6 +9,7 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
+from typing_extensions import Self
 
 from envqa.nodes import ask_messages
 from envqa.query.queries import Query

@@ -4,10 +4,11 @@ import socket
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from envqa_interfaces import srv
+from typing_extensions import Self
 
 from envqa.nodes import ask_messages
 from envqa.nodes.client import START_UP_SECONDS, Client

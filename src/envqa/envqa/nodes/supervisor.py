@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
-from typing import IO, Any, Self
+from typing import IO, Any
+
+from typing_extensions import Self
 
 from envqa import extensions
 

@@ -1,10 +1,12 @@
 """What every part of a query is made of."""
 
 import re
-from enum import StrEnum, auto
+from enum import auto
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from envqa.records.enums import StrEnum
 
 Name = Annotated[str, Meta(pattern=r"\S")]
 Names = Annotated[frozenset[Name], Meta(min_length=1, description="Any of these, as they were recorded")]

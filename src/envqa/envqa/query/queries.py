@@ -1,6 +1,6 @@
 """Queries. Each refuses parts that do not go together, so whatever can be built can be run."""
 
-from enum import StrEnum, auto
+from enum import auto
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
@@ -10,6 +10,7 @@ from envqa.query.base import Field, Names, Node, Positive, Tagged, require
 from envqa.query.measures import Measure, Records, Shape, Values, require_field
 from envqa.query.scope import EVERYTHING, Scope
 from envqa.query.sources import Incidents, Runs, Source, Steps, Tasks
+from envqa.records.enums import StrEnum
 
 MOST_ROWS = 1000
 _PICKED_BY = {"attempts": Field.OUTCOME, "highest": Field.VALUE, "lowest": Field.VALUE}

@@ -1,13 +1,14 @@
 """Results: rows with typed columns, the records that show them, and what the memory lacks."""
 
 from collections.abc import Sequence
-from enum import StrEnum, auto
+from enum import auto
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from envqa.query.sources import IncidentKind, Source
 from envqa.records import Note, Pose, Sighting, Step
+from envqa.records.enums import StrEnum
 from envqa.records.types import Loss, Signal, TaskRun, Value
 
 HAND = "hand"  # the place of what is held

@@ -1,6 +1,6 @@
 """Scopes: the part of a memory that a query is about."""
 
-from enum import StrEnum, auto
+from enum import auto
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -9,6 +9,7 @@ from msgspec import Meta
 from envqa.query.base import Names, Node, QueryError, Time, require
 from envqa.query.sources import Source
 from envqa.records import InputError, stamps
+from envqa.records.enums import StrEnum
 
 
 class Weekday(StrEnum):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from functools import lru_cache
 
 from envqa.ithor.room_state import STATE_GROUPS
+from envqa.records.enums import StrEnum
 
 _STATE_GROUPS = (
     ("water", "coffee", "wine", "full", "empty"),

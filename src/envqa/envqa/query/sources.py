@@ -1,6 +1,6 @@
 """Sources: which kind of record a query reads, and which of them. A filter that is left out allows anything."""
 
-from enum import StrEnum, auto
+from enum import auto
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from envqa.query.base import CALENDAR, Field, Name, Names, Tagged, require
 from envqa.query.senses import Relation
 from envqa.records import Outcome
+from envqa.records.enums import StrEnum
 
 Outcomes = Annotated[frozenset[Outcome], Meta(min_length=1)]
 Levels = Annotated[frozenset[Literal["info", "warn", "error", "fatal"]], Meta(min_length=1)]

@@ -1,9 +1,9 @@
 """A question and its answer, as `/ask` carries them."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
+from envqa.records.enums import StrEnum
 from envqa.records.types import Pose
 
 ROLES = ("action", "subjects", "prep", "objects", "state", "number", "yes/no", "order")

@@ -4,7 +4,7 @@ Records that have an order but no clock, such as ALFRED's, carry negative stamps
 period of real time contains them.
 """
 
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 from envqa.records.errors import InputError
 
@@ -34,7 +34,7 @@ def from_datetime(moment: datetime) -> int:
 def to_datetime(stamp: int) -> datetime:
     """The moment in the local zone."""
     seconds, nanoseconds = divmod(stamp, SECOND)
-    return datetime.fromtimestamp(seconds, UTC).replace(microsecond=nanoseconds // 1000).astimezone()
+    return datetime.fromtimestamp(seconds, timezone.utc).replace(microsecond=nanoseconds // 1000).astimezone()
 
 
 def to_iso(stamp: int | None, timespec: str = "auto") -> str:

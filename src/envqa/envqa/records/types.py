@@ -4,8 +4,10 @@ Each has the key of the run that it came from, which tells its robot. Zero stand
 """
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum, auto
+from enum import auto
 from typing import Any, Literal, NamedTuple, TypeVar
+
+from envqa.records.enums import StrEnum
 
 
 class Outcome(StrEnum):

@@ -7,7 +7,8 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+
+from typing_extensions import Self
 
 from envqa.records import Record
 from envqa.records.errors import StorageError

@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Never
 
 import requests
 from tqdm import tqdm
+from typing_extensions import Never
 
 from envqa.records import InputError
 

@@ -1,7 +1,7 @@
 """What `read_log` makes of a small log."""
 
 import json
-from datetime import UTC
+from datetime import timezone
 from typing import NamedTuple
 
 from envqa.io.logs.log import read_log
@@ -36,6 +36,6 @@ def read(folder, content, **columns):
     """`content` is a table's text, or a list of objects."""
     text = content if isinstance(content, str) else "\n".join(map(json.dumps, content))
     (folder / "log.txt").write_text(text + "\n")
-    with read_log(folder / "log.txt", LogSettings(timezone=UTC, columns=tuple(columns.items()))) as log:
+    with read_log(folder / "log.txt", LogSettings(timezone=timezone.utc, columns=tuple(columns.items()))) as log:
         by_robot = {robot: [step for step, _ in log.steps(robot)] for robot in log.robots}
         return Read(by_robot, log.ignored, [fault.why for fault in log.faults])

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import pytest
 from hypothesis import given
@@ -27,9 +27,9 @@ TIMES = st.sampled_from(
     [
         lambda seconds: seconds * 1000,
         lambda seconds: f"{seconds},0",
-        lambda seconds: datetime.fromtimestamp(seconds, UTC).isoformat(),
-        lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%d.%m.%Y %H:%M:%S} UTC",
-        lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%b %d, %Y %I:%M:%S %p} GMT",
+        lambda seconds: datetime.fromtimestamp(seconds, timezone.utc).isoformat(),
+        lambda seconds: f"{datetime.fromtimestamp(seconds, timezone.utc):%d.%m.%Y %H:%M:%S} UTC",
+        lambda seconds: f"{datetime.fromtimestamp(seconds, timezone.utc):%b %d, %Y %I:%M:%S %p} GMT",
     ]
 )
 

@@ -1,5 +1,5 @@
 import time
-from datetime import UTC
+from datetime import timezone
 
 import pytest
 
@@ -72,7 +72,7 @@ def test_a_time_is_never_made_up(text, cause, tmp_path):
         (["46103.5"], "--time-unit excel", {"time_unit": "excel"}, "2026-03-22T12:00+01"),
         (["2026-10-25 02:30"], "--repeated-hour", {"repeated_hour": "first"}, "2026-10-25T02:30+02"),
         (["2026-10-25 02:30"], "--repeated-hour", {"repeated_hour": "second"}, "2026-10-25T02:30+01"),
-        (["2026-10-25 02:30"], "--timezone", {"timezone": UTC}, "2026-10-25T02:30Z"),
+        (["2026-10-25 02:30"], "--timezone", {"timezone": timezone.utc}, "2026-10-25T02:30Z"),
     ],
 )
 def test_an_ambiguous_time_is_refused_with_the_option_that_settles_it(texts, cure, settings, meant, tmp_path):

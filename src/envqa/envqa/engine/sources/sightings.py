@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from msgspec.structs import replace
+from typing_extensions import Self
 
 from envqa.engine.context import Context
 from envqa.engine.selection import Selection

@@ -4,9 +4,10 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
+from typing_extensions import Self
 
 from envqa.engine.selection import AnySelection, Selection
 from envqa.engine.stretches import clipped, union

@@ -2,9 +2,10 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 from msgspec.structs import replace
+from typing_extensions import Self
 
 from envqa.engine.context import Context
 from envqa.engine.selection import Selection

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, groupby
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
+from typing_extensions import Self
 
 from envqa.engine.selection import Selection
 from envqa.engine.stretches import clipped, union, without

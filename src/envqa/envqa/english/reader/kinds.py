@@ -1,7 +1,9 @@
 """The words that the reader was taught, in the format of `corpus/README.md`."""
 
 from collections import defaultdict
-from typing import NamedTuple, Self
+from typing import NamedTuple
+
+from typing_extensions import Self
 
 
 class Kinds(NamedTuple):

@@ -1,13 +1,14 @@
 """What the model tells of a question. `corpus/README.md` defines each shape and role."""
 
 import re
-from enum import StrEnum, auto
+from enum import auto
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
 from envqa.english.lexicon.words import AUXILIARIES, DETERMINERS, word_set
+from envqa.records.enums import StrEnum
 
 
 class Shape(StrEnum):

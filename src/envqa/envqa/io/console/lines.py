@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, timezone, tzinfo
 from functools import lru_cache
 
 from envqa.records.stamps import END_OF_TIME, SECOND, from_datetime
@@ -104,7 +104,7 @@ def _unwrap(line: Line, zone: tzinfo | None) -> None:
 @lru_cache(maxsize=16)
 def _without_year(minute: str) -> int | None:
     try:
-        return from_datetime(datetime.strptime(f"1970 {minute}", "%Y %b %d %H:%M").replace(tzinfo=UTC))
+        return from_datetime(datetime.strptime(f"1970 {minute}", "%Y %b %d %H:%M").replace(tzinfo=timezone.utc))
     except ValueError:
         return None
 

@@ -6,10 +6,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
 
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from typing_extensions import Self
 
 from envqa.io.export import memory_bag
 from envqa.io.ros.encoding import Emission, MessageEncoder, record_message, serialised

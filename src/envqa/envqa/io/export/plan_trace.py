@@ -189,4 +189,4 @@ class PlanTrace:
     def _undo(self, predicate: str, thing: str, *others: str) -> None:
         """Of several things of a kind, the others stay as they were."""
         if not self._holds("several", thing):
-            self._now[predicate, thing, *others] = False
+            self._now[(predicate, thing, *others)] = False

@@ -1,7 +1,7 @@
 """One topic's messages, which wait in DDS's own queue until they are taken."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
@@ -9,6 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
+from typing_extensions import Self
 
 from envqa.io.limits import check_message_size
 from envqa.io.ros.topics import IMAGE_TYPES, Topic

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+
+from typing_extensions import Self
 
 from envqa.package_data import CONFIG
 from envqa.records.pddl import Deed, parse_step

@@ -100,7 +100,7 @@ class SightingWriter:
         stretches: dict[tuple[object, ...], list[int]] = defaultdict(list)
         for index, glimpse in enumerate(glimpses):
             number = bisect_right(stamps, self._frames[glimpse.frame].stamp)
-            stretches[number, *(verdict[index][0] for verdict in verdicts)].append(index)
+            stretches[(number, *(verdict[index][0] for verdict in verdicts))].append(index)
         for indexes in stretches.values():
             for index in sorted({indexes[0], max(indexes, key=lambda i: glimpses[i].score), indexes[-1]}):
                 said = {aspect: verdict[index] for aspect, verdict in zip(aspects, verdicts, strict=True)}

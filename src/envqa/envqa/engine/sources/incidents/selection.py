@@ -3,9 +3,10 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any
 
 from msgspec.structs import replace
+from typing_extensions import Self
 
 from envqa.engine.context import in_pages
 from envqa.engine.gaps import GRACE
