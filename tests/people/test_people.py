@@ -65,10 +65,37 @@ def ask(memory, text, **request):
     ("ward", "What can you do?", "help", "recharge"),
     ("home", "Did you mop the kitchen, and when did you dust?", "yes; 2026-03-02T09:00:00+00:00", "dusted"),
     ("home", "Did you pick up the tools?", "no", "not all"),
+    ("home", "Did you vaccum the floors before mopping them?", "no", "I mopped the kitchen"),
+    ("home", "Did you mop the kitchen gently?", "unknown", "gently"),
+    ("home", "Why didn't you make dinner?", "unknown", "no record of trying"),
+    ("home", "What did you do right before mopping?", "pick_up wrench", "wedged"),
+    ("home", "Did the electrician come?", "unknown", "Try"),
+    ("home", "Hast du das Geschirr gespült?", "not_understood", "English only"),
+    ("home", "Where did you mop?", "kitchen", "kitchen"),
     ("ward", "Was there any trouble with the blood samples?", "no", "none of those steps"),
 ])  # fmt: skip
 def test_a_question(memories, where, question, short, words):
     answer = ask(memories[where], question)
+    assert (answer.answer or answer.status) == short and words in answer.sentence, answer.sentence
+
+
+@pytest.mark.parametrize(("day", "question", "short", "words"), [
+    ("made_up/home16", "Did you iron the green shirt?", "no", "No"),
+    ("made_up/home14", "Did you put the milk in the freezer?", "no", "in the fridge"),
+    ("made_up/home10", "Which toys did you wash?", "rattle", "teething ring"),
+    ("made_up/home01", "Did the bedding get washed?", "unknown", "washing machine"),
+    ("survey/vid1", "What was in the salad?", "mixed_nuts, peas, lettuce", "lettuce"),
+    ("survey/vid1", "What are you doing?", "make a salad", "my latest work"),
+    ("survey/vid11", "What did you feed the cat?", "dry_cat_food", "cat food"),
+    ("survey/vid14", "How long did it take to prepare the stirfry?", "413", "task"),
+    ("survey/vid14", "Why did you regrasp the egg?", "shell did not split, egg misaligned in the gripper", "regrasped"),
+    ("survey/vid8", "Is there anything left to be folded?", "nothing", "None of that was left undone"),
+    ("survey/vid5", "Where are you?", "bed", "I was last at the bed"),
+])  # fmt: skip
+def test_a_loose_word_leads_to_no_false_statement(day, question, short, words):
+    with local_zone("UTC"), envqa.Memory() as memory:
+        memory.import_files(CORPUS / f"{day}.jsonl")
+        answer = memory.ask(question, now="2026-03-12T18:00", answerer="log")
     assert (answer.answer or answer.status) == short and words in answer.sentence, answer.sentence
 
 
@@ -85,6 +112,7 @@ def test_a_conversation_goes_on_from_the_readers_answer(memories):
 @pytest.mark.parametrize(("texts", "expected"), [
     (("Did the robot get hold of any hammer?", "What did it do after that?"), "put hammer"),
     (("Did the robot get hold of any hammer?", "And the drill?"), "no"),
+    (("Did you mop the kitchen?", "What did you do next?"), "walk dog"),
 ])  # fmt: skip
 def test_a_follow_up_in_the_third_person(memories, texts, expected):
     assert [ask(memories["home"], text, conversation=texts[1]).answer for text in texts][1].startswith(expected)

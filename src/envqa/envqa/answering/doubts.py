@@ -1,13 +1,20 @@
-"""When the grammar's answer stands, and when the trained reader's takes its place."""
+"""When the grammar's answer stands, and when the trained reader's takes its place.
+
+The grammar is exact, but knows only spellings. So what it finds by a loose word must be what the reader finds too, and
+what it denies must be something that the reader does not find.
+"""
 
 import re
 from dataclasses import replace
 
 from envqa.answering.base import Turn
+from envqa.answering.free import Opinion
 from envqa.english.lexicon.noun_lexicon import is_plural
-from envqa.english.lexicon.words import TIME_WORDS, word_set
-from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
+from envqa.english.parse.tree import Event
+from envqa.english.reader.limits import is_unrecorded
+from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.sketching import unframed
+from envqa.english.reader.work import chunks
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
@@ -15,54 +22,18 @@ from envqa.query.measures import Count, Duration, Exists, Records, Values
 from envqa.query.queries import Select, State, Summary, parts_of
 from envqa.query.results import Cause
 from envqa.query.sources import DONE, Steps, Tasks
-from envqa.records.answers import Status
 
-SURE_OF_A_SHAPE, _SURE_AGAINST_THE_GRAMMAR = 0.5, 0.8
-# The grammar reads these, but people often mean something else by them.
+_SURE_AGAINST_THE_GRAMMAR = 0.8
+# The grammar reads these, but people often mean something else by them, or it passes over them.
 _DOUBTFUL = re.compile(
-    r"\bhow (?:did|do|was|were|is|does|\w+ly)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
+    r"\bhow (?:did|do|was|were|is|does)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
     r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b"
-    r"|\ba success\b",
+    r"|\ba success\b|\b\w{3,}ly\b|\ball the way\b|\bunderneath\b|\bdrop|\battempting\b|^(?:was|is) the (?:task|job) ",
     re.IGNORECASE,
 )
 _NAMES_TASKS = re.compile(r"task|job|chore|mission|episode|run|round|errand", re.IGNORECASE)
-# What changes a question's meaning, and has no place in a sketch.
-_BEYOND = (
-    r"never|only|except|besides|apart from|other than|twice|thrice|per|daily"
-    r"|(?:every|each) (?:day|week|hour|morning|time)"
-    r"|than|average|mean|percent\w*|share|often|neither|nor|compare\w*|difference|fewest|least|again|always|but not"
-    r"|then(?= \?|$)|(?:after|before) (?:every|each)|(?:in|at) each|instead"
-    r"|(?:try|tried|attempt\w*) to|(?:just|right|immediately|directly) (?:before|after)"
-    r"|(?:start|end|beginning) of (?!the (?:day|task)|your)|(?:drain|discharge|charge) rate"
-)
-_NEGATION = r"not|no|\w+n't|didnt|couldnt|wasnt|cannot|without|fail\w*|unable|cancel\w*|abort\w*|skip\w*|forg[eo]t"
-_TIMES = TIME_WORDS - word_set("day today am may sat sun seconds minutes hours")
-_OF_RECORDS = r"fatal|warnings?|messages?|logs?|lines?|diagnostics?"
-_OF_RUNS = (
-    r"runs|recordings?|episodes?|in the \w+ log"
-    r"|(?:first|last|latest|previous|longest|shortest|this|that|each|which|in|per) (?:run|shift)"
-)
-_DOER = re.compile(
-    r"^(?:did|has|have|does) "
-    r"(?!(?:you|u|ya|it|they|we|i|the|a|an|any\w*|some\w*|every\w*|all|that|this|there|my|your|our|robot)\b)(\w+)"
-)
-_OF_FAILURES = (Shape.WHICH_NOT, Shape.WHY_NOT, Shape.TROUBLE, Shape.SUCCESS, Shape.HOW_MANY)
-_RANKS = (Shape.LONGEST, Shape.SHORTEST)
-_OF_LENGTHS = r"long\w*|time|times?-\w+|quick\w*|fast\w*|slow\w*|short\w*|brief\w*|duration|took|takes?|speed\w*"
-_RANKING = r"most|more|less|fewer|further|furthest|farthest|busiest|commonest|rank\w*|top \w+|versus|vs"
-_GROUPING = (
-    r"each|breakdown|break down|broken down|split|ratio|fraction|proportion|(?:success|failure|hit) rate"
-    r"|out of \w+ \w+s|by (?:day|hour|week|task|place|room|ward|action|type)"
-    r"|(?:which|what) (?:day|days|hour|week|weekday)|but|\w+days|weekends?"
-)
-_SUMMING = r"spen[dt]|total|altogether|overall|break down|by \w+"
-_OF_ALL = (Shape.TROUBLE, Shape.WHY, Shape.WHY_NOT, Shape.HIGHEST, Shape.LOWEST)
-_HARMLESS = {
-    **{shape: {"than", "least", "compared"} for shape in _RANKS},
-    Shape.WHY_NOT: {"only", "never", "again"},
-    Shape.WHY: {"instead", "twice", "again", "than"},
-    Shape.HOW_LONG_EACH: {"per"},
-}
+_WHETHER = (Shape.DID, Shape.STATE, Shape.SUCCESS)
+_OF_THE_WHOLE_WORK = (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
 _OF_NAMES = (
     Cause.NO_SIGNAL,
     Cause.NOT_WATCHED,
@@ -74,222 +45,163 @@ _OF_NAMES = (
 )
 
 
-def is_settled(turn: Turn, words: Wording) -> bool:
-    """Whether the grammar accounted for every word and found what was asked for, so that no model need run."""
-    assert turn.reading and turn.result and turn.lexicon and turn.request
-    actions = turn.lexicon.verbs.senses
-    if actions and all(map(action_named, actions)):  # the lexicon has every word of iTHOR's closed world
-        return True
-    if turn.request.is_elliptic or turn.request.doubted is not False or turn.request.event.step:
-        return True
-    if _is_of_a_task(turn) and not _NAMES_TASKS.search(turn.question.text):
-        return False
-    if _is_of_several(turn):
-        return False
-    is_one_of_many = turn.reading.assumes_latest and turn.result.matched > 1 and not turn.request.event.thing
-    return (
-        _is_positive(turn)
-        and _is_clean(turn, words)
-        and not is_one_of_many
-        and not _DOUBTFUL.search(unframed(turn.question.text))
-    )
+class Parsed:
+    """The grammar's answer, and how far it can be trusted."""
 
+    def __init__(self, turn: Turn, words: Wording) -> None:
+        assert turn.reading and turn.result and turn.request
+        self.turn, self._request, self._reading, self._result = turn, turn.request, turn.reading, turn.result
+        self._query, self._scope = turn.reading.query, parts_of(turn.reading.query)[0].scope
+        self._events = (*turn.request.events, *turn.request.scope.anchors)
+        self._things = (*turn.request.things, *(thing for event in self._events for thing in event.things))
+        self._is_clean = not (turn.reading.asides or turn.reading.strange or unchecked_words(words, turn.result))
+        self._has_found = not turn.result.cause and bool(turn.result.rows) and turn.result.value not in (False, 0)
+        self._is_of_a_task = type(getattr(self._query, "source", None)) is Tasks
+        self._senses = words.senses
 
-def hedged(parsed: Turn) -> Turn:
-    """A denial that no failed attempt bears out may be a matter of words."""
-    assert parsed.result and parsed.request
-    answer = parsed.answered
-    is_doubtful = not _is_positive(parsed) and not (_has_recorded_names(parsed) and parsed.result.related)
-    return parsed.but(answer=replace(answer, confidence=min(answer.confidence, 0.9))) if is_doubtful else parsed
-
-
-def is_readable(sketch: Sketch, robots: int) -> bool:
-    """Whether the sketch is sure, and leaves out nothing that would change the answer."""
-    if is_unrecorded(sketch) or (sketch.shape is Shape.HELP and sketch.odds[Shape.HELP] >= SURE_OF_A_SHAPE):
-        return True
-    unmarked = " ".join(sketch.unmarked)
-    asked = re.split(r" [,.!] (?=[^?]*\w)", unmarked)[-1].partition(" ")[2].replace("or not", "")  # without a preamble
-    is_negated = sketch.shape not in (*_OF_FAILURES, *_RANKS) and re.search(rf"\b(?:{_NEGATION})\b", asked)
-    beyond = set(re.findall(rf"\b(?:{_BEYOND})\b", " ".join(sketch.words))) - _HARMLESS.get(sketch.shape, set())
-    doer = _DOER.search(" ".join(sketch.words))
-    is_of_another = doer and doer[1] in sketch.unmarked and sketch.shape is Shape.DID
-    is_of_records = re.search(rf"\d|\b(?:{_OF_RECORDS})\b", unmarked) or sketch.says(_OF_RUNS)
-    is_of_a_time = not _TIMES.isdisjoint(sketch.unmarked) or (sketch.time and sketch.says("ever"))
-    is_a_command = sketch.shape is Shape.DID and any(verb.split()[0] == sketch.words[0] for verb in sketch.verbs)
-    is_of_length = sketch.says(_OF_LENGTHS)
-    is_misranked = not is_of_length if sketch.shape in _RANKS else sketch.says(_RANKING) and sketch.shape not in _OF_ALL
-    is_grouped = sketch.shape not in (Shape.HOW_LONG_EACH, Shape.SUCCESS, *_RANKS) and sketch.says(_GROUPING)
-    is_grouped |= sketch.shape in (Shape.HOW_LONG_EACH, *_RANKS) and not sketch.names_nothing and sketch.says(_SUMMING)
-    is_grouped |= sketch.shape is Shape.HOW_LONG_EACH and bool(sketch.places)
-    is_left_out = (
-        is_misranked
-        or is_grouped
-        or is_a_command
-        or is_negated
-        or beyond
-        or is_of_another
-        or is_of_records
-        or is_of_a_time
-    )
-    return sketch.odds[sketch.shape] >= SURE_OF_A_SHAPE and robots < 2 and not is_left_out
-
-
-def is_unrecorded(sketch: Sketch, besides: Shape | None = None) -> bool:
-    odds = sum(sketch.odds[shape] for shape in UNRECORDED if shape is not besides)
-    return sketch.shape in UNRECORDED and odds >= SURE_OF_A_SHAPE
-
-
-def is_better(free: Turn, sketch: Sketch, parsed: Turn, words: Wording) -> bool:
-    """Than the answer to the grammar's reading, which was not settled."""
-    assert parsed.result and parsed.request and parsed.reading
-    result, is_clean = parsed.result, _is_clean(parsed, words)
-    is_answered, is_plain = free.answered.status is Status.ANSWERED, _is_plain(parsed)
-    if sketch.shape is Shape.HELP:
-        return True
-    if is_clean and not sketch.is_sure:
-        return False
-    if is_answered and sketch.shape in (Shape.DID, Shape.STATE, Shape.SUCCESS) and _is_positive(parsed):
-        is_of_all = _is_of_several(parsed) or (_is_of_a_task(parsed) and is_plain)
-        if is_of_all and (free.answered.answer == "no" or "failed" in free.answered.sentence):
-            return True  # a part of it was left undone
-    if is_clean and not result.cause and isinstance(parsed.reading.query, State) and not is_unrecorded(sketch):
-        return False  # the engine follows what each step undoes
-    if is_clean and parts_of(parsed.reading.query)[0].scope.at:
-        return False
-    if is_unrecorded(sketch, besides=Shape.PARTICULAR):
-        is_sure = sketch.odds[sketch.shape] >= _SURE_AGAINST_THE_GRAMMAR
-        return not is_clean or (is_sure and (is_plain or not _is_positive(parsed)))
-    if (
-        isinstance(parsed.reading.query, State)
-        and sketch.shape is Shape.WHICH
-        and not (result.cause and sketch.says("was|were"))
-    ):
-        return False  # what was once put somewhere need not be there now
-    if sketch.shape is Shape.HOW_MANY and result.value == 0 and (sketch.places or sketch.things):
-        return is_answered or not _has_recorded_names(parsed) or bool(sketch.places and free.answered.evidence)
-    if (
-        sketch.shape is Shape.HOW_MANY
-        and is_clean
-        and not result.cause
-        and (_has_recorded_names(parsed) or not (sketch.things or free.answered.evidence))
-    ):
-        names = (name for step in result.steps for name in step.args[:1])
-        return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
-    if result.cause:
-        is_denial = free.answered.answer in ("no", "nothing")
-        is_of_any = sketch.names_nothing and not sketch.details
+    @property
+    def is_settled(self) -> bool:
+        """Whether it took every word as it stands and found what was asked for, so that no model need run."""
+        request, text = self._request, self.turn.question.text
+        if self._senses and all(map(action_named, self._senses)):  # the lexicon has every word of iTHOR's closed world
+            return True
+        if request.is_elliptic or request.doubted is not False or request.event.step:
+            return True
+        is_one_of_many = self._reading.assumes_latest and self._result.matched > 1 and not request.event.thing
         return (
-            is_answered
-            and result.cause in _OF_NAMES
-            and (is_plain or is_of_any or not is_denial or sketch.shape is Shape.TROUBLE)
+            self._has_found
+            and self._is_clean
+            and all(thing.literal or thing.is_any for thing in self._things)
+            and not (is_one_of_many or (self._is_of_a_task and not _NAMES_TASKS.search(text)))
+            and not _DOUBTFUL.search(unframed(text))
         )
-    if type(parsed.reading.query) is Summary:
-        return False
-    if (
-        result.is_denial
-        and result.missing
-        and result.missing != getattr(parsed.reading.query, "source", result.missing)
-    ):
-        # It is only the other event that was not found.
-        is_named = all(event.thing and event.thing.known for event in parsed.request.scope.anchors)
-        return bool(sketch.event) and free.answered.answer != "no" and (is_answered or not is_named)
-    if is_answered and sketch.shape is Shape.SUCCESS and is_plain and sketch.names_nothing:
-        return True
-    if is_answered and sketch.shape in _RANKS and getattr(parsed.reading.query, "measure", None) == Count():
-        return sketch.says("took|take|time")
-    has_found = is_answered and free.answered.answer not in ("no", "nothing")
-    if (
-        has_found
-        and not _is_positive(parsed)
-        and sketch.shape in (Shape.TROUBLE, Shape.STORY)
-        and not sketch.says("errors?|fail\\w*")
-    ):
-        return is_plain or bool(sketch.event) or (sketch.shape is Shape.TROUBLE and sketch.names_nothing)
-    if (
-        is_answered
-        and _is_of_a_task(parsed)
-        and sketch.shape in (Shape.WHICH, Shape.FIRST, Shape.LAST)
-        and sketch.verbs
-    ):
-        return True
-    if is_answered and sketch.shape is Shape.DOING and sketch.says("trying to"):
-        return True
-    if not is_plain and is_clean and (_is_positive(parsed) or _has_recorded_names(parsed)):
-        return False
-    if not _is_positive(parsed):
-        is_denial = is_answered and free.answered.answer in ("no", "nothing")
-        if is_answered:
-            return not (is_denial and is_clean and (_has_recorded_names(parsed) or sketch.time or result.related))
-        if is_clean and sketch.shape is Shape.DID and not (free.answered.evidence or sketch.details or sketch.things):
+
+    @property
+    def hedged(self) -> Turn:
+        """A denial that no failed attempt bears out may be a matter of words."""
+        answer = self.turn.answered
+        if self._has_found or (self._is_in_recorded_words and self._result.related):
+            return self.turn
+        return self.turn.but(answer=replace(answer, confidence=min(answer.confidence, 0.9)))
+
+    def yields_to(self, opinion: Opinion, sketch: Sketch) -> bool:
+        if sketch.shape is Shape.HELP:
+            return True
+        if self._is_clean and not sketch.is_sure and not is_unrecorded(sketch):
             return False
-        return not (is_clean and _has_recorded_names(parsed)) or sketch.shape is not Shape.DID
-    if not is_clean:
-        has_set_aside = bool(parsed.reading.asides or parsed.reading.strange)
-        return (is_answered and has_set_aside) or sketch.shape in (
-            Shape.DID,
-            Shape.STATE,
-            Shape.PARTICULAR,
-            Shape.WHY,
-            Shape.HOW_MANY,
+        if self._is_clean and self._scope.at:  # a moment, which a sketch cannot say
+            return not self._has_found and opinion.has_found and opinion.stands_in
+        if is_unrecorded(sketch, besides=Shape.PARTICULAR):
+            is_sure = sketch.odds[sketch.shape] >= _SURE_AGAINST_THE_GRAMMAR
+            return not self._is_clean or (is_sure and (self._is_plain or not self._has_found))
+        if isinstance(self._query, State) and (verdict := self._as_a_state(opinion, sketch)) is not None:
+            return verdict
+        if type(self._query) is Summary and not self._result.cause:
+            return False
+        if self._result.cause:
+            return self._as_unknown(opinion, sketch)
+        return self._as_a_finding(opinion, sketch) if self._has_found else self._as_a_denial(opinion, sketch)
+
+    def _as_a_state(self, opinion: Opinion, sketch: Sketch) -> bool | None:
+        """The engine follows what each step undoes, and the reader does not."""
+        if sketch.shape is Shape.HOW_MANY and self._result.value == 0:
+            return opinion.is_answered or bool(opinion.turn.answered.evidence) or not self._is_in_recorded_words
+        if self._is_clean and not self._result.cause and not is_unrecorded(sketch):
+            return sketch.shape in _WHETHER and self._is_part_undone(opinion)
+        return False if sketch.shape is Shape.WHICH and not (self._result.cause and sketch.says("was|were")) else None
+
+    def _as_unknown(self, opinion: Opinion, sketch: Sketch) -> bool:
+        if self._result.cause not in _OF_NAMES:
+            return False
+        if not opinion.is_answered:  # "my record has no step in which…" is a claim too
+            is_a_claim = self._result.cause in (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NO_PLACE)
+            return is_a_claim and (opinion.is_of_something or not (self._is_clean and self._is_in_recorded_words))
+        is_of_any = sketch.names_nothing and not sketch.details
+        return self._is_plain or is_of_any or opinion.has_found or sketch.shape is Shape.TROUBLE
+
+    def _as_a_denial(self, opinion: Opinion, sketch: Sketch) -> bool:
+        is_an_idiom = any(" " in run for verb in sketch.verbs for run in chunks(verb))  # take care of
+        result, is_exact = self._result, self._is_clean and self._is_in_recorded_words and not is_an_idiom
+        if result.missing and result.missing != getattr(self._query, "source", result.missing):
+            # It is only the other event that was not found.
+            return bool(sketch.event) and (opinion.has_found or not is_exact)
+        if sketch.shape in (Shape.TROUBLE, Shape.STORY) and opinion.has_found and not sketch.says(r"errors?|fail\w*"):
+            return self._is_plain or bool(sketch.event) or (sketch.shape is Shape.TROUBLE and sketch.names_nothing)
+        if is_exact and not self._is_plain:
+            return False
+        if opinion.has_found:
+            return not (is_exact and sketch.shape is Shape.HOW_MANY and not (sketch.things or sketch.places))
+        if opinion.is_answered:  # both deny it, and the grammar's sentence is the more exact
+            return not (self._is_clean and (is_exact or sketch.time or result.related))
+        if is_exact and sketch.shape in (Shape.DID, Shape.HOW_MANY):
+            return opinion.plan.may_be_so
+        return not (self._is_clean and sketch.shape is Shape.DID) or bool(
+            opinion.turn.answered.evidence or sketch.details or sketch.things or is_an_idiom
         )
-    if sketch.shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
-        return is_plain and not (sketch.shape is Shape.HOW and len(result.rows) > 1)
-    return (
-        is_answered
-        and is_plain
-        and not (parsed.request.event.things or sketch.places or sketch.things)
-        and parsed.result.matched > 1
-        and sketch.shape in (Shape.HOW_LONG, Shape.WHERE, Shape.WHEN, Shape.WHY_NOT)
-        and not sketch.says("last|first|latest")
-    )
 
+    def _as_a_finding(self, opinion: Opinion, sketch: Sketch) -> bool:
+        shape, result = sketch.shape, self._result
+        if shape in _WHETHER and self._is_part_undone(opinion):
+            return True
+        if not self._is_clean:
+            has_set_aside = bool(self._reading.asides or self._reading.strange)
+            must_be_whole = (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY)
+            is_unchecked = shape is Shape.WHICH and bool(result.unchecked or (has_set_aside and len(result.rows) > 1))
+            return (opinion.is_answered and has_set_aside) or is_unchecked or shape in must_be_whole
+        if shape in (Shape.LONGEST, Shape.SHORTEST) and getattr(self._query, "measure", None) == Count():
+            return opinion.is_answered and sketch.says("took|take|time")
+        if shape is Shape.DOING and sketch.says("trying to|attempting"):
+            return opinion.is_answered
+        if shape in (Shape.DID, Shape.WHICH, Shape.HOW_MANY) and self._is_another_thing(opinion, sketch):
+            return self._is_plain or not (self._scope.after or self._scope.before or self._request.event.negated)
+        if not self._is_plain:
+            return False
+        if shape is Shape.DID and (opinion.plan.lacking or self._is_of_a_task) and not opinion.is_answered:
+            return bool(sketch.details)
+        if shape is Shape.HOW_MANY:  # a step with the towels does not say how many they were
+            names = (name for step in result.steps for name in step.args[:1])
+            return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
+        if shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
+            return not (shape is Shape.HOW and len(result.rows) > 1)
+        if shape in (Shape.WHICH, Shape.FIRST, Shape.LAST):
+            return opinion.is_answered and self._is_of_a_task and bool(sketch.verbs)
+        is_of_nothing = not (self._request.event.things or sketch.places or sketch.things)
+        is_of_all = shape in _OF_THE_WHOLE_WORK and result.matched > 1 and not sketch.says("last|first|latest")
+        return opinion.is_answered and is_of_nothing and (is_of_all or (shape is Shape.SUCCESS and not sketch.verbs))
 
-def _is_of_several(turn: Turn) -> bool:
-    """ "Are the doors locked?" is not borne out by one door."""
-    assert turn.request and turn.result
-    things = (*turn.request.things, *filter(None, [turn.request.event.thing]))
-    is_definite = re.search(r"\b(?:the|my|our|all|both) \w+s\b", turn.question.text, re.IGNORECASE)
-    return (
-        turn.result.value is True and bool(is_definite) and any(each.plural and len(each.names) > 1 for each in things)
-    )
+    def _is_another_thing(self, opinion: Opinion, sketch: Sketch) -> bool:
+        """Whether a loose word led it to steps that the reader tells apart, as the blue shirt from the green."""
+        is_loose = any(not (thing.literal or thing.is_any) for thing in self._things) and not sketch.names_nothing
+        is_loose |= sketch.says(r"drop\w*(?! off)") and not all(e.verb and e.verb.literal for e in self._request.events)
+        steps = {step.id for step in self._result.steps}
+        is_sure = opinion.is_answered or (sketch.shape is not Shape.WHICH and not opinion.plan.may_be_so)
+        return is_loose and not self._is_of_a_task and bool(steps) and steps.isdisjoint(opinion.plan.found) and is_sure
 
+    def _is_part_undone(self, opinion: Opinion) -> bool:
+        """ "Are the doors locked?" is not borne out by one door, nor a task by its last step."""
+        things = (*self._request.things, *filter(None, [self._request.event.thing]))
+        is_definite = re.search(r"\b(?:the|my|our|all|both) \w+s\b", self.turn.question.text, re.IGNORECASE)
+        is_of_several = self._result.value is True and is_definite and any(e.plural and e.names for e in things)
+        has_failed = any(entry.has_failed for entry in opinion.plan.told) or opinion.turn.answered.answer == "no"
+        is_whole = is_of_several or (self._has_found and self._is_of_a_task and self._is_plain)
+        return bool(is_whole) and opinion.is_answered and has_failed
 
-def _is_of_a_task(turn: Turn) -> bool:
-    return turn.reading is not None and type(getattr(turn.reading.query, "source", None)) is Tasks
+    @property
+    def _is_plain(self) -> bool:
+        """Whether a sketch can say all that its query does."""
+        query, scope = self._query, self._scope
+        if scope.after or scope.before or scope.at or scope.weekdays:
+            return False
+        if not isinstance(query, Select):
+            return isinstance(query, State) and bool(query.subject)
+        is_simple = query.measure in (Exists(), Records(), Duration()) or isinstance(query.measure, Values | Count)
+        is_of_deeds = type(query.source) in (Steps, Tasks) and getattr(query.source, "outcomes", None) in (DONE, None)
+        return is_of_deeds and is_simple and not query.group_by
 
+    @property
+    def _is_in_recorded_words(self) -> bool:
+        def is_recorded(event: Event) -> bool:
+            is_named = event.things or event.source or event.is_task or event.step
+            return bool(event.verb.actions if event.verb else is_named or event in self._request.events)
 
-def _is_positive(turn: Turn) -> bool:
-    result = turn.result
-    return result is not None and not result.cause and bool(result.rows) and result.value not in (False, 0)
-
-
-def _is_clean(turn: Turn, words: Wording) -> bool:
-    assert turn.reading and turn.result
-    return not (turn.reading.asides or turn.reading.strange or unchecked_words(words, turn.result))
-
-
-def _is_plain(turn: Turn) -> bool:
-    """Whether a sketch can say all that its query does."""
-    assert turn.reading
-    query = turn.reading.query
-    scope = parts_of(query)[0].scope
-    if scope.after or scope.before or scope.at or scope.weekdays:
-        return False
-    if not isinstance(query, Select):
-        return isinstance(query, State) and bool(query.subject)
-    is_simple = query.measure in (Exists(), Records(), Count(), Duration()) or isinstance(query.measure, Values | Count)
-    source = query.source
-    return (
-        type(source) in (Steps, Tasks)
-        and getattr(source, "outcomes", None) in (DONE, None)
-        and is_simple
-        and not query.group_by
-    )
-
-
-def _has_recorded_names(turn: Turn) -> bool:
-    assert turn.request
-    events = turn.request.events
-    things = (*turn.request.things, *(thing for event in events for thing in event.things))
-    has_verbs = all(event.verb is None or event.verb.actions for event in events)
-    return has_verbs and all(thing.names or thing.is_any for thing in things)
+        return all(map(is_recorded, self._events)) and all(thing.names or thing.is_any for thing in self._things)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -51,6 +52,26 @@ _VAGUE = re.compile(
 )
 
 
+class Opinion(NamedTuple):
+    """The reader's answer, with what its search found."""
+
+    turn: Turn
+    plan: Plan = Plan()
+    stands_in: bool = False  # it tells of the latest work, or of a whole minute, where a moment was asked about
+
+    @property
+    def is_answered(self) -> bool:
+        return self.turn.answered.status is Status.ANSWERED
+
+    @property
+    def has_found(self) -> bool:
+        return self.is_answered and self.turn.answered.answer not in ("no", "nothing")
+
+    @property
+    def is_of_something(self) -> bool:
+        return bool(self.plan.found or self.plan.may_be_so)
+
+
 def together(answers: list[Answer]) -> Answer:
     """Of several questions in one. A program that wants each one's query asks them one by one."""
     given = [answer for answer in answers if answer.status is Status.ANSWERED]
@@ -93,19 +114,32 @@ class FreeAnswerer:
         self._lexicon, self._engine, self._by_grammar, self._worded = lexicon, engine, by_grammar, worded
         self._timeline = engine.context.timeline
 
-    def answer(self, sketch: Sketch, context: Context) -> Turn:
+    def answer(self, sketch: Sketch, context: Context) -> Opinion:
         """Raises NotUnderstoodError for a time that cannot be read."""
         if sketch.shape is Shape.HELP:
-            return self._help()
+            return Opinion(self._help())
         if not sketch.things and context.thing and sketch.says("it|them|they|that|those|these"):
             sketch = structs.replace(sketch, things=tuple(sorted(context.thing.names))[:10] or (context.thing.words,))
-        turn = (self._in_plain_words(sketch) if sketch.is_sure else None) or self._from_steps(sketch)
+        plain = self._in_plain_words(sketch) if sketch.is_sure else None
+        turn, plan = (plain, Plan()) if plain else self._from_steps(sketch)
         answer, odds = turn.answered, sketch.odds[sketch.shape]
-        is_unsure = answer.status is not Status.ANSWERED and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
-        return turn.but(
-            answer=replace(answer, confidence=min(answer.confidence, round(odds * _MOST_CONFIDENCE, 2))),
-            is_unsure=is_unsure,
+        is_answered = answer.status is Status.ANSWERED
+        is_of_the_past = is_answered and sketch.is_in_progress and not self._is_under_way()
+        answer = replace(
+            answer,
+            sentence=answer.sentence + f" {plans.OF_THE_LATEST_WORK}" * is_of_the_past,
+            confidence=min(answer.confidence, round(odds * _MOST_CONFIDENCE, 2)),
         )
+        is_unsure = not is_answered and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
+        is_of_a_moment = sketch.shape is Shape.DOING and bool(plain)
+        stands_in = is_of_a_moment or (is_of_the_past and not sketch.time and not self._is_heard_now())
+        return Opinion(turn.but(answer=answer, is_unsure=is_unsure), plan, stands_in)
+
+    def _is_under_way(self) -> bool:
+        return self._by_grammar("what are you doing").answered.answer not in ("", "nothing")
+
+    def _is_heard_now(self) -> bool:
+        return self._by_grammar("what are you doing").answered.status is Status.ANSWERED
 
     def _help(self) -> Turn:
         description = describe(self._timeline)
@@ -125,6 +159,8 @@ class FreeAnswerer:
 
     def _in_plain_words(self, sketch: Sketch) -> Turn | None:
         """What the steps do not tell is put to the grammar, in a wording that it reads."""
+        if sketch.shape is Shape.DOING and sketch.names_nothing and sketch.time.startswith("at "):
+            return self._by_grammar(f"what were you doing {sketch.time}")
         if sketch.shape not in _PLAIN:
             return None
         if sketch.shape is Shape.TROUBLE and not (
@@ -154,7 +190,7 @@ class FreeAnswerer:
         time = "" if _VAGUE.fullmatch(sketch.time) else sketch.time
         return self._by_grammar(" ".join(filter(None, (_PLAIN[sketch.shape], name, time, sketch.event))))
 
-    def _from_steps(self, sketch: Sketch) -> Turn:
+    def _from_steps(self, sketch: Sketch) -> tuple[Turn, Plan]:
         scope, periods = self._scope(sketch)
         work, taken = self._work(scope), ""
         if not (scope.since or scope.until) and (work.is_too_much or sketch.names_nothing):
@@ -177,17 +213,17 @@ class FreeAnswerer:
         told = evidence_of(Result(evidence=tuple(entry.step for entry in plan.told)), words, self._timeline)
         if plan.query is None:
             answer = Answer(status=Status.UNKNOWN, sentence=plans.unknown(words, sketch, plan), evidence=told)
-            return self._turn.but(answer=answer)
+            return self._turn.but(answer=answer), plan
         result = self._engine.run(plan.query)
         if taken and not sketch.names_nothing and (result.is_denial or not result.rows):  # another day may have it
-            return self._turn.but(answer=Answer(status=Status.UNKNOWN, sentence=plans.NOT_ON_THE_LATEST_DAY))
+            return self._turn.but(answer=Answer(status=Status.UNKNOWN, sentence=plans.NOT_ON_THE_LATEST_DAY)), Plan()
         turn = self._worded(self._turn.but(reading=reading), result)
         answer = replace(
             turn.answered,
             sentence=plans.answered(words, sketch, plan, work, result) + taken,
             evidence=turn.answered.evidence if result.evidence else told or turn.answered.evidence,
         )
-        return turn.but(answer=answer, request=_as_a_request(plan, result, words.senses))
+        return turn.but(answer=answer, request=_as_a_request(plan, result, words.senses)), plan
 
     def _scope(self, sketch: Sketch) -> tuple[Scope, dict[object, str]]:
         scope = Scope(episode=self._turn.question.episode or None)

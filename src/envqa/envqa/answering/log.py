@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from envqa.answering import doubts
 from envqa.answering.base import QueryAnswerer, Turn
 from envqa.answering.conversations import Conversations
+from envqa.answering.doubts import Parsed
 from envqa.answering.evidence import evidence_of, gaps_of
 from envqa.answering.free import FreeAnswerer, together
 from envqa.engine.description import extent
@@ -26,22 +26,25 @@ from envqa.english.parse.questions import MAX_CHARACTERS, parse
 from envqa.english.parse.references import Context, in_words_of
 from envqa.english.parse.roster import Roster
 from envqa.english.parse.tree import UNSCOPED, NotUnderstoodError, Request
+from envqa.english.reader.limits import is_readable
 from envqa.english.reader.meanings import forget_phrases
 from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
-from envqa.english.reader.sketching import MOST_PARTS, questions_in, sketch_of
+from envqa.english.reader.sketching import MOST_PARTS, is_foreign, questions_in, sketch_of
 from envqa.english.reading import Reading
 from envqa.english.render.incidents import incidents_too
 from envqa.english.render.sentences import sentence, unchecked_words, understood_as
 from envqa.english.render.short_forms import role_values, short_form
-from envqa.english.render.suggestions import suggestions
+from envqa.english.render.suggestions import nearest_step, suggestions
 from envqa.english.render.wording import Wording
+from envqa.ithor.actions import action_named
 from envqa.query.base import QueryError
 from envqa.query.codec import as_json
 from envqa.query.measures import Records
-from envqa.query.queries import PerRobot, Query, Summary, Verify, of_robots, parts_of, sources_of
+from envqa.query.queries import PerRobot, Pick, Query, Select, Summary, Verify, of_robots, parts_of, sources_of
 from envqa.query.results import Result
 from envqa.query.scope import Scope
-from envqa.query.sources import Sightings
+from envqa.query.sources import Sightings, Steps
+from envqa.records import Step
 from envqa.records.answers import Answer, Evidence, Question, Status
 from envqa.records.names import UNNAMED
 from envqa.records.stamps import SECOND, has_date, to_datetime
@@ -88,25 +91,29 @@ class LogAnswerer(QueryAnswerer):
         name = turn.question.conversation
         before = self.conversations.context(name)
         try:
-            parsed = self._by_grammar(turn, timeline)
+            by_grammar = self._by_grammar(turn, timeline)
         except NotUnderstoodError as error:
-            free = self._freely(turn, turn, timeline, earlier)
+            free = self._freely(turn, None, timeline, earlier)
             return free or turn.but(answer=self.refusal(turn.question, timeline, error))
-        if not earlier and doubts.is_settled(parsed, self.wording(parsed)):
-            return parsed
+        parsed = Parsed(by_grammar, self.wording(by_grammar))
+        if not earlier and parsed.is_settled:
+            return by_grammar
         after = self.conversations.context(name)
         self.conversations.restore(name, before)
         if free := self._freely(turn, parsed, timeline, earlier):
             return free
         self.conversations.restore(name, after)
-        return doubts.hedged(parsed)
+        return parsed.hedged
 
     def _by_grammar(self, turn: Turn, timeline: Timeline) -> Turn:
         """Raises NotUnderstoodError."""
         turn, engine = self.read(turn, timeline)
         assert turn.reading
         query = turn.reading.query
-        turn = self.worded(turn, engine.run(query), timeline)
+        result = engine.run(query)
+        if not (result.rows or result.cause) and (wider := _past_its_episode(query, turn)):
+            turn, result = turn.but(reading=structs.replace(turn.reading, query=wider)), engine.run(wider)
+        turn = self.worded(turn, result, timeline)
         if turn.reading and turn.reading.untold and (answer := turn.answered).answer:
             more = incidents_too(engine.run(turn.reading.untold).evidence)
             return turn.but(answer=replace(answer, sentence=f"{answer.sentence} {more}"))
@@ -114,11 +121,11 @@ class LogAnswerer(QueryAnswerer):
             return turn.but(answer=replace(answer, sentence=f"{answer.sentence} That is by my log alone."))
         return turn
 
-    def _freely(self, turn: Turn, parsed: Turn, timeline: Timeline, earlier: Sketch | None) -> Turn | None:
+    def _freely(self, turn: Turn, parsed: Parsed | None, timeline: Timeline, earlier: Sketch | None) -> Turn | None:
         """By the trained reader, if that does better than the grammar did."""
         question = turn.question
         lexicon, engine = self._engine(question, timeline)
-        if (sketch := sketch_of(question.text)) is None or not doubts.is_readable(sketch, len(engine.context.robots)):
+        if (sketch := sketch_of(question.text)) is None or not is_readable(sketch, len(engine.context.robots)):
             return None
         if (
             self.conversations.context(question.conversation).request
@@ -138,14 +145,19 @@ class LogAnswerer(QueryAnswerer):
 
         reader = FreeAnswerer(turn, lexicon, engine, reworded, partial(self.worded, timeline=timeline))
         try:
-            free = reader.answer(sketch, self.conversations.context(question.conversation))
+            opinion = reader.answer(sketch, self.conversations.context(question.conversation))
         except NotUnderstoodError:
             return None
-        if parsed.result and not (is_sequel or doubts.is_better(free, sketch, parsed, self.wording(parsed))):
+        if parsed and not (is_sequel or parsed.yields_to(opinion, sketch)):
             return None
-        is_a_guess = sketch.shape not in _NEVER_RECORDED and not free.answered.evidence
-        if not parsed.result and free.answered.status is Status.UNKNOWN and is_a_guess and not free.result:
-            return None  # the refusal claims less, and suggests what to ask
+        free = opinion.turn
+        is_empty = not (opinion.is_answered or free.answered.evidence or free.result or sketch.shape in _NEVER_RECORDED)
+        is_all_searched = not (sketch.names_nothing or sketch.shape is Shape.OTHER or timeline.signals())
+        if not parsed and (opinion.plan.is_a_guess or (is_empty and not is_all_searched)):
+            return None  # the refusal claims less
+        if is_empty:
+            offer = self._offer(question, None, lexicon, timeline)
+            free = free.but(answer=replace(free.answered, sentence=f"{free.answered.sentence} {offer}"))
         if free.result:
             request = free.request or Request(wanted=Records())
             self.conversations.remember(question.conversation, request, free.result, lexicon.verbs.senses)
@@ -209,19 +221,19 @@ class LogAnswerer(QueryAnswerer):
         return turn.but(question=replace(question, now=now), request=request, lexicon=lexicon, reading=reading), engine
 
     def refusal(self, question: Question, timeline: Timeline, error: NotUnderstoodError) -> Answer:
-        """With the step that the question seems to mention, and questions that were tried and have an answer."""
+        """With the step that the question seems to be about, and questions that were tried and have an answer."""
         lexicon, engine = self._engine(question, timeline)
-        step, texts = suggestions(question.text, lexicon, timeline)
-        working = list(
-            islice((text for text in texts if self._has_an_answer(replace(question, text=text), timeline)), 3)
-        )
+        step = nearest_step(question.text, lexicon, timeline)
         words = Wording(Reading(Summary()), lexicon.verbs.senses, engine.now, Scope())
-        examples = " or ".join(f'"{each}"' for each in working or ["help"])
         near = f" The nearest that I have: {words.facts([step])}" if step else ""
-        return Answer(
-            status=Status.NOT_UNDERSTOOD,
-            sentence=f"I did not understand: {error}.{near} Try {examples}",
-        )
+        cause = "I read English only" if is_foreign(question.text) else error
+        sentence = f"I did not understand: {cause}.{near} {self._offer(question, step, lexicon, timeline)}"
+        return Answer(status=Status.NOT_UNDERSTOOD, sentence=sentence)
+
+    def _offer(self, question: Question, step: Step | None, lexicon: Lexicon, timeline: Timeline) -> str:
+        texts = suggestions(question.text, step, lexicon.verbs.senses)
+        working = islice((text for text in texts if self._has_an_answer(replace(question, text=text), timeline)), 3)
+        return "Try " + " or ".join(f'"{each}"' for each in list(working) or ["help"])
 
     def _has_an_answer(self, question: Question, timeline: Timeline) -> bool:
         try:
@@ -272,6 +284,17 @@ def _in_scope(question: Question, timeline: Timeline) -> Timeline:
     episode = timeline.episode(question.episode) if question.episode else None
     run = episode and timeline.run(episode.run)
     return timeline.within(timeline.part_of(run.run)) if run and run.id == question.episode else timeline
+
+
+def _past_its_episode(query: Query, turn: Turn) -> Query | None:
+    """What follows a task's last step is the next task. Simulated episodes, though, have nothing to do with another."""
+    if not (isinstance(query, Select) and query.scope.reach and turn.lexicon) or query.scope.episode:
+        return None
+    is_any_step = type(query.source) is Steps and not (query.source.actions or query.source.object)
+    if not is_any_step or query.measure != Records() or all(map(action_named, turn.lexicon.verbs.senses)):
+        return None
+    pick = Pick("first" if query.scope.after else "last") if query.scope.reach == "next" else query.pick
+    return structs.replace(query, scope=structs.replace(query.scope, reach=None), pick=pick)
 
 
 def _actors(engine: Engine, lexicon: Lexicon) -> list[str]:

@@ -362,7 +362,12 @@ def _is_strange(word: str, lexicon: Lexicon) -> bool:
 def _what_is_strange(words: Words, lexicon: Lexicon) -> str:
     strange = [word for word in words if word.isalpha() and _is_strange(word, lexicon)]
     if strange:
-        return f'I do not know the word "{strange[0][:40]}" here'
+        word = strange[0][:40]
+        return (
+            f'I have no place for "{word}" in such a question'
+            if is_english(word)
+            else f'I do not know the word "{word}"'
+        )
     if {"not", "never", "no", "without", "except"} & set(words):
         return "I cannot tell what the negation covers"
     return "I know its words, but not how they go together" if words else "it asks nothing"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
+from itertools import pairwise
 
 from envqa.english.lexicon.lexicon import Lexicon, stem
 from envqa.english.lexicon.spelling import corrected, is_english
@@ -22,11 +23,15 @@ class Matcher:
     def __init__(self, lexicon: Lexicon, recorded: Iterable[str]) -> None:
         """A typo is mended towards the `recorded` words."""
         self._lexicon = lexicon
-        self._known = sorted({word for phrase in recorded for word in split_name(phrase)})
+        phrases = list(map(split_name, recorded))
+        self._known = sorted({word for phrase in phrases for word in phrase})
+        self._pairs = {"".join(pair): pair for phrase in phrases for pair in pairwise(phrase)}
         self._stems = set(_stems(self._known))
 
     def words(self, phrase: str) -> tuple[str, ...]:
-        return tuple(self._mended(word) for word in split_name(phrase.replace("'s", "")) if word not in DETERMINERS)
+        """A compound is spelled as the record has it: "stirfry" as two words."""
+        typed = (word for word in split_name(phrase.replace("'s", "")) if word not in DETERMINERS)
+        return tuple(self._mended(part) for word in typed for part in self._pairs.get(word, (word,)))
 
     def _mended(self, word: str) -> str:
         if self.is_spelled_out(word):

@@ -47,12 +47,13 @@ class Meanings:
         self._kinds, self._key, self._lead = kinds, key, lead
         self._names = {each: name for name in kinds.covered for each in keys(name)}
         self._names |= {key(name): name for name in kinds.covered}
+        self._exact = {name for name in kinds.covered if f"{name}s" in kinds.covered}  # white, and the whites
 
     def has(self, phrase: str) -> bool:
         return self._key(phrase) in self._names
 
     def base(self, phrase: str) -> str:
-        return self._names.get(self._key(phrase), phrase)
+        return phrase if phrase in self._exact else self._names.get(self._key(phrase), phrase)
 
     def covers(self, asked: str, recorded: str) -> bool:
         return self.base(recorded) in self._kinds.covered.get(self.base(asked), ())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from envqa.english.lexicon.lexicon import Lexicon, stem
+from envqa.english.lexicon.words import split_name
 from envqa.english.reader import meanings
 from envqa.english.reader.matching import DESCRIBED, Matcher
 from envqa.english.reader.meanings import POSSIBLE, SURE
@@ -13,6 +14,7 @@ from envqa.query.senses import Effect
 
 _MARGIN = 0.19  # a step that is called so outdoes those that only mean the like
 _BY_THE_TASK = 0.95
+_NEAR, _AS_GOOD = 0.55, 0.1
 _DOUBTED, _FOREIGN = 0.65, 0.05
 _PUTTING = ("put", "add", "use", "go", "pack")
 _NEGATION = r"\b(?:not|no|never|cannot|unable to|failed to|without|\w+n't)\s+(?:\w+\s+){0,2}?"
@@ -84,6 +86,12 @@ class Search:
         return max((*of_steps, *of_tasks), default=0) >= POSSIBLE
 
     @cached_property
+    def may_be_told(self) -> bool:
+        """Whether a task's name or a reason may tell of it, where no step's own words do."""
+        of_tasks = (self._of_task(each) for each in self.work.tasks.values())
+        return max((*of_tasks, *map(self._of_reason, self.work.entries)), default=0) >= SURE
+
+    @cached_property
     def near(self) -> list[Entry]:
         """The steps that have most of the phrases, in any part."""
 
@@ -96,10 +104,12 @@ class Search:
                 for scores in (self._things, self._places)
             )
             parts = ((verb, self._actions, 1), (thing, self._things, 1.5), (place, self._places, 0.7))
-            total = sum(score * weight for score, asked, weight in parts if asked is not None and score >= POSSIBLE)
-            return total * (0.8 if entry.is_trip else 1)
+            total = sum(score * weight for score, asked, weight in parts if asked is not None and score >= _NEAR)
+            may_be_it = max(self._of_step(entry), self._of_reason(entry)) >= POSSIBLE
+            return (total + may_be_it) * (0.8 if entry.is_trip else 1)
 
-        shares = list(map(share, self.work.entries))
+        is_named = [not self._named or not self._named.isdisjoint(entry.names) for entry in self.work.entries]
+        shares = [share(entry) * named for entry, named in zip(self.work.entries, is_named, strict=True)]
         least = max(POSSIBLE, 0.85 * max(shares, default=0))
         return [entry for entry, each in zip(self.work.entries, shares, strict=True) if each >= least]
 
@@ -128,6 +138,12 @@ class Search:
             for each in asked
         )
 
+    def is_plainly_not(self, name: str) -> bool:
+        """Whether it is a taught name, and so known to be none of the asked things."""
+        whole = " ".join(word for word in self.matcher.words(name) if word.isalpha())
+        is_a_kind = any(map(meanings.things().is_a_kind, self._asked[1]))
+        return _best(self._things, [name]) < POSSIBLE and (meanings.things().has(whole) or not is_a_kind)
+
     def is_head(self, name: str) -> bool:
         """Whether it is an asked thing itself, and not just called after one, as the cat food is."""
         asked = {stem(own[-1]) for thing in self._asked[1] if (own := self.matcher.words(thing))}
@@ -138,7 +154,7 @@ class Search:
     @cached_property
     def is_the_task_closer(self) -> bool:
         best = max(map(self._of_step, self.work.entries), default=0)
-        return bool(self.tasks) and max(map(self._of_task, self.tasks)) >= best
+        return bool(self.tasks) and max(map(self._of_task, self.tasks)) >= best - _AS_GOOD * (best < DESCRIBED)
 
     def is_just(self, name: str) -> bool:
         """Whether the name says no more than the question did."""
@@ -167,7 +183,8 @@ class Search:
         around = _best(
             self._places, (entry.room, *self._task_nouns(entry) * (not (self._is_putting and entry.meaning.target)))
         )
-        return max(_best(self._places, entry.names), around * (not (self._is_a_target and entry.meaning.target)))
+        is_elsewhere = self._is_a_target and (entry.meaning.target or (self._actions is None and self._things is None))
+        return max(_best(self._places, entry.names), around * (not is_elsewhere))
 
     @cached_property
     def _is_a_target(self) -> bool:
@@ -182,7 +199,7 @@ class Search:
         )
         by_task = _BY_THE_TASK * _best(self._things or {}, [noun for clause in own for noun in clause.nouns])
         is_moved = entry.meaning.thing and entry.meaning.destination and self._actions is not None
-        by_task *= not is_moved and len(self._named) < 2
+        by_task *= not is_moved and len(self._named) < 2 and not (by_task and self._is_told_from(entry))
         thing = max(
             _best(
                 self._things,
@@ -194,9 +211,19 @@ class Search:
         )
         is_put_there = self._is_putting and not entry.is_trip and _best(self._places or {}, entry.names[1:]) >= SURE
         is_put_there &= entry.meaning.effect is not Effect.TAKE
-        return min(
-            max(_best(self._actions, [entry.step.action]), DESCRIBED * is_put_there), thing, self._of_place(entry)
-        )
+        by_a_machine = any(verb in name for verb in self._verb_stems for name in entry.names)  # the washing machine
+        deed = max(_best(self._actions, [entry.step.action]), DESCRIBED * is_put_there, POSSIBLE * by_a_machine)
+        return min(deed, thing, self._of_place(entry))
+
+    def _is_told_from(self, entry: Entry) -> bool:
+        """In the task "iron the shirts", the blue shirt is still not the green one."""
+        is_described = any(len(self.matcher.words(thing)) > 1 for thing in self._asked[1])
+        return is_described and self.is_a_rival(entry.meaning.subject)
+
+    @cached_property
+    def _verb_stems(self) -> list[str]:
+        heads = (self.matcher.base(verb).partition(" ")[0].removesuffix("e") for verb in self._asked[0])
+        return [head + ending for head in heads if len(head) > 2 for ending in ("ing", "er")]
 
     @cached_property
     def _is_putting(self) -> bool:
@@ -217,6 +244,10 @@ class Search:
             return 1.0
         place = max(map(self._of_place, entries))
         clauses = self.work.clauses[entries[0].task]
+        heads = {stem(word) for thing in self._asked[1] for word in self.matcher.words(thing)[1:][-1:]}
+        alike = [entry for entry in entries if heads & {stem(word) for word in split_name(entry.meaning.subject)[-1:]}]
+        if alike and all(map(self._is_told_from, alike)):
+            return 0.0
         scores = (min(_best(self._verbs, [each.verb]), _best(self._things, each.nouns), place) for each in clauses)
         return max(scores, default=0.0)
 

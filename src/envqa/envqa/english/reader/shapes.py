@@ -87,6 +87,10 @@ class Sketch(Struct, frozen=True, kw_only=True):
         """Enough to answer. Less sure than this, two answers in five were wrong on new questions."""
         return self.odds[self.shape] >= _SURE or self.shape in UNRECORDED
 
+    @property
+    def is_in_progress(self) -> bool:
+        return self.says(r"(?:are (?:you|we|u)|you are|you're|is (?:it|the robot)) \w+ing")
+
     def after(self, earlier: "Sketch", told_of: Thing | None) -> "Sketch":
         """ "…and where did you put them?" is about the things of the question before, or of its answer."""
         things = tuple(sorted(told_of.names))[:10] if told_of and earlier.shape is Shape.WHICH else earlier.things

@@ -3,13 +3,17 @@
 import re
 from itertools import groupby
 
+from envqa.english.lexicon.spelling import is_english
 from envqa.english.lexicon.words import word_set
 from envqa.english.reader.network import network
 from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, ROLES, SHAPES, Shape, Sketch, words_in
 
 MOST_PARTS = 3
 _FOREIGN = 1.7  # pieces to a word: the model knows English words whole
-_ASKS = r"(?:what|which|where|when|why|how|who|did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b"
+_ASKS = (
+    r"(?:(?:what|which|where|when|why|how|who)\b(?! to\b)"
+    r"|(?:did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b(?! not\b))"
+)
 _JOINT = re.compile(
     rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|,?\s+(?:and|also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
     rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})"
@@ -19,7 +23,7 @@ _JOINT = re.compile(
 _OF_ANY_DEED = re.compile(r"(un)?(finish|complet|perform|manag|accomplish)\w*|(un)?done|do|did|doing")
 _EACH = word_set("each every per individual individually separately")
 _FILLERS = word_set("yourself well actually really successfully halfway half way yet afterwards also ever")
-_ANYTHING = re.compile(r"(bit|part|one|thing|item|step|job|task|chore)s?")
+_ANYTHING = re.compile(r"(other )?(bit|part|one|thing|item|step|job|task|chore)s?")
 _ANYWHERE = re.compile(r"((right|proper|correct|usual) )?places?|house|home")
 _FRAME = re.compile(
     r"^(?:(?:please|(?:hey|hi|hello|ok)(?: robot)?),? )?"
@@ -55,12 +59,21 @@ def questions_in(text: str) -> list[str]:
     return parts
 
 
+def _is_in_pieces(words: list[str]) -> bool:
+    return len(words) > 3 and len(network().pieces.of(words)[0]) - 2 > _FOREIGN * len(words)
+
+
+def is_foreign(text: str) -> bool:
+    words = [word for word in words_in(text)[:MOST_WORDS] if word.isalpha()]
+    return len(words) > 2 and sum(map(is_english, words)) <= len(words) / 2 and _is_in_pieces([*words, "?"])
+
+
 def sketch_of(text: str) -> Sketch | None:
     """None if it has no words or too many, or is not English."""
     words = words_in(unframed(text).rstrip("?.! ") + "?")
     if not any(map(str.isalnum, words)) or len(words) > MOST_WORDS:
         return None
-    if len(words) > 3 and len(network().pieces.of(words)[0]) - 2 > _FOREIGN * len(words):
+    if _is_in_pieces(words):
         return None
     shapes, roles = network().read(words)
     if len(roles) < len(words):

@@ -16,6 +16,7 @@ from envqa.records import Outcome, Step
 from envqa.records.timeline import Span, StepFilter, Timeline
 
 _PHRASAL = re.compile(r"\b[a-z]+(?:ed|ell) (?:from|out|off|over|down)\b")  # "slipped out"
+_EQUIPMENT = ("tool", "utensil", "cutlery", "cookware", "appliance", "furniture", "container", "equipment")
 MOST_STEPS, MOST_NAMES = 1000, 300  # each new name costs a pass through the model
 
 
@@ -56,6 +57,13 @@ class Entry(Struct, frozen=True):
     def is_a_move(self) -> bool:
         verb = self.meaning.sense.verb
         return bool(self.meaning.destination) or any(meanings.verbs().covers(kind, verb) for kind in ("put", "move"))
+
+    @property
+    def is_of_equipment(self) -> bool:
+        """Whether it handles what the work is done with, and not what it is done to."""
+        words = [word for word in split_name(self.meaning.thing) if word.isalpha()]
+        name = " ".join(words) if meanings.things().has(" ".join(words)) else "".join(words[-1:])
+        return any(meanings.things().covers(kind, name) for kind in _EQUIPMENT)
 
     @property
     def is_done(self) -> bool:
@@ -124,6 +132,12 @@ class Work:
     @cached_property
     def actions(self) -> list[str]:
         return sorted({entry.step.action for entry in self.entries})
+
+    def setback(self, entry: Entry) -> Entry | None:
+        """The failure with the same thing that came just before it, if this is no mere second attempt."""
+        before = self.entries[: self.entries.index(entry)][-1:]
+        is_its = before and before[0].has_failed and entry.meaning.thing in before[0].names and before[0].step.reason
+        return before[0] if is_its and before[0].step.action != entry.step.action else None
 
     def is_mended(self, entry: Entry) -> bool:
         """Whether a later attempt at the same thing succeeded."""

@@ -23,6 +23,7 @@ from envqa.english.render.phrasing import (
     position,
     quoted,
     receiver,
+    standing_at,
     the,
     times,
     told,
@@ -244,7 +245,13 @@ def _values(words: Wording, query: Select, result: Result) -> str:
     if field is Field.PLACE and len(result.rows) == 1 and not isinstance(source, Sightings):
         fact, pose = words.fact(items[0]), items[-1] if isinstance(items[-1], Pose) else None
         if pose or bare(result.value) not in fact.lower():
-            place = at_place(result.value) if object_type(result.value) else f"at {position(pose) if pose else listed}"
+            place = (
+                at_place(result.value)
+                if object_type(result.value)
+                else f"at {position(pose)}"
+                if pose
+                else standing_at(result.value)
+            )
             return f"{capital(place)}. {fact}."
     is_plain = field in (Field.OBJECT, Field.TARGET, Field.PLACE, Field.START, Field.REASON) and len(items) == 1
     return words.facts(items) if is_plain else sentences(f"{capital(listed)}.", words.latest(items))
@@ -258,7 +265,9 @@ def _count(words: Wording, query: Select, result: Result) -> str:
             return f"{counted(number, 'robot')}{words.then}."
         nouns = {Field.DAY: "day", Field.TASK: "task", Field.EPISODE: "task", Field.RUN: "run"}
         noun = nouns.get(measure.distinct.field)
-        total = f"{'On ' * (noun == 'day')}{counted(number, noun)}" if noun else f"I count {number or 'none'}"
+        total = (
+            f"{'On ' * (noun == 'day')}{counted(number, noun)}" if noun else f"{number:,} in all" if number else "None"
+        )
         return sentences(f"{total}{words.then}.", number and not measure.distinct.absent and words.latest(items))
     if isinstance(source, LogLines):
         return sentences(_lines(words, source, result, number), source == LogLines() and "Debug lines are not kept.")

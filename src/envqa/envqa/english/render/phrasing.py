@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 
 from envqa.english.lexicon.noun_lexicon import bare, name_words
-from envqa.english.lexicon.nouns import CONTAINERS, SURFACES
+from envqa.english.lexicon.nouns import CONTAINERS, ROOMS, SURFACES
 from envqa.english.lexicon.verbs import PREPOSITIONS_OF_VERBS
 from envqa.english.lexicon.words import gerund, past, phrases
 from envqa.ithor.names import object_type
@@ -77,6 +77,11 @@ def preposition(place: str) -> str:
 
 def at_place(place: str) -> str:
     return "in my hand" if place == HAND else f"{preposition(place)} {the(place)}"
+
+
+def standing_at(place: str) -> str:
+    """One is in a room, and at anything else."""
+    return f"{'in' if ROOMS.search(place.lower()) else 'at'} {the(place)}"
 
 
 def joined(parts: Sequence[str], most: int = 12) -> str:

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from envqa.english.lexicon.words import gerund
+from envqa.english.lexicon.words import gerund, past
 from envqa.english.reader.plans.base import Plan
 from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.work import Entry, Work
 from envqa.english.render.gaps import gap_sentences
-from envqa.english.render.phrasing import capital, counted, joined, length_of_time, moment, quoted, the, verb_of
+from envqa.english.render.phrasing import capital, counted, deed, joined, length_of_time, moment, quoted, the, verb_of
 from envqa.english.render.sentences import sentence
 from envqa.english.render.wording import Wording, sentences
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Every, Exists, Records, Values
 from envqa.query.queries import Select
 from envqa.query.results import Result, end_of, start_of
-from envqa.query.senses import Senses
+from envqa.query.senses import Effect, Senses
 from envqa.query.sources import UNFINISHED, Tasks
 from envqa.records.stamps import SECOND
 
@@ -30,6 +30,7 @@ NOT_ON_THE_LATEST_DAY = (
     "My latest day does not show it, and my whole record is too long to search by meaning. "
     "Name a day, or use the recorded name."
 )
+OF_THE_LATEST_WORK = "I have no record of that going on now, so that is about my latest work."
 _NEVER_RECORDED = {
     Shape.CAN: "I know only what I have done, and not what I could do.",
     Shape.FUTURE: "I keep a record of the past, and have none of plans or of what is to come.",
@@ -49,14 +50,34 @@ def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
     reason = _NEVER_RECORDED.get(sketch.shape, "I found nothing in my record that tells that.")
     reason = f'My record neither shows nor denies "{plan.lacking}".' if plan.lacking else reason
     reason = "I am not sure what you are asking." if plan.is_a_guess else reason
-    return sentences(reason, plan.told and f"What I know: {_facts(words, plan.told[-_MOST_NEAR:])}")
+    if sketch.shape is Shape.WHY_NOT and not plan.told:
+        reason = "I have no record of trying that, nor of a reason."
+    near = _nearest(plan.told)
+    tasks = list(dict.fromkeys(entry.task for entry in near if entry.task)) * (sketch.shape is Shape.WHY)
+    return sentences(reason, near and f"What I know: {_facts(words, near)}", tasks and _part_of(tasks))
+
+
+def _nearest(entries: Sequence[Entry]) -> list[Entry]:
+    """Where there are many, picking a thing up tells less than what was done with it."""
+    telling = [entry for entry in entries if entry.meaning.effect is not Effect.TAKE or entry.has_failed]
+    return list(telling or entries if len(entries) > _MOST_NEAR else entries)[-_MOST_NEAR:]
+
+
+def _part_of(tasks: Sequence[str]) -> str:
+    return f"That was part of the task{'s' * (len(tasks) > 1)} {quoted(tasks)}."
 
 
 def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result) -> str:
     query = plan.query
-    taken = (f'I took "{phrase}" to mean {joined(list(map(the, names)), 6)}.' for phrase, names in plan.taken.items())
+    listed = (
+        set(result.values) if getattr(query, "measure", None) == Values(Field.OBJECT) and not result.cause else None
+    )
+    meant = {phrase: names for phrase, names in plan.taken.items() if set(names) != listed or len(names) == 1}
+    taken = (f'I took "{phrase}" to mean {joined(list(map(the, names)), 6)}.' for phrase, names in meant.items())
     own = isinstance(query, Select) and not result.cause and _lead(words, sketch, plan, work, result)
-    told = plan.told[-_MOST_NEAR:] if result.is_denial and not plan.is_whole_work else plan.told
+    told = _nearest(plan.told) if result.is_denial and not plan.is_whole_work else list(plan.told)
+    if plan.is_a_narrative:
+        own, told = _narrative(words, told), [entry for entry in told if entry.has_failed]
     if own is False or own is None:
         return sentences(sentence(words, result), _facts(words, told), *taken)
     mended = [entry for entry in told if entry.has_failed and work.is_mended(entry)]
@@ -68,6 +89,15 @@ def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Res
         *taken,
         *gap_sentences(result.gaps, words.now),
     )
+
+
+def _narrative(words: Wording, entries: Sequence[Entry]) -> str:
+    done = [entry for entry in entries if entry.is_done]
+    telling = (
+        [entry for entry in done if entry.meaning.effect is not Effect.TAKE] if len(done) > _MOST_TOLD // 2 else done
+    )
+    deeds = list(dict.fromkeys(past(deed(entry.step, words.senses)) for entry in telling or done))
+    return f"I {joined(deeds, 2 * _MOST_TOLD)}." if deeds else ""
 
 
 def in_turn(answers: Sequence[str]) -> str:
@@ -100,8 +130,11 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
     assert isinstance(query, Select)
     measure, is_of_tasks = query.measure, isinstance(query.source, Tasks)
     if getattr(query.source, "outcomes", None) == UNFINISHED:
-        what = "nothing" if sketch.names_nothing else "none of those steps"
-        return f"{'No, ' + what if measure == Exists() else capital(what)} failed or was cancelled{words.then}."
+        if any(entry.has_failed and work.is_mended(entry) for entry in plan.told) and sketch.shape is Shape.WHICH_NOT:
+            return "None of that was left undone."
+        what = "nothing that I did" if sketch.names_nothing else "none of those steps"
+        lead = "No, not by my record: " + what if measure == Exists() else capital(what)
+        return f"{lead} failed or was cancelled{words.then}."
     if isinstance(measure, Every):
         tasks = quoted(dict.fromkeys(entries[0].task for entries in work.tasks.values())) * sketch.names_nothing
         return f"Yes, I got it all done{f': {tasks}' * bool(tasks)}." if result.value else "No, not all of it."
@@ -111,7 +144,7 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
             if result.value
             else "No."
             if getattr(query.source, "ids", None)
-            else "No, my record shows no such thing."
+            else f"No, I have no record of {'doing ' * sketch.says('(?:did|have) (?:you|u)')}that."
         )
     if measure == Duration() and result.evidence:
         ids = getattr(query.source, "ids", None)
@@ -136,7 +169,7 @@ def _lead(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result
     if measure == Values(Field.OBJECT):
         return f"{capital(joined([the(name) for name in result.values]))}."
     if measure == Values(Field.TASK):
-        return f"That was part of the task{'s' * (len(result.rows) > 1)} {quoted(result.values)}."
+        return _part_of(result.values)
     if measure == Count():
         return f"{result.value:,}."
     return "" if plan.tells_all and (measure == Records() or isinstance(measure, Values)) else None

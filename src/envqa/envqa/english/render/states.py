@@ -1,14 +1,14 @@
 """How the world stood, in English."""
 
 from envqa.english.lexicon.noun_lexicon import is_plural
-from envqa.english.render.phrasing import at_place, capital, joined, moment, position, the
+from envqa.english.render.phrasing import at_place, capital, joined, moment, position, standing_at, the
 from envqa.english.render.wording import Wording, sentences, state_words
 from envqa.query.queries import Aspect, State
-from envqa.query.results import Result
-from envqa.records import Pose, Sighting
-from envqa.records.stamps import SECOND
+from envqa.query.results import Result, end_of
+from envqa.records import Pose, Sighting, Step
+from envqa.records.stamps import SECOND, has_date
 
-_FRESH = 60 * SECOND
+_FRESH, _STALE = 60 * SECOND, 3600 * SECOND
 
 
 def state_sentence(words: Wording, query: State, result: Result) -> str:
@@ -21,7 +21,7 @@ def state_sentence(words: Wording, query: State, result: Result) -> str:
     if result.columns[-1].type == "truth":
         return sentences("Yes." if result.value else "No.", words.facts(items))
     if query.measure == "count":
-        return sentences(f"I count {result.value or 'none'}{then}.", result.value and words.latest(items))
+        return sentences(f"{result.value or 'None'}{then}, as far as I know.", result.value and words.latest(items))
     if query.aspect is Aspect.PLACE and query.subject:
         places = ", which is ".join(map(at_place, result.values))
         return f"{subject(result.rows[0][0])} {places}{then}. {words.facts(items[:1])}"
@@ -29,7 +29,14 @@ def state_sentence(words: Wording, query: State, result: Result) -> str:
         return _position(words, query, pose)
     names, am = joined([the(name) for name in result.values]) or "nothing", "was" if then else "am"
     if query.aspect is Aspect.PLACE:
-        return f"I {am} at {names}{then}. {words.facts(items)}"
+        places = joined([standing_at(name) for name in result.values])
+        is_stale = (
+            not then
+            and isinstance(items[-1], Step)
+            and has_date(end_of(items[-1]))
+            and words.now - end_of(items[-1]) > _STALE
+        )
+        return f"I {'was last' if is_stale else am} {places}{then}. {words.facts(items)}"
     if query.aspect is Aspect.MEMBERS:
         return f"{capital(names)}, as far as I know. {words.facts(items)}"
     if result.columns[-1].name == "thing" and query.subject:

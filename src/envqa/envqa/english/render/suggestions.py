@@ -1,9 +1,10 @@
 """Questions that would work, for someone whose question did not."""
 
 from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import gerund, split_words
 from envqa.english.render.phrasing import deed, the
-from envqa.query.senses import meaning_of
+from envqa.query.senses import Senses, meaning_of
 from envqa.query.sources import DONE
 from envqa.records import Step
 from envqa.records.timeline import StepFilter, Timeline
@@ -11,7 +12,7 @@ from envqa.records.timeline import StepFilter, Timeline
 _FORMS = (
     "did you {deed}?",
     "when did you last {deed}?",
-    "where is {thing}?",
+    "where {be} {thing}?",
     "how many times did you {deed}?",
     "how long did it take to {deed}?",
     "what did you do just before {doing}?",
@@ -22,24 +23,28 @@ _FORMS = (
 _ALWAYS = ("what did you do?", "what went wrong?", "what did you do last?")
 
 
-def suggestions(text: str, lexicon: Lexicon, timeline: Timeline) -> tuple[Step | None, list[str]]:
-    """A step that the question seems to mention, and questions: first those that share most words with it."""
-    words = split_words(text[:200])
-    candidates = list(_ALWAYS)
-    if step := _likely_step(words, lexicon, timeline):
-        senses = lexicon.verbs.senses
-        phrase = deed(step, senses)
-        thing = meaning_of(senses[step.action], step.args).thing
-        forms = (form for form in _FORMS if thing or "{thing}" not in form)
-        candidates[1:1] = (form.format(deed=phrase, doing=gerund(phrase), thing=the(thing)) for form in forms)
-    return step, sorted(candidates, key=lambda question: -_likeness(words, split_words(question)))
+def suggestions(text: str, step: Step | None, senses: Senses) -> list[str]:
+    """About the step, if there is one. First come those that share most words with the question."""
+    words, candidates = split_words(text[:200]), list(_ALWAYS)
+    if step:
+        phrase, thing = deed(step, senses), meaning_of(senses[step.action], step.args).thing
+        parts = {
+            "deed": phrase,
+            "doing": gerund(phrase),
+            "thing": the(thing),
+            "be": "are" if is_plural(thing) else "is",
+        }
+        candidates[1:1] = (form.format(**parts) for form in _FORMS if thing or "{thing}" not in form)
+    return sorted(candidates, key=lambda question: -_likeness(words, split_words(question)))
 
 
 def _likeness(words: tuple[str, ...], other: tuple[str, ...]) -> float:
     return len(set(words) & set(other)) / len({*words, *other}) + (words[:1] == other[:1])
 
 
-def _likely_step(words: tuple[str, ...], lexicon: Lexicon, timeline: Timeline) -> Step | None:
+def nearest_step(text: str, lexicon: Lexicon, timeline: Timeline) -> Step | None:
+    """The latest that the question seems to mention."""
+    words = split_words(text[:200])
     names = frozenset(name for word in words for name in lexicon.nouns.thing((word,)).names)
     heads = {lexicon.verbs.forms.get(word) for word in words}
     actions = [action for action, sense in lexicon.verbs.senses.items() if sense.verb.split()[0] in heads]

@@ -1,5 +1,6 @@
 """What the plans for every shape of question have in common."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -19,6 +20,11 @@ LIGHT = word_set("take get have make do run give go draw come take_care")
 _CLOSED = ("did", "didn't", "didnt", "do", "does", "was", "were", "is", "are", "have", "has", "had", "any", "anything")
 _OPEN = r"what|what's|whats|which|how|why|where|who|list|rate|describe"
 FINISHED = r"finish\w*|complet\w+|done|end\w*|stop\w*"
+_ADJACENT = ("just", "right", "immediately", "directly")
+_AFTER_THE_WORK = re.compile(
+    rf"(?:after|when|once)(?: (?:you|your|the|these|those|all|were|was|had|with|doing|{FINISHED}))*"
+    rf" (?:(?:task|chore|job|work|everything)s?(?: was| were)?(?: done| finished)?|done|finished)"
+)
 _MISHAPS = ("damage", "break", "drop", "spill", "bump", "get stuck", "stuck", "fall", "slip", "block", "interrupt")
 
 
@@ -32,6 +38,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     taken: dict[str, list[str]] = {}
     is_whole_work: bool = False
     is_a_guess: bool = False  # at what was asked
+    is_a_narrative: bool = False  # the steps are told in one breath
+    found: frozenset[str] = frozenset()  # the ids of the steps that the phrases surely name
+    may_be_so: bool = False  # something that was done may be what the phrases name
 
 
 class Planning:
@@ -45,9 +54,12 @@ class Planning:
         )
 
     def _unknown(self, entries: Iterable[Entry] = (), lacking: str = "") -> Plan:
-        search = self._search
-        near = () if self._sketch.names_nothing else search.steps or search.reasons or search.near
-        return Plan(told=tuple(entries) or tuple(near), lacking=lacking)
+        sketch, search = self._sketch, self._search
+        if not (near := list(entries) or (search.steps or search.reasons) * (not sketch.names_nothing)):
+            asides = (*chunks(" ".join(sketch.details)), *chunks(sketch.event))
+            search = Search(self._work, self._lexicon, sketch.verbs, (*sketch.things, *asides), sketch.places)
+            near = search.near if asides or not sketch.names_nothing else []
+        return Plan(told=tuple(near), lacking=lacking)
 
     def _of(self, entries: Iterable[Entry], measure: Measure, *others: Entry, tells_all: bool = True) -> Plan:
         found = list(entries)
@@ -64,6 +76,10 @@ class Planning:
         word, _, event = self._sketch.event.partition(" ")
         if not event:
             return entries
+        if word in _ADJACENT:
+            word, _, event = event.partition(" ")
+        if self._is_after_the_work:
+            return []
         *verbs, thing = " ".join(each for each in chunks(event) if each != "you").split() or ("",)
         verbs = [verb for verb in verbs if verb not in ("you", "finished", "finishing", "started", "done")]
         readings = ([(verbs[:1], [" ".join((*verbs[1:], thing))])] if verbs else []) + [([thing], []), ([], [thing])]
@@ -73,15 +89,24 @@ class Planning:
         if not anchor or not thing:
             return None
         start, end, episodes = anchor[0].step.start, anchor[-1].step.start, {each.step.episode for each in anchor}
+        most = 1 if self._sketch.says(rf"(?:{'|'.join(_ADJACENT)}) {word}") else len(entries)
         if word in ("before", "until", "prior"):
-            return [entry for entry in entries if entry.step.start < start]
+            return [entry for entry in entries if entry.step.start < start][-most:]
         if word in ("after", "once", "since", "following"):
-            return [entry for entry in entries if entry.step.start > end]
+            return [entry for entry in entries if entry.step.start > end][:most]
         return [entry for entry in entries if entry.step.episode in episodes]
+
+    @property
+    def _is_after_the_work(self) -> bool:
+        return bool(_AFTER_THE_WORK.fullmatch(self._sketch.event))
 
     def _unshown(self, entries: list[Entry]) -> str:
         details = self._sketch.details
         return next((each for each in details if not any(self._search.shows(each, e) for e in entries)), "")
+
+    def _left(self, entries: Iterable[Entry]) -> list[Entry]:
+        """The failures that were never put right."""
+        return [entry for entry in entries if entry.has_failed and not self._work.is_mended(entry)]
 
     def _is_mishap(self) -> bool:
         return self._is_any_of(_MISHAPS)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from envqa.english.reader.plans.base import Plan
 from envqa.english.reader.plans.deeds import Deeds
 from envqa.english.reader.plans.whether import Whether
@@ -35,4 +37,9 @@ class Planner(Whether, Deeds):
             Shape.SUCCESS: self._success,
         }
         found = planners[self._sketch.shape]() if self._sketch.shape in planners else None
-        return found or self._unknown()
+        search, plan = self._search, found or self._unknown()
+        if self._sketch.names_nothing:
+            return plan
+        named = frozenset(entry.step.id for entry in (*search.steps, *search.reasons))
+        is_done = any(entry.is_done for entry in search.steps) and len(self._sketch.places) < 2  # of two, one will do
+        return replace(plan, found=named, may_be_so=is_done or search.may_be_told)

@@ -11,6 +11,7 @@ from envqa.query.queries import Select, Summary
 from envqa.query.sources import DONE, UNFINISHED, Steps
 
 _NEGATED = r"not|\w+n't|didnt|couldnt|wasnt|havent|unable|unfinished"
+_COULD_NOT = r"couldn't|couldnt|unable|able"
 _ALL_WELL = r"easy|easily|well|smooth\w*|ok|okay|alright|fine|without|or"
 
 
@@ -25,13 +26,16 @@ class Troubles(Planning):
         )
 
     def _which_not(self) -> Plan | None:
-        left = [entry for entry in self._failures if not self._work.is_mended(entry)]
+        left = self._left(self._failures)
         if found := self._about(left):
             return self._of(found, Records())
         if not self._is_known():
             return self._unknown(left)
-        mended = self._about(self._failures)
-        return self._success() if mended else self._none_failed(Records(), left)
+        if mended := self._about(self._failures):
+            ids = frozenset(entry.step.id for entry in self._about(self._work.entries) if entry not in mended)
+            query = Select(Steps(ids=ids, outcomes=UNFINISHED), self._scope, Records())
+            return Plan(query=query, told=(*mended, *left), is_whole_work=True) if ids else None
+        return self._none_failed(Records(), left)
 
     def _why_not(self) -> Plan | None:
         """Asked why something was not done, an attempt that worked in the end tells nothing."""
@@ -39,7 +43,7 @@ class Troubles(Planning):
         found = [entry for entry in self._about(self._failures) if entry.step.reason]
         if sketch.says(_NEGATED) and not sketch.says("first|once"):
             found = [entry for entry in found if not self._work.is_mended(entry)] or [
-                entry for entry in found if entry in search.steps and sketch.says("couldn't|couldnt|unable|able")
+                entry for entry in found if entry in search.steps and (sketch.details or sketch.says(_COULD_NOT))
             ]
             is_its = any(entry in (*search.steps, *search.reasons, *search.of_tasks) for entry in found)
             is_other_deed = any(
@@ -54,7 +58,9 @@ class Troubles(Planning):
     def _trouble(self) -> Plan | None:
         is_closed = self._is_closed and not self._sketch.says(_ALL_WELL)
         measure = Exists() if is_closed else Records()
-        found = self._about(self._failures)
+        of_the_deed = self._search.without(things=True, places=True).steps if self._sketch.verbs else []
+        is_of_a_kind = all(map(meanings.things().is_a_kind, self._sketch.things)) or not self._is_known()
+        found = self._about(self._failures) or [entry for entry in of_the_deed if entry.has_failed and is_of_a_kind]
         if (found and not self._unshown(found)) or (found and self._sketch.names_nothing):
             return self._of(self._timed(found) or found, measure)
         return (

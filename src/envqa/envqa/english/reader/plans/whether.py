@@ -1,5 +1,7 @@
 """Whether something was done, or is so."""
 
+import re
+
 from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import split_name, word_set
@@ -12,6 +14,7 @@ from envqa.query.measures import Every, Exists
 from envqa.query.queries import Select
 from envqa.query.senses import Effect
 from envqa.query.sources import DONE, Steps
+from envqa.records.stamps import SECOND
 
 _AUXILIARY = r"(?:did|have|has|had|were|was|could|do|are|if|whether)(?:n't|nt)?"
 _YOU = rf"{_AUXILIARY} (?:you|u|ya|it|they|(?:the )?robot)|^(?:you|u|robot)"
@@ -21,6 +24,11 @@ _SOMEONE = r"any(?:one|body)|some(?:one|body)|there"
 _UNLOGGED = word_set(
     "see notice hear smell spot find ensure make_sure follow use try need know learn think remember"
 ) | word_set("identify recognise recognize provide create consider choose decide want like")
+_OF_THE_WORK = (
+    rf"{FINISHED}|manage\w*|succe\w+|accomplish\w*|perform\w*|work\w*|tasks?|jobs?|chores?"
+    r"|(?:do|did|get) (?:it|that|every\w*|all)"
+)
+_A_SINGLE_ACT = 150 * SECOND
 _ARRIVALS = ("come", "visit", "arrive")
 
 
@@ -28,7 +36,7 @@ class Whether(Troubles):
     def _did(self) -> Plan | None:
         sketch, search = self._sketch, self._search
         if sketch.names_nothing:
-            return None if sketch.details else self._success()
+            return self._success() if sketch.says(_OF_THE_WORK) and not sketch.details else None
         is_own = sketch.says(_YOU) or (sketch.says(_PASSIVE) and not sketch.says(_SOMEONE))
         if not is_own and sketch.things and self._is_any_of(_ARRIVALS):
             there = [entry for entry in search.without(verbs=True).steps if entry.is_done and not entry.is_trip]
@@ -73,7 +81,9 @@ class Whether(Troubles):
         sketch, search, matcher = self._sketch, self._search, self._search.matcher
         verbs = [matcher.base(verb) for verb in sketch.verbs]
         words = (word for phrase in (*sketch.verbs, *sketch.things) for word in matcher.words(phrase))
-        is_unlogged = sketch.says("used?|using") or any(verb.replace(" ", "_") in _UNLOGGED for verb in verbs)
+        is_unlogged = (sketch.says("used?|using") and not self._is_never_handled()) or any(
+            verb.replace(" ", "_") in _UNLOGGED for verb in verbs if verb != "use"
+        )
         if is_unlogged or any(map(matcher.may_be_misspelt, words)):
             return None
         elsewhere = search.without(places=True).steps if sketch.places and (verbs or sketch.things) else []
@@ -82,6 +92,8 @@ class Whether(Troubles):
         )
         if any(not (entry.meaning.target or entry.room) or not is_known or sketch.details for entry in elsewhere):
             return self._unknown(elsewhere, sketch.places[0])
+        if elsewhere and verbs and sketch.things and all(search.is_head(entry.meaning.thing) for entry in elsewhere):
+            return self._denial(elsewhere)
         others = search.without(things=True, places=True).steps if verbs and sketch.things else []
         names = [entry.meaning.subject for entry in others if entry.meaning.subject]
         is_plainly_another = all(
@@ -95,6 +107,15 @@ class Whether(Troubles):
         is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
         is_vague = any(verb.replace(" ", "_") in LIGHT or not meanings.verbs().has(verb) for verb in verbs)
         return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+
+    def _is_never_handled(self) -> bool:
+        """A log of single acts would have what was used. One that has "mop kitchen" would not."""
+        entries = [entry for entry in self._work.entries if not entry.is_trip]
+        is_fine = all(
+            entry.step.end is not None and entry.step.end - entry.step.start < _A_SINGLE_ACT for entry in entries
+        )
+        is_taught = all(map(self._is_taught, self._sketch.things)) and bool(self._sketch.things)
+        return is_fine and is_taught and not self._search.without(verbs=True, places=True).is_possible
 
     def _is_told_apart(self) -> bool:
         """The record has a red cup, so it would have called a blue one so."""
@@ -121,12 +142,10 @@ class Whether(Troubles):
         if (timed := self._timed(done)) is None or not timed:
             return self._unknown(done, self._sketch.event * (timed is None))
         tried = tried if is_of_task else [*tried, *self._search.leniently().steps]
-        left = [e for e in (*tried, *self._troubles_near()) if e.has_failed and not self._work.is_mended(e)]
+        left = self._left((*tried, *self._troubles_near()))
         is_plural_thing = any(map(is_plural, self._sketch.things)) and not self._sketch.says("any|some")
         is_partial = is_plural_thing and not is_of_task and any(entry in tried for entry in left)
-        if left and (
-            is_partial or self._sketch.says(f"all|every\\w*|both|{FINISHED}") or (is_of_task and tried[-1] in left)
-        ):
+        if left and (is_partial or self._is_of_all or (is_of_task and tried[-1] in left)):
             source = Steps(ids=frozenset(entry.step.id for entry in (*timed, *left)))
             return Plan(
                 query=Select(source, self._scope, Every(Steps(outcomes=DONE))), told=tuple(left), tells_all=True
@@ -135,6 +154,15 @@ class Whether(Troubles):
             plan = self._of_tasks(self._search.tasks, Exists())
             return Plan(query=plan.query, told=tuple(left))
         return self._of(timed, Exists(), *left)
+
+    @property
+    def _is_of_all(self) -> bool:
+        """In "when you were done", finishing is not what is asked about."""
+        return bool(re.search(rf"\b(?:all|every\w*|both|{FINISHED})\b", self._asked))
+
+    @property
+    def _asked(self) -> str:
+        return re.sub(r"\b(?:when|after|once)\b.*", "", " ".join(self._sketch.words[1:]))
 
     def _denial(self, near: list[Entry]) -> Plan:
         """A query for the asker's own words, which no step has. The engine tells how far its silence counts."""
@@ -170,4 +198,4 @@ class Whether(Troubles):
     def _troubles_near(self) -> list[Entry]:
         """Failures that were never put right, of the things that the question is about."""
         near = self._search.without(verbs=True, places=True).steps if self._sketch.things else self._search.steps
-        return [entry for entry in near if entry.has_failed and not self._work.is_mended(entry)]
+        return self._left(near)
