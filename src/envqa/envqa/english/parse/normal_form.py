@@ -17,6 +17,7 @@ from envqa.english.lexicon.words import (
     trimmed,
 )
 from envqa.english.parse.tree import NotUnderstoodError
+from envqa.ithor.room_state import COLOURS
 
 MOST_STRANGE_WORDS = 15
 LONGEST_NAME = 6  # in words
@@ -142,6 +143,7 @@ _REWRITES = _by_first_word(
 WORDS = frozenset(
     word for phrase in (*_OPENINGS, *(p for pairs in _REWRITES.values() for p, _ in pairs)) for word in phrase
 )
+_TAKING = {"taking": "take", "removing": "remove", "retrieving": "retrieve"}
 _WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _NEVER_STARTS_A_NAME = DETERMINERS | AUXILIARIES | {"in", "on", "to", "at", "up", "of", "you", "it", "and", "or", ","}
 
@@ -174,7 +176,7 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
     if mended != words or any(" " in word for word in words):
         words = _with_names_joined(mended, lexicon)
     words, originals = _rewritten(words, lexicon)
-    return _plainly_asked(_without_openings(words)), originals
+    return _plainly_told(_plainly_asked(_without_openings(words)), lexicon), originals
 
 
 def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
@@ -223,6 +225,21 @@ def _without_openings(words: Words) -> Words:
     if words[-2:] in ((",", "robot"), (",", "right"), (",", "buddy")):
         words = words[:-2]
     return ("whether", *words[1:]) if words[:1] == ("if",) else words
+
+
+def _plainly_told(words: Words, lexicon: Lexicon) -> Words:
+    """ "The black and white pen you see" is one pen, and "before taking it out" tells what came next."""
+    if words[:2] != ("did", "you"):
+        return words
+    for at in range(3, len(words) - 1):
+        last, (word, *rest) = words[at - 1], words[at:]
+        if word == "and" and {last, rest[0]} <= set(COLOURS) and rest[1:] and singular(rest[1]) == rest[1]:
+            return _plainly_told((*words[:at], *rest), lexicon)
+        if (word, rest[0]) == ("you", "see") and lexicon.nouns.knows((last,)):
+            return _plainly_told((*words[:at], *rest[1:]), lexicon)
+        if word == "before" and rest[0] in _TAKING and rest[1:2] == ["it"] and "or" not in words:
+            return (*words[:at], ",", "then", _TAKING[rest[0]], *rest[1:])
+    return words
 
 
 def _plainly_asked(words: Words) -> Words:

@@ -245,7 +245,9 @@ class Search:
         place = max(map(self._of_place, entries))
         clauses = self.work.clauses[entries[0].task]
         heads = {stem(word) for thing in self._asked[1] for word in self.matcher.words(thing)[1:][-1:]}
-        alike = [entry for entry in entries if heads & {stem(word) for word in split_name(entry.meaning.subject)[-1:]}]
+        alike = [
+            entry for entry in entries if heads & {stem(word) for word in split_name(entry.meaning.subject)[1:][-1:]}
+        ]
         if alike and all(map(self._is_told_from, alike)):
             return 0.0
         scores = (min(_best(self._verbs, [each.verb]), _best(self._things, each.nouns), place) for each in clauses)

@@ -11,7 +11,7 @@ from envqa.english.reader.shapes import FUNCTION_WORDS, MOST_WORDS, PARTICLES, R
 MOST_PARTS = 3
 _FOREIGN = 1.7  # pieces to a word: the model knows English words whole
 _ASKS = (
-    r"(?:(?:what|which|where|when|why|how|who)\b(?! to\b)"
+    r"(?:(?:what|which|where|why|how|who)\b(?! to\b)|when\b(?! (?:finish|done|it|the|you|they)\w*\b)"
     r"|(?:did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b(?! not\b))"
 )
 _JOINT = re.compile(

@@ -110,6 +110,8 @@ def _not_recorded(words: Wording, query: Query, result: Result) -> str:
         anchors = (getattr(words.scope, name) for name in ("after", "before", "during"))
         if any(anchor and isinstance(anchor.source, Incidents) and anchor.source.about for anchor in anchors):
             return 'What I hit was not recorded. Say "the collision" to ask about that one.'
+        if any(isinstance(source, Incidents) and source.about for source in sources_of(query)):
+            return "What I hit was not recorded."
     if not isinstance(query, State):
         return "That was not recorded with it." if result.evidence else "Nothing that I recorded shows that."
     if query.aspect is Aspect.PLACE:

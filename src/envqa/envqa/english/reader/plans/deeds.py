@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
+from envqa.english.lexicon.nouns import ROOMS
 from envqa.english.lexicon.words import singular
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, Plan, Planning
@@ -86,6 +87,9 @@ class Deeds(Planning):
         ]
         if put:
             return self._of(put, Values(Field.TARGET), *self._left(found))
+        done = [entry for entry in self._search.steps if entry.is_done and not entry.is_trip]
+        if done and self._sketch.verbs and all(ROOMS.search(e.meaning.thing.lower()) for e in done):
+            return self._of(done, Values(Field.OBJECT), tells_all=False)  # `mop kitchen`
         there = [entry for entry in self._search.steps if entry.room and not entry.is_trip]
         return self._of(there, Values(Field.PLACE), tells_all=False) if there and self._sketch.verbs else None
 
