@@ -1,7 +1,7 @@
 """The one simulator interface: AI2-THOR 5.0's actions and metadata, in Unity's axes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -27,6 +27,14 @@ class SimulatorError(InputError):
 class View:
     rgb: NDArray[np.uint8]  # height x width x 3, top row first
     boxes: Mapping[str, Box]  # by objectId, for the objects that have pixels in the frame
+    mask: NDArray[np.uint16] = field(default_factory=lambda: np.zeros((0, 0), np.uint16))  # 0 where there is no object
+    legend: Mapping[int, str] = field(default_factory=dict)  # the objectId of each number in `mask`, in this view only
+    depth: NDArray[np.float32] | None = None  # metres along the camera's axis, or +inf; None unless it was asked for
+
+    def object_at(self, column: int, row: int) -> str:
+        """The objectId at a pixel, counted from the top left. Empty for a wall, and outside the frame."""
+        height, width = self.mask.shape
+        return self.legend.get(int(self.mask[row, column]), "") if 0 <= row < height and 0 <= column < width else ""
 
 
 class Simulator(Protocol):

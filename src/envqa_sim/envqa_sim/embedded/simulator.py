@@ -26,7 +26,8 @@ class EmbeddedSimulator:
 
     renderer = "embedded"
 
-    def __init__(self, scenes: Path | None = None, frame_size: int = FRAME_SIZE) -> None:
+    def __init__(self, scenes: Path | None = None, frame_size: int = FRAME_SIZE, *, depth: bool = False) -> None:
+        self._depth = depth
         self._scenes = scenes
         self._files = scene_files(scenes) if scenes else {}
         self._frame_size = frame_size
@@ -53,7 +54,7 @@ class EmbeddedSimulator:
         if self._drawer is None:
             from envqa_sim.embedded.render.renderer import RoomRenderer
 
-            self._drawer = RoomRenderer(self._frame_size)
+            self._drawer = RoomRenderer(self._frame_size, depth=self._depth)
         if self._undrawn:
             self._drawer.load(*self._undrawn)
             self._undrawn = None

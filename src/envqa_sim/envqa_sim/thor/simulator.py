@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from envqa.records import Box, InputError
 from envqa_sim.interface import FIELD_OF_VIEW, FRAME_SIZE, GRID, Metadata, SimulatorError, View
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from envqa_sim.thor.controller import LocalController, WatchedServer
 
 _ITHOR_ROOM = re.compile(r"(FloorPlan\d+)(_physics)?")
+_AT_THE_FAR_PLANE = 0.999
 
 
 class ThorSimulator:
@@ -23,7 +25,15 @@ class ThorSimulator:
 
     renderer = "unity"
 
-    def __init__(self, frame_size: int = FRAME_SIZE, *, start_timeout: float = 120, step_timeout: float = 100) -> None:
+    def __init__(
+        self,
+        frame_size: int = FRAME_SIZE,
+        *,
+        depth: bool = False,
+        start_timeout: float = 120,
+        step_timeout: float = 100,
+    ) -> None:
+        self._depth = depth
         self._frame_size = frame_size
         self._start_timeout = start_timeout
         self._step_timeout = step_timeout
@@ -73,12 +83,16 @@ class ThorSimulator:
     def view(self) -> View:
         event = self._controller.last_event
         detections = event.instance_detections2D
-        if event.frame is None or detections is None:
-            raise SimulatorError(f"AI2-THOR sent no image or no segmentation after {event.metadata['lastAction']}")
+        if event.frame is None or detections is None or (self._depth and event.depth_frame is None):
+            raise SimulatorError(f"AI2-THOR left out an image after {event.metadata['lastAction']}")
         # Walls and door frames are instances too, but not objects.
         objects = {entry["objectId"] for entry in event.metadata["objects"]}
         boxes = {name: _box(*detections[name]) for name in detections if name in objects}
-        return View(np.array(event.frame, order="C"), boxes)
+        mask, legend = np.zeros(event.frame.shape[:2], np.uint16), dict(enumerate(boxes, 1))
+        for number, name in legend.items():
+            mask[event.instance_masks[name]] = number
+        depth = _metres(event.depth_frame, self._controller.server) if self._depth else None
+        return View(np.array(event.frame, order="C"), boxes, mask, legend, depth)
 
     def close(self) -> None:
         server, self._server, self._running = self._server, None, None
@@ -105,6 +119,7 @@ class ThorSimulator:
                 fieldOfView=FIELD_OF_VIEW,
                 gridSize=GRID,
                 renderInstanceSegmentation=True,
+                renderDepthImage=self._depth,
             )
 
     @contextmanager
@@ -124,6 +139,13 @@ class ThorSimulator:
 
 def _box(left: int, top: int, last_column: int, last_row: int) -> Box:
     return Box(left, top, last_column + 1, last_row + 1)
+
+
+def _metres(depth: NDArray[np.float32], server: "WatchedServer") -> NDArray[np.float32]:
+    """Unity gives a distance as its share of the far plane's, times the gap between the two planes."""
+    near, far = server.camera_near_plane, server.camera_far_plane
+    share = depth / (far - near)
+    return np.where(share < _AT_THE_FAR_PLANE, share * far, np.inf).astype(np.float32)
 
 
 def _cause(error: BaseException) -> str:

@@ -55,9 +55,17 @@ class Canvas:
         _release_gl()
 
     def draw(
-        self, parts: Floats, owners: NDArray[np.int64], camera: Camera, lights: Sequence[Light]
+        self,
+        parts: Floats,
+        owners: NDArray[np.int64],
+        camera: Camera,
+        lights: Sequence[Light],
+        depth: NDArray[np.float32] | None = None,
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-        """The picture, and for each pixel the owner (a number above 0) of the part there, or 0."""
+        """The picture, and for each pixel the owner (a number above 0) of the part there, or 0.
+
+        `depth` is filled with the metres to that part along the camera's axis, or +inf.
+        """
         parts, owners = parts[:MAX_PARTS], owners[:MAX_PARTS]
         is_effect = parts[:, columns.ROLE] == columns.Role.EFFECT
         effects_last = np.argsort(is_effect, kind="stable")
@@ -66,9 +74,11 @@ class Canvas:
         self._gl.make_current()
         try:
             rgb = self._pixels(len(parts), segment=False)
-            colours = self._pixels(len(parts) - int(is_effect.sum()), segment=True)
+            colours = self._pixels(len(parts) - int(is_effect.sum()), segment=True, depth=depth)
         finally:
             _release_gl()
+        if depth is not None:  # OpenGL's buffer runs from 0 at the near plane to 1 at the far one
+            depth[:] = np.where(depth < 1, _NEAR / (1 - depth.astype(float) * (1 - _NEAR / _FAR)), np.inf)
         # MuJoCo spells one more than the `segid` in red and green, and leaves the background at 0.
         labels = np.ndarray(colours.shape[:2], "<u2", colours, strides=colours.strides[:2]).copy()
         return rgb, labels - (labels > 0)
@@ -110,13 +120,13 @@ class Canvas:
         for name, value in values.items():
             self._geoms[name][: len(parts)] = value
 
-    def _pixels(self, count: int, *, segment: bool) -> NDArray[np.uint8]:
+    def _pixels(self, count: int, *, segment: bool, depth: NDArray[np.float32] | None = None) -> NDArray[np.uint8]:
         mujoco, scene = self._mujoco, self._scene
         scene.ngeom = count
         scene.flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = scene.flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = segment
         pixels = np.empty((self._size, self._size, 3), np.uint8)
         mujoco.mjr_render(self._viewport, scene, self._context)
-        mujoco.mjr_readPixels(pixels, None, self._viewport, self._context)
+        mujoco.mjr_readPixels(pixels, depth, self._viewport, self._context)
         return pixels
 
 

@@ -16,7 +16,8 @@ from envqa_sim.interface import FRAME_SIZE, Metadata, SimulatorError, View
 class RoomRenderer:
     """Raises SimulatorError if there is no EGL, and MissingExtraError if there is no MuJoCo."""
 
-    def __init__(self, frame_size: int = FRAME_SIZE) -> None:
+    def __init__(self, frame_size: int = FRAME_SIZE, *, depth: bool = False) -> None:
+        self._depth_shape = (frame_size, frame_size) if depth else None
         self._canvas: Canvas | None = Canvas(frame_size)
         self._room: tuple[Stage, Lighting] | None = None
 
@@ -31,8 +32,11 @@ class RoomRenderer:
         stage, lighting = self._room
         camera = Camera.of(metadata)
         parts, owners, object_ids = stage.in_view(metadata, camera)
-        rgb, labels = self._canvas.draw(parts, owners, camera, lighting.lights(metadata, camera))
-        return View(rgb, {object_ids[label - 1]: box for label, box in label_boxes(labels).items() if label})
+        depth = np.empty(self._depth_shape, np.float32) if self._depth_shape else None
+        rgb, labels = self._canvas.draw(parts, owners, camera, lighting.lights(metadata, camera), depth)
+        boxes = {label: box for label, box in label_boxes(labels).items() if label}
+        legend = {label: object_ids[label - 1] for label in boxes}
+        return View(rgb, {legend[label]: box for label, box in boxes.items()}, labels, legend, depth)
 
     def close(self) -> None:
         if self._canvas:
