@@ -14,7 +14,7 @@ def generate_launch_description() -> LaunchDescription:
             "sim",
             default_value="auto",
             choices=["auto", "thor", "embedded"],
-            description="auto takes AI2-THOR where it is installed and starts, else the embedded simulator",
+            description="auto takes AI2-THOR once `envqa data thor` has fetched it, else the embedded simulator",
         ),
         DeclareLaunchArgument(
             "script",
@@ -23,13 +23,17 @@ def generate_launch_description() -> LaunchDescription:
         ),
         DeclareLaunchArgument("scenes", default_value="", description="A folder of iTHOR room metadata"),
         DeclareLaunchArgument("seed", default_value="0", description="Varies generated episodes and the look of rooms"),
+        DeclareLaunchArgument("depth", default_value="false", description="Also publish depth images"),
+        DeclareLaunchArgument("masks", default_value="false", description="Also publish instance masks"),
+        DeclareLaunchArgument("tf", default_value="false", description="Also publish tf and tf_static"),
     ]
     # It also declares namespace, memory, robot, lm_server, lm_model, params_file, use_sim_time and log_level.
     recorder_and_qa = IncludeLaunchDescription(
         PathJoinSubstitution([FindPackageShare("envqa"), "launch", "robot_qa.launch.py"]),
         launch_arguments=[("simulated", "true")],
     )
-    types = {"sim": str, "script": str, "scenes": str, "seed": int, "use_sim_time": bool}
+    types = {"sim": str, "script": str, "scenes": str, "seed": int}
+    types |= dict.fromkeys(("depth", "masks", "tf", "use_sim_time"), bool)
     simulator = Node(
         package="envqa",
         executable="sim",

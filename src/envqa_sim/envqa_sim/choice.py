@@ -4,20 +4,24 @@ from pathlib import Path
 
 from envqa.records import InputError
 from envqa_sim.interface import FRAME_SIZE, Simulator
+from envqa_sim.room_names import FLOOR_PLANS, is_unseen
 from envqa_sim.thor.simulator import ThorSimulator
 
 CHOICES = ("auto", "thor", "embedded")
 
 
 def open_simulator(
-    choice: str, scenes: Path | None, frame_size: int = FRAME_SIZE, *, depth: bool = False
+    choice: str, scenes: Path | None, frame_size: int = FRAME_SIZE, *, depth: bool = False, vary: bool = False
 ) -> tuple[Simulator, str]:
-    """The simulator, and a line that says which it is and why. Only the embedded one reads `scenes`."""
+    """The simulator, and a line that says which it is and why.
+
+    Only the embedded one reads `scenes`. Its rooms always look as their seed says, and Unity's only with `vary`.
+    """
     if choice not in CHOICES:
         raise InputError(f"there is no simulator {choice!r}; choose one of {', '.join(CHOICES)}")
     if choice == "embedded":
         return _embedded(scenes, frame_size, depth), "using the embedded simulator, as asked"
-    thor = ThorSimulator(frame_size, depth=depth)
+    thor = ThorSimulator(frame_size, depth=depth, vary=vary)
     try:
         build = thor.start()
     except InputError as obstacle:
@@ -29,8 +33,10 @@ def open_simulator(
 
 
 def rooms_for_generated_scripts(simulator: Simulator) -> list[str] | None:
-    """None stands for generated rooms, which AI2-THOR does not have."""
-    return list(simulator.rooms) if isinstance(simulator, ThorSimulator) else None
+    """Those that may be trained on. None stands for generated rooms, which AI2-THOR does not have."""
+    if not isinstance(simulator, ThorSimulator):
+        return None
+    return [room for room in simulator.rooms if room in FLOOR_PLANS and not is_unseen(room)]
 
 
 def _embedded(scenes: Path | None, frame_size: int, depth: bool) -> Simulator:

@@ -30,7 +30,8 @@ def states(room: Room, object_id: str) -> tuple[str, ...]:
         thing = {**thing, **_fate_of_whole(room.listed.get(whole_id(thing)))}
     words = [yes if thing[state] else no for ability, state, yes, no in _TWO_WAY_STATES if thing[ability]]
     if thing["canFillWithLiquid"]:
-        words.append((thing["fillLiquid"] or "water") if thing["isFilledWithLiquid"] else "empty")
+        unnamed = "wine" if thing["objectType"] == "WineBottle" else "water"  # what starts full has no `fillLiquid`
+        words.append((thing["fillLiquid"] or unnamed) if thing["isFilledWithLiquid"] else "empty")
     if temperature := _TEMPERATURES.get(thing["temperature"]):
         words.append(temperature)
     if object_id == room.held_id:

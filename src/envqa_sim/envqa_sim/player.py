@@ -1,15 +1,17 @@
 """Plays scripts and single steps on a simulator, as a stream of records and images."""
 
+import math
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from envqa.ithor.room_state import RoomState
 from envqa.records import Episode, InputError, Outcome, Pose, Sighting, Step
-from envqa.records.camera import CameraImage
+from envqa.records.camera import NO_EXTRAS, CameraImage, Extras, Mount
 from envqa.records.pddl import Deed, short_form
 from envqa.records.types import image_id
 from envqa_sim import labels
 from envqa_sim.interface import FIELD_OF_VIEW, Simulator, SimulatorError
+from envqa_sim.masks import MaskNumbers
 from envqa_sim.scripts.bindings import Bindings
 from envqa_sim.scripts.cues import Began, Capture, Cue, Ended, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out, understand
@@ -30,6 +32,7 @@ class _OpenEpisode:
     stamp: int  # of the last image
     acts: Iterable[PlannedStep] = ()
     bindings: Bindings = field(default_factory=Bindings)
+    mask_numbers: MaskNumbers = field(default_factory=MaskNumbers)
     step_count: int = 0
     open_steps: list[Step] = field(default_factory=list)
     object_ids: tuple[str, ...] = ()  # of the top-level step in progress
@@ -43,13 +46,20 @@ class Player:
     """
 
     def __init__(
-        self, simulator: Simulator, *, frame_period: int, camera_frame_id: str = "camera_optical_frame"
+        self,
+        simulator: Simulator,
+        *,
+        frame_period: int,
+        camera_frame_id: str = "camera_optical_frame",
+        extras: Extras = NO_EXTRAS,
     ) -> None:
+        """For depth, the simulator too must have been opened with it."""
         if frame_period <= 0:
             raise InputError(f"the time between frames must be positive, not {frame_period} ns")
         self._simulator = simulator
         self._frame_period = frame_period
         self._camera_frame_id = camera_frame_id
+        self._extras = extras
         self._take: _OpenEpisode | None = None
         self._last_take: _OpenEpisode | None = None
 
@@ -163,8 +173,17 @@ class Player:
         view = self._simulator.view()
         take.stamp = stamp
         room, episode = take.robot.room, take.episode.id
-        yield CameraImage(stamp=stamp, frame_id=self._camera_frame_id, rgb=view.rgb, field_of_view=FIELD_OF_VIEW)
-        yield labels.pose(room, stamp=stamp, episode=episode)
+        pose = labels.pose(room, stamp=stamp, episode=episode)
+        yield CameraImage(
+            stamp=stamp,
+            frame_id=self._camera_frame_id,
+            rgb=view.rgb,
+            field_of_view=FIELD_OF_VIEW,
+            depth=view.depth if self._extras.depth else None,
+            mask=take.mask_numbers.mask(view, room, episode) if self._extras.masks else None,
+            mount=Mount(pose, room.camera.y, math.radians(room.horizon)) if self._extras.tf else None,
+        )
+        yield pose
         image = image_id(self._camera_frame_id, stamp)
         yield from labels.sightings(room, view.boxes, stamp=stamp, episode=episode, image_id=image)
 

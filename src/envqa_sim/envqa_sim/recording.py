@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from envqa.io.bags import read_messages
 from envqa.io.bags.bag_records import read_records
 from envqa.io.export.bag_writer import BagWriter
+from envqa.io.ros import topics
 from envqa.io.ros.stream import FRAME_INTERVAL
-from envqa.records import Outcome, Step
-from envqa.records.camera import CameraImage
+from envqa.records import Episode, InputError, Outcome, Step
+from envqa.records.camera import NO_EXTRAS, CameraImage, Extras
 from envqa_sim.episode_ids import new_episode_id
 from envqa_sim.interface import Simulator
 from envqa_sim.player import Player
@@ -30,11 +32,11 @@ class Counts:
             setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
 
 
-def record_episode(simulator: Simulator, script: Script, bag: Path) -> Counts:
+def record_episode(simulator: Simulator, script: Script, bag: Path, extras: Extras = NO_EXTRAS) -> Counts:
     episode_id = new_episode_id(script.label)
     steps, frames = [], 0
     with BagWriter(bag, source=episode_id) as writer:
-        player = Player(simulator, frame_period=FRAME_INTERVAL)
+        player = Player(simulator, frame_period=FRAME_INTERVAL, extras=extras)
         for emission in player.play(script, episode_id=episode_id, start=time.time_ns()):
             writer.write(emission)
             frames += isinstance(emission, CameraImage)
@@ -45,6 +47,19 @@ def record_episode(simulator: Simulator, script: Script, bag: Path) -> Counts:
 
 def tally_of_bag(bag: Path) -> Counts:
     return _tally((record for record in read_records(bag, frames=False) if isinstance(record, Step)), resumed=1)
+
+
+def check_resumable(bag: Path, renderer: str, extras: Extras) -> None:
+    """Raises InputError unless the bag has the frames and the topics that this collection is for."""
+    episode = next((record for record in read_records(bag, frames=False) if isinstance(record, Episode)), None)
+    if episode and episode.renderer != renderer:
+        raise InputError(f"{bag} is already there, with {episode.renderer} frames; choose another --out")
+    wanted = zip(Extras._fields, extras, (topics.COMPRESSED_DEPTH, topics.MASK, topics.TF), strict=True)
+    if missing := {f"/{topic.name}": name for name, is_wanted, topic in wanted if is_wanted}:
+        for message in read_messages(bag):
+            if missing.pop(message.topic, None) and not missing:
+                return
+        raise InputError(f"{bag} is already there, without {' or '.join(missing.values())}; choose another --out")
 
 
 def _tally(steps: Iterable[Step], **counts: int) -> Counts:

@@ -12,6 +12,7 @@ Thing = Mapping[str, Any]  # one entry of the metadata's `objects`
 
 # Closed, these hide what is in them. A toilet or a laptop also closes, but hides nothing.
 ENCLOSURES = frozenset({"Box", "Cabinet", "Drawer", "Fridge", "LaundryHamper", "Microwave", "Safe"})
+_ON_THE_FLOOR = 0.05  # metres
 
 
 class Point(NamedTuple):
@@ -38,7 +39,8 @@ class Extent(NamedTuple):
     @classmethod
     def of(cls, thing: Thing) -> "Extent":
         box = thing["axisAlignedBoundingBox"]
-        return cls(Point.of(box["center"]), Point.of(box["size"]))
+        size = Point.of(box["size"])
+        return cls(Point.of(box["center"] if any(size) else thing["position"]), size)  # see `is_shattered`
 
     def gaps(self, other: "Extent") -> Point:
         """The free space between the two along each axis."""
@@ -71,6 +73,11 @@ def name_of(thing: Thing) -> str:
 
 def is_piece(thing: Thing) -> bool:
     return bool(thing["objectType"].endswith(PIECE_ENDINGS))
+
+
+def is_shattered(thing: Thing) -> bool:
+    """Unity swaps a broken mug, say, for shards that are no object. The mug stays listed, with an empty box."""
+    return bool(thing["isBroken"]) and not any(Extent.of(thing).size)
 
 
 def is_shut(thing: Thing) -> bool:
@@ -112,6 +119,10 @@ class Room:
         """The ids of the things with this record name, in an order that does not depend on the simulator."""
         return sorted(key for key, thing in self.things.items() if name_of(thing) == name)
 
+    def called(self, name: str) -> str:
+        """The id of the object with this `name` in the metadata, which outlasts a change of ids."""
+        return next(key for key, thing in self.listed.items() if thing["name"] == name)
+
     def pieces(self, object_id: str) -> list[str]:
         return sorted(key for key, thing in self.things.items() if is_piece(thing) and whole_id(thing) == object_id)
 
@@ -122,11 +133,23 @@ class Room:
         return self.extent(object_id).ground_gap(Extent(self.position))
 
     def parent(self, object_id: str) -> str:
-        """What the object is directly in or on, or "". AI2-THOR lists every receptacle that it touches."""
-        if object_id == self.held_id:
+        """What the object is directly in or on, or "".
+
+        AI2-THOR lists every receptacle whose space it reaches into: a table is in a chair, and a counter in a cup.
+        """
+        thing = self[object_id]
+        if object_id == self.held_id or not (thing["pickupable"] or thing["moveable"]):
             return ""
-        parents = [key for key in self[object_id]["parentReceptacles"] or () if key in self.listed]
-        return min(parents, key=self._remoteness, default="")
+        parents = [key for key in thing["parentReceptacles"] or () if key in self.listed]
+        if parents and not thing["pickupable"]:
+            centre, size = Extent.of(thing)
+            is_standing = centre.y - size.y / 2 < _ON_THE_FLOOR
+            parents = [key for key in parents if not (self[key]["pickupable"] or self[key]["objectType"] == "Chair")]
+            parents = [key for key in parents if self[key]["objectType"] == "Floor" or not is_standing]
+        if len(parents) < 2:
+            return parents[0] if parents else ""
+        kind = self[min(parents, key=self._remoteness)]["objectType"]
+        return self.nearest([key for key in parents if self[key]["objectType"] == kind], object_id)
 
     def ancestors(self, object_id: str) -> list[str]:
         """Innermost first."""
@@ -169,7 +192,13 @@ class Room:
     def _knobs(self) -> dict[str, str]:
         return {burner: key for key, thing in self.listed.items() for burner in thing["controlledObjects"] or ()}
 
-    def _remoteness(self, parent_id: str) -> tuple[bool, bool, float]:
+    def _remoteness(self, parent_id: str) -> tuple[bool, bool, bool, float]:
+        """A chair's space takes in the edge of the table that it is pushed under."""
         parent = self[parent_id]
         size = Extent.of(parent).size
-        return parent["objectType"] == "Floor", not parent["pickupable"], size.x * size.z
+        return (
+            parent["objectType"] == "Floor",
+            parent["objectType"] == "Chair",
+            not parent["pickupable"],
+            size.x * size.z,
+        )

@@ -14,6 +14,7 @@ from envqa.io.bags.bag_records import read_records
 from envqa.io.export.bag_writer import BagWriter
 from envqa.io.ros import topics
 from envqa.ithor.room_state import RoomState
+from envqa.nodes.client import Client
 from envqa.nodes.supervisor import Nodes
 from envqa.records import Episode, Pose
 from envqa.records.stamps import SECOND
@@ -23,6 +24,7 @@ from envqa_research.evaluation.evaluator import Evaluator
 from envqa_research.evaluation.recordings import GeneratedQuestions
 from envqa_research.evaluation.systems import InProcess, one_by_one
 from envqa_research.suites.suite import SUITES
+from tests.envqa.nodes.support import listen
 
 pytestmark = pytest.mark.usefixtures("ros_domain")
 
@@ -61,6 +63,19 @@ def test_a_live_replay_loses_nothing_even_beyond_the_depth_of_a_topic(bags, tmp_
             span = Span(episode=direct.episode("latest").id)
             assert contents(live, span) == contents(direct, span)
             assert bag != drive or len(list(live.poses(span))) == count
+
+
+def test_a_live_replay_shows_the_recorder_no_mask_and_no_depth(tmp_path):
+    words = ("generated:look_at_obj_in_light", "--sim", "embedded", "--depth", "--masks", "--tf")
+    assert main(["collect", *words, "--out", str(tmp_path / "bags")]) == 0
+    memory = {"memory": str(tmp_path / "live.db")}
+    with Nodes({"recorder": memory, "qa": memory | {"encode_ahead": False}}), Client() as client:
+        raw = listen(client, topics.IMAGE)
+        evaluate_live(tmp_path / "bags", "--suite", "dechant", "--per-type", "1", "--namespace", "/")
+        for _ in range(10):
+            client.spin_once(0.01)
+    with Store(tmp_path / "live.db", writable=False) as live:
+        assert raw == [] and list(live.frames(Span())) and list(live.notes(Span())) == []
 
 
 def contents(memory, span):

@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import numpy as np
+
 from envqa.io.ros import topics
 from envqa.nodes.supervisor import Nodes
 from envqa.records import Outcome
@@ -97,3 +99,18 @@ def test_a_script_that_cannot_be_set_up_is_skipped_and_a_mistyped_step_opens_no_
         assert not client.perform("(Juggle apple)").success
     assert not played.success and "FloorPlan1" in played.reason
     assert [(e.id, e.scene) for e in Store(memory_path).episodes()] == [(played.episodes[0], "FloorPlan10")]
+
+
+def test_depth_and_masks_are_published_and_never_recorded(client, memory_path):
+    depths, masks, legends = (listen(client, topic) for topic in (topics.DEPTH, topics.MASK, topics.LEGEND))
+    with system(memory_path, script="none", room="kitchen-0", depth=True, masks=True):
+        assert client.perform("(OpenObject fridge)").success
+        until(lambda: depths and masks and legends, client)
+        client.flush_recorder()
+        heard = (client.node.get_subscriptions_info_by_topic(topic.name) for topic in (topics.MASK, topics.LEGEND))
+        assert {reader.node_name for readers in heard for reader in readers} == {client.node.get_name()}
+    metres = np.frombuffer(depths[-1].data, "<f4")
+    assert (depths[-1].encoding, metres.size) == ("32FC1", 300 * 300) and 0.2 < np.median(metres) < 4
+    objects = json.loads(legends[-1].data)["objects"]
+    assert "fridge" in {objects[str(n)]["type"] for n in np.unique(np.frombuffer(masks[-1].data, "<u2")) if n}
+    assert {frame.camera for frame in Store(memory_path).frames(Span())} == {topics.IMAGE.name}

@@ -1,3 +1,4 @@
+import ctypes.util
 import json
 import shlex
 import socket
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from ai2thor.build import COMMIT_ID
 from ai2thor.controller import Controller
+from ai2thor.platform import Linux64
 
 from envqa_sim.thor.builds import EXECUTABLE_VARIABLE
 from envqa_sim.thor.simulator import ThorSimulator
@@ -22,12 +24,18 @@ class Machine:
     def __init__(self, home, monkeypatch):
         self.home = home
         self.monkeypatch = monkeypatch
+        self.mirror_address = None
         self.journal_file = home / "journal.jsonl"
         self.journal_file.touch()
+        self.real = Path.home(), socket.socket.connect
         monkeypatch.setenv("HOME", str(home))
         monkeypatch.setenv("STAND_IN_JOURNAL", str(self.journal_file))
-        for name in (EXECUTABLE_VARIABLE, "DISPLAY", "CUDA_VISIBLE_DEVICES"):
+        for name in (EXECUTABLE_VARIABLE, "DISPLAY", "CUDA_VISIBLE_DEVICES", "XDG_CONFIG_HOME"):
             monkeypatch.delenv(name, raising=False)
+
+    def leave(self):
+        self.monkeypatch.setenv("HOME", str(self.real[0]))
+        self.monkeypatch.setattr(socket.socket, "connect", self.real[1])
 
     def install(self, platform, *, fault=""):
         name = f"thor-{platform}-{COMMIT_ID}"
@@ -76,10 +84,14 @@ def machine(tmp_path, monkeypatch):
         pytest.fail(f"looked for a build or opened a connection: {arguments}")
 
     monkeypatch.setattr(Controller, "find_build", forbidden)
-    monkeypatch.setattr(socket.socket, "connect", forbidden)
+
+    def connect_to_the_mirror(self, address, connect=socket.socket.connect):
+        return connect(self, address) if address == machine.mirror_address else forbidden(address)
+
     home = tmp_path / "o'home dir"
     home.mkdir()
     machine = Machine(home, monkeypatch)
+    monkeypatch.setattr(socket.socket, "connect", connect_to_the_mirror)
     yield machine
     assert machine.survivors() == []
 
@@ -90,3 +102,26 @@ def thor(machine):
     # Far longer than pytest's own limit, so a test that waits for a time-out fails.
     with closing(ThorSimulator(64, start_timeout=10_000, step_timeout=10_000)) as simulator:
         yield simulator
+
+
+@pytest.fixture
+def equip(monkeypatch):
+    """Says what graphics the machine has."""
+
+    def equip(*, vulkan, display=None, display_faults=()):
+        find = ctypes.util.find_library
+        monkeypatch.setattr("envqa_sim.thor.vulkan._devices", lambda: [(2, "a GPU")] if vulkan else [])
+        library = "libvulkan.so.1" if vulkan else None
+        monkeypatch.setattr(ctypes.util, "find_library", lambda name: library if name == "vulkan" else find(name))
+        monkeypatch.setattr(Linux64, "_validate_screen", lambda *_: list(display_faults))
+        if display:
+            monkeypatch.setenv("DISPLAY", display)
+
+    return equip
+
+
+@pytest.fixture
+def unity(thor, scenes, monkeypatch):
+    """With the real rooms."""
+    monkeypatch.setenv("STAND_IN_SCENES", str(scenes))
+    return thor

@@ -1,6 +1,6 @@
 """A stand-in for Unity's player, which speaks its FIFO protocol to the real ai2thor Controller.
 
-STAND_IN_SCENES   a folder of room metadata for the embedded simulator to play; without it there is one tiny room
+STAND_IN_SCENES   a folder of room metadata, for `unity_rooms` to play; without it there is one tiny room
 STAND_IN_FAULT    FAULT@WHEN, where WHEN is an action, "launch" (no pipe open yet) or "greeting" (one pipe open)
 STAND_IN_JOURNAL  a file that gains a line for the launch and for each command
 """
@@ -19,15 +19,18 @@ import numpy as np
 
 from tests.envqa_sim.thor.unity_actions import QUERIES, refusal
 
-METADATA, ACTION, RGB, INSTANCE_IDS, PATCH, END = 1, 2, 4, 9, 11, 255
+METADATA, ACTION, RGB, DEPTH, INSTANCE_IDS, PATCH, END = 1, 2, 4, 5, 9, 11, 255
 HEADER = struct.Struct("!BI")
 MUG, SPOON, WALL = "Mug|+00.10|+00.90|+01.00", "Spoon|+02.00|+00.90|-01.00", "Wall|+00.00|+01.00|+02.00"
 PLAYER_ACTIONS = {"GetScenesInBuild", "Initialize", "ChangeResolution", "ChangeQuality"}
-NOT_IN_UNITY = {"colour", "slabs"}  # what the embedded simulator adds to an object
+PLAYER_ACTIONS |= {"SetRandomSeed", "RandomizeMaterials", "RandomizeLighting"}
+NEAR, FAR = 0.01, 20.0
+PLAYER_LOG = ".config/unity3d/Allen Institute for Artificial Intelligence/AI2-THOR/Player.log"
+NO_RENDERER = "Vulkan detection: 0\nNo supported renderers found, exiting\n(Filename:  Line: 618)\n\n"
 
 
 class TinyRoom:
-    """A mug before a wall, and a spoon out of sight. The top row of pixels is red."""
+    """A mug before a wall, and a spoon out of sight. The top row of pixels is red, and is the sky."""
 
     names = ("FloorPlan10", "FloorPlan2", "FloorPlan_Train1_1")
 
@@ -53,38 +56,22 @@ class TinyRoom:
     def draw(self):
         rgb = np.full((self.size, self.size, 3), self.moves, np.uint8)
         rgb[0] = (255, 0, 0)
-        return rgb, {WALL: (0, 0, self.size, self.size), MUG: (10, 20, 14, 29)}
-
-
-class EmbeddedRooms:
-    def __init__(self, size, scenes):
-        from envqa_sim.embedded.simulator import EmbeddedSimulator
-
-        self.names = [path.stem.removesuffix("_physics") for path in sorted(scenes.glob("*.json"))]
-        self.simulator = EmbeddedSimulator(scenes, size)
-
-    def reset(self, scene):
-        return self.as_unity(self.simulator.reset(scene))
-
-    def step(self, action, **arguments):
-        return self.as_unity(self.simulator.step(action, **arguments))
-
-    def draw(self):
-        view = self.simulator.view()
-        return view.rgb, view.boxes
-
-    @staticmethod
-    def as_unity(metadata):
-        objects = [{key: entry[key] for key in entry.keys() - NOT_IN_UNITY} for entry in metadata["objects"]]
-        return {**metadata, "objects": objects}
+        mask, depth = np.ones((self.size, self.size), np.uint16), np.full((self.size, self.size), 2.0)
+        mask[20:29, 10:14], depth[20:29, 10:14], depth[0] = 2, 1.0, np.inf
+        return rgb, mask, {1: WALL, 2: MUG}, depth
 
 
 class Player:
     def __init__(self, size):
-        scenes = os.environ.get("STAND_IN_SCENES")
-        self.rooms = EmbeddedRooms(size, Path(scenes)) if scenes else TinyRoom(size)
+        if scenes := os.environ.get("STAND_IN_SCENES"):
+            from tests.envqa_sim.thor.unity_rooms import UnityRooms
+
+            self.rooms = UnityRooms(Path(scenes), size)
+        else:
+            self.rooms = TinyRoom(size)
         self.size = size
-        self.segmenting = False
+        self.settings = {}
+        self.random, self.tint = np.random.default_rng(), None
         self.scene = f"{self.rooms.names[0]}_physics"
         self.state = self.rooms.reset(self.scene)
 
@@ -96,7 +83,7 @@ class Player:
         if refused:
             outcome |= {"lastActionSuccess": False, "errorCode": refused[0], "errorMessage": refused[1]}
         elif action == "Reset":
-            self.scene, self.segmenting = command["sceneName"], False
+            self.scene, self.settings, self.tint = command["sceneName"], {}, None
             self.state = self.rooms.reset(self.scene)
         elif action in PLAYER_ACTIONS:
             outcome["actionReturn"] = self.configure(command)
@@ -112,34 +99,27 @@ class Player:
         if command["action"] == "GetScenesInBuild":
             return [name if "_" in name else f"{name}_physics" for name in self.rooms.names]
         if command["action"] == "Initialize":
-            self.segmenting = command.get("renderInstanceSegmentation", False)
-            return {"cameraNearPlane": 0.01, "cameraFarPlane": 20.0}
+            self.settings = command
+            return {"cameraNearPlane": NEAR, "cameraFarPlane": FAR}
+        if command["action"] == "SetRandomSeed":
+            self.random = np.random.default_rng(command["seed"])
+        if command["action"].startswith("Randomize"):
+            self.tint = self.random.uniform(0.6, 1, 3)
         return None
 
     def message(self, sequence_id, outcome):
-        rgb, boxes = self.rooms.draw()
-        ids, colours = paint_instances(boxes, self.size)
-        screen = {"screenWidth": self.size, "screenHeight": self.size, "thirdPartyCameras": []}
+        rgb, mask, legend, depth = self.rooms.draw()
+        colours = [{"name": name, "color": [number % 256, number // 256, 7]} for number, name in legend.items()]
+        screen = {"screenWidth": self.size, "screenHeight": self.size, "thirdPartyCameras": [], "depthFormat": "Meters"}
         agent = {**self.state, **outcome, **screen, "sceneName": self.scene, "colors": colours}
         metadata = {"sequenceId": sequence_id, "agents": [agent], "thirdPartyCameras": [], "activeAgentId": 0}
-        images = field(RGB, rgb[::-1].tobytes()) + (
-            field(INSTANCE_IDS, ids[::-1].tobytes()) if self.segmenting else b""
-        )
-        return field(METADATA, msgpack.dumps(metadata)) + images + field(END)
-
-
-def paint_instances(boxes, size):
-    """Each box in a colour of its own, the small ones in front."""
-    ids, colours = np.full((size, size, 4), 255, np.uint8), []
-    for number, name in enumerate(sorted(boxes, key=lambda name: -area(*boxes[name]))):
-        left, top, right, bottom = boxes[name]
-        colours.append({"name": name, "color": [number % 256, number // 256, 7]})
-        ids[top:bottom, left:right, :3] = colours[-1]["color"]
-    return ids, colours
-
-
-def area(left, top, right, bottom):
-    return (right - left) * (bottom - top)
+        images = {RGB: rgb if self.tint is None else (rgb * self.tint).astype(np.uint8)}
+        if self.settings.get("renderInstanceSegmentation"):
+            images[INSTANCE_IDS] = (mask.astype("<u4") | 0xFF070000).view(np.uint8)
+        if self.settings.get("renderDepthImage"):  # as Depth.shader has it
+            images[DEPTH] = (np.minimum(depth / FAR, 1) * (FAR - NEAR)).astype(np.float32)
+        body = b"".join(field(kind, image[::-1].tobytes()) for kind, image in images.items())
+        return field(METADATA, msgpack.dumps(metadata)) + body + field(END)
 
 
 def field(kind, body=b""):
@@ -178,7 +158,11 @@ def misbehave(moment, reply=b"", pipe=None):
         pipe.flush()
         os.kill(os.getpid(), signal.SIGKILL)
     if fault == "exit":
-        sys.exit("Vulkan detection: 0")
+        (log := Path.home() / PLAYER_LOG).parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(NO_RENDERER)
+        sys.exit("Mono path[0] = 'Managed'")
+    if fault == "unlinked":
+        sys.exit("error while loading shared libraries: UnityPlayer.so")
     time.sleep(300)
     sys.exit()
 

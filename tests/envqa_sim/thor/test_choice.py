@@ -1,28 +1,11 @@
-import ctypes.util
 import sys
 from contextlib import closing
 
 import pytest
-from ai2thor.platform import Linux64
 
 from envqa.records import InputError
 from envqa_sim.choice import open_simulator
 from envqa_sim.thor.builds import EXECUTABLE_VARIABLE
-
-
-@pytest.fixture
-def equip(monkeypatch):
-    """Says what graphics the machine has."""
-
-    def equip(*, vulkan, display=None, display_faults=()):
-        find = ctypes.util.find_library
-        library = "libvulkan.so.1" if vulkan else None
-        monkeypatch.setattr(ctypes.util, "find_library", lambda name: library if name == "vulkan" else find(name))
-        monkeypatch.setattr(Linux64, "_validate_screen", lambda *_: list(display_faults))
-        if display:
-            monkeypatch.setenv("DISPLAY", display)
-
-    return equip
 
 
 def choose(choice):
@@ -34,8 +17,10 @@ def choose(choice):
 def test_without_a_build_auto_takes_the_embedded_simulator_and_thor_is_refused(machine):
     renderer, why = choose("auto")
     assert renderer == "embedded"
-    assert "because no build of AI2-THOR 5.0.0 is installed" in why
-    with pytest.raises(InputError, match=r"no build .*docs/ai2thor\.md"):
+    assert why == (
+        "using the embedded simulator, because AI2-THOR's Unity build is not installed; `envqa data thor` fetches it"
+    )
+    with pytest.raises(InputError, match="`envqa data thor`"):
         choose("thor")
     assert not (machine.home / ".ai2thor").exists()
 
@@ -44,7 +29,12 @@ def test_without_the_package_auto_names_the_extra(machine, monkeypatch):
     monkeypatch.setitem(sys.modules, "ai2thor.build", None)
     renderer, why = choose("auto")
     assert renderer == "embedded"
-    assert "'thor' extra" in why
+    assert why.endswith("pip install '.[thor]' && envqa data thor")
+
+
+def test_on_arm_the_line_names_no_command_that_would_not_help(machine, monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    assert choose("auto")[1].endswith("because AI2-THOR needs Linux on x86_64, and this is Linux on aarch64")
 
 
 @pytest.mark.parametrize(("vulkan", "platform"), [(True, "CloudRendering"), (False, "Linux64")])
@@ -89,7 +79,7 @@ def test_a_build_that_dies_gives_way_with_its_last_words(machine, equip):
     equip(vulkan=True)
     renderer, why = choose("auto")
     assert renderer == "embedded"
-    assert "did not start" in why and "Vulkan detection: 0" in why and "\n" not in why
+    assert "did not start" in why and "No supported renderers found" in why and "\n" not in why
 
 
 def test_other_builds_are_not_deleted(machine):

@@ -1,11 +1,14 @@
 import argparse
 import json
+import math
+from contextlib import closing
 
 import pytest
 
 from envqa.records import Box, InputError
 from envqa_research.cli import data
 from envqa_sim.interface import SimulatorError
+from envqa_sim.thor.simulator import ThorSimulator
 from tests.envqa_sim.thor.stand_in import MUG, SPOON
 
 
@@ -47,6 +50,33 @@ def test_the_view_is_upright_and_boxes_only_the_objects_in_it(thor, last_action)
     assert view.rgb.shape == (64, 64, 3)
     assert (view.rgb[0, 0].tolist(), view.rgb[-1, 0].tolist()) == ([255, 0, 0], [1, 1, 1])
     assert view.rgb.flags.c_contiguous and view.rgb.flags.writeable
+
+
+def test_the_mask_tells_objects_from_walls_and_depth_is_in_true_metres(machine):
+    machine.name_player()
+    with closing(ThorSimulator(64, depth=True)) as thor:
+        thor.reset("FloorPlan10")
+        view = thor.view()
+    assert [view.object_at(*pixel) for pixel in ((10, 20), (13, 28), (14, 28), (-54, 20), (64, 0))] == [
+        MUG,
+        MUG,
+        "",
+        "",
+        "",
+    ]
+    assert view.depth[[0, 20, 63], 10].tolist() == pytest.approx([math.inf, 1, 2], abs=1e-5)
+
+
+def test_materials_and_lights_follow_the_seed_only_when_asked_to(thor, machine):
+    def colour(simulator, seed):
+        simulator.reset("FloorPlan2", seed)
+        return tuple(simulator.view().rgb[0, 0].tolist())
+
+    assert colour(thor, 1) == colour(thor, 2) == (255, 0, 0)
+    with closing(ThorSimulator(64, vary=True)) as varied:
+        assert colour(varied, 1) == colour(varied, 1) != colour(varied, -(2**40) + 2)
+    last = ["SetRandomSeed", "RandomizeMaterials", "RandomizeLighting"]
+    assert [command["action"] for command in machine.commands()[-3:]] == last and machine.journal("refused") == []
 
 
 def test_a_failed_action_has_its_reason(thor):

@@ -22,7 +22,7 @@ def assert_starts_afresh(thor, machine):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("exit@Pass", r"exited with status 1; .*unity\.log ends with 'Vulkan detection: 0'"),
+        ("exit@Pass", r"exited with status 1; .*AI2-THOR/Player\.log says 'No supported renderers found, exiting'"),
         ("crash@Pass", "was killed by signal 9"),
         ("garble@Pass", "reply made no sense"),
     ],
@@ -41,6 +41,13 @@ def test_a_player_that_dies_while_starting_is_noticed_without_a_time_out(thor, m
     with pytest.raises(SimulatorError, match=r"did not start: the player (exited|was killed)"):
         thor.reset("FloorPlan10")
     assert_starts_afresh(thor, machine)
+
+
+def test_an_earlier_players_log_is_not_blamed(thor, machine):
+    for fault, cause in [("exit", r"Player\.log says"), ("unlinked", r"unity\.log says 'error while loading shared")]:
+        machine.fail(f"{fault}@launch")
+        with pytest.raises(SimulatorError, match=cause):
+            thor.start()
 
 
 def test_a_player_that_hangs_before_opening_its_pipe_times_out(machine):

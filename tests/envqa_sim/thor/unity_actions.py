@@ -10,7 +10,10 @@ TYPES = {
     **dict.fromkeys(["forceAction", "standing", "placeStationary", "anywhere", "forceKinematic", "putNearXY"], bool),
     **dict.fromkeys(["x", "y", "z", "horizon", "degrees", "moveMagnitude", "openness", "maxDistance"], NUMBER),
     **dict.fromkeys(["position", "rotation", "SetObjectStates"], dict),
-    **dict.fromkeys(["positions", "rotations", "horizons", "standings", "objectPoses"], list),
+    **dict.fromkeys(
+        ["positions", "rotations", "horizons", "standings", "objectPoses", "brightness", "saturation"], list
+    ),
+    "seed": int,
 }
 ALWAYS_ALLOWED = {
     "action", "agentId", "sequenceId", "renderImage", "renderObjectImage", "renderClassImage", "renderNormalsImage",
@@ -46,6 +49,9 @@ OVERLOADS = {
         ("x y", "forceAction placeStationary randomSeed putNearXY"),
     ],
     "TeleportFull": [(f"{where} rotation horizon standing", "forceAction") for where in ("x y z", "position")],
+    "RandomizeLighting": [("", "synchronized brightness randomizeColor hue saturation")],
+    "RandomizeMaterials": [("", "useTrainMaterials useValMaterials useTestMaterials useExternalMaterials inRoomTypes")],
+    "SetRandomSeed": [("seed", "")],
     "ThrowObject": [("moveMagnitude", "forceAction autoSimulation")],
 }
 
@@ -60,7 +66,12 @@ SERVER_ACTIONS = {
     "SetObjectPoses": "objectPoses",
     "SetObjectStates": "SetObjectStates",
 }
-QUERIES = {"GetScenesInBuild", "GetReachablePositions", "GetInteractablePoses"}  # answered with a patch
+QUERIES = {
+    "GetScenesInBuild",
+    "GetReachablePositions",
+    "GetInteractablePoses",
+    "SetRandomSeed",
+}  # answered with a patch
 
 
 def refusal(command):
@@ -77,6 +88,8 @@ def refusal(command):
         return "InvalidAction", f"Invalid action: {action}"
     elif missing := set(SERVER_ACTIONS[action].split()) - given:
         return None, f"{action} needs {', '.join(sorted(missing))}"
+    if not -(2**31) <= command.get("seed", 0) < 2**31:
+        return "InvalidArgument", f"Action {action}: cannot convert seed={command['seed']}"
     for name in given & TYPES.keys():
         if not isinstance(command[name], TYPES[name]):
             return "InvalidArgument", f"Action {action}: cannot convert {name}={command[name]!r}"
@@ -90,6 +103,8 @@ def out_of_range(command):
         return None, "moveMagnitude must be > 0"
     if action.startswith("Rotate") and command.get("degrees") == 0:
         return None, "Cannot rotate by 0 degrees"
+    if action == "RandomizeLighting" and not all(0 <= each <= 1 for each in command.get("saturation", ())):
+        return None, "saturation range must be in [0:1]"
     if action == "SetObjectPoses" and not command["objectPoses"]:
         return None, "objectPoses is empty"
     if action == "TeleportFull" and not command.get("forceAction") and not -30 <= command["horizon"] <= 60:

@@ -45,6 +45,14 @@ def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:
     parser.add_argument("--seed", type=int, default=0, help="varies generated episodes and the look of rooms")
 
 
+def add_extra_topics(parser: argparse.ArgumentParser) -> None:
+    """Each has the name of the simulator node's parameter."""
+    group = parser.add_argument_group("more topics from the simulator")
+    group.add_argument("--depth", action="store_true", help="depth images")
+    group.add_argument("--masks", action="store_true", help="instance masks, and their legend")
+    group.add_argument("--tf", action="store_true", help="where the robot and its camera are, on tf and tf_static")
+
+
 def add_answerer_settings(parser: argparse.ArgumentParser) -> None:
     """Each has the name of the QA node's parameter."""
     group = parser.add_argument_group("answerers")

@@ -35,8 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=options.positive, metavar="N", help="play only the first N scripts")
     parser.add_argument("--shuffle", action="store_true", help="play in a seeded order, so that --limit is a sample")
     parser.add_argument(
-        "--vary", action="store_true", help="give each script its own seed, and so its room another look"
+        "--vary",
+        action="store_true",
+        help="give each script its own seed, and so its room another look; AI2-THOR draws new materials and lights",
     )
+    options.add_extra_topics(parser)
     worker_options.add_workers(parser, "play")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
 
@@ -44,12 +47,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
+    from envqa.records.camera import Extras
     from envqa_research.datasets.collection import collecting
     from envqa_sim.choice import open_simulator, rooms_for_generated_scripts
     from envqa_sim.recording import Counts
 
     started, total, skipped = time.monotonic(), Counts(), Skipped()
-    simulator, why = open_simulator(arguments.sim, arguments.scenes)
+    extras = Extras(arguments.depth, arguments.masks, arguments.tf)
+    simulator, why = open_simulator(arguments.sim, arguments.scenes, depth=extras.depth, vary=arguments.vary)
     with closing(simulator):
         rooms = arguments.rooms or rooms_for_generated_scripts(simulator)
         found: Iterable[Script] = _scripts(arguments, rooms, skipped)
@@ -59,7 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.vary:
             scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
         workers = Workers(arguments.workers, arguments.cluster)
-        with collecting(simulator, arguments.scenes, scripts, arguments.out, workers) as results:
+        with collecting(
+            simulator, arguments.scenes, scripts, arguments.out, workers, extras=extras, vary=arguments.vary
+        ) as results:
             shown = tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None)
             for script, result in zip(scripts, shown, strict=True):
                 if isinstance(result, Counts):
@@ -73,8 +80,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Skipped {what}: {reason}", file=sys.stderr)
     print(f"Collected {why}", file=sys.stderr)
     if arguments.json:
-        extras = {"seconds": round(time.monotonic() - started, 2), "renderer": simulator.renderer}
-        print(json.dumps(vars(total) | extras | {"skipped": skipped.as_json()}))
+        more = {"seconds": round(time.monotonic() - started, 2), "renderer": simulator.renderer}
+        print(json.dumps(vars(total) | more | {"skipped": skipped.as_json()}))
     else:
         print(
             f"{total.episodes} episodes in {arguments.out} ({total.resumed} were already there), "

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from envqa.io.export.bag_writer import DRAFT_PREFIX
 from envqa.records import InputError
+from envqa.records.camera import NO_EXTRAS, Extras
 from envqa.records.errors import MissingExtraError
 from envqa_research.datasets.staging import locked
 from envqa_research.workers import Job, Lost, Workers
 from envqa_sim.choice import open_simulator
 from envqa_sim.episode_ids import bag_name
 from envqa_sim.interface import Simulator
-from envqa_sim.recording import Counts, record_episode, tally_of_bag
+from envqa_sim.recording import Counts, check_resumable, record_episode, tally_of_bag
 from envqa_sim.scripts.alfred.replay import AlfredScript
 from envqa_sim.scripts.loading import Script
 
@@ -24,37 +25,49 @@ Result = Counts | str  # or why the script could not be played
 
 @contextmanager
 def collecting(
-    simulator: Simulator, scenes: Path | None, scripts: Sequence[Script], out: Path, workers: Workers
+    simulator: Simulator,
+    scenes: Path | None,
+    scripts: Sequence[Script],
+    out: Path,
+    workers: Workers,
+    *,
+    extras: Extras = NO_EXTRAS,
+    vary: bool = False,
 ) -> Iterator[Iterator[Result]]:
     """A result for each script. Workers in other processes open simulators like this one, which is then closed."""
     is_unity = simulator.renderer == "unity"
     if workers.in_this_process:
         own_simulator: Callable[[], Simulator] = lambda: simulator  # noqa: E731
     else:
-        own_simulator = partial(_open, "thor" if is_unity else "embedded", scenes)
+        own_simulator = partial(_open, "thor" if is_unity else "embedded", scenes, extras.depth, vary)
         simulator.close()
     reads = [script.path for script in scripts if isinstance(script, AlfredScript)]
     reads += [scenes] if scenes and not is_unity else []
     with _claimed(out) as drafts:
-        job = Job(partial(_collector, own_simulator, out), reads, drafts, uses_gpu=is_unity)
+        job = Job(partial(_collector, own_simulator, out, extras), reads, drafts, uses_gpu=is_unity)
         with workers.map(job, scripts) as results:
             yield (result.why if isinstance(result, Lost) else result for result in results)
 
 
-def _open(choice: str, scenes: Path | None) -> Simulator:
-    return open_simulator(choice, scenes)[0]
+def _open(choice: str, scenes: Path | None, depth: bool, vary: bool) -> Simulator:
+    return open_simulator(choice, scenes, depth=depth, vary=vary)[0]
 
 
 @contextmanager
-def _collector(own_simulator: Callable[[], Simulator], out: Path) -> Iterator[Callable[[Script], Result]]:
+def _collector(
+    own_simulator: Callable[[], Simulator], out: Path, extras: Extras
+) -> Iterator[Callable[[Script], Result]]:
     with closing(own_simulator()) as simulator:
-        yield partial(_collect_one, simulator, out)
+        yield partial(_collect_one, simulator, out, extras)
 
 
-def _collect_one(simulator: Simulator, out: Path, script: Script) -> Result:
+def _collect_one(simulator: Simulator, out: Path, extras: Extras, script: Script) -> Result:
     bag = out / bag_name(script.label)
     try:
-        return tally_of_bag(bag) if bag.exists() else record_episode(simulator, script, bag)
+        if not bag.exists():
+            return record_episode(simulator, script, bag, extras)
+        check_resumable(bag, simulator.renderer, extras)
+        return tally_of_bag(bag)
     except (MissingExtraError, OSError):
         raise  # a full disk, say, would fail every other script too
     except InputError as error:

@@ -32,3 +32,4 @@ INSTRUCTIONS = Source(
     "Env-QA is by Gao et al. (ICCV 2021), github.com/maybelu9/env-qa. It states no licence: ask before passing it on.",
 )
 THOR_CREDIT = "The rooms are AI2-THOR's (Kolve et al., 2017), under the Apache-2.0 licence."
+THOR_BUILD_CREDIT = "AI2-THOR is by Kolve et al. (2017), github.com/allenai/ai2thor, under the Apache-2.0 licence."

@@ -13,6 +13,7 @@ from rclpy.publisher import Publisher
 from envqa.io.bags import read_messages
 from envqa.io.ros import topics
 from envqa.io.ros.topics import Topic
+from envqa.io.video.depth import is_depth_topic
 from envqa.nodes import qos
 from envqa.nodes.client import START_UP_SECONDS, Client
 from envqa.package_data import CONFIG
@@ -41,7 +42,8 @@ class LiveSystem:
 
     def replay(self, bag: Path, records: Sequence[Record] = ()) -> None:
         for message in read_messages(bag):
-            if topic := self._topics.get(message.type):
+            is_photograph = not (topics.tells_the_truth(message.topic) or is_depth_topic(message.topic))
+            if (topic := self._topics.get(message.type)) and (is_photograph or topic.type not in topics.IMAGE_TYPES):
                 self._publish(topic, message.data)
         self._flush()
 

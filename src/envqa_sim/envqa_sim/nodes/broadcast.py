@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import closing
+from importlib.util import find_spec
 
 from rclpy.duration import Duration
 
@@ -11,8 +12,8 @@ from envqa.io.ros import topics
 from envqa.io.ros.encoding import MessageEncoder
 from envqa.nodes import qos
 from envqa.nodes.base import ERROR, OK, EnvqaNode
-from envqa.records import Outcome, Step, stamps
-from envqa.records.camera import CameraImage
+from envqa.records import InputError, Outcome, Step, stamps
+from envqa.records.camera import NO_EXTRAS, CameraImage, Extras
 from envqa.records.pddl import format_step
 from envqa_sim.interface import SimulatorError
 from envqa_sim.player import Emission, Emissions
@@ -21,14 +22,23 @@ ACKNOWLEDGE_SECONDS = 5.0
 
 
 class Broadcast:
-    def __init__(self, node: EnvqaNode, encoder: MessageEncoder, frame_rate: float, stopping: threading.Event) -> None:
+    def __init__(
+        self,
+        node: EnvqaNode,
+        encoder: MessageEncoder,
+        frame_rate: float,
+        stopping: threading.Event,
+        extras: Extras = NO_EXTRAS,
+    ) -> None:
+        if extras.tf and not find_spec("tf2_msgs"):
+            raise InputError("publishing tf needs the package tf2_msgs, which comes with a ROS distribution")
         self.frame_period = stamps.from_seconds(1 / frame_rate)
         self.status: tuple[bytes, str] = OK, "Starting"
         self.has_begun = False
         self._node, self._encoder, self._frame_rate, self._stopping = node, encoder, frame_rate, stopping
         self._publishers = {
             topic: node.create_publisher(qos.message_class(topic), topic.name, qos.profile(topic))
-            for topic in encoder.topics
+            for topic in (*encoder.topics, *encoder.extra_topics(extras))
         }
         self._last_stamp = 0
         self._next_image_due = 0.0

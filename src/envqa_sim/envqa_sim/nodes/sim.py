@@ -12,6 +12,7 @@ from envqa.io.ros.encoding import MessageEncoder
 from envqa.nodes.base import EnvqaNode, Health, run
 from envqa.nodes.worker import Worker
 from envqa.records import InputError
+from envqa.records.camera import Extras
 from envqa.records.pddl import parse_step
 from envqa_sim.choice import open_simulator, rooms_for_generated_scripts
 from envqa_sim.episode_ids import new_episode_id
@@ -38,6 +39,11 @@ class SimNode(EnvqaNode):
             "wait_for_recorder", 5.0, "Seconds to wait for a camera subscriber", (0.0, 3600.0)
         )
         self._camera_frame_id = self.setting("camera_frame_id", "camera_optical_frame", "The images' frame")
+        self._extras = Extras(
+            depth=self.setting("depth", False, "Also publish depth images"),
+            masks=self.setting("masks", False, "Also publish instance masks, and their legend"),
+            tf=self.setting("tf", False, "Also publish tf and tf_static"),
+        )
         encoder = MessageEncoder(
             new_episode_id(self.get_fully_qualified_name()),
             compress=False,
@@ -45,7 +51,7 @@ class SimNode(EnvqaNode):
             base_frame_id=self.setting("base_frame_id", "base_link", "The robot's frame"),
         )
         self._stopping = threading.Event()
-        self._broadcast = Broadcast(self, encoder, frame_rate, self._stopping)
+        self._broadcast = Broadcast(self, encoder, frame_rate, self._stopping, self._extras)
         self._player: Player | None = None
         self._worker = Worker(self, "simulator")
         self._started = self._worker.submit(self._start)
@@ -82,10 +88,12 @@ class SimNode(EnvqaNode):
 
     def _start(self) -> None:
         scenes = Path(self._scenes).expanduser() if self._scenes else None
-        self._simulator, why = open_simulator(self._choice, scenes, self._frame_size)
+        self._simulator, why = open_simulator(self._choice, scenes, self._frame_size, depth=self._extras.depth)
         self.get_logger().info(f"{why[0].upper()}{why[1:]}")
         period = self._broadcast.frame_period
-        self._player = Player(self._simulator, frame_period=period, camera_frame_id=self._camera_frame_id)
+        self._player = Player(
+            self._simulator, frame_period=period, camera_frame_id=self._camera_frame_id, extras=self._extras
+        )
         self._broadcast.wait_for_recorder(self._max_wait)
         if self._script not in ("", "none"):
             try:

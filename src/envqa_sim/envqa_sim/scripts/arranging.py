@@ -10,7 +10,7 @@ from envqa_sim.room import name_of
 from envqa_sim.scripts.bindings import Bindings, instances
 from envqa_sim.scripts.generation import habits
 from envqa_sim.scripts.robot import Robot
-from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
+from envqa_sim.scripts.room_setup import create, duplicate, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.skills.carrying import surfaces
 from envqa_sim.scripts.skills.placing import NEAR_IN_HEIGHT
 from envqa_sim.scripts.skills.states import CHANGES, is_able
@@ -38,7 +38,10 @@ class Arranger:
         self._names = list(dict.fromkeys(name for deed in deeds for name in object_names(deed)))
         self._roles: dict[str, str] = {}
 
-    def arrange(self) -> Bindings:
+    def arrange(self, *, may_create: bool = True) -> Bindings:
+        """Without `may_create`, the room gains only copies of what it has."""
+        for name in self._names:  # before any id is kept, since copying changes them
+            self._stock(name, may_create)
         for name in sorted(self._names, key=lambda name: name == "faucet"):  # the faucet depends on the sink
             self._bindings(name)
         portable = [name for name, key in self._roles.items() if self._robot.room[key]["pickupable"]]
@@ -52,18 +55,22 @@ class Arranger:
         place_agent(self._robot, self._random)
         return Bindings(self._roles)
 
+    def _suitable(self, name: str) -> list[str]:
+        room = self._robot.room
+        needs = [action for deed in self._deeds for action, subject in _needs(deed) if subject == name]
+        return [key for key in instances(room, name) if all(is_able(room, need, key) for need in needs)]
+
+    def _stock(self, name: str, may_create: bool) -> None:
+        robot, needed = self._robot, self._count_needed(name)
+        if may_create and not self._suitable(name):
+            create(robot, name, self._random)
+        for _ in range(needed - len(self._suitable(name))):
+            if portable := [key for key in self._suitable(name) if robot.room[key]["pickupable"]]:
+                duplicate(robot, portable[0], self._random)
+
     def _bindings(self, name: str) -> None:
         robot = self._robot
-        needs = [action for deed in self._deeds for action, subject in _needs(deed) if subject == name]
-
-        def suitable() -> list[str]:
-            return [key for key in instances(robot.room, name) if all(is_able(robot.room, need, key) for need in needs)]
-
-        for _ in range(self._count_needed(name) - len(suitable())):
-            before = len(suitable())
-            if not add(robot, name, self._random) or len(suitable()) == before:
-                break
-        candidates = shuffled(suitable() or instances(robot.room, name), self._random)
+        candidates = shuffled(self._suitable(name) or instances(robot.room, name), self._random)
         if any(deed.action == Action.PUT_NEAR and deed.args[1] == name for deed in self._deeds):
             candidates.sort(key=lambda key: robot.room.extent(key).centre.y > NEAR_IN_HEIGHT)  # the floor is near these
         if name == "faucet" and candidates and (sinks := instances(robot.room, "sink")):
@@ -92,7 +99,12 @@ class Arranger:
                 if CHANGES[action].undo is None:
                     spoilers, has_flown = spoilers + 1 + has_flown, False
             has_flown |= deed.action in THROWS and deed.args[0] == name and self._is_fragile(name)
-        return needed
+        return max(needed, 1 + self._count_at_risk(name)) if self._robot.is_in_unity else needed
+
+    def _count_at_risk(self, name: str) -> int:
+        """How many may shatter before the last step that names one. In Unity nothing can be done with the shards."""
+        earlier = [deed for deed in self._deeds if name in object_names(deed)][:-1]
+        return self._is_fragile(name) * sum(deed.action in (*THROWS, Action.BREAK) for deed in earlier)
 
     def _is_fragile(self, name: str) -> bool:
         room = self._robot.room

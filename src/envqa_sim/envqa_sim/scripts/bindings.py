@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from envqa.ithor.names import english
-from envqa_sim.room import Room
+from envqa_sim.room import Room, is_shattered
 from envqa_sim.scripts.robot import require
 
 Suits = Callable[[str], object]
@@ -22,8 +22,9 @@ class Bindings:
         usual = self._roles.get(name, "")
         familiar = [usual, *room.pieces(usual)]
 
-        def rank(key: str) -> tuple[bool, bool, bool, bool, float]:
-            return not suits(key), key != room.held_id, key not in familiar, bool(room.hiders(key)), room.distance(key)
+        def rank(key: str) -> tuple[float, ...]:
+            is_strange = key != room.held_id, key not in familiar
+            return is_shattered(room[key]), not suits(key), *is_strange, bool(room.hiders(key)), room.distance(key)
 
         self._roles[name] = min(candidates, key=rank)
         return self._roles[name]

@@ -67,8 +67,8 @@ class InstructionScript(Script):
         return plan_instructions(robot, self.deeds, Random(f"{self.label} {self.seed}"))
 
 
-def plan_instructions(robot: Robot, deeds: Sequence[Deed], random: Random) -> Plan:
-    bindings = Arranger(robot, deeds, random).arrange()
+def plan_instructions(robot: Robot, deeds: Sequence[Deed], random: Random, *, may_create: bool = True) -> Plan:
+    bindings = Arranger(robot, deeds, random).arrange(may_create=may_create)
     return Plan(describe(deeds), [PlannedStep(deed, carry_out(robot, bindings, deed, afresh=True)) for deed in deeds])
 
 

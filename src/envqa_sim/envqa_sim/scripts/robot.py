@@ -1,5 +1,6 @@
 """The agent's body: it sends actions, keeps the latest snapshot and knows which step it is in."""
 
+import re
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -13,11 +14,13 @@ from envqa_sim.room import Point, Room, name_of
 from envqa_sim.scripts.cues import Cues, StepFailedError, as_step, with_image
 
 MAX_REASON_CHARACTERS = 300
+_EXCEPTION = re.compile(r"^[\w.]*Exception: ")
 
 
 class Robot:
     def __init__(self, simulator: Simulator, scene: str, seed: int) -> None:
         self._simulator = simulator
+        self.is_in_unity = simulator.renderer == "unity"  # where some things cannot be done that can elsewhere
         self.room = Room(simulator.reset(scene, seed))
         self._goal: Deed | None = None  # the top-level deed, until the step has an interaction of another kind
         self._is_physics_paused = False
@@ -44,8 +47,7 @@ class Robot:
         metadata = self._simulator.step(str(action), **arguments)
         self.room = Room(metadata)
         if not metadata["lastActionSuccess"]:
-            first_line = (metadata["errorMessage"] or "").strip().partition("\n")[0]  # a C# trace may follow
-            raise StepFailedError(with_names_for_ids(first_line)[:MAX_REASON_CHARACTERS] or f"{action} was refused")
+            raise StepFailedError(reason_in(metadata["errorMessage"] or "", self.room) or f"{action} was refused")
         return metadata.get("actionReturn")
 
     def tries(self, action: str, **arguments: Any) -> bool:
@@ -89,6 +91,14 @@ class Robot:
 
     def the(self, object_id: str) -> str:
         return f"the {english(name_of(self.room[object_id]))}"
+
+
+def reason_in(message: str, room: Room) -> str:
+    """What a simulator's error says, fit to be spoken: without C#'s exception and trace, or Unity's names and ids."""
+    said = _EXCEPTION.sub("", message.strip().partition("\n")[0].partition(". trace:")[0])
+    names = {thing["name"]: f"the {english(name_of(thing))}" for thing in room.listed.values()}
+    said = re.sub(r"[\w()]+(?![\w|])", lambda word: names.get(word[0], word[0]), with_names_for_ids(said))
+    return said.rstrip(".! ")[:MAX_REASON_CHARACTERS]
 
 
 def teleport(position: Point, heading: float, horizon: float) -> dict[str, Any]:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from random import Random
 
 from envqa.ithor.actions import Action
-from envqa.ithor.names import object_type
+from envqa.ithor.names import english, object_type
 from envqa.ithor.room_state import LIQUIDS
-from envqa_sim.room import is_shut
-from envqa_sim.scripts.robot import Robot, teleport
+from envqa_sim.room import is_shut, name_of
+from envqa_sim.scripts.robot import Robot, require, teleport
 from envqa_sim.scripts.skills.carrying import surfaces
 from envqa_sim.scripts.skills.states import PREREQUISITES, command, is_able, is_done
 from envqa_sim.scripts.skills.walking import WALKING_HORIZON, best_viewpoint
+
+_HEADROOM = 0.4  # metres
 
 
 def set_state(robot: Robot, action: Action, object_id: str, liquid: str = LIQUIDS[0]) -> None:
@@ -21,13 +23,28 @@ def set_state(robot: Robot, action: Action, object_id: str, liquid: str = LIQUID
         robot.tries(**command(robot.room, action, object_id, liquid))
 
 
-def add(robot: Robot, name: str, random: Random | None = None) -> str | None:
-    """Make a portable object and leave it on a surface. None if the simulator has no such object."""
-    if not robot.tries("CreateObject", objectType=object_type(name), forceAction=True):
-        return None
-    object_id = robot.room.held_id
-    _put_down(robot, shuffled(surfaces(robot.room), random) if random else surfaces(robot.room))
-    return object_id
+def duplicate(robot: Robot, object_id: str, random: Random) -> str:
+    """Leave a copy of a portable object on a surface, and return its id. Every other id may have changed."""
+    room = robot.room
+    loose = [thing for thing in room.things.values() if thing["pickupable"] or thing["moveable"]]  # or they vanish
+    poses = [{"objectName": each["name"], "position": each["position"], "rotation": each["rotation"]} for each in loose]
+    # In the air, since an id is made from the position, and a copy would pick up whatever it overlaps.
+    aloft = room.camera._replace(y=room.camera.y + _HEADROOM)._asdict()
+    poses.append({"objectName": room[object_id]["name"], "position": aloft, "rotation": room[object_id]["rotation"]})
+    robot.send("SetObjectPoses", objectPoses=poses, placeStationary=True)
+    names = {thing["name"] for thing in room.listed.values()}
+    copies = [key for key, thing in robot.room.listed.items() if thing["name"] not in names]
+    require(copies, f"the {english(name_of(room[object_id]))} could not be copied")
+    robot.send("PickupObject", objectId=copies[0], forceAction=True)
+    _put_down(robot, shuffled(surfaces(robot.room), random))
+    return copies[0]
+
+
+def create(robot: Robot, name: str, random: Random | None = None) -> bool:
+    """Make a portable object of a type that the room lacks, and leave it on a surface. Unity can make very few."""
+    if is_made := robot.tries("CreateObject", objectType=object_type(name), forceAction=True):
+        _put_down(robot, shuffled(surfaces(robot.room), random) if random else surfaces(robot.room))
+    return is_made
 
 
 def relocate(robot: Robot, object_id: str, places: Iterable[str]) -> bool:

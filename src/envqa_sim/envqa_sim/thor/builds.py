@@ -1,15 +1,18 @@
 """The Unity builds that are already on this machine. Nothing here looks anywhere else."""
 
 import os
+import platform as system
 from dataclasses import dataclass
 from pathlib import Path
 
-from envqa.records.errors import MissingExtraError
+from envqa.records.errors import InputError, MissingExtraError
 from envqa_sim.interface import SimulatorError
+from envqa_sim.thor.vulkan import vulkan
 
 EXECUTABLE_VARIABLE = "ENVQA_THOR_EXECUTABLE"
 CLOUD_RENDERING = "CloudRendering"
 X_BUILD = "Linux64"
+PLATFORMS = (CLOUD_RENDERING, X_BUILD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,26 +25,59 @@ class Build:
 
 
 def usable_builds(frame_size: int) -> list[Build]:
-    """The builds worth trying, best first. Raises SimulatorError, with the reasons, if there is none."""
+    """The builds worth trying, best first. Raises InputError, with the reasons and the cure, if there is none."""
+    if not (named := os.environ.get(EXECUTABLE_VARIABLE)):
+        require_a_pc()
+    try:
+        builds = [released_build(platform) for platform in PLATFORMS]
+    except MissingExtraError:
+        raise SimulatorError(
+            "AI2-THOR is not installed; in the checkout, run: pip install '.[thor]' && envqa data thor"
+        ) from None
+    if named:
+        return [_named_build(Path(named).expanduser().absolute())]
+
+    obstacles = {build: _obstacle(build.platform, frame_size) for build in builds if build.executable.is_file()}
+    if not obstacles:
+        raise SimulatorError("AI2-THOR's Unity build is not installed; `envqa data thor` fetches it")
+    if all(obstacles.values()):
+        reasons = "; ".join(f"AI2-THOR's {build.platform} build cannot run: {why}" for build, why in obstacles.items())
+        is_complete = len(obstacles) == len(PLATFORMS)
+        raise SimulatorError(reasons if is_complete else f"{reasons}; `envqa data thor` fetches one that suits")
+    return [build for build, why in obstacles.items() if not why]
+
+
+def released_build(platform: str) -> Build:
+    """Where ai2thor keeps it, whether or not it is there."""
     try:
         from ai2thor.build import COMMIT_ID, build_name
     except ImportError as error:
         raise MissingExtraError("AI2-THOR", "thor", error) from None
-    if named := os.environ.get(EXECUTABLE_VARIABLE):
-        return [_named_build(Path(named).expanduser().absolute())]
+    name = build_name(platform, COMMIT_ID)
+    return Build(Path.home() / ".ai2thor" / "releases" / name / name, platform)
 
-    releases = Path.home() / ".ai2thor" / "releases"
-    names = {platform: build_name(platform, COMMIT_ID) for platform in (CLOUD_RENDERING, X_BUILD)}
-    installed = [Build(releases / name / name, platform) for platform, name in names.items()]
-    obstacles = {build: _obstacle(build, frame_size) for build in installed if build.executable.is_file()}
-    if not obstacles:
+
+def require_a_pc() -> None:
+    if (machine := f"{system.system()} on {system.machine()}") != "Linux on x86_64":
+        raise SimulatorError(f"AI2-THOR needs Linux on x86_64, and this is {machine}")
+
+
+def suitable_platform(frame_size: int) -> str:
+    """The build to fetch: ai2thor's usual one on a machine's own screen, and otherwise the one that needs none."""
+    require_a_pc()
+    no_screen = _obstacle(X_BUILD, frame_size)
+    if not no_screen and os.environ["DISPLAY"].startswith(":"):
+        return X_BUILD
+    try:
+        vulkan()
+    except InputError as no_gpu:
+        if not no_screen:
+            return X_BUILD
         raise SimulatorError(
-            f"no build of AI2-THOR 5.0.0 is installed in {releases}, and {EXECUTABLE_VARIABLE} is not set "
-            "(docs/ai2thor.md says how to fetch one)"
-        )
-    if all(obstacles.values()):
-        raise SimulatorError("; ".join(f"{build} cannot run: {why}" for build, why in obstacles.items()))
-    return [build for build, why in obstacles.items() if not why]
+            f"neither of AI2-THOR's builds could run here. {X_BUILD}: {no_screen}. {CLOUD_RENDERING} needs Vulkan: "
+            f"{str(no_gpu).partition('. ')[0]}. To fetch one all the same, name it with --platform"
+        ) from None
+    return CLOUD_RENDERING
 
 
 def _named_build(executable: Path) -> Build:
@@ -51,14 +87,14 @@ def _named_build(executable: Path) -> Build:
     return Build(executable, CLOUD_RENDERING if CLOUD_RENDERING in executable.name else X_BUILD)
 
 
-def _obstacle(build: Build, frame_size: int) -> str:
+def _obstacle(platform: str, frame_size: int) -> str:
     """What the machine lacks for this build; empty if nothing."""
     from ai2thor.platform import STR_PLATFORM_MAP, Request
 
     display = os.environ.get("DISPLAY")
-    if build.platform == X_BUILD and not display:
+    if platform == X_BUILD and not display:
         return "it needs an X server, and DISPLAY is not set"
-    errors = STR_PLATFORM_MAP[build.platform].validate(Request("Linux", frame_size, frame_size, display, False))
-    if errors and build.platform == CLOUD_RENDERING:
+    errors = STR_PLATFORM_MAP[platform].validate(Request("Linux", frame_size, frame_size, display, False))
+    if errors and platform == CLOUD_RENDERING:
         return "it needs Vulkan (the package libvulkan1)"
     return " ".join(" ".join(errors).split())

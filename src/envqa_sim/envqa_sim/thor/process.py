@@ -1,6 +1,7 @@
 """The Unity player as a process that cannot outlive us."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,12 @@ from pathlib import Path
 
 # Kills its process group once its standard input closes, which happens however this process ends.
 _GUARD = ("/bin/sh", "-c", "read -r _; kill -KILL 0")
-_LOG_TAIL_BYTES = 2000
+_LOG_TAIL_BYTES = 100_000
+_LAST_LINES = 30
+_PLAYER_LOG = "unity3d/Allen Institute for Artificial Intelligence/AI2-THOR/Player.log"
+# A stack trace, or a table of memory use, often follows the line that tells the cause.
+_TROUBLE = re.compile(r"error|exception|fail|fatal|unable|cannot|could not|no supported|not supported", re.IGNORECASE)
+_NOISE = re.compile(r"#\d|at |\(Filename:|\[ALLOC_|Failed Allocations")
 
 
 class PlayerProcess:
@@ -18,6 +24,8 @@ class PlayerProcess:
     def __init__(self, command: Sequence[str], environment: Mapping[str, str], log: Path) -> None:
         log.parent.mkdir(parents=True, exist_ok=True)
         self._log = log
+        self._player_log = Path(environment.get("XDG_CONFIG_HOME") or Path.home() / ".config") / _PLAYER_LOG
+        self._player_log_before = _last_change(self._player_log)
         with log.open("ab") as output:
             self._log_start = output.tell()
             self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0)
@@ -54,8 +62,23 @@ class PlayerProcess:
             self._guard.communicate()
 
     def _last_words(self) -> str:
-        with suppress(OSError), self._log.open("rb") as log:
-            log.seek(max(self._log_start, self._log.stat().st_size - _LOG_TAIL_BYTES))
-            if lines := log.read().decode(errors="replace").strip().splitlines():
-                return f"; {self._log} ends with {lines[-1].strip()[:200]!r}"
-        return ""
+        """Once Unity is running it writes to a log of its own, afresh each time. Before that, to standard output."""
+        is_fresh = _last_change(self._player_log) != self._player_log_before
+        return (_cause_in(self._player_log, 0) if is_fresh else "") or _cause_in(self._log, self._log_start)
+
+
+def _last_change(file: Path) -> int | None:
+    try:
+        return file.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
+def _cause_in(file: Path, start: int) -> str:
+    with suppress(OSError), file.open("rb") as log:
+        log.seek(max(start, file.stat().st_size - _LOG_TAIL_BYTES))
+        lines = map(str.strip, log.read().decode(errors="replace").splitlines())
+        if telling := [line for line in lines if line and not _NOISE.match(line)]:
+            cause = next(filter(_TROUBLE.search, reversed(telling[-_LAST_LINES:])), telling[-1])
+            return f"; {file} says {cause[:200]!r}"
+    return ""

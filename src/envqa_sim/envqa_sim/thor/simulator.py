@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _ITHOR_ROOM = re.compile(r"(FloorPlan\d+)(_physics)?")
 _AT_THE_FAR_PLANE = 0.999
+CONSUMABLES = frozenset({"PaperTowelRoll", "SoapBottle", "TissueBox", "ToiletPaper"})
+_LIGHTING = {"brightness": [0.6, 1.4], "saturation": [0.0, 0.3]}  # by default every lamp gets a strong colour
 
 
 class ThorSimulator:
@@ -30,10 +32,13 @@ class ThorSimulator:
         frame_size: int = FRAME_SIZE,
         *,
         depth: bool = False,
+        vary: bool = False,
         start_timeout: float = 120,
         step_timeout: float = 100,
     ) -> None:
         self._depth = depth
+        self._vary = vary
+        self._used_up: set[str] = set()  # by name, which unlike an id never changes
         self._frame_size = frame_size
         self._start_timeout = start_timeout
         self._step_timeout = step_timeout
@@ -64,7 +69,7 @@ class ThorSimulator:
         return tuple(sorted(names, key=lambda name: (len(name), name)))
 
     def reset(self, scene: str, seed: int = 0) -> Metadata:
-        """The seed changes nothing: Unity's rooms always load the same."""
+        """With `vary`, the seed draws the room's materials and lights. Without, it changes nothing."""
         if is_generated(scene):
             raise InputError(
                 f"{scene} is a generated room, which only the embedded simulator has (--sim embedded); "
@@ -72,13 +77,22 @@ class ThorSimulator:
             )
         if scene.removesuffix("_physics") not in self.rooms:
             raise InputError(f"AI2-THOR has no room {scene!r}; it has {FLOOR_PLANS_IN_WORDS}")
+        self._used_up.clear()
         with self._watched(f"AI2-THOR failed to load {scene}"):
-            return dict(self._controller.reset(scene).metadata)
+            event = self._controller.reset(scene)
+            if self._vary:  # the next reset undoes both
+                self._controller.step("SetRandomSeed", seed=seed % 2**31, raise_for_failure=True)
+                self._controller.step("RandomizeMaterials", raise_for_failure=True)
+                event = self._controller.step("RandomizeLighting", **_LIGHTING, raise_for_failure=True)
+        return self._completed(event.metadata)
 
     def step(self, action: str, **arguments: Any) -> Metadata:
         controller = self._controller
         with self._watched(f"AI2-THOR was lost during {action}", harmless=(ValueError, TypeError)):
-            return dict(controller.step(action, **arguments).metadata)
+            metadata = controller.step(action, **arguments).metadata
+        if action == "UseUpObject" and metadata["lastActionSuccess"]:
+            self._used_up |= {each["name"] for each in metadata["objects"] if each["objectId"] == arguments["objectId"]}
+        return self._completed(metadata)
 
     def view(self) -> View:
         event = self._controller.last_event
@@ -104,6 +118,16 @@ class ThorSimulator:
         if not self._running:
             raise SimulatorError("AI2-THOR is not running; a reset starts it")
         return self._running[1]
+
+    def _completed(self, metadata: Metadata) -> Metadata:
+        """Unity uses things up, but its metadata's two fields about that are always false."""
+        objects = [
+            {**each, "canBeUsedUp": True, "isUsedUp": each["name"] in self._used_up}
+            if each["objectType"] in CONSUMABLES
+            else each
+            for each in metadata["objects"]
+        ]
+        return {**metadata, "objects": objects}
 
     def _launch(self, build: Build) -> "LocalController":
         with self._watched(f"{build} did not start"):

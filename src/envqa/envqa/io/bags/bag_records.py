@@ -65,7 +65,8 @@ def read_records(bag: Path, *, frames: bool = True) -> Iterator[Record]:
                     if not isinstance(r, Account | Readings)
                 )
         except InputError as error:
-            raise InputError(f"{bag}, {message.topic}: {error}") from None
+            if str(error) != depth.NOT_A_PHOTOGRAPH:
+                raise InputError(f"{bag}, {message.topic}: {error}") from None
     yield from (record for record in stream.finish() if not isinstance(record, Readings))
 
 

@@ -1,5 +1,6 @@
 """What a simulator gives out, or a memory holds, as serialised messages. The same bytes go to a topic or into a bag."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -7,15 +8,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from envqa.io.ros import topics
 from envqa.io.ros.robot.definitions import LOCALISATION, LOG
 from envqa.io.ros.topics import Topic
 from envqa.io.ros.typestore import typestore
-from envqa.io.video import jpeg
+from envqa.io.video import depth, jpeg
 from envqa.ithor.room_state import ObjectState, RoomState
 from envqa.records import Box, Episode, Frame, Note, Pose, Sighting, Step
-from envqa.records.camera import CameraImage
+from envqa.records.camera import CameraImage, Extras, Mask, Mount
 from envqa.records.stamps import SECOND
 
 Emission = Episode | Step | Sighting | Pose | CameraImage | RoomState
@@ -24,6 +26,8 @@ _ROSOUT = Topic("rosout", LOG, 1000, latched=True)
 _POSE = Topic("pose", LOCALISATION, 300)
 _LOG_LEVELS = {"debug": 10, "info": 20, "warn": 30, "error": 40, "fatal": 50}
 _LAST_TIME = 2**31 * SECOND - 1
+_LEGEND_VERSION = 1
+_TO_OPTICAL = (-0.5, 0.5, -0.5, 0.5)  # from x forward and z up, to z forward and y down
 
 
 class MessageEncoder:
@@ -34,11 +38,20 @@ class MessageEncoder:
         self._sequence = 0
         self._compress = compress
         self._frame_ids = (odom_frame_id, base_frame_id)
+        self._legend: tuple[str, int] | None = None  # the episode and the length of the last one sent
+        self._optical_frame_id: str | None = None  # whose fixed transform has been sent
 
     @property
     def topics(self) -> tuple[Topic, ...]:
         image = topics.COMPRESSED_IMAGE if self._compress else topics.IMAGE
         return topics.EPISODES, topics.STEPS, topics.SIGHTINGS, topics.TRUTH, topics.ODOMETRY, topics.CAMERA_INFO, image
+
+    def extra_topics(self, extras: Extras) -> list[Topic]:
+        return [
+            *[topics.DEPTH_INFO, topics.COMPRESSED_DEPTH if self._compress else topics.DEPTH] * extras.depth,
+            *[topics.LEGEND, topics.MASK_INFO, topics.MASK] * extras.masks,
+            *[topics.STATIC_TF, topics.TF] * extras.tf,
+        ]
 
     def encode(self, emission: Emission) -> Iterator[tuple[Topic, bytes]]:
         for topic, fields in self._messages(emission):
@@ -56,11 +69,41 @@ class MessageEncoder:
             case Pose():
                 yield topics.ODOMETRY, _odometry(emission, *self._frame_ids)
             case CameraImage():
-                yield topics.CAMERA_INFO, _camera_info(emission)
-                if self._compress:
-                    yield topics.COMPRESSED_IMAGE, _compressed_image(emission)
-                else:
-                    yield topics.IMAGE, _raw_image(emission)
+                yield from self._camera_messages(emission)
+
+    def _camera_messages(self, image: CameraImage) -> Iterator[tuple[Topic, dict[str, Any]]]:
+        if image.mount:  # first, so that the image can be placed as soon as it arrives
+            yield from self._transforms(image, image.mount)
+        info = _camera_info(image)
+        yield topics.CAMERA_INFO, info
+        if self._compress:
+            yield topics.COMPRESSED_IMAGE, _compressed(image, "rgb8; jpeg compressed bgr8", jpeg.encode(image.rgb))
+        else:
+            yield topics.IMAGE, _raw_image(image, "rgb8", image.rgb)
+        if image.depth is not None:
+            yield topics.DEPTH_INFO, info
+            if self._compress:
+                yield topics.COMPRESSED_DEPTH, _compressed(image, depth.COMPRESSED_FORMAT, depth.compress(image.depth))
+            else:
+                yield topics.DEPTH, _raw_image(image, "32FC1", image.depth.astype("<f4"))
+        if image.mask:
+            if self._legend != (legend := (image.mask.episode, len(image.mask.legend))):
+                self._legend = legend
+                yield topics.LEGEND, _legend(image.stamp, image.mask)
+            yield topics.MASK_INFO, info
+            yield topics.MASK, _raw_image(image, "16UC1", image.mask.pixels.astype("<u2"))
+
+    def _transforms(self, image: CameraImage, mount: Mount) -> Iterator[tuple[Topic, dict[str, Any]]]:
+        (odom, base), stamp, pose = self._frame_ids, image.stamp, mount.base
+        link = re.sub(r"(_optical)?(_frame)?$", "", image.frame_id, count=1) + "_link"
+        if self._optical_frame_id != image.frame_id:
+            self._optical_frame_id = image.frame_id
+            fixed = _transform(stamp, link, image.frame_id, (0.0, 0.0, 0.0), _TO_OPTICAL)
+            yield topics.STATIC_TF, {"transforms": [fixed]}
+        turn = 0.0, 0.0, math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+        tilt = 0.0, math.sin(mount.pitch / 2), 0.0, math.cos(mount.pitch / 2)
+        body = _transform(stamp, odom, base, (pose.x, pose.y, pose.z), turn)
+        yield topics.TF, {"transforms": [body, _transform(stamp, base, link, (0.0, 0.0, mount.height), tilt)]}
 
 
 def record_message(record: Episode | Step | Sighting | Frame | Pose | Note) -> tuple[Topic, bytes]:
@@ -137,15 +180,27 @@ def _odometry(pose: Pose, odom_frame_id: str, base_frame_id: str) -> dict[str, A
     }
 
 
-def _raw_image(image: CameraImage) -> dict[str, Any]:
-    height, width, _ = image.rgb.shape
-    layout = {"height": height, "width": width, "encoding": "rgb8", "is_bigendian": 0, "step": 3 * width}
-    return {"header": _header(image.stamp, image.frame_id), "data": image.rgb.ravel()} | layout
+def _transform(stamp: int, parent: str, child: str, offset: tuple[float, ...], rotation: tuple[float, ...]) -> Any:
+    parts = _message("geometry_msgs/msg/Vector3", *offset), _message("geometry_msgs/msg/Quaternion", *rotation)
+    transform = _message("geometry_msgs/msg/Transform", *parts)
+    return _message("geometry_msgs/msg/TransformStamped", _header(stamp, parent), child, transform)
 
 
-def _compressed_image(image: CameraImage) -> dict[str, Any]:
-    data = np.frombuffer(jpeg.encode(image.rgb), np.uint8)
-    return {"header": _header(image.stamp, image.frame_id), "format": "rgb8; jpeg compressed bgr8", "data": data}
+def _raw_image(image: CameraImage, encoding: str, pixels: NDArray[Any]) -> dict[str, Any]:
+    height, width = pixels.shape[:2]
+    data = pixels.ravel().view(np.uint8)
+    layout = {"height": height, "width": width, "encoding": encoding, "is_bigendian": 0, "step": len(data) // height}
+    return {"header": _header(image.stamp, image.frame_id), "data": data} | layout
+
+
+def _compressed(image: CameraImage, layout: str, data: bytes) -> dict[str, Any]:
+    return {"header": _header(image.stamp, image.frame_id), "format": layout, "data": np.frombuffer(data, np.uint8)}
+
+
+def _legend(stamp: int, mask: Mask) -> dict[str, Any]:
+    objects = {number: {"id": object_id, "type": name} for number, (object_id, name) in mask.legend.items()}
+    legend = {"version": _LEGEND_VERSION, "episode": mask.episode, "stamp": stamp, "objects": objects}
+    return {"data": json.dumps(legend)}
 
 
 def _camera_info(image: CameraImage) -> dict[str, Any]:

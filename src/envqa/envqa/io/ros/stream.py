@@ -103,6 +103,8 @@ class RecordStream:
 
     def reads(self, topic: str, message_type: str, size: int = 0) -> bool:
         """`size` is that of one of its messages, where that is known."""
+        if topics.tells_the_truth(topic):
+            return False
         is_known = self._converts(topic, message_type) or self._activity.reads(topic, message_type)
         return is_known or self._signals.reads(topic, message_type, size)
 

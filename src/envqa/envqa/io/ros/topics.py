@@ -21,5 +21,19 @@ SIGHTINGS = Topic("sightings", "envqa_interfaces/msg/Sighting", STEPS_KEPT, latc
 EPISODES = Topic("episodes", "envqa_interfaces/msg/Episode", 2 * STEPS_KEPT, latched=True)
 TRUTH = Topic("truth", "envqa_interfaces/msg/RoomState", 100, latched=True)
 
+DEPTH = Topic("camera/depth/image_raw", IMAGE.type, 30)
+COMPRESSED_DEPTH = Topic("camera/depth/image_raw/compressedDepth", COMPRESSED_IMAGE.type, 300)
+DEPTH_INFO = Topic("camera/depth/camera_info", CAMERA_INFO.type, 30)
+MASK = Topic("truth/instances/image_raw", IMAGE.type, 30)
+MASK_INFO = Topic("truth/instances/camera_info", CAMERA_INFO.type, 30)
+LEGEND = Topic("truth/instances/legend", "std_msgs/msg/String", 100, latched=True)
+TF = Topic("tf", "tf2_msgs/msg/TFMessage", 100)
+STATIC_TF = Topic("tf_static", TF.type, 1, latched=True)
+
 IMAGE_TYPES = (IMAGE.type, COMPRESSED_IMAGE.type)
 RECORDED = (EPISODES, STEPS, SIGHTINGS, ODOMETRY, IMAGE, COMPRESSED_IMAGE)
+
+
+def tells_the_truth(name: str) -> bool:
+    """Whether the topic is one of a simulator's masks, in any namespace or transport. No answerer may see those."""
+    return "/truth/instances/" in f"/{name}"

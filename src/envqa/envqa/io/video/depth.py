@@ -1,9 +1,15 @@
 """Telling depth from photographs. A model that is shown depth describes it as a dark room."""
 
+import io
 import re
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+COMPRESSED_FORMAT = "16UC1; compressedDepth png"
 NOT_A_PHOTOGRAPH = "depth is not a photograph, and is not stored"
 
 _DEPTH_WORDS = {"depth", "disparity"}
@@ -33,3 +39,11 @@ def is_depth(topic: str, message: Any) -> bool:
     if layout.startswith("mono16") and "depth" in topic.lower():
         return not any(_PHOTOGRAPH.fullmatch(part) for part in topic.lower().split("/"))
     return hasattr(message, "format") and bytes(message.data[_DEPTH_HEADER_BYTES : _DEPTH_HEADER_BYTES + 4]) == _PNG
+
+
+def compress(metres: NDArray[np.float32]) -> bytes:
+    """As compressed_depth_image_transport does it: millimetres in a PNG, with 0 for no reading."""
+    millimetres = np.where(metres < 65.535, np.rint(metres * 1000), 0).astype(np.uint16)
+    png = io.BytesIO()
+    Image.fromarray(millimetres).save(png, "PNG", compress_level=1)
+    return bytes(_DEPTH_HEADER_BYTES) + png.getvalue()

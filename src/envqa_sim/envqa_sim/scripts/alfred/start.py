@@ -14,7 +14,7 @@ from envqa_sim.scripts.alfred.ids import IdMap, of_same_type, position_in
 from envqa_sim.scripts.alfred.model_axes import new_rotation
 from envqa_sim.scripts.cues import StepFailedError
 from envqa_sim.scripts.robot import Robot, teleport
-from envqa_sim.scripts.room_setup import add, set_state
+from envqa_sim.scripts.room_setup import create, set_state
 
 _TURNS = {"RotateLeft": -90, "RotateRight": 90}
 _REARRANGED = ("coffeemachine", "garbagecan", "microwave", "toaster")  # some rooms now have these elsewhere
@@ -100,7 +100,7 @@ def _translate_poses(robot: Robot, poses: Iterable[ObjectPose]) -> list[ObjectPo
     translated = []
     for name, group in by_type.items():
         if not robot.room.named(name):
-            add(robot, name)
+            create(robot, name)
         things = map(robot.room.__getitem__, robot.room.named(name))
         if new_names := [thing["name"] for thing in things if thing["pickupable"] or thing["moveable"]]:
             old_names = sorted({pose.name for pose in group})

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from envqa.ithor.actions import Action
 from envqa.records import InputError
+from envqa.records.pddl import Deed
 from envqa_sim.room_names import FIRST_UNSEEN, ROOM_KINDS, room_kind
 from envqa_sim.scripts.generation.tasks import TASK_TYPES, TaskPlanner
 from envqa_sim.scripts.generation.videos import VIDEO_KINDS, ListWriter
 from envqa_sim.scripts.instructions import plan_instructions
 from envqa_sim.scripts.robot import Robot
 from envqa_sim.scripts.script import Plan, Script
+from envqa_sim.scripts.skills.throwing import TOO_SOFT
 
 PREFIX = "generated"
 MAX_COUNT = 1_000_000
@@ -34,7 +37,14 @@ class GeneratedScript(Script):
         random = Random(self.label)  # unlike `hash`, seeding by text is the same in every process
         if self.kind in TASK_TYPES:
             return TaskPlanner(robot, random).plan(self.kind)
-        return plan_instructions(robot, ListWriter(robot.room, random).write(self.kind), random)
+        deeds = ListWriter(robot.room, random).write(self.kind)
+        if robot.is_in_unity:
+            deeds = [Deed(Action.THROW_TO_HIT, deed.args) if _is_futile(deed) else deed for deed in deeds]
+        return plan_instructions(robot, deeds, random, may_create=False)
+
+
+def _is_futile(deed: Deed) -> bool:
+    return deed.action == Action.THROW_TO_BREAK and deed.args[0] in TOO_SOFT
 
 
 def generated_scripts(name: str, seed: int, rooms: Sequence[str] | None) -> Iterator[Script]:

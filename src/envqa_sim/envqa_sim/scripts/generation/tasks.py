@@ -10,8 +10,8 @@ from envqa_sim.scripts.bindings import Bindings
 from envqa_sim.scripts.cues import Cues, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out
 from envqa_sim.scripts.generation import habits
-from envqa_sim.scripts.robot import Robot, require
-from envqa_sim.scripts.room_setup import add, is_accessible, place_agent, relocate, set_state, shuffled
+from envqa_sim.scripts.robot import Robot
+from envqa_sim.scripts.room_setup import duplicate, is_accessible, place_agent, relocate, set_state, shuffled
 from envqa_sim.scripts.script import Plan, PlannedStep
 from envqa_sim.scripts.skills.walking import approach
 
@@ -38,10 +38,11 @@ class TaskPlanner:
 
     def pick_two(self) -> str:
         item, place = self._draw_move(habits.PORTABLE - habits.BULKY)
-        twins = [key for key in self._robot.room.named(self._name(item)) if key != item]
-        twin = twins[0] if twins else add(self._robot, self._name(item), self._random)
-        require(twin, f"a second {english(self._name(item))} cannot be made")
-        for object_id in (item, str(twin)):
+        room = self._robot.room
+        twins = [key for key in room.named(self._name(item)) if key != item and room[key]["pickupable"]]
+        twin = twins[0] if twins else duplicate(self._robot, item, self._random)
+        item, place = (self._robot.room.called(room[key]["name"]) for key in (item, place))
+        for object_id in (item, twin):
             thing = self._fetch(object_id, away_from=[place])
             self._put(object_id, place)
         return f"Put two {plural(thing)} {self._in(place)}."
@@ -99,8 +100,6 @@ class TaskPlanner:
     def _draw_move(self, names: Iterable[str], but: str = "") -> tuple[str, str]:
         """An object, and a place for it that has been tried out."""
         names = shuffled(names, self._random)
-        if not any(map(self._robot.room.named, names)):
-            add(self._robot, names[0], self._random)
         for name in filter(self._robot.room.named, names):
             item = self._draw([name])
             if relocate(self._robot, item, self._places_for(item, [but])):

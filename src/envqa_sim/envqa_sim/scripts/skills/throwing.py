@@ -24,6 +24,11 @@ MOST_SPOTS = 60  # from which a throw is considered
 # From the target's centre, as shares of its size.
 AIMS = ((0.0, 0.0, 0.0), (0.0, 0.35, 0.0), (0.35, 0.0, 0.35), (-0.35, 0.0, -0.35), (0.0, -0.4, 0.0))
 PUSH_ANGLES = (0.0, 90.0, 270.0, 180.0)  # degrees from straight ahead
+# In Unity these break nothing, however hard they are thrown.
+TOO_SOFT = frozenset(
+    {"bread", "cd", "cloth", "creditcard", "dishsponge", "egg", "handtowel", "newspaper", "pen", "pencil", "pillow"}
+    | {"soapbar", "teddybear", "tissuebox", "toiletpaper", "towel", "watch"}
+)
 
 _TICK = 0.02  # seconds
 _TICK_OF_THE_IMAGE = 6
@@ -55,18 +60,20 @@ def throw_to_hit(robot: Robot, object_id: str, target_id: str, force: float = TO
         yield from fetch(robot, object_id)
         viewpoint = _throwing_spot(robot, target_id, missed_from)
         yield from go(robot, viewpoint, robot.deed(Action.GOTO, target_id))
-        if (yield from _let_fly(robot, object_id, force, target_id)):
+        is_hit = yield from _let_fly(robot, object_id, force, target_id)
+        if robot.room[target_id]["isBroken"] if force == HURL else is_hit:  # a glancing blow is tried again
             yield from show(robot, _remains(robot.room, object_id))
             return
         missed_from.append(viewpoint.cell)
-    raise StepFailedError(f"{MOST_THROWS} throws missed {robot.the(target_id)}")
+    raise StepFailedError(
+        f"{MOST_THROWS} throws {'did not break' if force == HURL else 'missed'} {robot.the(target_id)}"
+    )
 
 
 def throw_to_break(robot: Robot, object_id: str, target_id: str) -> Cues:
     require(robot.room[target_id]["breakable"], f"{robot.the(target_id)} cannot be broken")
     require(not robot.room[target_id]["isBroken"], f"{robot.the(target_id)} is already broken")
     yield from throw_to_hit(robot, object_id, target_id, HURL)
-    require(robot.room[target_id]["isBroken"], f"{robot.the(target_id)} was hit, but did not break")
 
 
 def has_clear_throw(robot: Robot, target_id: str) -> bool:

@@ -7,7 +7,7 @@ from envqa.ithor.actions import Action
 from envqa.records.pddl import Deed
 from envqa_sim.interface import GRID
 from envqa_sim.navigation import Cell, Viewpoint, is_well_in_view, turn_between
-from envqa_sim.room import Extent, Point, Room
+from envqa_sim.room import Extent, Point, Room, is_shattered
 from envqa_sim.scripts.cues import Capture, Cues, StepFailedError
 from envqa_sim.scripts.robot import Robot, require
 
@@ -21,6 +21,7 @@ def approach(robot: Robot, object_id: str, deed: Deed | None = None) -> Cues:
     """Get a good view of the object. Any walk is a step: `deed`, or by default a GotoLocation to the object."""
     if is_carried(robot.room, object_id) or has_in_view(robot.room, object_id):
         return
+    require(not is_shattered(robot.room[object_id]), f"{robot.the(object_id)} is in pieces")
     viewpoint = best_viewpoint(robot, object_id)
     if viewpoint is None:
         raise StepFailedError(f"{robot.the(object_id)} cannot be seen from anywhere that the agent can stand")

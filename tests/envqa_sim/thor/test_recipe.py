@@ -1,0 +1,53 @@
+"""The manual's commands for training on AI2-THOR, cut down to a few episodes and steps."""
+
+import re
+import shlex
+from pathlib import Path
+
+import yaml
+
+from envqa.cli.main import main
+from envqa.package_data import CONFIG
+from tests.envqa_sim.thor.conftest import ROOT
+
+SHORTENED = {
+    "detector": {"frames_an_epoch": 4, "test_frames": 2},
+    "perceived": {},
+    "tsea": {"word_vectors": "google-t5/t5-small"},
+}
+
+
+def documented_commands():
+    section = (ROOT / "docs" / "ai2thor.md").read_text().partition("## Training on Unity's frames")[2]
+    for line in filter(None, section.split("```")[1].splitlines()[1:]):
+        braces = (re.fullmatch(r"([^{]*)(?:\{(.*)\})?", word).groups("") for word in shlex.split(line)[1:])
+        yield [stem + ending for stem, endings in braces for ending in endings.split(",")]
+
+
+def shortened(words):
+    if words[0] == "collect":
+        return ["--limit", "2" if words[-1] == "unity/videos" else "1"]
+    if words[0] == "eval":
+        return ["--per-type", "1", "--out", words[3]]
+    preset = yaml.safe_load((CONFIG / f"{words[1]}_cpu.yaml").read_text()) | SHORTENED[words[1]]
+    preset["schedule"] |= {"epochs": 1, "batch_size": 2, "warm_up_steps": 0}
+    Path("short.yaml").write_text(yaml.safe_dump(preset))
+    return ["--preset", "short.yaml", "--cache", "cache"]
+
+
+def test_the_documented_recipe_runs_from_end_to_end(unity, machine, valid_seen, valid_unseen, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, split in (("train", valid_seen), ("valid_unseen", valid_unseen)):
+        shortest = min(sorted(split.glob("*/*/traj_data.json")), key=lambda path: path.stat().st_size)
+        (copy := Path("data/json_2.1.0", name, "traj_data.json")).parent.mkdir(parents=True)
+        copy.write_bytes(shortest.read_bytes())
+    commands = list(documented_commands())
+    for words in commands:
+        if words[0] == "train":  # the players have gone, and pretrained weights are not in the test's own home
+            machine.leave()
+        assert main([*words, *shortened(words)]) == 0, words
+    assert [words[0] for words in commands] == 5 * ["collect"] + 3 * ["train"] + 2 * ["eval"]
+    for suite in ("dechant", "envqa"):
+        assert "unity" in (report := Path(suite, "report.json").read_text()) and "unseen" in report
+    assert machine.journal("refused") == []
+    assert sum(command["action"] == "RandomizeMaterials" for command in machine.commands()) == 4
