@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+import numpy as np
+
 from envqa.ithor.axes import ros_pose
 from envqa.ithor.room_state import COLOURS, MATERIALS, ObjectState
 from envqa.records import Box, Pose, Sighting
+from envqa.records.camera import Mask
+from envqa_sim.interface import View
 from envqa_sim.room import Room, Thing, is_piece, name_of, whole_id
 
 # The ability, the state, and the words for when the state does and does not hold.
@@ -61,6 +65,23 @@ def sightings(room: Room, boxes: Mapping[str, Box], *, stamp: int, episode: str,
             image_id=image_id,
             box=box,
         )
+
+
+class MaskNumbers:
+    """Gives each object one number for a whole episode."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._legend: dict[int, tuple[str, str]] = {}
+
+    def mask(self, view: View, room: Room, episode: str) -> Mask:
+        """The whole room is numbered at once, so the legend grows only when something is cut into pieces."""
+        for object_id in sorted(room.listed.keys() - self._numbers.keys()):
+            self._numbers[object_id] = number = len(self._numbers) + 1
+            self._legend[number] = object_id, name_of(room[object_id])
+        table = np.zeros(max(view.legend, default=0) + 1, np.uint16)
+        table[list(view.legend)] = [self._numbers[object_id] for object_id in view.legend.values()]
+        return Mask(table[view.mask], episode, dict(self._legend))
 
 
 def pose(room: Room, *, stamp: int, episode: str) -> Pose:

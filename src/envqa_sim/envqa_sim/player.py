@@ -11,7 +11,6 @@ from envqa.records.pddl import Deed, short_form
 from envqa.records.types import image_id
 from envqa_sim import labels
 from envqa_sim.interface import FIELD_OF_VIEW, Simulator, SimulatorError
-from envqa_sim.masks import MaskNumbers
 from envqa_sim.scripts.bindings import Bindings
 from envqa_sim.scripts.cues import Began, Capture, Cue, Ended, StepFailedError, Targets
 from envqa_sim.scripts.deeds import carry_out, understand
@@ -32,7 +31,7 @@ class _OpenEpisode:
     stamp: int  # of the last image
     acts: Iterable[PlannedStep] = ()
     bindings: Bindings = field(default_factory=Bindings)
-    mask_numbers: MaskNumbers = field(default_factory=MaskNumbers)
+    mask_numbers: labels.MaskNumbers = field(default_factory=labels.MaskNumbers)
     step_count: int = 0
     open_steps: list[Step] = field(default_factory=list)
     object_ids: tuple[str, ...] = ()  # of the top-level step in progress

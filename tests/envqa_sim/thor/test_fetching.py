@@ -6,11 +6,13 @@ import random
 import zipfile
 
 import pytest
-from ai2thor.build import COMMIT_ID
+from ai2thor.build import COMMIT_ID, Build
 from ai2thor.controller import Controller
 from ai2thor.platform import CloudRendering
 
 from envqa.cli.main import main
+from envqa_sim.thor.builds import released_build
+from envqa_sim.thor.release import Release
 from tests.envqa_research.datasets.conftest import mirror  # noqa: F401
 from tests.envqa_sim.thor.test_choice import choose
 
@@ -93,3 +95,8 @@ def test_a_wrong_file_is_not_installed_and_does_not_spoil_the_next_try(publish, 
     assert cause in capsys.readouterr().err and not folder.exists()
     publish("Linux64")
     assert publish.fetch("--platform", "Linux64") == 0
+
+
+def test_the_public_address_is_ai2thors_own_but_with_tls():
+    theirs = Build("Linux64", COMMIT_ID, False)
+    assert Release(released_build("Linux64"), None, print).url == "https" + theirs.url.removeprefix("http")

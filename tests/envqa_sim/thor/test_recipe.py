@@ -1,5 +1,6 @@
 """The manual's commands for training on AI2-THOR, cut down to a few episodes and steps."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -35,7 +36,9 @@ def shortened(words):
     return ["--preset", "short.yaml", "--cache", "cache"]
 
 
-def test_the_documented_recipe_runs_from_end_to_end(unity, machine, valid_seen, valid_unseen, tmp_path, monkeypatch):
+def test_the_documented_recipe_runs_from_end_to_end(
+    unity, machine, valid_seen, valid_unseen, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
     for name, split in (("train", valid_seen), ("valid_unseen", valid_unseen)):
         shortest = min(sorted(split.glob("*/*/traj_data.json")), key=lambda path: path.stat().st_size)
@@ -48,6 +51,11 @@ def test_the_documented_recipe_runs_from_end_to_end(unity, machine, valid_seen, 
         assert main([*words, *shortened(words)]) == 0, words
     assert [words[0] for words in commands] == 5 * ["collect"] + 3 * ["train"] + 2 * ["eval"]
     for suite in ("dechant", "envqa"):
-        assert "unity" in (report := Path(suite, "report.json").read_text()) and "unseen" in report
+        report = json.loads(Path(suite, "report.json").read_text())
+        assert (report["renderers"], list(report["splits"])) == ({"unity": 1}, ["unseen"])
+        assert "error" not in report["statuses"]
     assert machine.journal("refused") == []
     assert sum(command["action"] == "RandomizeMaterials" for command in machine.commands()) == 4
+
+    assert main([word.replace("thor", "embedded") for word in commands[3]]) == 2
+    assert "already there, with unity frames" in capsys.readouterr().err
