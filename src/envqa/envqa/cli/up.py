@@ -13,6 +13,7 @@ _REFUSED = 2
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_simulator(parser, "none")
+    options.add_extra_topics(parser)
     parser.add_argument(
         "--script",
         default="generated",
@@ -44,6 +45,7 @@ def _parameters(arguments: argparse.Namespace) -> dict[str, Parameters]:
     memory, scenes, robot = (str(path or "") for path in (arguments.memory, arguments.scenes, arguments.robot))
     budget = {} if arguments.disk_budget_mb is None else {"disk_budget_mb": arguments.disk_budget_mb}
     sim = {"sim": arguments.sim, "script": arguments.script, "scenes": scenes, "seed": arguments.seed}
+    sim |= {"depth": arguments.depth, "masks": arguments.masks, "tf": arguments.tf}
     shared: Parameters = {"memory": memory, "simulated": arguments.sim != "none"}
     return {
         **({} if arguments.sim == "none" else {"sim": sim}),
