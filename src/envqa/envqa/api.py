@@ -71,6 +71,7 @@ class Memory:
         robot: StrPath | None = None,
         robot_name: str | None = None,
         definitions: Iterable[StrPath] = (),
+        one_run: bool = False,
         columns: Mapping[str, str | Iterable[str]] | None = None,
         timezone: str | None = None,
         date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -78,7 +79,7 @@ class Memory:
         repeated_hour: Literal["first", "second"] | None = None,
         encoding: str | None = None,
     ) -> Imported:
-        """Read bags, action logs, ALFRED trajectories and folders of them. The options are `envqa import`'s.
+        """Read bags, videos, action logs, ALFRED trajectories and folders of them. The options are `envqa import`'s.
 
         Raises InputError for a file that is named and cannot be read. One that is found in a folder is skipped.
         """
@@ -96,7 +97,8 @@ class Memory:
             ),
         )
         folders = [definitions] if isinstance(definitions, str | PathLike) else definitions
-        bag_settings = BagSettings(robot_of(_path(robot) if robot else None, robot_name), tuple(map(_path, folders)))
+        robot_map = robot_of(_path(robot) if robot else None, robot_name)
+        bag_settings = BagSettings(robot_map, tuple(map(_path, folders)), one_run)
         writer = store.Store(self._path, lazily=True) if self._path else self._opened()
         kept_out = writer.kept_out
         try:

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser, answerers: str = "") -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--memory", type=options.path, metavar="FILE", help="ask this memory, not the running system")
     source.add_argument(
-        "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, an action log or a trajectory"
+        "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, a video, a log or a trajectory"
     )
     source.add_argument("--namespace", default="", help="the running system's namespace")
     if answerers:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=options.path,
         metavar="PATH",
-        help="a bag, an action log, a traj_data.json, or a folder",
+        help="a bag, a video, an action log, a traj_data.json, or a folder",
     )
     options.add_memory(parser)
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")

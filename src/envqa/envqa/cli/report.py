@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         type=options.path,
         metavar="PATH",
-        help="bags, action logs or folders of them, in place of a memory",
+        help="bags, videos, action logs or folders of them, in place of a memory",
     )
     parser.add_argument("--out", type=options.path, metavar="FILE", required=True, help="the page, as a new file")
     parser.add_argument("--episode", metavar="ID", help="only this run or episode: latest, an id or a label")

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--memory", type=options.path, metavar="FILE", help="show this memory, not the running system")
     source.add_argument(
-        "--from", dest="recording", type=options.path, metavar="PATH", help="show a bag, an action log or a trajectory"
+        "--from", dest="recording", type=options.path, metavar="PATH", help="show a bag, a video, a log or a trajectory"
     )
     source.add_argument("--namespace", default="", help="the running system's namespace")
     parser.add_argument("--port", type=_port, help="on 127.0.0.1 (default: 8642 if that is free, else any)")

@@ -26,6 +26,8 @@ from envqa.io.runs.sketch import Sketch
 from envqa.io.runs.spool import Spool
 from envqa.io.search import search
 from envqa.io.skipped import Skipped
+from envqa.io.video.finding import as_runs, is_video
+from envqa.io.video.video_run import VideoRun
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
 from envqa.records import Episode, Frame, InputError, Note, Record, Run, Step
 from envqa.records.errors import StorageError
@@ -90,10 +92,18 @@ def import_paths(
     paths = list(paths)
     report = ImportReport()
     log_settings, bag_settings = log_settings or LogSettings(), bag_settings or BagSettings()
-    inputs = with_their_parts(find_inputs(paths, logs=log_settings), log_settings)
-    for path in progress(list(inputs)):
+    found = find_inputs(paths, logs=log_settings)
+    videos = dict.fromkeys(path for path in found if is_video(path, is_named=True))
+    filmed = {each.source: each for each in as_runs(videos, log_settings, report.skipped, one_run=bag_settings.one_run)}
+    taken = {*videos, *(table.path for each in filmed.values() for table in each.tables)}
+    inputs = with_their_parts((path for path in found if path not in taken), log_settings)
+    for path in progress([*inputs, *filmed]):
         try:
-            if console_logs := inputs[path]:
+            if path in filmed:
+                _import_bag(
+                    path, memory, report, bag_settings, VideoRun(filmed[path], bag_settings.robot, log_settings)
+                )
+            elif console_logs := inputs[path]:
                 bag = ConsoleBag(console_logs, bag_settings, log_settings, memory, memory.unclocked_origin)
                 _import_bag(path, memory, report, bag_settings, bag)
             else:
@@ -108,18 +118,18 @@ def import_paths(
 
 
 def find_inputs(paths: Iterable[Path], *, logs: LogSettings | None = None) -> list[Path]:
-    """The files that are named, and the bags, trajectories and, given their settings, the logs in the folders."""
+    """The files that are named, and the bags, trajectories and, given `logs`, the logs and videos in the folders."""
 
     def wanted(entry: Path) -> bool:
         if entry.name == FILE_NAME or is_bag(entry):
             return True
-        return logs is not None and (is_console_log(entry, logs) or is_log(entry, logs))
+        return logs is not None and (is_video(entry) or is_console_log(entry, logs) or is_log(entry, logs))
 
     inputs = []
     for path in paths:
         found = [path] if path.is_file() else list(search(path, wanted))
         if not found:
-            no_logs = ", no action log, no ROS log" if logs else ""
+            no_logs = ", no video, no action log, no ROS log" if logs else ""
             raise InputError(f"{path}: the folder holds no bag{no_logs} and no {FILE_NAME}")
         inputs += found
     return list(dict.fromkeys(inputs))
@@ -173,7 +183,11 @@ def _import_log(path: Path, memory: Destination, report: ImportReport, settings:
 
 
 def _import_bag(
-    path: Path, memory: Destination, report: ImportReport, settings: BagSettings, bag: SalvagedBag | None = None
+    path: Path,
+    memory: Destination,
+    report: ImportReport,
+    settings: BagSettings,
+    bag: SalvagedBag | VideoRun | None = None,
 ) -> None:
     bag, siblings = bag or SalvagedBag(path, settings, memory.unclocked_origin), set[int]()
     with _spooled(path, bag) as spool:
@@ -193,7 +207,7 @@ def _import_bag(
     report.unused += bag.unused
 
 
-def _as_found(run: Run, bag: SalvagedBag, settings: BagSettings) -> Run:
+def _as_found(run: Run, bag: SalvagedBag | VideoRun, settings: BagSettings) -> Run:
     """With a key that its content gives it. An exported run keeps its own, and is no longer live."""
     whose = run.id.partition("/")[2]
     key = run.run if bag.is_export and run.run else key_of(whose, bag.checksum, bag.messages)
@@ -210,7 +224,7 @@ def _as_found(run: Run, bag: SalvagedBag, settings: BagSettings) -> Run:
 
 
 @contextmanager
-def _spooled(path: Path, bag: SalvagedBag) -> Iterator[Spool]:
+def _spooled(path: Path, bag: SalvagedBag | VideoRun) -> Iterator[Spool]:
     while True:
         with closing(Spool()) as spool:
             try:

@@ -45,6 +45,7 @@ def robot_of(file: Path | None, name: str | None) -> RobotMap | None:
 class BagSettings:
     robot: RobotMap | None = None
     definitions: tuple[Path, ...] = ()  # folders with .msg files in them
+    one_run: bool = False  # the videos of a folder are the cameras of one run
 
     def __post_init__(self) -> None:
         for folder in self.definitions:

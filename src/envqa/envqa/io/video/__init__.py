@@ -1,1 +1,1 @@
-"""Images as the key frames that a memory stores."""
+"""Images, video streams and video files as the key frames that a memory stores."""

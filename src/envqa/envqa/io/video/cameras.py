@@ -1,12 +1,15 @@
 """A robot's cameras: image messages to key frames."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from envqa.io.video import depth, jpeg, raw_images
+from envqa.io.video.ffmpeg import DecodedFrame
 from envqa.io.video.thinning import BREAK, KeyFrames, Pace
 from envqa.records import Frame, InputError
 from envqa.records.types import image_id
@@ -38,6 +41,20 @@ class Cameras:
             raise InputError(depth.NOT_A_PHOTOGRAPH)
         if hasattr(message, "format") and not jpeg.has_known_codec(message.data):
             raise InputError(jpeg.UNKNOWN_CODEC)  # before it takes the turn of its raw twin
+
+        def read(white: jpeg.WhiteLevel) -> Image.Image | bytes:
+            is_raw = hasattr(message, "encoding")
+            return raw_images.to_picture(message, white) if is_raw else _from_compressed(message, white)
+
+        return self._thinned(topic, message.header.frame_id, stamp, read)
+
+    def decoded_key_frame(self, topic: str, decoded: DecodedFrame, frame_id: str = "") -> Frame | None:
+        return self._thinned(topic, frame_id, decoded.stamp, lambda _: decoded.picture())
+
+    def _thinned(
+        self, topic: str, frame_id: str, stamp: int, read: Callable[[jpeg.WhiteLevel], Image.Image | bytes]
+    ) -> Frame | None:
+        """`read` gives a picture or a JPEG, and is called only for an image that is looked at."""
         name = camera_name(topic)
         if (camera := self._cameras.get(name)) is None:
             camera = self._cameras[name] = _Camera(Pace(self._frame_interval))
@@ -46,15 +63,15 @@ class Cameras:
             return None  # its twin shows the same, perhaps a little earlier or later
         if not camera.pace.admits(stamp):
             return None
-        picture = raw_images.to_picture(message, camera.white) if hasattr(message, "encoding") else None
-        image = jpeg.encode(picture) if picture else _from_compressed(message, camera.white)
+        found = read(camera.white)
+        image, picture = (found, None) if isinstance(found, bytes) else (jpeg.encode(found), found)
         on_time = 0 < gap <= 3 * camera.period  # a slow camera has not been away
         kept = camera.key_frames.keeps(image, picture, afresh=camera.pace.resumed and not on_time)
         camera.topic, camera.period, camera.last_seen = topic, gap if camera.topic else 0, stamp
         if not kept:
             return None
         camera.last_kept = stamp
-        return Frame(id=self._id(name, message.header.frame_id, stamp), stamp=stamp, camera=name, jpeg=image)
+        return Frame(id=self._id(name, frame_id, stamp), stamp=stamp, camera=name, jpeg=image)
 
     def start_afresh(self, unless_kept_since: int | None = None) -> None:
         """Each camera's next image is kept, whatever it shows."""

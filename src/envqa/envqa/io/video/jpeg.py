@@ -15,7 +15,7 @@ from envqa.records import InputError
 
 QUALITY = 90
 UNKNOWN_CODEC = "the image is neither a JPEG nor a PNG"
-_OVER_LIMIT = f"over the limit of {MAX_PIXELS:,} pixels, or {MAX_IMAGE_SIDE:,} a side"
+OVER_LIMIT = f"over the limit of {MAX_PIXELS:,} pixels, or {MAX_IMAGE_SIDE:,} a side"
 
 
 class WhiteLevel:
@@ -74,7 +74,7 @@ def check_size(width: int, height: int) -> None:
     if not width * height:
         raise InputError(f"an image of {width}x{height} is empty")
     if width * height > MAX_PIXELS or max(width, height) > MAX_IMAGE_SIDE:
-        raise InputError(f"an image of {width}x{height} is {_OVER_LIMIT}")
+        raise InputError(f"an image of {width}x{height} is {OVER_LIMIT}")
 
 
 @contextmanager
@@ -88,6 +88,6 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
     except UnidentifiedImageError:
         raise InputError(UNKNOWN_CODEC) from None
     except Image.DecompressionBombError:
-        raise InputError(f"an image is {_OVER_LIMIT}") from None
+        raise InputError(f"an image is {OVER_LIMIT}") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"the image is damaged: {error}") from None

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from envqa.io.ros import topics
@@ -61,13 +62,16 @@ class Signals:
         elif message_type == DIAGNOSTIC_ARRAY and self._has_diagnostics is not False:
             self._aggregated += [] if self._has_diagnostics else [(topic, message_type, message, now)]
             return self._release(now)
-        if (known := self._series.get(topic)) is None:
-            known = self._series[topic] = {}
+        if topic not in self._added:
             self._added[topic] = [
                 path for rule in self._rules if (path := rule.path_in(topic)) and not rule.is_excluded
             ]
-        closed, values, blanks = [], 0, 0
-        for field, value in self._fields(topic, message_type, message, now):
+        return self.measure(topic, self._fields(topic, message_type, message, now), now)
+
+    def measure(self, topic: str, fields: Iterable[tuple[Field, Value]], now: int) -> list[Readings]:
+        """Takes one moment's values, and gives the blocks that they have closed."""
+        known, closed, values, blanks = self._series.setdefault(topic, {}), [], 0, 0
+        for field, value in fields:
             values += 1
             if not isinstance(value, str | bool):
                 if not math.isfinite(value := float(value)):
