@@ -44,7 +44,7 @@ class Models(ModelSettings):
 
     def embedder(self) -> "Embedder":
         with models_extra():
-            from envqa_vision.vlm.model.image_text import ImageTextModel
+            from envqa_vision.models.image_text import ImageTextModel
 
             return ImageTextModel(self.search_model, self.device)
 

@@ -14,12 +14,12 @@ from envqa.records.stamps import SECOND, from_iso
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa.store.forgetting import Forgetting, Selection
+from envqa_vision.models.regions import REGIONS
 from envqa_vision.vlm import search
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import Calibration
 from envqa_vision.vlm.indexing import index_frames, packed, unpacked
 from envqa_vision.vlm.looking import ObjectFinder
-from envqa_vision.vlm.model.regions import REGIONS
 from envqa_vision.vlm.search import FrameSearch
 
 T = from_iso("2026-03-02T14:00:00")

@@ -17,12 +17,12 @@ from envqa.records.answers import Question
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_vision.loading import Models
+from envqa_vision.models.image_text import ImageTextModel
+from envqa_vision.models.regions import REGIONS
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import ObjectFinder
-from envqa_vision.vlm.model.image_text import ImageTextModel
-from envqa_vision.vlm.model.regions import REGIONS
 from envqa_vision.vlm.search import FrameSearch
 
 NEEDS_A_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

@@ -64,7 +64,7 @@ def _source(name: str) -> str:
     """A Hugging Face model, or a folder."""
     if not name.startswith("open_clip:"):
         return name
-    from envqa_vision.vlm.model.image_text import open_clip_source
+    from envqa_vision.models.image_text import open_clip_source
 
     return open_clip_source(name.removeprefix("open_clip:"))
 

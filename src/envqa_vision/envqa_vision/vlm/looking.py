@@ -10,9 +10,9 @@ from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.ithor.names import with_article
 from envqa.records import Frame, InputError
 from envqa.records.timeline import FrameVectors, Span, Timeline
+from envqa_vision.models.regions import around
 from envqa_vision.vlm.calibration import Calibration
 from envqa_vision.vlm.indexing import picture_of
-from envqa_vision.vlm.model.regions import around
 from envqa_vision.vlm.search import Coverage, FrameSearch, Hit
 
 MOST_FRAMES = 2  # a look takes seconds on a CPU, so the second is for when the first leaves it open

@@ -1,1 +1,1 @@
-"""The pretrained models that embed and read frames."""
+"""The vision-language models that read frames."""

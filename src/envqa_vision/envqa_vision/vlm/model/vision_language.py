@@ -7,7 +7,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText
 
 from envqa_vision.models.device import choose_device
-from envqa_vision.vlm.model.hub_model import HubModel
+from envqa_vision.models.hub_model import HubModel
 from envqa_vision.vlm.model.prompts import MAX_ANSWER_TOKENS, SHORT_ANSWER, YES_OR_NO
 
 

@@ -13,8 +13,8 @@ from transformers import AutoModel
 from envqa.records import InputError
 from envqa_vision.models.device import choose_device, mixed_precision, to_device
 from envqa_vision.models.hub import expanded, loading
-from envqa_vision.vlm.model.hub_model import HubModel
-from envqa_vision.vlm.model.regions import REGIONS
+from envqa_vision.models.hub_model import HubModel
+from envqa_vision.models.regions import REGIONS
 
 OPEN_CLIP = "open_clip:"
 _GPU_BATCH = 8
