@@ -44,6 +44,7 @@ BROKEN = {
     "percent": (answering("confidence=90"), "not from 0 to 1"),
     "roles": (answering("roles=('yes',)"), "8 strings"),
     "evidence": (answering("evidence=['a frame']"), "not envqa.Evidence"),
+    "pixels": (answering("evidence=[Evidence(text='', box=(10, 10, 50, 60))]"), "fractions from 0 to 1"),
     "seconds": (answering("evidence=[Evidence(text='', start=1.5)]"), "not whole nanoseconds"),
     "far_future": (answering("evidence=[Evidence(text='', end=2**62)]"), "not whole nanoseconds"),
 }

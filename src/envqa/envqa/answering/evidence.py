@@ -1,10 +1,12 @@
 """Records as the evidence of an answer."""
 
+import io
+
 from envqa.engine.selection import MOST_CITED, SAMPLE_CITED
 from envqa.english.render.wording import Wording
 from envqa.query.results import Result, Sample, Spell, end_of, start_of
-from envqa.records import Frame, Note, Pose, Sighting, Step
-from envqa.records.answers import Evidence, Gap
+from envqa.records import Box, Frame, Note, Pose, Sighting, Step
+from envqa.records.answers import Area, Evidence, Gap, area_of
 from envqa.records.names import UNNAMED
 from envqa.records.timeline import Part, Timeline
 
@@ -58,8 +60,22 @@ def record_evidence(record: Step | Sighting | Pose | Note | Sample, text: str, t
         return Evidence(text=text, episode=_episode(record, timeline), start=start, end=end, pose=record)
     lane = timeline.within(Part((timeline.lane_of(record.run),)))
     image_id = lane.frame_id_at(record.episode, end_of(record)) or getattr(record, "image_id", "")
-    pose = lane.pose_at(record.episode, end_of(record))
-    return Evidence(text=text, episode=_episode(record, timeline), start=start, end=end, image_id=image_id, pose=pose)
+    pose, box = lane.pose_at(record.episode, end_of(record)), None
+    # A box holds only for its own image. The key frame before it may be of another view, or another camera.
+    if isinstance(record, Sighting) and record.box and (frame := timeline.frame(record.image_id)):
+        image_id, box = frame.id, _area_in(frame, record.box)
+    episode = _episode(record, timeline)
+    return Evidence(text=text, episode=episode, start=start, end=end, image_id=image_id, pose=pose, box=box)
+
+
+def _area_in(frame: Frame, box: Box) -> Area | None:
+    from PIL import Image  # which few answers need
+
+    try:
+        with Image.open(io.BytesIO(frame.jpeg), formats=("JPEG",)) as image:
+            return area_of(box, *image.size)
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None
 
 
 def frame_evidence(frame: Frame, timeline: Timeline) -> Evidence:

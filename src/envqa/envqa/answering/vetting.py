@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from envqa.records import InputError, Pose
-from envqa.records.answers import ROLES, Answer, Evidence, Status
+from envqa.records.answers import ROLES, Answer, Area, Evidence, Status, area_of
 from envqa.records.stamps import SECOND
 
 _END_OF_ROS_TIME = 2**31 * SECOND
@@ -49,7 +49,15 @@ def _evidence(evidence: object) -> Evidence:
         start=None if evidence.start is None else _stamp(evidence.start, "start"),
         end=None if evidence.end is None else _stamp(evidence.end, "end"),
         pose=None if evidence.pose is None else _pose(evidence.pose),
+        box=None if evidence.box is None else _box(evidence.box),
     )
+
+
+def _box(box: Any) -> Area:
+    edges = [_number(edge, "an edge of box") for edge in box]
+    if len(edges) != 4 or not 0 <= min(edges) <= max(edges) <= 1 or not (area := area_of(edges)):
+        raise ValueError(f"box is {box!r:.60}, not left, top, right and bottom as fractions from 0 to 1")
+    return area
 
 
 def _pose(pose: object) -> Pose:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,12 @@ from envqa.io.ros.decoding import pose_from, stamp_of
 from envqa.query import queries
 from envqa.query.codec import as_json
 from envqa.records import stamps
-from envqa.records.answers import Answer, Evidence, Question, Status
+from envqa.records.answers import Answer, Evidence, Question, Status, area_of
 
 _TEXT_FIELDS = ("answer", "sentence", "answerer", "understood_as")
+# The message has no field for a box, and a released message never changes. So the box ends its text.
+_BOX = " [box {:.3f} {:.3f} {:.3f} {:.3f}]"
+_ENDING_IN_A_BOX = re.compile(r" \[box((?: [01]\.\d{3}){4})\]\Z")
 
 
 def request_from(question: Question, kind: Any = Ask, **more: str) -> Any:
@@ -71,7 +75,8 @@ def answer_from(response: Any) -> Answer:
 
 
 def _evidence_message(evidence: Evidence) -> Any:
-    message = EvidenceMessage(episode=evidence.episode, text=evidence.text, image_id=evidence.image_id)
+    text = evidence.text + (_BOX.format(*evidence.box) if evidence.box else "")
+    message = EvidenceMessage(episode=evidence.episode, text=text, image_id=evidence.image_id)
     _set_time(message.start, evidence.start)
     _set_time(message.end, evidence.end)
     if pose := evidence.pose:
@@ -89,9 +94,10 @@ def _set_time(time: Any, stamp: int | None) -> None:
 
 
 def _evidence(message: Any) -> Evidence:
-    header = message.pose.header
+    header, box = message.pose.header, _ENDING_IN_A_BOX.search(message.text) if message.image_id else None
     return Evidence(
-        text=message.text,
+        text=message.text[: box.start()] if box else message.text,
+        box=area_of([float(edge) for edge in box[1].split()]) if box else None,
         episode=message.episode,
         start=stamp_of(message.start),
         end=stamp_of(message.end),

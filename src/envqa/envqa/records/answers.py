@@ -1,5 +1,6 @@
 """A question and its answer, as `/ask` carries them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +26,17 @@ class Question:
     answerer: str = ""
 
 
+Area = tuple[float, float, float, float]  # left, top, right and bottom, as fractions of a frame's width and height
+
+
+def area_of(box: Sequence[float], width: float = 1, height: float = 1) -> Area | None:
+    """The part of a box that lies in a frame of that size, to a thousandth. None if there is no such part."""
+    left, top, right, bottom = (
+        round(min(max(float(edge) / side, 0.0), 1.0), 3) for edge, side in zip(box, (width, height) * 2, strict=True)
+    )
+    return (left, top, right, bottom) if left < right and top < bottom else None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
     text: str
@@ -33,6 +45,7 @@ class Evidence:
     end: int | None = None
     image_id: str = ""
     pose: Pose | None = None
+    box: Area | None = None  # where in `image_id` the thing is
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
