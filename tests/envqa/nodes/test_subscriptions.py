@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import cycle
 from types import SimpleNamespace
 from unittest.mock import Mock
 from xml.etree import ElementTree
@@ -30,6 +31,7 @@ from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store
 from envqa.store.receipts import Receipts
 from tests.envqa.io.sample import picture
+from tests.envqa.io.video.clips import number_of, packets
 from tests.envqa.nodes.support import health, until
 
 RAW = Image(height=48, width=64, encoding="bgr8", step=192, data=picture(0).tobytes())
@@ -80,7 +82,7 @@ def test_cameras_are_found_by_type_whatever_they_offer(client, memory_path):
         (wrist, RAW),
         (create(CompressedImage, "rear/image/compressed", qos_profile_sensor_data), COMPRESSED),
         (twin, RAW),
-        (create(CompressedImage, "arm/wrist/compressed", 5), CompressedImage(format="h264", data=b"\0\0\0\1g")),
+        (create(CompressedImage, "arm/wrist/compressed", 5), CompressedImage(format="avif", data=b"\0\0\0 ftyp")),
         (elsewhere, RAW),
     )
     with recorder(memory_path):
@@ -88,6 +90,18 @@ def test_cameras_are_found_by_type_whatever_they_offer(client, memory_path):
         until(lambda: sum("neither a JPEG" in status.message for status in statuses) > 1, client)
         assert [publisher.get_subscription_count() for publisher in (depth, elsewhere, wrist)] == [0, 0, 1]
     assert cameras(memory_path) == {"camera/image_raw", "arm/wrist", "rear/image"}
+
+
+def test_a_video_stream_is_recorded_from_its_next_key_frame(client, memory_path):
+    publisher, sent = client.node.create_publisher(CompressedImage, "mast/compressed", 30), cycle(packets()[3:])
+    client.node.create_timer(0.1, lambda: publisher.publish(CompressedImage(format="h264", data=next(sent)[1])))
+
+    def numbers():
+        return stored(memory_path, lambda memory: map(number_of, memory.frames(Span())))
+
+    with recorder(memory_path):
+        until(lambda: len(numbers()) >= 4, client)
+    assert numbers() <= set(range(10, 20)) and cameras(memory_path) == {"mast"}
 
 
 def test_a_robot_in_a_namespace_hears_its_own_topics_and_those_that_its_file_names(client, memory_path, tmp_path):

@@ -126,7 +126,7 @@ def test_a_malformed_message_is_refused(encoding, message, tmp_path):
         (("/rosout", "json", "", {"text": "hot"}), "notes", "its type is not named"),
         (("/odom", "cdr", "my_msgs/msg/Odom", b"x"), "poses", "no usable definition"),
         (("/cam", "protobuf", "foxglove.RawImage", b"x"), "frames", "no usable protobuf descriptor"),
-        (("/cam", "protobuf", "foxglove.CompressedVideo", b"x"), "frames", "video stream"),
+        (("/cam", "cdr", "theora_image_transport/msg/Packet", b"x"), "frames", "video stream"),
         (("/cam", "json", "foxglove.CompressedImage", {"format": "avif", "data": "AAAA"}), "frames", "neither a JPEG"),
     ],
 )

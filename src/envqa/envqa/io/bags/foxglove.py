@@ -41,6 +41,7 @@ def _fix(fields: Fields) -> Fields:
 COUNTERPARTS = {
     "foxglove.Log": Counterpart(LOG, _log),
     "foxglove.CompressedImage": Counterpart(topics.COMPRESSED_IMAGE.type, _stamped),
+    "foxglove.CompressedVideo": Counterpart(topics.COMPRESSED_IMAGE.type, _stamped),
     "foxglove.RawImage": Counterpart(topics.IMAGE.type, _stamped),
     "foxglove.PoseInFrame": Counterpart(GOAL, _stamped),
     "foxglove.LocationFix": Counterpart("sensor_msgs/msg/NavSatFix", _fix),

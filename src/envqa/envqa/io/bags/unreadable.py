@@ -6,7 +6,7 @@ from envqa.io.bags.storage import Channel
 from envqa.io.ros import topics
 from envqa.io.ros.robot.definitions import LOG
 
-VIDEO = "it is a video stream, which is not decoded; record JPEG, PNG or raw images"
+VIDEO = "it is a video stream of a type that is not read; record CompressedVideo, FFMPEGPacket, JPEG or raw images"
 _VIDEO_TYPE = re.compile(r"CompressedVideo$|FFMPEGPacket$|^theora_image_transport/|H26[45]Packet$")
 _BY_NAME = {"rosout": LOG, "odom": topics.ODOMETRY.type}
 _BY_TYPE = {
@@ -18,7 +18,7 @@ _BY_TYPE = {
 
 
 def is_video(channel: Channel) -> bool:
-    return bool(_VIDEO_TYPE.search(channel.type))
+    return channel.type not in topics.VIDEO_TYPES and bool(_VIDEO_TYPE.search(channel.type))
 
 
 def stands_for(channel: Channel) -> str | None:

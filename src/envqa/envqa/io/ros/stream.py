@@ -20,6 +20,7 @@ from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.signals.signals import Signals
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
+from envqa.io.video.streams import as_packet
 from envqa.records import Coverage, Episode, InputError, Note, Outcome, Pose, Record, Step
 from envqa.records.stamps import SECOND, has_date
 from envqa.records.types import ENDED_FIRST, INFERRED, RECORDER, Loss, Shows
@@ -125,6 +126,7 @@ class RecordStream:
         `received` is zero before a simulation's first tick. Such a message waits for the first time that is known.
         """
         self._sender, self._sent = sender, received - sender.skew
+        message = as_packet(message) if message_type in topics.VIDEO_TYPES else message
         if sender.skew and not has_date(self._sent):
             self._undated_skew = sender.skew
         if received <= 0 and not self.clock.now and len(self._untimed) < _MAX_WAITING:
@@ -139,6 +141,7 @@ class RecordStream:
     def finish(self) -> list[Record]:
         """What the end of a recording settles."""
         records = self._release(0)
+        records += [replace(frame, episode=self._episode_at(frame.stamp)) for frame in self._cameras.finish()]
         waiting, ends = self._locator.finish(self.clock.now)
         records += [*self._in_episodes(waiting), *self._maps.take(None)]
         poses = (pose for pose in ends if not self._keeps_own_time(pose.stamp))
@@ -315,12 +318,12 @@ class RecordStream:
     def _from_image(self, topic: str, message: Any) -> Iterator[Record]:
         own_stamp = decoding.stamp_of(message.header.stamp)
         stamp = self._sensed(topic, own_stamp)
-        if frame := self._cameras.key_frame(topic, message, stamp):
-            if own_stamp != stamp:
+        for frame in self._cameras.key_frames(topic, message, stamp):
+            if own_stamp != stamp == frame.stamp:
                 self._moved_images[f"{frame.id.rpartition('@')[0]}@{own_stamp}"] = frame.id
                 if len(self._moved_images) > _MAX_WAITING:
                     del self._moved_images[next(iter(self._moved_images))]
-            yield replace(frame, episode=self._episode_at(stamp))
+            yield replace(frame, episode=self._episode_at(frame.stamp))
 
     def _episode_at(self, stamp: int) -> str:
         """This stream's own episode: a memory may hold others, from other bags, that cover the same time."""

@@ -30,7 +30,12 @@ LEGEND = Topic("truth/instances/legend", "std_msgs/msg/String", 100, latched=Tru
 TF = Topic("tf", "tf2_msgs/msg/TFMessage", 100)
 STATIC_TF = Topic("tf_static", TF.type, 1, latched=True)
 
-IMAGE_TYPES = (IMAGE.type, COMPRESSED_IMAGE.type)
+FOXGLOVE_VIDEO = "foxglove_msgs/msg/CompressedVideo"
+FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+H264_PACKET = "h264_msgs/msg/Packet"
+VIDEO_TYPES = (FOXGLOVE_VIDEO, FFMPEG_PACKET, H264_PACKET)
+STANDARD_IMAGE_TYPES = (IMAGE.type, COMPRESSED_IMAGE.type)
+IMAGE_TYPES = (*STANDARD_IMAGE_TYPES, *VIDEO_TYPES)
 RECORDED = (EPISODES, STEPS, SIGHTINGS, ODOMETRY, IMAGE, COMPRESSED_IMAGE)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,11 +11,13 @@ from PIL import Image
 
 from envqa.io.video import depth, jpeg, raw_images
 from envqa.io.video.ffmpeg import DecodedFrame
+from envqa.io.video.streams import VideoStream, decoder_for
 from envqa.io.video.thinning import BREAK, KeyFrames, Pace
 from envqa.records import Frame, InputError
 from envqa.records.types import image_id
 
 _MAX_FRAME_IDS = 1000  # some drivers put a counter there
+_TRANSPORT = re.compile(r"/(compressed|compressed_video|ffmpeg|foxglove|h264|h265)$")
 _BAYER_FORMAT = re.compile(r"bayer_(rggb|bggr|gbrg|grbg)")
 
 
@@ -34,6 +37,26 @@ class Cameras:
         self._frame_interval = frame_interval
         self._cameras: dict[str, _Camera] = {}
         self._owners: dict[str, str] = {}  # for a `frame_id`, the first camera that used it
+        self._streams: dict[str, tuple[VideoStream, str]] = {}  # by topic, with its `frame_id`
+
+    def key_frames(self, topic: str, message: Any, stamp: int) -> list[Frame]:
+        """Of an image, or of those that a video's packet completes, which may be earlier ones."""
+        if (decoder := decoder_for(message)) is None or depth.is_depth(topic, message):
+            return list(filter(None, [self.key_frame(topic, message, stamp)]))
+        if topic not in self._streams or self._streams[topic][0].decoder != decoder:
+            self._streams[topic] = VideoStream(decoder), message.header.frame_id
+        return self._of_stream(topic, self._streams[topic][0].decode(bytes(message.data), stamp))
+
+    def finish(self) -> list[Frame]:
+        """What the decoders were still holding back."""
+        frames = []
+        for topic, (stream, _) in self._streams.items():
+            with suppress(InputError):
+                frames += self._of_stream(topic, stream.finish())
+        return frames
+
+    def _of_stream(self, topic: str, decoded: list[DecodedFrame]) -> list[Frame]:
+        return list(filter(None, (self.decoded_key_frame(topic, each, self._streams[topic][1]) for each in decoded)))
 
     def key_frame(self, topic: str, message: Any, stamp: int) -> Frame | None:
         """None for an image that is not worth keeping. Raises InputError for one that is no photograph."""
@@ -87,7 +110,7 @@ class Cameras:
 
 
 def camera_name(topic: str) -> str:
-    return topic.strip("/").removesuffix("/compressed")
+    return _TRANSPORT.sub("", topic.strip("/"))
 
 
 def _from_compressed(message: Any, white: jpeg.WhiteLevel) -> bytes:

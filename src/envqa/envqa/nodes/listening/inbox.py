@@ -12,7 +12,7 @@ from rclpy.subscription import Subscription
 from typing_extensions import Self
 
 from envqa.io.limits import check_message_size
-from envqa.io.ros.topics import IMAGE_TYPES, Topic
+from envqa.io.ros.topics import STANDARD_IMAGE_TYPES, Topic
 from envqa.io.ros.typestore import typestore
 from envqa.nodes import qos
 from envqa.records import InputError
@@ -67,7 +67,7 @@ class Delivery(NamedTuple):
     def message(self) -> Any:
         check_message_size(self.topic.type, len(self.data))
         try:
-            if self.topic.type in IMAGE_TYPES:  # rclpy would copy the pixels, of which most are never looked at
+            if self.topic.type in STANDARD_IMAGE_TYPES:  # rclpy would copy pixels that are mostly never looked at
                 return typestore().deserialize_cdr(memoryview(self.data), self.topic.type)
             return deserialize_message(self.data, self.message_class)
         except Exception:  # each library's own errors, and those of decoding text

@@ -11,6 +11,7 @@ from envqa.io.ros.robot.definitions import DIAGNOSTICS, GRID, LOG, TRANSFORMS
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.io.ros.topics import IMAGE_TYPES, Topic
 from envqa.io.video import jpeg
+from envqa.io.video.cameras import camera_name
 from envqa.io.video.depth import is_depth_topic
 from envqa.nodes.base import EnvqaNode
 from envqa.nodes.listening.inbox import Delivery, Inbox, Quality, gid_of
@@ -21,7 +22,7 @@ from envqa.records import InputError
 ROUND_SECONDS = 0.02
 SURVEY_SECONDS = 0.2
 _MOST_A_ROUND = 500  # so that commits and diagnostics go on while a publisher's history is heard
-_DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30, GRID: 2}
+_DEPTHS = {topics.IMAGE.type: 10, topics.COMPRESSED_IMAGE.type: 30, GRID: 2} | dict.fromkeys(topics.VIDEO_TYPES, 100)
 _OTHER_DEPTH = 1000
 _SENSORS = (*IMAGE_TYPES, topics.ODOMETRY.type)
 
@@ -125,8 +126,11 @@ class Subscriptions:
     def _wants(self, name: str, kind: str) -> bool:
         if not (self._scope.has_topic(name) and self._listener.reads(name, kind, self._sizes.get(name, 0))):
             return False
-        twin = f"{name}/compressed"
-        has_twin = self._decodable.get(twin) and self._silences.is_flowing(twin)
+        raw = f"/{camera_name(name)}"
+        twin = f"{raw}/compressed"
+        has_twin = twin != name and self._decodable.get(twin) and self._silences.is_flowing(twin)
+        if kind in topics.VIDEO_TYPES and raw != name:  # listening would make the camera encode it
+            has_twin = has_twin or self._silences.is_flowing(raw)
         if kind in IMAGE_TYPES and (is_depth_topic(name) or has_twin):
             return False
         return bool(self._node.resolve_topic_name(name) == name)  # or it was remapped away

@@ -1,5 +1,7 @@
 """The types that robots already publish, and the fields of those that ROS itself does not ship."""
 
+from envqa.io.ros.topics import FFMPEG_PACKET, FOXGLOVE_VIDEO, H264_PACKET
+
 ACTION_STATUS = "action_msgs/msg/GoalStatusArray"
 ACTION_STATUS_ROS1 = "actionlib_msgs/msg/GoalStatusArray"
 DIAGNOSTICS = "/diagnostics"  # a topic, on which envqa's own nodes report too
@@ -35,6 +37,12 @@ _VISION = {
 # For bags without definitions: each type's layouts, newest first.
 FALLBACK_DEFINITIONS: dict[str, list[str]] = {
     **{f"vision_msgs/msg/{name}": [text] for name, text in _VISION.items()},
+    FOXGLOVE_VIDEO: [f"{_TIME} timestamp\nstring frame_id\nuint8[] data\nstring format\n"],
+    FFMPEG_PACKET: [
+        "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\nuint64 pts\nuint8 flags\n"
+        "bool is_bigendian\nuint8[] data\n"
+    ],
+    H264_PACKET: ["std_msgs/Header header\nint64 seq\nuint8[] data\n"],
     TREE_LOG: [f"{_TIME} timestamp\nnav2_msgs/BehaviorTreeStatusChange[] event_log\n"],
     "nav2_msgs/msg/BehaviorTreeStatusChange": [_CHANGE.format("uint16 uid\n"), _CHANGE.format("")],
     PLAN_HUB: [
