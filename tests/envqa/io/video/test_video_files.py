@@ -247,6 +247,23 @@ def test_a_table_of_another_time_is_left_out_unless_it_has_the_videos_name(tmp_p
     assert [skip.why[:15] for skip in report.skipped] == ["line 17: 'SOON'"]
 
 
+@pytest.mark.parametrize(
+    ("row", "value"),
+    [
+        ('0,"1,303.5"', 1303.5),
+        ('0,"2,000"', 2000),
+        ('0,"0,125"', 0.125),
+        ("0;2,000", 2),
+        ("0;1.303,5", 1303.5),
+        ("0;1 303", 1303),
+    ],
+)
+def test_a_tables_numbers_are_read_as_a_spreadsheet_writes_them(row, value, tmp_path):
+    (tmp_path / "a.csv").write_text(f"t{row[1]}Load (kg)\n{row}\n1{row[1]}#DIV/0!\n")
+    memory, _ = imported(write_video(tmp_path / "a.mp4"))
+    assert changes(memory, "/a/load") == [(0, value)] and [each.unit for each in memory.signals()] == ["kg"]
+
+
 def test_a_droid_episode_is_one_run_with_its_signals(data):
     memory, report = imported(data / "videos" / "droid" / "subset_1")
     assert runs(memory) == {"subset_1": {"left", "right", "wrist"}} and not report.skipped

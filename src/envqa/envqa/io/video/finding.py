@@ -54,7 +54,11 @@ def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, 
         entries = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
         beside = {entry.stem for entry in entries if is_video(entry)}
         stems = {video.stem for video in found}
-        read = list(_tables([e for e in entries if e.stem in stems or e.stem not in beside], stems, settings, skipped))
+        is_whole = one_run or beside <= stems  # one video that is picked from many has only its own tables
+        near = [
+            e for e in entries if e.stem in stems or e.name == droid.FILE_NAME or (is_whole and e.stem not in beside)
+        ]
+        read = list(_tables(near, stems, settings, skipped))
         loose = [table for table in read if table.path.stem not in stems]
         files = list(_readable(found, settings)) if loose and not one_run else []
         shared = [table for table in loose if one_run or all(_fits(table, file) for file in files)]
@@ -63,7 +67,7 @@ def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, 
             yield Footage(folder if len(found) > 1 else found[0], found, [*shared, *own])
         else:
             yield from (Footage(video, [video], [t for t in read if t.path.stem == video.stem]) for video in found)
-        for table in (table for table in loose if table not in shared and beside <= stems):
+        for table in (table for table in loose if table not in shared):
             skipped.add(str(table.path), "its times do not fit every video beside it; --one-run takes it regardless")
 
 

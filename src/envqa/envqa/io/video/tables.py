@@ -28,9 +28,13 @@ _TIME = re.compile(
 _FRAME = re.compile(r"frame(?:_?(?:index|idx|number|no|num))?")
 _UNIT = re.compile(r"_(s|secs?|seconds|ms|us|ns)$")
 _UNIT_IN_HEADING = re.compile(r"\s*[(\[]([^)\]]{1,8})[)\]]\s*$")
+_PLAIN_BRACKETS = str.maketrans("\N{FULLWIDTH LEFT PARENTHESIS}\N{FULLWIDTH RIGHT PARENTHESIS}", "()")
 _NANOSECONDS = {"s": SECOND, "ms": 10**6, "us": 1000, "ns": 1}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})*([.,]\d+)?")
+_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
+_SPREADSHEET_DAYS = range(36526 * SECOND, 73051 * SECOND)  # the years 2000 to 2099, if taken for seconds
 _FLAGS = {"true": True, "false": False}
-_NOTHING = {"", "-", "na", "n/a", "#n/a", "none", "null"}
+_NOTHING = {"", "-", "na", "n/a", "none", "null"}
 
 
 class NoTimesError(InputError):
@@ -66,13 +70,15 @@ class CsvTable:
             first, last = min(first, time), max(last, time)
         if last < 0:
             raise InputError(self.faults[0] if self.faults else "it has no rows")
+        if first in _SPREADSHEET_DAYS and last - first < SECOND and not settings.time_unit:
+            raise InputError("its times may be a spreadsheet's days or seconds; give --time-unit excel or s")
         self.span = first, last
 
     def moments(self) -> Iterator[Moment]:
         topic = f"/{as_name(self.path.stem) or 'signals'}"
         fields = {at: _field(each) for at, each in enumerate(self._headings) if as_name(each) and not _time_rank(each)}
         for time, cells in self._timed_rows():
-            values = ((field, _value(cells[at])) for at, field in fields.items() if at < len(cells))
+            values = ((field, _value(cells[at], self._delimiter)) for at, field in fields.items() if at < len(cells))
             yield Moment(time, topic, [(field, value) for field, value in values if value is not None])
 
     def _find_header(self) -> tuple[int, str, list[str], int]:
@@ -139,17 +145,23 @@ def _time_rank(heading: str) -> int:
 
 
 def _field(heading: str) -> Field:
-    given = _UNIT_IN_HEADING.search(heading)
+    given = _UNIT_IN_HEADING.search(heading := heading.translate(_PLAIN_BRACKETS))
     name = as_name(heading[: given.start()] if given and given.start() else heading)
     quantity, unit = guessed(name)
     return Field(name, quantity, unit) if not given or given[1] == unit else Field(name, unit=given[1])
 
 
-def _value(cell: str) -> Value | None:
-    if (word := cell.lower()) in _NOTHING or len(cell) > MOST_CHARACTERS:
+def _value(cell: str, delimiter: str) -> Value | None:
+    if (word := cell.lower()) in _NOTHING or _FORMULA_ERROR.fullmatch(cell) or len(cell) > MOST_CHARACTERS:
         return None
+    text = cell.lstrip("'").replace("\N{MINUS SIGN}", "-")
+    # A lone point is a decimal one. So is a lone comma, unless commas also part the cells.
+    if (grouped := _GROUPED.fullmatch(text)) and (grouped[2] or text.count(grouped[1]) > 1 or grouped[1] not in ".,"):
+        text = text.replace(grouped[1], "")
+    elif grouped and grouped[1] == delimiter:
+        text = text.replace(delimiter, "")
     try:
-        number = float(cell.lstrip("'").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        number = float(text.replace(",", "."))
     except ValueError:
         return _FLAGS.get(word, cell)
     return number if math.isfinite(number) else None

@@ -51,7 +51,7 @@ class VideoFile:
         with _opened(self.path) as (container, stream):
             is_timed = container.format.name != "avi" or not stream.codec_context.has_b_frames  # AVI cannot reorder
             aspect, offset, damaged_since = float(stream.sample_aspect_ratio or 1), None, None
-            for frame in _decoded(stream):
+            for frame in _decoded(container, stream):
                 if frame is None:
                     damaged_since = self.end if damaged_since is None else damaged_since
                     continue
@@ -122,13 +122,13 @@ def _picture_stream(container: "InputContainer") -> "VideoStream":
     return stream
 
 
-def _decoded(stream: "VideoStream") -> Iterator["VideoFrame | None"]:
+def _decoded(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame | None"]:
     """None for each that is damaged, or is built on one that was."""
     import av
 
     is_sound, damaged = True, None  # the time of the last damaged packet
     try:
-        for packet in stream.container.demux(stream):  # type: ignore[union-attr]
+        for packet in container.demux(stream):
             try:
                 frames, is_damaged = stream.decode(packet), packet.is_corrupt
             except av.FFmpegError:
