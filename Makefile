@@ -2,7 +2,7 @@ PYTHON ?= python3
 COMPOSE ?= docker compose
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
-EXTRAS := ros,sim,thor,data,train,cluster,mcp,dev
+EXTRAS := ros,sim,thor,data,train,cluster,mcp,video,dev
 INTERFACES := $(wildcard src/envqa_interfaces/*.* src/envqa_interfaces/*/*.msg src/envqa_interfaces/*/*.srv)
 
 export PATH := $(BIN):$(PATH)

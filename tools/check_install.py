@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ("envqa", "envqa_vision", "envqa_sim", "envqa_research")
 INTERFACES = ROOT / "src/envqa_interfaces"
-EXTRAS = "[ros,sim,thor,models,eval,data,mcp]"
+EXTRAS = "[ros,sim,thor,models,eval,data,mcp,video]"
 BASE_LIMIT_MB = 300
 TIMEOUT_SECONDS = 900
 # Whatever would let the new environment borrow from this one, or from a ROS distribution.

@@ -7,6 +7,7 @@ from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.t5.answerer import T5Answerer
 from envqa_vision.tsea.answerer import TseaAnswerer
 from envqa_vision.vlm.answerer import VlmAnswerer
+from envqa_vision.vlm.grasps.answerer import GraspAnswerer
 
 
 def t5(settings: ModelSettings, *_: object) -> T5Answerer:
@@ -23,5 +24,7 @@ def perceived(settings: ModelSettings, log: LogAnswerer, _: bool) -> PerceivedAn
     return PerceivedAnswerer(Models.of(settings).stories(), log)
 
 
-def vlm(settings: ModelSettings, log: LogAnswerer, beside_an_indexer: bool) -> VlmAnswerer:
-    return VlmAnswerer(lambda: Models.of(settings).object_finder(beside_an_indexer=beside_an_indexer), log)
+def vlm(settings: ModelSettings, log: LogAnswerer, beside_an_indexer: bool) -> GraspAnswerer:
+    models = Models.of(settings)
+    sights = VlmAnswerer(lambda: models.object_finder(beside_an_indexer=beside_an_indexer), log)
+    return GraspAnswerer(models.namer, log, sights)

@@ -22,6 +22,7 @@ from envqa_vision.vlm.calibration import Calibration, calibration_of
 
 if TYPE_CHECKING:
     from envqa_vision.models.checkpoint import Card
+    from envqa_vision.vlm.grasps.naming import Namer
     from envqa_vision.vlm.indexing import Embedder
     from envqa_vision.vlm.looking import FrameReader, ObjectFinder
 
@@ -42,7 +43,16 @@ class Models(ModelSettings):
         calibration = Calibration() if self.vlm_server else calibration_of(self.search_model, self.vlm_model)
         return ObjectFinder(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, calibration)
 
+    def namer(self) -> "Namer":
+        from envqa_vision.vlm.grasps.naming import Namer
+
+        return Namer(self.search_model, self.embedder)
+
     def embedder(self) -> "Embedder":
+        return self._embedder
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
         with models_extra():
             from envqa_vision.models.image_text import ImageTextModel
 

@@ -3,7 +3,7 @@
 from envqa.answering.base import Turn
 from envqa.query.measures import Exists, Records
 from envqa.query.queries import AROUND, Aspect, PerRobot, Query, Select, State, Verify, parts_of, sources_of
-from envqa.query.sources import Sightings
+from envqa.query.sources import Sightings, Steps
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 
@@ -28,7 +28,7 @@ def cameras_due(turn: Turn, timeline: Timeline) -> tuple[str, ...]:
     fits = {
         "perceived": not is_aided,
         "t5": _is_of_deeds_or_things(query) and bool(turn.request),
-        "vlm": is_about_sight(query),
+        "vlm": is_about_sight(query) or (_is_of_steps(query) and bool(timeline.signals())),  # a gripper's marks grasps
     }
     return tuple(name for name in fits if fits[name])
 
@@ -37,6 +37,10 @@ def is_about_sight(query: Query) -> bool:
     if isinstance(query, State):
         return bool(query.subject) or query.aspect in AROUND
     return any(isinstance(source, Sightings) for source in sources_of(query))
+
+
+def _is_of_steps(query: Query) -> bool:
+    return isinstance(query, State) or (isinstance(query, Select) and isinstance(query.source, Steps))
 
 
 def _is_of_deeds_or_things(query: Query) -> bool:
