@@ -20,6 +20,8 @@ WASHED = (FOOD - {"bread"}) | _DISHES | _CUTLERY | _names("cloth dishsponge kett
 HEATED = (FOOD - {"lettuce"}) | _names("cup mug plate")
 COOLED = FOOD | _DISHES | {"winebottle"}
 EXAMINED = _TRINKETS | _ORNAMENTS | _READING | BULKY | _names("bowl candle cloth mug plate tissuebox")
+CONDIMENTS = _names("bottle peppershaker saltshaker winebottle")
+TABLES = _names("countertop diningtable sidetable")  # of a kitchen
 
 # What goes into each portable receptacle.
 VESSELS = {

@@ -51,19 +51,24 @@ class ListWriter:
 
     def object_centric(self) -> None:
         """About one or two objects. Those with more states to change are chosen more often."""
-        weights = [1 + 2 * sum(name in able for able in self._able.values()) for name in self._portable]
+        weights = [2 + sum(name in able for able in self._able.values()) for name in self._portable]
         stars = self._random.choices(self._portable, weights, k=self._random.randint(1, 2))
         endings = [Deed(Action.SLICE, ("egg",)), *(Deed(Action.BREAK, (star,)) for star in stars)]  # nothing can follow
-        self._draw(self._length() - 1, _VERBS, lambda deed: deed.args[0] in stars and deed not in endings)
-        self._draw(1, _VERBS, lambda deed: deed.args[0] in stars)
+        # An object has one throw and one push, but dozens of moves. In every video, those two would stand out.
+        left_out = self._random.choice((Action.THROW, Action.PUSH))
+        verbs = [verb for verb in _VERBS if verb is not left_out]
+        self._draw(self._length() - 1, verbs, lambda deed: deed.args[0] in stars and deed not in endings)
+        self._draw(1, verbs, lambda deed: deed.args[0] in stars)
 
     def action_centric(self) -> None:
         objects = self._random.sample(self._portable, min(self._random.randint(2, 4), len(self._portable)))
         self._draw(self._length(), self._random.choice(_THEMES), lambda deed: deed.args[0] in objects)
 
     def comprehensive(self) -> None:
-        """One of the paper's four routines, and sometimes a few unrelated events after it."""
-        self._random.choice([self._wash, self._heat, self._boil, self._cook])()
+        """A routine, and sometimes a few unrelated events after it. A routine with few variants is rarer."""
+        routines = {self._wash: 2, self._heat: 2, self._boil: 1, self._cook: 2, self._chill: 2, self._serve: 3}
+        routines |= {self._lay_table: 2, self._brew: int({"mug", "coffeemachine"} <= set(self._names))}
+        self._random.choices(list(routines), list(routines.values()))[0]()
         used = {name for deed in self._deeds for name in deed.args}
         self._draw(self._random.choice((0, 0, 2, 3)), _VERBS, lambda deed: used.isdisjoint(deed.args))
 
@@ -94,6 +99,34 @@ class ListWriter:
         self._simmer(vessel)
         if self._random.random() < 0.5:
             self._add((Action.MOVE, food, self._pick(("bowl", "plate"))))
+
+    def _chill(self) -> None:
+        food, dish = self._pick(habits.FOOD - {"egg"}), self._pick(("bowl", "pan", "plate", "pot"))
+        self._maybe_slice(food)
+        self._add((Action.MOVE, food, dish), (Action.OPEN, "fridge"), (Action.MOVE, dish, "fridge"))
+        self._add((Action.CLOSE, "fridge"))
+
+    def _serve(self) -> None:
+        dish, foods = self._pick(("bowl", "plate")), habits.FOOD - {"egg"}
+        for _ in range(2):
+            foods -= {food := self._pick(foods)}
+            self._maybe_slice(food)
+            self._add((Action.MOVE, food, dish))
+        self._add(
+            (Action.MOVE, dish, self._pick(habits.TABLES)), (Action.PUT_NEAR, self._pick(habits.CONDIMENTS), dish)
+        )
+
+    def _lay_table(self) -> None:
+        dish, cup = self._pick(("bowl", "plate")), self._pick(("cup", "mug"))
+        self._add((Action.MOVE, dish, self._pick(habits.TABLES)))
+        self._add((Action.PUT_NEAR, self._pick(("butterknife", "fork", "knife", "spoon")), dish))
+        self._add((Action.PUT_NEAR, cup, dish), (Action.FILL, cup, self._random.choice(LIQUIDS)))
+
+    def _brew(self) -> None:
+        self._add((Action.EMPTY, "mug"), (Action.MOVE, "mug", "coffeemachine"), (Action.TURN_ON, "coffeemachine"))
+        self._add((Action.WAIT,))
+        self._maybe_turn_off("coffeemachine")
+        self._add((Action.MOVE, "mug", self._pick(habits.TABLES)))
 
     def _simmer(self, vessel: str) -> None:
         self._add((Action.MOVE, vessel, "stoveburner"), (Action.TURN_ON, "stoveburner"), (Action.WAIT,))
