@@ -106,6 +106,16 @@ class Player:
         episode = Episode(id=episode_id, start=start, scene=last.episode.scene, renderer=last.episode.renderer)
         yield from self._guarded(self._open(_OpenEpisode(episode, "", last.robot, start)))
 
+    def start(self, robot: Robot, episode: Episode, kind: str) -> Emissions:
+        """Open an episode in a room that is already set up, for a caller that moves the robot and names the steps."""
+        yield from self.finish()
+        yield from self._guarded(self._open(_OpenEpisode(episode, kind, robot, episode.start)))
+
+    def capture(self, *, not_before: int) -> Emissions:
+        """The open episode's next image, with its pose and sightings."""
+        take = self._open_take()
+        return self._guarded(self._shoot(take, max(take.stamp + self._frame_period, not_before)))
+
     def perform(self, deed: Deed, *, not_before: int) -> Emissions:
         """One PDDL step in the open episode. Raises InputError at once for an unknown action or argument."""
         understood = understand(deed)

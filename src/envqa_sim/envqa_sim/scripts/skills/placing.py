@@ -22,7 +22,7 @@ def put_near(robot: Robot, object_id: str, anchor_id: str) -> Cues:
         yield from take_out(robot, anchor_id, object_id)
     yield from fetch(robot, object_id)
     yield from approach(robot, robot.room.outermost(anchor_id))
-    _set_down_near(robot, object_id, anchor_id)
+    set_down_near(robot, object_id, anchor_id)
     support = robot.room.parent(object_id) or robot.room.named("floor")[0]
     yield from as_step(robot.deed(Action.PUT, object_id, support), iter([Capture()]))
     yield from show(robot, object_id)
@@ -39,7 +39,7 @@ def _is_like(room: Room, object_id: str, anchor_id: str) -> bool:
     return name_of(room[object_id]).removesuffix("basin") == name_of(room[anchor_id]).removesuffix("basin")
 
 
-def _set_down_near(robot: Robot, object_id: str, anchor_id: str) -> None:
+def set_down_near(robot: Robot, object_id: str, anchor_id: str) -> None:
     """Try points off camera until one has room, and is near once the object has settled."""
     for point in islice(_points_beside(robot, object_id, anchor_id), MAX_POINTS_TRIED):
         if robot.tries("PlaceObjectAtPoint", objectId=object_id, position=point._asdict()):

@@ -44,7 +44,7 @@ def throw(robot: Robot, object_id: str) -> Cues:
     horizon = 45.0 if _free_run(robot, heading) > 1.5 else 60.0
     if (heading, horizon) != (robot.room.heading, robot.room.horizon):
         yield from robot.face(heading, horizon)
-    yield from _let_fly(robot, object_id, TOSS)
+    yield from let_fly(robot, object_id, TOSS)
     yield from show(robot, _remains(robot.room, object_id))
 
 
@@ -60,7 +60,7 @@ def throw_to_hit(robot: Robot, object_id: str, target_id: str, force: float = TO
         yield from fetch(robot, object_id)
         viewpoint = _throwing_spot(robot, target_id, missed_from)
         yield from go(robot, viewpoint, robot.deed(Action.GOTO, target_id))
-        is_hit = yield from _let_fly(robot, object_id, force, target_id)
+        is_hit = yield from let_fly(robot, object_id, force, target_id)
         if robot.room[target_id]["isBroken"] if force == HURL else is_hit:  # a glancing blow is tried again
             yield from show(robot, _remains(robot.room, object_id))
             return
@@ -85,12 +85,12 @@ def push(robot: Robot, object_id: str) -> Cues:
     require(thing["pickupable"] or thing["moveable"], f"{robot.the(object_id)} is fixed in place")
     if is_carried(robot.room, object_id):
         yield from free_hand(robot)
-    yield from within_reach(robot, object_id, robot.part(robot.deed(Action.PUSH, object_id), _shove(robot, object_id)))
+    yield from within_reach(robot, object_id, robot.part(robot.deed(Action.PUSH, object_id), shove(robot, object_id)))
     if not robot.room.hiders(object_id):
         yield from show(robot, _remains(robot.room, object_id))
 
 
-def _shove(robot: Robot, object_id: str) -> Cues:
+def shove(robot: Robot, object_id: str) -> Cues:
     """Away from the agent, or sideways where something is behind it."""
     before, force = robot.room, PUSH * robot.room[object_id]["mass"]
     for angle in PUSH_ANGLES:
@@ -101,7 +101,7 @@ def _shove(robot: Robot, object_id: str) -> Cues:
     require(_has_moved(before, robot.room, object_id), f"{robot.the(object_id)} did not move")
 
 
-def _let_fly(robot: Robot, object_id: str, force: float, target_id: str = "") -> Generator[Cue, None, bool]:
+def let_fly(robot: Robot, object_id: str, force: float, target_id: str = "") -> Generator[Cue, None, bool]:
     """Throw along the camera's axis, and return whether the target was hit."""
     before = robot.room
     flight: list[Room] = []
