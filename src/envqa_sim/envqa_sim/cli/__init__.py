@@ -1,0 +1,1 @@
+"""The subcommands that `envqa` finds in this package."""
