@@ -64,7 +64,9 @@ def planned_videos(scripts: Iterable[Script], scenes: Path | None) -> Iterator[V
                     room = room or Room(simulator.reset(scene))
                     yield _drawn(script, room)
                 else:
-                    yield InputError(f"{script.label}: is no list of instructions; `envqa collect` it, and give the bag")
+                    yield InputError(
+                        f"{script.label}: is no list of instructions; `envqa collect` it, and give the bag"
+                    )
 
 
 def _drawn(script: Script, room: Room) -> Video | InputError:

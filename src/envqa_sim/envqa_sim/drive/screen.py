@@ -34,7 +34,10 @@ def screen(session: Session) -> Json:
     room, take, done = stage.robot.room, stage.take, len(stage.outcomes)
     due = stage.instructions[done] if stage.recording and done < len(stage.instructions) else None
     wanted = sought(due, room) if due else []
-    shown = [key for key in {*stage.view.legend.values(), room.held_id} if key in room.things]
+    in_sight = {*stage.view.legend.values(), room.held_id}
+    # Such as a fork behind a sink's rim, which no click could reach.
+    covered = "" if in_sight.intersection(wanted) else next((key for key in wanted if room[key]["visible"]), "")
+    shown = [key for key in {*in_sight, covered} if key in room.things]
     return about_list | {
         "phase": "saved" if stage.bag else "recording" if take else "adjusting",
         "bag": str(stage.bag or ""),
@@ -50,6 +53,7 @@ def screen(session: Session) -> Json:
         "view": _picture(stage.view),
         "things": {key: _thing(stage, key, offers(room, key), due, wanted) for key in shown},
         "held": room.held_id,
+        "covered": covered,
         "props": [_thing(stage, key, _undoable(room, key)) for key in stage.props if key in room.things and not take],
         "map": _map(stage, [key for key in wanted if key != room.held_id]),
     }

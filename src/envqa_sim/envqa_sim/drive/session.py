@@ -134,7 +134,8 @@ class Session:
         if offer != Offer(Action.WAIT):
             require(offer.target in room.things and offer in offers(room, offer.target), "that cannot be done now")
             if take and offer.target != room.held_id:
-                require(offer.target in stage.view.boxes, f"{stage.robot.the(offer.target)} is not in view")
+                is_in_view = offer.target in stage.view.boxes or room[offer.target]["visible"]
+                require(is_in_view, f"{stage.robot.the(offer.target)} is not in view")
                 require(is_in_reach(room, offer), f"{stage.robot.the(offer.target)} is too far away")
         start = take.stamp if take else 0
         done = handle(stage.robot, offer, stage.view, pixel, lambda: self._film(stage))

@@ -12,7 +12,7 @@ from typing import Protocol
 from envqa.io.export.bag_writer import BagWriter
 from envqa.io.ros.stream import FRAME_INTERVAL
 from envqa.records import Episode, Outcome, stamps
-from envqa.records.camera import CameraImage
+from envqa.records.camera import CameraImage, Extras
 from envqa.records.pddl import Deed
 from envqa_sim.drive.steps import StepWriter
 from envqa_sim.episode_ids import bag_name, new_episode_id
@@ -56,7 +56,7 @@ class Take:
         self.stamp = self.episode.start  # of the last image
         self.frames = 0
         self._kind, self._out = script.kind, out
-        self._player = Player(simulator, frame_period=FRAME_INTERVAL)
+        self._player = Player(simulator, frame_period=FRAME_INTERVAL, extras=Extras(depth=True, masks=True, tf=True))
         self._draft = Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX, dir=out)) / bag_name(script.label)
         self._writing = ExitStack()
         self._writer = self._writing.enter_context(BagWriter(self._draft, source=self.episode.id))

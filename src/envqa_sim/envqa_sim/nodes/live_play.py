@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters
@@ -16,6 +17,7 @@ from envqa.nodes.running_system import RunningSystem
 from envqa.nodes.transport import prefer_large_images
 from envqa.records import InputError, stamps
 from envqa.records.answers import Question
+from envqa.records.camera import CameraImage
 from envqa_sim.episode_ids import new_episode_id
 from envqa_sim.nodes.broadcast import Broadcast
 from envqa_sim.player import Emission
@@ -42,6 +44,8 @@ class LivePlay:
         return True
 
     def send(self, emission: Emission) -> None:
+        if isinstance(emission, CameraImage):  # the rest is for the bag alone: no answerer reads it
+            emission = replace(emission, depth=None, mask=None, mount=None)
         if self._broadcast:
             self._broadcast.send([emission])
 

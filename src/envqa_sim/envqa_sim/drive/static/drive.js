@@ -87,7 +87,7 @@ function show(latest) {
   if (latest.index !== screen?.index || latest.phase !== screen?.phase) toast("");
   if (latest.phase === "adjusting") setText($("#answer"), "");
   screen = latest;
-  const { phase, things, held, props = [], live, frames } = screen;
+  const { phase, things, held, covered, props = [], live, frames } = screen;
   Object.assign($("#banner"), { hidden: phase !== "lost", textContent: screen.fault });
   showLists(screen);
   showGuide();
@@ -96,6 +96,8 @@ function show(latest) {
   const adjustable = props.filter(({ offers }) => offers.length);
   list($("#props"), adjustable, thing);
   list($("#held"), held ? [things[held]] : [], thing);
+  list($("#covered"), covered ? [{ ...things[covered], offers: things[covered].offers.filter(({ helps }) => helps) }] : [], thing);
+  $("#behind").hidden = !covered;
   $("#adjust").hidden = !adjustable.length;
   $("#hand").hidden = !held;
   $("#asking").hidden = phase !== "recording" && !live;
