@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -186,8 +187,12 @@ def test_a_thing_is_put_down_where_the_click_was(sit):
     fork, stage = person.screen["held"], person.session.stage
     face_the_room(stage.robot)
     person.move(look=1)
-    floor = stage.view.object_at(*(pixel := (40, 60)))
-    spot = point_at(stage.robot.room, pixel, 128, stage.view.depth[pixel[::-1]])
+    room, view = stage.robot.room, stage.view
+    (floor,) = room.named("floor")
+    pixels = [pixel for pixel in product(range(0, 128, 8), repeat=2) if view.object_at(*pixel) == floor]
+    spots = {point_at(room, pixel, 128, float(view.depth[pixel[::-1]])): pixel for pixel in pixels}
+    spot = min(spots, key=lambda spot: min(map(spot.ground_distance, stage.robot.grid.points.values())))  # open floor
+    pixel = spots[spot]
     person.send(commands.Act(Action.MOVE, floor, pixel=pixel))
     assert abs(spot.y) < 0.03 and stage.robot.room.extent(fork).centre.ground_distance(spot) < 0.02
 
