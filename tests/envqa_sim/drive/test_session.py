@@ -78,7 +78,7 @@ def named(state, argument=0):
     [
         ("find toaster", "move apple to sink", "turn on stove", "wait", "fill mug with wine", "slice tomato"),
         ("move fork out of drawer", "put cup near toaster", "tidy sink", "push bowl", "pick up spoon"),
-        ("throw spoon", "throw fork to hit toaster", "throw knife to break plate", "make pot dirty"),
+        ("throw spoon", "throw fork to hit toaster", "throw knife to break plate", "make pot dirty", "find floor"),
     ],
 )
 def test_following_the_page_records_exactly_the_instructions(sit, instructions):

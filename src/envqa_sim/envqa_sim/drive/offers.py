@@ -55,6 +55,7 @@ def offers(room: Room, target: str) -> Iterator[Offer]:
     thing, held = room[target], room.held_id
     if thing["objectType"] == "Floor":
         yield from (Offer(action, target) for action in (Action.MOVE, Action.THROW) if held)
+        yield Offer(Action.FIND, target)
         return
     apart = not is_carried(room, target)
     if thing["pickupable"] and not held:
