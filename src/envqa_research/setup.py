@@ -8,7 +8,7 @@ setup(
     description="envqa's benchmarks, data sets, evaluation and training.",
     license="Apache-2.0",
     packages=find_packages(),
-    package_data={"": ["py.typed"], "envqa_research.evaluation": ["*.j2"]},
+    package_data={"": ["py.typed"], "envqa_research.evaluation": ["*.j2"], "envqa_research.stats": ["*.j2"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/envqa_research"]),
         ("share/envqa_research", ["package.xml"]),
@@ -17,6 +17,7 @@ setup(
         "envqa.commands": [
             "collect = envqa_research.cli.collect",
             "data = envqa_research.cli.data",
+            "stats = envqa_research.cli.stats",
             "questions = envqa_research.cli.questions",
             "eval = envqa_research.cli.eval",
             "score = envqa_research.cli.score",

@@ -18,7 +18,8 @@ CHECKS = "envqa.checks"  # functions from `ModelSettings` to the findings of `en
 PROVIDERS = {
     COMMANDS: {
         "index": "envqa_vision",
-        **dict.fromkeys(("collect", "data", "questions", "eval", "score", "train"), "envqa_research"),
+        "drive": "envqa_sim",
+        **dict.fromkeys(("collect", "data", "stats", "questions", "eval", "score", "train"), "envqa_research"),
     },
     CAMERA_ANSWERERS: dict.fromkeys(("t5", "tsea", "perceived", "vlm"), "envqa_vision"),
     PROGRAMS: {"sim": "envqa_sim", "indexer": "envqa_vision"},
