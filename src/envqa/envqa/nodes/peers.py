@@ -7,7 +7,7 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 PREFIX = "envqa: "
 STOPPED = "Stopped"
 SILENT_ROUNDS = 5  # counted in the watcher's own reports, so that its own stalls raise no alarm
-_WITNESS = "reported_by"
+WITNESS = "reported_by"
 
 
 class Peers:
@@ -20,7 +20,7 @@ class Peers:
     def hear(self, status: DiagnosticStatus) -> None:
         name = status.name.removeprefix(PREFIX)
         is_neighbour = name.rpartition("/")[0] == self._own_name.rpartition("/")[0] and name != self._own_name
-        if name == status.name or not is_neighbour or any(pair.key == _WITNESS for pair in status.values):
+        if name == status.name or not is_neighbour or any(pair.key == WITNESS for pair in status.values):
             return
         if status.level == DiagnosticStatus.STALE and status.message == STOPPED:
             self._silences.pop(name, None)
@@ -40,5 +40,5 @@ class Peers:
                     level=DiagnosticStatus.ERROR,
                     name=f"{PREFIX}{name}",
                     message=message,
-                    values=[KeyValue(key=_WITNESS, value=self._own_name)],
+                    values=[KeyValue(key=WITNESS, value=self._own_name)],
                 )

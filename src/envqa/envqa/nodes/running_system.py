@@ -2,21 +2,23 @@
 
 import socket
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from envqa_interfaces import srv
 from typing_extensions import Self
 
-from envqa.nodes import ask_messages
+from envqa.nodes import ask_messages, peers
 from envqa.nodes.client import START_UP_SECONDS, Client
 from envqa.query.queries import Query
 from envqa.records import InputError
 from envqa.records.answers import Answer, Question
 
 _DISCOVERY_SECONDS = 5.0
+_RECORDER, _QA = "recorder", "qa"
 
 
 class RunningSystem:
@@ -24,10 +26,11 @@ class RunningSystem:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._ask = client.node.create_client(srv.Ask, "ask")
         self._query = client.node.create_client(srv.Query, "query")
         self.service = str(client.node.resolve_service_name("ask"))
         self._report: dict[str, str] = {}
+        self._roles: dict[str, str] = {}  # by the names under which the nodes report, which a launch file may change
+        self._last: dict[str, tuple[float, Any]] = {}  # by role: when it last reported, and what
         self._reported = threading.Event()
         self._stopping = threading.Event()
         self._spinner = threading.Thread(target=self._spin, name="ros", daemon=True)
@@ -58,8 +61,26 @@ class RunningSystem:
             )
         return path
 
+    def troubles(self) -> list[str]:
+        """A sentence for each node that is not at work."""
+        recorder, qa = map(self._status, (_RECORDER, _QA))
+        found = []
+        if recorder is None:
+            state = "has stopped" if _RECORDER in self._last else "is not running"
+            found.append(f"The recorder {state}, so nothing new is being recorded.")
+        elif recorder.level == DiagnosticStatus.ERROR:
+            found.append(f"The recorder cannot record: {recorder.message}")
+        return found + ["The QA node has stopped, so questions get no answer."] * (qa is None)
+
+    def _status(self, role: str) -> Any:
+        """None if it has said goodbye, or fallen silent."""
+        heard, status = self._last.get(role, (0.0, None))
+        is_gone = status is None or status.level == DiagnosticStatus.STALE
+        return None if is_gone or time.monotonic() - heard > peers.SILENT_ROUNDS else status
+
     def ask(self, question: Question) -> Answer:
-        return ask_messages.answer_from(self._call(self._ask, ask_messages.request_from(question)))
+        """With its rows."""
+        return self.query(question, None)
 
     def query(self, question: Question, query: Query | None) -> Answer:
         """As `Client.query`."""
@@ -85,9 +106,15 @@ class RunningSystem:
         namespace = self.service.rpartition("/")[0]
         for status in report.status:
             values = {pair.key: pair.value for pair in status.values}
-            if status.name.rpartition("/")[0] == f"envqa: {namespace}" and "answerers" in values:
-                self._report = values
+            if status.name.rpartition("/")[0] != f"{peers.PREFIX}{namespace}" or peers.WITNESS in values:
+                continue
+            if "answerers" in values:
+                self._report, self._roles[status.name] = values, _QA
                 self._reported.set()
+            elif "memory" in values:
+                self._roles[status.name] = _RECORDER
+            if role := self._roles.get(status.name):
+                self._last[role] = time.monotonic(), status
 
     def _spin(self) -> None:
         while not self._stopping.is_set():
