@@ -1,8 +1,10 @@
 import pytest
 
+from envqa.answering.conversations import branch_name
 from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Router
 from envqa.io.importer import import_paths
+from envqa.records import Episode
 from envqa.records.answers import Answer, Question, Status
 from envqa.store import Store
 from tests.envqa.io.sample import write_bag
@@ -85,3 +87,23 @@ def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch
 def test_a_sighting_that_settles_a_state_says_which(memory):
     answer = Router().ask(Question("Is the mug empty?"), memory)
     assert answer.answer == "yes" and "I saw the mug empty on the desk" in answer.evidence[0].text
+
+
+def test_a_branch_goes_on_from_its_conversation_and_leaves_that_alone(memory):
+    router = Router(extra={"camera": Camera()})
+
+    def ask(text, name, earlier="", answerer="log"):
+        return router.ask(Question(text, conversation=branch_name(name, earlier), answerer=answerer), memory)
+
+    ask("Did you pick up the mug?", "a")
+    ask("Did you open the fridge?", "b", "a")
+    assert "mug" in ask("How many times?", "c", "a").sentence
+    ask("Was it warm?", "d", "a", "camera")  # which cannot say what it was about
+    assert ask("How many times?", "e", "d").status is Status.NOT_UNDERSTOOD
+
+
+@pytest.mark.parametrize("text", ["What are you doing right now?", "What did you do?", "Did you open the fridge?"])
+def test_no_model_is_waited_for_as_an_episode_begins(text, memory):
+    memory.write([Episode(id="new", start=memory.episode("latest").end + 1, renderer="embedded")])
+    router = Router()
+    assert router.consult(router.begin(Question(text, episode="new")), memory).due == ()

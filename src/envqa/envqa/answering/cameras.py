@@ -3,7 +3,7 @@
 from envqa.answering.base import Turn
 from envqa.query.measures import Exists, Records
 from envqa.query.queries import AROUND, Aspect, PerRobot, Query, Select, State, Verify, parts_of, sources_of
-from envqa.query.sources import Sightings, Steps
+from envqa.query.sources import RUNNING, Sightings, Steps, Tasks
 from envqa.records.timeline import SightingFilter, Span, StepFilter, Timeline
 
 
@@ -15,16 +15,20 @@ def cameras_due(turn: Turn, timeline: Timeline) -> tuple[str, ...]:
     if isinstance(query, Verify):
         return ("perceived",)
     is_negative = not result.rows or result.is_denial
-    if not is_negative:
+    if not is_negative or _is_of_the_present(query):
         return ()
     episode = timeline.episode(turn.question.episode or "latest")
     span = Span(episode=episode.id if episode else None)
     is_of_contents = isinstance(query, State) and query.aspect is Aspect.CONTENTS and bool(query.subject)
     # A log without sightings finds nothing on any table that the robot itself put nothing on.
     is_blind = is_of_contents and not any(timeline.sightings(SightingFilter(), limit=1))
-    if not (result.cause or is_blind or (not result.rows and not timeline.has_steps(StepFilter(span=span)))):
+    is_unlogged = not timeline.has_steps(StepFilter(span=span))
+    has_just_begun = is_unlogged and episode and episode.end is None and timeline.has_steps(StepFilter())
+    if has_just_begun and all(isinstance(source, Steps) for source in sources_of(query)) and not is_about_sight(query):
+        return ()  # a robot that logs its steps has yet to take one
+    if not (result.cause or is_blind or (not result.rows and is_unlogged)):
         return ()
-    is_aided = timeline.has_steps(StepFilter(span=span)) and any(timeline.sightings(SightingFilter(span=span), limit=1))
+    is_aided = not is_unlogged and any(timeline.sightings(SightingFilter(span=span), limit=1))
     fits = {
         "perceived": not is_aided,
         "t5": _is_of_deeds_or_things(query) and bool(turn.request),
@@ -41,6 +45,11 @@ def is_about_sight(query: Query) -> bool:
 
 def _is_of_steps(query: Query) -> bool:
     return isinstance(query, State) or (isinstance(query, Select) and isinstance(query.source, Steps))
+
+
+def _is_of_the_present(query: Query) -> bool:
+    """Frames show what was done, and not what is still under way."""
+    return any(isinstance(source, Steps | Tasks) and source.outcomes == RUNNING for source in sources_of(query))
 
 
 def _is_of_deeds_or_things(query: Query) -> bool:

@@ -17,6 +17,15 @@ from envqa.records import Step
 from envqa.records.types import TaskRun
 
 MOST_CONVERSATIONS = 256
+_FROM = "\x1f"  # which no name of a user's has
+
+
+def branch_name(name: str, earlier: str) -> str:
+    """Of a new conversation that starts where an earlier one stands, and leaves that as it is.
+
+    Several answerers can then take up one follow-up at once, even through `/ask`.
+    """
+    return f"{name}{_FROM}{earlier}" if earlier else name
 
 
 class Conversations:
@@ -41,16 +50,26 @@ class Conversations:
         with self._lock:
             self._contexts.pop(name, None)
             if name and context != Context():
-                self._contexts[name] = context
+                self._keep(name, context)
+
+    def begin(self, name: str) -> str:
+        """The name by which it goes from now on. A branch takes over what the earlier one was about."""
+        own, is_a_branch, earlier = name.partition(_FROM)
+        if is_a_branch:
+            self.restore(own, self.context(earlier))
+        return own
 
     def remember(self, name: str, request: Request, result: Result, senses: Senses, query: Query | None = None) -> None:
         if not name:
             return
         with self._lock:
-            self._contexts[name] = _with_robots(self.context(name), request, result, senses, query)
-            self._contexts.move_to_end(name)
-            if len(self._contexts) > MOST_CONVERSATIONS:
-                self._contexts.popitem(last=False)
+            self._keep(name, _with_robots(self.context(name), request, result, senses, query))
+
+    def _keep(self, name: str, context: Context) -> None:
+        self._contexts[name] = context
+        self._contexts.move_to_end(name)
+        if len(self._contexts) > MOST_CONVERSATIONS:
+            self._contexts.popitem(last=False)
 
 
 def _with_robots(context: Context, request: Request, result: Result, senses: Senses, query: Query | None) -> Context:

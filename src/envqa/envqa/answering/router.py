@@ -75,6 +75,7 @@ class Router:
     def begin(self, question: Question, query: Query | None = None) -> Turn:
         name = "log" if question.answerer in _AUTOMATIC else question.answerer
         refusal = self.refusal(question)
+        question = replace(question, conversation=self._log.conversations.begin(question.conversation))
         return Turn(question, reading=Reading(query) if query else None, answer=refusal, due=() if refusal else (name,))
 
     def ask_together(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer] | None:
@@ -123,6 +124,8 @@ class Router:
             timeline = timeline if name in ("log", _LANGUAGE_MODEL) else _of_its_robots(turn, timeline)
             if turn.answer and not _suits(self._answerer(name), asked, timeline):
                 return turn.but(due=turn.due[1:])
+            if not (turn.answer or isinstance(self._answerer(name), QueryAnswerer)):
+                self._log.conversations.forget(question.conversation)  # or "that" would reach past its answer
             taken = _taken(self._answerer(name), name, asked, timeline)
             if name == _LANGUAGE_MODEL and taken.answer is turn.answer:  # no query fits
                 return turn.but(due=turn.due[1:])
