@@ -1,19 +1,13 @@
-import time
-
 import pytest
 
 from envqa.cli.main import main
-from tests.envqa.viewer.conftest import browser, visit  # noqa: F401
+from tests.envqa.viewer.conftest import browser, in_tokyo, visit  # noqa: F401
 from tests.envqa.viewer.sample import remember
 
 
 @pytest.fixture(autouse=True)
-def _in_tokyo():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "Asia/Tokyo")
-        time.tzset()
-        yield
-    time.tzset()
+def _always_in_tokyo(in_tokyo):  # noqa: F811
+    pass
 
 
 @pytest.fixture

@@ -2,16 +2,19 @@ import contextlib
 import os
 import shutil
 import threading
+import time
 from urllib.parse import urlsplit
 
 import pytest
 
+import envqa
 from envqa.answering.router import Router
 from envqa.viewer.access import Access
 from envqa.viewer.endpoints import Endpoints
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.questions import LocalAsker
 from envqa.viewer.server import listen, server_on
+from tests.conftest import ROOT
 from tests.envqa.viewer import sample
 
 PATIENCE = 120_000  # milliseconds; it only ends a hang
@@ -28,6 +31,25 @@ def chores(memory_path):
     return sample.remember(memory_path, sample.chores())
 
 
+@pytest.fixture(scope="session")
+def warehouse(tmp_path_factory):
+    """The README's shift. No test may change it."""
+    path, bag = tmp_path_factory.mktemp("viewer") / "warehouse.db", ROOT / "examples" / "warehouse"
+    with envqa.Memory(path) as memory:
+        memory.import_files(bag, robot=bag.with_suffix(".yaml"))
+    return path
+
+
+@pytest.fixture
+def in_tokyo():
+    """The server's zone, and not the browser's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "Asia/Tokyo")
+        time.tzset()
+        yield
+    time.tzset()
+
+
 @pytest.fixture
 def serve():
     """Serves a memory in this process. Further answerers are given by name."""
@@ -35,7 +57,8 @@ def serve():
 
         def start(path, live=False, **answerers):
             file = stack.enter_context(contextlib.closing(MemoryFile(path)))
-            endpoints = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, live=live)
+            troubles = list if live else None
+            endpoints = Endpoints(file, LocalAsker(Router(extra=answerers), file), title=path.name, troubles=troubles)
             with listen(0) as listener:
                 server = server_on(listener, endpoints, access := Access())
             server.url = f"http://127.0.0.1:{server.port}/?token={access.token}"
@@ -58,7 +81,7 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, monkeypatch):
+def visit(browser, in_tokyo):
     """Opens a page. The test fails if it throws, breaks its security policy, or asks any other server for anything."""
     faults, contexts = [], []
 
@@ -72,7 +95,6 @@ def visit(browser, monkeypatch):
         page.goto(url)
         return page
 
-    monkeypatch.setenv("TZ", "Asia/Tokyo")  # the server's zone, and not the browser's
     yield open_page
     for context in contexts:
         context.close()

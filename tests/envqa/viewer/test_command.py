@@ -16,7 +16,7 @@ from tests.envqa.io.sample import write_bag
 from tests.envqa.viewer.web import ask, get, request
 
 WITHOUT_EXTRAS = (
-    "import sys; sys.modules.update(dict.fromkeys(['rclpy', 'torch', 'cv2', 'jinja2'])); "
+    "import sys; sys.modules.update(dict.fromkeys(['rclpy', 'torch', 'cv2'])); "
     "from envqa.cli.main import main; sys.exit(main())"
 )
 
@@ -56,8 +56,9 @@ def test_the_running_system_is_asked_and_its_memory_is_found(ros_domain, chores,
         system.enter_context(Client("/r1")).wait_for_qa(seconds=120)
         with viewing("--namespace", "/r1", cwd=ROOT) as url:
             about = get(url, "server")
-            assert about["live"] and "log" in about["answerers"] and get(url, "scope")["id"] == "mug"
+            assert about["live"] and about["answerers"][1]["name"] == "log" and get(url, "scope")["id"] == "mug"
             assert ask(url, "Did you pick up the mug?")["evidence"][0]["place"]["step"] == "take"
+            assert ask(url, "How many steps per action?")["table"]["total"] == 3
             system.close()
             assert "Nothing serves /r1/ask" in ask(url, "Did you pick up the mug?")["sentence"]
 

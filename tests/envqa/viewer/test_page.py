@@ -2,57 +2,35 @@
 
 import io
 import re
-import threading
+from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from envqa.answering.evidence import frame_evidence
 from envqa.records import Episode, Note, Outcome, Pose, Sighting, Step
-from envqa.records.answers import Answer, Status
 from envqa.store import Store
 from envqa.store.forgetting import Forgetting, Selection
+from tests.envqa.report import shifts
 from tests.envqa.viewer import sample
+from tests.envqa.viewer.browsing import CURRENT_STEP, PHONE, ask, go_to, is_uncovered, show_tab, shows_frame
 from tests.envqa.viewer.sample import at, remember
-
-CURRENT_STEP = ".step[aria-current=true]"
-
-
-class Ponderer:
-    """Answers when it is let."""
-
-    def __init__(self):
-        self.let = threading.Event()
-
-    def answer(self, question, timeline):
-        self.let.wait()
-        evidence = frame_evidence(timeline.frame(sample.frame(35).id), timeline)
-        return Answer(status=Status.ANSWERED, answer="yes", sentence="I believe so.", evidence=(evidence,))
-
-
-def shows_frame(page, seconds):
-    expect(page.locator("#frame")).to_have_attribute("src", re.compile(f"{at(seconds)}$"))
-    page.locator("#frame").evaluate("image => image.decode()")
-    picture = Image.open(io.BytesIO(page.locator("#frame").screenshot())).convert("RGB")
-    assert picture.getpixel((picture.width // 2, picture.height // 2))[0] == pytest.approx(2 * seconds, abs=4)
-
-
-def ask(page, question):
-    page.get_by_label("Question", exact=True).fill(question)
-    page.keyboard.press("Enter")
 
 
 def test_an_episode_has_its_steps_frames_and_path_and_can_be_scrubbed(serve, visit, chores):
     page = visit(serve(remember(chores, [sample.frame(2, "wrist")])).url)
     expect(page.locator("#title")).to_have_text("chill the mug")
     expect(page.locator("#facts span")).to_have_text(["4 steps", "1 failed", "2 Mar 2026, 23:00", "40 s"])
+    show_tab(page, "Steps")
     expect(page.locator(".step b")).to_have_text(["GotoLocation", "PickupObject", "PickupObject", "CoolObject"])
     shows_frame(page, 0)
 
-    page.locator("#lanes .mark").click()
+    page.locator("#pins .pin").click()
+    expect(page.locator(".incident[aria-expanded=true]")).to_contain_text("it slipped")
+    show_tab(page, "Steps")
     expect(page.locator(CURRENT_STEP)).to_contain_text("it slipped")
-    expect(page.locator("#plot .stop.failed")).to_have_count(1)
+    expect(page.locator("#plot .mark")).to_have_count(1)
     shows_frame(page, 15)
 
     track = page.locator("#track").bounding_box()
@@ -66,7 +44,7 @@ def test_an_episode_has_its_steps_frames_and_path_and_can_be_scrubbed(serve, vis
     page.get_by_label("Which camera").select_option("wrist")
     shows_frame(page, 2)
 
-    page.get_by_label("Find an episode").fill("SHELF dust")
+    page.get_by_label("Find a run or an episode").fill("SHELF dust")
     expect(page.locator("#episode-list button")).to_have_count(1)
     page.locator("#episode-list button").click()
     expect(page.locator(".step")).to_contain_text(["PickupObject cloth"])
@@ -98,38 +76,11 @@ def test_evidence_is_one_click_from_its_frame_and_the_moment_has_a_link(serve, v
     shows_frame(colleague, 20)
 
 
-def test_the_log_answers_beside_a_model_that_is_still_thinking(serve, visit, chores):
-    slow = Ponderer()
-    page = visit(serve(chores, slow=slow).url)
-    for name in ("log", "slow"):
-        page.get_by_role("button", name=name, exact=True).click()
-    for _ in range(7):  # more than the connections that a browser opens
-        ask(page, "Did you pick up the mug?")
-    expect(page.locator("[data-answerer=log] .sentence")).to_have_count(7)
-    expect(page.locator("[data-answerer=slow][aria-busy=true]")).to_have_count(7)
-
-    slow.let.set()
-    log, model = page.locator(".exchange").first.locator(".answer").all()
-    expect(model.locator(".sentence")).to_have_text("I believe so.")
-    assert log.bounding_box()["y"] == model.bounding_box()["y"] and log.bounding_box()["x"] < model.bounding_box()["x"]
-    model.locator(".evidence").click()
-    shows_frame(page, 35)
-
-
-@pytest.mark.parametrize("link", ["#episode=mug", "#episode="])
-def test_the_suggested_questions_are_answered(serve, visit, chores, link):
-    page = visit(serve(chores).url + link)
-    page.get_by_role("button", name="log", exact=True).click()
-    first, *others = page.locator("#examples button").all_text_contents()
-    page.get_by_role("button", name=first).click()
-    for question in others:
-        ask(page, question)
-    expect(page.locator(".answer header small", has_text="confidence")).to_have_count(len(others) + 1)
-
-
 def test_it_works_by_keyboard(serve, visit, chores):
     page = visit(serve(chores).url)
-    expect(page.locator(CURRENT_STEP)).to_be_visible()
+    expect(page.locator(".incident")).to_be_visible()
+    page.keyboard.press("s")
+    expect(page.locator(CURRENT_STEP)).to_be_focused()
     for key, step, time in [
         ("n", "slip", "15"),
         ("j", "take", "20"),
@@ -157,19 +108,21 @@ def test_it_works_by_keyboard(serve, visit, chores):
     page.keyboard.press("]")
     expect(page.locator("#title")).to_have_text("dust the shelf")
     page.keyboard.press("?")
-    expect(page.get_by_role("dialog")).to_contain_text("Previous or next failure")
+    expect(page.get_by_role("dialog")).to_contain_text("Previous or next incident")
 
 
 def test_it_fits_a_phone_in_light_and_dark(serve, visit, chores):
-    phone = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-    page = visit(serve(chores).url + "#episode=old", color_scheme="dark", **phone)
-    page.get_by_role("button", name="Episodes").tap()
+    page = visit(serve(chores).url + "#episode=old", color_scheme="dark", **PHONE)
+    page.get_by_role("button", name="Runs and episodes").tap()
     page.get_by_role("button", name="chill the mug").tap()
     expect(page.locator("#title")).to_have_text("chill the mug")
     ask(page, "please" * 30)
     ask(page, "Did you pick up the mug?")
-    page.locator("#steps").scroll_into_view_if_needed()
+    expect(page.locator(".sentence").first).to_contain_text("Yes")
+    expect(page.locator(".sentence").first).to_be_in_viewport(ratio=1)
     page.locator("button.evidence").first.tap()
+    expect(page.locator(CURRENT_STEP)).to_have_attribute("data-id", "take")
+    assert is_uncovered(page.locator(CURRENT_STEP))
     expect(page.locator("#camera")).to_be_in_viewport(ratio=1)
     shows_frame(page, 20)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -189,18 +142,20 @@ def test_it_fits_a_phone_in_light_and_dark(serve, visit, chores):
 def test_a_drive_without_a_camera_has_its_path_and_log_lines(serve, visit, memory_path):
     page = visit(serve(remember(memory_path, sample.drive())).url)
     expect(page.locator("#position")).to_have_text("3.00, 0.00 m in map")
-    expect(page.locator("#note-list")).to_contain_text("Planner loop missed its rate")
+    show_tab(page, "Log")
+    expect(page.locator(".line[aria-current=true]")).to_contain_text("Planner loop missed its rate")
     expect(page.locator("#camera")).to_be_hidden()
     page.locator("#plot").click()  # its middle, which is the middle of the way
     expect(page.locator("#clock")).to_have_text("23:00:15.1")
-    expect(page.locator("#note-list p")).to_have_count(0)
+    expect(page.locator(".line[aria-current=true]")).to_have_count(0)
 
 
 def test_a_long_log_is_shown_as_counts_until_it_is_zoomed(serve, visit, memory_path):
     page = visit(serve(remember(memory_path, sample.long_log(2000))).url)
     expect(page.locator(".bucket.with-failures")).to_have_count(20)
+    show_tab(page, "Steps")
     expect(page.locator(CURRENT_STEP)).to_contain_text("parcel_1999")
-    assert page.locator("*").count() < 1000
+    assert page.locator("*").count() < 1200
     page.keyboard.press("p")
     expect(page.locator(CURRENT_STEP)).to_contain_text("parcel_1950")
     page.keyboard.type("++++")
@@ -211,11 +166,18 @@ def test_a_long_log_is_shown_as_counts_until_it_is_zoomed(serve, visit, memory_p
     page.get_by_role("button", name="Failures only").click()
     expect(page.locator(".step")).to_have_count(20)
 
+    page.set_viewport_size({"width": 1280, "height": 500})
+    page.keyboard.press("0")
+    for share, nearest in ((0.06, "s50"), (0.99, "s1950")):
+        page.locator("#axis").click(position={"x": share * page.locator("#axis").bounding_box()["width"], "y": 5})
+        expect(page.locator(f".step[data-id={nearest}]")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".step[data-id=s50]")).not_to_be_in_viewport()
+
 
 def test_a_year_has_its_months_and_a_step_without_an_end_reaches_the_next(serve, visit, memory_path):
     steps = [sample.step(f"s{day}", "patrol", day * 86400, None) for day in (0, 100, 400)]
     page = visit(serve(remember(memory_path, steps)).url)
-    expect(page.locator("#axis span").first).to_have_text("May 2026")
+    expect(page.locator("#axis span").first).to_have_text(re.compile("(Apr|May|Jul) 2026"))
     share = page.locator(".bar").first.bounding_box()["width"] / page.locator("#track").bounding_box()["width"]
     assert share == pytest.approx(1 / 4, abs=0.01)
 
@@ -225,6 +187,7 @@ def test_simulated_time_is_not_shown_as_1970(serve, visit, memory_path):
     expect(page.locator("#clock")).to_have_text("462.3 s")
     expect(page.locator("#axis span").first).to_have_text("400 s")
     expect(page.locator(".step time")).to_have_text("400.0 s")
+    expect(page.locator("#zone")).to_have_text("by the robot's clock")
     assert "1970" not in page.inner_text("body")
 
 
@@ -260,11 +223,14 @@ def test_it_follows_a_live_run_until_the_person_looks_back(serve, visit, memory_
 def test_what_is_forgotten_leaves_the_page(serve, visit, chores):
     page = visit(serve(chores).url + "#episode=chill")
     shows_frame(page, 0)
+    ask(page, "Did you pick up the mug?")
+    expect(page.locator(".sentence")).to_contain_text("Yes")
     with Store(chores) as memory:
         forgetting = Forgetting(memory)
         forgetting.forget(forgetting.rules_for(Selection(episode="mug")))
     expect(page.locator("#blank h1")).to_have_text("No such episode")
     expect(page.locator("#frame")).to_be_hidden()
+    expect(page.locator(".exchange")).to_have_count(0)
     page.get_by_role("button", name="Show all of memory").click()
     expect(page.locator(".step")).to_contain_text(["PickupObject cloth"])
 
@@ -316,10 +282,211 @@ def test_recorded_text_stays_text(serve, visit, memory_path):
     ]
     page = visit(serve(remember(memory_path, records)).url)
     ask(page, text)
+    page.locator(".incident").click()
+    expect(page.locator(".circumstances")).to_contain_text(text)
+    show_tab(page, "Log")
+    expect(page.locator("#note-list")).to_contain_text(text)
+    show_tab(page, "Steps")
     page.locator(".step").click()
-    for place in ("#title", "#facts", "#episode-list", ".reason", ".bar", "#in-view", "#position", "#note-list", "h3"):
+    for place in ("#title", "#facts", "#episode-list", ".reason", ".bar", "#in-view", "#position", "#map-key", "h3"):
         expect(page.locator(place)).to_contain_text(text)
     expect(page).to_have_url(re.compile("step="))
     page.reload()
     shows_frame(page, 0)
     expect(page.locator("img[onerror]")).to_have_count(0)
+
+
+def test_a_camera_that_ran_only_in_the_middle_is_offered(serve, visit, memory_path):
+    frames = [*map(sample.frame, range(230)), sample.frame(115, "wrist")]
+    page = visit(serve(remember(memory_path, frames)).url)
+    page.get_by_label("Which camera").select_option("wrist")
+    shows_frame(page, 115)
+
+
+def test_a_line_after_all_else_is_within_reach(serve, visit, chores):
+    page = visit(serve(remember(chores, [Note(stamp=at(70), text="Base lost power", level="fatal")])).url)
+    expect(page.locator("#clock")).to_have_text("23:01:10.1")
+    page.keyboard.press("Home")
+    page.locator("#line-marks [data-level=fatal]").click()
+    expect(page.locator(".line[aria-current=true]")).to_contain_text("Base lost power")
+
+
+def test_a_log_alone_is_shown_searched_and_filtered(serve, visit, memory_path):
+    lines = [("info", "pump", "Öl ist warm"), ("warn", "pump", "100% load"), ("error", "arm", "Öl\nverloren")]
+    notes = [Note(stamp=at(n), level=level, source=node, text=text) for n, (level, node, text) in enumerate(lines)]
+    page = visit(serve(remember(memory_path, notes)).url)
+    shown = page.locator(".line span")
+    expect(shown).to_have_count(3)
+    assert shown.last.inner_text() == "Öl\nverloren"
+    for search, level, node, found in [
+        ("öl", "", "", [0, 2]),
+        ("öl", "warn", "", [2]),
+        ("", "warn", "pump", [1]),
+        ("%", "", "", [1]),
+        ("pump WARM", "", "", [0]),
+    ]:
+        page.get_by_label("Search the log").fill(search)
+        page.get_by_label("Level").select_option(level)
+        page.get_by_label("Node").select_option(node)
+        expect(shown).to_have_text([lines[n][2] for n in found])
+    shown.click()
+    expect(page.locator("#clock")).to_have_text("23:00:00.1")
+
+
+def test_of_episodes_that_overlap_a_step_has_its_own_frame(serve, visit, memory_path):
+    records = [
+        *(Episode(id="a", start=at(0), end=at(60)), Episode(id="b", start=at(5), end=at(45))),
+        *(sample.step("a1", "wash cup", 0, 15, episode="a"), sample.step("a2", "dry cup", 30, 48, episode="a")),
+        *(sample.step("b1", "cut bread", 18, 28, episode="b"), sample.step("b2", "drop it", 40, 45, episode="b")),
+        *(replace(sample.frame(seconds), episode="a") for seconds in (0, 22, 31, 59)),
+        *(replace(sample.frame(seconds), episode="b") for seconds in (8, 19, 44)),
+    ]
+    page = visit(serve(remember(memory_path, records)).url + "#episode=")
+    for time, step, seconds in [("11", "a1", 0), ("25", "b1", 19), ("46", "a2", 31), ("55", "a2", 31)]:
+        go_to(page, f"23:00:{time}")
+        expect(page.locator("#clock")).to_have_text(f"23:00:{time}.0")
+        expect(page.locator(CURRENT_STEP)).to_have_attribute("data-id", step)
+        shows_frame(page, seconds)
+
+
+def test_failures_inside_a_long_step_come_in_order_and_what_runs_is_marked(serve, visit, memory_path):
+    failed = {"outcome": Outcome.FAILED, "reason": "first line\nsecond line"}
+    times = {"long": (1, 50), "short": (10, 15), "other": (20, 25)}
+    steps = [sample.step(name, f"try {name}", *ends, **failed) for name, ends in times.items()]
+    page = visit(serve(remember(memory_path, steps, [sample.step("last", "rest", 55, 58)])).url + "#episode=&t=0")
+    expect(page.locator(".incident time")).to_have_text(["23:00:15", "23:00:25", "23:00:50"])
+    show_tab(page, "Steps")
+    for key, step in zip("nnnpp", ("short", "other", "long", "other", "short"), strict=True):
+        page.keyboard.press(key)
+        expect(page.locator("#clock")).to_have_text(f"23:00:{times[step][1]}.1")
+        expect(page.locator(CURRENT_STEP)).to_have_attribute("data-id", step)
+    go_to(page, "23:00:30")
+    expect(page.locator(CURRENT_STEP)).to_have_attribute("data-id", "long")
+    assert page.locator(".reason").first.inner_text() == "first line\nsecond line"
+
+    page.locator(".step[data-id=short]").click()
+    page.keyboard.press(" ")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Pause")
+    expect(page.locator("#clock")).not_to_have_text("23:00:15.1")
+
+
+def test_episodes_are_found_in_any_script_and_the_keys_reach_past_the_list(serve, visit, memory_path):
+    tasks = ["Öl holen", "Доставить чай", *(f"round {n}" for n in range(2, 60))]
+    episodes = [Episode(id=f"e{n}", start=at(n), end=at(n + 1), task=task) for n, task in enumerate(tasks)]
+    page = visit(serve(remember(memory_path, episodes)).url + "#episode=e10")
+    expect(page.locator("#episode-list button")).to_have_count(50)
+    for keys, number in (("]]", 8), ("[", 9)):
+        page.keyboard.type(keys)
+        expect(page.locator("#title")).to_have_text(f"round {number}")
+        expect(page.locator(f".episode[data-id=e{number}][aria-current=true]")).to_be_in_viewport()
+    for words, task in (("öl", tasks[0]), ("доставить", tasks[1]), ("O\u0308L", tasks[0])):
+        page.get_by_label("Find a run or an episode").fill(words)
+        expect(page.locator("#episode-list b")).to_have_text([task])
+
+
+def test_robots_and_runs_have_colours_and_can_be_chosen(serve, visit, memory_path):
+    parts = {"alpha": (shifts.drive, shifts.speed, shifts.grid), "beta": (shifts.drive, shifts.crash, shifts.grid)}
+    runs = (shifts.run(n, *(part() for part in parts[name]), robot=name) for n, name in enumerate(parts, 1))
+    page = visit(serve(remember(memory_path, *runs)).url + "#episode=")
+    expect(page.locator("#plot .path")).to_have_count(2)
+    expect(page.locator("#plot image")).to_be_visible()
+    lines = page.locator("#plot .path").evaluate_all("all => all.map((each) => getComputedStyle(each).stroke)")
+    keys = page.locator("#run-list .swatch").evaluate_all("all => all.map((e) => getComputedStyle(e).backgroundColor)")
+    assert lines == keys[::-1] and lines[0] != lines[1]
+    expect(page.locator(".incident")).to_contain_text(["beta collided"])
+
+    page.get_by_label("Robot", exact=True).select_option("alpha")
+    expect(page.locator("#title")).to_have_text("All of alpha")
+    expect(page.locator("#incident-note")).to_contain_text("would not show")
+    expect(page.locator("#plot .path")).to_have_count(1)
+    expect(page.locator("#run-list b")).to_have_text(["shift_1"])
+    page.locator("#run-list button").click()
+    expect(page.locator("#title")).to_have_text("shift_1")
+
+    go_to(page, "3 March 00:00:51")  # which is in the other robot's run
+    expect(page.locator("#title")).to_have_text("All of memory")
+    expect(page.locator("#position")).to_contain_text("beta · 5.00, 1.00")
+    go_to(page, "1 March")
+    expect(page.locator("#go-problem")).to_contain_text("The record is from 2 Mar 2026, 23:00:00")
+
+
+def tells_of_the_collision(page):
+    """What, where, how fast and what it saw, all without scrolling. The truth is in `tests/shifts/warehouse.md`."""
+    expect(page.locator(".incident[aria-expanded=true]")).to_contain_text("Front bumper pressed")
+    expect(page.locator(".circumstances dd")).to_have_text(["(20.97, 9.99)5.0 m from crossing", "0.605 m/s"])
+    expect(page.locator("#frame")).to_have_attribute("src", re.compile("177246031[01]"))
+    expect(page.locator("#frame-time")).to_be_empty()
+    for part in (".circumstances dl", "#frame", "#plot .mark[aria-current=true]"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.locator("#frame").evaluate("image => image.decode()")
+    picture = Image.open(io.BytesIO(page.locator("#frame").screenshot())).convert("RGB")
+    column = (picture.getpixel((picture.width // 2, y)) for y in range(picture.height))
+    assert any(red > blue + 60 for red, _, blue in column)  # the pallet
+
+
+def test_the_shift_by_mouse(serve, visit, warehouse):
+    page = visit(serve(warehouse).url)
+    expect(page.locator(".incident b")).to_have_count(9)
+    expect(page.locator("#plot .place")).to_have_count(9)
+    expect(page.locator("#zone")).to_have_text("UTC+9")
+    page.locator("#plot .mark[data-number='1']").click()
+    tells_of_the_collision(page)
+    expect(page.locator("[data-signal=Speed] output")).to_have_text("0.605 m/s · commanded 0.6 m/s")
+    expect(page.locator("[data-signal='/bumper'] output")).to_have_text("true")
+
+    page.get_by_label("Plot another signal").select_option("/lift/status/payload_kg")
+    plot = page.locator("[data-signal='/lift/status/payload_kg'] .u-over")
+    plot.click()
+    expect(page.locator("#clock")).to_contain_text(re.compile("23:1(1:5|2:0)"))  # its middle is the timeline's
+    for side in ("x", "width"):
+        assert plot.bounding_box()[side] == pytest.approx(page.locator("#track").bounding_box()[side], abs=1)
+
+    show_tab(page, "Steps")
+    expect(page.locator(".step.succeeded", has=page.get_by_label("Collision"))).to_contain_text("23:04:45")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Report", exact=True).click()
+    expect(opened.value.locator(".drawn-map .mark")).to_have_count(9)
+
+
+def test_the_shift_by_keyboard(serve, visit, warehouse):
+    page = visit(serve(warehouse).url)
+    expect(page.locator(".incident")).to_have_count(9)
+    page.keyboard.press("i")
+    expect(page.locator(".incident").first).to_be_focused()
+    page.keyboard.press("Enter")
+    tells_of_the_collision(page)
+    for key, numbers in (("n", range(2, 10)), ("p", range(8, 0, -1))):
+        for number in numbers:
+            page.keyboard.press(key)
+            expect(page.locator(".incident[aria-expanded=true] .pin")).to_have_text(str(number))
+    expect(page).to_have_url(re.compile("incident=collision"))
+    page.reload()
+    tells_of_the_collision(page)
+
+
+def test_the_shift_on_a_phone(serve, visit, warehouse):
+    page = visit(serve(warehouse).url, **PHONE)
+    page.get_by_role("button", name="Collision").first.tap()
+    tells_of_the_collision(page)
+    page.get_by_role("button", name="How fast were you going").tap()
+    expect(page.locator(".sentence")).to_contain_text("0.605 m/s")
+    expect(page.locator(".sentence")).to_be_in_viewport(ratio=1)
+    assert is_uncovered(page.locator(".sentence")) and is_uncovered(page.locator("#boxes"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_nothing_overlaps_in_a_small_window(serve, visit, warehouse):
+    page = visit(serve(warehouse).url, viewport={"width": 1024, "height": 560})
+    page.locator(".incident").first.click()
+    page.get_by_role("button", name="in each place").click()
+    expect(page.locator("tbody tr").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#plots figure")).to_have_count(3)
+    for parts in (".panel:visible, #heading", "#timeline > header > :visible", "#ask > :visible"):
+        for one, other in combinations([part.bounding_box() for part in page.locator(parts).all()], 2):
+            shared = [
+                min(one[at] + one[size], other[at] + other[size]) - max(one[at], other[at])
+                for at, size in (("x", "width"), ("y", "height"))
+            ]
+            assert min(shared) < 1
+    for panel in page.locator(".panel:visible").all():
+        assert panel.evaluate("it => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight")

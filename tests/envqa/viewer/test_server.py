@@ -80,6 +80,8 @@ def test_every_reply_forbids_caching_and_foreign_content(serve, chores, address)
         (f"/api/moment?t={2**63}", None, {}, 400, "whole number"),
         ("/api/timeline?since=2&until=1", None, {}, 400, "earlier than"),
         ("/api/episodes?limit=1001", None, {}, 400, "from 1 to 1000"),
+        (f"/api/log?t=0&level=&search={'x' * 201}", None, {}, 400, "200 characters"),
+        ("/api/circumstances?key=x&t=1772460010000000000", None, {}, 404, "no such incident"),
         ("/api/scope", "{}", JSON, 405, "read-only"),
         ("/api/ask", "{}", {"Content-Type": "text/plain"}, 415, "application/json"),
         ("/api/ask", "", JSON | {"Content-Length": "64001"}, 413, "64000 bytes"),
@@ -120,6 +122,6 @@ def test_questions_do_not_pile_up_behind_a_stuck_answerer(serve, chores, monkeyp
     monkeypatch.setattr(questions, "MOST_WAITING", 2)
     url = serve(chores, stuck=Stuck()).url
     *waiting, refused = [post(url, "Well?", "stuck") for _ in range(3)]
-    assert all("ticket" in reply for reply in waiting) and "already waiting" in refused["answer"]["sentence"]
+    assert all("answer" not in reply for reply in waiting) and "already waiting" in refused["answer"]["sentence"]
     assert ask(url, "Did you pick up the mug?", "log")["answer"] == "yes"
     freed.set()

@@ -34,7 +34,7 @@ def post(url, text, answerer="auto"):
 
 def ask(url, text, answerer="auto"):
     reply = post(url, text, answerer)
-    while "ticket" in reply:
+    while "answer" not in reply:
         time.sleep(0.02)
         reply = get(url, "answer", ticket=reply["ticket"])
     return reply["answer"]

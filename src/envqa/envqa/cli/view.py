@@ -70,7 +70,8 @@ def _local(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Endpo
             settings = log_options.settings(arguments), bag_options.settings(arguments)
             import_with_progress([arguments.recording], memory, *settings)
     file = stack.enter_context(contextlib.closing(MemoryFile(path)))
-    return Endpoints(file, LocalAsker(router, file), title=(arguments.memory or arguments.recording).resolve().name)
+    title = (arguments.memory or arguments.recording).resolve().name
+    return Endpoints(file, LocalAsker(router, file), title=title, vocabulary=arguments.vocabulary)
 
 
 def _live(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Endpoints":
@@ -87,8 +88,9 @@ def _live(arguments: argparse.Namespace, stack: contextlib.ExitStack) -> "Endpoi
     client = stack.enter_context(Client(arguments.namespace))
     client.wait_for_qa(seconds=10)
     system = stack.enter_context(RunningSystem(client))
-    file = stack.enter_context(contextlib.closing(MemoryFile(system.memory_path())))
-    return Endpoints(file, system, title=f"{system.service} · {file.path.name}", live=True)
+    system.memory_path()  # which refuses one on another host
+    file = stack.enter_context(contextlib.closing(MemoryFile(system.memory_path)))
+    return Endpoints(file, system, title=system.service, troubles=system.troubles)
 
 
 def _port(text: str) -> int:

@@ -14,7 +14,7 @@ from envqa.records.stamps import has_clock
 from envqa.records.types import Quantity, Signal
 from envqa.report.incidents import Entry, Line, entries_of, gravest_of, timeline_of
 from envqa.report.notable import notable_signals
-from envqa.report.paths import MOST_MAPS, Sheet, map_json, sheets_of
+from envqa.report.paths import MOST_MAPS, Sheet, colours_of, map_json, sheets_of
 from envqa.report.pictures import Picture, frames_near
 from envqa.report.plots import plots_json
 from envqa.report.runs import Row, row_of
@@ -24,7 +24,6 @@ from envqa.report.words import NO_TODAY, noun, reported
 MOST_RUNS, MOST_PLOTTED = 300, 8
 MOST_LISTED, MOST_TOLD = 200, 20
 _RUN_COLUMNS, _INCIDENT_COLUMNS = 600, 150
-_COLOURS = 8  # as many as drawing.css has
 
 Drawing = dict[str, Any]
 
@@ -60,7 +59,7 @@ def contents_of(subject: Subject) -> Contents:
     rows = [row_of(share, by_run[key]) for key, share in subject.shares.items()]
     tabled, listed = _gravest(rows, MOST_RUNS), gravest_of(entries, MOST_LISTED)
     cards = [_card(entry, listed) for entry in gravest_of(entries, MOST_TOLD)]
-    colours, sheets = _colours(tabled), sheets_of(tabled)
+    colours, sheets = colours_of([row.share.run for row in tabled]), sheets_of(tabled)
     with_signals = [row for row in rows if row.share.signals]
     plots = [(row, _run_plots(row, cards, listed)) for row in _gravest(with_signals, MOST_PLOTTED)]
     cuts = (
@@ -104,15 +103,6 @@ def _gravest(rows: Sequence[Row], count: int) -> list[Row]:
     """In their order."""
     kept = {row.share.run.run for row in sorted(rows, key=lambda row: row.gravity, reverse=True)[:count]}
     return [row for row in rows if row.share.run.run in kept]
-
-
-def _colours(rows: Sequence[Row]) -> dict[int, int]:
-    """One for each run or, where they are too few for that, for each robot."""
-    runs = [row.share.run for row in rows]
-    robots = list(dict.fromkeys(run.robot for run in runs))
-    return {
-        run.run: (at if len(runs) <= _COLOURS else robots.index(run.robot)) % _COLOURS for at, run in enumerate(runs)
-    }
 
 
 def _card(entry: Entry, listed: Sequence[Entry]) -> Card:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from envqa.engine.story import AFTERMATH, LEAD_IN
@@ -11,7 +12,7 @@ from envqa.english.render.phrasing import capital, length_of_time, position, the
 from envqa.english.render.stories import story_sentences
 from envqa.english.render.wording import Wording
 from envqa.query.queries import Story
-from envqa.query.results import Incident, Item, Result, gravest
+from envqa.query.results import Incident, Item, Result, gravest, start_of
 from envqa.query.scope import Scope
 from envqa.query.sources import IncidentKind, Incidents
 from envqa.records import Pose
@@ -49,6 +50,12 @@ class Entry:
         return "at least " * self.incident.is_open + length_of_time(seconds) if is_known else ""
 
     @property
+    def landings(self) -> list[int]:
+        """The stamps of the poses to which no line may be drawn."""
+        is_a_jump = self.incident.name == IncidentKind.LOCALISATION_JUMP
+        return [start_of(record) for record in self.incident.shown_by if is_a_jump]
+
+    @property
     def around(self) -> tuple[int, int]:
         start = self.incident.start
         return max(start - LEAD_IN, 0), min(self.incident.end, start + _LONGEST_TOLD) + AFTERMATH
@@ -68,9 +75,11 @@ class Line(NamedTuple):
     item: Item
 
 
-def entries_of(subject: Subject) -> list[Entry]:
-    found = subject.engine.selection(Incidents(), subject.scope).iterate()
-    ours = (each for each in found if each.run in subject.shares)
+def entries_of(subject: Subject, most: int | None = None) -> list[Entry]:
+    """All, or the latest so many."""
+    found = subject.engine.selection(Incidents(), subject.scope).iterate(True)
+    ours = list(islice((each for each in found if each.run in subject.shares), most))[::-1]
+    ours.sort(key=lambda each: each.start)  # a long step fails after a short one inside it
     return [Entry(number, each, subject.shares[each.run]) for number, each in enumerate(ours, 1)]
 
 

@@ -2,23 +2,23 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
-from envqa.query.results import start_of
-from envqa.query.sources import IncidentKind, Poses
-from envqa.records import Pose
+from envqa.query.sources import Poses
+from envqa.records import Pose, Run
 from envqa.records.points import Point, is_geographic, is_odometry
-from envqa.records.timeline import Span
+from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Map
 from envqa.report.incidents import Entry
 from envqa.report.pictures import grid_image
 from envqa.report.runs import Row
 
 MOST_MAPS = 6
+COLOURS = 8  # as many as drawing.css has
 _MOST_POINTS = 100_000  # of all paths together
 _FINEST = 0.03  # metres between points
 _MOST_PLACES = 60
@@ -44,11 +44,34 @@ class Sheet:
 
     @property
     def caption(self) -> str:
-        if is_geographic(self.frame):
-            return f"By GPS. North is up, and the origin is at {self.frame.partition(':')[2].replace(',', ', ')}."
-        if is_odometry(self.frame):
-            return "By odometry, which drifts, and starts wherever the robot was switched on."
-        return f'In the frame "{self.frame}".' + " No occupancy grid was recorded." * (self.grid is None)
+        return caption_of(self.frame, self.grid)
+
+
+def caption_of(frame: str, grid: Map | None) -> str:
+    if is_geographic(frame):
+        return f"By GPS. North is up, and the origin is at {frame.partition(':')[2].replace(',', ', ')}."
+    if is_odometry(frame):
+        return "By odometry, which drifts, and starts wherever the robot was switched on."
+    return f'In the frame "{frame}".' + " No occupancy grid was recorded." * (grid is None)
+
+
+def colours_of(runs: Sequence[Run]) -> dict[int, int]:
+    """One for each run or, where they are too few for that, for each robot."""
+    robots = list(dict.fromkeys(run.robot for run in runs))
+    return {run.run: (at if len(runs) <= COLOURS else robots.index(run.robot)) % COLOURS for at, run in enumerate(runs)}
+
+
+def grid_under(own: Timeline, lane: Timeline, frame: str, end: int) -> Map | None:
+    """The run's own, or else the last that its robot had."""
+    span = Span(until=end + 1)
+    grid = own.map(span) or own.map(Span()) or lane.map(span)
+    return grid if grid and grid.frame_id == frame else None
+
+
+def sheet_key(run: Run, frame: str, grid: Map | None) -> object:
+    """Each run's odometry has an origin of its own, and two grids may be of two buildings."""
+    is_private = is_odometry(frame) and not is_geographic(frame)
+    return frame, run.run * is_private, grid and (grid.png, grid.x, grid.y)
 
 
 def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
@@ -57,13 +80,8 @@ def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
     for row in rows:
         if track := _track(row, _MOST_POINTS // len(rows)):
             share, frame = row.share, track.frame
-            span = Span(until=share.end + 1)
-            grid = share.own.map(span) or share.own.map(Span()) or share.lane.map(span)
-            grid = grid if grid and grid.frame_id == frame else None
-            # Each run's odometry has an origin of its own, and two grids may be of two buildings.
-            is_private = is_odometry(frame) and not is_geographic(frame)
-            key = frame, share.run.run * is_private, grid and (grid.png, grid.x, grid.y)
-            sheets.setdefault(key, Sheet(frame, grid)).tracks.append(track)
+            grid = grid_under(share.own, share.lane, frame, share.end)
+            sheets.setdefault(sheet_key(share.run, frame, grid), Sheet(frame, grid)).tracks.append(track)
     return sorted(
         sheets.values(), key=lambda sheet: max(track.row.gravity[:-1] for track in sheet.tracks), reverse=True
     )
@@ -71,8 +89,7 @@ def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
 
 def _track(row: Row, most: int) -> Track | None:
     """On the map if possible, else by GPS, else by odometry."""
-    jumps = [each.incident for each in row.incidents if each.incident.name == IncidentKind.LOCALISATION_JUMP]
-    landings = {start_of(record) for each in jumps for record in each.shown_by}
+    landings = {stamp for each in row.incidents for stamp in each.landings}
     tracks: dict[str, Track] = {}
     last: dict[str, Pose] = {}
     for pose in row.share.engine.selection(Poses(), row.share.scope).iterate():
@@ -120,20 +137,10 @@ def _new_parts(lines: list[list[Point]], cell: float) -> Iterator[list[Point]]:
 
 def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> dict[str, Any]:
     runs = {track.row.share.run.run for track in sheet.tracks}
-    places: dict[str, list[Point]] = defaultdict(list)
-    for track in sheet.tracks:
-        for name, points in track.places.items():
-            places[name] += points
-    spots = {
-        name: (median(x for x, _ in points), median(y for _, y in points))
-        for name, points in sorted(places.items(), key=lambda place: -len(place[1]))
-    }
-    named = (place for track in sheet.tracks for place in track.row.share.run.places)
-    frame = sheet.frame.rpartition("/")[2]
-    spots |= {place.name: (place.x, place.y) for place in named if place.frame_id.rpartition("/")[2] == frame}
+    visits = ((name, point) for track in sheet.tracks for name, points in track.places.items() for point in points)
     poses = ((each, each.whereabouts()[1]) for each in marked if each.share.run.run in runs)
     return {
-        "grid": sheet.grid and _grid_json(sheet.grid),
+        "grid": sheet.grid and grid_json(sheet.grid),
         "paths": [
             {
                 "name": track.row.share.run.id,
@@ -142,7 +149,7 @@ def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> 
             }
             for track in sheet.tracks
         ],
-        "places": [{"name": name, "x": x, "y": y} for name, (x, y) in list(spots.items())[:_MOST_PLACES]],
+        "places": places_json(visits, [track.row.share.run for track in sheet.tracks], sheet.frame),
         "marks": [
             {"number": each.number, "title": each.kind, "grave": each.is_grave, "x": pose.x, "y": pose.y}
             for each, pose in poses
@@ -151,7 +158,21 @@ def map_json(sheet: Sheet, colours: dict[int, int], marked: Sequence[Entry]) -> 
     }
 
 
-def _grid_json(grid: Map) -> dict[str, Any]:
+def places_json(visits: Iterable[tuple[str, Point]], runs: Iterable[Run], frame: str) -> list[dict[str, Any]]:
+    """A place stands where the robot's file puts it, or else amid the robot's visits."""
+    places: dict[str, list[Point]] = defaultdict(list)
+    for name, point in visits:
+        places[name].append(point)
+    spots = {
+        name: (median(x for x, _ in points), median(y for _, y in points))
+        for name, points in sorted(places.items(), key=lambda place: -len(place[1]))
+    }
+    named, frame = (place for run in runs for place in run.places), frame.rpartition("/")[2]
+    spots |= {place.name: (place.x, place.y) for place in named if place.frame_id.rpartition("/")[2] == frame}
+    return [{"name": name, "x": x, "y": y} for name, (x, y) in list(spots.items())[:_MOST_PLACES]]
+
+
+def grid_json(grid: Map) -> dict[str, Any]:
     image, columns, rows = grid_image(grid.png)
     size = {"width": columns * grid.resolution, "height": rows * grid.resolution}
     return {"image": image, "x": grid.x, "y": grid.y, "yaw": grid.yaw, **size}

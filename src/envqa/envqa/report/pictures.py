@@ -2,6 +2,7 @@
 
 import base64
 import io
+from functools import lru_cache
 from typing import NamedTuple
 
 from PIL import Image
@@ -54,6 +55,7 @@ def _small(jpeg: bytes) -> str:
         side = side * 4 // 5
 
 
+@lru_cache(maxsize=4)  # a live page asks again and again
 def grid_image(png: bytes) -> tuple[str, int, int]:
     """With its width and height in cells."""
     with Image.open(io.BytesIO(png)) as image:

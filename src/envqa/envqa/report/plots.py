@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from envqa.engine.world.traces import LINGER, Held, Trace
 from envqa.english.render.phrasing import capital
 from envqa.records.stamps import SECOND, has_date, to_datetime
-from envqa.records.timeline import Span
+from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Signal
 from envqa.report.incidents import Entry
 from envqa.report.subject import Share
 
-_SPEEDS = {Quantity.SPEED: "measured", Quantity.COMMANDED_SPEED: "commanded"}
+SPEEDS = {Quantity.SPEED: "measured", Quantity.COMMANDED_SPEED: "commanded"}
 _MOST_PLOTS, _MOST_BANDS, _MOST_STATES = 6, 8, 12
 _SLIVER = SECOND // 2  # between two readings, this is no gap
 _HOUR = 3600 * SECOND
@@ -21,55 +22,70 @@ _HOUR = 3600 * SECOND
 Reading = tuple[int, float | None]  # None ends a line
 
 
-def plots_json(
-    share: Share, signals: Iterable[Signal], times: tuple[int, int], marked: Sequence[Entry], columns: int
-) -> dict[str, Any] | None:
-    """The speeds, and then these signals, thinned to so many columns. Times are seconds after the `origin`."""
-    since, until = max(times[0], share.start), min(times[1], share.end)
-    if until <= since:
-        return None
-    origin, column = since // SECOND * SECOND, max((until - since) // columns, 1)
+@dataclass(frozen=True)
+class Plotter:
+    """Thins signals to so many columns. Times become seconds after the `origin`."""
 
-    def seconds(stamp: int) -> float:
-        return round((stamp - origin) / SECOND, 3)
+    since: int
+    until: int
+    columns: int
 
-    def held(signal: Signal) -> Iterator[Held]:
-        return Trace(share.own, signal, Span(since=since, until=until + 1)).held()
+    def axis(self) -> dict[str, Any]:
+        zones = [[self.seconds(stamp), offset] for stamp, offset in _zones(self.since, self.until)]
+        ends = {"start": self.seconds(self.since), "end": self.seconds(self.until)}
+        return {"origin": self.since // SECOND, **ends, "zones": zones}
 
-    def series(signal: Signal) -> dict[str, Any]:
-        kept = list(thinned(_readings(held(signal)), column))
-        label = f"{_SPEEDS[signal.quantity]} ({signal.name})" if signal.quantity in _SPEEDS else signal.name
+    def seconds(self, stamp: int) -> float:
+        return round((stamp - self.since // SECOND * SECOND) / SECOND, 3)
+
+    def series(self, run: Timeline, signal: Signal) -> dict[str, Any]:
+        kept = list(thinned(_readings(self._held(run, signal)), self._column))
         return {
-            "label": label,
+            "label": f"{SPEEDS[signal.quantity]} ({signal.name})" if signal.quantity in SPEEDS else signal.name,
             "dashed": signal.quantity is Quantity.COMMANDED_SPEED,
-            "times": [seconds(stamp) for stamp, _ in kept],
+            "times": [self.seconds(stamp) for stamp, _ in kept],
             "values": [None if value is None else float(f"{value:.5g}") for _, value in kept],
         }
 
-    others = [signal for signal in dict.fromkeys(signals) if signal.quantity not in _SPEEDS]
-    groups = [list(filter(None, map(share.signal, _SPEEDS))), *([each] for each in others if each.kind == "number")]
+    def band(self, run: Timeline, signal: Signal) -> dict[str, Any]:
+        spells = _spells(self._held(run, signal), self._column)
+        return {"label": signal.name, "spells": [[self.seconds(a), self.seconds(b), state] for a, b, state in spells]}
+
+    @property
+    def _column(self) -> int:
+        return max((self.until - self.since) // self.columns, 1)
+
+    def _held(self, run: Timeline, signal: Signal) -> Iterator[Held]:
+        return Trace(run, signal, Span(since=self.since, until=self.until + 1)).held()
+
+
+def plots_json(
+    share: Share, signals: Iterable[Signal], times: tuple[int, int], marked: Sequence[Entry], columns: int
+) -> dict[str, Any] | None:
+    """The speeds, and then these signals."""
+    since, until = max(times[0], share.start), min(times[1], share.end)
+    if until <= since:
+        return None
+    plotter = Plotter(since, until, columns)
+    others = [signal for signal in dict.fromkeys(signals) if signal.quantity not in SPEEDS]
+    groups = [list(filter(None, map(share.signal, SPEEDS))), *([each] for each in others if each.kind == "number")]
     plots = [
         {"title": _title(group[0]), "unit": group[0].unit, "series": drawn}
         for group in groups[:_MOST_PLOTS]
-        if (drawn := [each for each in map(series, group) if each["times"]])
+        if (drawn := [series for each in group if (series := plotter.series(share.own, each))["times"]])
     ]
-    bands = [
-        {"label": signal.name, "spells": [[seconds(start), seconds(end), state] for start, end, state in spells]}
-        for signal in [each for each in others if each.kind != "number"][:_MOST_BANDS]
-        if (spells := _spells(held(signal), column))
-    ]
+    states = [each for each in others if each.kind != "number"][:_MOST_BANDS]
+    bands = [band for signal in states if (band := plotter.band(share.own, signal))["spells"]]
     marks = [
-        {"number": each.number, "grave": each.is_grave, "start": seconds(start), "end": seconds(each.incident.end)}
+        {"number": each.number, "grave": each.is_grave, "start": plotter.seconds(start), "end": plotter.seconds(end)}
         for each in marked
-        if (start := each.incident.start) <= until and each.incident.end >= since
+        if (start := each.incident.start) <= until and (end := each.incident.end) >= since
     ]
-    zones = [[seconds(stamp), offset] for stamp, offset in _zones(since, until)]
-    axis = {"origin": origin // SECOND, "start": seconds(since), "end": seconds(until), "zones": zones}
-    return {**axis, "plots": plots, "bands": bands, "marks": marks} if plots or bands else None
+    return {**plotter.axis(), "plots": plots, "bands": bands, "marks": marks} if plots or bands else None
 
 
 def _title(signal: Signal) -> str:
-    return "Speed" if signal.quantity in _SPEEDS else capital(signal.quantity.replace("_", " ")) or signal.name
+    return "Speed" if signal.quantity in SPEEDS else capital(signal.quantity.replace("_", " ")) or signal.name
 
 
 def _zones(since: int, until: int) -> Iterator[tuple[int, float]]:

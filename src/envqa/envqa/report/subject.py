@@ -18,6 +18,7 @@ from envqa.query.scope import Scope
 from envqa.query.sources import Source
 from envqa.records import InputError, Run
 from envqa.records.answers import Question
+from envqa.records.names import UNNAMED
 from envqa.records.timeline import Part, Span, Timeline
 from envqa.records.types import Loss, Medium, Quantity, Signal
 from envqa.report.words import stretch
@@ -73,6 +74,7 @@ def subject_of(memory: Timeline, scope: Scope, vocabulary: Path | None = None) -
         runs += _undescribed(memory) if not episode.run else []
     else:
         runs += _undescribed(memory)
+    runs = [run for run in runs if not scope.robots or (run.robot or UNNAMED) in scope.robots]
     lanes: dict[int, Engine] = {}
     shares = {}
     for run in runs:
@@ -80,7 +82,7 @@ def subject_of(memory: Timeline, scope: Scope, vocabulary: Path | None = None) -
         if start <= end and (run.id or not run.run):
             if (lane := memory.lane_of(run.run)) not in lanes:
                 lanes[lane] = Engine(memory.within(Part((lane,))), engine.context.senses, engine.now)
-            own = replace(scope, episode=scope.episode or run.id or None)
+            own = replace(scope, episode=scope.episode or run.id or None, robots=None)
             shares[run.run] = Share(run, lanes[lane], own, start, end)
     if not shares:
         raise InputError(_why_empty(engine, scope))

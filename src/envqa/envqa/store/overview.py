@@ -1,23 +1,65 @@
 """A memory seen from afar: counts, extents and samples, whose size does not grow with the memory's."""
 
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, cast
 
 from msgspec.structs import replace
 
-from envqa.records import Pose
-from envqa.records.timeline import Span
+from envqa.records import Pose, Step
+from envqa.records.points import is_geographic, is_odometry
+from envqa.records.timeline import WHOLE, Part, Span
 from envqa.store import rows
-from envqa.store.conditions import within
+from envqa.store.conditions import Conditions, of_part, within
 from envqa.store.store import Store
 from envqa.store.tables import TABLES
 
-_TIME_COLUMNS = {name: TABLES[name].time for name in ("steps", "frames", "poses", "sightings")}
+IN_EPISODES, BY_TIME = ("steps", "frames", "poses", "sightings"), ("notes", "readings")  # the last two name no episode
+_TIME_COLUMNS = {name: TABLES[name].time for name in (*IN_EPISODES, *BY_TIME)}
+_SEARCHED = {
+    "episodes": "task || ' ' || label || ' ' || scene || ' ' || id",
+    "runs": "id || ' ' || (SELECT robot FROM lanes WHERE lanes.lane = runs.lane)",
+}
 _FAILED = "outcome != 'succeeded' AND outcome = 'failed' AND parent_id = ''"  # the first part selects the partial index
 _EXTREMES = ("min", "max")
 _ENDS_SAMPLED = 100
+_FRAMES_SAMPLED = 600
+_OVERLAPPING = 1000  # a step is missed if so many others have begun since it did
+
+
+class Listing(NamedTuple):
+    """The episodes or the runs whose names have every word."""
+
+    table: Literal["episodes", "runs"]
+    words: str = ""
+    part: Part = WHOLE
+
+
+class Page(NamedTuple):
+    ids: list[str]
+    skipped: int
+    total: int
+
+
+class LogSearch(NamedTuple):
+    span: Span
+    words: str = ""
+    levels: Collection[str] | None = None
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    serial: int
+    stamp: int
+    level: str
+    source: str
+    text: str
+    count: int
+    run: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,28 +88,88 @@ class Overview(Store):
         """Changes when any other connection commits. It means nothing to another connection."""
         return int(self._value("PRAGMA data_version"))
 
-    def find_episodes(self, words: str, limit: int) -> tuple[list[str], int]:
-        """The ids of the latest episodes whose task, label, scene or id has every word, and how many there are."""
-        values = words.split()
-        has_word = "instr(lower(task || ' ' || label || ' ' || scene || ' ' || id), lower(?))"
-        matches = " AND ".join([has_word] * len(values)) or "TRUE"
-        statement = f"SELECT id FROM episodes WHERE {matches} ORDER BY recency DESC, rowid DESC LIMIT ?"
-        ids = [row["id"] for row in self._db.execute(statement, (*values, limit))]
-        return ids, self._value(f"SELECT count(*) FROM episodes WHERE {matches}", *values)
+    def find(self, listing: Listing, limit: int, around: str = "") -> Page:
+        """The latest. If the one to be `around` is not among them, its neighbours in their place."""
+        where = self._listed(listing)
+        table, values = listing.table, where.values
+        is_newer = f"(recency, rowid) > (SELECT recency, rowid FROM {table} WHERE id = ?)"
+        rank = self._value(f"SELECT count(*) FROM {table} WHERE {where} AND {is_newer}", *values, around)
+        skipped = 0 if rank < limit else rank - rank % max(limit // 2, 1) - limit // 4
+        statement = f"SELECT id FROM {table} WHERE {where} ORDER BY recency DESC, rowid DESC LIMIT ? OFFSET ?"
+        ids = [row["id"] for row in self._db.execute(statement, (*values, limit, skipped))]
+        return Page(ids, skipped, self._value(f"SELECT count(*) FROM {table} WHERE {where}", *values))
+
+    def beside(self, listing: Listing, name: str, *, newer: bool) -> str | None:
+        """The id of the next one in the list."""
+        where, (sign, way) = self._listed(listing), (">", "ASC") if newer else ("<", "DESC")
+        where.add(f"(recency, rowid) {sign} (SELECT recency, rowid FROM {listing.table} WHERE id = ?)", name or None)
+        found = f"SELECT id FROM {listing.table} WHERE {where} ORDER BY recency {way}, rowid {way} LIMIT 1"
+        return cast(str | None, self._value(f"SELECT ({found})", *where.values))
+
+    def _listed(self, listing: Listing) -> Conditions:
+        where = of_part(listing.part)
+        where.add("id NOT NULL")  # as a forgotten run's is
+        self._search(where, _SEARCHED[listing.table], listing.words)
+        return where
+
+    def _search(self, where: Conditions, text: str, words: str) -> None:
+        """For every word, in either case. SQLite's own `lower` is much the quicker, and knows only ASCII."""
+        for word in _folded(words).split():
+            where.add(f"instr({'lower' if word.isascii() else 'folded'}({text}), ?)", word)
+        self._db.create_function("folded", 1, _folded, deterministic=True)
+
+    def log_page(self, search: LogSearch, anchor: tuple[int, int], limit: int, *, earlier: bool) -> list[LogLine]:
+        """In order: the lines up to a stamp and a serial, or those after."""
+        where, (sign, way) = within(self._placed(search.span)), ("<=", "DESC") if earlier else (">", "ASC")
+        where.one_of("level IN ({})", search.levels)
+        where.add("source = ?", search.source or None)
+        where.add(f"stamp {sign[0]}= ? AND (stamp, serial) {sign} (?, ?)", anchor[0], *anchor)
+        self._search(where, "text || ' ' || source", search.words)
+        columns = "serial, stamp, level, source, text, count, run"
+        statement = f"SELECT {columns} FROM notes WHERE {where} ORDER BY stamp {way}, serial {way} LIMIT ?"
+        found = [LogLine(*row) for row in self._db.execute(statement, (*where.values, limit))]
+        return found[::-1] if earlier else found
+
+    def log_marks(self, span: Span, level: str, column: int) -> list[int]:
+        """The stamp of the level's first line in each stretch of so many nanoseconds."""
+        where, values = self._within(span, "notes")
+        statement = f"SELECT min(stamp) FROM notes WHERE level = ? AND {where} GROUP BY stamp / ?"
+        return [stamp for (stamp,) in self._db.execute(statement, (level, *values, column))]
+
+    def under_way(self, span: Span, stamp: int) -> Step | None:
+        """The top-level step that began last, of those that had not ended before then."""
+        where, values = self._within(span, "steps")
+        last = f"SELECT * FROM steps WHERE {where} AND start <= ? AND parent_id = '' ORDER BY start DESC, serial DESC"
+        found = f"""SELECT id FROM ({last} LIMIT {_OVERLAPPING}) WHERE "end" >= ? OR outcome = 'running' LIMIT 1"""
+        return self.step(self._value(f"SELECT ({found})", *values, stamp, stamp) or "")
+
+    def next_failure(self, span: Span, stamp: int, step: Step | None, *, back: bool) -> Step | None:
+        """In the order in which they ended. Of those that ended at that stamp, `step` says how far it has got."""
+        where, values = self._within(span, "steps")
+        (sign, way), end = ("<", "DESC") if back else (">", "ASC"), 'coalesce("end", start)'
+        is_next = f"({end}, serial) {sign} (?, (SELECT serial FROM steps WHERE id = ?))"
+        found = f"SELECT id FROM steps WHERE {where} AND {_FAILED} AND {is_next} ORDER BY {end} {way}, serial {way}"
+        return self.step(self._value(f"SELECT ({found} LIMIT 1)", *values, stamp, step and step.id) or "")
+
+    def reach(self, table: str, span: Span, count: int) -> int | None:
+        """The stamp from which on the span has only so many records. None if it has no more in all."""
+        (where, values), column = self._within(span, table), _TIME_COLUMNS[table]
+        found = f"SELECT {column} FROM {table} WHERE {where} ORDER BY {column} DESC LIMIT 1 OFFSET ?"
+        return cast(int | None, self._value(f"SELECT ({found})", *values, count))
 
     def holds(self, table: str, span: Span) -> bool:
         where, values = self._within(span, table)
         return bool(self._value(f"SELECT EXISTS (SELECT * FROM {table} WHERE {where})", *values))
 
-    def extent(self, span: Span) -> tuple[int, int] | None:
-        """The first and last stamps of the span's steps, sightings, frames and poses."""
+    def extent(self, span: Span, tables: Collection[str] = tuple(_TIME_COLUMNS)) -> tuple[int, int] | None:
+        """The first and last stamps of the span's records."""
         found = []
-        for table, column in _TIME_COLUMNS.items():
-            where, values = self._within(span, table)
+        for table in tables:
+            (where, values), column = self._within(span, table), _TIME_COLUMNS[table]
             found += [self._value(f"SELECT {end}({column}) FROM {table} WHERE {where}", *values) for end in _EXTREMES]
-        where, values = self._within(span, "steps")
-        last_steps = f'SELECT "end" FROM steps WHERE {where} ORDER BY start DESC LIMIT {_ENDS_SAMPLED}'
-        found.append(self._value(f'SELECT max("end") FROM ({last_steps})', *values))
+            if "end" in TABLES[table].times:
+                last = f'SELECT "end" FROM {table} WHERE {where} ORDER BY start DESC LIMIT {_ENDS_SAMPLED}'
+                found.append(self._value(f'SELECT max("end") FROM ({last})', *values))
         stamps = [stamp for stamp in found if stamp is not None]
         return (min(stamps), max(stamps)) if stamps else None
 
@@ -80,15 +182,13 @@ class Overview(Store):
         failed = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {_FAILED}", *values)
         return StepCount(steps, failed)
 
-    def histogram(self, episode: str | None, edges: list[int]) -> list[StepCount]:
+    def histogram(self, span: Span, edges: list[int]) -> list[StepCount]:
         """The steps that start between each edge and the next."""
-        return [self.count(Span(episode=episode, since=since, until=until)) for since, until in pairwise(edges)]
+        return [self.count(replace(span, since=since, until=until)) for since, until in pairwise(edges)]
 
     def cameras(self, span: Span) -> list[str]:
-        """Those heard at either end of the span. Every camera's first frame is kept, and no index has their names."""
         where, values = self._within(span, "frames")
-        ends = (f"SELECT camera FROM frames WHERE {where} ORDER BY stamp {way} LIMIT ?" for way in ("ASC", "DESC"))
-        return sorted({row["camera"] for end in ends for row in self._db.execute(end, (*values, _ENDS_SAMPLED))})
+        return sorted(name for (name,) in self._db.execute(f"SELECT DISTINCT camera FROM frames WHERE {where}", values))
 
     def frame_header(self, span: Span, camera: str, *, last: bool) -> FrameHeader | None:
         """The camera's first or last frame in the span."""
@@ -101,9 +201,13 @@ class Overview(Store):
         return FrameHeader(**row) if row else None
 
     def pose_frame(self, span: Span) -> str | None:
-        """The coordinate frame in which to draw the span: `map` if its last poses have that, as odometry drifts."""
-        names = [pose.frame_id for pose in self.poses(span, newest_first=True, limit=_ENDS_SAMPLED)]
-        return "map" if "map" in names else next(iter(names), None)
+        """The coordinate frame in which to draw the span: a map's, or else GPS's, as odometry drifts."""
+        where, values = self._within(span, "poses")
+        last = f"SELECT frame_id FROM poses WHERE {where} ORDER BY stamp DESC LIMIT {_FRAMES_SAMPLED}"
+        counts = dict(self._db.execute(f"SELECT frame_id, count(*) FROM ({last}) GROUP BY 1", values).fetchall())
+        return max(
+            counts, key=lambda name: (counts[name] > 1, not is_odometry(name), is_geographic(name)), default=None
+        )
 
     def last_pose(self, span: Span, frame_id: str) -> Pose | None:
         return self._pose(span, frame_id, "DESC", 0)
@@ -143,3 +247,7 @@ class Overview(Store):
     def _within(self, span: Span, table: str) -> tuple[str, list[Any]]:
         conditions = within(self._placed(span), _TIME_COLUMNS[table])
         return str(conditions), conditions.values
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -21,7 +21,7 @@ _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?", re.IGN
 _HEADERS = {
     # Trusted types make the browser refuse to parse any string as HTML.
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -69,7 +69,8 @@ def server_on(listener: socket.socket, endpoints: Endpoints, access: Access) -> 
         except Exception as error:
             logging.getLogger(__name__).exception("Replying to %r failed", request.path[:200])
             response = json_reply({"error": str(error) or type(error).__name__}, 500)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # or it logs each request, and the page asks every second

@@ -19,12 +19,14 @@ export const get = (name, parameters = {}) => request(`api/${name}?${new URLSear
 
 export const frameAddress = (id, { small = false } = {}) => `api/frame?${new URLSearchParams({ id, ...(small && { small }) })}`;
 
-export async function ask(question) {
-  const headers = { "Content-Type": "application/json" };
-  let reply = await request("api/ask", { method: "POST", headers, body: JSON.stringify(question) });
-  while (reply.ticket) {
+/** The reply has a ticket, and the answer too if that was quick. */
+export const ask = (question) =>
+  request("api/ask", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(question) });
+
+export async function answerTo(ticket) {
+  for (;;) {
+    const { answer } = await get("answer", { ticket });
+    if (answer) return answer;
     await new Promise((resolve) => setTimeout(resolve, 250));
-    reply = await get("answer", { ticket: reply.ticket });
   }
-  return reply.answer;
 }

@@ -1,107 +1,161 @@
 // The question box. Each chosen answerer is asked on its own, and its card fills as soon as it has answered.
 
-import { ask, frameAddress } from "./api.js";
+import { answerTo, ask } from "./api.js";
+import { cardOf, questionButton, waiting } from "./cards.js";
 import { open } from "./commands.js";
-import { $, html, icon, list } from "./dom.js";
-import { duration, hasClock, when } from "./format.js";
-import { ready, state, update, watch } from "./state.js";
+import { $, html, list, setText } from "./dom.js";
+import { current, feed, listedIncidents, ready, state, update, watch } from "./state.js";
 
-const EVIDENCE_SHOWN = 3;
 const MOST_EXCHANGES = 30;
-const STATUSES = { answered: "", unknown: "Cannot tell", not_understood: "Not understood", error: "Error" };
-const conversation = crypto.randomUUID();
-let chosen = ["auto"];
 
-const names = () => ["auto", ...state.server.answerers];
+// The server keeps the answers. For a reload, the tab keeps only what was asked, and the tickets.
+//   exchanges: [{text, episode, about, isOver, cards: [{name, conversation, ticket, status}]}], the newest last
+//   topic: the scope in which the conversation goes on
+let session;
+
+const save = () => (sessionStorage.asked = JSON.stringify(session));
+
+/** Answers about another memory, or from before something was forgotten, are dropped. */
+function resume({ edition }) {
+  const kept = JSON.parse(sessionStorage.asked ?? "null");
+  session = kept?.edition === edition ? kept : { edition, chosen: kept?.chosen ?? [], exchanges: [], topic: null };
+  save();
+  $("#exchanges").replaceChildren();
+  for (const exchange of session.exchanges) show(exchange, ({ ticket }) => answerTo(ticket));
+}
+
+function offered() {
+  const { cameras, is_simulated: isSimulated } = state.scope;
+  const has = { "": true, frames: cameras.length > 0, simulator: cameras.length > 0 && isSimulated };
+  return state.server.answerers.filter(({ needs }) => has[needs]);
+}
+
+function chosen() {
+  const names = offered().map(({ name }) => name).filter((name) => session.chosen.includes(name));
+  return names.length ? names : ["auto"];
+}
 
 /** `auto` stands for the others, so choosing one of them puts it aside. */
 function toggle(name) {
-  const others = chosen.filter((other) => other !== name && other !== "auto");
-  chosen = name === "auto" ? [] : chosen.includes(name) ? others : [...others, name];
-  chosen = chosen.length ? names().filter((other) => chosen.includes(other)) : ["auto"];
+  const others = chosen().filter((other) => other !== name && other !== "auto");
+  session.chosen = name === "auto" ? [] : chosen().includes(name) ? others : [...others, name];
+  save();
   update();
 }
 
-function citation({ text, place }) {
-  if (!place) return html("p", { class: "evidence" }, text);
-  function onclick(event) {
-    for (const other of document.querySelectorAll(".evidence")) other.setAttribute("aria-current", other === event.currentTarget);
-    if (!state.scope.id) update({ askAboutAll: true }); // the next question is still about all of memory
-    open(place);
-    $("#stage > :not([hidden])").scrollIntoView({ block: "nearest" });
-  }
-  return html(
-    "button",
-    { class: "evidence", onclick },
-    place.frame && html("img", { src: frameAddress(place.frame, { small: true }), alt: "", loading: "lazy" }),
-    html("span", {}, text, hasClock(place.t) && html("small", {}, when(place.t, "second", "day"))),
-    icon("right"),
-  );
+const askedAbout = () => (state.askAboutAll ? "" : state.scope.id);
+
+/** Looking at evidence does not change the subject. On a live robot, that stays the present. */
+function cite(exchange, { episode, run, t, step, is_a_line: isALine, camera, frame, box }) {
+  const askAboutAll = state.askAboutAll || state.following || !exchange.episode;
+  if (exchange === session.exchanges.at(-1)) session.topic = askAboutAll ? "" : exchange.episode;
+  save();
+  const place = { episode: exchange.episode || episode, robot: "", run, t, step, box: box && { frame, edges: box } };
+  open({ ...place, camera: camera || state.camera, askAboutAll, tab: step ? "steps" : isALine ? "notes" : state.tab });
+  $(step || isALine ? "#lists" : "#timeline").scrollIntoView({ block: "nearest" });
+  $("#stage").scrollIntoView({ block: "nearest" });
 }
 
-function reply(name, answer, elapsed) {
-  const { status, sentence, answerer, confidence, understood_as: reading, evidence = [] } = answer;
-  const rest = evidence.slice(EVIDENCE_SHOWN);
-  const took = elapsed < 1000 ? `${Math.round(elapsed)} ms` : duration(elapsed * 1e6);
-  return [
-    html(
-      "header",
-      {},
-      html("h4", {}, name === "auto" && answerer ? `auto: ${answerer}` : name),
-      STATUSES[status] && html("span", { class: `badge ${status === "error" ? "failed" : "cancelled"}` }, STATUSES[status]),
-      html("small", {}, status === "answered" ? `confidence ${confidence.toFixed(2)} · ${took}` : took),
-    ),
-    html("p", { class: "sentence" }, sentence),
-    reading && html("p", { class: "reading" }, `Read as: ${reading}`),
-    html("div", { class: "citations" }, evidence.slice(0, EVIDENCE_SHOWN).map(citation)),
-    rest.length && html("details", {}, html("summary", {}, `${rest.length} more`), html("div", { class: "citations" }, rest.map(citation))),
-  ].filter(Boolean);
-}
-
-function card(name, question) {
-  const waiting = [html("header", {}, html("h4", {}, name)), html("p", { class: "waiting" }, icon("running"), "Thinking. A model's first answer includes loading it.")];
-  const element = html("article", { class: "answer", "data-answerer": name, "aria-busy": true }, waiting);
-  const started = performance.now();
-  ask({ ...question, answerer: name, conversation: `${conversation}/${name}` })
+function card(exchange, entry, answered) {
+  const element = html("article", { class: "answer", "data-answerer": entry.name, "aria-busy": true }, waiting(entry.name));
+  answered(entry)
     .catch((error) => ({ status: "error", sentence: error.message }))
     .then((answer) => {
-      element.replaceChildren(...reply(name, answer, performance.now() - started));
+      entry.status = answer.status;
+      save();
+      element.replaceChildren(...cardOf(entry.name, answer, { onAsk: submit, onCite: (place) => cite(exchange, place) }));
       element.setAttribute("aria-busy", false);
+      element.dispatchEvent(new Event("answered", { bubbles: true }));
     });
   return element;
 }
 
+function show(exchange, answered) {
+  const { text, about, isOver, cards } = exchange;
+  const again = () => {
+    update({ askAboutAll: true });
+    submit(text);
+  };
+  const element = html(
+    "div",
+    { class: "exchange" },
+    html("h3", {}, text),
+    html("p", { class: "about" }, isOver ? [`About “${about}”, which is over.`, html("button", { class: "chip", onclick: again }, "Ask about the present")] : `About ${about}`),
+    html("div", { class: "answers" }, cards.map((entry) => card(exchange, entry, answered))),
+  );
+  $("#exchanges").prepend(element);
+  $("#exchanges").children[MOST_EXCHANGES]?.remove();
+  return element;
+}
+
+/** Each answerer goes on from the same answer: the first that there was to the last question. */
+function earlier(episode) {
+  const cards = session.topic === episode ? session.exchanges.at(-1).cards : [];
+  return (cards.find(({ status }) => status === "answered") ?? cards.find(({ status }) => status) ?? cards[0])?.conversation ?? "";
+}
+
 function submit(text) {
   if (!text.trim() || !ready()) return;
-  const episode = state.askAboutAll ? "" : state.scope.id;
-  const about = html("small", {}, episode ? $("#title").textContent : "All of memory");
-  const cards = html("div", { class: "answers" }, chosen.map((name) => card(name, { text, episode })));
-  $("#exchanges").prepend(html("div", { class: "exchange" }, html("h3", {}, html("span", {}, text), about), cards));
-  $("#exchanges").children[MOST_EXCHANGES]?.remove();
-  $("#examples").hidden = true;
-  $("#ask .scrolls").scrollTop = 0;
+  const episode = askedAbout();
+  const follows = earlier(episode);
+  const isOver = Boolean(state.server.live && episode && !state.following && !state.scope.is_latest);
+  const cards = chosen().map((name) => ({ name, conversation: crypto.randomUUID() }));
+  const exchange = { text, episode, about: episode ? $("#title").textContent : "all of memory", isOver, cards };
+  session = { ...session, topic: episode, exchanges: [...session.exchanges, exchange].slice(-MOST_EXCHANGES) };
+  const element = show(exchange, async (entry) => {
+    const { ticket, answer } = await ask({ text, episode, follows, answerer: entry.name, conversation: entry.conversation });
+    entry.ticket = ticket;
+    save();
+    return answer ?? answerTo(ticket);
+  });
   $("#question").value = "";
+  if (matchMedia("(pointer: coarse)").matches) $("#question").blur(); // or the keyboard hides the answer
+  showAnswerers(false);
+  const bringIntoView = () => {
+    $("#ask .scrolls").scrollTop = 0;
+    $("#ask").scrollIntoView({ block: "nearest" });
+  };
+  element.addEventListener("answered", () => element === $("#exchanges").firstChild && bringIntoView(), { once: true });
+  bringIntoView();
 }
 
-function examples({ id, steps, failed, has_poses: poses, has_sightings: sightings }) {
-  return [
-    steps && (id ? "What did you do?" : "What was the last thing you did?"),
-    failed && "What failed?",
-    steps && id && "How long did it take?",
-    sightings && "What did you see?",
-    poses && "How far did you travel?",
-  ].filter(Boolean);
+function showAnswerers(shown) {
+  $("#answerers").hidden = !shown;
+  $("#choose-answerers").setAttribute("aria-expanded", shown);
 }
+
+feed(
+  "examples",
+  () => {
+    if (!ready() || !current("incidents")) return null;
+    const { steps, failed, has_poses: poses, has_sightings: sightings } = state.scope;
+    const kinds = [...new Set(listedIncidents().map(({ kind }) => kind))].sort().join("\n");
+    // `has` only makes it ask again, as an episode fills.
+    return { episode: askedAbout(), kinds, live: state.server.live ? "yes" : "", has: [Math.min(steps, 2), failed > 0, poses, sightings] };
+  },
+  { pace: 60 },
+);
 
 watch(() => {
+  if (state.server && state.server.edition !== session?.edition) resume(state.server);
   if (!ready()) return;
-  list($("#answerers"), names(), (name) => html("button", { type: "button", class: "chip", onclick: () => toggle(name) }, name));
-  for (const chip of $("#answerers").children) chip.setAttribute("aria-pressed", chosen.includes(chip.textContent));
-  list($("#examples"), examples(state.scope), (text) => html("button", { class: "chip", onclick: () => submit(text) }, text));
-  $("#about").hidden = !state.scope.id;
+  list($("#answerers"), offered(), ({ name, does }) =>
+    html("label", {}, html("input", { type: "checkbox", name, onchange: () => toggle(name) }), html("b", {}, name), html("small", {}, does)),
+  );
+  for (const box of $("#answerers").querySelectorAll("input")) box.checked = chosen().includes(box.name);
+  $("#choose-answerers").hidden = offered().length < 3;
+  setText($("#choose-answerers"), `Answered by ${chosen().join(", ")}`);
+  const { texts = [], given, edition } = state.examples ?? {};
+  list($("#examples"), given?.episode === askedAbout() && edition === session.edition ? texts : [], (text) => questionButton(text, submit));
+  setText($("#about option"), state.scope.is_run ? "About this run" : "About this episode");
+  $("#about").hidden = !state.scope.id || document.body.classList.contains("no-episodes");
   $("#about").value = state.askAboutAll ? "all" : "episode";
 });
 
+$("#choose-answerers").addEventListener("click", () => {
+  showAnswerers($("#answerers").hidden);
+  $("#ask .scrolls").scrollTop = 0;
+});
 $("#about").addEventListener("change", (event) => update({ askAboutAll: event.target.value === "all" }));
 $("#question-form").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -110,5 +164,5 @@ $("#question-form").addEventListener("submit", (event) => {
 $("#question").addEventListener("keydown", (event) => {
   if (event.key !== "ArrowUp" || event.target.value) return;
   event.preventDefault();
-  event.target.value = $("#exchanges h3 span")?.textContent ?? "";
+  event.target.value = session.exchanges.at(-1)?.text ?? "";
 });

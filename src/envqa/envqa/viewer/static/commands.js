@@ -3,23 +3,31 @@
 import { get } from "./api.js";
 import { SECOND, hasClock } from "./format.js";
 import { remember } from "./link.js";
-import { camera, clamp, cursor, ready, report, state, update, view } from "./state.js";
+import { NOTHING_CHOSEN, camera, clamp, cursor, listedIncidents, ready, report, state, update, view, where } from "./state.js";
 
 const UNCLOCKED_TICKS_A_SECOND = 4;
 
-export function seek(t, step = "", { playing = false } = {}) {
+/** `more` may say for which step, line or incident. */
+export function seek(t, more = {}) {
   const { since, until } = view();
   const half = (until - since) / 2n;
   const zoom = state.zoom && (t < since || t > until ? { since: t - half, until: t - half + (until - since) } : { since, until });
-  update({ episode: state.scope.id, t, step, zoom, following: false, playing });
+  update({ episode: state.scope.id, t, ...NOTHING_CHOSEN, zoom, following: false, playing: false, ...more });
 }
 
-export const seekStep = (step) => seek(step.end ?? step.start, step.id);
+export const seekStep = (step) => seek(step.end ?? step.start, { step: step.id });
+
+/** A run that would be only a sliver of the timeline is zoomed to. */
+export function seekIncident({ start, key, step, run }, more = {}) {
+  const [own, { since, until }] = [state.scope.runs.find((each) => each.run === run), view()];
+  const isSliver = own && !state.scope.is_large && own.start < own.end && 5n * (own.end - own.start) < until - since;
+  seek(start, { incident: key, step, run, ...(isSliver && { zoom: { since: own.start, until: own.end } }), ...more });
+}
 
 /** Goes to another episode or moment, in such a way that the browser's Back returns. */
-export function open({ episode, t = null, step = "", camera = "" }) {
+export function open(place) {
   remember();
-  update({ episode, t, step, camera: camera || state.camera, zoom: null, following: false, playing: false });
+  update({ t: null, ...NOTHING_CHOSEN, zoom: null, following: false, playing: false, ...place });
 }
 
 export function zoom(factor, about = cursor()) {
@@ -42,21 +50,45 @@ let moves = Promise.resolve();
 let queued = 0;
 
 /** Each move starts where the last one ended. A key that is held down runs no further ahead than a few. */
-function move(kind, way) {
+function inTurn(find) {
   if (queued >= 5) return;
   queued += 1;
   moves = moves.then(async () => {
-    const episode = state.scope.id;
     try {
-      const found = await get("neighbour", { episode, t: cursor(), step: state.step, camera: camera(), kind, way });
-      if (found && ready() && state.scope.id === episode) seek(found.t, found.step);
-      report("neighbour", undefined);
+      await find();
+      report("move", undefined);
     } catch (error) {
-      report("neighbour", error);
+      report("move", error);
     }
     queued -= 1;
   });
 }
+
+async function neighbour(kind, way, from = {}) {
+  const asked = where();
+  const found = await get("neighbour", { ...asked, t: cursor(), step: state.step, run: state.run, camera: camera(), kind, way, ...from });
+  return ready() && state.scope.id === asked.episode ? found : null;
+}
+
+const move = (kind, way) =>
+  inTurn(async () => {
+    const found = await neighbour(kind, way);
+    if (found) seek(found.t, { step: found.step });
+  });
+
+/** Failures come from the server, since they may be more than are listed. At one time, the other kinds go first. */
+const moveToIncident = (way) =>
+  inTurn(async () => {
+    const [t, back] = [cursor(), way === "previous"];
+    const others = listedIncidents().filter(({ kind }) => kind !== "failure");
+    const at = others.findIndex(({ key }) => key === state.incident);
+    const isBefore = ({ start }) => start < t || (start === t && Boolean(state.step));
+    const other = at >= 0 ? others[at + (back ? -1 : 1)] : back ? others.findLast(isBefore) : others.find(({ start }) => start > t);
+    const failure = await neighbour("failure", way, at >= 0 && !back ? { t: t - 1n } : {});
+    if (!ready()) return;
+    if (other && !(failure && (back ? failure.t >= other.start : failure.t < other.start))) return seekIncident(other);
+    if (failure) seek(failure.t, { step: failure.step, incident: listedIncidents().find(({ step }) => step === failure.step)?.key ?? "" });
+  });
 
 function nudge(way) {
   if (camera()) return move("frame", way);
@@ -69,7 +101,7 @@ let playback = 0;
 
 function play() {
   if (state.playing) return update({ playing: false });
-  seek(cursor() < state.scope.until ? cursor() : view().since, "", { playing: true });
+  seek(cursor() < state.scope.until ? cursor() : view().since, { playing: true });
   const run = ++playback;
   let [last, owed] = [performance.now(), 0];
   requestAnimationFrame(function advance() {
@@ -79,21 +111,22 @@ function play() {
     owed += (Math.min(now - last, 250) / 1000) * rate;
     const t = clamp(cursor() + BigInt(Math.floor(owed)), state.scope.since, state.scope.until);
     [last, owed] = [now, owed % 1];
-    seek(t, "", { playing: t < state.scope.until });
+    seek(t, { playing: t < state.scope.until });
     requestAnimationFrame(advance);
   });
 }
 
 function follow() {
   if (state.following) return seek(cursor());
-  update({ following: true, playing: false, step: "", episode: state.scope.id ? null : "" });
+  update({ following: true, playing: false, ...NOTHING_CHOSEN, askAboutAll: false, episode: state.scope.id ? null : "" });
 }
 
-function otherEpisode(shift) {
-  const ids = ["", ...(state.episodes?.rows ?? []).map((episode) => episode.id)];
-  const episode = ids[ids.indexOf(state.scope.id) + shift];
-  if (episode !== undefined) open({ episode });
-}
+const otherEpisode = (way) =>
+  inTurn(async () => {
+    const search = document.querySelector("#search").value;
+    const found = await get("beside", { episode: state.episode ?? state.scope?.id ?? "", robot: state.robot, search, way });
+    if (found) open({ ...found, askAboutAll: false });
+  });
 
 const needingScope = {
   play,
@@ -102,10 +135,8 @@ const needingScope = {
   nextFrame: () => nudge("next"),
   previousStep: () => move("step", "previous"),
   nextStep: () => move("step", "next"),
-  previousFailure: () => move("failure", "previous"),
-  nextFailure: () => move("failure", "next"),
-  newerEpisode: () => otherEpisode(-1),
-  olderEpisode: () => otherEpisode(1),
+  previousIncident: () => moveToIncident("previous"),
+  nextIncident: () => moveToIncident("next"),
   first: () => seek(state.scope.since),
   last: () => seek(state.scope.until),
   zoomIn: () => zoom(1 / 3),
@@ -114,5 +145,6 @@ const needingScope = {
 };
 
 export function run(command) {
-  if (ready()) needingScope[command]();
+  if (command === "newer" || command === "older") otherEpisode(command);
+  else if (ready()) needingScope[command]();
 }

@@ -2,7 +2,7 @@
 //   grid:   null, or {image, x, y, yaw, width, height}, placed by its lower left corner
 //   paths:  [{name, colour, lines: [[x, y, x, y, ...]]}]; nothing joins one line to the next
 //   places: [{name, x, y}]
-//   marks:  [{number, title, grave, x, y}]
+//   marks:  [{number, title, grave, x, y, isDot?}]
 
 import { svg } from "./dom.js";
 
@@ -19,11 +19,13 @@ export function drawMap(holder, data, linkOf = () => undefined) {
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(holder);
 }
 
-function mapOf(data, width, linkOf) {
+/** Without a height, it takes what it needs. The element's `view` turns metres into its pixels. */
+export function mapOf(data, width, linkOf, givenHeight) {
   const [left, right, bottom, top] = boundsOf(data);
-  const tallest = Math.min(620, width * 1.2);
-  const scale = Math.min((width - 2 * MARGIN) / (right - left), (tallest - 2 * MARGIN) / (top - bottom));
-  const height = Math.max(240, (top - bottom) * scale + 2 * MARGIN);
+  const tallest = givenHeight ?? Math.min(620, width * 1.2);
+  const margin = givenHeight ? Math.min(MARGIN, width / 24, tallest / 14) : MARGIN;
+  const scale = Math.min((width - 2 * margin) / (right - left), (tallest - 2 * margin) / (top - bottom));
+  const height = givenHeight ?? Math.max(240, (top - bottom) * scale + 2 * MARGIN);
   const view = {
     width,
     height,
@@ -32,7 +34,7 @@ function mapOf(data, width, linkOf) {
     y: (metres) => +(height / 2 - (metres - (bottom + top) / 2) * scale).toFixed(1),
   };
   const taken = []; // boxes that a label or a pin covers
-  return svg(
+  const element = svg(
     "svg",
     { class: "drawn-map", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "The robot's path" },
     data.grid && gridOf(data.grid, view),
@@ -41,6 +43,7 @@ function mapOf(data, width, linkOf) {
     data.places.map((place) => placeOf(place, view, taken)),
     data.marks.toSorted((a, b) => b.grave - a.grave || b.number - a.number).map((mark) => markOf(mark, view, taken, linkOf(mark))).reverse(),
   );
+  return Object.assign(element, { view });
 }
 
 /** The whole grid, unless the paths would be lost on it. */
@@ -49,6 +52,7 @@ function boundsOf({ grid, paths, places, marks }) {
   const grow = (to, x, y) => to.splice(0, 4, Math.min(to[0], x), Math.max(to[1], x), Math.min(to[2], y), Math.max(to[3], y));
   for (const line of paths.flatMap((path) => path.lines)) for (let at = 0; at < line.length; at += 2) grow(box, line[at], line[at + 1]);
   for (const { x, y } of [...places, ...marks]) grow(box, x, y);
+  if (box[0] === Infinity) grow(box, 0, 0);
   const reach = Math.max(box[1] - box[0], box[3] - box[2], 2);
   const padded = (by) => [box[0] - by, box[1] + by, box[2] - by, box[3] + by];
   if (!grid) return padded(Math.max(reach / 40, 0.5));
@@ -80,7 +84,7 @@ function rulesOf(view, isRuled) {
   const bar = step * view.scale;
   return svg(
     "g",
-    {},
+    { class: "rules" },
     ticks(view.x, width).flatMap(([label, x]) => [
       svg("line", { class: "rule", x1: x, x2: x, y1: isRuled ? 0 : height - 4, y2: height }),
       svg("text", { x, y: height - 7, "text-anchor": "middle" }, label),
@@ -134,10 +138,10 @@ function markOf(mark, view, taken, href) {
   const radius = PIN + 3.5 * Math.max(`${mark.number}`.length - 2, 0);
   const around = [2.4, 4.5].flatMap((far) => [1, 3, 5, 7, 0, 2, 4, 6].map((eighth) => [far * radius, (eighth * Math.PI) / 4]));
   const centres = [[x, y], ...around.map(([far, angle]) => [x + far * Math.cos(angle), y + far * Math.sin(angle)])];
-  const [pinX, pinY] = freeSpot(centres, [radius, radius], view, taken) ?? [];
+  const [pinX, pinY] = freeSpot(mark.isDot ? [] : centres, [radius, radius], view, taken) ?? [];
   return svg(
     "a",
-    { class: mark.grave ? "mark grave" : "mark", href },
+    { class: mark.grave ? "mark grave" : "mark", href, "data-number": mark.number },
     svg("title", {}, `${mark.number}. ${mark.title}`),
     svg("circle", { cx: x, cy: y, r: 4 }),
     pinX && [

@@ -1,7 +1,7 @@
 // Plots above one another, with one axis of time. It needs uplot.min.js. Times in the data are seconds after `origin`:
 //   origin, start, end
 //   zones: [[time, seconds east of UTC]], so that every reader sees the same hours; empty for a clock without a date
-//   plots: [{title, unit, series: [{label, dashed, times, values}]}]; a null value breaks the line
+//   plots: [{title, unit, series: [{label, dashed, times, values, colour?}]}]; a null value breaks the line
 //   bands: [{label, spells: [[start, end, state]]}], for flags and states
 //   marks: [{number, grave, start, end}]
 
@@ -12,7 +12,7 @@ const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800,
 );
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const FONT = "11px Inter, system-ui, sans-serif";
-const [GUTTER, BAND, HEAD, FOOT] = [46, 34, 18, 26]; // pixels
+const [GUTTER, BAND, HEAD, FOOT, STRIP] = [46, 34, 18, 26, 58]; // pixels
 const QUIET = new Set([false, "ok"]);
 
 export function drawPlots(holder, data) {
@@ -59,6 +59,27 @@ export function drawPlots(holder, data) {
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(holder);
 }
 
+/** One plot or its bands alone, as wide as its holder and with no axis of time, for under a timeline that has one. */
+export function drawStrip(holder, data, { series, bands }) {
+  const { table, options, draw } = series.length ? linesOf({ series }, holder) : bandsOf(bands, holder, bands[0].label ? BAND : 17);
+  const [height, padding] = series.length ? [STRIP, 6] : [bands.length * (bands[0].label ? BAND : 17), 0];
+  return new uPlot(
+    {
+      width: holder.clientWidth,
+      height,
+      padding: [padding, 0, padding, 0],
+      legend: { show: false },
+      cursor: { show: false },
+      scales: { x: { time: false }, y: { range: options.range } },
+      axes: [{ show: false }, { ...axisStyle(holder), size: GUTTER, space: 14, ...options.axis }],
+      series: [{}, ...options.series],
+      hooks: { draw: draw ? [(chart) => inPixels(chart, draw)] : [] },
+    },
+    uPlot.join([[[data.start, data.end]], ...table]),
+    holder,
+  );
+}
+
 function colourOf(holder, name, number = 0) {
   const probe = holder.appendChild(html("span", { class: `colour-${number}` }));
   const colour = getComputedStyle(probe).getPropertyValue(name);
@@ -101,7 +122,7 @@ function timeAxis(data, holder) {
 }
 
 function linesOf({ title, unit, series }, holder) {
-  const colours = series.map(({ dashed }) => (dashed ? 1 : 0));
+  const colours = series.map(({ dashed, colour }) => colour ?? (dashed ? 1 : 0));
   const keys = series.map(({ label }, at) => html("span", {}, html("span", { class: `swatch colour-${colours[at]}` }), label));
   const valueAt = ({ times, values }, time) => (time <= times.at(-1) ? values[times.findLastIndex((each) => each <= time)] : null);
   return {
@@ -122,12 +143,12 @@ function linesOf({ title, unit, series }, holder) {
   };
 }
 
-function bandsOf(bands, holder) {
+function bandsOf(bands, holder, pitch = BAND) {
   const [ink, alarm, caution] = ["--ink", "--grave", "--incident"].map((name) => colourOf(holder, name));
   const palette = [0, 1, 2, 3, 4, 5, 6].map((number) => colourOf(holder, "--colour", number));
   const draw = (pen, box) =>
     bands.forEach(({ label, spells }, row) => {
-      const top = box.top + row * BAND + 16;
+      const top = box.top + (row + 1) * pitch - 18 + (pitch < BAND);
       const states = [...new Set(spells.map(([, , state]) => state))].filter((state) => !QUIET.has(state));
       pen.fillStyle = ink;
       pen.fillText(label, box.left + 2, top - 4);

@@ -1,3 +1,5 @@
+// The choice of a robot, a run or an episode.
+
 import { open } from "./commands.js";
 import { $, arrowKeys, html, list, markCurrent, reveal, setText } from "./dom.js";
 import { counted, hasClock, number, when } from "./format.js";
@@ -8,58 +10,71 @@ const MOST = 1000;
 let limit = PAGE;
 let revealed;
 
-feed("episodes", () => ({ search: $("#search").value, limit }));
+const shownId = () => state.episode ?? state.scope?.id;
+
+feed("episodes", () => ({ search: $("#search").value, robot: state.robot, around: shownId() ?? "", limit }));
 
 function showMenu(shown) {
   $("#menu").setAttribute("aria-expanded", shown);
   document.body.classList.toggle("choosing", shown);
 }
 
-function choose(episode) {
+function choose(place) {
   showMenu(false);
-  update({ askAboutAll: false });
-  open({ episode });
+  open({ ...place, askAboutAll: false });
 }
 
-function row({ id, task, label, start, steps, failed }) {
+function row({ id, task, label, start, steps, failed, robot, colour, isColoured }) {
   const name = task || label || id;
   return html(
     "button",
-    { class: "episode", "data-id": id, title: name, onclick: () => choose(id) },
-    html("b", {}, name),
+    { class: "episode", "data-id": id, title: name, onclick: () => choose({ episode: id }) },
+    html("b", {}, isColoured && html("span", { class: `swatch colour-${colour}` }), name),
     html(
       "small",
       {},
+      robot && html("span", {}, robot),
       hasClock(start) && html("span", {}, when(start, "minute", "day")),
-      html("span", {}, counted(steps, "step")),
+      steps && html("span", {}, counted(steps, "step")),
       failed && html("span", { class: "failed" }, `${number(failed)} failed`),
     ),
   );
 }
 
-function note({ rows, total, given }) {
-  if (!total) return given.search.trim() ? "No episode has those words." : "";
-  return rows.length >= MOST && total > MOST ? `These are the latest ${number(MOST)}. Search to find others.` : "";
+function fill(noun, { rows, skipped, total }, isColoured) {
+  const part = rows.length < total ? ` ${number(skipped + 1)}–${number(skipped + rows.length)} of ${number(total)}` : "";
+  setText($(`#${noun}-heading`), `${noun}s${part}`);
+  $(`#${noun}-heading`).hidden = !rows.length;
+  list($(`#${noun}-list`), rows.map((each) => ({ ...each, isColoured })), row);
+  return markCurrent($(`#${noun}-list`), shownId());
 }
 
 watch(() => {
-  const { episodes, scope } = state;
-  if (!episodes) return;
-  const searching = Boolean(episodes.given.search.trim());
-  list($("#episode-list"), episodes.rows, row);
-  const chosen = markCurrent($("#episode-list"), state.episode ?? scope?.id);
+  if (!state.episodes) return;
+  const { episodes, runs, robots, given } = state.episodes;
+  // One run is all of memory.
+  const listedRuns = runs.all > 1 ? runs : { rows: [], total: 0 };
+  const chosen = [fill("run", listedRuns, true), fill("episode", episodes, robots.length > 1)].find(Boolean);
   if (chosen && revealed !== chosen.dataset.id) reveal(chosen);
   revealed = chosen?.dataset.id;
-  $("#all").setAttribute("aria-current", (state.episode ?? scope?.id) === "");
-  if (!searching) setText($("#episode-total"), counted(episodes.total, "episode"));
-  setText($("#episode-note"), note(episodes));
-  $("#episode-note").hidden = !note(episodes);
-  $("#more-episodes").hidden = episodes.rows.length >= Math.min(episodes.total, MOST);
-  document.body.classList.toggle("no-episodes", !episodes.total && !searching);
+  list($("#robot"), ["", ...robots], (name) => html("option", { value: name }, name || "All robots"));
+  $("#robot").hidden = robots.length < 2;
+  $("#robot").value = state.robot;
+  $("#all").setAttribute("aria-current", shownId() === "");
+  setText($("#all b"), state.robot ? `All of ${state.robot}` : "All of memory");
+  const totals = [listedRuns.total && counted(runs.total, "run"), episodes.total && counted(episodes.total, "episode")];
+  if (!given.search.trim()) setText($("#episode-total"), totals.filter(Boolean).join(" · "));
+  const isCut = [episodes, listedRuns].some(({ rows, total }) => rows.length < total);
+  const note = totals.some(Boolean) ? (isCut && limit >= MOST ? "Search to find others." : "") : "Nothing has those words.";
+  setText($("#episode-note"), note);
+  $("#episode-note").hidden = !note;
+  $("#more-episodes").hidden = !isCut || limit >= MOST;
+  document.body.classList.toggle("no-episodes", !episodes.all && runs.all < 2);
 });
 
-arrowKeys($("#episode-list"));
-$("#all").addEventListener("click", () => choose(""));
+for (const noun of ["run", "episode"]) arrowKeys($(`#${noun}-list`));
+$("#all").addEventListener("click", () => choose({ episode: "" }));
+$("#robot").addEventListener("change", ({ target }) => open({ episode: "", robot: target.value }));
 $("#menu").addEventListener("click", () => showMenu(!document.body.classList.contains("choosing")));
 addEventListener("keydown", (event) => event.key === "Escape" && showMenu(false));
 $("#search").addEventListener("input", () => {

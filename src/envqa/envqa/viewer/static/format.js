@@ -14,6 +14,7 @@ const STYLES = {
   day: { day: "numeric", month: "short" },
   month: { month: "short", year: "numeric" },
   date: { day: "numeric", month: "short", year: "numeric" },
+  zone: { timeZoneName: "shortOffset" },
   offset: { timeZoneName: "longOffset" },
 };
 const formats = new Map();
@@ -44,6 +45,11 @@ export function when(stamp, timeStyle, dayStyle) {
   return day + styled(stamp, timeStyle);
 }
 
+/** As a report names it: "UTC+9". */
+export const zoneAt = (stamp) => styled(stamp, "zone").replace(/.*GMT/, "UTC").replace(/\+0$/, "");
+
+export const zoneName = () => timeZone ?? "";
+
 export const sameDay = (one, other) => styled(one, "date") === styled(other, "date");
 
 function styled(stamp, style) {
@@ -64,6 +70,10 @@ export function duration(nanoseconds) {
 export const number = (count) => count.toLocaleString("en-GB");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A signal's value. */
+export const reading = (value, unit) =>
+  typeof value === "number" ? `${Math.abs(value) < 1 ? +value.toFixed(3) : +value.toPrecision(Math.abs(value) < 10 ? 3 : unit === "°" ? 8 : 4)} ${unit}`.trim() : `${value}`;
 
 export const deed = (step) => [step.action, ...step.args].join(" ");
 

@@ -1,6 +1,6 @@
 // The address always names what is on show, so any moment can be bookmarked or sent.
 
-import { cursor, ready, state, update, view, watch } from "./state.js";
+import { NOTHING_CHOSEN, cursor, ready, state, update, view, watch } from "./state.js";
 
 function stampIn(given, name) {
   return /^-?\d{1,19}$/.test(given.get(name)) ? BigInt(given.get(name)) : null;
@@ -12,8 +12,9 @@ export function readLink() {
   update({
     episode: given.has("follow") && given.get("episode") ? null : given.get("episode"),
     t,
-    step: given.get("step") ?? "",
-    camera: given.get("camera") ?? "",
+    ...NOTHING_CHOSEN,
+    ...Object.fromEntries(["robot", "step", "incident", "camera"].map((name) => [name, given.get(name) ?? ""])),
+    run: `${stampIn(given, "run") ?? ""}`,
     zoom: since !== null && until !== null && since < until ? { since, until } : null,
     following: given.has("follow") || (Boolean(state.server?.live) && !given.size),
     playing: false,
@@ -21,14 +22,16 @@ export function readLink() {
 }
 
 export function linkToMoment() {
-  const { step, camera, zoom, scope } = state;
-  const given = { episode: scope.id, t: cursor(), ...(step && { step }), ...(zoom && view()) };
-  return `#${new URLSearchParams(camera && scope.cameras.length > 1 ? { ...given, camera } : given)}`;
+  const { step, run, incident, camera, zoom, scope } = state;
+  const chosen = { robot: scope.robot, step, run: scope.runs.length > 1 && run, incident, camera: scope.cameras.length > 1 && camera };
+  const given = Object.fromEntries(Object.entries(chosen).filter(([, value]) => value));
+  return `#${new URLSearchParams({ episode: scope.id, t: cursor(), ...given, ...(zoom && view()) })}`;
 }
 
 function writeLink() {
   if (!ready()) return;
-  const link = state.following ? `#${state.episode === "" ? "episode=&" : ""}follow` : linkToMoment();
+  const followed = state.episode === "" ? `${new URLSearchParams({ episode: "", ...(state.robot && { robot: state.robot }) })}&` : "";
+  const link = state.following ? `#${followed}follow` : linkToMoment();
   if (link !== location.hash) history.replaceState(null, "", link);
 }
 

@@ -2,17 +2,28 @@
 
 import { get } from "./api.js";
 import { open } from "./commands.js";
-import { $, html, list, setText } from "./dom.js";
+import { $, fingerprint, html, list, setText } from "./dom.js";
 import { counted, duration, hasClock, hasDate, number, useZone, when } from "./format.js";
 import { linkToMoment, readLink } from "./link.js";
-import { busy, camera, cursor, feed, ready, report, state, update, watch } from "./state.js";
+import { NOTHING_CHOSEN, busy, camera, cursor, feed, ready, report, state, update, view, watch, where } from "./state.js";
 import "./ask.js";
 import "./camera.js";
 import "./episodes.js";
+import "./go-to.js";
+import "./incidents.js";
 import "./keys.js";
+import "./log.js";
 import "./map.js";
+import "./signals.js";
 import "./steps.js";
 import "./timeline.js";
+
+function startAnew({ path, live }, before) {
+  const isElsewhere = path !== before.path;
+  setText($("#notice span"), isElsewhere ? `The system now uses another memory, so this page shows ${path}.` : `${path} was replaced or removed. This page shows what is there now.`);
+  $("#notice").hidden = false;
+  update({ scope: null, episode: null, robot: "", t: null, ...NOTHING_CHOSEN, zoom: null, following: live, playing: false, askAboutAll: false });
+}
 
 async function poll() {
   if (!state.server || !(document.hidden || busy())) {
@@ -20,8 +31,10 @@ async function poll() {
       const [server, before] = [await get("server"), state.server];
       useZone(server.zones);
       report("server", undefined);
-      if (server.revision !== before?.revision) update({ server, growing: Boolean(before) });
+      if (fingerprint(server) !== fingerprint(before)) update({ server });
       if (!before) readLink();
+      else if (server.path !== before.path || server.replacements !== before.replacements) startAnew(server, before);
+      else if (server.revision !== before.revision) update({ growing: true });
     } catch (error) {
       report("server", error);
     }
@@ -29,18 +42,20 @@ async function poll() {
   setTimeout(poll, state.following ? 400 : 1000);
 }
 
-feed(
-  "scope",
-  () => (state.episode === null ? {} : { episode: state.episode }),
+feed("scope", () => (state.episode === null ? {} : { episode: state.episode, robot: state.robot }), {
   // A label becomes its id, and the episode that the page opened on stays when a later one arrives.
-  (scope, { episode = null }) => (episode === state.episode && scope.since !== null && !state.following ? { episode: scope.id } : {}),
-);
-feed("moment", () => ready() && { episode: state.scope.id, t: cursor(), step: state.step, camera: camera() });
+  received: (scope, { episode = null }) => (episode === state.episode && scope.since !== null && !state.following ? { episode: scope.id } : {}),
+});
+feed("moment", () => {
+  if (!ready()) return null;
+  return { ...where(), t: cursor(), step: state.step, run: state.run, camera: camera(), only: camera() === state.camera ? "yes" : "" };
+});
 
-function facts({ episode, since, until, steps, failed, omits_unclocked }) {
+function facts({ episode, since, until, steps, failed, runs, omits_unclocked }) {
   const clocked = hasClock(since);
   return [
-    { text: counted(steps, "step") },
+    episode && runs[0]?.robot && { text: runs[0].robot },
+    steps && { text: counted(steps, "step") },
     failed && { text: `${number(failed)} failed`, kind: "failed" },
     { text: clocked ? (hasDate(since) ? when(since, "minute", "date") : `from ${when(since)} on the robot's clock`) : "in order, without a clock" },
     clocked && { text: duration(until - since) },
@@ -56,6 +71,7 @@ function blank() {
     return ["No such episode", `${missing.message} It may have been forgotten, or the link may be for another memory.`, true];
   }
   if (state.scope?.since !== null) return null;
+  if (state.scope.robot) return ["No such robot", `This memory has nothing of ${state.scope.robot}.`, true];
   return state.server.live
     ? ["Waiting for the robot", "Nothing has been recorded yet. Steps, frames and poses appear here as they arrive."]
     : ["This memory is empty", "Fill it with `envqa import` or `envqa up`. The page will notice."];
@@ -65,11 +81,13 @@ watch(() => {
   const { server, scope, problems } = state;
   const offline = problems.server?.status === 0;
   const problem = Object.values(problems).find((error) => error && error.status !== 404 && (error.status || offline));
-  $("#problem").hidden = !problem;
-  setText($("#problem"), problem?.message ?? "");
+  const troubles = problem ? [problem.message] : (server?.troubles ?? []);
+  $("#problem").hidden = !troubles.length;
+  setText($("#problem"), troubles.join(" "));
+  const isLive = server?.live && !problems.server && !server.troubles.length;
   $("#connection").hidden = !(offline || server?.live);
-  $("#connection").className = `badge ${offline ? "failed" : "succeeded"}`;
-  setText($("#connection"), offline ? "Offline" : "Live");
+  $("#connection").className = `badge ${isLive ? "succeeded" : "failed"}`;
+  setText($("#connection"), offline ? "Offline" : isLive ? "Live" : "Not live");
   setText($("#source"), server?.title ?? "");
 
   const [headline, advice, offersAll] = blank() ?? [];
@@ -82,17 +100,23 @@ watch(() => {
   }
   $("#copy").disabled = !ready();
   if (!ready()) return;
-  const title = scope.episode ? scope.episode.task || scope.episode.label || scope.id : "All of memory";
+  const title = scope.episode ? scope.episode.task || scope.episode.label || scope.id : scope.robot ? `All of ${scope.robot}` : "All of memory";
   setText($("#title"), title);
   $("#title").title = scope.episode ? `${title}\n${scope.id}` : "";
   document.title = `${title} · envqa`;
   list($("#facts"), facts(scope), ({ text, kind }) => html("span", { class: kind }, text));
   $("#camera").hidden = !scope.cameras.length;
   $("#map").hidden = !scope.has_poses;
-  $("#notes").hidden = !scope.has_notes;
+  $("#record").classList.toggle("unseen", !scope.cameras.length && !scope.has_poses);
+  $("#report").href = $("#save-report").href = `api/report?${new URLSearchParams({ ...where(), ...(scope.is_large && state.zoom && view()) })}`;
 });
 
-$("#blank button").addEventListener("click", () => open({ episode: "" }));
+$("#blank button").addEventListener("click", () => open({ episode: "", robot: "" }));
+$("#notice button").addEventListener("click", () => ($("#notice").hidden = true));
+
+for (const button of document.querySelectorAll(".enlarge")) {
+  button.addEventListener("click", () => button.setAttribute("aria-pressed", button.getAttribute("aria-pressed") !== "true"));
+}
 
 $("#copy").addEventListener("click", async () => {
   const link = new URL(linkToMoment(), location.href).href;

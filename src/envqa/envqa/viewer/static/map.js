@@ -1,104 +1,109 @@
-// The path from above, with x to the right and y up.
+// The map, as a report draws it, and on it the robots at the moment and the way that they have just come.
 
-import { seek, seekStep } from "./commands.js";
-import { $, setText, svg } from "./dom.js";
-import { deed, roundUp } from "./format.js";
-import { current, feed, ready, state, update, view, watch } from "./state.js";
+import { seek, seekIncident } from "./commands.js";
+import { $, fingerprint, html, list, setText, svg } from "./dom.js";
+import { mapOf } from "./draw-map.js";
+import { hasClock } from "./format.js";
+import { current, feed, listedIncidents, ready, state, surveyed, update, watch, where } from "./state.js";
 
-const MARGIN = 36; // pixels
-const LEAST_SIZE = 2; // metres
-const plot = $("#plot");
+const TRAIL = 45n * 10n ** 9n;
+const NARROW = 260; // pixels, in which names and numbers would hide the map
+const REACH = 30; // pixels from a click
+const holder = $("#plot");
 let drawn = {};
 
-feed("path", () => {
-  if (!ready() || !state.scope.has_poses) return null;
-  const { since, until } = state.scope.id ? state.scope : view();
-  return { episode: state.scope.id, since, until };
-});
+/** A simulator's scenes cannot share a map, so it is of the moment's alone. */
+const room = () => current("moment")?.room;
 
-function projection(points, width, height) {
-  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-  const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const fit = (pixels, metres) => Math.max(1, pixels - 2 * MARGIN) / Math.max(metres, LEAST_SIZE);
-  const scale = Math.min(fit(width, right - left), fit(height, top - bottom));
-  const at = ({ x, y }) => [width / 2 + (x - (left + right) / 2) * scale, height / 2 - (y - (bottom + top) / 2) * scale];
-  return { scale, at };
-}
-
-function grid({ scale, at }, width, height) {
-  const metres = roundUp(32 / scale);
-  const spacing = metres * scale;
-  const [x0, y0] = at({ x: 0, y: 0 });
-  let d = "";
-  for (let x = x0 % spacing; x < width; x += spacing) d += `M${x} 0V${height}`;
-  for (let y = y0 % spacing; y < height; y += spacing) d += `M0 ${y}H${width}`;
-  return [
-    svg("path", { class: "grid", d }),
-    svg("path", { class: "scale", d: `M12 ${height - 16}v4h${spacing}v-4` }),
-    svg("text", { x: 18 + spacing, y: height - 11 }, `${+metres.toPrecision(1)} m`),
-  ];
-}
+feed("paths", () => ready() && state.scope.has_poses && current("moment") && { ...where(), room: room() ?? "", ...(state.scope.is_large && !room() && surveyed()) });
 
 /** No line is drawn where the way was not seen. */
-function line(points, at) {
-  return points.map((point, index) => (point.joined && index ? `L${at(point)}` : `M${at(point)}h0`)).join("");
-}
-
-function stops(path, at, width) {
-  const taken = [];
-  const failedLast = [...path.stops].sort((a, b) => (a.step.outcome === "failed") - (b.step.outcome === "failed"));
-  return failedLast.map((stop) => {
-    const { step } = stop;
-    const [x, y] = at(stop);
-    const name = (stop.place || step.args.at(-1) || "").slice(0, 20);
-    const half = name.length * 3.4;
-    const middle = Math.min(Math.max(x, half + 4), width - half - 4);
-    const crowded = taken.some((other) => Math.abs(other.middle - middle) < other.half + half + 4 && Math.abs(other.y - y) < 14);
-    const named = /\p{L}/u.test(name) && !crowded;
-    if (named) taken.push({ middle, y, half });
-    const onclick = (event) => {
-      event.stopPropagation();
-      seekStep(step);
-    };
-    return svg(
-      "g",
-      { class: `stop ${step.outcome}`, onclick },
-      svg("title", {}, deed(step)),
-      svg("circle", { cx: x, cy: y, r: step.outcome === "failed" ? 9.5 : 4 }),
-      step.outcome === "failed" && svg("path", { d: `M${x - 2.5} ${y - 2.5}l5 5m0 -5l-5 5` }),
-      named && svg("text", { x: middle, y: y - 14, "text-anchor": "middle" }, name),
-    );
+function linesOf(points, landings) {
+  const lines = [];
+  points.forEach((point, at) => {
+    const leapt = at && landings.some(({ stamp }) => points[at - 1].stamp < stamp && stamp <= point.stamp);
+    if (!at || !point.joined || leapt) lines.push([point]);
+    lines.at(-1).push(point);
   });
+  return lines;
 }
 
-function draw(path, pose, width, height) {
-  const points = path.points.filter(({ x, y }) => x !== null && y !== null);
-  const fitted = projection(points.length ? points : [pose ?? { x: 0, y: 0 }], width, height);
-  const travelled = svg("path", { class: "travelled" });
-  const robot = svg("g", { id: "robot" }, svg("path", { class: "gaze", d: "M0 0L26 -15A30 30 0 0 1 26 15z" }), svg("circle", { r: 6 }));
-  const whole = svg("path", { class: "route", d: line(points, fitted.at) });
-  plot.replaceChildren(...grid(fitted, width, height), whole, travelled, ...stops(path, fitted.at, width), robot);
-  return { path, width, height, points, travelled, robot, at: fitted.at };
+function draw(sheet, incidents, width, height) {
+  const paths = sheet.paths.map((path) => {
+    const landings = incidents.filter(({ run }) => run === path.run).flatMap((incident) => incident.landings);
+    return { ...path, parts: linesOf(path.points.filter(({ x, y }) => x !== null && y !== null), landings) };
+  });
+  const isSmall = Math.min(width, 1.4 * height) < NARROW;
+  holder.classList.toggle("small", isSmall);
+  const data = {
+    grid: sheet.grid,
+    paths: paths.filter(({ parts }) => parts.length).map((path) => ({ ...path, lines: path.parts.map((part) => part.flatMap(({ x, y }) => [x, y])) })),
+    places: isSmall ? [] : sheet.places,
+    marks: incidents.map(({ key, number, title, grave, pose }) => ({ number, title, grave, x: pose.x, y: pose.y, isDot: isSmall && !grave && key !== state.incident })),
+  };
+  const [element, trails, robots] = [mapOf(data, width, () => undefined, height), svg("g"), svg("g")];
+  element.insertBefore(trails, element.querySelector(".crowded, g:has(> g > .path)")?.nextSibling ?? null);
+  element.insertBefore(robots, element.querySelector(".mark"));
+  holder.replaceChildren(element);
+  return { paths, incidents, trails, robots, view: element.view };
+}
+
+/** GPS gives no heading. */
+function robot(pose, colour, hasHeading) {
+  const transform = `translate(${drawn.view.x(pose.x)} ${drawn.view.y(pose.y)}) rotate(${(-pose.yaw * 180) / Math.PI})`;
+  return svg("g", { class: `robot colour-${colour}`, transform }, hasHeading && svg("path", { d: "M0 0L28 -16A32 32 0 0 1 28 16z" }), svg("circle", { r: 7.5 }));
+}
+
+function trail({ parts, colour }, t) {
+  const isRecent = ({ stamp }) => stamp <= t && (!hasClock(t) || stamp >= t - TRAIL);
+  const lines = parts.map((part) => part.filter(isRecent).map(({ x, y }) => `${drawn.view.x(x)} ${drawn.view.y(y)}`));
+  return svg("path", { class: `trail colour-${colour}`, d: lines.filter((line) => line.length).map((line) => `M${line.join(" ")}`).join("") });
+}
+
+function key(reply, sheet) {
+  const named = sheet.paths.length > 1 || reply.sheets.length > 1 ? sheet.paths : [];
+  const runs = new Set(named.map(({ colour }) => colour)).size === named.length ? named : [];
+  const cut = reply.most ? `The latest ${reply.most} runs. ` : "";
+  const text = `${cut}${sheet.grid ? "" : sheet.caption}${reply.sheets.length > 1 ? " Other runs have other maps." : ""}`;
+  return [...runs.map(({ name, colour }) => ({ text: name, colour })), { text }].filter(({ text }) => text);
 }
 
 watch(() => {
-  const [path, moment] = ready() && state.scope.has_poses ? [current("path"), current("moment")] : [];
-  const { clientWidth: width, clientHeight: height } = plot.parentElement;
-  if (!path || !moment || !width) return;
-  const { pose } = moment;
-  if (drawn.path !== path || drawn.width !== width || drawn.height !== height) drawn = draw(path, pose, width, height);
-  drawn.travelled.setAttribute("d", line(drawn.points.filter(({ stamp }) => stamp <= moment.t), drawn.at));
-  const placed = pose && [pose.x, pose.y, pose.yaw].every(Number.isFinite);
-  drawn.robot.style.display = placed ? "" : "none";
-  if (placed) drawn.robot.setAttribute("transform", `translate(${drawn.at(pose)}) rotate(${(-pose.yaw * 180) / Math.PI})`);
-  const position = placed && `${pose.place ? `${pose.place} · ` : ""}${pose.x.toFixed(2)}, ${pose.y.toFixed(2)} m in ${pose.frame_id}`;
-  setText($("#position"), position || "no pose yet");
+  const [reply, moment] = ready() && state.scope.has_poses ? [current("paths"), current("moment")] : [];
+  const sheet = moment && (reply?.sheets.find(({ paths }) => paths.some(({ run }) => run === moment.run)) ?? reply?.sheets.at(-1));
+  if (!sheet || reply.given.room !== (moment.room ?? "")) {
+    drawn = {};
+    return holder.replaceChildren();
+  }
+  list($("#map-key"), key(reply, sheet), ({ text, colour }) => html("span", { title: text }, colour !== undefined && html("span", { class: `swatch colour-${colour}` }), text));
+  const { clientWidth: width, clientHeight: height } = holder;
+  if (!width || !height) return;
+  const pathOf = ({ run }) => sheet.paths.find((path) => path.run === run);
+  const isHere = (pose) => pose?.frame_id === sheet.frame_id && [pose.x, pose.y, pose.yaw].every(Number.isFinite) && pathOf(pose);
+  const incidents = listedIncidents().filter(({ pose }) => isHere(pose) && (!moment.room || pose.episode === moment.room));
+  const print = fingerprint([width, height, incidents, state.incident]);
+  if (drawn.sheet !== sheet || drawn.print !== print) drawn = { ...draw(sheet, incidents, width, height), sheet, print };
+  const chosen = incidents.find(({ key }) => key === state.incident);
+  for (const mark of holder.querySelectorAll(".mark")) mark.setAttribute("aria-current", mark.dataset.number === `${chosen?.number}`);
+  // An incident's own position is reckoned on from the last that the localiser gave.
+  const poses = moment.poses.filter(isHere).map((pose) => (chosen?.start === moment.t && chosen.run === pose.run ? chosen.pose : pose));
+  drawn.trails.replaceChildren(...drawn.paths.map((path) => trail(path, moment.t)));
+  drawn.robots.replaceChildren(...poses.map((pose) => robot(pose, pathOf(pose).colour, !moment.degrees[pose.run])));
+  const pose = poses.find(({ run }) => run === moment.run) ?? poses[0];
+  const whose = pose && state.scope.runs.length > 1 && state.scope.runs.find(({ run }) => run === pose.run)?.robot;
+  const point = pose && (moment.degrees[pose.run] ?? `${pose.x.toFixed(2)}, ${pose.y.toFixed(2)} m in ${pose.frame_id}`);
+  const position = [whose, pose?.place, point].filter(Boolean).join(" · ");
+  setText($("#position"), position || "no position at this moment");
 });
 
-plot.addEventListener("click", (event) => {
-  const { left, top } = plot.getBoundingClientRect();
-  const away = (point) => Math.hypot(drawn.at(point)[0] - (event.clientX - left), drawn.at(point)[1] - (event.clientY - top));
-  const [nearest] = (drawn.points ?? []).filter((point) => away(point) < 30).sort((a, b) => away(a) - away(b));
-  if (nearest && ready()) seek(nearest.stamp);
+holder.addEventListener("click", (event) => {
+  if (!ready() || !drawn.view) return;
+  const number = event.target.closest(".mark")?.dataset.number;
+  if (number) return seekIncident(drawn.incidents.find((incident) => `${incident.number}` === number), { tab: "incidents" });
+  const { left, top } = holder.getBoundingClientRect();
+  const away = ({ x, y }) => Math.hypot(drawn.view.x(x) - (event.clientX - left), drawn.view.y(y) - (event.clientY - top));
+  const points = drawn.paths.flatMap(({ run, parts }) => parts.flat().map((point) => ({ ...point, run })));
+  const [nearest] = points.filter((point) => away(point) < REACH).sort((a, b) => away(a) - away(b));
+  if (nearest) seek(nearest.stamp, { run: nearest.run });
 });
-new ResizeObserver(() => update()).observe(plot.parentElement);
+new ResizeObserver(() => update()).observe(holder);

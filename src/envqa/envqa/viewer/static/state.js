@@ -6,10 +6,17 @@ import { fingerprint } from "./dom.js";
 export const state = {
   // What the person chose
   episode: null, // null: whatever is worth opening on; "": all of memory
+  robot: "", // narrows all of memory, and the list
   t: null,
+  // What the moment was chosen for. Going to another clears them.
   step: "",
+  run: "",
+  line: "",
+  incident: "",
+  box: null, // {frame, edges}
   zoom: null, // {since, until}
   camera: "",
+  tab: "", // empty: whichever suits
   following: false,
   playing: false,
   askAboutAll: false, // even while an episode is on show
@@ -19,6 +26,8 @@ export const state = {
   growing: false,
   problems: {},
 };
+
+export const NOTHING_CHOSEN = { step: "", run: "", line: "", incident: "", box: null };
 
 const watchers = [];
 let scheduled = false;
@@ -42,8 +51,14 @@ export function report(name, error) {
 }
 
 /** Whether the chosen scope has arrived, and has something in it. */
-export const ready = () =>
-  Boolean(state.scope) && state.scope.since !== null && (state.episode === null || state.episode === state.scope.id);
+export function ready() {
+  const { scope, episode, robot } = state;
+  if (!scope || scope.since === null) return false;
+  return episode === null || (episode === scope.id && (episode !== "" || robot === scope.robot));
+}
+
+/** The scope on show, as the server takes it. */
+export const where = () => ({ episode: state.scope.id, robot: state.scope.robot });
 
 export const clamp = (value, least, most) => (value < least ? least : value > most ? most : value);
 
@@ -63,11 +78,20 @@ export function view() {
 
 export const camera = () => (state.scope.cameras.includes(state.camera) ? state.camera : (state.scope.cameras[0] ?? ""));
 
-/** The reply of a feed, unless it is about a scope that the page has left. */
-export const current = (name) => (state[name]?.scopeId === state.scope?.id ? state[name] : null);
+/** The reply of a feed, unless it is about a scope or a memory that the page has left. */
+export function current(name) {
+  const { given, edition } = state[name] ?? {};
+  const isHere = given?.episode === state.scope?.id && (given?.robot ?? state.scope?.robot) === state.scope?.robot;
+  return isHere && edition === state.server.edition ? state[name] : null;
+}
+
+export const listedIncidents = () => current("incidents")?.rows ?? [];
+
+/** What is too much to read through is read where the timeline is zoomed to. Else it has no end, so new records change nothing. */
+export const surveyed = () => (state.zoom ? view() : { since: state.scope.since, until: 9n * 10n ** 18n });
 
 const QUICK = 100; // milliseconds
-const REST = 3; // times as long as a slow reply took
+const [REST, LONG_REST] = [3, 10]; // times as long as a slow reply took
 let loading = 0;
 let restsUntil = 0;
 
@@ -77,21 +101,24 @@ export const busy = () => loading > 0 || performance.now() < restsUntil;
 /**
  * Keeps `state[name]` equal to the server's reply to `parameters()`, which may be null for "not yet".
  * One request runs at a time, so dragging across a million steps queues nothing up.
+ * A costly one has a `pace`: it looks for new records only after so many seconds, and holds up no other.
  */
-export function feed(name, parameters, received = () => ({})) {
-  let asked = "";
-  let running = false;
+export function feed(name, parameters, { received = () => ({}), pace = 0 } = {}) {
+  let [asked, running, revision, due] = ["", false, "", 0];
   function retry() {
     asked = "";
     update();
   }
   watch(async () => {
     const given = state.server && parameters();
-    const key = fingerprint([given, state.server?.revision]);
-    if (!given) report(name, undefined);
-    if (running || !given || key === asked) return;
+    if (!given) return report(name, undefined);
+    if (running) return;
+    const { edition } = state.server;
+    if (performance.now() >= due) revision = state.server.revision;
+    const key = fingerprint([given, edition, revision]);
+    if (key === asked) return;
     [asked, running] = [key, true];
-    loading += 1;
+    loading += !pace;
     const started = performance.now();
     let reply, failure;
     try {
@@ -101,10 +128,13 @@ export function feed(name, parameters, received = () => ({})) {
       if (!error.status || error.status >= 500) setTimeout(retry, 2000);
     }
     running = false;
-    loading -= 1;
+    loading -= !pace;
     const now = performance.now();
-    restsUntil = Math.max(restsUntil, now + Math.min(REST * (now - started - QUICK), 10000));
+    if (pace) {
+      due = now + Math.max(1000 * pace, LONG_REST * (now - started));
+      setTimeout(update, due - now + 1);
+    } else restsUntil = Math.max(restsUntil, now + Math.min(REST * (now - started - QUICK), 10000));
     report(name, failure && Object.assign(failure, { given }));
-    update(reply && { [name]: { ...reply, scopeId: given.episode, given }, ...received(reply, given) });
+    update(reply && edition === state.server.edition ? { [name]: { ...reply, given, edition }, ...received(reply, given) } : {});
   });
 }

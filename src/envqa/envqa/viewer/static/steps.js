@@ -1,9 +1,10 @@
-// The steps around the moment, and the robot's log lines up to it.
+// The steps around the moment.
 
 import { seekStep } from "./commands.js";
 import { $, arrowKeys, html, icon, list, markCurrent, reveal, setText } from "./dom.js";
 import { duration, hasClock, when } from "./format.js";
-import { current, feed, ready, state, update, watch } from "./state.js";
+import { current, feed, listedIncidents, ready, state, update, watch, where } from "./state.js";
+import { tab } from "./tabs.js";
 
 let failuresOnly = false;
 let around = ""; // the step in the middle of the page
@@ -12,7 +13,7 @@ let revealed;
 
 feed("steps", () => {
   const moment = ready() && current("moment");
-  if (!moment) return null;
+  if (!moment || tab() !== "steps") return null;
   const id = moment.step?.id ?? "";
   const key = `${state.scope.id}\n${id}\n${failuresOnly}`;
   if (key !== followed) {
@@ -21,12 +22,12 @@ feed("steps", () => {
     if (turned || !rows.some((step) => step.id === id)) around = id;
     followed = key;
   }
-  return { episode: state.scope.id, around, only: only() };
+  return { ...where(), around, only: only() };
 });
 
 const only = () => (failuresOnly ? "failures" : "");
 
-function row({ step, nested, dated }) {
+function row({ step, nested, dated, whose, incidents = [] }) {
   const clocked = hasClock(step.start);
   const time = clocked && when(step.start, "second", dated && "day");
   return html(
@@ -36,9 +37,11 @@ function row({ step, nested, dated }) {
     html(
       "span",
       { class: "deed" },
+      whose && html("small", { class: "whose" }, html("span", { class: `swatch colour-${whose.colour}` }), whose.robot),
       html("b", {}, step.action),
       " ",
       step.args.join(" "),
+      incidents.map(({ number, title, grave }) => html("span", { class: `pin${grave ? " grave" : ""}`, role: "img", title, "aria-label": title }, `${number}`)),
       step.reason && html("small", { class: "reason" }, step.reason),
     ),
     clocked && step.end !== null && html("small", { class: "length" }, duration(step.end - step.start)),
@@ -48,13 +51,23 @@ function row({ step, nested, dated }) {
 
 function renderSteps(page, moment) {
   const dated = Number(state.scope.until - state.scope.since) > 12 * 3600e9;
-  const shown = (step) => [{ step, dated }, ...(step.id === moment.step?.id ? moment.children : []).map((step) => ({ step, nested: true }))];
+  const { runs } = state.scope;
+  const whose = ({ run }) => {
+    const { colour, robot } = (runs.length > 1 && runs.find((each) => each.run === run)) || {};
+    return colour !== undefined && { colour, robot: robot && `${robot} ` };
+  };
+  // A step may succeed in spite of a collision, and its tick must not stand alone.
+  const during = ({ run, start, end }) =>
+    listedIncidents().filter((each) => each.kind !== "failure" && each.run === run && start <= each.start && each.start <= (end ?? start));
+  const shown = (step) => [{ step, dated, whose: whose(step), incidents: during(step) }, ...(step.id === moment.step?.id ? moment.children : []).map((step) => ({ step, nested: true }))];
   list($("#step-list"), page.rows.flatMap(shown), row);
   const step = markCurrent($("#step-list"), moment.step?.id);
   const child = [...$("#step-list").children].find((element) => element.dataset.id === moment.child?.id);
   $("#step-list .active")?.classList.remove("active");
   child?.classList.add("active");
-  const focus = child ?? step;
+  // Among the failures alone, the one before the moment stands in for a step that is not listed.
+  const nearest = page.rows.findLast(({ start }) => start <= moment.t) ?? page.rows[0];
+  const focus = child ?? step ?? [...$("#step-list").children].find((element) => element.dataset.id === nearest?.id);
   if (focus && focus !== revealed) reveal(focus);
   revealed = focus ?? revealed;
   $("#earlier").hidden = !page.more_before;
@@ -63,19 +76,11 @@ function renderSteps(page, moment) {
   setText($("#no-steps"), page.given.only ? "No step failed." : "No steps were recorded.");
 }
 
-function renderNotes({ notes }) {
-  const last = $("#note-list").lastChild;
-  list($("#note-list"), notes, ({ stamp, level, source, text }) =>
-    html("p", { "data-level": level }, html("small", {}, [hasClock(stamp) && when(stamp, "second"), level, source].filter(Boolean).join(" · ")), text),
-  );
-  $("#no-notes").hidden = notes.length > 0;
-  if ($("#note-list").lastChild !== last) $("#notes .scrolls").scrollTop = $("#note-list").offsetHeight;
-}
-
 watch(() => {
-  const [page, moment] = ready() ? [current("steps"), current("moment")] : [];
+  const [page, moment] = ready() && tab() === "steps" ? [current("steps"), current("moment")] : [];
   if (page && moment) renderSteps(page, moment);
-  if (moment) renderNotes(moment);
+  if (ready()) $("#steps .filters").hidden = !state.scope.failed && !failuresOnly;
+  if (!page) $("#step-list").replaceChildren();
 });
 
 function turnTo(index) {
