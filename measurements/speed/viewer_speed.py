@@ -65,8 +65,10 @@ def requests(count, shape):
     yield "Steps around it", "steps", scope | {"around": f"s{count // 2:08d}"}
     yield "Failures around it", "steps", scope | {"around": f"s{count // 2:08d}", "only": "failures"}
     yield "Next failure", "neighbour", scope | {"t": middle, "kind": "failure", "way": "next"}
+    yield "The latest incidents", "incidents", whole
+    yield "Examples", "examples", scope | {"kinds": "failure"}
     if shape == "run":
-        yield "Path, whole", "path", whole
+        yield "Path, whole", "paths", whole
 
 
 def measure(path, count, shape):

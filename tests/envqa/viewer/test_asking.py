@@ -176,7 +176,7 @@ def test_answerers_share_one_conversation_which_another_episode_ends(serve, visi
 
     page.get_by_role("button", name="dust the shelf").click()
     expect(page.locator("#title")).to_have_text("dust the shelf")
-    sentences(page, "When did that happen?")
+    sentences(page, "How many times?")
     expect(page.locator(f"{LATEST} .badge")).to_have_text(["Not understood"] * 2)
 
 

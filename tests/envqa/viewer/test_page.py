@@ -433,13 +433,16 @@ def test_the_shift_by_mouse(serve, visit, warehouse):
     tells_of_the_collision(page)
     expect(page.locator("[data-signal=Speed] output")).to_have_text("0.605 m/s · commanded 0.6 m/s")
     expect(page.locator("[data-signal='/bumper'] output")).to_have_text("true")
+    go_to(page, "23:05:18")  # which is near enough for the incident to stay open
+    expect(page.locator("[data-signal='/bumper'] output")).to_have_text("false")
 
     page.get_by_label("Plot another signal").select_option("/lift/status/payload_kg")
     plot = page.locator("[data-signal='/lift/status/payload_kg'] .u-over")
+    expect(plot).to_be_visible()
+    box, track = plot.bounding_box(), page.locator("#track").bounding_box()
+    assert (box["x"], box["width"]) == pytest.approx((track["x"], track["width"]), abs=1)
     plot.click()
     expect(page.locator("#clock")).to_contain_text(re.compile("23:1(1:5|2:0)"))  # its middle is the timeline's
-    for side in ("x", "width"):
-        assert plot.bounding_box()[side] == pytest.approx(page.locator("#track").bounding_box()[side], abs=1)
 
     show_tab(page, "Steps")
     expect(page.locator(".step.succeeded", has=page.get_by_label("Collision"))).to_contain_text("23:04:45")

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envqa.records import InputError, Note, Outcome, Pose, Step
+from envqa.records import Episode, InputError, Note, Outcome, Pose, Step
 from envqa.records.answers import Evidence
 from envqa.records.timeline import Span
 from envqa.store.overview import Overview
-from envqa.viewer import focus, incidents, log_lines, moments, paths, signals, surveys, typed_times
+from envqa.viewer import focus, incidents, listings, log_lines, moments, paths, signals, surveys, typed_times
 from envqa.viewer.parameters import Parameters
 from tests.envqa.report import shifts
 from tests.envqa.viewer import sample
@@ -162,3 +162,9 @@ def test_a_time_is_read_as_people_write_it(text):
 def test_what_is_no_time_is_refused(text):
     with pytest.raises(InputError, match="such as 14:05"):
         typed_times.stretches_of(text, [at(0)])
+
+
+def test_a_run_that_is_one_episode_is_listed_once():
+    memory = holding(shifts.run(1, [Episode(id="e", start=at(0), end=at(9))]), shifts.run(2, shifts.drive()))
+    listed = reply(listings.episodes, memory, limit=9)
+    assert [[row["id"] for row in listed[kind]["rows"]] for kind in ("runs", "episodes")] == [["shift_2"], ["1-e"]]

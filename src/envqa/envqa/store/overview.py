@@ -27,6 +27,7 @@ _FAILED = "outcome != 'succeeded' AND outcome = 'failed' AND parent_id = ''"  # 
 _EXTREMES = ("min", "max")
 _ENDS_SAMPLED = 100
 _FRAMES_SAMPLED = 600
+_FEW_STEPS = 10_000
 _OVERLAPPING = 1000  # a step is missed if so many others have begun since it did
 
 
@@ -109,6 +110,8 @@ class Overview(Store):
     def _listed(self, listing: Listing) -> Conditions:
         where = of_part(listing.part)
         where.add("id NOT NULL")  # as a forgotten run's is
+        if listing.table == "runs":  # one with a single episode, as a collected bag is, is listed as that
+            where.add("(SELECT count(*) FROM (SELECT 1 FROM episodes WHERE episodes.run = runs.run LIMIT 2)) != 1")
         self._search(where, _SEARCHED[listing.table], listing.words)
         return where
 
@@ -179,7 +182,10 @@ class Overview(Store):
         nested = self._value("SELECT EXISTS (SELECT * FROM steps WHERE parent_id != '')")
         top_level = "parent_id = ''" if nested else "TRUE"
         steps = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {top_level}", *values)
-        failed = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {_FAILED}", *values)
+        # It is quicker to read a few steps than to look for them among all failures.
+        are_few = span.episode and span.since is None and steps < _FEW_STEPS
+        is_failed = "+outcome = 'failed' AND parent_id = ''" if are_few else _FAILED
+        failed = self._value(f"SELECT count(*) FROM steps WHERE {where} AND {is_failed}", *values)
         return StepCount(steps, failed)
 
     def histogram(self, span: Span, edges: list[int]) -> list[StepCount]:

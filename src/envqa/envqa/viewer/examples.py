@@ -18,6 +18,7 @@ from envqa.viewer.parameters import Parameters
 from envqa.viewer.signals import choices
 
 MOST_EXAMPLES = 6
+_MOST_STEPS = 10_000
 _OF_INCIDENTS = {
     IncidentKind.COLLISION: "How fast were you going when you collided?",
     IncidentKind.EMERGENCY_STOP: "How long was the emergency stop on?",
@@ -42,14 +43,17 @@ def _candidates(shown: Focus, log: LogAnswerer, kinds: list[str], *, is_live: bo
     memory, (since, until) = shown.memory, shown.extent
     count, runs = memory.count(shown.span), shown.runs(since, until + 1, 8)
     is_one_task = bool(shown.episode) and not shown.is_run
-    is_small = shown.reach(since, until + 1) is None  # or else a question that reads it all would take seconds
+    # Or else a question that reads it all would take seconds.
+    is_small = count.steps <= _MOST_STEPS and shown.reach(since, until + 1) is None
     signals, has_poses = choices(shown, runs), memory.holds("poses", shown.span_of("poses"))
     is_fleet = len({run.robot for run in runs} - {"", UNNAMED}) > 1
     yield from ["What are you doing right now?"] * (is_live and bool(count.steps))
-    yield from ["What went wrong?"] * (is_small and bool(kinds)) or ["What failed?"] * bool(count.failed)
+    yield from ["What went wrong?"] * (is_small and bool(kinds)) or ["What was the last thing that failed?"] * bool(
+        count.failed
+    )
     yield from [text for kind, text in _OF_INCIDENTS.items() if kind in kinds and is_small][:2]
     if count.steps:
-        yield "What did you do?" if shown.episode else "What was the last thing you did?"
+        yield "What did you do?" if shown.episode and is_small else "What was the last thing you did?"
     for sighting in memory.sightings(SightingFilter(span=shown.span), newest_first=True, limit=1):
         yield from ("What did you see?", f"When did you last see {the(sighting.type)}?")
     if has_poses and is_small:
@@ -58,7 +62,7 @@ def _candidates(shown: Focus, log: LogAnswerer, kinds: list[str], *, is_live: bo
         yield from ["How much time did you spend in each place?"] * any(run.places for run in runs)
     yield from ["How much battery did you use?"] * ("Battery" in signals and is_small)
     yield from ["What was your top speed?"] * ("Speed" in signals and is_small)
-    if count.steps > 1:
+    if count.steps > 1 and is_small:
         yield from ["How long did the task take?"] * (is_one_task and has_clock(since))
         yield "How long did each step take?" if is_one_task else "What is your success rate per action?"
     for step in memory.steps(StepFilter(span=shown.span, top_level=True, outcomes=DONE), newest_first=True, limit=1):

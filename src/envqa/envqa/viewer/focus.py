@@ -11,7 +11,7 @@ from envqa.records.names import UNNAMED
 from envqa.records.timeline import WHOLE, NoteFilter, Part, Span, Timeline
 from envqa.records.types import Medium
 from envqa.report.paths import COLOURS, colours_of
-from envqa.store.overview import BY_TIME, IN_EPISODES, Listing, Overview
+from envqa.store.overview import BY_TIME, IN_EPISODES, Overview
 from envqa.viewer.parameters import Parameters
 
 _MOST_READ = {"poses": 50_000, "readings": 20_000, "notes": 50_000}  # by one reply
@@ -42,13 +42,17 @@ class Focus:
         latest = cls(memory, memory.episode("latest"))
         if not (latest.episode and stamps.has_clock(latest.episode.start)):
             return latest
-        if latest.is_run and memory.find(Listing("runs"), 1).total == 1:
+        if latest.is_run and not cls(memory).has_several_runs:
             return latest
         since, end = latest.episode.start, latest.episode.end
         moved_on = not latest.is_run and memory.holds("steps", Span(episode="", since=since))
         ended_badly = end is not None and any(memory.notes(Span(since=end + 1), _GRAVE, limit=1))
         is_filmed = memory.holds("frames", latest.span_of("frames"))
         return latest if is_filmed and not (moved_on or ended_badly) else cls(memory)
+
+    @property
+    def has_several_runs(self) -> bool:
+        return len(list(self.memory.runs(Span(), limit=2))) > 1
 
     @cached_property
     def is_run(self) -> bool:

@@ -27,7 +27,8 @@ def episodes(memory: Overview, given: Parameters) -> dict[str, Any]:
         return {"rows": rows, "skipped": skipped, "total": total, "all": memory.find(Listing(listing.table), 1).total}
 
     robots = sorted({lane.robot or UNNAMED for lane in memory.lanes() if not lane.is_forgotten})
-    return {"robots": robots} | {listing.table: page(listing) for listing in _listings(memory, given)}
+    pages: dict[str, Any] = {listing.table: page(listing) for listing in _listings(memory, given)}
+    return {"robots": robots, "has_several_runs": whole.has_several_runs, **pages}
 
 
 def beside(memory: Overview, given: Parameters) -> dict[str, str] | None:

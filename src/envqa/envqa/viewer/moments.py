@@ -170,7 +170,12 @@ def place_of(evidence: Evidence, memory: Overview) -> dict[str, Any] | None:
     """The moment at which the page shows it; None if it cites nothing that can be shown."""
     frame = memory.frame(evidence.image_id) if evidence.image_id else None
     episode = memory.episode(evidence.episode) if evidence.episode else None
-    stamps = (frame.stamp if frame and evidence.box else None, evidence.end, evidence.start, frame and frame.stamp)
+    stamps = (
+        frame.stamp if frame and evidence.box else None,
+        evidence.end,
+        evidence.start,
+        frame.stamp if frame else None,
+    )
     if (stamp := next((stamp for stamp in stamps if stamp is not None), None)) is None:
         return None
     step = None if evidence.box else _cited_step(evidence, memory)

@@ -38,13 +38,14 @@ def paths(memory: Overview, given: Parameters) -> dict[str, Any]:
         poses, stride = memory.sampled_poses(span, frame, min(MOST_POSES, 4 * MOST_POSES // len(runs)))
         lane = memory.within(replace(span.part, run=None, since=None, until=None))
         grid = grid_under(shown.records_of(run), lane, frame, min(until - 1, run.end))
-        empty = {"frame_id": frame, "caption": caption_of(frame, grid), "grid": grid, "paths": [], "places": []}
+        caption = f"In {shown.episode.scene}." if shown.episode and shown.episode.scene else caption_of(frame, grid)
+        empty: dict[str, Any] = {"frame_id": frame, "caption": caption, "grid": grid, "paths": [], "places": []}
         sheet = sheets.setdefault(sheet_key(run, frame, grid), empty)
         points = _points(memory, span, poses, is_joined=stride <= _MOST_JOINED_STRIDE)
         sheet["paths"].append({"run": run.run, "name": run.id, "colour": shown.colour_of(run), "points": points})
         visits = [(pose.place, (pose.x, pose.y)) for pose in poses if pose.place]
         known = {place["name"] for place in sheet["places"]}
-        places = places_json(visits or _stops(shown, run, span, frame), [run], frame)
+        places = places_json(visits or dict(_stops(shown, run, span, frame)).items(), [run], frame)
         sheet["places"] += (place for place in places if place["name"] not in known)
     drawn = [sheet | {"grid": sheet["grid"] and grid_json(sheet["grid"])} for sheet in sheets.values()]
     return {"sheets": drawn, "most": MOST_PATHS if len(runs) > MOST_PATHS else None}

@@ -51,8 +51,8 @@ function cite(exchange, { episode, run, t, step, is_a_line: isALine, camera, fra
   if (exchange === session.exchanges.at(-1)) session.topic = askAboutAll ? "" : exchange.episode;
   save();
   const place = { episode: exchange.episode || episode, robot: "", run, t, step, box: box && { frame, edges: box } };
-  open({ ...place, camera: camera || state.camera, askAboutAll, tab: step ? "steps" : isALine ? "notes" : state.tab });
-  $(step || isALine ? "#lists" : "#timeline").scrollIntoView({ block: "nearest" });
+  open({ ...place, camera: camera || state.camera, askAboutAll, isCited: Boolean(step || isALine), tab: step ? "steps" : isALine ? "notes" : state.tab });
+  if (!step && !isALine && !frame) $("#timeline").scrollIntoView({ block: "nearest" });
   $("#stage").scrollIntoView({ block: "nearest" });
 }
 

@@ -7,12 +7,15 @@ import { NOTHING_CHOSEN, camera, clamp, cursor, listedIncidents, ready, report, 
 
 const UNCLOCKED_TICKS_A_SECOND = 4;
 
-/** `more` may say for which step, line or incident. */
+/** `more` may say for which step, line or incident. An open incident stays open for as long as the moment is near it. */
 export function seek(t, more = {}) {
   const { since, until } = view();
   const half = (until - since) / 2n;
   const zoom = state.zoom && (t < since || t > until ? { since: t - half, until: t - half + (until - since) } : { since, until });
-  update({ episode: state.scope.id, t, ...NOTHING_CHOSEN, zoom, following: false, playing: false, ...more });
+  const around = state.circumstances;
+  const isNear = around?.given.key === state.incident && around.since <= t && t <= around.until;
+  const kept = isNear && { incident: state.incident, run: state.run };
+  update({ episode: state.scope.id, t, ...NOTHING_CHOSEN, ...kept, zoom, following: false, playing: false, ...more });
 }
 
 export const seekStep = (step) => seek(step.end ?? step.start, { step: step.id });

@@ -72,7 +72,8 @@ export function drawStrip(holder, data, { series, bands }) {
       cursor: { show: false },
       scales: { x: { time: false }, y: { range: options.range } },
       axes: [{ show: false }, { ...axisStyle(holder), size: GUTTER, space: 14, ...options.axis }],
-      series: [{}, ...options.series],
+      // Each value holds until the next, so the line at the cursor is the number beside it.
+      series: [{}, ...options.series.map((each) => ({ ...each, paths: uPlot.paths.stepped({ align: 1 }) }))],
       hooks: { draw: draw ? [(chart) => inPixels(chart, draw)] : [] },
     },
     uPlot.join([[[data.start, data.end]], ...table]),

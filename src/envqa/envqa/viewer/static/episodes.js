@@ -29,7 +29,7 @@ function row({ id, task, label, start, steps, failed, robot, colour, isColoured 
   return html(
     "button",
     { class: "episode", "data-id": id, title: name, onclick: () => choose({ episode: id }) },
-    html("b", {}, isColoured && html("span", { class: `swatch colour-${colour}` }), name),
+    html("b", {}, isColoured && colour !== undefined && html("span", { class: `swatch colour-${colour}` }), name),
     html(
       "small",
       {},
@@ -51,10 +51,10 @@ function fill(noun, { rows, skipped, total }, isColoured) {
 
 watch(() => {
   if (!state.episodes) return;
-  const { episodes, runs, robots, given } = state.episodes;
+  const { episodes, runs, robots, given, has_several_runs: areSeveral } = state.episodes;
   // One run is all of memory.
-  const listedRuns = runs.all > 1 ? runs : { rows: [], total: 0 };
-  const chosen = [fill("run", listedRuns, true), fill("episode", episodes, robots.length > 1)].find(Boolean);
+  const listedRuns = areSeveral ? runs : { rows: [], total: 0 };
+  const chosen = [fill("run", listedRuns, true), fill("episode", episodes, areSeveral)].find(Boolean);
   if (chosen && revealed !== chosen.dataset.id) reveal(chosen);
   revealed = chosen?.dataset.id;
   list($("#robot"), ["", ...robots], (name) => html("option", { value: name }, name || "All robots"));
@@ -69,7 +69,7 @@ watch(() => {
   setText($("#episode-note"), note);
   $("#episode-note").hidden = !note;
   $("#more-episodes").hidden = !isCut || limit >= MOST;
-  document.body.classList.toggle("no-episodes", !episodes.all && runs.all < 2);
+  document.body.classList.toggle("no-episodes", !episodes.all && !areSeveral);
 });
 
 for (const noun of ["run", "episode"]) arrowKeys($(`#${noun}-list`));

@@ -78,6 +78,7 @@ watch(() => {
   const place = element && tab() === "incidents" && `${state.incident} ${Boolean(details)}`;
   if (place && place !== revealed) {
     reveal(details ? element.nextElementSibling : element);
+    $("#side").scrollTop = 0;
     const [pane, top] = [rows.parentElement, element.getBoundingClientRect().top];
     pane.scrollTop += Math.min(0, top - pane.getBoundingClientRect().top);
   }

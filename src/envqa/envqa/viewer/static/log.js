@@ -3,7 +3,7 @@
 import { seek } from "./commands.js";
 import { $, arrowKeys, fingerprint, html, list, markCurrent, reveal } from "./dom.js";
 import { hasClock, number, sameDay, when } from "./format.js";
-import { current, cursor, feed, ready, state, update, watch, where } from "./state.js";
+import { bringCited, current, cursor, feed, ready, state, update, watch, where } from "./state.js";
 import { tab } from "./tabs.js";
 
 const NEAR_THE_EDGE = 5; // lines
@@ -49,6 +49,7 @@ watch(() => {
   const focus = markCurrent(lines, `${page.rows.findLast(isPast)?.serial}`) ?? lines.firstChild;
   if (focus && focus !== revealed) reveal(focus);
   revealed = focus;
+  if (holdsTheMoment(page)) bringCited(focus);
   $("#earlier-lines").hidden = !page.more_before;
   $("#later-lines").hidden = !page.more_after;
   $("#no-notes").hidden = page.rows.length > 0;

@@ -14,6 +14,7 @@ export const state = {
   line: "",
   incident: "",
   box: null, // {frame, edges}
+  isCited: false, // so its step or line has yet to be brought into view
   zoom: null, // {since, until}
   camera: "",
   tab: "", // empty: whichever suits
@@ -27,7 +28,7 @@ export const state = {
   problems: {},
 };
 
-export const NOTHING_CHOSEN = { step: "", run: "", line: "", incident: "", box: null };
+export const NOTHING_CHOSEN = { step: "", run: "", line: "", incident: "", box: null, isCited: false };
 
 const watchers = [];
 let scheduled = false;
@@ -77,6 +78,13 @@ export function view() {
 }
 
 export const camera = () => (state.scope.cameras.includes(state.camera) ? state.camera : (state.scope.cameras[0] ?? ""));
+
+/** The list that has what was cited may lie anywhere on a small screen, and only now has its rows. */
+export function bringCited(row) {
+  if (!state.isCited || !row) return;
+  state.isCited = false;
+  row.scrollIntoView({ block: "nearest" });
+}
 
 /** The reply of a feed, unless it is about a scope or a memory that the page has left. */
 export function current(name) {

@@ -3,7 +3,7 @@
 import { seekStep } from "./commands.js";
 import { $, arrowKeys, html, icon, list, markCurrent, reveal, setText } from "./dom.js";
 import { duration, hasClock, when } from "./format.js";
-import { current, feed, listedIncidents, ready, state, update, watch, where } from "./state.js";
+import { bringCited, current, feed, listedIncidents, ready, state, update, watch, where } from "./state.js";
 import { tab } from "./tabs.js";
 
 let failuresOnly = false;
@@ -70,6 +70,7 @@ function renderSteps(page, moment) {
   const focus = child ?? step ?? [...$("#step-list").children].find((element) => element.dataset.id === nearest?.id);
   if (focus && focus !== revealed) reveal(focus);
   revealed = focus ?? revealed;
+  if (moment.given.step === state.step) bringCited(child ?? step);
   $("#earlier").hidden = !page.more_before;
   $("#later").hidden = !page.more_after;
   $("#no-steps").hidden = page.rows.length > 0;
