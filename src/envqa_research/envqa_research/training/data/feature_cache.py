@@ -14,10 +14,10 @@ from envqa_research.training.data.sources import FrameLabels, read_recording
 from envqa_vision.models import tensor_files
 from envqa_vision.models.device import choose_device
 from envqa_vision.t5.model.config import EncoderConfig
-from envqa_vision.t5.model.encoder import FrameEncoder
+from envqa_vision.t5.model.encoder import FrameEncoder, encoder_precision
 from envqa_vision.t5.model.frame_selection import SelectionConfig, outline, select
 
-_LAYOUT = 1  # part of every key: a change makes the cache rebuild itself
+_LAYOUT = 2  # part of every key: a change makes the cache rebuild itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +39,15 @@ class FeatureCache(Cache[CachedEpisode]):
     def __init__(
         self, root: Path, encoder: EncoderConfig, selection: SelectionConfig, replays: Mapping[str, Path]
     ) -> None:
-        version = key(_LAYOUT, to_builtins(encoder), to_builtins(selection))
+        # Settled here, so that workers with other hardware fill the cache alike.
+        self._precision = encoder_precision(encoder, choose_device())
+        version = key(_LAYOUT, to_builtins(encoder), to_builtins(selection), str(self._precision))
         super().__init__(root / f"{encoder.architecture}-{version}", needs=replays.values())
         self._config, self._selection, self._replays = encoder, selection, replays
 
     @cached_property
     def _encoder(self) -> FrameEncoder:
-        return FrameEncoder(self._config, choose_device())
+        return FrameEncoder(self._config, choose_device(), self._precision)
 
     def load_model(self) -> FrameEncoder:
         return self._encoder

@@ -12,7 +12,7 @@ class EncoderConfig(Settings, frozen=True):
     library: Literal["timm", "open_clip"]
     architecture: str
     weights: str  # a tag of that library, or for tests "untrained"
-    size: Count = 224  # frames are scaled to this many pixels each way
+    size: Count = 224  # a frame's shorter side is scaled to this many pixels
     stages: Count = 1  # timm only: how many of the last stages' maps are stacked
 
     def __post_init__(self) -> None:
@@ -20,6 +20,10 @@ class EncoderConfig(Settings, frozen=True):
             raise ValueError("stages must be 1 with open_clip")
         if not self.weights:
             raise ValueError(f"weights is empty; name them, or say {UNTRAINED!r} if that is really meant")
+
+    @property
+    def is_clip(self) -> bool:
+        return self.library == "open_clip" or "clip" in f"{self.architecture}.{self.weights}"
 
 
 class GroundingConfig(Settings, frozen=True):

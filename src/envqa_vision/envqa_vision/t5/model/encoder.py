@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,23 @@ from envqa_vision.models.hub import loading
 from envqa_vision.t5.model.config import UNTRAINED, EncoderConfig
 
 _BATCH = 16
+_MAP_CELL = 32  # pixels
+_LONGEST_SIDE = 3  # times the shorter; a longer frame is squashed to that
 Backbone = tuple[nn.Module, Callable[[Tensor], list[Tensor]], Sequence[float], Sequence[float]]  # with mean and spread
+
+
+def encoder_precision(config: EncoderConfig, device: torch.device, wanted: torch.dtype | None = None) -> torch.dtype:
+    """The one wanted, or else the device's fastest. But bfloat16 would move CLIP's features by 17%."""
+    precision = wanted or fast_precision(device)
+    if precision is torch.bfloat16 and config.is_clip:
+        return torch.float16 if device.type == "cuda" else torch.float32
+    return precision
 
 
 class FrameEncoder:
     def __init__(self, config: EncoderConfig, device: torch.device, precision: torch.dtype | None = None) -> None:
         self._size = config.size
-        self._device, self._precision = device, precision or fast_precision(device)
+        self._device, self._precision = device, encoder_precision(config, device, precision)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)  # an untrained encoder must be the same in training and serving
             network, self._stages, mean, spread = (_timm if config.library == "timm" else _open_clip)(config)
@@ -37,24 +48,29 @@ class FrameEncoder:
         return self._maps(np.zeros((1, self._size, self._size, 3), np.uint8)).shape[1:]
 
     def encode(self, jpegs: Sequence[bytes]) -> Tensor:
-        """Frames x rows x columns x channels, in float16 on the CPU."""
-        batches = (jpegs[start : start + _BATCH] for start in range(0, len(jpegs), _BATCH))
+        """Frames x rows x columns x channels, in float16 on the CPU.
+
+        A frame that is not square is encoded whole and in proportion, and its map is pooled to a square one's shape.
+        """
+        batches = (map(self._scaled, jpegs[start : start + _BATCH]) for start in range(0, len(jpegs), _BATCH))
+        alike = (np.stack(list(images)) for batch in batches for _, images in groupby(batch, np.shape))
         # They stay on a GPU until the last, so that it works on one batch while the CPU decodes the next.
-        return torch.cat([self._maps(np.stack([self._scaled(jpeg) for jpeg in batch])) for batch in batches]).cpu()
+        return torch.cat([self._maps(images) for images in alike]).cpu()
 
     @torch.no_grad()
     def _maps(self, images: NDArray[np.uint8]) -> Tensor:
         pixels = to_device(torch.from_numpy(images), self._device).permute(0, 3, 1, 2)
-        *earlier, last = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
-        maps = torch.cat(
-            [*(nn.functional.adaptive_max_pool2d(stage, (last.shape[2], last.shape[3])) for stage in earlier), last],
-            dim=1,
-        )
+        with torch.autocast(self._device.type, enabled=False):
+            stages = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
+        side = min(stages[-1].shape[2:])
+        maps = torch.cat([nn.functional.adaptive_max_pool2d(stage, (side, side)) for stage in stages], dim=1)
         return maps.permute(0, 2, 3, 1).half()
 
     def _scaled(self, jpeg: bytes) -> Any:
         with Image.open(io.BytesIO(jpeg), formats=("JPEG",)) as image:
-            return np.asarray(image.convert("RGB").resize((self._size, self._size), Image.Resampling.BICUBIC))
+            excess = (min(side / min(image.size), _LONGEST_SIDE) - 1 for side in image.size)
+            width, height = (self._size + _MAP_CELL * round(self._size * share / _MAP_CELL) for share in excess)
+            return np.asarray(image.convert("RGB").resize((width, height), Image.Resampling.BICUBIC))
 
 
 def _timm(config: EncoderConfig) -> Backbone:
