@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from envqa.records.answers import Answer, Status
 from envqa_research.suites.baseline import QuestionOnlyBaseline
-from envqa_research.suites.dechant.scores import bleu, exact_match, word_precision
+from envqa_research.suites.dechant.scores import bleu, exact_match, step_scores, word_precision
 from envqa_research.suites.env_qa.official import official_roles, official_score
 from envqa_research.suites.env_qa.roles import VOCABULARY, Roles, read_roles, spell
 from envqa_research.suites.env_qa.strict import strict_score
@@ -119,3 +119,22 @@ def test_the_baseline_learns_what_the_wording_gives_away():
 
 def test_a_suite_travels_by_name():
     assert all(copy.deepcopy(suite) is suite for suite in SUITES.values())
+
+
+@pytest.mark.parametrize(
+    ("said", "told", "right"),
+    [
+        ("gotolocation desk, pickupobject mug, gotolocation desk, putobject mug desk", 4, 4),
+        ("GotoLocation desk PickupObject mug GotoLocation desk PutObject mug desk.", 4, 4),
+        ("gotolocation desk, pickupobject cup, gotolocation desk, putobject mug shelf", 4, 2),
+        ("putobject mug desk, gotolocation desk, pickupobject mug", 3, 2),
+        ("pickupobject mug, pickupobject mug", 2, 1),
+        ("", 0, 0),
+    ],
+)
+def test_a_narrated_step_is_right_once_and_only_in_order(said, told, right):
+    true = "gotolocation desk, pickupobject mug, gotolocation desk, putobject mug desk"
+    scores = step_scores([true, "sliceobject apple"], [said, "sliceobject apple"])
+    assert (scores["true"], scores["told"], scores["right"]) == (5, told + 1, right + 1)
+    assert (scores["precision"], scores["recall"]) == ((right + 1) / (told + 1), (right + 1) / 5)
+    assert scores["f1"] == pytest.approx(2 / (1 / scores["precision"] + 1 / scores["recall"]))

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from envqa_research.evaluation.scorecard import scorecard
-    from envqa_research.evaluation.table import format_table
+    from envqa_research.evaluation.table import format_table, step_notes
     from envqa_research.suites.baseline import QuestionOnlyBaseline
     from envqa_research.suites.files import read_predictions, read_questions
     from envqa_research.suites.suite import SUITES
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(card | {"missing_predictions": missing, "unmatched_predictions": unmatched}))
         return 0
-    print(format_table(card))
+    print(format_table(card), *step_notes(card), sep="\n")
     if missing:
         print(f"{missing} of {len(ids)} questions have no prediction, and are scored as if it were empty.")
     if unmatched:

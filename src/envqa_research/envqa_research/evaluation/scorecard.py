@@ -6,7 +6,7 @@ from typing import Any
 
 from envqa_research.evaluation.intervals import Mark, interval, mean
 from envqa_research.suites.baseline import QuestionOnlyBaseline
-from envqa_research.suites.dechant.scores import bleu
+from envqa_research.suites.dechant.scores import bleu, step_scores
 from envqa_research.suites.questions import GoldQuestion, Prediction
 from envqa_research.suites.suite import Suite, as_text
 
@@ -14,7 +14,10 @@ Graded = tuple[GoldQuestion, Prediction | None]  # None for a failure, which ear
 
 
 def scorecard(suite: Suite, graded: Sequence[Graded], baseline: QuestionOnlyBaseline | None = None) -> dict[str, Any]:
-    """`overall` and each of `types` hold `n` and, for each score, its mean, interval and baseline."""
+    """`overall` and each of `types` hold `n` and, for each score, its mean, interval and baseline.
+
+    Where narrations were asked for, `steps` scores them step by step.
+    """
     counts = _counts(suite, graded) | {"overall": len(graded)}
     rows: dict[str, dict[str, Any]] = {kind: {"n": count} for kind, count in counts.items()}
     guesses = [(q, baseline.answer(q.type, q.text) if q.text else None) for q, _ in graded] if baseline else []
@@ -24,10 +27,13 @@ def scorecard(suite: Suite, graded: Sequence[Graded], baseline: QuestionOnlyBase
             rows[kind] |= {score: mean(marks), f"{prefix}interval": interval(marks)}
         for kind, marks in _marks(suite, score, guesses).items():
             rows[kind][f"{prefix}baseline"] = mean(marks)
-    if narrations := [(question, said) for question, said in graded if question.type == "narration"]:
-        rows["narration"]["bleu"] = bleu([q.answer for q, _ in narrations], [as_text(s or "") for _, s in narrations])
     overall = rows.pop("overall")
-    return {"suite": suite.name, "mean": overall["accuracy"], "overall": overall, "types": rows}
+    card = {"suite": suite.name, "mean": overall["accuracy"], "overall": overall, "types": rows}
+    if narrations := [(q.answer, as_text(said or "")) for q, said in graded if q.type == "narration"]:
+        answers, predictions = zip(*narrations, strict=True)
+        rows["narration"]["bleu"] = bleu(answers, predictions)
+        card["steps"] = step_scores(answers, predictions)
+    return card
 
 
 def _counts(suite: Suite, graded: Sequence[Graded]) -> dict[str, int]:

@@ -61,7 +61,9 @@ def headline(report: Mapping[str, Any]) -> str:
 def notes(report: Mapping[str, Any]) -> Iterator[str]:
     latency = report["latency_ms"]
     statuses = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in report["statuses"].items())
-    yield f"Questions: {statuses}; {len(report['wrong'])} not right."
+    mistaken = sum(wrong["status"] == Status.ANSWERED for wrong in report["wrong"])
+    yield f"Questions: {statuses}; {len(report['wrong'])} not right, of which {mistaken} were answered wrongly."
+    yield from step_notes(report)
     yield (
         f"Latency{' through /ask' if report['live'] else ''}: median {latency['median']:.1f} ms, "
         f"95th percentile {latency['p95']:.1f} ms, longest {latency['max']:.1f} ms."
@@ -72,6 +74,14 @@ def notes(report: Mapping[str, Any]) -> Iterator[str]:
         yield "The log answerer's figures test its correctness. They are no result to set against the papers."
     elif "embedded" in report["renderers"]:
         yield "Frames from the embedded simulator are easier than Unity's."
+
+
+def step_notes(card: Mapping[str, Any]) -> Iterator[str]:
+    if steps := card.get("steps"):
+        yield (
+            f"Narrated steps: {steps['right']} right and in order, of {steps['told']} told and {steps['true']} true. "
+            f"Precision {_cell(steps['precision'])}, recall {_cell(steps['recall'])}, F1 {_cell(steps['f1'])}."
+        )
 
 
 def failures(report: Mapping[str, Any]) -> Iterator[str]:
