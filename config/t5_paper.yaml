@@ -12,3 +12,8 @@ answering:
   least_learning_rate: 2.0e-5
   decay: plateau
   plateau_factor: 0.75
+  plateau_epochs: 21  # torch's patience of 20
+
+judged_by: narration
+seen_within_reach: true
+types_apart: true

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -6,12 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from envqa.ithor.alfred import read_trajectory
+from envqa.records import Pose
 from envqa.records.pddl import parse_step
 from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.dechant.frequencies import Frequencies, alfred_frequencies
 from envqa_research.suites.dechant.generator import TYPES, generate
 from envqa_research.suites.dechant.options import offered_answers
-from envqa_research.suites.dechant.summary import EpisodeSummary, summarise_observation, summarise_trajectory
+from envqa_research.suites.dechant.summary import (
+    EpisodeSummary,
+    summarise_observation,
+    summarise_trajectory,
+    within_reach,
+)
 from envqa_research.suites.questions import numbered
 from envqa_research.suites.suite import DECHANT
 from tests.envqa_research.suites.story import Story, item
@@ -131,6 +138,15 @@ def test_an_object_that_is_nearly_always_there_does_not_give_its_answer_away():
     baseline = QuestionOnlyBaseline.fit(DECHANT, questions[:half], "")
     right = [baseline.answer(question.type, question.text) == question.answer for question in questions[half:]]
     assert sum(right) / len(right) < 0.57
+
+
+def test_the_authors_count_as_seen_only_what_came_within_reach():
+    places = {"Sofa|1": 1.0, "Desk|1": 4.0, "Bed|1": 9.0, "Safe|1": 0.5}
+    story = Story(*(replace(item(key), position=(x, 0, 0)) for key, x in places.items()), hidden=["Safe|1"])
+    poses = [Pose(stamp=10, x=0, y=0), Pose(stamp=20, x=3, y=0)]
+    observation = replace(story.do("WaitObject").observation, poses=poses)
+    summary = within_reach(summarise_observation(observation), observation)
+    assert (summary.seen, summary.glimpsed) == ({"sofa", "desk"}, {"bed", "safe"})
 
 
 def test_frequencies_survive_their_file():

@@ -1,16 +1,23 @@
-"""The paper's architecture on ALFRED's own frames. CLIP's weights are not downloaded, so the encoder is untrained."""
+"""The paper's architecture on ALFRED's own frames."""
 
+import io
 import json
 import shutil
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import torch
 from msgspec.structs import replace
+from PIL import Image
 
 from envqa.cli.main import main
+from envqa.ithor.names import record_name
 from envqa.package_data import CONFIG
 from envqa.records import InputError
+from envqa.records.pddl import Deed
+from envqa_research.suites.dechant.summary import EpisodeSummary
+from envqa_research.training.data import feature_cache
 from envqa_research.training.data.data_set import cached_episodes
 from envqa_research.training.data.feature_cache import FeatureCache
 from envqa_research.training.data.sources import read_recording
@@ -18,7 +25,8 @@ from envqa_research.training.presets import read_preset
 from envqa_research.training.t5.answering_phase import AnsweringPhase
 from envqa_research.training.t5.preset import Preset
 from envqa_vision.models.device import fast_precision, mixed_precision
-from envqa_vision.t5.model.encoder import FrameEncoder
+from envqa_vision.t5.model.config import EncoderConfig
+from envqa_vision.t5.model.encoder import FrameEncoder, encoder_precision
 from envqa_vision.t5.model.network import Network
 
 CPU = torch.device("cpu")
@@ -36,13 +44,19 @@ def replays(trajectory, scenes, tmp_path_factory):
     return {bag.name: bag for bag in out.iterdir()}
 
 
-def test_the_papers_model_takes_steps_that_lower_its_loss(trajectory, replays, tmp_path):
-    preset = read_preset(Preset, "t5", "paper")
-    encoder, selection = (
-        replace(preset.model.encoder, weights="untrained"),
-        replace(preset.model.selection, max_frames=6),
-    )
-    (episode,) = cached_episodes([trajectory], FeatureCache(tmp_path, encoder, selection, replays))
+@pytest.fixture(scope="module")
+def preset():
+    return read_preset(Preset, "t5", "paper")
+
+
+@pytest.fixture(scope="module")
+def episode(preset, trajectory, replays, tmp_path_factory):
+    selection, root = replace(preset.model.selection, max_frames=6), tmp_path_factory.mktemp("features")
+    cache = FeatureCache(root, preset.model.encoder, selection, replays, seen_within_reach=preset.seen_within_reach)
+    return cached_episodes([trajectory], cache)[0]
+
+
+def test_the_papers_model_takes_steps_that_lower_its_loss(preset, episode):
     assert (episode.renderer, episode.maps().shape) == ("unity", (6, 7, 7, 2048))
 
     torch.manual_seed(0)
@@ -63,6 +77,70 @@ def test_the_papers_model_takes_steps_that_lower_its_loss(trajectory, replays, t
         optimiser.step()
         losses.append(loss.item())
     assert losses[2] < losses[0] and network.bridge.layers[0][0].weight.grad.abs().sum() > 0
+
+
+def test_a_batch_of_the_papers_holds_one_type(preset):
+    summaries = [
+        EpisodeSummary(deeds=(Deed("PickupObject", (name,)), Deed("CoolObject", (name,))), seen=frozenset([name]))
+        for name in ["mug", "cup", "egg"] * 6
+    ]
+    episodes = [SimpleNamespace(summary=summary) for summary in summaries]
+    types = [draft.type for _, draft in AnsweringPhase(torch.nn.Module(), preset, episodes, []).examples(Random(0))]
+    assert len(types) == 18 * 9 and all(len(set(types[start : start + 8])) == 1 for start in range(0, 16 * 9, 8))
+
+
+def test_the_papers_absent_objects_are_not_in_the_room(episode, trajectory, replays, scenes):
+    (room,) = scenes.glob(f"{episode.scene}*.json")
+    in_room = {record_name(thing["objectType"]) for thing in json.loads(room.read_text()).values()}
+    in_view, summary = read_recording(trajectory, replays).summary, episode.summary
+    assert {"spraybottle", "toilet", "faucet"} <= summary.seen and in_room <= summary.seen | summary.glimpsed
+    assert not in_room <= in_view.seen | in_view.glimpsed
+
+
+def test_clip_gives_open_clips_own_map_even_where_bfloat16_is_fast(preset, trajectory):
+    import open_clip
+
+    file = min((trajectory.parent / "raw_images").iterdir())
+    model, _, prepare = open_clip.create_model_and_transforms("RN50-quickgelu", pretrained="openai")
+    model.visual.attnpool = torch.nn.Identity()
+    with torch.no_grad():
+        expected = model.visual.eval()(prepare(Image.open(file))[None]).permute(0, 2, 3, 1)
+    maps = FrameEncoder(preset.model.encoder, CPU, torch.bfloat16).encode([file.read_bytes()])
+    assert (maps - expected).norm() < 1e-3 * expected.norm()
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (("open_clip", "RN50", "openai"), torch.float16),
+        (("timm", "resnet50_clip", "openai"), torch.float16),
+        (("timm", "resnet18", "a1_in1k"), torch.bfloat16),
+    ],
+)
+def test_on_a_gpu_only_clip_is_kept_from_bfloat16(names, expected):
+    assert encoder_precision(EncoderConfig(*names), torch.device("cuda"), torch.bfloat16) is expected
+
+
+def test_features_of_another_precision_are_not_reused(preset, trajectory, tmp_path, monkeypatch):
+    files = set()
+    for precision in (torch.float32, torch.float16):
+        monkeypatch.setattr(feature_cache, "encoder_precision", lambda *_, precision=precision: precision)
+        files.add(FeatureCache(tmp_path, preset.model.encoder, preset.model.selection, {}).file(trajectory))
+    assert len(files) == 2
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_frame_that_is_not_square_is_neither_squashed_nor_cut(turn, trajectory):
+    view = Image.open(min((trajectory.parent / "raw_images").iterdir())).rotate(turn)
+    wide = Image.new("RGB", (2 * view.width, view.height), "grey")
+    wide.paste(view)
+    jpegs = []
+    for image in (view, wide, wide.resize(view.size), wide.resize((4000, 2))):
+        image.rotate(-turn, expand=True).save(file := io.BytesIO(), "JPEG", quality=95)
+        jpegs.append(file.getvalue())
+    maps = FrameEncoder(EncoderConfig("timm", "resnet18", "a1_in1k"), CPU, torch.float32).encode(jpegs)
+    square, whole, squashed, _ = maps.float().amax((1, 2))
+    assert maps.shape == (4, 7, 7, 512) and (whole - square).norm() < 0.7 * (squashed - square).norm()
 
 
 def test_objects_seen_come_from_a_replay(trajectory, replays):

@@ -1,13 +1,18 @@
 """The little that DeChant's questions need of an episode, so that training can keep every episode's in memory."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from envqa.ithor.actions import action_named
 from envqa.ithor.alfred import Trajectory
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records.pddl import Deed, parse_step
 from envqa_research.suites.observation import Observation, is_clear
+
+_REACH = 1.5  # metres: AI2-THOR's visibility distance
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,6 +43,25 @@ def summarise_observation(observation: Observation) -> EpisodeSummary:
     mentioned = _objects(children) | {arg for step in steps for arg in step.args}
     mentioned |= {name for sighting in observation.sightings for name in (sighting.type, sighting.place) if name}
     return EpisodeSummary(deeds=deeds, child_deeds=children, seen=seen, glimpsed=mentioned - seen)
+
+
+def within_reach(summary: EpisodeSummary, observation: Observation) -> EpisodeSummary:
+    """As the authors' code has it: an object is seen if it was `visible`, and absent only if the room has none.
+
+    No bag records that flag of AI2-THOR's, so it is taken to hold for a sighted object whose centre was within reach.
+    """
+    places = [{thing.id: thing.position[:2] for thing in state.objects} for state in observation.states]
+    seen = set(_objects(summary.deeds))
+    for sighting in filter(is_clear, observation.sightings) if observation.poses else ():
+        state, pose = (
+            max(bisect_right(records, sighting.stamp, key=attrgetter("stamp")) - 1, 0)
+            for records in (observation.states, observation.poses)
+        )
+        place, robot = places[state].get(sighting.object_id), observation.poses[pose]
+        if place and math.dist(place, (robot.x, robot.y)) <= _REACH:
+            seen.add(sighting.type)
+    in_room = {thing.type for state in observation.states for thing in state.objects}
+    return replace(summary, seen=frozenset(seen), glimpsed=summary.glimpsed.union(in_room, summary.seen or ()) - seen)
 
 
 def _objects(deeds: Collection[Deed]) -> frozenset[str]:

@@ -8,7 +8,9 @@ from pathlib import Path
 from msgspec import convert, to_builtins
 from torch import Tensor
 
-from envqa_research.suites.dechant.summary import EpisodeSummary
+from envqa.io.bags import is_bag
+from envqa_research.evaluation.recordings import read_observations
+from envqa_research.suites.dechant.summary import EpisodeSummary, within_reach
 from envqa_research.training.data.cache import Cache, Cached, Entry, key
 from envqa_research.training.data.sources import FrameLabels, read_recording
 from envqa_vision.models import tensor_files
@@ -37,13 +39,20 @@ class FeatureCache(Cache[CachedEpisode]):
     uses_gpu = True
 
     def __init__(
-        self, root: Path, encoder: EncoderConfig, selection: SelectionConfig, replays: Mapping[str, Path]
+        self,
+        root: Path,
+        encoder: EncoderConfig,
+        selection: SelectionConfig,
+        replays: Mapping[str, Path],
+        *,
+        seen_within_reach: bool = False,
     ) -> None:
         # Settled here, so that workers with other hardware fill the cache alike.
         self._precision = encoder_precision(encoder, choose_device())
-        version = key(_LAYOUT, to_builtins(encoder), to_builtins(selection), str(self._precision))
+        version = key(_LAYOUT, to_builtins(encoder), to_builtins(selection), str(self._precision), seen_within_reach)
         super().__init__(root / f"{encoder.architecture}-{version}", needs=replays.values())
         self._config, self._selection, self._replays = encoder, selection, replays
+        self._seen_within_reach = seen_within_reach
 
     @cached_property
     def _encoder(self) -> FrameEncoder:
@@ -58,10 +67,12 @@ class FeatureCache(Cache[CachedEpisode]):
     def _extract(self, source: Path) -> Entry:
         recording = read_recording(source, self._replays)
         chosen = select([outline(frame.jpeg) for frame in recording.frames], self._selection)
-        episode = recording.episode
+        episode, summary = recording.episode, recording.summary
+        if self._seen_within_reach and (bag := source if is_bag(source) else self._replays.get(episode.label)):
+            summary = within_reach(summary, read_observations(bag)[-1])
         description = {
             "episode": [episode.label or episode.id, episode.scene, episode.renderer],
-            **to_builtins(recording.summary, order="deterministic"),
+            **to_builtins(summary, order="deterministic"),
             "labels": [asdict(recording.labels[index]) for index in chosen],
         }
         return {"maps": self._encoder.encode([recording.frames[index].jpeg for index in chosen])}, description

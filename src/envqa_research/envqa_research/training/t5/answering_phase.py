@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from envqa_research.suites.dechant.frequencies import Frequencies
-from envqa_research.suites.dechant.generator import generate
+from envqa_research.suites.dechant.generator import TYPES, generate
 from envqa_research.suites.questions import Draft
 from envqa_research.training.data.feature_cache import CachedEpisode
 from envqa_research.training.loop import Phase
@@ -46,6 +46,8 @@ class AnsweringPhase(Phase):
     def examples(self, rng: Random) -> Sequence[Example]:
         episodes = rng.sample(self._episodes, len(self._episodes))
         examples = [(e, draft) for e in episodes for draft in self._questions(e, rng)]
+        if self._preset.types_apart:
+            return _by_type(examples, self.schedule.batch_size, rng)
         return examples if self._preset.episodes_together else rng.sample(examples, len(examples))
 
     def _questions(self, episode: CachedEpisode, rng: Random) -> list[Draft]:
@@ -72,7 +74,15 @@ class AnsweringPhase(Phase):
         return (losses * weights).sum() / (lengths * weights).sum()
 
     def held_out_figures(self) -> dict[str, float]:
-        return accuracies(answers(self.network, self._held_out, per_type=1))
+        figures = accuracies(answers(self.network, self._held_out, per_type=1))
+        return figures | {"score": figures.get(self._preset.judged_by, figures["score"])}
+
+
+def _by_type(examples: Sequence[Example], size: int, rng: Random) -> list[Example]:
+    """In runs of `size` that are of one type. What is left over of each type comes last."""
+    by_type = [[example for example in examples if example[1].type == kind] for kind in TYPES]
+    runs = [alike[start : start + size] for alike in by_type for start in range(0, len(alike), size)]
+    return [example for run in sorted(rng.sample(runs, len(runs)), key=len, reverse=True) for example in run]
 
 
 def _length_class(example: Example) -> int:

@@ -1,5 +1,7 @@
 """A preset: the model's shape, and how it is trained."""
 
+from typing import Literal
+
 from envqa.records.validation import AmountOrZero, Count, Fraction, Settings
 from envqa_research.training.schedule import Schedule
 from envqa_vision.t5.model.config import ModelConfig
@@ -10,6 +12,9 @@ class Preset(Settings, frozen=True):
     answering: Schedule  # its batches count questions
     grounding: Schedule | None = None  # its batches count episodes
     held_out_share: Fraction = 0.08  # of the training rooms
+    judged_by: Literal["mean", "narration"] = "mean"  # the held-out score, for plateaus and the best epoch
+    seen_within_reach: bool = False  # object questions as in the authors' code
+    types_apart: bool = False  # a batch holds questions of one type, so that long answers do not drown short ones
     episodes_together: bool = False  # a batch holds all the questions of a few episodes, which is quicker
     order_questions: Count = 1  # of each "before" type, for an episode and epoch: they take the longest to learn
     length_balance: Fraction = 0.0  # 0: tokens weigh alike in the loss; near 1: answers do
@@ -19,3 +24,5 @@ class Preset(Settings, frozen=True):
     def __post_init__(self) -> None:
         if (self.grounding is None) != (self.model.grounding is None):
             raise ValueError("grounding and model.grounding go together: set both or neither")
+        if self.types_apart and self.episodes_together:
+            raise ValueError("types_apart and episodes_together each say what a batch holds: set one")

@@ -23,7 +23,9 @@ from envqa_vision.t5.model.network import Network
 
 def encode(request: Request, preset: Preset) -> tuple[list[CachedEpisode], dict[str, list[CachedEpisode]]]:
     replays = {bag.name: bag for bag in find_bags(request.replays)}
-    cache = FeatureCache(request.cache, preset.model.encoder, preset.model.selection, replays)
+    cache = FeatureCache(
+        request.cache, preset.model.encoder, preset.model.selection, replays, seen_within_reach=preset.seen_within_reach
+    )
     return cached_sets(request.data, request.tests, cache, request.workers)
 
 

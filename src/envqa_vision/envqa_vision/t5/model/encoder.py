@@ -60,8 +60,7 @@ class FrameEncoder:
     @torch.no_grad()
     def _maps(self, images: NDArray[np.uint8]) -> Tensor:
         pixels = to_device(torch.from_numpy(images), self._device).permute(0, 3, 1, 2)
-        with torch.autocast(self._device.type, enabled=False):
-            stages = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
+        stages = self._stages(((pixels - self._mean) / self._spread).to(self._precision))
         side = min(stages[-1].shape[2:])
         maps = torch.cat([nn.functional.adaptive_max_pool2d(stage, (side, side)) for stage in stages], dim=1)
         return maps.permute(0, 2, 3, 1).half()
