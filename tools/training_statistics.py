@@ -1,4 +1,4 @@
-"""Make the files in config/ that are counted from training data: the frequencies and both baselines."""
+"""Make the files in config/ that are counted from training data: the frequencies, the order rules and both baselines."""
 
 import argparse
 import json
@@ -9,9 +9,10 @@ from tqdm import tqdm
 
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
 from envqa_research.evaluation.recordings import distinct_bags, read_observations
-from envqa_research.suites.baseline import QuestionOnlyBaseline, Tally
+from envqa_research.suites.baseline import ALFRED_ORDER, QuestionOnlyBaseline, Tally
 from envqa_research.suites.dechant.frequencies import ALFRED_FREQUENCIES, Frequencies
 from envqa_research.suites.dechant.generator import generate
+from envqa_research.suites.dechant.order_rules import OrderRules
 from envqa_research.suites.dechant.summary import summarise_observation, summarise_trajectory
 from envqa_research.suites.observation import Observation
 from envqa_research.suites.questions import numbered
@@ -38,6 +39,11 @@ def baseline_json(baseline: QuestionOnlyBaseline) -> str:
     return f'{{"source": {json.dumps(baseline.source)}, "cues": [\n' + ",\n".join(rows) + "\n]}\n"
 
 
+def order_json(plans) -> str:
+    source = f"{len(plans)} of ALFRED's train trajectories"
+    return json.dumps({"source": source, "rules": dict(sorted(OrderRules.fit(plans).rules.items()))}, indent=0) + "\n"
+
+
 def worth(tally: Tally) -> float:
     """How far the commonest answer is ahead of the next. Very common cues stay too, as a last resort."""
     total, answers = tally
@@ -62,6 +68,7 @@ def fit_dechant(trajectories: Path, bags: Path, out: Path) -> None:
     source = f"{len(summaries)} of ALFRED's train trajectories (objects: {with_objects}, in the embedded simulator)"
     frequencies = Frequencies.count(summaries)
     (out / ALFRED_FREQUENCIES.name).write_text(frequencies_json(frequencies, source))
+    (out / ALFRED_ORDER.name).write_text(order_json([summary.deeds for summary in summaries]))
     rng = Random(0)
     questions = (q for summary in summaries for q in numbered(generate(summary, frequencies, rng, PER_TYPE), ""))
     (out / "dechant_baseline.json").write_text(baseline_json(QuestionOnlyBaseline.fit(DECHANT, questions, source)))

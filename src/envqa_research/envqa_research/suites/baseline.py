@@ -9,12 +9,17 @@ from pathlib import Path
 
 from typing_extensions import Self
 
+from envqa.ithor.actions import Action
 from envqa.package_data import CONFIG
+from envqa.records.pddl import Deed
+from envqa_research.suites.dechant.order_rules import OrderRules
 from envqa_research.suites.env_qa.roles import VOCABULARY
 from envqa_research.suites.files import read_questions
 from envqa_research.suites.questions import GoldQuestion
-from envqa_research.suites.suite import Suite
+from envqa_research.suites.suite import DECHANT, Suite
 
+ALFRED_ORDER = CONFIG / "alfred_order.json"
+_ACTIONS = {action.lower(): action.value for action in Action}
 _ANSWERS_PER_CUE = 2
 _HALF_TRUST = 10  # a cue that was seen this often gets half a vote
 _CLAUSE_BREAK = re.compile(r", | or | and (?=before )| before (?=\w+ing )")
@@ -25,22 +30,28 @@ Tally = tuple[int, Mapping[str, int]]  # how many questions had a cue, and how m
 
 @dataclass(frozen=True, slots=True)
 class QuestionOnlyBaseline:
-    """A question's cues are its wording, its shape and each of its clauses. Each votes for the answers it came with."""
+    """A question's cues are its wording, its shape and each of its clauses. Each votes for the answers it came with.
+
+    DeChant's temporal questions are put to rules that are counted from the training plans, which do better.
+    """
 
     suite: Suite
     source: str  # what it was fitted on
     tallies: Mapping[str, Tally]
+    order: OrderRules
 
     @classmethod
     def fit(cls, suite: Suite, questions: Iterable[GoldQuestion], source: str) -> Self:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
+        plans = []
         for question in questions:
+            plans += [_plan(question.answer)] if question.type == "narration" else []
             offered = suite.offered(question.text)
             label = f"#{offered.index(question.answer)}" if question.answer in offered else question.answer
             for cue in _cues(question.type, question.text):
                 counts[cue][label] += 1
         tallies = {cue: (seen.total(), dict(seen.most_common(_ANSWERS_PER_CUE))) for cue, seen in counts.items()}
-        return cls(suite, source, tallies)
+        return cls(suite, source, tallies, OrderRules.fit(plans))
 
     @classmethod
     def load(cls, suite: Suite, training: Path | None = None) -> Self:
@@ -48,9 +59,12 @@ class QuestionOnlyBaseline:
         if training:
             return cls.fit(suite, read_questions(training, suite), str(training))
         document = json.loads((CONFIG / f"{suite.name}_baseline.json").read_text(encoding="utf-8"))
-        return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]})
+        order = OrderRules(json.loads(ALFRED_ORDER.read_text(encoding="utf-8"))["rules"] if suite is DECHANT else {})
+        return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]}, order)
 
     def answer(self, kind: str, text: str) -> str:
+        if ruled := self.order.answer(kind, text):
+            return ruled
         votes: dict[str, float] = defaultdict(float)
         for cue in _cues(kind, text):
             total, top = self.tallies.get(cue, (0, {}))
@@ -59,6 +73,11 @@ class QuestionOnlyBaseline:
         offered = {f"#{index}": option for index, option in enumerate(self.suite.offered(text))}
         best = max(offered or votes, key=votes.__getitem__, default="")
         return offered.get(best, best)
+
+
+def _plan(narration: str) -> tuple[Deed, ...]:
+    steps = filter(None, map(str.split, narration.lower().split(",")))
+    return tuple(Deed(_ACTIONS.get(action, action), tuple(names)) for action, *names in steps)
 
 
 def _cues(kind: str, text: str) -> list[str]:

@@ -33,9 +33,9 @@ def generate(summary: EpisodeSummary, frequencies: Frequencies, rng: Random, per
         "action_either_or": _either_or(
             "did you {} or {}?", action_contrasts(summary, frequencies, rng), infinitive, short_form, rng
         ),
-        "before_yes_no": _before_yes_no(_ordered_pairs(deeds, rng), rng),
+        "before_yes_no": _before_yes_no(_shuffled(ordered_pairs(deeds), rng), rng),
         "before_either_or": _either_or(
-            "which did you do first, {} or {}?", _ordered_pairs(deeds, rng), infinitive, short_form, rng
+            "which did you do first, {} or {}?", _shuffled(ordered_pairs(deeds), rng), infinitive, short_form, rng
         ),
         "just_before": _neighbours("what did you do just before {}?", deeds[::-1], rng),
         "just_after": _neighbours("what did you do just after {}?", deeds, rng),
@@ -64,20 +64,23 @@ def _before_yes_no(pairs: Iterable[tuple[Deed, Deed]], rng: Random) -> Iterator[
         yield f"did you {infinitive(first)} before {gerund(second)}?", answer
 
 
-def _ordered_pairs(deeds: tuple[Deed, ...], rng: Random) -> list[tuple[Deed, Deed]]:
+def ordered_pairs(deeds: tuple[Deed, ...]) -> list[tuple[Deed, Deed]]:
     """Pairs in which every occurrence of the first precedes every occurrence of the second."""
     last = {deed: index for index, deed in enumerate(deeds) if _is_nameable(deed, deeds)}
-    pairs = [(earlier, later) for earlier, later in combinations(last, 2) if last[earlier] < deeds.index(later)]
-    return rng.sample(pairs, len(pairs))
+    return [(earlier, later) for earlier, later in combinations(last, 2) if last[earlier] < deeds.index(later)]
+
+
+def neighbours(deeds: tuple[Deed, ...]) -> list[tuple[Deed, Deed]]:
+    """Each deed that occurs once, with the next."""
+    return [pair for pair in pairwise(deeds) if deeds.count(pair[0]) == 1 and _is_nameable(pair[0], deeds)]
 
 
 def _neighbours(template: str, deeds: tuple[Deed, ...], rng: Random) -> list[Asked]:
-    asked = [
-        (template.format(gerund(anchor)), short_form(neighbour))
-        for anchor, neighbour in pairwise(deeds)
-        if deeds.count(anchor) == 1 and _is_nameable(anchor, deeds)
-    ]
-    return rng.sample(asked, len(asked))
+    return _shuffled([(template.format(gerund(anchor)), short_form(other)) for anchor, other in neighbours(deeds)], rng)
+
+
+def _shuffled(items: list[T], rng: Random) -> list[T]:
+    return rng.sample(items, len(items))
 
 
 def _is_nameable(deed: Deed, deeds: tuple[Deed, ...]) -> bool:
