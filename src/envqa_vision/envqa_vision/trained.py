@@ -1,6 +1,5 @@
 """What the answerers with trained models share. Each knows only the kind of frames that it learnt from."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -37,11 +36,6 @@ class TrainingDomain(NamedTuple):
         renderer = episode.renderer if episode else ""
         trained_on = " and ".join(_FRAME_KINDS.get(kind, kind) for kind in self.frames)
         return f"I was trained on frames from {trained_on}, and these are from {_FRAME_KINDS.get(renderer, renderer)}."
-
-    def objection(self, text: str) -> str:
-        """A network replies to anything, so a word that it was never taught would silently be dropped."""
-        strange = next((word for word in re.findall(r"\w+", text.lower()) if word not in self.question_words), None)
-        return f'I was not trained on the word "{strange}".' if strange else ""
 
 
 def last_frames(episode: Episode | None, footage: Footage, limit: int = MAX_FRAMES) -> list[Frame]:

@@ -1,6 +1,5 @@
 """The `t5` answerer: DeChant's model, which sees an episode's frames and the question, and nothing else."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,14 +12,16 @@ from envqa.ithor.names import english
 from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Span, Timeline
+from envqa_vision.questions.forms import Reading
+from envqa_vision.t5.forms import FORMS
 from envqa_vision.trained import MAX_FRAMES, NO_FRAMES, NOTHING_TOLD, TrainingDomain, last_frames
 
 CITED_FRAMES = 3
 
-_SHAPES = re.compile(
-    r"(was there|did you|which did you do first,?|what did you do just (before|after)) .+|what did you do"
+_KINDS = (
+    "I know only nine kinds of question, about iTHOR's objects by their whole names. "
+    'Try "was there a coffee table?", "did you pick up the mug?" or "what did you do?"'
 )
-_EXAMPLES = 'Try "was there a mug?", "did you pick up the mug?" or "what did you do?"'
 
 
 class VideoReader(Protocol):
@@ -47,42 +48,36 @@ class T5Answerer:
     def suits(self, turn: Turn, timeline: Timeline) -> bool:
         question = turn.question
         episode = timeline.episode(question.episode or "latest")
-        return bool(episode and episode.renderer in self._training().frames and not self._objection(question.text))
+        return bool(episode and episode.renderer in self._training().frames and self._read(question).text)
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
         return self.answer_all([question], timeline)[0]
 
     def answer_all(self, questions: Sequence[Question], timeline: Timeline) -> list[Answer]:
-        objections = [self._objection(question.text) for question in questions]
-        answers = self._look([q for q, why in zip(questions, objections, strict=True) if not why], timeline)
+        readings = list(map(self._read, questions))
+        answers = self._look([reading for reading in readings if reading.text], questions[0], timeline)
         return [
-            Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{why} {_EXAMPLES}") if why else next(answers)
-            for why in objections
+            next(answers) if text else Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{remark} {_KINDS}".strip())
+            for text, remark in readings
         ]
 
-    def _look(self, questions: Sequence[Question], timeline: Timeline) -> Iterator[Answer]:
-        episode = timeline.episode(questions[0].episode or "latest")
+    def _read(self, question: Question) -> Reading:
+        return FORMS.read(question.text, self._training().question_words)
+
+    def _look(self, readings: Sequence[Reading], first: Question, timeline: Timeline) -> Iterator[Answer]:
+        episode = timeline.episode(first.episode or "latest")
         if not (frames := last_frames(episode, timeline)):
-            yield from repeat(NO_FRAMES, len(questions))
+            yield from repeat(NO_FRAMES, len(readings))
             return
-        texts = [_as_taught(question.text) for question in questions]
-        for text, (short, probability, attended) in zip(texts, self._reader().replies(frames, texts), strict=True):
+        replies = self._reader().replies(frames, [reading.text for reading in readings])
+        for (text, remark), (short, probability, attended) in zip(readings, replies, strict=True):
             spoken = " ".join(map(english, short.split())) if text.startswith("was there") else short
             answer = Answer(
                 status=Status.ANSWERED,
                 answer=short,
-                sentence=self._training().judgement(spoken, questions[0], episode, frames),
+                sentence=f"{self._training().judgement(spoken, first, episode, frames)} {remark}".strip(),
                 confidence=probability,
                 understood_as=text,
                 evidence=tuple(frame_evidence(frame, timeline) for frame in attended[:CITED_FRAMES]),
             )
             yield answer if short else replace(NOTHING_TOLD, understood_as=text)
-
-    def _objection(self, text: str) -> str:
-        if not _SHAPES.fullmatch(_as_taught(text)[:-1]):
-            return "I know only the nine kinds of question that I was trained on."
-        return self._training().objection(text)
-
-
-def _as_taught(text: str) -> str:
-    return " ".join(text.lower().split()).rstrip("?.! ") + "?"

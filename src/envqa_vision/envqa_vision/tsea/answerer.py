@@ -10,10 +10,13 @@ from envqa.records import Frame
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.timeline import Timeline
 from envqa_vision.trained import NO_FRAMES, NOTHING_TOLD, TrainingDomain, last_frames
+from envqa_vision.tsea.forms import FORMS
 from envqa_vision.tsea.model.config import MOST_WORDS
 
-_OPENINGS = ("what ", "which ", "where ", "is ", "are ", "how many ")
-_EXAMPLES = 'Try "What color is the mug?" or "What happened, after opening fridge?"'
+_KINDS = (
+    "I know only Env-QA's five kinds of question, about iTHOR's objects by their whole names. "
+    'Try "What color is the coffee table?" or "What happened, after opening fridge?"'
+)
 
 
 class EventReader(Protocol):
@@ -26,9 +29,9 @@ class TseaAnswerer:
         self._training, self._reader = cache(training), cache(load)
 
     def answer(self, question: Question, timeline: Timeline) -> Answer:
-        text = " ".join(question.text.lower().replace("colour", "color").split())
-        if objection := self._objection(text):
-            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{objection} {_EXAMPLES}")
+        text, remark = FORMS.read(question.text, self._training().question_words)
+        if not text:
+            return Answer(status=Status.NOT_UNDERSTOOD, sentence=f"{remark} {_KINDS}".strip())
         episode = timeline.episode(question.episode or "latest")
         if not (frames := last_frames(episode, timeline)):
             return NO_FRAMES
@@ -40,17 +43,12 @@ class TseaAnswerer:
         return Answer(
             status=Status.ANSWERED,
             answer=short,
-            sentence=self._training().judgement(short, question, episode, frames) + cut,
+            sentence=f"{self._training().judgement(short, question, episode, frames)}{cut} {remark}".strip(),
             roles=roles,
             confidence=probability,
             understood_as=text,
             evidence=(replace(evidence, text="the event attended to", start=event[0].stamp, end=event[-1].stamp),),
         )
-
-    def _objection(self, text: str) -> str:
-        if not text.startswith(_OPENINGS):
-            return "I know only Env-QA's five kinds of question."
-        return self._training().objection(text)
 
 
 def _short_form(roles: Sequence[str], question: str) -> str:

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import TypeVar
 
+from envqa.ithor.wording import WORDINGS, is_sayable, may_mean
 from envqa.records.pddl import Deed
 from envqa_research.suites.dechant.frequencies import Frequencies
 from envqa_research.suites.dechant.summary import EpisodeSummary
-from envqa_research.suites.wording import WORDINGS, is_sayable, may_mean
 
 T = TypeVar("T", str, Deed)
 _LEAST_WEIGHT = 1e-3  # for what every training episode has

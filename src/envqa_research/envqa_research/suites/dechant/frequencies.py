@@ -8,10 +8,10 @@ from functools import cache
 
 from typing_extensions import Self
 
+from envqa.ithor.wording import is_sayable
 from envqa.package_data import CONFIG
 from envqa.records.pddl import Deed, parse_step
 from envqa_research.suites.dechant.summary import EpisodeSummary
-from envqa_research.suites.wording import is_sayable
 
 ALFRED_FREQUENCIES = CONFIG / "alfred_frequencies.json"
 

@@ -5,12 +5,12 @@ from itertools import chain, combinations, islice, pairwise
 from random import Random
 from typing import TypeVar
 
+from envqa.ithor.wording import gerund, indefinite, infinitive, is_sayable
 from envqa.records.pddl import Deed, short_form
 from envqa_research.suites.dechant.contrasts import action_contrasts, object_contrasts
 from envqa_research.suites.dechant.frequencies import Frequencies
 from envqa_research.suites.dechant.summary import EpisodeSummary
 from envqa_research.suites.questions import Draft
-from envqa_research.suites.wording import gerund, indefinite, infinitive, is_sayable
 
 TYPES = (
     "object_yes_no", "object_either_or", "action_yes_no", "action_either_or", "before_yes_no", "before_either_or",

@@ -2,7 +2,7 @@
 
 import re
 
-from envqa_research.suites.wording import WORDINGS
+from envqa.ithor.wording import WORDINGS
 
 _EITHER_OR = re.compile(r"(?:was there|did you|which did you do first,) (.+?) or (.+)\?")
 _TEMPORAL = re.compile(r"did you (.+?) before (.+)\?|what did you do just (?:before|after) (.+)\?")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from envqa.ithor.actions import Action
+from envqa.ithor.wording import preposition
 from envqa_research.suites.env_qa.candidates import Candidate
 from envqa_research.suites.env_qa.events import Event, Events, Period
 from envqa_research.suites.env_qa.things import Things
-from envqa_research.suites.wording import preposition
 
 
 def event_questions(things: Things, events: Events) -> Iterator[Candidate]:

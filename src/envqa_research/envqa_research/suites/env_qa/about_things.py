@@ -6,11 +6,11 @@ from functools import partial
 from envqa.ithor.actions import Action
 from envqa.ithor.names import plural
 from envqa.ithor.room_state import LIQUIDS
+from envqa.ithor.wording import name_of, preposition
 from envqa_research.suites.env_qa.candidates import Candidate
 from envqa_research.suites.env_qa.events import Events, Moment
-from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
+from envqa_research.suites.env_qa.roles import VOCABULARY
 from envqa_research.suites.env_qa.things import Thing, Things, ThingState, place_of
-from envqa_research.suites.wording import preposition
 
 _ATTRIBUTES = {"colour": "What color is the {}?", "material": "What material is the {}?"}
 # A template, and the answer that each word of an object's state gives it.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from envqa.ithor.actions import Action
 from envqa.ithor.room_state import RoomState
+from envqa.ithor.wording import WORDINGS, gerund, is_sayable, name_of
 from envqa.records.pddl import Deed, parse_step
-from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
-from envqa_research.suites.wording import WORDINGS, gerund, is_sayable
+from envqa_research.suites.env_qa.roles import VOCABULARY
 
 _EVENT_ACTIONS = {
     action.lower(): action

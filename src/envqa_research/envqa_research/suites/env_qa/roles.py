@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from envqa.ithor.names import OBJECT_TYPES, english
 from envqa.ithor.room_state import COLOURS, MATERIALS
-from envqa_research.suites.wording import without_basin
 
 
 class Roles(NamedTuple):
@@ -54,11 +53,6 @@ _ROLE_OF = {
 } | {"glassbottle": ("subjects", "bottle"), "glass bottle": ("subjects", "bottle")}
 _TERM = re.compile(rf"\b({'|'.join(sorted(_ROLE_OF, key=len, reverse=True))}|\d+|not|never)\b")
 _SYNONYMS = {"opened": "open", "close": "closed", "cleaned": "clean"}
-
-
-def name_of(record_name: str) -> str:
-    """What Env-QA calls an object."""
-    return "bottle" if record_name == "glassbottle" else english(without_basin(record_name))
 
 
 def read_roles(sentence: str) -> Roles | None:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from envqa.ithor.names import is_piece_id
 from envqa.ithor.room_state import ObjectState, RoomState
-from envqa_research.suites.env_qa.roles import name_of
+from envqa.ithor.wording import name_of, without_basin
 from envqa_research.suites.observation import Observation, is_clear
-from envqa_research.suites.wording import without_basin
 
 
 class ThingState(NamedTuple):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import torch
 
+from envqa.ithor.wording import gerund, is_sayable, name_of
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
 from envqa_research.suites.env_qa.official import official_roles
-from envqa_research.suites.env_qa.roles import Roles, name_of, options_of, read_roles
+from envqa_research.suites.env_qa.roles import Roles, options_of, read_roles
 from envqa_research.suites.questions import GoldQuestion
-from envqa_research.suites.wording import gerund, is_sayable
 from envqa_research.training.data.cache import Cached
 from envqa_research.training.data.questions import env_qa_questions
 from envqa_research.training.data.surveys import SurveyedClip

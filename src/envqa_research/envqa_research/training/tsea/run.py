@@ -5,10 +5,11 @@ from typing import NamedTuple
 import torch
 from accelerate import Accelerator
 
+from envqa.ithor.wording import name_of
 from envqa.records import InputError
 from envqa.records.answers import ROLES
 from envqa_research.suites.baseline import QuestionOnlyBaseline
-from envqa_research.suites.env_qa.roles import VOCABULARY, name_of
+from envqa_research.suites.env_qa.roles import VOCABULARY
 from envqa_research.suites.files import write_predictions
 from envqa_research.suites.suite import ENV_QA
 from envqa_research.training.data.clips import POOLED_QUESTIONS

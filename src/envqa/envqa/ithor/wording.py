@@ -1,4 +1,4 @@
-"""Steps and places in English."""
+"""Steps and places as the papers' questions word them, which is how `t5` and `tsea` were taught."""
 
 from collections.abc import Callable
 from functools import cache
@@ -63,6 +63,11 @@ def definite(name: str) -> str:
 
 def indefinite(name: str) -> str:
     return with_article(english(name))
+
+
+def name_of(record_name: str) -> str:
+    """What Env-QA calls an object."""
+    return "bottle" if record_name == "glassbottle" else english(without_basin(record_name))
 
 
 def infinitive(deed: Deed) -> str:
