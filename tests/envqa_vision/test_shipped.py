@@ -1,15 +1,24 @@
 """The checkpoints that are shipped, on an episode in a room that they have never seen."""
 
+from contextlib import closing, nullcontext
+from statistics import fmean
+
 import pytest
 
 from envqa.answering.router import Router
+from envqa.cli.main import main
+from envqa.io.bags import find_bags
 from envqa.io.importer import import_paths
-from envqa.ithor.room_state import COLOURS
 from envqa.records.answers import ROLES, Question, Status
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 from envqa.store import Store
-from envqa_vision.models import WEIGHTS, checkpoint
-from tests.conftest import ROOT
+from envqa_research.evaluation.recordings import read_observations
+from envqa_research.evaluation.run import Settings, evaluate
+from envqa_research.evaluation.systems import InProcess
+from envqa_research.suites.env_qa.about_events import order_questions
+from envqa_research.suites.env_qa.events import Events
+from envqa_research.suites.suite import DECHANT
+from envqa_vision.models import WEIGHTS
 
 
 @pytest.fixture(scope="module")
@@ -52,12 +61,19 @@ def test_it_knows_what_was_in_view(question, expected, answerer, router, bag):
     assert router.ask(Question(question, answerer=answerer), remembered(bag)).answer == expected
 
 
-def test_tsea_answers_in_roles_and_cites_the_event_that_it_attended_to(router, bag):
-    memory = remembered(bag)
-    answer = router.ask(Question("What colour is the fridge?", answerer="tsea"), memory)
-    (event,) = answer.evidence
-    assert answer.answer in COLOURS and answer.roles[ROLES.index("state")] == answer.answer
-    assert event.start <= memory.frame(event.image_id).stamp <= event.end
+def test_tsea_tells_the_order_of_events_and_cites_the_one_that_it_attended_to(router, tmp_path):
+    script = ["generated:random:2", "--rooms", "kitchen-1000", "--sim", "embedded"]
+    assert main(["collect", *script, "--out", str(tmp_path)]) == 0
+    marks = []
+    for video in find_bags([tmp_path]):
+        memory, (observation,) = remembered(video), read_observations(video)
+        # Each pair is asked both ways round, and for both "first" and "later".
+        for question in order_questions(None, Events(observation.states)):
+            answer = router.ask(Question(question.text, answerer="tsea"), memory)
+            marks.append((answer.answer, answer.roles[ROLES.index("order")]) == (question.answer, question.group))
+            (event,) = answer.evidence
+            assert event.start <= memory.frame(event.image_id).stamp <= event.end
+    assert len(marks) >= 40 and fmean(marks) >= 0.7
 
 
 @pytest.mark.parametrize(("text", "cause"), [("Where is the zeppelin?", '"zeppelin"'), ("Did you nap?", "five kinds")])
@@ -89,17 +105,9 @@ def test_they_are_small():
     assert sizes["t5"] <= 15e6 and sizes["detector"] + sizes["tsea"] + sizes["perceived"] <= 25e6
 
 
-@pytest.mark.parametrize(
-    ("model", "sets", "columns"),
-    [
-        ("t5", ("valid_seen", "valid_unseen"), ("accuracy", "other_frames", "baseline")),
-        ("tsea", ("videos_unseen",), ("accuracy", "other_frames", "baseline")),
-        ("perceived", ("valid_unseen", "videos_unseen"), ("accuracy",)),
-    ],
-)
-def test_the_manual_gives_each_ones_own_scores(model, sets, columns):
-    scores = checkpoint.read_card(WEIGHTS / f"{model}.safetensors", model).scores
-    lines = (ROOT / f"docs/{model}.md").read_text().replace("*", "").splitlines()
-    for kind, row in (pair for name in sets for pair in scores[name]["types"].items()):
-        figures = " | ".join(f"{100 * row[column]:.1f}" for column in columns)
-        assert any(line.startswith(f"| `{kind}` ") and figures in line for line in lines)
+@pytest.mark.parametrize("answerer", ["t5", "perceived"])
+def test_as_served_it_does_far_better_than_the_question_alone(answerer, router, bag):
+    settings = Settings(paths=[bag], suite=DECHANT, answerer=answerer, per_type=6)
+    with closing(InProcess(router)) as system:
+        report = evaluate(settings, nullcontext(system))
+    assert report["mean"] >= report["overall"]["baseline"] + 0.15 and report["steps"]["f1"] >= 0.6

@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 from random import Random
+from statistics import fmean
 
 import pytest
 from hypothesis import given
@@ -138,6 +139,14 @@ def test_an_object_that_is_nearly_always_there_does_not_give_its_answer_away():
     baseline = QuestionOnlyBaseline.fit(DECHANT, questions[:half], "")
     right = [baseline.answer(question.type, question.text) == question.answer for question in questions[half:]]
     assert sum(right) / len(right) < 0.57
+
+
+def test_the_shipped_baseline_is_as_strong_as_counting_over_the_training_plans(valid_unseen):
+    summaries = (summarise_trajectory(read_trajectory(path)) for path in sorted(valid_unseen.rglob("traj_data.json")))
+    baseline, rng = QuestionOnlyBaseline.load(DECHANT), Random(0)
+    drafts = [draft for summary in summaries for draft in generate(summary, Frequencies({}, {}), rng, 4)]
+    for kind, least in {"before_yes_no": 0.9, "before_either_or": 0.9, "just_before": 0.48, "just_after": 0.31}.items():
+        assert fmean(baseline.answer(kind, d.text) == d.answer for d in drafts if d.type == kind) >= least
 
 
 def test_the_authors_count_as_seen_only_what_came_within_reach():

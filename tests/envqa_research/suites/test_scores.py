@@ -117,6 +117,18 @@ def test_the_baseline_learns_what_the_wording_gives_away():
     assert baseline.answer("before_either_or", unseen) == "pickupobject cup"
 
 
+def test_the_baseline_counts_the_order_of_steps_over_the_training_plans():
+    plans = [f"gotolocation desk, pickupobject {name}, putobject {name} shelf" for name in ("pen", "cd", "mug")]
+    plans += ["pickupobject egg, coolobject egg, gotolocation desk"] * 2
+    baseline = QuestionOnlyBaseline.fit(DECHANT, numbered([Draft("narration", "", plan) for plan in plans], "e"), "")
+    assert baseline.answer("just_after", "what did you do just after picking up the key chain?") == (
+        "putobject keychain shelf"
+    )
+    assert baseline.answer("just_after", "what did you do just after picking up the egg?") == "coolobject egg"
+    assert baseline.answer("before_yes_no", "did you go to the desk before picking up the box?") == "yes"
+    assert baseline.answer("before_yes_no", "did you go to the desk before picking up the egg?") == "no"
+
+
 def test_a_suite_travels_by_name():
     assert all(copy.deepcopy(suite) is suite for suite in SUITES.values())
 

@@ -16,7 +16,7 @@ from envqa_research.training.tsea.official import OfficialFiles
 from envqa_research.training.tsea.word_vectors import word_vectors
 from envqa_vision.loading import Models
 from envqa_vision.tsea.model.config import TseaConfig
-from envqa_vision.tsea.model.network import Tsea
+from envqa_vision.tsea.model.network import Tsea, words_of
 
 COLOURS, FRAMES, SPLITS = ("red", "blue", "green"), 4, {"train": 24, "val": 6, "test": 12}
 GLOVE = "".join(f"{word} {n} {n % 3}.5 -1e-2\n" for n, word in enumerate(["the", "what", "color", "is", "mug"]))
@@ -75,6 +75,25 @@ def test_the_papers_preset_learns_them_and_its_predictions_score_the_same(folder
         Models(tsea_checkpoint=str(run / "tsea.safetensors")).tsea()
 
 
+def test_gaps_are_skipped_as_the_authors_loader_skips_them(folder, capsys):
+    whole = OfficialFiles(folder, 30).items("val")
+    unlisted, frameless, unsegmented, short, *others = (item.label for item in whole)
+    for name, keys in {
+        "env_qa_video_annotations_v1.json": [unlisted],
+        "img_id2pos.json": [f"{short}_2", *(f"{frameless}_{f}" for f in range(FRAMES))],
+        "env_qa_full_predicted_segment.json": [unsegmented],
+    }.items():
+        document = json.loads((folder / name).read_text())
+        (folder / name).write_text(json.dumps({key: value for key, value in document.items() if key not in keys}))
+    kept = OfficialFiles(folder, 30).items("val")
+    assert [item.label for item in kept] == [short, *others] and kept[0].video().events.tolist() == [0, 1, 1]
+    assert "Skipped 3 of 6 val questions" in capsys.readouterr().err
+
+
+def test_a_name_in_either_spelling_gives_the_same_words():
+    assert words_of("Where is the SideTable?") == words_of("where is the side table")
+
+
 def test_each_ablation_takes_its_own_part_out(folder):
     files = OfficialFiles(folder, 30)
     video = files.items("val")[0].video()
@@ -100,7 +119,8 @@ def test_each_ablation_takes_its_own_part_out(folder):
     [
         ("env_qa_objects.h5", "", "not an HDF5 file"),
         ("img_id2pos.json", "{}", "no row for a frame of 'FloorPlan"),
-        ("env_qa_video_annotations_v1.json", "[]", "no frame_ids for the video"),
+        ("env_qa_video_annotations_v1.json", "{}", "no frame_ids for the video"),
+        ("env_qa_video_annotations_v1.json", "[]", "should be a JSON object"),
         ("dict_object_name.json", "3", "should be a list of object names"),
         ("val_full_question.json", '[{"question_id"', "cut short"),
     ],

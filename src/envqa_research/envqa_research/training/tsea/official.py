@@ -1,5 +1,6 @@
 """Env-QA's own feature and question files, which its authors give out on request."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -38,37 +39,65 @@ class OfficialFiles:
         self._folder, self._slots = folder, slots
         self._store = _opened(folder / FEATURES)
         self.names = _names(self._json(_NAMES), folder / _NAMES)
-        self._rows, self._videos = self._json(_ROWS), self._json(_VIDEOS)
-        self._segments = self._json(_SEGMENTS) if (folder / _SEGMENTS).exists() else {}
+        self._rows, self._videos = self._map(_ROWS), self._map(_VIDEOS)
+        self._segments = self._map(_SEGMENTS) if (folder / _SEGMENTS).exists() else {}
 
     def items(self, split: str) -> list[Item]:
-        """Every video is looked up now, so that a fault does not wait for the middle of a run."""
+        """Every video is looked up now, so that a fault does not wait for the middle of a run.
+
+        The files have gaps. As in the authors' loader, a missing frame is skipped, and so is a missing video.
+        """
         path = self._folder / f"{split}_full_question.json"
         by_video: dict[str, list[GoldQuestion]] = defaultdict(list)
         for question in read_questions(path, ENV_QA):
             by_video[question.episode].append(question)
+        gaps = {video: gap for video in by_video if (gap := self._gap(video))}
+        if len(gaps) == len(by_video):
+            raise InputError(f"{next(iter(gaps.values()))}, or for any other of {path.name}")
+        if gaps:
+            lost, every = (sum(len(by_video[video]) for video in videos) for videos in (gaps, by_video))
+            print(f"Skipped {lost} of {every} {split} questions, as in {next(iter(gaps.values()))}", file=sys.stderr)
         return [
             Item(path / video, video, split, "unity", partial(self._video, *self._located(video)), questions)
             for video, questions in by_video.items()
+            if video not in gaps
         ]
+
+    def _gap(self, video: str) -> str:
+        """What the files lack of the video; empty if it can be used."""
+        if video not in self._videos:
+            return f"{self._folder / _VIDEOS}: no frame_ids for the video {video!r:.80}"
+        if not self._rows_of(video):
+            return f"{self._folder / _ROWS}: no row for a frame of {video!r:.80}"
+        if self._segments and video not in self._segments:
+            return f"{self._folder / _SEGMENTS}: no segments for the video {video!r:.80}"
+        return ""
 
     def _json(self, name: str) -> Any:
         return read_json(self._folder / name, _MAX_BYTES)
 
-    def _located(self, video: str) -> tuple[list[int], list[int]]:
-        """The rows of its frames, and the frames at which its events start."""
+    def _map(self, name: str) -> dict[str, Any]:
+        if not isinstance(document := self._json(name), dict):
+            raise InputError(f"{self._folder / name}: should be a JSON object, with an entry for each id")
+        return document
+
+    def _rows_of(self, video: str) -> list[int]:
         try:
-            frame_ids = self._videos[video]["frame_ids"]
+            rows = [self._rows.get(str(frame_id)) for frame_id in self._videos[video]["frame_ids"]]
         except (KeyError, TypeError):
             raise InputError(f"{self._folder / _VIDEOS}: no frame_ids for the video {video!r:.80}") from None
         try:
-            rows = [int(self._rows[str(frame_id)]) for frame_id in frame_ids]
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{self._folder / _ROWS}: no row for a frame of {video!r:.80}: {error}") from None
-        if not rows or min(rows) < 0 or max(rows) >= len(self._store["features"]):
+            return [int(row) for row in rows if row is not None]
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{self._folder / _ROWS}: a row of {video!r:.80} is no number: {error}") from None
+
+    def _located(self, video: str) -> tuple[list[int], list[int]]:
+        """The rows of its frames, and the frames at which its events start."""
+        rows = self._rows_of(video)
+        if min(rows) < 0 or max(rows) >= len(self._store["features"]):
             raise InputError(f"{self._folder / FEATURES}: lacks the frames of the video {video!r:.80}")
         try:
-            events = self._segments[video]["annotations"] if video in self._segments else []
+            events = self._segments[video]["annotations"] if self._segments else []
             return rows, sorted(int(event["segment_frame"][0]) for event in events)[:MOST_EVENTS]
         except (KeyError, TypeError, ValueError, IndexError):
             raise InputError(

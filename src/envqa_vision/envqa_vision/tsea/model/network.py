@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pack_sequence, pad_packed_sequence, pad_sequence
 
+from envqa.ithor.names import english
 from envqa.records.answers import ROLES
 from envqa_vision.detection.config import FEATURE_WIDTH
 from envqa_vision.models.device import in_float32, to_device
@@ -27,7 +28,8 @@ class Output(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    """Env-QA's own questions spell a name both ways, and GloVe has no "sidetable"."""
+    return [part for word in re.findall(r"\w+", text.lower()) for part in english(word).split()]
 
 
 class WordAttention(nn.Module):
