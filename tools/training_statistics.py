@@ -1,4 +1,4 @@
-"""Make the files in config/ that are counted from training data: the frequencies, the order rules and both baselines."""
+"""Make the files in config/ that are counted from training data: the frequencies and both baselines."""
 
 import argparse
 import json
@@ -8,16 +8,21 @@ from random import Random
 from tqdm import tqdm
 
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
+from envqa.ithor.room_state import RoomState
 from envqa_research.evaluation.recordings import distinct_bags, read_observations
-from envqa_research.suites.baseline import ALFRED_ORDER, QuestionOnlyBaseline, Tally
+from envqa_research.suites.baseline import ALFRED_ORDER, ENV_QA_EVENTS, QuestionOnlyBaseline, Tally
 from envqa_research.suites.dechant.frequencies import ALFRED_FREQUENCIES, Frequencies
 from envqa_research.suites.dechant.generator import generate
 from envqa_research.suites.dechant.order_rules import OrderRules
 from envqa_research.suites.dechant.summary import summarise_observation, summarise_trajectory
+from envqa_research.suites.env_qa.about_events import neighbour_questions
+from envqa_research.suites.env_qa.event_guesses import EventGuesses
+from envqa_research.suites.env_qa.events import Events
 from envqa_research.suites.observation import Observation
 from envqa_research.suites.questions import numbered
 from envqa_research.suites.suite import DECHANT, ENV_QA
 from envqa_sim.room_names import is_unseen
+from envqa_sim.scripts.instructions import instruction_scripts
 
 PER_TYPE = 20
 MAX_CUES = 2500  # the most telling are kept, so that a shipped baseline is a small file
@@ -81,16 +86,28 @@ def fit_env_qa(bags: Path, out: Path) -> None:
     (out / "envqa_baseline.json").write_text(baseline_json(QuestionOnlyBaseline.fit(ENV_QA, questions, source)))
 
 
+def fit_events(lists: Path, out: Path) -> None:
+    """From the instructions alone, taking each to succeed."""
+    scripts = [s for s in instruction_scripts(lists, json.loads(lists.read_text())) if not is_unseen(s.scene)]
+    stories = ([RoomState(stamp=0, episode="", kind="", action=a, args=args) for a, args in s.deeds] for s in scripts)
+    guesses = EventGuesses.fit((q.text, q.answer) for states in stories for q in neighbour_questions(Events(states)))
+    rows = ",\n".join(f"{json.dumps(shape)}: {json.dumps(roles)}" for shape, roles in guesses.roles.items())
+    source = json.dumps(f"{len(scripts)} of Env-QA's instruction lists")
+    (out / ENV_QA_EVENTS.name).write_text(f'{{"source": {source}, "roles": {{\n{rows}\n}}}}\n')
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("trajectories", type=Path, help="ALFRED's train split")
     parser.add_argument("--alfred-bags", type=Path, required=True, help="some of them collected, for the objects seen")
     parser.add_argument("--envqa-bags", type=Path, required=True, help="instruction lists that are not reported on")
+    parser.add_argument("--envqa-lists", type=Path, required=True, help="a file of all that are not reported on")
     parser.add_argument("--out", type=Path, required=True)
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     fit_dechant(arguments.trajectories, arguments.alfred_bags, arguments.out)
     fit_env_qa(arguments.envqa_bags, arguments.out)
+    fit_events(arguments.envqa_lists, arguments.out)
 
 
 if __name__ == "__main__":

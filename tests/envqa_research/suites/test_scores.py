@@ -129,6 +129,17 @@ def test_the_baseline_counts_the_order_of_steps_over_the_training_plans():
     assert baseline.answer("before_yes_no", "did you go to the desk before picking up the egg?") == "no"
 
 
+def test_the_baseline_leaves_out_the_names_that_it_cannot_know():
+    training = [
+        Draft("event", f"What happened, after {anchor} {name}?", answer)
+        for name, place in [("box", "bed"), ("safe", "pot")] * 5
+        for anchor, answer in (("opening", f"closing {name}"), ("pushing", f"moving {place} to {name}"))
+    ]
+    baseline = QuestionOnlyBaseline.fit(ENV_QA, numbered(training, "e"), "")
+    assert baseline.hedged_answer("event", "What happened, after opening drawer?") == Roles("closing", "drawer")
+    assert baseline.hedged_answer("event", "What happened, after pushing mug?") == Roles("moving", "", "to", "mug")
+
+
 def test_a_suite_travels_by_name():
     assert all(copy.deepcopy(suite) is suite for suite in SUITES.values())
 

@@ -20,12 +20,11 @@ def scorecard(suite: Suite, graded: Sequence[Graded], baseline: QuestionOnlyBase
     """
     counts = _counts(suite, graded) | {"overall": len(graded)}
     rows: dict[str, dict[str, Any]] = {kind: {"n": count} for kind, count in counts.items()}
-    guesses = [(q, baseline.answer(q.type, q.text) if q.text else None) for q, _ in graded] if baseline else []
     for score in suite.scores:
         prefix = "" if score == "accuracy" else f"{score}_"
         for kind, marks in _marks(suite, score, graded).items():
             rows[kind] |= {score: mean(marks), f"{prefix}interval": interval(marks)}
-        for kind, marks in _marks(suite, score, guesses).items():
+        for kind, marks in _marks(suite, score, _guesses(baseline, score, graded) if baseline else []).items():
             rows[kind][f"{prefix}baseline"] = mean(marks)
     overall = rows.pop("overall")
     card = {"suite": suite.name, "mean": overall["accuracy"], "overall": overall, "types": rows}
@@ -34,6 +33,11 @@ def scorecard(suite: Suite, graded: Sequence[Graded], baseline: QuestionOnlyBase
         rows["narration"]["bleu"] = bleu(answers, predictions)
         card["steps"] = step_scores(answers, predictions)
     return card
+
+
+def _guesses(baseline: QuestionOnlyBaseline, score: str, graded: Sequence[Graded]) -> list[Graded]:
+    guess = baseline.answer if score == baseline.suite.verdict else baseline.hedged_answer
+    return [(question, guess(question.type, question.text) if question.text else None) for question, _ in graded]
 
 
 def _counts(suite: Suite, graded: Sequence[Graded]) -> dict[str, int]:

@@ -13,12 +13,14 @@ from envqa.ithor.actions import Action
 from envqa.package_data import CONFIG
 from envqa.records.pddl import Deed
 from envqa_research.suites.dechant.order_rules import OrderRules
+from envqa_research.suites.env_qa.event_guesses import EventGuesses
 from envqa_research.suites.env_qa.roles import VOCABULARY
 from envqa_research.suites.files import read_questions
-from envqa_research.suites.questions import GoldQuestion
-from envqa_research.suites.suite import DECHANT, Suite
+from envqa_research.suites.questions import GoldQuestion, Prediction
+from envqa_research.suites.suite import Suite
 
 ALFRED_ORDER = CONFIG / "alfred_order.json"
+ENV_QA_EVENTS = CONFIG / "envqa_events.json"
 _ACTIONS = {action.lower(): action.value for action in Action}
 _ANSWERS_PER_CUE = 2
 _HALF_TRUST = 10  # a cue that was seen this often gets half a vote
@@ -39,28 +41,35 @@ class QuestionOnlyBaseline:
     source: str  # what it was fitted on
     tallies: Mapping[str, Tally]
     order: OrderRules
+    events: EventGuesses
 
     @classmethod
     def fit(cls, suite: Suite, questions: Iterable[GoldQuestion], source: str) -> Self:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
-        plans = []
-        for question in questions:
-            plans += [_plan(question.answer)] if question.type == "narration" else []
+        for question in (questions := list(questions)):
             offered = suite.offered(question.text)
             label = f"#{offered.index(question.answer)}" if question.answer in offered else question.answer
             for cue in _cues(question.type, question.text):
                 counts[cue][label] += 1
         tallies = {cue: (seen.total(), dict(seen.most_common(_ANSWERS_PER_CUE))) for cue, seen in counts.items()}
-        return cls(suite, source, tallies, OrderRules.fit(plans))
+        order = OrderRules.fit(_plan(question.answer) for question in questions if question.type == "narration")
+        return cls(suite, source, tallies, order, EventGuesses.fit((q.text, q.answer) for q in questions))
 
     @classmethod
     def load(cls, suite: Suite, training: Path | None = None) -> Self:
         """Fitted on a file of questions, or without one the suite's shipped baseline."""
         if training:
             return cls.fit(suite, read_questions(training, suite), str(training))
-        document = json.loads((CONFIG / f"{suite.name}_baseline.json").read_text(encoding="utf-8"))
-        order = OrderRules(json.loads(ALFRED_ORDER.read_text(encoding="utf-8"))["rules"] if suite is DECHANT else {})
-        return cls(suite, document["source"], {cue: (total, top) for cue, total, top in document["cues"]}, order)
+        votes, order, events = (
+            json.loads(path.read_text(encoding="utf-8"))
+            for path in (CONFIG / f"{suite.name}_baseline.json", ALFRED_ORDER, ENV_QA_EVENTS)
+        )
+        tallies = {cue: (total, top) for cue, total, top in votes["cues"]}
+        return cls(suite, votes["source"], tallies, OrderRules(order["rules"]), EventGuesses(events["roles"]))
+
+    def hedged_answer(self, kind: str, text: str) -> Prediction:
+        """For a score that gives partial credit."""
+        return self.events.guess(text) or self.answer(kind, text)
 
     def answer(self, kind: str, text: str) -> str:
         if ruled := self.order.answer(kind, text):

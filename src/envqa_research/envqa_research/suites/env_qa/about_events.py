@@ -10,7 +10,7 @@ from envqa_research.suites.env_qa.events import Event, Events, Period
 from envqa_research.suites.env_qa.things import Things
 
 
-def event_questions(things: Things, events: Events) -> Iterator[Candidate]:
+def neighbour_questions(events: Events) -> Iterator[Candidate]:
     anchors = {event.step: event for event in events.anchors}
     for step, event in events.by_step.items():
         earlier, later = anchors.get(step - 1), anchors.get(step + 1)
@@ -20,6 +20,10 @@ def event_questions(things: Things, events: Events) -> Iterator[Candidate]:
             yield Candidate("before", f"What happened, before {later.text}?", event.text)
         if earlier and later:
             yield Candidate("between", f"What happened, after {earlier.text} and before {later.text}?", event.text)
+
+
+def event_questions(things: Things, events: Events) -> Iterator[Candidate]:
+    yield from neighbour_questions(events)
     unique = {thing.name for thing in things.unique}
     for period in events.periods():
         moves = _moves(events, period)

@@ -22,9 +22,12 @@ _REWRITES = {
 
 
 def official_score(question: str, answer: str, prediction: Prediction) -> float:
-    """The roles that are filled and equal, over the roles filled in either; 1 if neither fills any."""
-    true = official_roles(question, answer)
     predicted = official_roles(question, prediction) if isinstance(prediction, str) else prediction
+    return role_overlap(official_roles(question, answer), predicted)
+
+
+def role_overlap(true: Roles, predicted: tuple[str, ...]) -> float:
+    """The roles that are filled and equal, over the roles filled in either; 1 if neither fills any."""
     filled = [(a, b) for a, b in zip(true, predicted, strict=True) if a or b]
     return sum(a == b for a, b in filled) / len(filled) if filled else 1.0
 
