@@ -48,7 +48,7 @@ def test_the_build_that_suits_is_fetched_once_and_then_plays(publish, equip, cap
     assert choose("auto")[0] == "embedded"
     assert publish.fetch() == 0
     output, errors = capsys.readouterr()
-    assert output == f"{folders[platform]}\n" and "100%" in errors and "Kolve" in errors
+    assert output == f"{folders[platform]}\n" and "100%" in errors and "Kolve" in errors and "cannot run" not in errors
     assert choose("auto") == ("unity", f"using AI2-THOR, because it is installed and started: the {platform} build "
                               f"{folders[platform] / folders[platform].name}")  # fmt: skip
     assert publish.fetch() == 0 and "already there" in capsys.readouterr().err
@@ -66,12 +66,20 @@ def test_ai2thor_itself_finds_the_build_without_a_download(publish, equip, monke
     assert len(publish.mirror.requests) == 2
 
 
-def test_a_machine_that_could_run_neither_fetches_only_a_named_one(publish, equip, capsys):
-    folder = publish("Linux64")
+@pytest.mark.parametrize(
+    ("words", "platform", "need"),
+    [((), "Linux64", "DISPLAY is not set"), (("--platform", "CloudRendering"), "CloudRendering", "a GPU that Vulkan")],
+)
+def test_a_machine_that_can_run_neither_yet_fetches_one_and_is_told_what_it_needs(
+    publish, equip, capsys, words, platform, need
+):
+    folder = publish(platform)
     equip(vulkan=False)
-    assert publish.fetch() == 2 and publish.mirror.requests == []
-    assert "DISPLAY is not set" in (errors := capsys.readouterr().err) and "--platform" in errors
-    assert publish.fetch("--platform", "Linux64") == 0 and folder.is_dir()
+    for _ in range(2):
+        assert publish.fetch(*words) == 0 and folder.is_dir()
+        assert need in capsys.readouterr().err
+    renderer, why = choose("auto")
+    assert renderer == "embedded" and why.endswith("fetches another" if words else "says what it needs")
 
 
 def test_a_cut_download_resumes(publish):

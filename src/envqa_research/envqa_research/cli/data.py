@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _install_thor(arguments: argparse.Namespace) -> tuple[Path, bool]:
     from envqa_research.datasets.transfer import RetryPolicy
     from envqa_sim.interface import FRAME_SIZE
-    from envqa_sim.thor.builds import released_build, suitable_platform
+    from envqa_sim.thor.builds import needs_of, released_build, suitable_platform
 
     try:
         from envqa_research.datasets.thor_build import install_build
@@ -72,7 +72,10 @@ def _install_thor(arguments: argparse.Namespace) -> tuple[Path, bool]:
         raise MissingExtraError("AI2-THOR", "thor", error) from None
     build = released_build(arguments.platform or suitable_platform(FRAME_SIZE))
     print(sources.THOR_BUILD_CREDIT, file=sys.stderr)
-    return build.executable.parent, install_build(build, arguments.url, RetryPolicy(timeout=arguments.timeout))
+    is_new = install_build(build, arguments.url, RetryPolicy(timeout=arguments.timeout))
+    if needs := needs_of(build.platform, FRAME_SIZE):
+        print(needs, file=sys.stderr)
+    return build.executable.parent, is_new
 
 
 def _recipe(arguments: argparse.Namespace) -> tuple[sources.Source, Callable[[Path], Path]]:

@@ -42,8 +42,8 @@ def usable_builds(frame_size: int) -> list[Build]:
         raise SimulatorError("AI2-THOR's Unity build is not installed; `envqa data thor` fetches it")
     if all(obstacles.values()):
         reasons = "; ".join(f"AI2-THOR's {build.platform} build cannot run: {why}" for build, why in obstacles.items())
-        is_complete = len(obstacles) == len(PLATFORMS)
-        raise SimulatorError(reasons if is_complete else f"{reasons}; `envqa data thor` fetches one that suits")
+        cure = "says what it needs" if released_build(suitable_platform(frame_size)) in obstacles else "fetches another"
+        raise SimulatorError(f"{reasons}; `envqa data thor` {cure}")
     return [build for build, why in obstacles.items() if not why]
 
 
@@ -63,21 +63,28 @@ def require_a_pc() -> None:
 
 
 def suitable_platform(frame_size: int) -> str:
-    """The build to fetch: ai2thor's usual one on a machine's own screen, and otherwise the one that needs none."""
+    """The build to fetch: ai2thor's usual one, unless the machine has a GPU and no screen of its own."""
     require_a_pc()
-    no_screen = _obstacle(X_BUILD, frame_size)
-    if not no_screen and os.environ["DISPLAY"].startswith(":"):
-        return X_BUILD
+    has_a_screen = not _obstacle(X_BUILD, frame_size) and os.environ["DISPLAY"].startswith(":")
+    return X_BUILD if has_a_screen or _lack_of_a_gpu() else CLOUD_RENDERING
+
+
+def needs_of(platform: str, frame_size: int) -> str:
+    """Why that build cannot run here yet, and what would help. Empty if it can."""
+    if platform == CLOUD_RENDERING:
+        return (why := _lack_of_a_gpu()) and f"This build cannot run here yet: {why}."
+    return (why := _obstacle(platform, frame_size)) and (
+        f"This build cannot run here yet: {why}. Run it on a desktop or over `ssh -X`. For a GPU without a screen, "
+        f"install libvulkan1 and vulkan-tools, and run: envqa data thor --platform {CLOUD_RENDERING}"
+    )
+
+
+def _lack_of_a_gpu() -> str:
     try:
         vulkan()
-    except InputError as no_gpu:
-        if not no_screen:
-            return X_BUILD
-        raise SimulatorError(
-            f"neither of AI2-THOR's builds could run here. {X_BUILD}: {no_screen}. {CLOUD_RENDERING} needs Vulkan: "
-            f"{str(no_gpu).partition('. ')[0]}. To fetch one all the same, name it with --platform"
-        ) from None
-    return CLOUD_RENDERING
+    except InputError:
+        return "it needs a GPU that Vulkan finds, with libvulkan1, vulkan-tools and the GPU's own driver"
+    return ""
 
 
 def _named_build(executable: Path) -> Build:
