@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 
 import av
@@ -99,6 +99,10 @@ def test_pixels_are_made_square(tmp_path):
         ("a.mp4", DATED | {"com.android.version": "14"}, NOON - 3 * SECOND),
         ("VID_20260302_120000.mp4", {}, NOON),
         ("2026-03-02 12-00-00.mkv", {}, NOON),
+        ("WhatsApp Video 2026-03-02 at 10.00.00 PM.mp4", {}, NOON + 10 * 3600 * SECOND),
+        ("Screen Recording 2026-03-02 at 1.00.00\N{NARROW NO-BREAK SPACE}pm.mov", {}, NOON + 3600 * SECOND),
+        ("2026-03-02 at 12.00.00 a.m..mp4", {}, NOON - 12 * 3600 * SECOND),
+        ("20260302_120000_ambient.mp4", {}, NOON),
         ("20269999_999999.mp4", {"creation_time": "1970-01-01T00:00:05Z"}, 1),
     ],
 )
@@ -106,6 +110,12 @@ def test_a_video_starts_when_it_says(name, tags, start, tmp_path):
     video = write_video(tmp_path / name, tags=tags, **{"movflags": "use_metadata_tags"} if len(tags) > 1 else {})
     memory, _ = imported(video, log_settings=LogSettings(timezone=timezone.utc))
     assert next(memory.frames(Span())).stamp == start
+
+
+def test_a_name_that_says_utc_overrules_the_zone(tmp_path):
+    settings = LogSettings(timezone=timezone(timedelta(hours=9)))
+    memory, _ = imported(write_video(tmp_path / "cam_20260302T120000Z.mp4"), log_settings=settings)
+    assert next(memory.frames(Span())).stamp == NOON
 
 
 @pytest.mark.parametrize(
@@ -221,6 +231,10 @@ def table(heading, time, delimiter=",", order=1):
         (table("time", lambda n: n / 5, order=-1), DATED),
         (table("Time (ms)", lambda n: n * 200), {}),
         (table("t", lambda n: f"{n / 5 + 4000}".replace(".", ","), ";"), {}),
+        (table("timestamp", lambda n: n * 200), {}),
+        (table("time", lambda n: 5_000_000 + n * 200_000), {}),
+        (table("stamp", lambda n: 99 * SECOND + n * SECOND // 5), {}),
+        (table("timestamp", lambda n: NOON // 10**6 + n * 200), DATED),
         (table("frame_index", lambda n: n, "\t"), {}),
         (table("%time", lambda n: NOON + n * SECOND // 5), {}),
         (table("timestamp", lambda n: f"2026-03-02T12:00:{n / 5:04.1f}Z"), DATED),

@@ -58,9 +58,10 @@ def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, 
         near = [
             e for e in entries if e.stem in stems or e.name == droid.FILE_NAME or (is_whole and e.stem not in beside)
         ]
-        read = list(_tables(near, stems, settings, skipped))
+        has_a_csv = any(entry.suffix.lower() in tables.SUFFIXES for entry in near)
+        files = list(_readable(found, settings)) if has_a_csv else []
+        read = list(_tables(near, stems, {file.path.stem: file.length for file in files}, settings, skipped))
         loose = [table for table in read if table.path.stem not in stems]
-        files = list(_readable(found, settings)) if loose and not one_run else []
         shared = [table for table in loose if one_run or all(_fits(table, file) for file in files)]
         if one_run or shared:
             own = [table for table in read if table.path.stem in stems]
@@ -71,14 +72,16 @@ def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, 
             skipped.add(str(table.path), "its times do not fit every video beside it; --one-run takes it regardless")
 
 
-def _tables(entries: list[Path], stems: set[str], settings: LogSettings, skipped: Skipped) -> Iterator[Table]:
+def _tables(
+    entries: list[Path], stems: set[str], lengths: dict[str, int], settings: LogSettings, skipped: Skipped
+) -> Iterator[Table]:
     """A CSV without times may be anything, and is passed over unless it has a video's name."""
     for entry in filter(Path.is_file, entries):
         try:
             if entry.name == droid.FILE_NAME:
                 yield droid.Annotation(entry)
             elif entry.suffix.lower() in tables.SUFFIXES and not is_log(entry, settings):
-                yield CsvTable(entry, settings)
+                yield CsvTable(entry, settings, lengths.get(entry.stem, max(lengths.values(), default=0)))
         except InputError as error:
             if entry.stem in stems or not isinstance(error, NoTimesError):
                 skipped.add(str(entry), str(error).removeprefix(str(entry)).lstrip(":, "))

@@ -33,6 +33,7 @@ _NANOSECONDS = {"s": SECOND, "ms": 10**6, "us": 1000, "ns": 1}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})*([.,]\d+)?")
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
 _SPREADSHEET_DAYS = range(36526 * SECOND, 73051 * SECOND)  # the years 2000 to 2099, if taken for seconds
+_YEAR_2100 = 4_102_444_800 * SECOND
 _FLAGS = {"true": True, "false": False}
 _NOTHING = {"", "-", "na", "n/a", "none", "null"}
 
@@ -59,11 +60,12 @@ class Table(Protocol):
 class CsvTable:
     """Raises InputError, whose message does not name the file."""
 
-    def __init__(self, path: Path, settings: LogSettings) -> None:
+    def __init__(self, path: Path, settings: LogSettings, video_length: int) -> None:
         self.path, self._settings, self.faults = path, settings, list[str]()
         self._line, self._delimiter, self._headings, self._time_column = self._find_header()
         self.counts_frames = bool(_FRAME.fullmatch(as_name(self._headings[self._time_column])))
         self._dates = TimeResolver(settings, lambda: (self._as_row(*row) for row in self._rows()))
+        self._tick = 1 if self.counts_frames else self._unit_of_time(video_length)
         first, last, self.is_in_order = END_OF_TIME, -1, True
         for time, _ in self._timed_rows():
             self.is_in_order &= time >= last
@@ -120,13 +122,27 @@ class CsvTable:
         number = spellings.as_number(spellings.tidy(cells[self._time_column]))
         if number is None or self._settings.time_unit == "excel":
             return self._dates.span(self._as_row(line, cells))[0]
-        named = _UNIT.search(as_name(self._headings[self._time_column]))
-        by_size = "s" if number < 10**11 else "ms" if number < 10**14 else "us" if number < 10**17 else "ns"
-        unit = self._settings.time_unit or (named[1] if named else by_size)
-        time = round(number * (1 if self.counts_frames else _NANOSECONDS.get(unit, SECOND)))
-        if time > END_OF_TIME // 2:
+        if (time := round(number * self._tick)) > END_OF_TIME // 2:
             raise spellings.not_a_time(cells[self._time_column])
         return time
+
+    def _unit_of_time(self, video_length: int) -> int:
+        """In nanoseconds. If none is stated, it is the one in which the table lasts about as long as the video."""
+        named = _UNIT.search(as_name(self._headings[self._time_column]))
+        if unit := self._settings.time_unit or (named and named[1]):
+            return _NANOSECONDS.get(unit, SECOND)
+        if not (numbers := sorted(self._numbers())):
+            return SECOND
+        # A stray row at either end, such as one that was cut short, must not decide.
+        low, middle, high = (numbers[(len(numbers) - 1) * share // 10] for share in (1, 5, 9))
+        possible = [tick for tick in _NANOSECONDS.values() if middle * tick < _YEAR_2100] or [1]
+        return next((t for t in possible if video_length / 4 < (high - low) * t < video_length * 2), possible[0])
+
+    def _numbers(self) -> Iterator[float]:
+        for _, cells in self._rows():
+            with suppress(InputError, IndexError):
+                if (number := spellings.as_number(spellings.tidy(cells[self._time_column]))) is not None:
+                    yield float(number)
 
     def _as_row(self, line: int, cells: list[str]) -> Row:
         return Row(line, {"start": "".join(cells[self._time_column :][:1])}, {}, columns_of(("start",), ()))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, tzinfo
+from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,ivf,h264,hevc,mjpeg,jpeg_pipe"
 _OPEN_OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 _TIME_IN_NAME = re.compile(
-    r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_ T]| at )?(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)(?!\d)"
+    r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_ T]| at )?(\d\d|(?<= )\d(?=[.:]))[-_.:]?(\d\d)[-_.:]?(\d\d)(?!\d)"
+    r"(?:[\s_]?([ap])\.?\s?m(?![a-z]))?(Z(?![a-z]))?",
+    re.IGNORECASE,
 )
 _YEARS = range(2001, 2200)  # a camera whose clock was never set says 1904, 1970 or 2000
 _NO_INDEX = "its index is missing or damaged, as when a recording or a copy is cut short"
@@ -165,6 +167,9 @@ def _creation_time(tags: dict[str, str], length: int) -> int | None:
 def _time_in_name(name: str, zone: tzinfo | None) -> int | None:
     with suppress(ValueError):
         if found := _TIME_IN_NAME.search(name):
-            year, month, day, hour, minute, second = map(int, found.groups())
+            year, month, day, hour, minute, second = map(int, found.groups()[:6])
+            if found[7] and hour <= 12:
+                hour = hour % 12 + 12 * (found[7] in "pP")
+            zone = timezone.utc if found[8] else zone
             return from_datetime(datetime(year, month, day, hour, minute, second, tzinfo=zone))
     return None
