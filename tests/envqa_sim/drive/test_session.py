@@ -152,6 +152,29 @@ def test_a_ticked_step_fails_in_its_turn_and_cannot_be_unticked_then(sit):
     assert [step.outcome for step in saved(person).top] == ["succeeded", "failed", "failed"]
 
 
+def test_a_wait_leaves_out_the_looking_around_before_it(sit):
+    person = sit("open fridge")
+    person.move(turn=1)
+    looked = person.session.stage.take.stamp
+    person.wait()
+    person.tick(0)
+    assert not person.screen["aside"] and saved(person).top[0].start == looked
+
+
+def test_a_throw_that_is_chosen_without_a_click_is_aimed_too(sit):
+    person = sit("pick up fork", "throw fork to hit toaster")
+    while not person.screen["held"]:
+        assert person.advance()
+    person.choose = lambda thing, offer: None
+    assert person.advance()  # up to where the toaster is in the picture
+    (toaster,) = person.session.stage.robot.room.named("toaster")
+    while person.screen["things"].get(toaster):
+        person.move(turn=1)
+    person.move(turn=-1)  # at the picture's edge
+    person.send(commands.Act(Action.THROW_TO_HIT, toaster))
+    assert [step.outcome for step in saved(person).top] == ["succeeded"] * 2
+
+
 def test_what_is_refused_leaves_no_trace(sit):
     person = sit("open fridge")
     room = person.session.stage.robot.room

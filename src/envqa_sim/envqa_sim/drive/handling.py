@@ -9,7 +9,7 @@ from envqa.records.pddl import Deed
 from envqa_sim.drive.offers import Event, Offer, intended
 from envqa_sim.drive.steering import point_at
 from envqa_sim.interface import REACH, View
-from envqa_sim.navigation import bearing
+from envqa_sim.navigation import bearing, focus
 from envqa_sim.room import Point, Room
 from envqa_sim.scripts.cues import Capture, Cue
 from envqa_sim.scripts.deeds import WAITING_FRAMES
@@ -32,7 +32,7 @@ def handle(robot: Robot, offer: Offer, view: View, pixel: tuple[int, int] | None
     part = event.deed
     approached = robot.deed(Action.GOTO, offer.target) if offer.target and not is_carried(room, offer.target) else None
     if offer.action in THROWS:
-        aim = point_at(room, pixel, len(view.rgb)) if pixel and approached else None
+        aim = _aim(room, offer.target, pixel, len(view.rgb)) if approached else None
         event, part = _filmed(_throw(robot, event, aim), film), robot.deed(Action.THROW, room.held_id)
     elif offer.action is Action.PUSH:
         for cue in throwing.shove(robot, offer.target):
@@ -91,6 +91,11 @@ def _spot(robot: Robot, view: View, pixel: tuple[int, int] | None) -> Point | No
         return None
     spot = point_at(robot.room, pixel, len(view.rgb), depth)
     return spot if spot.ground_distance(robot.room.position) <= 2 * REACH else None
+
+
+def _aim(room: Room, target: str, pixel: tuple[int, int] | None, frame_size: int) -> Point:
+    """A thing that is covered is chosen in the panel, with no click on the picture."""
+    return point_at(room, pixel, frame_size) if pixel else focus(room.extent(target), room.camera)
 
 
 def _throw(robot: Robot, meant: Event, aim: Point | None) -> Generator[Cue, None, Event]:

@@ -61,6 +61,8 @@ class StepWriter:
         )
         deed = instruction if instruction and not is_aside else event.deed
         self.aside = deed if is_aside else None
+        if deed.action == Action.WAIT:  # whatever walking and looking came before was no waiting
+            self._last_end = start
         parent = yield from self._opened(deed)
         if self._walk_start is not None and done.approached:
             yield from self._child(parent, done.approached, self._walk_start, start)
@@ -77,6 +79,7 @@ class StepWriter:
     def give_up(self, room: Room, now: int) -> Labels:
         """On the instruction that is due."""
         if instruction := self.instruction:
+            self.aside = None
             yield from self._opened(instruction)
             self.outcomes.append(Outcome.FAILED)
             yield from self._end(room, now, Outcome.FAILED, TICKED)
