@@ -45,6 +45,16 @@ def test_lists_are_counted_as_env_qa_names_things(stats, tmp_path):
     assert found["unpaired_share"] == 3 / 5
 
 
+def test_rooms_choose_among_a_files_lists_and_a_file_counts_once(stats, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text('{"FloorPlan1_04": ["open fridge"], "FloorPlan2_01": ["find mug"]}')
+    assert stats("a.json", tmp_path / "a.json", "--rooms", "FloorPlan1")["kinds"] == {"random": 1}
+    assert main(["stats", "a.json", "--rooms", "FloorPlan3"]) == 2
+    assert "none of its lists is for FloorPlan3" in capsys.readouterr().err
+    assert main(["stats", "a.json", "--rooms", "FloorPlan2", "--images", "figures"]) == 0
+    assert "no figures" in capsys.readouterr().err
+
+
 def test_evenness_is_the_share_of_the_greatest_entropy():
     assert evenness(Counter(a=3, b=3, c=3)) == pytest.approx(1)
     assert evenness(Counter(a=3, b=1)) == pytest.approx(0.8113, abs=1e-4)

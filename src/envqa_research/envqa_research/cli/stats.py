@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     asking.add_argument(
         "--per-type", type=options.positive, default=DEFAULT_PER_TYPE, metavar="N", help="for an episode, at most"
     )
-    drawing = parser.add_argument_group("generated lists, which are those of `envqa collect`")
-    drawing.add_argument("--rooms", nargs="+", metavar="ROOM", help="such as FloorPlan10 kitchen-3")
+    drawing = parser.add_argument_group("lists; generated ones are those of `envqa collect`")
+    drawing.add_argument("--rooms", nargs="+", metavar="ROOM", help="only in these, such as FloorPlan10 kitchen-3")
     drawing.add_argument("--scenes", type=options.path, metavar="DIR", help="iTHOR room metadata")
     parser.add_argument("--seed", type=int, default=0, help="varies generated lists and questions")
 
@@ -71,11 +71,13 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(numbers))
         return 0
     print(figures.headline(numbers), end="\n\n")
-    for name, *cells, most in figures.table(numbers):
+    for name, *cells, most in figures.table(numbers) if drawn else ():
         print(f"{name:8}{''.join(f'{cell:>12}' for cell in cells)}   {most}")
     if pairs := figures.pairs_line(numbers):
         print(f"\n{pairs}")
-    if not (arguments.out or arguments.images):
+    if not drawn:
+        print("There are no events and no questions, and so no figures.", file=sys.stderr)
+    elif not (arguments.out or arguments.images):
         print("For the figures, add --out stats.html or --images DIR.", file=sys.stderr)
     return 0
 
@@ -87,12 +89,15 @@ def _videos(arguments: argparse.Namespace) -> Iterator["Video | InputError"]:
     from envqa_sim.scripts.generation.generated import PREFIX
     from envqa_sim.scripts.loading import load_scripts
 
-    names = list(dict.fromkeys(arguments.collection))
+    names = list({Path(name).resolve(): name for name in arguments.collection}.values())
     lists = [name for name in names if name.partition(":")[0] == PREFIX or name.lower().endswith(".json")]
     for name in lists:
         scripts = list(load_scripts(name, seed=arguments.seed, rooms=arguments.rooms))
         yield from (script for script in scripts if isinstance(script, InputError))
-        yield from planned_videos((one for one in scripts if not isinstance(one, InputError)), arguments.scenes)
+        usable = [one for one in scripts if not isinstance(one, InputError)]
+        if not (chosen := [one for one in usable if not arguments.rooms or one.scene in arguments.rooms]) and usable:
+            yield InputError(f"{name}: none of its lists is for {' or '.join(arguments.rooms)}")
+        yield from planned_videos(chosen, arguments.scenes)
     paths = [options.path(name) for name in names if name not in lists]
     for bag in suite_options.progress(distinct_bags(paths)) if paths else ():
         try:
