@@ -9,6 +9,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 import envqa
 from envqa.cli.main import main
@@ -80,6 +81,29 @@ def test_a_phones_video_is_turned_upright(degrees, corner, tmp_path):
     pixels = np.asarray(jpeg.decode(next(memory.frames(Span())).jpeg))
     assert pixels.shape[:2] == ((HEIGHT, WIDTH) if degrees == 180 else (WIDTH, HEIGHT))
     assert np.abs(pixels[corner] - np.array([220, 30, 30])).max() < 12
+
+
+@pytest.mark.parametrize(
+    ("degrees", "flips", "corner"),
+    [(0, {"hflip": True}, (4, -4)), (0, {"vflip": True}, (-4, 4)), (90, {"hflip": True}, (-4, -4))],
+)
+def test_a_video_that_is_marked_as_mirrored_is_mirrored(degrees, flips, corner, tmp_path):
+    video = write_video(tmp_path / "a.mp4", prepare=lambda stream: stream.set_display_rotation(degrees, **flips))
+    pixels = np.asarray(jpeg.decode(next(imported(video)[0].frames(Span())).jpeg))
+    assert np.abs(pixels[corner] - np.array([220, 30, 30])).max() < 12
+
+
+def test_a_gif_is_read_only_if_it_is_named(tmp_path):
+    first, *others = (Image.fromarray(numbered(n)) for n in range(5))
+    first.save(tmp_path / "logo.gif", save_all=True, append_images=others, duration=200)
+    assert shown(imported(tmp_path / "logo.gif")[0]) == [(n, 2 * n) for n in range(5)]
+    write_video(tmp_path / "a.mp4")
+    assert runs(imported(tmp_path)[0]) == {"a": {"a"}}
+
+
+def test_a_clip_that_was_cut_out_with_its_times_is_whole(tmp_path):
+    memory, report = imported(write_video(tmp_path / "a.mkv", times=range(5000, 8000, 200)))
+    assert shown(memory) == [(n, 2 * n) for n in range(15)] and not report.skipped
 
 
 def test_pixels_are_made_square(tmp_path):
@@ -235,6 +259,11 @@ def table(heading, time, delimiter=",", order=1):
         (table("time", lambda n: 5_000_000 + n * 200_000), {}),
         (table("stamp", lambda n: 99 * SECOND + n * SECOND // 5), {}),
         (table("timestamp", lambda n: NOON // 10**6 + n * 200), DATED),
+        (table("millis", lambda n: n * 200), {}),
+        (table("time", lambda n: f"00:00:{n / 5:04.1f}"), {}),
+        (table("elapsed", lambda n: f"0:{n / 5:04.1f}"), {}),
+        (table("frame", lambda n: n + 1), {}),
+        (table("frame", lambda n: n + 1000), {}),
         (table("frame_index", lambda n: n, "\t"), {}),
         (table("%time", lambda n: NOON + n * SECOND // 5), {}),
         (table("timestamp", lambda n: f"2026-03-02T12:00:{n / 5:04.1f}Z"), DATED),
@@ -247,6 +276,28 @@ def test_a_table_that_fits_a_folders_videos_makes_them_one_run(text, tags, tmp_p
     memory, report = imported(tmp_path)
     assert runs(memory) == {"take": {"left", "right"}} and not report.skipped
     assert changes(memory, "/robot/door_open") == [(0, False), (20, True)]
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.webm", {"codec": "libvpx", "live": "1"}), ("a.h264", {})])
+def test_a_table_fits_a_video_that_states_no_length(name, options, tmp_path):
+    write_video(tmp_path / name, **options)
+    (tmp_path / "robot.csv").write_text(table("time", lambda n: n * 200))
+    assert changes(imported(tmp_path)[0], "/robot/door_open") == [(0, False), (20, True)]
+
+
+def test_a_videos_own_table_overrules_the_date_of_its_export(tmp_path):
+    write_video(tmp_path / "a.mp4", tags={"creation_time": "2026-09-09T09:00:00Z"})
+    (tmp_path / "a.csv").write_text(table("time", lambda n: NOON / SECOND + n / 5))
+    memory, _ = imported(tmp_path)
+    assert next(memory.frames(Span())).stamp == NOON and changes(memory, "/a/door_open") == [(0, False), (20, True)]
+
+
+def test_an_undated_table_does_not_tie_takes_that_were_filmed_in_turn(tmp_path):
+    for minute in "05":
+        write_video(tmp_path / f"take{minute}.mp4", tags={"creation_time": f"2026-03-02T12:0{minute}:00Z"})
+    (tmp_path / "robot.csv").write_text(table("time", lambda n: n / 5))
+    memory, report = imported(tmp_path)
+    assert set(runs(memory)) == {"take0", "take5"} and "do not fit" in reasons(report.skipped)
 
 
 def test_a_table_of_another_time_is_left_out_unless_it_has_the_videos_name(tmp_path):

@@ -1,8 +1,9 @@
 """What video files and video streams both need of PyAV, which is an extra."""
 
+import struct
 from typing import TYPE_CHECKING, NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from envqa.io.limits import MAX_PIXELS
 from envqa.io.video import jpeg
@@ -33,4 +34,7 @@ class DecodedFrame(NamedTuple):
         width, height = max(1, round(self.pixels.width * self.pixel_aspect)), self.pixels.height
         jpeg.check_size(width, height)
         picture = Image.fromarray(self.pixels.to_ndarray(width=width, height=height, format="rgb24"))
+        if matrix := self.pixels.side_data.get("DISPLAYMATRIX"):
+            a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+            picture = ImageOps.flip(picture) if a * d < b * c else picture  # a mirror, which `rotation` leaves out
         return picture.rotate(self.pixels.rotation, expand=True) if self.pixels.rotation else picture

@@ -19,6 +19,7 @@ _SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".flv", ".wmv"),
     *(".ogv", ".mxf", ".ivf", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
 }
+_SIGNATURES = (b"\x1aE\xdf\xa3", b"GIF87a", b"GIF89a")  # the first is Matroska's
 _TS_PACKET = 188
 _ALIKE = 0.1  # lengths that differ by this share, or by `_SLACK`, are of one recording
 _SLACK = 2 * SECOND
@@ -42,7 +43,7 @@ def is_video(path: Path, *, is_named: bool = False) -> bool:
     with path.open("rb") as file:
         head = file.read(3 * _TS_PACKET)
     is_transport_stream = head[::_TS_PACKET] == b"GGG" and b"\0" in head  # and no TypeScript
-    return is_transport_stream or head[4:8] == b"ftyp" or head[8:12] == b"AVI " or head.startswith(b"\x1aE\xdf\xa3")
+    return is_transport_stream or head[4:8] == b"ftyp" or head[8:12] == b"AVI " or head.startswith(_SIGNATURES)
 
 
 def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, one_run: bool) -> Iterator[Footage]:
@@ -62,7 +63,7 @@ def as_runs(videos: Iterable[Path], settings: LogSettings, skipped: Skipped, *, 
         files = list(_readable(found, settings)) if has_a_csv else []
         read = list(_tables(near, stems, {file.path.stem: file.length for file in files}, settings, skipped))
         loose = [table for table in read if table.path.stem not in stems]
-        shared = [table for table in loose if one_run or all(_fits(table, file) for file in files)]
+        shared = [table for table in loose if one_run or _fits(table, files)]
         if one_run or shared:
             own = [table for table in read if table.path.stem in stems]
             yield Footage(folder if len(found) > 1 else found[0], found, [*shared, *own])
@@ -93,12 +94,26 @@ def _readable(videos: list[Path], settings: LogSettings) -> Iterator[VideoFile]:
             yield VideoFile(video, settings.timezone)
 
 
-def _fits(table: Table, video: VideoFile) -> bool:
+def _fits(table: Table, videos: list[VideoFile]) -> bool:
+    """Lengths alone do not tie together videos that say that they were filmed one after another."""
     if not isinstance(table, CsvTable):
         return True
+    dated = [(video.start, video.start + video.length) for video in videos if video.start]
+    if is_dated(table):
+        return all(is_during(table, video) if video.start else is_as_long(table, video) for video in videos)
+    are_at_once = not dated or max(start for start, _ in dated) < min(end for _, end in dated)
+    return are_at_once and all(is_as_long(table, video) for video in videos)
+
+
+def is_dated(table: CsvTable) -> bool:
+    return not table.counts_frames and has_date(table.span[0])
+
+
+def is_during(table: CsvTable, video: VideoFile) -> bool:
+    return bool(video.start and table.span[0] < video.start + video.length and video.start < table.span[1])
+
+
+def is_as_long(table: CsvTable, video: VideoFile) -> bool:
     first, last = table.span
-    if table.counts_frames:
-        return abs((last - first + 1) * video.period - video.length) <= max(_SLACK, _ALIKE * video.length)
-    if video.start and has_date(first):
-        return first < video.start + video.length and video.start < last
-    return abs(last - first - video.length) <= max(_SLACK, _ALIKE * video.length)
+    length = (last - first + 1) * video.period if table.counts_frames else last - first
+    return abs(length - video.length) <= max(_SLACK, _ALIKE * video.length)

@@ -23,8 +23,9 @@ from envqa.records.types import Value
 
 SUFFIXES = (".csv", ".tsv")
 _TIME = re.compile(
-    r"(?:(?:elapsed|unix|epoch|ros|header|video)_)?(?:t|time|time_?stamp|stamp|date_?time|elapsed|seconds)"
+    r"(?:(?:elapsed|unix|epoch|ros|header|video)_)?(?:t|time|time_?stamp|stamp|date_?time|elapsed|seconds|millis|micros)"
 )
+_ELAPSED = re.compile(r"(?:00?:|(?=.*\.))(\d\d?):([0-5]\d(?:\.\d+)?)")  # 00:01:30 or 1:30.5, and no time of day
 _FRAME = re.compile(r"frame(?:_?(?:index|idx|number|no|num))?")
 _UNIT = re.compile(r"_(s|secs?|seconds|ms|us|ns)$")
 _UNIT_IN_HEADING = re.compile(r"\s*[(\[]([^)\]]{1,8})[)\]]\s*$")
@@ -119,6 +120,8 @@ class CsvTable:
                 self.faults += [f"line {number}: {error}"] * (len(self.faults) < MAX_TITLE_LINES)
 
     def _time(self, line: int, cells: list[str]) -> int:
+        if elapsed := _ELAPSED.fullmatch(cells[self._time_column]):
+            return round((60 * int(elapsed[1]) + float(elapsed[2])) * SECOND)
         number = spellings.as_number(spellings.tidy(cells[self._time_column]))
         if number is None or self._settings.time_unit == "excel":
             return self._dates.span(self._as_row(line, cells))[0]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from av.container import InputContainer
 
 # Only formats that hold their own pictures. A playlist would have FFmpeg open the files and addresses that it lists.
-_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,ivf,h264,hevc,mjpeg,jpeg_pipe"
+_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,ivf,h264,hevc,mjpeg,jpeg_pipe,gif"
 _OPEN_OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 _TIME_IN_NAME = re.compile(
     r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_ T]| at )?(\d\d|(?<= )\d(?=[.:]))[-_.:]?(\d\d)[-_.:]?(\d\d)(?!\d)"
@@ -44,7 +44,9 @@ class VideoFile:
         with _opened(path) as (container, stream):
             self.period = round(SECOND / (stream.average_rate or stream.guessed_rate or _DEFAULT_RATE))
             self._stated = _stated_length(container, stream)
-            self.length = self._stated or (container.duration or 0) * 1000  # zero where nothing tells
+            self.length = (
+                self._stated or _container_length(container) or _counted_length(container, stream, self.period)
+            )
             self.start = _creation_time(container.metadata, self.length) or _time_in_name(path.stem, zone)
 
     def frames(self) -> Iterator[DecodedFrame]:
@@ -151,8 +153,28 @@ def _stated_length(container: "InputContainer", stream: "VideoStream") -> int:
     if stream.duration and stream.time_base:
         length = round(stream.duration * stream.time_base * SECOND)
     else:
-        length = (container.duration or 0) * 1000 if len(container.streams) == 1 else 0
+        length = _container_length(container) if len(container.streams) == 1 else 0
     return length if 0 < length < _LONGEST else 0
+
+
+def _container_length(container: "InputContainer") -> int:
+    """Matroska counts from zero, even in a clip that was cut out with its times."""
+    lead = (container.start_time or 0) * ("matroska" in container.format.name)
+    return max((container.duration or 0) - lead, 0) * 1000 if container.duration else 0
+
+
+def _counted_length(container: "InputContainer", stream: "VideoStream", period: int) -> int:
+    """For a file that states none, as a browser records it. Nothing is decoded."""
+    import av
+
+    first, end = None, 0
+    with suppress(av.FFmpegError):
+        for packet in filter(lambda packet: packet.size, container.demux(stream)):
+            tick = (packet.time_base or 0) * SECOND
+            shown = end if packet.pts is None else round(packet.pts * tick)
+            first = shown if first is None else first
+            end = max(end, shown + (round((packet.duration or 0) * tick) or period))
+    return min(end - (first or 0), _LONGEST)
 
 
 def _creation_time(tags: dict[str, str], length: int) -> int | None:

@@ -15,7 +15,7 @@ from envqa.io.runs.naming import run_name
 from envqa.io.skipped import Skipped
 from envqa.io.video import depth
 from envqa.io.video.cameras import Cameras
-from envqa.io.video.finding import Footage
+from envqa.io.video.finding import Footage, is_as_long, is_dated, is_during
 from envqa.io.video.tables import CsvTable, Table
 from envqa.io.video.video_file import VideoFile
 from envqa.records import Coverage, Frame, InputError, Record, Run
@@ -43,7 +43,12 @@ class VideoRun:
 
     def __iter__(self) -> Iterator[Record]:
         videos, tables = list(self._videos()), self._footage.tables
-        dates = [video.start for video in videos if video.start] or [*filter(has_date, map(_first_time, tables))]
+        dated = [table for table in tables if isinstance(table, CsvTable) and is_dated(table)]
+        for video in videos:
+            # An export, or a camera that takes its zone for UTC, gives a file the wrong date.
+            if not any(is_during(table, video) for table in dated):
+                video.start = next((table.span[0] for table in dated if is_as_long(table, video)), video.start)
+        dates = [video.start for video in videos if video.start] or [table.span[0] for table in dated]
         self._end = start = min(dates, default=_UNDATED)
         origin = key_of(os.path.realpath(self._footage.source))
         run = Run(run=_RUN, id=self.name, start=start, end=start, medium=Medium.BAG, origin=origin)
@@ -98,11 +103,11 @@ class VideoRun:
         is_from_zero = first < frames[-1] - start  # as the video's own time is
         shift = 0 if has_date(first) else start - first * (not is_from_zero)
         signals, heard, rows = Signals(self._robot), dict[str, list[int]](), 0
-        moments = table.moments()
+        moments, first_frame = table.moments(), _first_frame(table, len(frames))
         for time, topic, values in moments if table.is_in_order else sorted(moments, key=lambda each: each.time):
-            if table.counts_frames and time >= len(frames):
+            if table.counts_frames and time - first_frame >= len(frames):
                 break
-            stamp, rows = frames[time] if table.counts_frames else time + shift, rows + 1
+            stamp, rows = frames[time - first_frame] if table.counts_frames else time + shift, rows + 1
             heard.setdefault(topic, [stamp, stamp])[1] = stamp
             yield from signals.measure(topic, values, stamp)
         yield from signals.take(None)
@@ -117,6 +122,12 @@ class VideoRun:
         with path.open("rb") as file:
             self.checksum = crc32(file.read(_SUMMED_BYTES) + os.fsencode(f"{path.name} {start}"), self.checksum)
         self.messages += messages
+
+
+def _first_frame(table: Table, frames: int) -> int:
+    """The number that the table gives to the video's first frame. It may count from one, or from long before."""
+    first, last = table.span if isinstance(table, CsvTable) else (0, 0)
+    return first if first >= frames or (first, last) == (1, frames) else 0
 
 
 def _first_time(table: Table) -> int:
