@@ -234,6 +234,12 @@ def test_a_recording_without_steps_is_summed_up_and_says_what_it_would_not_show(
     assert "would not show failed steps, emergency stops" in calm.ask("what went wrong?").sentence
 
 
+def test_sensors_that_merely_went_on_do_not_show_that_nothing_went_wrong():
+    filmed = robot(heard("wrist", "frames"), signal("/joints/elbow", {0: 0.0, 9: 1.0}, quantity=Quantity.POSITION))
+    assert filmed.ask("did anything go wrong?").status == filmed.ask("what went wrong?").status == "unknown"
+    assert robot(heard("wrist", "frames", (0, 100), (300, LENGTH))).says("did anything go wrong?") == "yes"
+
+
 def test_a_steps_reason_is_a_sign_too():
     script = "9 navigate lab ! failed collided with a trolley\n9 navigate lab ! cancelled emergency stop pressed"
     logged = Robot(episode("e", "", "2026-03-31T10:00+02:00", script))

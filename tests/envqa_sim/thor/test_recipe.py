@@ -25,6 +25,14 @@ def documented_commands():
         yield [stem + ending for stem, endings in braces for ending in endings.split(",")]
 
 
+def test_examples_for_the_included_checkpoints_name_their_simulator():
+    """Or they would be given Unity's frames, wherever AI2-THOR is installed."""
+    blocks = [block for page in (ROOT / "docs").glob("*.md") for block in page.read_text().split("```")[1::2]]
+    asked = "\n".join(block for block in blocks if re.search(r"--answerer (perceived|t5|tsea)", block))
+    collected = re.findall(r"envqa collect generated.*", asked)
+    assert collected and [line for line in collected if "--sim" not in line] == []
+
+
 def shortened(words):
     if words[0] == "collect":
         return ["--limit", "2" if words[-1] == "unity/videos" else "1"]

@@ -156,6 +156,11 @@ def test_the_camera_on_the_arm_is_told_by_its_motion_and_a_fixed_one_names_nothi
     assert answer.answer == "red block, blue cup" and answer.evidence[0].image_id.startswith("1@")
 
 
+def test_an_unknown_answer_speaks_of_the_gripper_and_not_of_steps(tmp_path):
+    answer = Router().ask(Question("What did you pick up?"), filmed(tmp_path, camera="0", moves=False))
+    assert answer.status == "unknown" and answer.sentence.startswith("My gripper closed")
+
+
 def test_each_run_has_its_own_grasps(tmp_path):
     filmed(tmp_path / "first", value=lambda time: closure(time) * (time < 6))
     filmed(tmp_path / "second", value=lambda time: closure(time) * (time > 6), camera="hand")

@@ -188,10 +188,9 @@ def _suits(answerer: TimelineAnswerer, turn: Turn, timeline: Timeline) -> bool:
 
 def in_spite_of(setback: Answer, turn: Turn) -> Turn:
     """The turn after its next answerer gave no answer. Of what only a camera could know, it speaks for itself."""
-    so_far, is_beyond_the_log = (
-        turn.answer,
-        turn.result and turn.result.cause in (Cause.UNKNOWN_NAME, Cause.NEEDS_CAMERA),
-    )
+    so_far, cause = turn.answer, turn.result and turn.result.cause
+    is_of_grasps = cause is Cause.NO_STEPS and turn.due[0] == "vlm"  # which a gripper shows without any step
+    is_beyond_the_log = is_of_grasps or cause in (Cause.UNKNOWN_NAME, Cause.NEEDS_CAMERA)
     if so_far and not (is_beyond_the_log and setback.status is Status.UNKNOWN):
         who = "language model" if turn.due[0] == _LANGUAGE_MODEL else "camera"
         setback = replace(so_far, sentence=f"{so_far.sentence} As for the {who}: {setback.sentence}")

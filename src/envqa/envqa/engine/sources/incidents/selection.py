@@ -148,7 +148,10 @@ class IncidentSelection(Selection[Incidents, Incident]):
             any_such = type(self)(self.context, replace(self.source, about=None), self.window).latest()
             if any_such:
                 raise UnknownError(Cause.NOT_RECORDED, *any_such[::-1])
-        if not any(map(self._is_watched, self._kinds)):
+        # That the sensors went on says nothing of the robot's work, and is no ground for "nothing went wrong".
+        is_of_any = not (self.source.kinds or self.source.about)
+        telling = [kind for kind in self._kinds if not (is_of_any and kind is IncidentKind.SILENT_SENSOR)]
+        if not any(map(self._is_watched, telling)):
             raise UnknownError(Cause.NOT_WATCHED, missing=self.source)
         return () if self.source.kinds else errors_in(self.context, self.window.span)
 
