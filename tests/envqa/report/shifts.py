@@ -41,6 +41,13 @@ def speed():
     return readings(SPEED, {0: 0.1, 70: -0.4, 71: 0.1})
 
 
+def jolted(metres=lambda seconds: seconds / 2, speeds=None, source="/odom"):
+    """It drives at 0.5 m/s, though its odometry says otherwise for a moment."""
+    yield heard(Shows.POSES, "/odom")
+    yield from (Pose(stamp=at(n / 4), x=metres(n / 4), y=0.0, frame_id="odom", source=source) for n in range(401))
+    yield from readings(SPEED, speeds or {0: 0.5, 50.1: 1.0, 50.2: 9.0, 50.6: 1.1, 50.8: 0.5})
+
+
 def crash(line="Bumper pressed"):
     yield from readings(BUMPER, {0: False, 50: True, 54: False})
     yield from readings(JOLT, {0: 9.8, 50: 30.0, 51: 9.8})

@@ -17,6 +17,7 @@ from envqa.nodes.supervisor import Nodes
 from envqa.records import Box, Episode, Outcome, Sighting
 from envqa.records.answers import Answer, Status
 from tests.conftest import ROOT
+from tests.envqa.report import shifts
 from tests.envqa.viewer import sample
 from tests.envqa.viewer.browsing import CURRENT_STEP, ask, shows_frame
 from tests.envqa.viewer.sample import at, remember
@@ -35,6 +36,13 @@ class Ponderer:
         self.let.wait()
         evidence = replace(frame_evidence(timeline.frame(sample.frame(35).id), timeline), box=(0.1, 0.1, 0.3, 0.4))
         return Answer(status=Status.ANSWERED, answer="yes", sentence="I believe so.", evidence=(evidence,))
+
+
+class Looker(QueryAnswerer):
+    """In place of a model that takes long to load."""
+
+    def take(self, turn, timeline):
+        return turn.but(answer=Answer(status=Status.ANSWERED, answer="room", sentence="A room."))
 
 
 def choose(page, *answerers):
@@ -70,7 +78,7 @@ def press_each(page, buttons):
         ("examples/ward_robot.csv", "#episode=latest", "How long did the task take?"),
         ("bags/nav2_gazebo_run3 bags/nav2_gazebo_run11", "", "How far did you drive in each run?"),
         ("bags/two_turtles_ros1", "", "How far did each robot travel?"),
-        ("bags/spot_compressed_ros1", "", "Which topics were recorded?"),
+        ("bags/spot_compressed_ros1", "", "What did you see?"),
         ("logs/nav2_under_compose.log", "", "Were there any errors in the log?"),
         ("valid_seen", "", "What did you do?"),
     ],
@@ -84,7 +92,7 @@ def test_every_example_and_suggestion_is_answered(source, link, expected, serve,
         paths = [min(request.getfixturevalue(source).rglob("*.json"))] if is_alfred else source.split()
         with envqa.Memory(memory_path) as memory:
             memory.import_files(*(folder / path for path in paths))
-    page = visit(serve(memory_path).url + link)
+    page = visit(serve(memory_path, perceived=Looker(), vlm=Looker()).url + link)
     expect(page.locator("#examples")).to_contain_text(expected)
     press_each(page, page.locator("#examples button"))
     for question in ("flibber the jabberwock", "help"):
@@ -226,3 +234,9 @@ def test_it_says_what_has_stopped_and_follows_the_system_to_another_memory(ros_d
             expect(page.locator(".exchange")).to_have_count(0)
             expect(page.locator(".step")).to_contain_text(["navigate dock"])
             assert "no path" in sentences(page, "What failed?")[0]
+
+            crashes = (shifts.run(n, shifts.drive(), shifts.crash(), robot=f"amr{n}") for n in (1, 2))
+            remember(tmp_path / "other.db", *crashes)
+            page.get_by_label("Robot", exact=True).select_option("amr2")
+            expect(page.locator("#title")).to_have_text("All of amr2")
+            assert sentences(page, "How many collisions were there?")[0].count("1 collision") == 1

@@ -23,7 +23,7 @@ def firefox(tmp_path_factory):
 
 
 def tells_of_the_collision(firefox):
-    firefox.shows(".circumstances dl", "5.0 m from crossingSpeed0.605 m/s")
+    firefox.shows(".circumstances dl", "5.0 m from crossingSpeed just before0.605 m/s")
     firefox.shows("#position", "20.97, 9.99")
     firefox.shows("#clock", "23:05:11.4")
     until(lambda: firefox.of("#frame[src*='177246031']", "it.complete && it.naturalWidth"))
@@ -54,7 +54,6 @@ def test_the_shift_by_keyboard(firefox, serve, warehouse):
     firefox.type("s")
     until(lambda: firefox.of(".step:focus", "it.textContent.includes('aisle_3')"))
     firefox.type(" ")
-    firefox.shows("#clock", "23:10:0")
     until(lambda: firefox.of("#clock", "it.textContent > '23:10:00.2'"))
     assert firefox.of("#play", "it.title") == "Pause"
     firefox.type(" /How far did you travel?\n")

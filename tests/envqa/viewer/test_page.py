@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from envqa.records import Episode, Note, Outcome, Pose, Sighting, Step
+from envqa.records.types import Quantity, Signal
 from envqa.store import Store
 from envqa.store.forgetting import Forgetting, Selection
 from tests.envqa.report import shifts
@@ -140,7 +141,9 @@ def test_it_fits_a_phone_in_light_and_dark(serve, visit, chores):
 
 
 def test_a_drive_without_a_camera_has_its_path_and_log_lines(serve, visit, memory_path):
-    page = visit(serve(remember(memory_path, sample.drive())).url)
+    command = Signal(name="/cmd_vel/speed", topic="/cmd_vel", quantity=Quantity.COMMANDED_SPEED, unit="m/s")
+    page = visit(serve(remember(memory_path, sample.drive(), shifts.readings(command, {0: 0.1}, end=30))).url)
+    expect(page.locator("[data-signal=Speed] b")).to_have_text("Commanded speed")
     expect(page.locator("#position")).to_have_text("3.00, 0.00 m in map")
     show_tab(page, "Log")
     expect(page.locator(".line[aria-current=true]")).to_contain_text("Planner loop missed its rate")
@@ -187,7 +190,7 @@ def test_simulated_time_is_not_shown_as_1970(serve, visit, memory_path):
     expect(page.locator("#clock")).to_have_text("462.3 s")
     expect(page.locator("#axis span").first).to_have_text("400 s")
     expect(page.locator(".step time")).to_have_text("400.0 s")
-    expect(page.locator("#zone")).to_have_text("by the robot's clock")
+    expect(page.locator("#zone")).to_have_text("by the recording's clock")
     assert "1970" not in page.inner_text("body")
 
 
@@ -333,6 +336,35 @@ def test_a_log_alone_is_shown_searched_and_filtered(serve, visit, memory_path):
     expect(page.locator("#clock")).to_have_text("23:00:00.1")
 
 
+def test_the_line_of_the_moment_stays_in_view_as_its_list_shrinks(serve, visit, memory_path):
+    page = visit(serve(remember(memory_path, (Note(stamp=at(n), text=f"line {n}") for n in range(40)))).url)
+    expect(page.locator(".line[aria-current=true]")).to_be_in_viewport(ratio=0.9)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    expect(page.locator(".line[aria-current=true]")).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_glitch_is_left_out_of_the_speed_with_a_word_and_no_plot_slopes(serve, visit, memory_path):
+    page = visit(serve(remember(memory_path, shifts.run(1, shifts.jolted(), shifts.crash()))).url)
+    expect(page.locator("#plot-note")).to_contain_text("leapt to 9 m/s")
+    page.get_by_label("Plot another signal").select_option("/odom/speed")
+    go_to(page, "23:00:50.5")
+    expect(page.locator("[data-signal=Speed] output")).to_have_text("0.5 m/s")
+    expect(page.locator("[data-signal='/odom/speed'] output")).to_have_text("9 m/s")
+
+    page.add_init_script("""
+        const { lineTo } = Path2D.prototype;
+        window.strokes = [];
+        Path2D.prototype.lineTo = function (x, y) {
+            if (this.last) strokes.push(this.last[0] === x || this.last[1] === y ? "square" : "sloping");
+            lineTo.call(this, ...(this.last = [x, y]));
+        };""")
+    page.goto(page.locator("#report").evaluate("it => it.href"))
+    expect(page.locator("#gaps")).to_contain_text("leapt to 9 m/s")
+    expect(page.locator("[data-label='Top speed']")).to_have_text("0.50 m/s without glitches")
+    page.wait_for_function("() => strokes.length > 10")
+    assert set(page.evaluate("strokes")) == {"square"}
+
+
 def test_of_episodes_that_overlap_a_step_has_its_own_frame(serve, visit, memory_path):
     records = [
         *(Episode(id="a", start=at(0), end=at(60)), Episode(id="b", start=at(5), end=at(45))),
@@ -400,6 +432,14 @@ def test_robots_and_runs_have_colours_and_can_be_chosen(serve, visit, memory_pat
     expect(page.locator("#incident-note")).to_contain_text("would not show")
     expect(page.locator("#plot .path")).to_have_count(1)
     expect(page.locator("#run-list b")).to_have_text(["shift_1"])
+    expect(page.locator("#examples")).to_contain_text("How far did you travel?")
+    ask(page, "What was your top speed?")
+    page.locator("button.evidence").first.click()
+    expect(page.locator("#title")).to_have_text("shift_1")
+    ask(page, "Did anyone collide?")
+    expect(page.locator(".about")).to_have_text(["About all of alpha"] * 2)
+    expect(page.locator(".sentence")).to_have_count(2)
+    assert not re.search("beta|Yes", page.inner_text("#exchanges"))
     page.locator("#run-list button").click()
     expect(page.locator("#title")).to_have_text("shift_1")
 

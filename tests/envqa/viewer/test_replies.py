@@ -168,3 +168,13 @@ def test_a_run_that_is_one_episode_is_listed_once():
     memory = holding(shifts.run(1, [Episode(id="e", start=at(0), end=at(9))]), shifts.run(2, shifts.drive()))
     listed = reply(listings.episodes, memory, limit=9)
     assert [[row["id"] for row in listed[kind]["rows"]] for kind in ("runs", "episodes")] == [["shift_2"], ["1-e"]]
+
+
+def test_only_its_own_line_stands_for_an_incident():
+    memory = holding(shifts.run(1, shifts.drive(), shifts.crash(), [Note(stamp=at(50), text="Motor driver ready")]))
+    (row,) = reply(incidents.incidents, memory)["rows"]
+    lines = reply(incidents.circumstances, memory, key=row["key"], t=row["start"])["lines"]
+    assert [("collided" in line["text"], line["is_it"]) for line in lines if line["stamp"] == at(50)] == [
+        (True, True),
+        (False, False),
+    ]

@@ -51,7 +51,7 @@ def test_nothing_is_served_without_the_token(url, token):
     bare = url.partition("?")[0] + token
     for address in ("/", "/main.js", "/absent", "/api/server", "/api/scope", "/api/frame?id=x", "/api/answer"):
         status, reply = request(bare, address, headers={"Cookie": f"envqa-{urlsplit(url).port}=wrong"})
-        assert status == 403 and b"envqa view" in reply and b"?token=" in reply
+        assert status == 403 and b"envqa view" not in reply and b"?token=" in reply
     assert request(bare, "/api/ask", "{}", JSON)[0] == 403
 
 

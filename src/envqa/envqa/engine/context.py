@@ -6,6 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from envqa.engine.windows import Instant
+from envqa.engine.world.glitches import Glitches
 from envqa.ithor.names import EXTRA_NAMES, object_type
 from envqa.query.base import Field
 from envqa.query.results import Incident, Item, Sample, end_of
@@ -59,6 +60,10 @@ class Context:
     @cached_property
     def signals(self) -> list[Signal]:
         return self.timeline.signals()
+
+    @cached_property
+    def glitches(self) -> Glitches:
+        return Glitches(self.timeline)
 
     def within(self, part: Part) -> "Context":
         if part == WHOLE or (part.run is None and part.lanes == tuple(lane.number for lane in self.lanes)):

@@ -12,7 +12,7 @@ from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
 from envqa.engine.sources.incidents.alarms import alarm_actions
 from envqa.engine.sources.silences import shown_by
-from envqa.engine.stats import extremes
+from envqa.engine.stats import extremes, glitches_behind
 from envqa.query.base import CALENDAR, Field
 from envqa.query.measures import Count, Distance, Duration, Measure, Values
 from envqa.query.queries import MOST_ROWS, Pick, Select
@@ -49,6 +49,7 @@ def selected(query: Select, whole: AnySelection) -> Result:
         rows=result.rows[:limit],
         evidence=result.evidence or selection.cited(),
         related=related or result.related,
+        glitches=glitches_behind(query, whole, result),
         matched=len(whole.latest()) if is_latest else result.matched,
         unchecked=selection.unchecked(selection.latest()[0]) if selection.latest() else frozenset(),
     )

@@ -7,11 +7,14 @@ from statistics import fmean
 
 from envqa.engine.merged import MergedSelection
 from envqa.engine.selection import AnySelection
-from envqa.engine.sources.signals import SignalSelection
+from envqa.engine.sources.signals import SignalSelection, SignalSpellSelection
 from envqa.engine.world.holes import Holes
 from envqa.engine.world.traces import empty_readings
 from envqa.query.measures import Stat
-from envqa.query.results import Cause, Result, Sample, UnknownError, single
+from envqa.query.queries import Select
+from envqa.query.results import Cause, Glitch, Result, Sample, UnknownError, single
+from envqa.query.sources import Signals, SignalSpells
+from envqa.records.timeline import Span
 from envqa.records.types import Quantity, Value
 
 _NOISE = 0.1  # of a signal's whole range: a turn that is smaller does not end a rise or a fall
@@ -71,6 +74,18 @@ def extremes(selection: AnySelection, count: int, *, highest: bool) -> list[Samp
     if len(set(units.values()) - {""}) > 1:
         raise UnknownError(Cause.SEVERAL_SIGNALS, unchecked=frozenset(units))
     return found
+
+
+def glitches_behind(query: Select, whole: AnySelection, result: Result) -> tuple[Glitch, ...]:
+    """Those that would have had a say in the result."""
+    if not isinstance(query.source, Signals | SignalSpells):
+        return ()
+    end = query.pick.end if query.pick else query.measure.of if isinstance(query.measure, Stat) else ""
+    if isinstance(query.source, Signals) and (query.scope.at or end in ("first", "last", "change", "min", "lowest")):
+        cited = ((s, Span(since=s.stamp, until=s.stamp + 1)) for s in result.evidence if isinstance(s, Sample))
+        return tuple(g for s, then in cited for g in whole.context.of(s).glitches.within(s.signal, then))
+    parts = (part for part in _parts(whole) if isinstance(part, SignalSelection | SignalSpellSelection))
+    return tuple(glitch for part in parts for glitch in part.glitches())
 
 
 def _parts(selection: AnySelection) -> list[AnySelection]:

@@ -158,7 +158,7 @@ def _starts_and_stops(context: Context, span: Span) -> Iterator[Sample]:
     """Without the brief halts in which a robot turns."""
     speed, is_moving = next((each for each in context.signals if each.quantity is Quantity.SPEED), None), None
     halt: Sample | None = None
-    for sample, _, _ in Trace(context.timeline, speed, span).held() if speed else ():
+    for sample, _, _ in Trace(context.timeline, speed, span, mending=context.glitches).held() if speed else ():
         moves = abs(float(sample.value)) > (_STANDING if is_moving else _MOVING)
         if is_moving is not None and moves != is_moving:
             if moves and not (halt and sample.stamp - halt.stamp < _A_STOP):

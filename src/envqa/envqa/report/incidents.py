@@ -60,6 +60,13 @@ class Entry:
         start = self.incident.start
         return max(start - LEAD_IN, 0), min(self.incident.end, start + _LONGEST_TOLD) + AFTERMATH
 
+    def is_told_by(self, line: "Line") -> bool:
+        """Other records may have the same stamp."""
+        own = self.incident
+        if isinstance(item := line.item, Incident):
+            return (item.name, item.about, line.stamp) == (own.name, own.about, own.start)
+        return item in own.shown_by and line.stamp == own.start
+
     def whereabouts(self) -> tuple[str, Pose | None]:
         """The place in words, and the pose that tells it, if one does."""
         found = self.share.engine.selection(Incidents(), self.share.scope).locate(self.incident)

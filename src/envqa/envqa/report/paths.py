@@ -175,4 +175,4 @@ def places_json(visits: Iterable[tuple[str, Point]], runs: Iterable[Run], frame:
 def grid_json(grid: Map) -> dict[str, Any]:
     image, columns, rows = grid_image(grid.png)
     size = {"width": columns * grid.resolution, "height": rows * grid.resolution}
-    return {"image": image, "x": grid.x, "y": grid.y, "yaw": grid.yaw, **size}
+    return {"image": image, "x": grid.x, "y": grid.y, "yaw": grid.yaw, "resolution": grid.resolution, **size}

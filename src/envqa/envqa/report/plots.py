@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from envqa.engine.world.traces import LINGER, Held, Trace
+from envqa.engine.world.glitches import Glitches
+from envqa.engine.world.traces import Held, Trace
 from envqa.english.render.phrasing import capital
 from envqa.records.stamps import SECOND, has_date, to_datetime
 from envqa.records.timeline import Span, Timeline
@@ -38,8 +39,8 @@ class Plotter:
     def seconds(self, stamp: int) -> float:
         return round((stamp - self.since // SECOND * SECOND) / SECOND, 3)
 
-    def series(self, run: Timeline, signal: Signal) -> dict[str, Any]:
-        kept = list(thinned(_readings(self._held(run, signal)), self._column))
+    def series(self, run: Timeline, signal: Signal, mending: Glitches | None) -> dict[str, Any]:
+        kept = list(thinned(_readings(self._held(run, signal, mending)), self._column))
         return {
             "label": f"{SPEEDS[signal.quantity]} ({signal.name})" if signal.quantity in SPEEDS else signal.name,
             "dashed": signal.quantity is Quantity.COMMANDED_SPEED,
@@ -55,8 +56,8 @@ class Plotter:
     def _column(self) -> int:
         return max((self.until - self.since) // self.columns, 1)
 
-    def _held(self, run: Timeline, signal: Signal) -> Iterator[Held]:
-        return Trace(run, signal, Span(since=self.since, until=self.until + 1)).held()
+    def _held(self, run: Timeline, signal: Signal, mending: Glitches | None = None) -> Iterator[Held]:
+        return Trace(run, signal, Span(since=self.since, until=self.until + 1), mending=mending).held()
 
 
 def plots_json(
@@ -66,13 +67,13 @@ def plots_json(
     since, until = max(times[0], share.start), min(times[1], share.end)
     if until <= since:
         return None
-    plotter = Plotter(since, until, columns)
+    plotter, glitches = Plotter(since, until, columns), share.engine.context.glitches
     others = [signal for signal in dict.fromkeys(signals) if signal.quantity not in SPEEDS]
     groups = [list(filter(None, map(share.signal, SPEEDS))), *([each] for each in others if each.kind == "number")]
     plots = [
         {"title": _title(group[0]), "unit": group[0].unit, "series": drawn}
         for group in groups[:_MOST_PLOTS]
-        if (drawn := [series for each in group if (series := plotter.series(share.own, each))["times"]])
+        if (drawn := [series for each in group if (series := plotter.series(share.own, each, glitches))["times"]])
     ]
     states = [each for each in others if each.kind != "number"][:_MOST_BANDS]
     bands = [band for signal in states if (band := plotter.band(share.own, signal))["spells"]]
@@ -96,20 +97,17 @@ def _zones(since: int, until: int) -> Iterator[tuple[int, float]]:
 
 
 def _readings(held: Iterable[Held]) -> Iterator[Reading]:
-    """A number that keeps changing moves evenly between its readings. One that stood still, or a command, steps."""
+    """Each is drawn as holding until the next, so only the last before a break needs an end."""
     last: tuple[int, float] | None = None
-    is_flat = False
     for sample, since, until in held:
         value = float(sample.value)
         is_broken = last is not None and (since - last[0] > _SLIVER or not math.isfinite(value))
-        if last and (is_flat or is_broken):
-            yield last[0] - SECOND // 1000, last[1]
         if last and is_broken:
+            yield last[0] - SECOND // 1000, last[1]
             yield last[0], None
         last = (max(until, since + SECOND // 500), value) if math.isfinite(value) else None
         if last:
             yield since, value
-        is_flat = until - since > LINGER or sample.signal.quantity is Quantity.COMMANDED_SPEED
     if last:
         yield last
 

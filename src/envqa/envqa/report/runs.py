@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from envqa.english.render.gaps import gap_sentences
+from envqa.english.render.signals import glitch_sentence
 from envqa.query.measures import Count, Distance, Stat
 from envqa.query.queries import Summary
 from envqa.query.results import Gap, Result, UnknownError
@@ -37,6 +38,7 @@ class Row:
     unwatched: list[IncidentKind]  # nothing in the run would have shown these
     outcome: Outcome
     gaps: list[str]
+    glitches: str
 
     @property
     def kinds(self) -> Counter[str]:
@@ -88,6 +90,7 @@ def row_of(share: Share, incidents: Sequence[Entry]) -> Row:
         ],
         outcome=_outcome(share),
         gaps=[reported(each, share.run.robot) for each in gap_sentences(gaps, NO_TODAY)],
+        glitches=glitch_sentence(speed.glitches, NO_TODAY),
     )
 
 

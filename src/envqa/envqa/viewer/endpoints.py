@@ -49,6 +49,7 @@ class _Asked(msgspec.Struct):
     conversation: str
     answerer: str
     follows: str = ""  # the conversation that it goes on from
+    robot: str = ""
 
 
 class Endpoints:
@@ -126,9 +127,8 @@ class Endpoints:
             raise InputError(f"a question is a JSON object of strings: {error}") from None
         if asked.answerer not in ("auto", *self._asker.names):
             raise InputError(f"There is no answerer {asked.answerer!r:.60}.")
-        question = Question(
-            asked.text, asked.episode, None, branch_name(asked.conversation, asked.follows), asked.answerer
-        )
+        conversation = branch_name(asked.conversation, asked.follows)
+        question = Question(asked.text, asked.episode, None, conversation, asked.answerer, asked.robot)
         return self._answer(self.tickets.issue(question), _QUICK_ANSWER_SECONDS)
 
     def _answer(self, ticket: str, seconds: float = 0.0) -> Response:

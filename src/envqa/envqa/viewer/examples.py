@@ -19,6 +19,7 @@ from envqa.viewer.signals import choices
 
 MOST_EXAMPLES = 6
 _MOST_STEPS = 10_000
+_OF_FRAMES = "What did you see?"  # which is not tried, since that would load a model
 _OF_INCIDENTS = {
     IncidentKind.COLLISION: "How fast were you going when you collided?",
     IncidentKind.EMERGENCY_STOP: "How long was the emergency stop on?",
@@ -27,14 +28,19 @@ _OF_INCIDENTS = {
 
 
 def examples(memory: Overview, given: Parameters, vocabulary: Path | None = None) -> dict[str, Any]:
-    """`kinds` are those of the incidents that the page has."""
-    shown, log = Focus.named(memory, given.text("episode")), LogAnswerer(vocabulary)
+    """`kinds` are those of the incidents that the page has, and `vlm` says that it offers that answerer."""
+    shown, log = Focus.of(memory, given), LogAnswerer(vocabulary)
+    own = memory.within(shown.part) if shown.robot else memory
 
     def works(text: str) -> bool:
-        return log.answer(Question(text, shown.episode.id if shown.episode else ""), memory).status is Status.ANSWERED
+        return log.answer(Question(text, shown.episode.id if shown.episode else ""), own).status is Status.ANSWERED
 
     candidates = _candidates(shown, log, given.names("kinds", len(IncidentKind)), is_live=bool(given.text("live")))
-    return {"texts": list(islice(filter(works, candidates), MOST_EXAMPLES))}
+    texts = list(islice(filter(works, candidates), MOST_EXAMPLES))
+    is_unlooked_at = given.text("vlm") and not memory.holds("sightings", shown.span)
+    if is_unlooked_at and len(texts) < MOST_EXAMPLES and memory.holds("frames", shown.span_of("frames")):
+        texts.insert(0, _OF_FRAMES)
+    return {"texts": texts}
 
 
 def _candidates(shown: Focus, log: LogAnswerer, kinds: list[str], *, is_live: bool) -> Iterator[str]:

@@ -61,8 +61,9 @@ def circumstances(memory: Overview, given: Parameters, vocabulary: Path | None =
     notable = (each for each in notable_signals(entry, (line.item for line in lines)) if each.quantity not in SPEEDS)
     since, until = entry.around
     return {
-        "lines": [{"stamp": line.stamp, "text": line.text} for line in lines],
-        "speed": speed and value_at(entry.share.own, speed, stamp - _BEFORE_IMPACT),
+        "lines": [{"stamp": line.stamp, "text": line.text, "is_it": entry.is_told_by(line)} for line in lines],
+        "speed": speed
+        and value_at(entry.share.own, speed, stamp - _BEFORE_IMPACT, entry.share.engine.context.glitches),
         "signals": list(dict.fromkeys(map(choice_of, notable)))[:_MOST_NOTABLE],
         "since": since,
         "until": until,

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import socket
+from typing import Protocol
 
 from werkzeug import Request, Response
 from werkzeug.exceptions import Forbidden, HTTPException
@@ -12,7 +13,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from envqa.records.errors import InputError, StorageError
 from envqa.viewer.access import Access
-from envqa.viewer.endpoints import Endpoints, json_reply
+from envqa.viewer.endpoints import json_reply
 
 DEFAULT_PORT = 8642
 
@@ -29,14 +30,19 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # what the robot forgets must not live on in a browser's cache
 }
-_NO_TOKEN = "The viewer needs its token. Open the whole address that `envqa view` printed, which ends in ?token=..."
+_NO_TOKEN = "This page needs its token. Open the whole address that envqa printed, which ends in ?token=..."
 _NO_TOKEN_PAGE = """<!doctype html>
 <html lang="en"><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
 <title>envqa: a token is needed</title>
 <h1>A token is needed</h1>
-<p>Open the whole address that <code>envqa view</code> printed, which ends in <code>?token=</code> and a code.
+<p>Open the whole address that envqa printed in the terminal, which ends in <code>?token=</code> and a code.
 It prints a new one each time that it starts. After that, this address works too.</p>
 """
+
+
+class Responder(Protocol):
+    def respond(self, request: Request) -> Response:
+        """Raises HTTPException or InputError for a request that cannot be met."""
 
 
 def listen(port: int | None) -> socket.socket:
@@ -50,7 +56,7 @@ def listen(port: int | None) -> socket.socket:
         raise InputError(f"cannot listen on port {wanted}: {os.strerror(error.errno or 0)}") from None
 
 
-def server_on(listener: socket.socket, endpoints: Endpoints, access: Access) -> BaseWSGIServer:
+def server_on(listener: socket.socket, endpoints: Responder, access: Access) -> BaseWSGIServer:
     @Request.application
     def application(request: Request) -> Response:
         try:
@@ -81,8 +87,8 @@ def server_on(listener: socket.socket, endpoints: Endpoints, access: Access) -> 
 def _check_sender(request: Request) -> None:
     host = request.headers.get("Host", "")
     if not _OWN_HOST.fullmatch(host):
-        raise Forbidden("Open the viewer as 127.0.0.1 or localhost.")
+        raise Forbidden("Open this page as 127.0.0.1 or localhost.")
     # A link from elsewhere may open the page, but only the page may read the memory.
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path.startswith("/api/")
     if foreign or request.origin not in (None, f"http://{host}"):
-        raise Forbidden("The viewer answers only its own page.")
+        raise Forbidden("This server answers only its own page.")

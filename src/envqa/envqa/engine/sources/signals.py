@@ -14,12 +14,12 @@ from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import midnights
 from envqa.engine.world.traces import LINGER, Trace, empty_readings
 from envqa.query.base import Field
-from envqa.query.results import Cause, Item, Sample, Spell, Stretch, UnknownError, end_of, start_of
+from envqa.query.results import Cause, Glitch, Item, Sample, Spell, Stretch, UnknownError, end_of, start_of
 from envqa.query.sources import Signals, SignalSpells, Steps, Visits
 from envqa.records import Step
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span
-from envqa.records.types import Value
+from envqa.records.types import Signal, Value
 
 S = TypeVar("S", Signals, SignalSpells)
 R = TypeVar("R", Sample, Spell)
@@ -45,8 +45,17 @@ class _OfSignals(Selection[S, R]):
         return [replace(span, since=since, until=until) for since, until in times]
 
     def _traces(self, span: Span) -> list[Trace]:
-        signals = [signal for signal in self.context.signals if signal.name in self.source.names]
-        return [Trace(self.timeline, signal, span, size=self.source.size) for signal in signals]
+        size, glitches = self.source.size, self.context.glitches
+        return [Trace(self.timeline, signal, span, size=size, mending=glitches) for signal in self._signals]
+
+    @property
+    def _signals(self) -> list[Signal]:
+        return [signal for signal in self.context.signals if signal.name in self.source.names]
+
+    def glitches(self) -> list[Glitch]:
+        return [
+            g for signal in self._signals for span in self.spans for g in self.context.glitches.within(signal, span)
+        ]
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -129,6 +138,11 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
             over = (span.since or 0) + _BRAKING
             spells = [s for s in spells if s.start > (span.since or 0) or s.end > over or len(s.shown_by) < 2]
         return spells
+
+    def glitches(self) -> list[Glitch]:
+        """Those that would have crossed its threshold."""
+        limits = [abs(limit) for limit in (self.source.above, self.source.below) if limit is not None]
+        return [g for g in super().glitches() if any(g.speed <= limit < abs(float(g.peak.value)) for limit in limits)]
 
     def _empty(self, trace: Trace) -> frozenset[Value]:
         """Nothing is near a range sensor that sees nothing, however short its reach."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from envqa.engine.stretches import union, without
+from envqa.engine.world.glitches import Glitches
 from envqa.query.results import Sample, Spell, Stretch
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, Timeline
@@ -49,10 +50,12 @@ def _unsigned(block: Readings) -> Readings:
 
 
 class Trace:
-    """Within one lane."""
+    """Within one lane. It is as recorded, unless it is `mending` glitches."""
 
-    def __init__(self, timeline: Timeline, signal: Signal, span: Span, *, size: bool = False) -> None:
-        self._timeline, self.signal, self._span, self._size = timeline, signal, span, size
+    def __init__(
+        self, timeline: Timeline, signal: Signal, span: Span, *, size: bool = False, mending: Glitches | None = None
+    ) -> None:
+        self._timeline, self.signal, self._span, self._size, self._mending = timeline, signal, span, size, mending
         episode = timeline.episode(span.episode) if span.episode else None
         self._since = max(span.since or 0, episode.start if episode else 0)
         self._until = min(span.until or END_OF_TIME, episode.end + 1 if episode and episode.end else END_OF_TIME)
@@ -64,6 +67,7 @@ class Trace:
 
     def blocks(self, newest_first: bool = False) -> Iterator[Readings]:
         blocks = self._timeline.readings(self.signal, self._span, newest_first=newest_first)
+        blocks = map(self._mending.mended, blocks) if self._mending else blocks
         return map(_unsigned, blocks) if self._size and self.signal.kind == "number" else blocks
 
     def held(self, newest_first: bool = False) -> Iterator[Held]:

@@ -9,7 +9,7 @@ import { current, feed, listedIncidents, ready, state, update, watch } from "./s
 const MOST_EXCHANGES = 30;
 
 // The server keeps the answers. For a reload, the tab keeps only what was asked, and the tickets.
-//   exchanges: [{text, episode, about, isOver, cards: [{name, conversation, ticket, status}]}], the newest last
+//   exchanges: [{text, episode, robot, about, isOver, cards: [{name, conversation, ticket, status}]}], the newest last
 //   topic: the scope in which the conversation goes on
 let session;
 
@@ -43,14 +43,22 @@ function toggle(name) {
   update();
 }
 
-const askedAbout = () => (state.askAboutAll ? "" : state.scope.id);
+/** An episode or a run; or else all of the chosen robot's, or all of memory. */
+function askedAbout() {
+  const episode = state.askAboutAll ? "" : state.scope.id;
+  return { episode, robot: episode ? "" : state.robot };
+}
+
+const topicOf = ({ episode, robot }) => JSON.stringify([episode, robot]);
+const allOf = (robot) => `all of ${robot || "memory"}`;
 
 /** Looking at evidence does not change the subject. On a live robot, that stays the present. */
 function cite(exchange, { episode, run, t, step, is_a_line: isALine, camera, frame, box }) {
   const askAboutAll = state.askAboutAll || state.following || !exchange.episode;
-  if (exchange === session.exchanges.at(-1)) session.topic = askAboutAll ? "" : exchange.episode;
+  const robot = exchange.episode ? state.robot : exchange.robot;
+  if (exchange === session.exchanges.at(-1)) session.topic = topicOf(askAboutAll ? { episode: "", robot } : exchange);
   save();
-  const place = { episode: exchange.episode || episode, robot: "", run, t, step, box: box && { frame, edges: box } };
+  const place = { episode: exchange.episode || episode, robot, run, t, step, box: box && { frame, edges: box } };
   open({ ...place, camera: camera || state.camera, askAboutAll, isCited: Boolean(step || isALine), tab: step ? "steps" : isALine ? "notes" : state.tab });
   if (!step && !isALine && !frame) $("#timeline").scrollIntoView({ block: "nearest" });
   $("#stage").scrollIntoView({ block: "nearest" });
@@ -89,21 +97,22 @@ function show(exchange, answered) {
 }
 
 /** Each answerer goes on from the same answer: the first that there was to the last question. */
-function earlier(episode) {
-  const cards = session.topic === episode ? session.exchanges.at(-1).cards : [];
+function earlier(topic) {
+  const cards = session.topic === topic ? session.exchanges.at(-1).cards : [];
   return (cards.find(({ status }) => status === "answered") ?? cards.find(({ status }) => status) ?? cards[0])?.conversation ?? "";
 }
 
 function submit(text) {
   if (!text.trim() || !ready()) return;
-  const episode = askedAbout();
-  const follows = earlier(episode);
+  const { episode, robot } = askedAbout();
+  const topic = topicOf({ episode, robot });
+  const follows = earlier(topic);
   const isOver = Boolean(state.server.live && episode && !state.following && !state.scope.is_latest);
   const cards = chosen().map((name) => ({ name, conversation: crypto.randomUUID() }));
-  const exchange = { text, episode, about: episode ? $("#title").textContent : "all of memory", isOver, cards };
-  session = { ...session, topic: episode, exchanges: [...session.exchanges, exchange].slice(-MOST_EXCHANGES) };
+  const exchange = { text, episode, robot, about: episode ? $("#title").textContent : allOf(robot), isOver, cards };
+  session = { ...session, topic, exchanges: [...session.exchanges, exchange].slice(-MOST_EXCHANGES) };
   const element = show(exchange, async (entry) => {
-    const { ticket, answer } = await ask({ text, episode, follows, answerer: entry.name, conversation: entry.conversation });
+    const { ticket, answer } = await ask({ text, episode, robot, follows, answerer: entry.name, conversation: entry.conversation });
     entry.ticket = ticket;
     save();
     return answer ?? answerTo(ticket);
@@ -130,8 +139,9 @@ feed(
     if (!ready() || !current("incidents")) return null;
     const { steps, failed, has_poses: poses, has_sightings: sightings } = state.scope;
     const kinds = [...new Set(listedIncidents().map(({ kind }) => kind))].sort().join("\n");
+    const vlm = chosen().some((name) => name === "auto" || name === "vlm") && offered().some(({ name }) => name === "vlm") ? "yes" : "";
     // `has` only makes it ask again, as an episode fills.
-    return { episode: askedAbout(), kinds, live: state.server.live ? "yes" : "", has: [Math.min(steps, 2), failed > 0, poses, sightings] };
+    return { ...askedAbout(), kinds, vlm, live: state.server.live ? "yes" : "", has: [Math.min(steps, 2), failed > 0, poses, sightings] };
   },
   { pace: 60 },
 );
@@ -146,8 +156,9 @@ watch(() => {
   $("#choose-answerers").hidden = offered().length < 3;
   setText($("#choose-answerers"), `Answered by ${chosen().join(", ")}`);
   const { texts = [], given, edition } = state.examples ?? {};
-  list($("#examples"), given?.episode === askedAbout() && edition === session.edition ? texts : [], (text) => questionButton(text, submit));
+  list($("#examples"), given && topicOf(given) === topicOf(askedAbout()) && edition === session.edition ? texts : [], (text) => questionButton(text, submit));
   setText($("#about option"), state.scope.is_run ? "About this run" : "About this episode");
+  setText($("#about [value=all]"), `About ${allOf(state.robot)}`);
   $("#about").hidden = !state.scope.id || document.body.classList.contains("no-episodes");
   $("#about").value = state.askAboutAll ? "all" : "episode";
 });

@@ -6,6 +6,7 @@ import { SECOND, duration, hasClock, number, when } from "./format.js";
 
 const EVIDENCE_SHOWN = 3;
 const STATUSES = { answered: "", unknown: "Cannot tell", not_understood: "Not understood", error: "Error" };
+const TELLS_A_TIME = /\b(at|from) \d+(:\d\d|(\.\d+)? s)/i; // and a second one, such as a step's end, would seem to contradict it
 const UNITS = { metres: " m", percent: "%" };
 
 export const questionButton = (text, onAsk) => html("button", { class: "chip", onclick: () => onAsk(text) }, text);
@@ -25,7 +26,7 @@ function citation({ text, place }, onCite) {
     "button",
     { class: "evidence", onclick },
     place.frame && html("img", { src: frameAddress(place.frame, { small: true }), alt: "", loading: "lazy" }),
-    html("span", {}, text, hasClock(place.t) && html("small", {}, when(place.t, "second", "day"))),
+    html("span", {}, text, hasClock(place.t) && !TELLS_A_TIME.test(text) && html("small", {}, when(place.t, "second", "day"))),
     icon("right"),
   );
 }

@@ -1,5 +1,5 @@
 // Paths on an occupancy grid, or on ruled paper. All lengths in the data are metres, with y up:
-//   grid:   null, or {image, x, y, yaw, width, height}, placed by its lower left corner
+//   grid:   null, or {image, x, y, yaw, resolution, width, height}, placed by its lower left corner
 //   paths:  [{name, colour, lines: [[x, y, x, y, ...]]}]; nothing joins one line to the next
 //   places: [{name, x, y}]
 //   marks:  [{number, title, grave, x, y, isDot?}]
@@ -66,7 +66,8 @@ function boundsOf({ grid, paths, places, marks }) {
 function gridOf(grid, view) {
   const [width, height] = [grid.width * view.scale, grid.height * view.scale];
   const transform = `translate(${view.x(grid.x)} ${view.y(grid.y)}) rotate(${(-grid.yaw * 180) / Math.PI})`;
-  return svg("image", { href: grid.image, y: -height, width, height, transform, preserveAspectRatio: "none" });
+  const cells = grid.resolution * view.scale >= 1 ? "whole-cells" : undefined; // smaller ones are blended, or thin walls would vanish
+  return svg("image", { class: cells, href: grid.image, y: -height, width, height, transform, preserveAspectRatio: "none" });
 }
 
 /** Coordinates along two edges, and a scale. */

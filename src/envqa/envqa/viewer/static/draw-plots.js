@@ -13,6 +13,7 @@ const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800,
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const FONT = "11px Inter, system-ui, sans-serif";
 const [GUTTER, BAND, HEAD, FOOT, STRIP] = [46, 34, 18, 26, 58]; // pixels
+const WARNINGS = new Set(["warn", "stale"]);
 const QUIET = new Set([false, "ok"]);
 
 export function drawPlots(holder, data) {
@@ -72,8 +73,7 @@ export function drawStrip(holder, data, { series, bands }) {
       cursor: { show: false },
       scales: { x: { time: false }, y: { range: options.range } },
       axes: [{ show: false }, { ...axisStyle(holder), size: GUTTER, space: 14, ...options.axis }],
-      // Each value holds until the next, so the line at the cursor is the number beside it.
-      series: [{}, ...options.series.map((each) => ({ ...each, paths: uPlot.paths.stepped({ align: 1 }) }))],
+      series: [{}, ...options.series],
       hooks: { draw: draw ? [(chart) => inPixels(chart, draw)] : [] },
     },
     uPlot.join([[[data.start, data.end]], ...table]),
@@ -138,6 +138,7 @@ function linesOf({ title, unit, series }, holder) {
         width: dashed ? 1.1 : 1.6,
         dash: dashed ? [4 * uPlot.pxRatio, 3 * uPlot.pxRatio] : undefined,
         points: { show: false },
+        paths: uPlot.paths.stepped({ align: 1 }), // a slope would show a change before it came
       })),
     },
     valuesAt: (time) => series.map((each) => valueAt(each, time)).map((value) => (value == null ? "not recorded" : `${+value.toPrecision(4)} ${unit}`)),
@@ -158,7 +159,7 @@ function bandsOf(bands, holder, pitch = BAND) {
         const [left, right] = [Math.max(box.x(start), box.left), Math.min(box.x(end), box.right)];
         if (right < left) continue;
         const isQuiet = QUIET.has(state);
-        pen.fillStyle = isQuiet ? `${ink}30` : state === "error" ? alarm : state === "warn" ? caution : palette[states.indexOf(state) % palette.length];
+        pen.fillStyle = isQuiet ? `${ink}30` : state === "error" ? alarm : WARNINGS.has(state) ? caution : palette[states.indexOf(state) % palette.length];
         pen.fillRect(left, top, Math.max(right - left, isQuiet ? 0 : 2), 15);
         pen.fillStyle = isQuiet ? ink : "#fff";
         if (pen.measureText(`${state}`).width + 8 < right - left) pen.fillText(`${state}`, left + 4, top + 11.5);

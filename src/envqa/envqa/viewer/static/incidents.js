@@ -32,15 +32,15 @@ function row({ incident, whose, dated }) {
 
 function opened({ incident, details: { speed, lines, since, until } }) {
   const fact = (name, value) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value));
-  const event = ({ stamp, text }) =>
+  const event = ({ stamp, text, is_it: isIt }) =>
     html(
       "button",
-      { class: `event${stamp === incident.start ? " it" : ""}`, onclick: () => seek(stamp, { incident: incident.key, run: incident.run }) },
+      { class: `event${isIt ? " it" : ""}`, onclick: () => seek(stamp, { incident: incident.key, run: incident.run }) },
       html("time", {}, when(stamp, "second")),
       html("span", {}, text),
     );
   const closer = () => seekIncident(incident, { zoom: { since, until } });
-  const facts = [fact("Where", incident.place && [incident.place, incident.landmark && html("small", {}, incident.landmark)]), fact("Speed", speed !== null && reading(speed, "m/s"))];
+  const facts = [fact("Where", incident.place && [incident.place, incident.landmark && html("small", {}, incident.landmark)]), fact("Speed just before", speed !== null && reading(speed, "m/s"))];
   return html(
     "div",
     { class: "circumstances" },

@@ -55,6 +55,7 @@ watch(() => {
   $("#no-notes").hidden = page.rows.length > 0;
 });
 
+new ResizeObserver(() => revealed?.isConnected && reveal(revealed)).observe($("#notes"));
 arrowKeys(lines);
 $("#notes .filters").addEventListener("input", () => update({ tab: "notes" }));
 $("#earlier-lines").addEventListener("click", () => goTo(current("log").rows[0]));

@@ -57,7 +57,7 @@ function facts({ episode, since, until, steps, failed, runs, omits_unclocked }) 
     episode && runs[0]?.robot && { text: runs[0].robot },
     steps && { text: counted(steps, "step") },
     failed && { text: `${number(failed)} failed`, kind: "failed" },
-    { text: clocked ? (hasDate(since) ? when(since, "minute", "date") : `from ${when(since)} on the robot's clock`) : "in order, without a clock" },
+    { text: clocked ? (hasDate(since) ? when(since, "minute", "date") : `from ${when(since)} on the recording's clock`) : "in order, without a clock" },
     clocked && { text: duration(until - since) },
     episode?.scene && { text: episode.scene },
     episode?.renderer && { text: `${episode.renderer} simulator` },

@@ -34,9 +34,10 @@ function choose(name, isWanted) {
 function draw(reply) {
   for (const chart of drawn.charts) chart.destroy();
   const figures = reply?.figures ?? [];
-  list(holder, figures.map(({ title }) => title), (title) => {
+  const nameOf = ({ title, series }) => (title === "Speed" && series.length && series.every(({ dashed }) => dashed) ? "Commanded speed" : title);
+  list(holder, figures.map((figure) => [figure.title, nameOf(figure)]), ([title, name]) => {
     const remove = html("button", { class: "icon", "aria-label": `Remove ${title}`, onclick: () => choose(title, false) }, icon("close"));
-    return html("figure", { "data-signal": title }, html("figcaption", {}, html("b", { class: "clipped" }, title), html("output", { class: "clipped", "aria-live": "off" }), remove), html("div"));
+    return html("figure", { "data-signal": title }, html("figcaption", {}, html("b", { class: "clipped" }, name), html("output", { class: "clipped", "aria-live": "off" }), remove), html("div"));
   });
   const charts = figures.flatMap((figure, at) => (figure.series.length || figure.bands.length ? [drawStrip(holder.children[at].lastChild, reply.axis, figure)] : []));
   return { reply, charts, width: holder.clientWidth };
@@ -63,7 +64,7 @@ watch(() => {
   const others = state.scope.signals.filter((name) => !names.includes(name));
   list($("#add-signal"), ["", ...others], (name) => html("option", { value: name }, name || "Plot a signal…"));
   $("#add-signal").disabled = names.length >= MOST || !others.length;
-  setText($("#plot-note"), reply?.figures === null ? "Zoom in to see the signals." : "");
+  setText($("#plot-note"), reply?.figures === null ? "Zoom in to see the signals." : (reply?.note ?? ""));
   $("#timeline").classList.toggle("with-signals", state.scope.signals.length > 0);
 });
 

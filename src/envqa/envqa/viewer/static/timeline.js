@@ -147,7 +147,7 @@ watch(() => {
   const chosen = listedIncidents().find(({ key }) => key === state.incident);
   $("#incident-span").hidden = !chosen || chosen.end === chosen.start;
   if (chosen) Object.assign($("#incident-span").style, between(chosen.start, chosen.end));
-  setText($("#zone"), hasDate(t) ? zoneAt(t) : hasClock(t) ? "by the robot's clock" : "");
+  setText($("#zone"), hasDate(t) ? zoneAt(t) : hasClock(t) ? "by the recording's clock" : "");
   $("#zone").title = hasDate(t) ? `The robot's time zone: ${zoneName()}` : "";
   $("#playhead").hidden = share(t) < 0 || share(t) > 1;
   $("#playhead").style.left = percent(share(t));
