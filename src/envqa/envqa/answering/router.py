@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -121,6 +121,7 @@ class Router:
                 unknown = Answer(status=Status.UNKNOWN, sentence=no_such_episode(question.episode), answerer=name)
                 return turn.but(answer=unknown, due=())
             asked = turn.but(question=replace(question, episode=episode.id)) if episode else turn
+            timeline = _of_robots(timeline, {question.robot} - {""})
             timeline = timeline if name in ("log", _LANGUAGE_MODEL) else _of_its_robots(turn, timeline)
             if turn.answer and not _suits(self._answerer(name), asked, timeline):
                 return turn.but(due=turn.due[1:])
@@ -165,7 +166,10 @@ def _due_after(name: str, turn: Turn, timeline: Timeline) -> tuple[str, ...]:
 
 def _of_its_robots(turn: Turn, timeline: Timeline) -> Timeline:
     """One robot's camera says nothing of what another saw."""
-    robots = turn.reading and parts_of(turn.reading.query)[0].scope.robots
+    return _of_robots(timeline, (turn.reading and parts_of(turn.reading.query)[0].scope.robots) or ())
+
+
+def _of_robots(timeline: Timeline, robots: Collection[str]) -> Timeline:
     lanes = tuple(lane.number for lane in timeline.lanes() if (lane.robot or UNNAMED) in robots) if robots else ()
     return timeline.within(Part(lanes)) if robots else timeline
 

@@ -19,6 +19,7 @@ _TEXT_FIELDS = ("answer", "sentence", "answerer", "understood_as")
 # The message has no field for a box, and a released message never changes. So the box ends its text.
 _BOX = " [box {:.3f} {:.3f} {:.3f} {:.3f}]"
 _ENDING_IN_A_BOX = re.compile(r" \[box((?: [01]\.\d{3}){4})\]\Z")
+_OF_ROBOT = "\x1e"  # nor is there a field for a question's robot, so that ends the name of its conversation
 
 
 def request_from(question: Question, kind: Any = Ask, **more: str) -> Any:
@@ -26,7 +27,7 @@ def request_from(question: Question, kind: Any = Ask, **more: str) -> Any:
         question=question.text,
         episode=question.episode,
         now=stamps.to_iso(question.now),
-        conversation=question.conversation,
+        conversation=question.conversation + (_OF_ROBOT + question.robot) * bool(question.robot),
         answerer=question.answerer,
         **more,
     )
@@ -38,7 +39,8 @@ def table_request_from(question: Question, query: queries.Query | None) -> Any:
 
 def question_from(request: Any, clock: int) -> Question:
     now = stamps.from_iso(request.now) if request.now else clock
-    return Question(request.question, request.episode, now, request.conversation, request.answerer)
+    conversation, _, robot = request.conversation.partition(_OF_ROBOT)
+    return Question(request.question, request.episode, now, conversation, request.answerer, robot)
 
 
 def table_response_from(answer: Answer) -> Any:

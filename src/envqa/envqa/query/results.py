@@ -30,6 +30,15 @@ class Sample(Struct, frozen=True, kw_only=True):
     episode: str = ""
 
 
+class Glitch(Struct, frozen=True, kw_only=True):
+    """Readings of a speed that the robot's positions contradict."""
+
+    peak: Sample
+    start: int
+    end: int
+    speed: float  # by the positions, at the peak
+
+
 class Spell(Struct, frozen=True, kw_only=True):
     """A stretch of time in some state, which other records show."""
 
@@ -120,6 +129,7 @@ class Result(Struct, frozen=True, kw_only=True):
     matched: int = 0  # records, or rows before the limit. Where only the latest was wanted, 2 means several.
     unchecked: frozenset[str] = frozenset()  # names in the query that the evidence neither shows nor denies
     gaps: tuple[Gap, ...] = ()
+    glitches: tuple[Glitch, ...] = ()  # for which the positions stood in
     cause: Cause | None = None  # set if it is unknown
     missing: Source | None = None  # of which there is no record
     parts: tuple["Result", ...] = ()

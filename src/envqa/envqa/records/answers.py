@@ -24,6 +24,7 @@ class Question:
     now: int | None = None  # what "yesterday" counts from; None: the wall clock
     conversation: str = ""
     answerer: str = ""
+    robot: str = ""  # it is answered as if the memory had no other
 
 
 Area = tuple[float, float, float, float]  # left, top, right and bottom, as fractions of a frame's width and height

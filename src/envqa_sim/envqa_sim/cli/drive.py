@@ -8,14 +8,13 @@ import threading
 import webbrowser
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from envqa.cli import options
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
 
 if TYPE_CHECKING:
-    from envqa.viewer.endpoints import Endpoints
     from envqa_sim.drive.take import Audience
     from envqa_sim.scripts.script import Script
 
@@ -68,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         session.obey(Load(session.index))
         arguments.out.mkdir(parents=True, exist_ok=True)
         endpoints = DriveEndpoints(session)
-        server = server_on(listener, cast("Endpoints", endpoints), access := Access())
+        server = server_on(listener, endpoints, access := Access())
         threading.Thread(target=server.serve_forever, daemon=True).start()
         stopping = _stop_on_signals()
         url = f"http://127.0.0.1:{server.port}/?token="

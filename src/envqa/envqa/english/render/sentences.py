@@ -10,7 +10,7 @@ from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.incidents import blind_to
 from envqa.english.render.measures import LATEST, MEASURES, value_words
 from envqa.english.render.phrasing import PREPOSITIONS, amount, capital, counted, joined, said_of, times, told
-from envqa.english.render.signals import signal_sentence
+from envqa.english.render.signals import glitch_sentence, signal_sentence
 from envqa.english.render.states import state_asked, state_sentence
 from envqa.english.render.stories import inventory_sentence, story_sentences
 from envqa.english.render.summaries import summary_sentences
@@ -66,6 +66,7 @@ def sentence(words: Wording, result: Result) -> str:
         isinstance(query, State) and result.runs and f'That is in the run "{result.runs[0]}".',
         watched_sentence(words, result),
         blind_to(result.unwatched),
+        glitch_sentence([glitch for each in (result, *result.parts) for glitch in each.glitches], words.now),
         *gap_sentences(result.gaps, words.now),
     )
 

@@ -1,6 +1,7 @@
 """Answers about signals and stays. Each names the signal that it took, with its unit, and times to the second."""
 
 import re
+from collections.abc import Sequence
 
 from envqa.english.render.incidents import time_of_day, to_the_second
 from envqa.english.render.measures import MEASURES
@@ -10,7 +11,7 @@ from envqa.english.render.wording import MOST_FACTS, Wording, sentences
 from envqa.query.base import Field
 from envqa.query.measures import Count, Duration, Exists, Share, Stat, Values
 from envqa.query.queries import Select
-from envqa.query.results import Result, Sample, Spell
+from envqa.query.results import Glitch, Result, Sample, Spell
 from envqa.query.sources import Signals, SignalSpells, Visits
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity, Signal
@@ -39,6 +40,18 @@ def signal_sentence(words: Wording, query: Select, result: Result) -> str:
     has_gravity = signal and signal.quantity is Quantity.ACCELERATION and signal.part in ("", "z")
     return told and sentences(
         _opened(told), signal and _CAVEATS.get(signal.quantity), has_gravity and "Gravity is included."
+    )
+
+
+def glitch_sentence(glitches: Sequence[Glitch], now: int) -> str:
+    if not glitches:
+        return ""
+    worst = max(glitches, key=lambda glitch: abs(float(glitch.peak.value)))
+    peak, others = worst.peak, len({(glitch.peak.run, glitch.start) for glitch in glitches}) - 1
+    return (
+        f"The speed's reading leapt to {value_of(peak.value, peak.signal)} {to_the_second(peak.stamp, now)}, "
+        f"but the positions show {value_of(worst.speed, peak.signal)} then, so they stand in for that glitch"
+        f"{f' and {others} more' * bool(others)}."
     )
 
 
