@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from itertools import cycle
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -23,7 +24,9 @@ from envqa.io.ros.stream import RecordStream
 from envqa.io.video import jpeg
 from envqa.nodes import qos, transport
 from envqa.nodes.base import EnvqaNode
+from envqa.nodes.listening import inbox
 from envqa.nodes.listening.robot_graph import RobotGraph
+from envqa.nodes.listening.silences import SilenceWatch
 from envqa.nodes.listening.subscriptions import Subscriptions
 from envqa.nodes.listening.timekeeping import SimulatedTime
 from envqa.nodes.supervisor import Nodes
@@ -162,11 +165,25 @@ def test_a_type_that_is_not_installed_is_named_with_its_package(ros_domain, monk
         rclpy.shutdown()
 
 
-def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ros_domain):
+@pytest.mark.parametrize(
+    "restamp",
+    [lambda real: real, lambda _: time.time_ns(), lambda _: 0, lambda real: (real << 32) // 10**9],
+    ids=["Fast DDS", "Cyclone DDS", "Cyclone DDS on Humble", "early Zenoh"],
+)
+def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ros_domain, monkeypatch, restamp):
+    def restamped(subscription, most, taken=inbox._taken):
+        for data, info in taken(subscription, most):
+            yield data, info | {"received_timestamp": restamp(info["received_timestamp"])}
+
+    def hear(delivery, message):
+        heard.append(message.id)
+        arrivals.append(delivery.arrival)
+
+    monkeypatch.setattr(inbox, "_taken", restamped)
     rclpy.init()
     try:
-        node, heard = EnvqaNode("recorder"), []
-        subscriptions = Subscriptions(node, Mock(hear=lambda delivery, message: heard.append(message.id)))
+        node, heard, arrivals = EnvqaNode("recorder"), [], []
+        subscriptions = Subscriptions(node, Mock(hear=hear))
         publishers = [
             node.create_publisher(qos.message_class(topic), topic.name, qos.profile(topic))
             for topic in (topics.STEPS, topics.EPISODES)
@@ -175,9 +192,10 @@ def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ro
         for number in range(8):
             publisher = publishers[number % 2]
             publisher.publish(publisher.msg_type(id=str(number)))
-            assert publisher.wait_for_all_acked()
+        assert all(publisher.wait_for_all_acked() for publisher in publishers)
+        before_taking = time.time_ns()
         subscriptions.take_delivered(most=1)
-        assert heard == ["0", "1"]
+        assert heard == ["0", "1"] and 0 < arrivals[0] < arrivals[1] < before_taking
         subscriptions.take_delivered()
         assert heard == list("01234567")
     finally:
@@ -208,12 +226,20 @@ def test_the_profile_keeps_udp_open_to_every_interface():
         ({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}, None),
         ({"FASTDDS_BUILTIN_TRANSPORTS": "LARGE_DATA"}, None),
         ({"ROS_LOCALHOST_ONLY": "1"}, None),
+        ({"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}, None),
     ],
 )
 def test_the_profile_yields_to_the_users_own_set_up(given, added, monkeypatch):
     monkeypatch.setattr(os, "environ", dict(given))
     transport.prefer_large_images()
     assert os.environ == given | ({added: str(transport.PROFILE)} if added else {})
+
+
+@pytest.mark.parametrize("given", [{"ROS_LOCALHOST_ONLY": "1"}, {"RMW_IMPLEMENTATION": "rmw_zenoh_cpp"}])
+def test_the_profile_is_not_advised_where_it_would_open_the_network_or_do_nothing(given, monkeypatch):
+    monkeypatch.setattr(os, "environ", given)
+    warning = SilenceWatch(max_wait=0).warning("/image", topics.IMAGE.type, best_effort=True)
+    assert "publish it reliably" in warning and transport.PROFILE.name not in warning
 
 
 def test_a_namespace_with_its_own_recorder_is_another_robots():

@@ -2,6 +2,8 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 
 import pytest
@@ -16,10 +18,11 @@ from envqa.io.ros import topics
 from envqa.ithor.room_state import RoomState
 from envqa.nodes.client import Client
 from envqa.nodes.supervisor import Nodes
-from envqa.records import Episode, Pose
+from envqa.records import Episode, InputError, Pose
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 from envqa.store import Store
+from envqa_research.evaluation import live as live_system
 from envqa_research.evaluation.evaluator import Evaluator
 from envqa_research.evaluation.recordings import GeneratedQuestions
 from envqa_research.evaluation.systems import InProcess, one_by_one
@@ -78,6 +81,41 @@ def test_a_live_replay_shows_the_recorder_no_mask_and_no_depth(tmp_path):
         assert raw == [] and list(live.frames(Span())) and list(live.notes(Span())) == []
 
 
+class InTransit:
+    """A publisher whose messages take their time, or never arrive, and that says at once that all have, as Zenoh's."""
+
+    def __init__(self, publisher, deliver):
+        self._publisher, self._deliver = publisher, deliver
+        self.topic_name = publisher.topic_name
+
+    def publish(self, data):
+        self._deliver(lambda: self._publisher.publish(data))
+
+    def wait_for_all_acked(self, *_):
+        return True
+
+
+def test_a_replay_waits_for_the_recorder_itself_and_tells_of_a_loss(bags, tmp_path, monkeypatch):
+    bag = next(bags.iterdir())
+    with Nodes({"recorder": {"memory": str(tmp_path / "live.db")}}), Client() as client, ThreadPoolExecutor(1) as link:
+        system = live_system.LiveSystem(client)
+        real = system._publishers
+        system._publishers = {
+            topic: InTransit(each, lambda send: link.submit(lambda: time.sleep(0.01) or send()))
+            for topic, each in real.items()
+        }
+        system.replay(bag)
+        with Store(tmp_path / "live.db", writable=False) as recorded, Store() as direct:
+            direct.write(read_records(bag))
+            span = Span(episode=direct.episode("latest").id)
+            assert contents(recorded, span) == contents(direct, span)
+
+        system._publishers = real | {topics.EPISODES: InTransit(real[topics.EPISODES], lambda send: None)}
+        monkeypatch.setattr(live_system, "DELIVERY_SECONDS", 0.2)
+        with pytest.raises(InputError, match=r"/episodes: .* has not had all"):
+            system.replay(bag)
+
+
 def contents(memory, span):
     readers = memory.steps(StepFilter(span=span)), memory.sightings(SightingFilter(span=span))
     return [list(records) for records in (*readers, memory.frames(span), memory.poses(span))]
@@ -128,8 +166,6 @@ class BagPlay:
 
 
 def test_a_recorder_on_simulated_time_gives_the_same_answers(bags, tmp_path):
-    from envqa.nodes.client import Client
-
     suite = SUITES["envqa"]
     evaluator = Evaluator(suite, GeneratedQuestions(suite), "log")
     backwards = sorted(bags.iterdir(), key=lambda bag: -next(read_messages(bag)).received)  # the clock jumps back

@@ -1,5 +1,6 @@
 """A blocking client of the running system, for programs that have no node of their own."""
 
+import json
 import os
 from typing import Any
 
@@ -62,11 +63,15 @@ class Client:
         request = ask_messages.table_request_from(question, query)
         return ask_messages.table_answer_from(self._call(self._query, request))
 
-    def flush_recorder(self) -> None:
-        """Returns once everything that has been delivered to the recorder can be asked about."""
+    def flush_recorder(self) -> dict[str, int]:
+        """Returns once everything that has been delivered to the recorder can be asked about.
+
+        The result is how many messages it has had so far, on each of the project's topics that has a publisher.
+        """
         response = self._call(self._flush, Trigger.Request())
         if not response.success:
             raise InputError(response.message)
+        return dict(json.loads(response.message))
 
     def _wait_for(self, service: Any, seconds: float) -> None:
         if not service.wait_for_service(seconds):

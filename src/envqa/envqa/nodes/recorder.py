@@ -1,5 +1,6 @@
 """The recorder node: writes what it hears to the memory."""
 
+import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -104,7 +105,8 @@ class RecorderNode(EnvqaNode):
     def _on_flush(self, request: Any, response: Any) -> Any:
         self._intake.catch_up()
         self._backlog.flush()
-        response.success, response.message = not self._backlog.error, self._backlog.error
+        response.success = not self._backlog.error
+        response.message = self._backlog.error or json.dumps(self._inputs.counts)
         return response
 
 

@@ -1,33 +1,22 @@
-"""Publishes bags to a running recorder and asks the QA node. Every wait is for an event, never for a time."""
+"""Publishes bags to a running recorder and asks the QA node."""
 
-import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-
-from rclpy.duration import Duration
-from rclpy.event_handler import PublisherEventCallbacks
-from rclpy.publisher import Publisher
 
 from envqa.io.bags import read_messages
 from envqa.io.ros import topics
 from envqa.io.ros.topics import Topic
 from envqa.io.video.depth import is_depth_topic
 from envqa.nodes import qos
-from envqa.nodes.client import START_UP_SECONDS, Client
-from envqa.package_data import CONFIG
+from envqa.nodes.client import Client
 from envqa.records import InputError, Record
 from envqa.records.answers import Answer, Question
 from envqa_research.evaluation.systems import one_by_one
 
-ACKNOWLEDGEMENT_SECONDS = 60.0
-
-
-def hasten_acknowledgements() -> None:
-    """Call it before this process makes its first node. Without it a replay is as exact, but takes seconds a bag."""
-    if "FASTRTPS_DEFAULT_PROFILES_FILE" not in os.environ:
-        os.environ.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(CONFIG / "fastdds_replay.xml"))
+DELIVERY_SECONDS = 60.0
+_POLL_SECONDS = 0.005
 
 
 class LiveSystem:
@@ -36,9 +25,12 @@ class LiveSystem:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._topics = {topic.type: topic for topic in topics.RECORDED}
-        self._publishers = {topic: self._publisher(topic) for topic in topics.RECORDED}
+        self._publishers = {
+            topic: client.node.create_publisher(qos.message_class(topic), topic.name, qos.profile(topic))
+            for topic in topics.RECORDED
+        }
         self._unflushed = Counter[Topic]()
-        self._wait_for_recorder()
+        self._counts = Counter(self._wait(self._is_connected, "has not subscribed to it"))
 
     def replay(self, bag: Path, records: Sequence[Record] = ()) -> None:
         for message in read_messages(bag):
@@ -60,27 +52,24 @@ class LiveSystem:
             self._flush()
 
     def _flush(self) -> None:
-        """Once the recorder's end has acknowledged a message, its flush service will find it."""
-        if not self._unflushed:
-            return
-        for topic in self._unflushed:
-            publisher = self._publishers[topic]
-            if not publisher.wait_for_all_acked(Duration(seconds=ACKNOWLEDGEMENT_SECONDS)):
-                raise InputError(f"{publisher.topic_name}: not acknowledged within {ACKNOWLEDGEMENT_SECONDS:g} s")
-        self._client.flush_recorder()
-        self._unflushed.clear()
+        """By the recorder's own count. A middleware's acknowledgements may be slow, or, as Zenoh's, say nothing."""
+        if self._unflushed:
+            self._counts.update({self._publishers[topic].topic_name: n for topic, n in self._unflushed.items()})
+            self._unflushed.clear()
+            self._wait(lambda name, counts: counts.get(name, 0) >= self._counts[name], "has not had all its messages")
 
-    def _publisher(self, topic: Topic) -> Publisher:
-        # The event wakes `_wait_for_recorder`.
-        events = PublisherEventCallbacks(matched=lambda _: None)
-        kind = qos.message_class(topic)
-        return self._client.node.create_publisher(kind, topic.name, qos.profile(topic), event_callbacks=events)
+    def _is_connected(self, name: str, counts: Mapping[str, int]) -> bool:
+        """Each end finds the other in its own time."""
+        return name in counts and all(publisher.get_subscription_count() for publisher in self._publishers.values())
 
-    def _wait_for_recorder(self) -> None:
-        self._client.flush_recorder()  # waits for the node itself, so that another subscriber cannot pass for it
-        deadline = time.monotonic() + START_UP_SECONDS
-        for publisher in self._publishers.values():
-            while not publisher.get_subscription_count():
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise InputError(f"{publisher.topic_name}: the recorder has not subscribed to it")
-                self._client.spin_once(left)
+    def _wait(self, is_ready: Callable[[str, Mapping[str, int]], bool], complaint: str) -> Mapping[str, int]:
+        deadline = None
+        while True:
+            counts = self._client.flush_recorder()
+            awaited = [each.topic_name for each in self._publishers.values() if not is_ready(each.topic_name, counts)]
+            if not awaited:
+                return counts
+            deadline = deadline or time.monotonic() + DELIVERY_SECONDS
+            if time.monotonic() > deadline:
+                raise InputError(f"{awaited[0]}: after {DELIVERY_SECONDS:g} s, the recorder {complaint}")
+            time.sleep(_POLL_SECONDS)

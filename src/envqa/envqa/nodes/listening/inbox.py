@@ -1,14 +1,14 @@
 """One topic's messages, which wait in DDS's own queue until they are taken."""
 
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from rclpy.subscription import Subscription
+from rclpy.subscription import Subscription, SubscriptionEventCallbacks
 from typing_extensions import Self
 
 from envqa.io.limits import check_message_size
@@ -47,6 +47,7 @@ class Delivery(NamedTuple):
 
     @property
     def arrival(self) -> int:
+        """By this host's clock. Zero where nobody knows."""
         return int(self.info.get("received_timestamp") or 0)
 
     @property
@@ -87,8 +88,10 @@ class Inbox:
         self.topic = topic
         self.refusal = ""  # why it cannot be subscribed to
         self.is_behind = False  # more was waiting than was last taken
+        self.count = 0  # of the messages taken
         self.offers: dict[bytes, Quality] = {}  # of the publishers that it has now
         self._node = node
+        self._taken_at = time.time_ns()
         self._subscriptions: dict[Quality, Subscription] = {}
         typestore()  # is slow to load, and the first image should not hold up other messages
 
@@ -125,13 +128,24 @@ class Inbox:
         depth, deliveries = self.topic.depth, list[Delivery]()
         most = min(most or depth, depth) if self.topic.latched else depth
         self.is_behind = False
+        since, self._taken_at = self._taken_at, time.time_ns()
         for quality, subscription in self._subscriptions.items():
             taken = [Delivery(self.topic, subscription.msg_type, *each, quality) for each in _taken(subscription, most)]
             if len(taken) == depth and not self.topic.latched:
                 taken[-1] = taken[-1]._replace(ends_full_queue=True)
             self.is_behind |= len(taken) == most and self.topic.latched
             deliveries += taken
+        for delivery in deliveries:
+            delivery.info["received_timestamp"] = _arrival(delivery, since, self._taken_at)
+        self.count += len(deliveries)
         return deliveries
+
+
+def _arrival(delivery: Delivery, last_take: int, this_take: int) -> int:
+    """Cyclone DDS gives the time of taking instead, or on Humble none. Early Zenoh gives it in other units."""
+    if 0 < delivery.arrival < this_take:
+        return delivery.arrival
+    return delivery.published if last_take <= delivery.published <= this_take else 0
 
 
 def _taken(subscription: Subscription, most: int) -> Iterator[tuple[bytes, dict[str, Any]]]:

@@ -41,9 +41,10 @@ class SilenceWatch:
             others_go_on = max(self._heard.values()) - sensor.since > self._max_wait / 2
             return f"{topic} has fallen silent. Check its driver with `ros2 topic hz {topic}`." * others_go_on
         if best_effort and message_type == topics.IMAGE.type:
+            profile = f"start the camera with {transport.profile_variable()}={transport.PROFILE}, or "
             return (
-                f"{topic} has a publisher, but no image arrives. DDS loses large best-effort images: start the camera "
-                f"with {transport.profile_variable()}={transport.PROFILE}, or publish it reliably or compressed."
+                f"{topic} has a publisher, but no image arrives. Large best-effort images get lost: "
+                f"{profile * transport.is_profile_of_use()}publish it reliably or compressed."
             )
         return (
             f"{topic} has a publisher, but nothing arrives. Check its driver with `ros2 topic hz {topic}`, "

@@ -71,13 +71,18 @@ class Subscriptions:
     def inboxes(self) -> Mapping[str, Inbox]:
         return self._inboxes
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """The messages taken so far from each of the project's own topics that has a publisher now."""
+        return {name: self._inboxes[name].count for name in self._own if self._inboxes[name].offers}
+
     def is_published(self, topic: Topic) -> bool:
         return bool(self._node.count_publishers(self._node.resolve_topic_name(topic.name)))
 
     def take_delivered(self, most: int | None = None) -> None:
-        """Hears what waits on all topics, in the order of arrival. `most` is for each topic."""
+        """Hears what waits on all topics, in the order of arrival, or else of publishing. `most` is for each topic."""
         queues = [inbox.take(most) for inbox in self._inboxes.values()]
-        self._receive(list(heapq.merge(*queues, key=lambda delivery: delivery.arrival)))
+        self._receive(list(heapq.merge(*queues, key=lambda delivery: delivery.arrival or delivery.published)))
 
     def take_round(self) -> None:
         self.take_delivered(_MOST_A_ROUND)
