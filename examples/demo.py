@@ -102,9 +102,11 @@ def interview(robot):
 def main():
     # A domain of its own keeps the demo away from any robot on the network.
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":  # which knows no range
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = os.environ.get("ENVQA_DEMO_DOMAIN_ID", str(random.randint(20, 100)))
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "[{name}] {message}")
-    up = [sys.executable, "-P", "-m", "envqa", "up", "--sim", "embedded", "--script", "none"]
+    up = [sys.executable, "-m", "envqa", "up", "--sim", "embedded", "--script", "none"]
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen([*up, "--memory", f"{folder}/memory.db"]) as nodes:
         try:
             robot = Robot()

@@ -14,6 +14,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib  # which pytest brings
+
 # Mesa loads its driver with RTLD_GLOBAL, and its LLVM with it. If triton is loaded after that, as by torchvision, it
 # calls into that LLVM instead of its own, and crashes. Tests both render and run models, so triton comes first.
 with suppress(ModuleNotFoundError):
@@ -23,6 +28,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "envqa" / "test-data"
 
 
@@ -97,6 +103,8 @@ def ros_domain(monkeypatch, tmp_path):
                 continue
             monkeypatch.setenv("ROS_DOMAIN_ID", str(domain))
             monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+            if os.environ.get("ROS_DISTRO") == "humble":  # which knows no range
+                monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
             monkeypatch.delenv("ROS_STATIC_PEERS", raising=False)  # those are sought whatever the range
             monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
             yield domain

@@ -8,11 +8,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
-import tomllib
 
 from envqa.nodes.client import Client
 from envqa.records.answers import Question, Status
-from tests.conftest import ROOT
+from tests.conftest import PROJECT, ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("colcon"), reason="colcon is not on the PATH, as `make test` has it")
 
@@ -108,8 +107,7 @@ def test_the_whole_suite_builds_and_its_packages_find_each_other(workspace):
         (distribution,) = distributions(path=[str(library.parent)])
         for point in distribution.entry_points:
             declared.setdefault(point.group, {})[point.name] = point.value
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert declared == {"console_scripts": project["scripts"], **project["entry-points"]}
+    assert declared == {"console_scripts": PROJECT["scripts"], **PROJECT["entry-points"]}
 
     assert "mug" in workspace.run(install / "envqa/bin/envqa", "ask", "What did you do?", "--from", BAG)[1]
     assert workspace.envqa("collect", "generated:exploring", "--sim", "embedded", "--out", "log/bags")[0] == 0

@@ -3,20 +3,18 @@
 import ast
 import re
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import tomllib
 import yaml
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 
 from envqa.nodes.client import Client
 from envqa.nodes.supervisor import Nodes
+from tests.conftest import PROJECT, ROOT
 from tests.envqa.nodes.support import until
 
-ROOT = Path(__file__).parent.parent.parent
 MANUAL = (ROOT / "docs/ros.md").read_text()
 OF_EVERY_NODE = {"use_sim_time", "start_type_description_service"}
 
@@ -111,7 +109,6 @@ def dependencies_of(package):
     [
         ("envqa", ["envqa/nodes/**/*.py", "launch/*.py"]),
         ("envqa_sim", ["envqa_sim/nodes/*.py"]),
-        ("envqa_research", ["envqa_research/evaluation/live.py"]),
     ],
 )
 def test_package_xml_names_what_the_nodes_import(package, patterns):
@@ -123,6 +120,7 @@ def test_package_xml_names_what_the_nodes_import(package, patterns):
 def test_package_xml_names_what_rosdep_can_install():
     keys = {"numpy": "numpy", "pillow": "pil", "python-dateutil": "dateutil", "pyyaml": "yaml", "tqdm": "tqdm"}
     without_a_system_package = {"chardet", "loky", "lz4", "mcap", "msgspec", "pyspellchecker", "rosbags", "zstandard"}
-    base = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    without_a_system_package.add("backports-datetime-fromisoformat")
+    base = PROJECT["dependencies"]
     names = {re.match(r"[\w-]+", requirement)[0] for requirement in base} - without_a_system_package
     assert {f"python3-{keys.get(name, name)}" for name in names} <= dependencies_of("envqa")

@@ -2,14 +2,10 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
-
-import tomllib
 
 import envqa
 from envqa.extensions import PROVIDERS
-
-ROOT = Path(__file__).parent.parent.parent
+from tests.conftest import PROJECT, ROOT
 
 
 def test_a_missing_prerequisite_is_named_with_its_package():
@@ -28,7 +24,7 @@ def test_every_file_gives_the_same_version():
 
 
 def test_envqa_knows_which_package_declares_each_entry_point():
-    groups = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]
+    groups = PROJECT["entry-points"]
     declared = {group: {name: value.split(".")[0] for name, value in groups[group].items()} for group in groups}
     assert declared == PROVIDERS
 
@@ -37,11 +33,11 @@ def test_every_dependency_is_pinned():
     def name_of(requirement):
         return re.match(r"[\w.-]*", requirement)[0].lower().replace("_", "-")
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = {
-        name_of(r) for group in (project["dependencies"], *project["optional-dependencies"].values()) for r in group
+        name_of(r) for group in (PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()) for r in group
     }
-    assert wanted - set(map(name_of, (ROOT / "requirements.lock").read_text().splitlines())) == {"envqa"}
+    pinned = set(map(name_of, (ROOT / "requirements.lock").read_text().splitlines()))
+    assert wanted - pinned == {"envqa", "backports-datetime-fromisoformat"}  # the lock is for Python 3.11 and later
 
 
 def test_the_demo_answers_from_the_log_and_from_the_camera(ros_domain):

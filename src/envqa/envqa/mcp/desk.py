@@ -36,7 +36,7 @@ class Desk:
         opening = asyncio.wrap_future(self.open())
         try:
             subject = await asyncio.wait_for(asyncio.shield(opening), PATIENCE_SECONDS)
-        except TimeoutError:
+        except asyncio.TimeoutError:
             raise InputError(
                 f"The recording is still being read, after {time.monotonic() - self._since:.0f} s. Make the same call "
                 "again. To start at once next time, run `envqa import` on it, and serve that with --memory."

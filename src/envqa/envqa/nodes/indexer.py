@@ -5,12 +5,12 @@ A thread would share the interpreter with the log answerer, and importing torch 
 
 import os
 import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from envqa import extensions
 from envqa.answering.loading import ModelSettings
+from envqa.nodes.supervisor import module_command
 
 
 class Indexer:
@@ -20,11 +20,11 @@ class Indexer:
         program = extensions.require(extensions.PROGRAMS, "indexer", "Indexing frames").module
         threads = str(max(1, (os.cpu_count() or 1) // 2))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", program, memory, models.search_model, models.device],
+            [*module_command(program), memory, models.search_model, models.device],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"OMP_NUM_THREADS": threads} | dict(os.environ),
-            process_group=0,  # Ctrl-C is for the node
+            start_new_session=True,  # Ctrl-C is for the node
             text=True,
         )
         self._warn = warn

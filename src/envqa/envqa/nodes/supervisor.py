@@ -14,6 +14,10 @@ from envqa import extensions
 
 STOP_SECONDS = 20.0
 _PR_SET_PDEATHSIG = 1
+_RUN_MODULE = (
+    "import sys; sys.path[:] = filter(None, sys.path); "
+    "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+)
 
 Parameters = Mapping[str, str | float | int | bool]
 
@@ -22,6 +26,11 @@ def how_it_ended(status: int) -> str:
     if status == -signal.SIGKILL:
         return "was killed, which is also what the kernel does when memory runs out"
     return f"ended with status {status}" if status >= 0 else f"was ended by a signal: {signal.strsignal(-status)}"
+
+
+def module_command(module: str) -> list[str]:
+    """As `python -P -m`, which Python 3.10 lacks: nothing is imported from the working directory."""
+    return [sys.executable, "-c", _RUN_MODULE, module]
 
 
 def node_module(name: str) -> str:
@@ -45,7 +54,7 @@ class Nodes:
         libc = ctypes.CDLL(None)
         for name, parameters in self._nodes.items():
             self.processes[name] = subprocess.Popen(
-                [sys.executable, "-P", "-m", self._modules[name], *self._ros_arguments(parameters)],
+                [*module_command(self._modules[name]), *self._ros_arguments(parameters)],
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,

@@ -24,4 +24,4 @@ def may_recur(name: str) -> bool:
 
 def key_of(*parts: object) -> int:
     """For a run or its origin. SQLite stores it in six bytes, and it is never zero."""
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=6).digest()) >> 1 | 1
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=6).digest(), "big") >> 1 | 1

@@ -4,9 +4,18 @@ Records that have an order but no clock, such as ALFRED's, carry negative stamps
 period of real time contains them.
 """
 
+import sys
+from collections.abc import Callable
 from datetime import datetime, timezone
 
 from envqa.records.errors import InputError
+
+if sys.version_info >= (3, 11):
+    iso_datetime = datetime.fromisoformat
+else:  # where it reads only what `isoformat` writes, and so neither a Z nor nanoseconds
+    from backports.datetime_fromisoformat import datetime_fromisoformat
+
+    iso_datetime: Callable[[str], datetime] = datetime_fromisoformat
 
 SECOND = 1_000_000_000
 FIRST_DATE = 365 * 86400 * SECOND
@@ -51,7 +60,7 @@ def to_shown(stamp: int | None, timespec: str = "auto") -> str:
 
 def from_iso(text: str) -> int:
     try:
-        stamp = from_datetime(datetime.fromisoformat(text.strip().upper()))
+        stamp = from_datetime(iso_datetime(text.strip().upper()))
     except (ValueError, OverflowError):
         raise InputError(f"{text!r} is not an ISO 8601 time such as 2026-03-02T14:02:11") from None
     if not 0 <= stamp < 2**63:

@@ -37,14 +37,19 @@ __all__ = ["LOCK_WAIT_SECONDS", "connect", "connect_temporary", "explained", "is
 UPGRADE_WAIT_SECONDS = 600.0
 
 _READ_ONLY = "the memory file or its folder is read-only"
+_DAMAGED = "the memory file is damaged"
+# SQLite's own words, since Python 3.10 does not pass on its codes.
+_BUSY, _FULL, _CANNOT_OPEN = "database is locked", "database or disk is full", "unable to open database file"
+_IO_ERROR = "disk I/O error"
 _CAUSES = {
-    sqlite3.SQLITE_NOTADB: "not an envqa memory (it is not a SQLite file)",
-    sqlite3.SQLITE_CORRUPT: "the memory file is damaged",
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_BUSY: "another program keeps the memory file locked",
-    sqlite3.SQLITE_CANTOPEN: "cannot open the memory file; check the permissions on it and on its folder",
-    sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
+    "file is not a database": "not an envqa memory (it is not a SQLite file)",
+    "database disk image is malformed": _DAMAGED,
+    "malformed database schema": _DAMAGED,
+    "attempt to write a readonly database": _READ_ONLY,
+    _FULL: "the disk is full",
+    _BUSY: "another program keeps the memory file locked",
+    _CANNOT_OPEN: "cannot open the memory file; check the permissions on it and on its folder",
+    _IO_ERROR: "the disk could not be read or written; it may be full",
 }
 _MODES = {Writer: "mode=rw", Reader: "mode=ro", FrozenReader: "immutable=1"}
 _WRITERS_SETTINGS = (
@@ -62,14 +67,14 @@ def explained(path: Path | None) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        if _code(error) not in _CAUSES:
+        if not _fault(error):
             raise
         kind = LockedError if is_busy(error) else StorageError
-        raise kind(f"{path or 'the temporary memory, in TMPDIR'}: {_CAUSES[_code(error)]}") from error
+        raise kind(f"{path or 'the temporary memory, in TMPDIR'}: {_CAUSES[_fault(error)]}") from error
 
 
 def is_busy(error: sqlite3.Error) -> bool:
-    return _code(error) == sqlite3.SQLITE_BUSY
+    return _fault(error) == _BUSY
 
 
 def connect_temporary() -> sqlite3.Connection:
@@ -93,7 +98,7 @@ def connect(path: Path, *, writable: bool, in_use: "threading.RLock") -> FileCon
                 raise
             time.sleep(0.01)
         except OSError as error:
-            raise StorageError(f"{path}: {_CAUSES[sqlite3.SQLITE_CANTOPEN]} ({error.strerror})") from None
+            raise StorageError(f"{path}: {_CAUSES[_CANNOT_OPEN]} ({error.strerror})") from None
 
 
 def _connect(path: Path, writable: bool, in_use: "threading.RLock") -> FileConnection:
@@ -108,13 +113,13 @@ def _connect(path: Path, writable: bool, in_use: "threading.RLock") -> FileConne
         except PermissionError:  # the log is another file's, and cannot be cleared away
             pass
         except sqlite3.OperationalError as error:
-            if _code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) or state_of(names.log).size:
+            if _fault(error) not in (_IO_ERROR, _FULL) or state_of(names.log).size:
                 raise
     return _open(path, names, FrozenReader, in_use)  # on a read-only or full disk
 
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _fault(error: sqlite3.Error) -> str:
+    return next((words for words in _CAUSES if str(error).startswith(words)), "")
 
 
 def _may_write(path: Path) -> bool:

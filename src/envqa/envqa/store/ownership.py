@@ -176,4 +176,4 @@ def _checksums(data: bytes) -> list[int]:
 
 
 def _seal(data: bytes) -> bytes:
-    return crc32(data).to_bytes(4)
+    return crc32(data).to_bytes(4, "big")

@@ -63,7 +63,7 @@ def _copy(stream: BinaryIO, copy: Path, size: int | None) -> None:
 
 
 def _declared_size(header: bytes) -> int:
-    return page_size(header) * int.from_bytes(header[28:32])
+    return page_size(header) * int.from_bytes(header[28:32], "big")
 
 
 def _channels(database: sqlite3.Connection) -> dict[int, Channel]:

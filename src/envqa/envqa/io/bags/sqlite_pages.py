@@ -19,7 +19,7 @@ _FIRST_BLOB_TYPE = 12
 
 
 def page_size(header: bytes) -> int:
-    size = int.from_bytes(header[16:18])
+    size = int.from_bytes(header[16:18], "big")
     return 65536 if size == 1 else max(size, 512)
 
 
@@ -32,7 +32,7 @@ def rows_in_pages(file: Path, after: int) -> Iterator[Row]:
             if page[0] != _TABLE_LEAF:
                 continue
             with suppress(struct.error):
-                for offset in struct.unpack_from(f">{int.from_bytes(page[3:5])}H", page, 8):
+                for offset in struct.unpack_from(f">{int.from_bytes(page[3:5], 'big')}H", page, 8):
                     with suppress(IndexError, KeyError, ValueError):  # damaged, or another table's
                         row = _row(page, offset, after, overflow)
                         after = row[0]
@@ -48,7 +48,8 @@ def _row(page: bytes, offset: int, after: int, overflow: BinaryIO) -> Row:
     payload, position, values = _payload(page, start, length, overflow), header_length, []
     for serial_type in integers:
         width = _INTEGER_BYTES[serial_type]
-        values.append(int.from_bytes(payload[position : position + width], signed=True) if width else serial_type - 8)
+        field = payload[position : position + width]
+        values.append(int.from_bytes(field, "big", signed=True) if width else serial_type - 8)
         position += width
     return row_id, values[0], values[1], length - position, payload[position:]
 
@@ -61,7 +62,7 @@ def _payload(page: bytes, start: int, length: int, overflow: BinaryIO) -> bytes:
     while len(payload) < length:
         if not any(following):
             raise ValueError
-        overflow.seek((int.from_bytes(following) - 1) * len(page))
+        overflow.seek((int.from_bytes(following, "big") - 1) * len(page))
         following = overflow.read(4)
         payload += overflow.read(len(page) - 4)
     return bytes(payload[:length])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone, tzinfo
 from functools import lru_cache
 
-from envqa.records.stamps import END_OF_TIME, SECOND, from_datetime
+from envqa.records.stamps import END_OF_TIME, SECOND, from_datetime, iso_datetime
 
 INFO, WARN, ERROR = 20, 30, 40
 _LEVELS = {
@@ -76,7 +76,7 @@ def stamp_of(text: str, zone: tzinfo | None) -> int | None:
     """None for zero, which is a simulation's clock before its first tick, and for what is no time."""
     if "-" in text:
         try:
-            moment = datetime.fromisoformat(text)
+            moment = iso_datetime(text)
             stamp = from_datetime(moment.replace(tzinfo=moment.tzinfo or zone))
         except (ValueError, OverflowError):
             return None

@@ -97,8 +97,7 @@ def runs_of(path: Path, log: Log, robot_name: str) -> Iterator[tuple[Run, LogRun
     heard = coverage[:]
     if log.faults:
         coverage.append(replace(coverage[0], loss=Loss.SKIPPED, count=sum(fault.total for fault in log.faults)))
-    with path.open("rb") as file:
-        checksum = key_of(os.path.realpath(path), hashlib.file_digest(file, "blake2b").digest())
+    checksum = key_of(os.path.realpath(path), _digest(path))
     for part in parts:
         part.sketch.heard, part.sketch.losses = heard, coverage[len(heard) :]
         run = Run(
@@ -142,3 +141,11 @@ def _stored_episode(task: str, steps: Iterable[Step], lane: Timeline) -> Episode
         if episode and episode.task == task:
             return episode
     return None
+
+
+def _digest(path: Path) -> bytes:
+    digest = hashlib.blake2b()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.digest()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from envqa.io.logs.settings import DATE_ORDERS
 from envqa.io.logs.text import quoted
 from envqa.records import InputError
+from envqa.records.stamps import iso_datetime
 
 _MAX_CHARACTERS = 100
 _COMPACT_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d)(?:[_-]?(\d{4}|\d{6}))?")
@@ -109,7 +110,7 @@ def _iso(text: str) -> WallTime | None:
     if text[13:14] in (".", "-") and text[10:11] in "T _" and text[4:5] == "-":
         return None  # 14.02.11 and 14-02-11, which ISO 8601 reads as a fraction and as an offset
     try:
-        return WallTime(datetime.fromisoformat(text))
+        return WallTime(iso_datetime(text))
     except ValueError:
         return None
 
