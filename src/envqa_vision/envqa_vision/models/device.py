@@ -1,24 +1,69 @@
 """Where a model runs, and in what precision."""
 
+import logging
+import threading
+import warnings
+from functools import cache
 from typing import Any
 
 import torch
 from torch.nn.utils.rnn import PackedSequence
 
 from envqa.records import InputError
+from envqa.records.errors import is_out_of_memory
+
+_CHOOSING = threading.Lock()  # answerers load side by side, and warnings are caught for the whole process
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """`auto` is the GPU where there is one."""
+    """`auto` is the GPU where there is one that torch can use."""
+    with _CHOOSING:
+        return _choose(name)
+
+
+def _choose(name: str) -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if has_usable_gpu() else "cpu")
     try:
         device = torch.device(name)
     except RuntimeError:
         raise InputError(f"{name!r} is not a device; use auto, cpu, cuda or cuda:N") from None
+    if device.type == "cuda" and (fault := gpu_fault(device.index or 0)):
+        raise InputError(f"{name}: {fault}")
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(f"there is no device {name!r}: torch finds {torch.cuda.device_count()} GPUs")
     return device
+
+
+@cache
+def has_usable_gpu(index: int = 0) -> bool:
+    """Says once why one that is there is passed over."""
+    if fault := gpu_fault(index):
+        logging.getLogger(__name__).warning("Running on the CPU, since %s", fault)
+    return not fault and torch.cuda.is_available()
+
+
+def gpu_fault(index: int = 0) -> str:
+    """Empty if it works, or if there is none. torch counts a GPU as available that it has no kernels for."""
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        if torch.cuda.is_available():
+            try:
+                _compute_on(torch.device("cuda", index % torch.cuda.device_count()))
+                return ""
+            except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+                causes = [error] if is_out_of_memory(error) else [*(each.message for each in warned), error]
+        elif not (causes := [each.message for each in warned]):  # of an old driver, torch only warns
+            return ""
+    cause = str(causes[0]).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+    cure = "free some of its memory" if is_out_of_memory(causes[0]) else "install a build for this GPU and its driver"
+    return f"torch {torch.__version__} cannot use the GPU ({cause}); {cure}"
+
+
+def _compute_on(device: torch.device) -> None:
+    """torch, cuDNN and cuBLAS each have their own kernels."""
+    ones = torch.ones(1, 1, 4, 4, device=device)
+    (torch.conv2d(ones, ones[..., :2, :2]) @ ones[..., :3, :3]).sum().item()
 
 
 def describe(device: torch.device) -> str:
