@@ -1,4 +1,5 @@
 # Two targets, cpu and cuda. docs/install.md describes them, and compose.yaml builds and runs them.
+# ROS_DISTRO may also be kilted. Humble's Python is too old for requirements.lock.
 ARG ROS_DISTRO=jazzy
 FROM ros:${ROS_DISTRO}-ros-base AS base
 
@@ -27,7 +28,7 @@ RUN /tmp/docker/install_packages.sh /tmp/docker/packages-cuda.txt && rm -rf /var
 USER 1000:1000
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics,display
 COPY --chown=1000:1000 . .
-RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[camera,sim,thor,data,train]" \
+RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,train]" \
     && /ros_entrypoint.sh python -m colcon build
 
 
@@ -36,5 +37,5 @@ FROM base AS cpu
 ARG TORCH_INDEX=""
 COPY --chown=1000:1000 . .
 RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch torchvision \
-    && tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[camera,sim,data,eval,models]" \
+    && tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,eval,models]" \
     && /ros_entrypoint.sh python -m colcon build

@@ -10,6 +10,9 @@ x-common: &common
   environment:
     ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
     ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-SUBNET}
+    # Passed on where they are set, so that a host that keeps ROS to itself, as Humble does it, is not opened up.
+    ROS_LOCALHOST_ONLY:
+    ROS_STATIC_PEERS:
   volumes:
     - memory:/home/ubuntu/.ros
     - models:/home/ubuntu/.cache

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 import safetensors.numpy
-import tomllib
 import yaml
 from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import Log
@@ -24,8 +23,9 @@ from envqa.nodes.client import Client
 from envqa.nodes.supervisor import Nodes
 from envqa.package_data import CONFIG
 from envqa.records import InputError
+from envqa.records.errors import MissingExtraError
 from envqa_vision.doctor import libraries, weights
-from tests.conftest import ROOT
+from tests.conftest import PROJECT
 from tests.envqa.nodes.support import publisher
 
 CHROMIUMS_VULKAN = Path("/usr/lib/chromium")
@@ -107,8 +107,29 @@ def test_weights_are_looked_for_and_never_fetched(tmp_path, monkeypatch):
     assert "not a folder with .safetensors" in found["vlm"].detail and found["search"].ok
 
 
+def test_a_system_scipy_that_pips_numpy_breaks_is_found_and_gets_the_real_cure(tmp_path, monkeypatch):
+    """As on Ubuntu 24.04, whose packages come after the virtual environment's."""
+    for folder, version in (("own", "2.4.6"), ("system", "1.26.4")):
+        (info := tmp_path / folder / f"numpy-{version}.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: numpy\nVersion: {version}\n")
+    broken, absent = ImportError("cannot import name 'Inf'"), ModuleNotFoundError("No module", name="timm")
+    assert "[models]" in str(MissingExtraError("This", "models", broken))
+
+    def import_module(name):
+        if name == "transformers.modeling_utils":
+            raise broken
+
+    monkeypatch.setattr(sys, "path", [str(tmp_path / "own"), *sys.path, str(tmp_path / "system")])
+    monkeypatch.setattr(libraries, "import_module", import_module)
+    monkeypatch.setattr(libraries, "find_spec", bool)
+    torch = next(libraries.examine(ModelSettings()))
+    cure = "numpy 2.4.6 hides the system's 1.26.4"
+    assert not torch.ok and cure in torch.detail and cure in str(MissingExtraError("This", "models", broken))
+    assert "[models]" in str(MissingExtraError("This", "models", absent))
+
+
 def test_each_package_of_the_models_extra_is_looked_for():
-    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["models"]
+    extra = PROJECT["optional-dependencies"]["models"]
     owners = packages_distributions()
     looked_for = {name.replace("_", "-") for module in libraries.MODELS_EXTRA for name in owners[module]}
     assert {re.match(r"[\w-]+", requirement)[0] for requirement in extra} <= looked_for

@@ -10,13 +10,15 @@ from envqa.answering.plugins import Plugin, declared_plugins
 from envqa.doctor.findings import Finding, finding
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
-from envqa.records.errors import MissingPackageError
+from envqa.records.errors import MissingPackageError, numpy_clash
 
 ROS, TORCH = "ROS", "torch"
 
 
 def examine(models: ModelSettings) -> Iterator[Finding]:
     yield finding(ROS, _ros)
+    if clash := numpy_clash():
+        yield Finding("numpy", False, clash)
     yield from contributed("simulators", models)
     yield from contributed(TORCH, models)
     for plugin in declared_plugins():

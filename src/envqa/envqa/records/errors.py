@@ -22,9 +22,13 @@ class MissingExtraError(InputError):
     """An optional dependency is not installed."""
 
     def __init__(self, purpose: str, extra: str, cause: ImportError) -> None:
-        super().__init__(
-            f"{purpose} needs the '{extra}' extra ({cause}); in the checkout, run: pip install '.[{extra}]'"
-        )
+        is_absent = isinstance(cause, ModuleNotFoundError) and cause.name
+        if not is_absent and (clash := numpy_clash()):
+            super().__init__(f"{purpose} failed ({cause}), and {clash}")
+        else:
+            super().__init__(
+                f"{purpose} needs the '{extra}' extra ({cause}); in the checkout, run: pip install '.[{extra}]'"
+            )
 
 
 class MissingPackageError(InputError):
@@ -35,6 +39,20 @@ class MissingPackageError(InputError):
             f"{purpose} needs the package {package}, which is not installed; "
             f"in the workspace, run: colcon build --packages-up-to {package}"
         )
+
+
+def numpy_clash() -> str:
+    """With its cure. A virtual environment may see the system's packages, and hide the numpy that they need."""
+    from importlib.metadata import distributions
+
+    used, *hidden = [found.version for found in distributions(name="numpy")] or [""]
+    old = next((version for version in hidden if version.startswith("1.")), "")
+    if not old or used.startswith("1."):
+        return ""
+    return (
+        f"numpy {used} hides the system's {old}, on which its scipy and cv_bridge are built; "
+        "in the checkout, run: pip install '.[distro,camera]'"
+    )
 
 
 def is_out_of_memory(error: BaseException | None) -> bool:

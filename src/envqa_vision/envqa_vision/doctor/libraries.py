@@ -10,12 +10,13 @@ from pathlib import Path
 from envqa.answering.loading import ModelSettings
 from envqa.doctor.findings import Finding, finding
 from envqa.doctor.machine import TORCH
-from envqa.records.errors import InputError, MissingExtraError
+from envqa.records.errors import InputError, MissingExtraError, numpy_clash
 
 MODELS_EXTRA = (
     *("torch", "torchvision", "transformers", "timm", "open_clip", "peft", "safetensors", "sentencepiece"),
     *("num2words", "faiss", "cv2"),
 )
+_IMPORTED_LAZILY = "transformers.modeling_utils"  # and with it scipy, if there is one
 _NVIDIA_DRIVER = Path("/proc/driver/nvidia/version")
 
 
@@ -30,17 +31,25 @@ def examine(models: ModelSettings) -> Iterator[Finding]:
 def _models() -> str:
     for module in MODELS_EXTRA:
         if find_spec(module) is None:
-            raise MissingExtraError("Looking at frames", "models", ImportError(f"No module named {module!r}"))
+            absence = ModuleNotFoundError(f"No module named {module!r}", name=module)
+            raise MissingExtraError("Looking at frames", "models", absence)
     try:
         import_module("torchvision")  # it fails beside another build of torch than its own
     except Exception as error:
         raise InputError(f"torch or torchvision does not load ({error}); install both again, together") from None
+    for module in (*MODELS_EXTRA, _IMPORTED_LAZILY):
+        try:
+            import_module(module)
+        except Exception as error:
+            raise InputError(f"{module} does not load ({error}); {numpy_clash() or 'install it again'}") from None
     return f"{version('torch')}, with transformers {version('transformers')}"
 
 
 def _gpu(name: str) -> str:
-    from envqa_vision.models.device import choose_device, describe
+    from envqa_vision.models.device import choose_device, describe, gpu_fault
 
+    if name == "auto" and (fault := gpu_fault()):
+        raise InputError(f"models run on the CPU, since {fault}")
     device = choose_device(name)
     if device.type != "cpu":
         return describe(device)
