@@ -132,7 +132,8 @@ def _free_form(text: str) -> WallTime:
         names.append(name if offset is None else None)
         return None if offset is None else timezone(timedelta(seconds=offset))
 
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         # dateutil fills in what is missing, which two different defaults bring to light.
         one, other = (parser.parse(text, default=datetime(2000 + 4 * n, n, n), tzinfos=zone) for n in (1, 3))
     if one != other:

@@ -80,7 +80,8 @@ def check_size(width: int, height: int) -> None:
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # of a size that `check_size` refuses
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of a size that `check_size` refuses
             image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
         with image:
             check_size(*image.size)
