@@ -9,6 +9,7 @@ import sys
 import tarfile
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+NEEDS_TORCH = pytest.mark.skipif(not find_spec("torch"), reason="there is no torch")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "envqa" / "test-data"
 
 

@@ -17,7 +17,7 @@ is_stale() {
 
 if is_stale .dependencies pyproject.toml tools/jazzy.txt; then
   pip install --quiet --no-compile --requirement tools/jazzy.txt --editable ".[distro,camera,sim,thor,eval,mcp]" \
-    hypothesis jsonschema playwright psutil pytest pytest-timeout unified-planning
+    hatchling hypothesis jsonschema playwright psutil pytest pytest-timeout unified-planning
   touch "$folder/.dependencies"
 fi
 if is_stale .interfaces src/envqa_interfaces tools/jazzy.txt; then
@@ -27,9 +27,6 @@ fi
 
 case $part in
   base) tests=(tests/envqa --ignore=tests/envqa/{doctor,nodes,viewer/test_page.py}) ;;
-  nodes)
-    tests=(tests/{envqa/nodes,envqa_sim/nodes,faults,envqa_research/evaluation/test_live.py})
-    tests+=(--ignore=tests/envqa/nodes/test_indexer.py) # it needs torch
-    ;;
+  nodes) tests=(tests/{envqa/nodes,envqa_sim/nodes,faults,envqa_research/evaluation/test_live.py}) ;;
 esac
 exec pytest "${tests[@]}" "$@"

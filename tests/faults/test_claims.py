@@ -18,7 +18,7 @@ from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, StepFilter
 from envqa.records.types import Loss, Shows
 from envqa.store import Store
-from tests.envqa.nodes.support import publisher, until
+from tests.envqa.nodes.support import NAMES_PUBLISHERS, publisher, until
 from tests.faults.kills import kill
 from tests.faults.robot import ask, goals, is_plain, odometry, qa, recorder, stored, until_stored
 
@@ -102,9 +102,10 @@ def test_dropped_and_malformed_messages_are_gaps_and_several_publishers_are_none
         finally:
             process.resume()
         senders[0].publish(b"\x00\x01\x00\x00\xff\xff\xff\x7f")
-        until(lambda: Loss.LOST in dict(losses(memory_path, Shows.NOTES)))
-        assert ask(client, "How many errors were there?").answer == "1"
-        assert not is_plain(ask(client, "How many errors were there?"), "1")
+        if NAMES_PUBLISHERS:  # or the numbers of /rosout's several publishers cannot be told apart
+            until(lambda: Loss.LOST in dict(losses(memory_path, Shows.NOTES)))
+            assert ask(client, "How many errors were there?").answer == "1"
+            assert not is_plain(ask(client, "How many errors were there?"), "1")
         until(lambda: Loss.SKIPPED in dict(losses(memory_path, Shows.STEPS)))
         assert not is_plain(ask(client, EVER), "no")
 
@@ -125,9 +126,11 @@ def test_a_step_whose_publisher_has_gone_is_unknown_until_it_comes_back(client, 
         for count, (sender, message) in enumerate(messages, 1):
             sender.publish(message)
             until_stored(memory_path, count)
-        for sender in (once, goes, dies):
+        # Where messages name no publisher, a step is given up only once all of its topic's have gone.
+        for sender in (once, goes, dies) if NAMES_PUBLISHERS else (once, goes, dies, stays, lives):
             client.node.destroy_publisher(sender)
-        gone = ["dock running", "dock unknown", "lift unknown", "sweep running", "wave succeeded"]
+        other = "running" if NAMES_PUBLISHERS else "unknown"
+        gone = [f"dock {other}", "dock unknown", "lift unknown", f"sweep {other}", "wave succeeded"]
         until(lambda: outcomes(memory_path) == gone)
         assert ask(client, "What are you doing?").answer.lower() != "lift"
         assert ask(client, "Did you wave?").answer == "yes"
@@ -135,7 +138,7 @@ def test_a_step_whose_publisher_has_gone_is_unknown_until_it_comes_back(client, 
         back, served = publisher(client, topics.STEPS), server()
         back.publish(Step(id="b", action="Lift", outcome=Step.FAILED, reason="too heavy"))
         served.publish(goals(a=GoalStatus.STATUS_SUCCEEDED))
-        until(lambda: outcomes(memory_path)[:3] == ["dock running", "dock succeeded", "lift failed"])
+        until(lambda: outcomes(memory_path)[:3] == sorted([f"dock {other}", "dock succeeded", "lift failed"]))
         assert ask(client, "Why did you fail?").answer == "too heavy"
 
         for sender in (stays, back):

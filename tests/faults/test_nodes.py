@@ -17,6 +17,7 @@ from envqa.nodes.peers import SILENT_ROUNDS, STOPPED, Peers
 from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from tests.conftest import NEEDS_TORCH
 from tests.envqa.io.sample import write_bag
 from tests.envqa.nodes.support import health, until
 from tests.envqa_sim.thor.conftest import Machine
@@ -79,6 +80,7 @@ def test_unity_dying_in_the_first_script_does_not_end_the_node(client, scenes, t
         assert "killed by signal 9" in statuses[-1].message and nodes.processes["sim"].poll() is None
 
 
+@NEEDS_TORCH
 def test_a_model_that_runs_out_of_memory_is_reported_and_answers_once_there_is_some(client, memory_path, tmp_path):
     with Store(memory_path) as memory:
         import_paths([write_bag(tmp_path / "bag")], memory)

@@ -114,7 +114,8 @@ def dependencies_of(package):
 def test_package_xml_names_what_the_nodes_import(package, patterns):
     files = [file for pattern in patterns for file in (ROOT / "src" / package).glob(pattern)]
     imported = {name for file in files for name in re.findall(r"(?m)^ *(?:from|import) (\w+)", file.read_text())}
-    assert "rclpy" in imported and imported - sys.stdlib_module_names - {package} <= dependencies_of(package)
+    named = {key.removeprefix("python3-").replace("-", "_") for key in dependencies_of(package)}
+    assert "rclpy" in imported and imported - sys.stdlib_module_names - {package} <= named
 
 
 def test_package_xml_names_what_rosdep_can_install():

@@ -30,9 +30,12 @@ def launched(*words, nodes):
 
 
 def test_sim_qa_plays_and_answers_the_readmes_call(tmp_path):
-    call = ["ros2", "service", "call", "/ask", "envqa_interfaces/srv/Ask", "{question: 'What did you do?'}"]
+    call = ["ros2", "service", "call", "/ask", "envqa_interfaces/srv/Ask", "question: What did you do?"]
+    question = "What's the first thing that you did?"
     with launched("sim_qa.launch.py", "sim:=embedded", f"memory:={tmp_path / 'm.db'}", nodes=3):
         until(lambda: "answer='gotolocation" in subprocess.check_output(call, text=True))
+        sentence = subprocess.check_output(["envqa", "ask", question], text=True).splitlines()[0]
+        assert f"sentence={sentence!r}" in subprocess.check_output([*call[:-1], f"question: {question}"], text=True)
     assert Store(tmp_path / "m.db").episode("latest").end is not None
 
 

@@ -6,6 +6,7 @@ from envqa.query.codec import read_query
 from envqa.query.queries import Aspect
 from envqa.query.sources import IncidentKind
 from envqa.records import Episode, InputError, Note, Outcome, Pose, Sighting, Step
+from envqa.records.stamps import iso_datetime
 
 SECOND = 10**9
 # Berlin's clocks go forward on the last Sunday of March, and back on the last of October.
@@ -24,7 +25,7 @@ OWN_FIELDS = {
 
 
 def memory(rng, episodes, most_steps):
-    clock = int(datetime.fromisoformat(rng.choice(BEGINNINGS)).timestamp()) * SECOND
+    clock = int(iso_datetime(rng.choice(BEGINNINGS)).timestamp()) * SECOND
     records = []
 
     def step(start, length, episode, parent=""):

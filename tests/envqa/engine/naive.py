@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import mean
 
 from envqa.records import Episode, Note, Outcome, Pose, Sighting, Step
+from envqa.records.stamps import iso_datetime
 
 SECOND = 10**9
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -46,7 +47,7 @@ class Record(dict):
 
 
 def stamp(text):
-    return int(datetime.fromisoformat(text).timestamp()) * SECOND
+    return int(iso_datetime(text).timestamp()) * SECOND
 
 
 def calendar(start):

@@ -4,11 +4,11 @@ import os
 import re
 import time
 from contextlib import contextmanager
-from datetime import datetime
 
 from envqa.answering.log import LogAnswerer
 from envqa.records import Episode, Outcome, Pose, Sighting, Step
 from envqa.records.answers import Question, Status
+from envqa.records.stamps import iso_datetime
 from envqa.store import Store
 
 SECOND = 10**9
@@ -16,7 +16,7 @@ NOW = "2026-03-31T16:00:00+02:00"  # a Tuesday; Berlin's clocks went forward on 
 
 
 def stamp(iso):
-    return int(datetime.fromisoformat(iso).timestamp()) * SECOND
+    return int(iso_datetime(iso).timestamp()) * SECOND
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """Waiting on, publishing to and listening to real nodes."""
 
+import os
 import time
 
 from envqa_interfaces.srv import Perform, Play
 
 from envqa.nodes import qos
 from envqa.nodes.client import Client
+
+NAMES_PUBLISHERS = os.environ.get("ROS_DISTRO") not in ("humble", "jazzy")  # with each message
 
 
 def until(condition, client=None, seconds=120):

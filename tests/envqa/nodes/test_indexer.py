@@ -6,8 +6,11 @@ from envqa.nodes.indexer import Indexer
 from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question
 from envqa.store import Store
+from tests.conftest import NEEDS_TORCH
 from tests.envqa.io.sample import write_bag
 from tests.envqa.nodes.support import until
+
+pytestmark = NEEDS_TORCH
 
 
 def test_the_qa_node_indexes_a_memory_that_appears_later_and_its_indexer_dies_with_it(client, memory_path, tmp_path):

@@ -8,6 +8,7 @@ from envqa.io.importer import import_paths
 from envqa.nodes.supervisor import Nodes
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from tests.conftest import NEEDS_TORCH
 from tests.envqa.answering.stand_in import SILENCE, choosing, stand_in
 from tests.envqa.io.sample import T, write_bag
 from tests.envqa.nodes.support import until
@@ -54,6 +55,7 @@ def test_bad_requests_get_an_error_that_says_why(client, memory):
             assert future.result().status == Ask.Response.ERROR and cause in future.result().sentence
 
 
+@NEEDS_TORCH
 def test_a_model_that_never_loads_overruns_its_deadline_while_the_log_answers(client, memory, tmp_path):
     model = tmp_path / "model"
     model.mkdir()

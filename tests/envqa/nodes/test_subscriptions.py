@@ -198,6 +198,7 @@ def test_messages_are_heard_in_the_order_of_arrival_and_a_long_queue_in_parts(ro
         assert heard == ["0", "1"] and 0 < arrivals[0] < arrivals[1] < before_taking
         subscriptions.take_delivered()
         assert heard == list("01234567")
+        node.destroy_node()  # or a later test in the same domain would hear its history
     finally:
         rclpy.shutdown()
 

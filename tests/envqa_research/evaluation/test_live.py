@@ -27,6 +27,7 @@ from envqa_research.evaluation.evaluator import Evaluator
 from envqa_research.evaluation.recordings import GeneratedQuestions
 from envqa_research.evaluation.systems import InProcess, one_by_one
 from envqa_research.suites.suite import SUITES
+from tests.conftest import ROOT
 from tests.envqa.nodes.support import listen
 
 pytestmark = pytest.mark.usefixtures("ros_domain")
@@ -81,6 +82,11 @@ def test_a_live_replay_shows_the_recorder_no_mask_and_no_depth(tmp_path):
         assert raw == [] and list(live.frames(Span())) and list(live.notes(Span())) == []
 
 
+def contents(memory, span):
+    readers = memory.steps(StepFilter(span=span)), memory.sightings(SightingFilter(span=span))
+    return [list(records) for records in (*readers, memory.frames(span), memory.poses(span))]
+
+
 class InTransit:
     """A publisher whose messages take their time, or never arrive, and that says at once that all have, as Zenoh's."""
 
@@ -95,8 +101,8 @@ class InTransit:
         return True
 
 
-def test_a_replay_waits_for_the_recorder_itself_and_tells_of_a_loss(bags, tmp_path, monkeypatch):
-    bag = next(bags.iterdir())
+def test_a_replay_waits_for_the_recorder_itself_and_tells_of_a_loss(tmp_path, monkeypatch):
+    bag = ROOT / "tests/samples/bag-v1"
     with Nodes({"recorder": {"memory": str(tmp_path / "live.db")}}), Client() as client, ThreadPoolExecutor(1) as link:
         system = live_system.LiveSystem(client)
         real = system._publishers
@@ -114,11 +120,6 @@ def test_a_replay_waits_for_the_recorder_itself_and_tells_of_a_loss(bags, tmp_pa
         monkeypatch.setattr(live_system, "DELIVERY_SECONDS", 0.2)
         with pytest.raises(InputError, match=r"/episodes: .* has not had all"):
             system.replay(bag)
-
-
-def contents(memory, span):
-    readers = memory.steps(StepFilter(span=span)), memory.sightings(SightingFilter(span=span))
-    return [list(records) for records in (*readers, memory.frames(span), memory.poses(span))]
 
 
 class BagPlay:

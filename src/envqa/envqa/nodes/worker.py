@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 from rclpy.task import Future
 
@@ -62,7 +63,8 @@ class Worker:
                 result = RuntimeError(repr(error))
             self._results.put((future, result))
             if not self._is_watched:
-                self._finished.trigger()
+                with suppress(InvalidHandle):  # the job has outlasted the node
+                    self._finished.trigger()
 
     def _deliver(self) -> None:
         """On the executor's thread, so that futures are only ever completed there."""

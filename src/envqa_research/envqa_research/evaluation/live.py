@@ -63,13 +63,14 @@ class LiveSystem:
         return name in counts and all(publisher.get_subscription_count() for publisher in self._publishers.values())
 
     def _wait(self, is_ready: Callable[[str, Mapping[str, int]], bool], complaint: str) -> Mapping[str, int]:
-        deadline = None
+        last, deadline = None, 0.0
         while True:
             counts = self._client.flush_recorder()
             awaited = [each.topic_name for each in self._publishers.values() if not is_ready(each.topic_name, counts)]
             if not awaited:
                 return counts
-            deadline = deadline or time.monotonic() + DELIVERY_SECONDS
-            if time.monotonic() > deadline:
+            if counts != last:  # a slow link is no fault
+                last, deadline = counts, time.monotonic() + DELIVERY_SECONDS
+            elif time.monotonic() > deadline:
                 raise InputError(f"{awaited[0]}: after {DELIVERY_SECONDS:g} s, the recorder {complaint}")
             time.sleep(_POLL_SECONDS)

@@ -52,11 +52,14 @@ def gpu_fault(index: int = 0) -> str:
                 _compute_on(torch.device("cuda", index % torch.cuda.device_count()))
                 return ""
             except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
-                causes = [error] if is_out_of_memory(error) else [*(each.message for each in warned), error]
-        elif not (causes := [each.message for each in warned]):  # of an old driver, torch only warns
-            return ""
-    cause = str(causes[0]).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-    cure = "free some of its memory" if is_out_of_memory(causes[0]) else "install a build for this GPU and its driver"
+                if is_out_of_memory(error):
+                    return _unusable(error, "free some of its memory")
+                return _unusable(warned[0].message if warned else error)
+        return _unusable(warned[0].message) if warned else ""  # of an old driver, torch only warns
+
+
+def _unusable(complaint: object, cure: str = "install a build for this GPU and its driver") -> str:
+    cause = str(complaint).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
     return f"torch {torch.__version__} cannot use the GPU ({cause}); {cure}"
 
 

@@ -1,6 +1,5 @@
 """Small logs, and what a memory holds after importing them."""
 
-from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,7 +14,7 @@ BERLIN = ZoneInfo("Europe/Berlin")
 
 
 def stamp(text):
-    return stamps.from_datetime(datetime.fromisoformat(text))
+    return stamps.from_datetime(stamps.iso_datetime(text))
 
 
 def steps_of(memory):
