@@ -9,6 +9,7 @@ import pytest
 
 import envqa
 from envqa.answering.loading import ModelSettings
+from tests.conftest import NEEDS_TORCH
 from tests.envqa.io.sample import T, write_bag
 
 ROOT = Path(__file__).parent.parent.parent
@@ -96,6 +97,7 @@ def test_misuse_is_named_and_leaves_no_file(misuse, cause, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@NEEDS_TORCH
 def test_settings_reach_the_answerers(tmp_path):
     with pytest.raises(TypeError, match=r"no setting 'gpu'.*device"):
         envqa.Memory(gpu="0")
