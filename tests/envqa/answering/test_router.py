@@ -7,6 +7,7 @@ from envqa.io.importer import import_paths
 from envqa.records import Episode
 from envqa.records.answers import Answer, Question, Status
 from envqa.store import Store
+from tests.conftest import NEEDS_TORCH
 from tests.envqa.io.sample import write_bag
 
 
@@ -75,6 +76,7 @@ def test_an_answerer_that_raises_gives_an_error(memory):
     assert answer.status is Status.ERROR and "lens cap" in answer.sentence
 
 
+@NEEDS_TORCH
 def test_without_weights_the_log_still_answers_and_the_camera_says_what_to_fetch(memory, tmp_path):
     router = Router(ModelSettings(vlm_model=str(tmp_path), search_model=str(tmp_path)))
     named = router.ask(Question("What kind of room is this?", answerer="vlm"), memory)

@@ -83,10 +83,11 @@ def run(arguments: argparse.Namespace) -> int:
 @contextmanager
 def _live(namespace: str | None, answerer_settings: Mapping[str, str]) -> Iterator["SystemUnderTest"]:
     from envqa.nodes.supervisor import Nodes, Parameters
+    from envqa.nodes.transport import prefer_large_images
 
     try:
         from envqa.nodes.client import Client
-        from envqa_research.evaluation.live import LiveSystem, hasten_acknowledgements
+        from envqa_research.evaluation.live import LiveSystem
     except ImportError as error:
         raise MissingExtraError("--live", "ros", error) from None
     with ExitStack() as stack:
@@ -98,5 +99,5 @@ def _live(namespace: str | None, answerer_settings: Mapping[str, str]) -> Iterat
                 "qa": {"memory": memory, "deadline": _NO_DEADLINE, "encode_ahead": False, **answerer_settings},
             }
             stack.enter_context(Nodes(nodes, namespace=namespace, output=sys.__stderr__))
-        hasten_acknowledgements()
+        prefer_large_images()
         yield LiveSystem(stack.enter_context(Client(namespace)))

@@ -1,6 +1,7 @@
 """Work that the processes of a run divide among themselves."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -11,13 +12,15 @@ from accelerate import Accelerator, PartialState
 from accelerate.utils import gather, pad_across_processes
 from tqdm import tqdm
 
+from envqa_vision.models.device import has_usable_gpu
+
 T = TypeVar("T")
 
 
 def join_processes() -> Accelerator:
     """Precision is left to `mixed_precision`, which serving shares."""
     # Accelerate joins processes on the CPU only when it is told that there is no GPU.
-    return Accelerator(cpu=not torch.cuda.is_available(), mixed_precision="no")
+    return Accelerator(cpu=not has_usable_gpu(int(os.environ.get("LOCAL_RANK", 0))), mixed_precision="no")
 
 
 def own_share(items: Sequence[T], title: str = "") -> Iterable[T]:

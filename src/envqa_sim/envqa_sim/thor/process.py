@@ -28,7 +28,9 @@ class PlayerProcess:
         self._player_log_before = _last_change(self._player_log)
         with log.open("ab") as output:
             self._log_start = output.tell()
-            self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0)
+            self._guard = subprocess.Popen(
+                _GUARD, stdin=subprocess.PIPE, stdout=output, stderr=output, preexec_fn=os.setpgrp
+            )
             try:
                 self.popen = subprocess.Popen(
                     command,
@@ -36,7 +38,7 @@ class PlayerProcess:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    process_group=self._guard.pid,
+                    preexec_fn=lambda: os.setpgid(0, self._guard.pid),  # `process_group` needs Python 3.11
                 )
             except OSError:
                 self._end_group()
