@@ -14,7 +14,7 @@ from tests.wording.judge import Verdict
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("split", choices=("survey", "made_up", "held_out"))
+    parser.add_argument("split", choices=("survey", "made_up", "validation", "held_out"))
     parser.add_argument("scenarios", nargs="*", help="without any, all")
     parser.add_argument("--survey", type=Path, required=True, help="the folder with questions.csv and its logs")
     parser.add_argument("--answers", type=Path, help="write each question, label and answer here, for a grader")

@@ -1,5 +1,6 @@
 """Asks a scenario's questions, and holds each answer against its label. `corpus/README.md` gives the format."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -7,8 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import envqa
+from envqa.english.render.plans import READ_OUT
 from envqa.records.answers import Answer, Status
-from envqa.records.stamps import to_datetime
+from envqa.records.stamps import from_iso, to_datetime
 from envqa_research.training.reader.corpus import labels
 from tests.wording.judge import Verdict
 
@@ -38,6 +40,8 @@ def _agrees(label: dict[str, Any], answer: Answer) -> bool:
     shorts, sentence = answer.answer.split("; "), re.sub(r"[\s_-]", "", answer.sentence.lower())
     mentions = [re.sub(r"[\s_-]", "", each.lower()).split("|") for each in label.get("mentions", ())]
     has_mentions = all(any(word in sentence for word in each) for each in mentions)
+    if answer.sentence.startswith(READ_OUT) and "steps" in label:
+        return not set(label["starts"]).isdisjoint(each.start for each in answer.evidence)
     if "short" in label:
         truths = [_SAME.get(short, short) for short in shorts if _SAME.get(short, short) in ("yes", "no")]
         return label["short"] in truths or (not truths and (has_mentions if mentions else label["short"] == "yes"))
@@ -54,8 +58,10 @@ def trials(files: list[Path], survey: Path) -> Iterator[Trial]:
         logs = [log for folder in (file.parent, survey) if (log := folder / f"{name}.jsonl").exists()]
         if not logs:
             continue
+        steps = list(map(json.loads, logs[0].read_text().splitlines()))
         with envqa.Memory() as memory:
             memory.import_files(logs[0])
             now = to_datetime(memory.describe().end or 0).replace(hour=18, minute=0, second=0).isoformat()
             for label in (each for each in labels(file, survey / "questions.csv") if "log" in each):
+                label["starts"] = [from_iso(steps[at]["start"]) for at in label.get("steps", ())]
                 yield Trial(name, label, memory.ask(label["text"], now=now, answerer="log"))

@@ -67,7 +67,7 @@ def ask(memory, text, **request):
     ("home", "Did you pick up the tools?", "no", "not all"),
     ("home", "Did you vaccum the floors before mopping them?", "no", "I mopped the kitchen"),
     ("home", "Did you mop the kitchen gently?", "unknown", "gently"),
-    ("home", "Why didn't you make dinner?", "unknown", "no record of trying"),
+    ("home", "Why didn't you make dinner?", "unknown", "no such attempt"),
     ("home", "What did you do right before mopping?", "put hammer crate", "hammer"),
     ("home", "Did the parcel get wet?", "unknown", "Try"),
     ("home", "Hast du das Geschirr gespült?", "not_understood", "English only"),

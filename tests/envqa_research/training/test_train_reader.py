@@ -10,6 +10,7 @@ from envqa.cli.main import main
 from envqa.english.reader.network import Network, network
 from envqa.english.reader.shapes import ROLES, SHAPES, Shape
 from envqa_research.training.reader import train
+from envqa_research.training.reader.relevance import cases
 
 
 def test_the_bundled_model_gives_the_published_meanings():
@@ -24,14 +25,20 @@ def test_the_bundled_model_gives_the_published_meanings():
 def test_a_tiny_corpus_is_learned(tmp_path, monkeypatch):
     monkeypatch.setattr(train, "_PAIR_STEPS", 3)
     labels = [
-        {"text": "did you wash the cup?", "shape": "did", "verb": "wash", "thing": "cup"},
-        {"text": "what will you do next", "shape": "future"},
+        {"text": "did you wash the cup?", "shape": "did", "verb": "wash", "thing": "cup", "log": "tells", "steps": [0]},
+        {"text": "what will you do next", "shape": "future", "log": "silent"},
     ]
     (tmp_path / "a.labels.jsonl").write_text("\n".join(map(json.dumps, labels * 4)))
+    (tmp_path / "a.jsonl").write_text('{"start": "2026-03-12T09:00:00", "action": "wash", "args": ["cup"]}\n')
     (tmp_path / "things.txt").write_text("tool: hammer, wrench = spanner\n")
     (tmp_path / "verbs.txt").write_text("clean: mop, wash\n")
     assert main(["train", "reader", str(tmp_path), "--out", str(tmp_path / "run"), "--epochs", "25"]) == 0
     with np.load(tmp_path / "run" / "reader.npz") as stored:
-        shapes, roles = Network(dict(stored)).read(["did", "you", "wash", "the", "cup"])
+        trained = Network(dict(stored))
+    shapes, roles = trained.read(["did", "you", "wash", "the", "cup"])
+    told, silent, *_ = (
+        trained.judge(*(part.numpy() for part in case[:3])) for case in cases([tmp_path / "a.labels.jsonl"], None)
+    )
+    assert told[1][0] > silent[1][0] and told[0][0] < silent[0][0]
     assert SHAPES[shapes.argmax()] is Shape.DID
     assert [ROLES[each] for each in roles.argmax(1)] == ["", "", "verb", "", "thing"]

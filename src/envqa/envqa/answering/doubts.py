@@ -22,13 +22,15 @@ from envqa.query.measures import Count, Duration, Exists, Records, Values
 from envqa.query.queries import Select, State, Summary, parts_of
 from envqa.query.results import Cause
 from envqa.query.sources import DONE, Steps, Tasks
+from envqa.records.answers import Answer, Status
 
 _SURE_AGAINST_THE_GRAMMAR = 0.8
 # The grammar reads these, but people often mean something else by them, or it passes over them.
 _DOUBTFUL = re.compile(
     r"\bhow (?:did|do|was|were|is|does)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
     r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b"
-    r"|\ba success\b|\b\w{3,}ly\b|\ball the way\b|\bunderneath\b|\bdrop|\battempting\b|^(?:was|is) the (?:task|job) ",
+    r"|\ba success\b|\b\w{3,}ly\b|\ball the way\b|\bunderneath\b|\bdrop|\battempting\b|^(?:was|is) the (?:task|job) "
+    r"|\bevery\b|\beach \w+ took\b|\bleft to\b|\bactivit|\bhappened with\b",
     re.IGNORECASE,
 )
 _NAMES_TASKS = re.compile(r"task|job|chore|mission|episode|run|round|errand", re.IGNORECASE)
@@ -67,7 +69,8 @@ class Parsed:
             return True
         if request.is_elliptic or request.doubted is not False or request.event.step:
             return True
-        is_one_of_many = self._reading.assumes_latest and self._result.matched > 1 and not request.event.thing
+        is_of_anything = not request.event.thing or request.event.thing.is_any
+        is_one_of_many = self._reading.assumes_latest and self._result.matched > 1 and is_of_anything
         return (
             self._has_found
             and self._is_clean
@@ -82,12 +85,18 @@ class Parsed:
         answer = self.turn.answered
         if self._has_found or (self._is_in_recorded_words and self._result.related):
             return self.turn
+        if self._reading.strange and isinstance(getattr(self._query, "measure", None), Values | Records):
+            sentence = f'Nothing in my record is called "{self._reading.strange}", so I cannot tell.'
+            return (
+                self.turn.but(answer=Answer(status=Status.UNKNOWN, sentence=sentence)) if answer.answer else self.turn
+            )
         return self.turn.but(answer=replace(answer, confidence=min(answer.confidence, 0.9)))
 
     def yields_to(self, opinion: Opinion, sketch: Sketch) -> bool:
         if sketch.shape is Shape.HELP:
             return True
-        if self._is_clean and not sketch.is_sure and not is_unrecorded(sketch):
+        is_exact = self._is_clean and (self._has_found or self._is_in_recorded_words) and not self._result.cause
+        if is_exact and (opinion.plan.is_read_out or not (sketch.is_sure or is_unrecorded(sketch))):
             return False
         if self._is_clean and self._scope.at:  # a moment, which a sketch cannot say
             return not self._has_found and opinion.has_found and opinion.stands_in
@@ -126,7 +135,8 @@ class Parsed:
             # It is only the other event that was not found.
             return bool(sketch.event) and (opinion.has_found or not is_exact)
         if sketch.shape in (Shape.TROUBLE, Shape.STORY) and opinion.has_found and not sketch.says(r"errors?|fail\w*"):
-            return self._is_plain or bool(sketch.event) or (sketch.shape is Shape.TROUBLE and sketch.names_nothing)
+            is_of_any = sketch.shape is Shape.TROUBLE and not (sketch.verbs or sketch.things)
+            return self._is_plain or bool(sketch.event) or is_of_any or not is_exact
         if is_exact and not self._is_plain:
             return False
         if opinion.has_found:
@@ -145,11 +155,22 @@ class Parsed:
             return True
         if not self._is_clean:
             has_set_aside = bool(self._reading.asides or self._reading.strange)
-            must_be_whole = (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY)
+            must_be_whole = (Shape.DID, Shape.STATE, Shape.PARTICULAR, Shape.WHY, Shape.HOW_MANY, Shape.HOW_LONG)
             is_unchecked = shape is Shape.WHICH and bool(result.unchecked or (has_set_aside and len(result.rows) > 1))
+            is_unchecked |= shape is Shape.WHICH and opinion.plan.found.isdisjoint(step.id for step in result.steps)
             return (opinion.is_answered and has_set_aside) or is_unchecked or shape in must_be_whole
         if shape in (Shape.LONGEST, Shape.SHORTEST) and getattr(self._query, "measure", None) == Count():
             return opinion.is_answered and sketch.says("took|take|time")
+        if (
+            shape is Shape.HOW_LONG_EACH
+            and sketch.names_nothing
+            and (len(result.rows) == 1 or sketch.says("activities"))
+        ):
+            return opinion.is_answered
+        if shape is Shape.WHICH_NOT and sketch.says("left to"):
+            return True
+        if shape is Shape.WHY_NOT and sketch.says("happened with"):
+            return opinion.has_found
         if shape is Shape.DOING and sketch.says("trying to|attempting"):
             return opinion.is_answered
         if shape in (Shape.DID, Shape.WHICH, Shape.HOW_MANY) and self._is_another_thing(opinion, sketch):
@@ -165,7 +186,7 @@ class Parsed:
             return not (shape is Shape.HOW and len(result.rows) > 1)
         if shape in (Shape.WHICH, Shape.FIRST, Shape.LAST):
             return opinion.is_answered and self._is_of_a_task and bool(sketch.verbs)
-        is_of_nothing = not (self._request.event.things or sketch.places or sketch.things)
+        is_of_nothing = all(thing.is_any for thing in self._things) and not (sketch.places or sketch.things)
         is_of_all = shape in _OF_THE_WHOLE_WORK and result.matched > 1 and not sketch.says("last|first|latest")
         return opinion.is_answered and is_of_nothing and (is_of_all or (shape is Shape.SUCCESS and not sketch.verbs))
 

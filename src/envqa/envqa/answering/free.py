@@ -37,7 +37,7 @@ from envqa.records.stamps import SECOND, has_date, to_datetime, to_iso
 from envqa.records.timeline import Span
 from envqa.records.types import TaskRun
 
-_MOST_CONFIDENCE = 0.9
+_MOST_CONFIDENCE, _READ_OUT = 0.9, 0.7
 _LIKE_A_SIGNAL, _LIKE_A_WORD, _CLEAR_LEAD = 0.5, 0.4, 0.05  # cosines
 _PLAIN = {
     Shape.VALUE: "what is",
@@ -128,7 +128,7 @@ class FreeAnswerer:
         answer = replace(
             answer,
             sentence=answer.sentence + f" {plans.OF_THE_LATEST_WORK}" * is_of_the_past,
-            confidence=min(answer.confidence, round(odds * _MOST_CONFIDENCE, 2)),
+            confidence=min(answer.confidence, _READ_OUT if plan.is_read_out else round(odds * _MOST_CONFIDENCE, 2)),
         )
         is_unsure = not is_answered and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
         is_of_a_moment = sketch.shape is Shape.DOING and bool(plain)
@@ -140,6 +140,9 @@ class FreeAnswerer:
 
     def _is_heard_now(self) -> bool:
         return self._by_grammar("what are you doing").answered.status is Status.ANSWERED
+
+    def _has_more_than_steps(self) -> bool:
+        return bool(self._timeline.signals()) or any(self._timeline.notes(Span(), limit=1))
 
     def _help(self) -> Turn:
         description = describe(self._timeline)
@@ -163,9 +166,7 @@ class FreeAnswerer:
             return self._by_grammar(f"what were you doing {sketch.time}")
         if sketch.shape not in _PLAIN:
             return None
-        if sketch.shape is Shape.TROUBLE and not (
-            self._timeline.signals() or any(self._timeline.notes(Span(), limit=1))
-        ):
+        if sketch.shape is Shape.TROUBLE and not self._has_more_than_steps():
             return None
         if (
             sketch.details
@@ -200,11 +201,9 @@ class FreeAnswerer:
         if work.is_too_much:
             raise NotUnderstoodError("in such free words I can look through a short time only; name an hour or a task")
         if work.entries or sketch.shape in UNRECORDED:
-            plan = Planner(sketch, work, self._lexicon, scope).plan()
+            plan = Planner(sketch, work, self._lexicon, scope).plan(is_all_steps=not self._has_more_than_steps())
         else:
-            plan = Plan(query=Select(Steps(), scope))
-        if not sketch.is_sure:
-            plan = Plan(told=plan.told, is_a_guess=True)
+            plan = Plan(query=Select(Steps(), scope)) if sketch.is_sure else Plan(is_a_guess=True)
         reading = Reading(plan.query or Select(Steps(), scope), periods=periods)
         words = Wording(reading, self._lexicon.verbs.senses, self._engine.now, scope)
         robots = self._engine.context.robots

@@ -24,7 +24,7 @@ def forget_phrases() -> None:
         _vectors.clear()
 
 
-def _vectors_of(phrases: Sequence[str]) -> Array:
+def vectors_of(phrases: Sequence[str]) -> Array:
     with _lock:
         if len(_vectors) > _MOST_KEPT:
             _vectors.clear()
@@ -35,7 +35,7 @@ def _vectors_of(phrases: Sequence[str]) -> Array:
 
 def likeness(text: str, others: Sequence[str]) -> list[float]:
     """As cosines."""
-    vectors = _vectors_of((text, *others))
+    vectors = vectors_of((text, *others))
     return list(vectors[1:] @ vectors[0])
 
 
@@ -73,7 +73,7 @@ class Meanings:
         is_closed = self.has(asked) and not self.is_a_kind(asked)
         open_ = [e for e in found if not (found[e] or self.are_rivals(asked, e) or (is_closed and self.has(e)))]
         if open_:
-            vectors = _vectors_of([self._lead + each for each in (asked, *open_)])
+            vectors = vectors_of([self._lead + each for each in (asked, *open_)])
             odds, cosines = network().covering(vectors[0], vectors[1:]), vectors[1:] @ vectors[0]
             for each, odd, cosine in zip(open_, odds.tolist(), cosines, strict=True):
                 is_guess = cosine < _CLOSE or (self.has(asked) and self.has(each))

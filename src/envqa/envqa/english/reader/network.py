@@ -14,6 +14,7 @@ Array = NDArray[np.float32]
 WEIGHTS = Path(__file__).with_name("reader.npz")
 SHARED_LAYERS, LAYERS, HEADS = 2, 6, 12
 MOST_PIECES = 128
+JUDGES = 4
 _LONGEST_WORD = 30
 _TEXTS = ("vocabulary", "things", "verbs")
 
@@ -81,6 +82,21 @@ class Network:
         """How likely it is that the asked phrase is a word for each recorded one, or for its kind."""
         hidden = np.maximum(self._linear("pair.hidden", paired(np.broadcast_to(asked, recorded.shape), recorded)), 0)
         return _softmax(self._linear("pair.verdict", hidden))[:, 1]
+
+    def judge(self, meanings: Array, words: Array, steps: Array) -> tuple[Array, Array]:
+        """The odds of each verdict on a question, and of each step that it answers it."""
+        verdicts, answers = [], []
+        for name in (f"judge.{number}" for number in range(JUDGES)):
+            own = np.tanh(self._linear(f"{name}.meaning", meanings * meanings.shape[-1] ** 0.5))
+            met = self._relu(f"{name}.word", np.broadcast_to(own, (len(words), *own.shape)), words)
+            each = self._relu(f"{name}.step", met.max(1), met.sum(1) / 8, steps)
+            hidden = self._relu(f"{name}.whole", each, np.broadcast_to(each.max(0), each.shape))
+            verdicts.append(_softmax(self._linear(f"{name}.verdict", hidden.max(0))))
+            answers.append(0.5 + 0.5 * np.tanh(self._linear(f"{name}.answers", hidden)[:, 0] / 2))
+        return np.mean(verdicts, 0), np.mean(answers, 0)
+
+    def _relu(self, name: str, *parts: Array) -> Array:
+        return np.maximum(self._linear(name, np.concatenate(parts, -1)), 0)
 
     def shared(self, ids: NDArray[np.int64]) -> Array:
         words = np.multiply(self._words[ids], self._scales[ids], dtype=np.float32)

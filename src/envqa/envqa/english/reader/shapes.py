@@ -70,6 +70,7 @@ class Sketch(Struct, frozen=True, kw_only=True):
     words: tuple[str, ...]
     shape: Shape
     odds: dict[Shape, float]
+    roles: tuple[str, ...]  # of each word
     verbs: tuple[str, ...] = ()
     things: tuple[str, ...] = ()
     places: tuple[str, ...] = ()

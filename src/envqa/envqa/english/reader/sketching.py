@@ -15,7 +15,7 @@ _ASKS = (
     r"|(?:did|didn't|do|does|was|were|is|are|have|has|can|could|will|would)\b(?! not\b))"
 )
 _JOINT = re.compile(
-    rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|,?\s+(?:and|also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
+    rf"(?:(?<=[?!])|(?<=\w\w\.))\s+|(?:,?\s+and|,\s+also)(?: also)?,?\s+(?:if (?:so|yes|not|you did),?\s+)?(?={_ASKS})"
     rf"|,?\s+(?:and )?if (?:so|yes|not|you didn't),?\s+(?={_ASKS})"
     r"|,?\s+and (?=(?:for|at|in|on) (?:how|what|which))",
     re.IGNORECASE,
@@ -83,9 +83,9 @@ def sketch_of(text: str) -> Sketch | None:
     if shapes[each] < 0.9 and _EACH.isdisjoint(words):
         shapes[whole], shapes[each] = shapes[whole] + shapes[each], 0
     found: dict[str, list[str]] = {role: [] for role in ROLES}
-    marked = (
+    marked = [
         (word, ROLES[odds.argmax()] if word not in "?,.!" else "") for word, odds in zip(words, roles, strict=True)
-    )
+    ]
     for role, run in groupby(marked, key=lambda pair: pair[1]):
         found[role].append(" ".join(word for word, _ in run))
     found["place"] = [phrase for phrase in found["place"] if not _ANYWHERE.fullmatch(phrase)]
@@ -95,6 +95,7 @@ def sketch_of(text: str) -> Sketch | None:
         words=tuple(words),
         shape=SHAPES[shapes.argmax()],
         odds=dict(zip(SHAPES, shapes.tolist(), strict=True)),
+        roles=tuple(role for _, role in marked),
         verbs=_verbs(found["verb"]),
         things=things if is_list else things[:1],
         places=(*_listed(found["place"]), *things[1:] * (not is_list)),

@@ -143,4 +143,9 @@ class Work:
         """Whether a later attempt at the same thing succeeded."""
         own = entry.step.action, entry.meaning.thing or entry.meaning.target
         later = (each for each in self.entries if each.step.start > entry.step.start and each.is_done)
-        return any((each.step.action, each.meaning.thing or each.meaning.target) == own for each in later)
+        is_wanted = entry.meaning.effect is Effect.TAKE  # it may have come to hand some other way
+        return any(
+            (each.step.action, each.meaning.thing or each.meaning.target) == own
+            or (is_wanted and each.meaning.thing == own[1] and each.step.episode == entry.step.episode)
+            for each in later
+        )

@@ -24,10 +24,12 @@ _RUN_TOGETHER = (
 _LEADS_TO = {
     verb: word
     for word, verbs in {
-        "into": "pour load scoop crack pack ladle drain empty discard sweep plug screw spoon tip sort",
-        "in": "bake boil fry whisk stir mix simmer soak steep wash rinse plant install",
+        "into": "pour load scoop crack pack ladle drain empty discard sweep plug screw spoon tip sort hammer drill",
+        "in": "bake boil fry whisk stir mix simmer soak steep wash rinse plant install add search",
         "on": "spread sprinkle spray stack hang mount",
-        "to": "attach connect read wheel drag push pull tow send show feed roll slide fasten tie walk",
+        "to": "attach connect read wheel drag push pull tow send show feed roll slide fasten tie walk escort guide",
+        "from": "receive unload unpack accept borrow buy order",
+        "with": "dry wipe scrub polish cover season sweeten",
     }.items()
     for verb in verbs.split()
 }
@@ -46,6 +48,8 @@ _OF_SOMETHING = ("scan", "take", "count", "read", "measure", "check", "inspect",
 _WITHOUT_ARTICLE = frozenset(
     (*LIQUIDS, "home", "base", "receiving", "shipping", "packing", "picking", "staging", "sorting", "radiology")
 )
+_CLOSETS = frozenset({"wardrobe", "closet", "cupboard", "room", "shed", "garage"})
+_COMMON_RECEIVERS = re.compile(r"(dog|cat|baby|nurse|doctor|guest|visitor|customer|courier|patient|user|driver)s?$")
 PREPOSITIONS = {
     Relation.TO: "to", Relation.FROM: "out of", Relation.NEAR: "near", Relation.WITH: "with", Relation.HIT: "to hit",
     Relation.BREAK: "to break",
@@ -57,21 +61,29 @@ def the(name: str) -> str:
     """ "the butter knife", but "valve 3"."""
     if point_of(name):
         return f"({name.replace(',', ', ')})"
+    if is_a_proper_name(name):
+        return name
     words = bare(name)
+    if words.startswith(("mr ", "mrs ", "ms ", "dr ")):
+        return words.title()
     last = words.rpartition(" ")[2]
     if len(last) == 1:
         return words[:-1] + last.upper()
     return words if last.isdecimal() or words in _WITHOUT_ARTICLE else f"the {words}"
 
 
+def is_a_proper_name(name: str) -> bool:
+    return name.isalpha() and name.istitle() and len(name) > 1 and not (object_type(name) or ROOMS.search(name.lower()))
+
+
 def receiver(name: str) -> str:
-    """Most likely a person, so with no article."""
-    return name if name.isalpha() and name.istitle() else bare(name)
+    """Most likely a person, so with no article unless it is plainly a noun."""
+    return the(name) if is_a_proper_name(name) or _COMMON_RECEIVERS.search(name) else bare(name)
 
 
 def preposition(place: str) -> str:
     if object_type(place) or place == "cart":
-        return "in" if place.lower() in CONTAINERS else "on"
+        return "in" if place.lower().replace("_", "") in CONTAINERS else "on"
     return "in" if SURFACES.isdisjoint(name_words(place)) else "on"
 
 
@@ -114,6 +126,12 @@ def deed(step: Step, senses: Senses) -> str:
     if sense.verb == "make dirty":
         return f"make {thing or 'something'} dirty"
     verb = SPOKEN.get(sense.verb, sense.verb)
+    if sense.implied.startswith("for_"):  # ask_for_help
+        return f"{verb} {' '.join(map(the, meaning.names[1:]))} {bare(sense.implied)}".replace("  ", " ")
+    if thing and verb in ("search", "look"):
+        verb += " for"
+    if thing and verb == "wait" and ROOMS.search(meaning.thing) and not meaning.target:
+        return f"wait in {thing}"
     if sense.family == "recover" and verb != "recover":
         return " ".join(filter(None, (verb, thing, "to recover")))
     if thing and not (meaning.target or sense.implied) and verb in PREPOSITIONS_OF_VERBS:
@@ -128,8 +146,11 @@ def _target(meaning: Meaning) -> str:
     sense, name = meaning.sense, meaning.target
     if sense.relation is not Relation.TO:
         return f"{PREPOSITIONS[sense.relation]} {the(name)}"
-    if meaning.thing and meaning.thing != sense.implied and sense.verb in _LEADS_TO:
+    is_inside = sense.verb == "hang" and not _CLOSETS.isdisjoint(name_words(name))
+    if meaning.thing and meaning.thing != sense.implied and sense.verb in _LEADS_TO and not is_inside:
         return f"{_LEADS_TO[sense.verb]} {the(name)}"
+    if meaning.effect is Effect.FILL:
+        return f"with {bare(name)}"
     if sense.family == "put":
         return at_place(name)
     if sense.family == "give":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from envqa.english.lexicon.words import gerund, past
 from envqa.english.reader.plans.base import Plan
-from envqa.english.reader.shapes import Shape, Sketch
+from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.work import Entry, Work
 from envqa.english.render.gaps import gap_sentences
 from envqa.english.render.phrasing import capital, counted, deed, joined, length_of_time, moment, quoted, the, verb_of
@@ -30,6 +30,7 @@ NOT_ON_THE_LATEST_DAY = (
     "My latest day does not show it, and my whole record is too long to search by meaning. "
     "Name a day, or use the recorded name."
 )
+READ_OUT = "This is what I recorded about that:"
 OF_THE_LATEST_WORK = "I have no record of that going on now, so that is about my latest work."
 _NEVER_RECORDED = {
     Shape.CAN: "I know only what I have done, and not what I could do.",
@@ -51,8 +52,11 @@ def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
     reason = f'My record neither shows nor denies "{plan.lacking}".' if plan.lacking else reason
     reason = "I am not sure what you are asking." if plan.is_a_guess else reason
     if sketch.shape is Shape.WHY_NOT and not plan.told:
-        reason = "I have no record of trying that, nor of a reason."
+        reason = "I found no such attempt in my record, and no reason."
     near = _nearest(plan.told)
+    if near and not plan.lacking and sketch.shape not in UNRECORDED:
+        has_none = sketch.shape in _NEVER_RECORDED and not any(entry.step.reason for entry in near)
+        reason = reason if has_none and sketch.shape is not Shape.WHY_NOT else "I cannot tell that from my record."
     tasks = list(dict.fromkeys(entry.task for entry in near if entry.task)) * (sketch.shape is Shape.WHY)
     return sentences(reason, near and f"What I know: {_facts(words, near)}", tasks and _part_of(tasks))
 
@@ -69,6 +73,9 @@ def _part_of(tasks: Sequence[str]) -> str:
 
 def answered(words: Wording, sketch: Sketch, plan: Plan, work: Work, result: Result) -> str:
     query = plan.query
+    if plan.is_read_out:
+        tasks = list(dict.fromkeys(entry.task for entry in plan.told if entry.task))
+        return sentences(READ_OUT, _facts(words, plan.told), tasks and _part_of(tasks))
     listed = (
         set(result.values) if getattr(query, "measure", None) == Values(Field.OBJECT) and not result.cause else None
     )

@@ -1,7 +1,7 @@
 """How the world stood, in English."""
 
 from envqa.english.lexicon.noun_lexicon import is_plural
-from envqa.english.render.phrasing import at_place, capital, joined, moment, position, standing_at, the
+from envqa.english.render.phrasing import at_place, capital, joined, moment, position, receiver, standing_at, the
 from envqa.english.render.wording import Wording, sentences, state_words
 from envqa.query.queries import Aspect, State
 from envqa.query.results import Result, end_of
@@ -24,6 +24,8 @@ def state_sentence(words: Wording, query: State, result: Result) -> str:
         return sentences(f"{result.value or 'None'}{then}, as far as I know.", result.value and words.latest(items))
     if query.aspect is Aspect.PLACE and query.subject:
         places = ", which is ".join(map(at_place, result.values))
+        if isinstance(items[0], Step) and words.senses[items[0].action].family == "give" and len(result.values) == 1:
+            places = f"with {receiver(result.values[0])}"
         return f"{subject(result.rows[0][0])} {places}{then}. {words.facts(items[:1])}"
     if query.aspect is Aspect.PLACE and isinstance(pose := items[0], Pose):
         return _position(words, query, pose)

@@ -1,4 +1,4 @@
-"""Trains the reader's upper layers and its judge of pairs, and stores them with the published model in 8 bits."""
+"""Trains the reader's upper layers and its judges, and stores them with the published model in 8 bits."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -17,10 +17,12 @@ from envqa.english.reader.network import LAYERS, MOST_PIECES, SHARED_LAYERS, WEI
 from envqa.english.reader.shapes import ROLES, SHAPES
 from envqa.records import InputError
 from envqa_research.training.reader.corpus import Example, examples, forms_of, varied
+from envqa_research.training.reader.relevance import cases, trained_judges
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH, _RATE, _HEAD_RATE = 32, 1.5e-4, 3e-3
 _PAIR_STEPS, _PAIR_BATCH, _PAIR_HIDDEN, _NEAREST = 800, 256, 384, 60
+_JUDGE_EPOCHS = 10
 _IGNORED = -100
 
 Stored = dict[str, Any]
@@ -158,9 +160,14 @@ def train(folders: Sequence[Path], survey: Path | None, out: Path, epochs: int, 
     questions = list(examples(files("*.labels.jsonl"), survey))
     texts = {name: "\n".join(f.read_text("utf-8-sig") for f in files(f"{name}.txt")) for name in ("things", "verbs")}
     things, verbs = map(Kinds.of, texts.values())
+    if not (judged := list(cases(files("*.labels.jsonl"), survey))):
+        raise InputError(
+            "no label has a `log` and a scenario's log beside it, so the judges have nothing to learn from"
+        )
     out.mkdir(parents=True, exist_ok=True)
     network = Network(stored := published() | {name: _as_bytes(text) for name, text in texts.items()})
     stored |= trained_reading(questions, sorted(things.covered), network.pieces, epochs, report)
     stored |= trained_pairs(things, verbs, network, _PAIR_STEPS * epochs, report)
+    stored |= {name: tensor.numpy() for name, tensor in trained_judges(judged, _JUDGE_EPOCHS).items()}
     np.savez_compressed(out / WEIGHTS.name, **stored)
     return out / WEIGHTS.name

@@ -19,7 +19,7 @@ from envqa.query.sources import Steps, Tasks
 LIGHT = word_set("take get have make do run give go draw come take_care")
 _CLOSED = ("did", "didn't", "didnt", "do", "does", "was", "were", "is", "are", "have", "has", "had", "any", "anything")
 _OPEN = r"what|what's|whats|which|how|why|where|who|list|rate|describe"
-FINISHED = r"finish\w*|complet\w+|done|end\w*|stop\w*"
+FINISHED = r"finish\w*|complet\w+|done|(?<!in the )end\w*|stop\w*"
 _ADJACENT = ("just", "right", "immediately", "directly")
 _AFTER_THE_WORK = re.compile(
     rf"(?:after|when|once)(?: (?:you|your|the|these|those|all|were|was|had|with|doing|{FINISHED}))*"
@@ -39,6 +39,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     is_whole_work: bool = False
     is_a_guess: bool = False  # at what was asked
     is_a_narrative: bool = False  # the steps are told in one breath
+    is_read_out: bool = False  # the steps are likely to answer it, but no yes or no is drawn from them
     found: frozenset[str] = frozenset()  # the ids of the steps that the phrases surely name
     may_be_so: bool = False  # something that was done may be what the phrases name
 

@@ -216,7 +216,7 @@ class Deeds(Planning):
         if self._search.reasons and self._is_mishap():
             return self._of(self._search.reasons, Values(Field.REASON))
         if explained := [entry for entry in found if entry.step.reason and entry.is_done]:
-            return self._of(explained, Values(Field.REASON), tells_all=False)
+            return self._of(explained, Values(Field.REASON))
         remedies = {entry: setback for entry in found if (setback := self._work.setback(entry))}
         is_of_one = len({entry.meaning.thing for entry in found}) == 1 and len(self._sketch.things) == 1
         if remedies and (len(found) == 1 or is_of_one) and not (self._sketch.details and len(found) > 1):

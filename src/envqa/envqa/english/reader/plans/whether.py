@@ -29,6 +29,7 @@ _OF_THE_WORK = (
     r"|(?:do|did|get) (?:it|that|every\w*|all)"
 )
 _A_SINGLE_ACT = 150 * SECOND
+_PASSING = "warm|hot|cold|cool|frozen|wet|damp|dry|fresh|good"
 _ARRIVALS = ("come", "visit", "arrive")
 
 
@@ -180,7 +181,7 @@ class Whether(Troubles):
 
     def _state(self) -> Plan | None:
         search = self._search
-        if self._sketch.details or self._sketch.says("all|every\\w*"):
+        if self._sketch.details or self._sketch.says(f"all|every\\w*|still (?:{_PASSING})"):
             return None
         if not self._sketch.verbs:
             last = [entry for entry in search.without(places=True).steps if entry.is_done][-1:]
@@ -198,4 +199,5 @@ class Whether(Troubles):
     def _troubles_near(self) -> list[Entry]:
         """Failures that were never put right, of the things that the question is about."""
         near = self._search.without(verbs=True, places=True).steps if self._sketch.things else self._search.steps
-        return self._left(near)
+        tried = self._search.steps
+        return self._left(e for e in near if e in tried or e.meaning.effect is Effect.TAKE or not self._sketch.verbs)
