@@ -279,7 +279,7 @@ def test_one_robot_with_a_name(tmp_path):
     did we pick up the cup? => yes
     which robot picked up the cup? => spot
     how many robots are there? => 1
-    did gamma dock? => not_understood
+    did gamma dock? => unknown
     """)  # fmt: skip
 
 

@@ -19,6 +19,7 @@ from envqa.engine.description import extent
 from envqa.engine.engine import Engine
 from envqa.english.lexicon.lexicon import Lexicon, lexicon_of
 from envqa.english.lexicon.site import Site, read_site
+from envqa.english.lexicon.spelling import is_english
 from envqa.english.parse.binding.binder import bind
 from envqa.english.parse.binding.episodes import has_episode
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
@@ -153,6 +154,7 @@ class LogAnswerer(QueryAnswerer):
         free = opinion.turn
         is_empty = not (opinion.is_answered or free.answered.evidence or free.result or sketch.shape in _NEVER_RECORDED)
         is_all_searched = not (sketch.names_nothing or sketch.shape is Shape.OTHER or timeline.signals())
+        is_all_searched &= all(is_english(word) for verb in sketch.verbs for word in verb.split())
         if not parsed and (opinion.plan.is_a_guess or (is_empty and not is_all_searched)):
             return None  # the refusal claims less
         if is_empty:

@@ -54,7 +54,7 @@ def unknown(words: Wording, sketch: Sketch, plan: Plan) -> str:
     if sketch.shape is Shape.WHY_NOT and not plan.told:
         reason = "I found no such attempt in my record, and no reason."
     near = _nearest(plan.told)
-    if near and not plan.lacking and sketch.shape not in UNRECORDED:
+    if near and not plan.lacking and sketch.shape not in UNRECORDED - {Shape.PARTICULAR}:
         has_none = sketch.shape in _NEVER_RECORDED and not any(entry.step.reason for entry in near)
         reason = reason if has_none and sketch.shape is not Shape.WHY_NOT else "I cannot tell that from my record."
     tasks = list(dict.fromkeys(entry.task for entry in near if entry.task)) * (sketch.shape is Shape.WHY)

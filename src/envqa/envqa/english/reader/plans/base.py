@@ -39,6 +39,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     is_whole_work: bool = False
     is_a_guess: bool = False  # at what was asked
     is_a_narrative: bool = False  # the steps are told in one breath
+    is_contradicted: bool = False  # the very deed was done, to another place
     is_read_out: bool = False  # the steps are likely to answer it, but no yes or no is drawn from them
     found: frozenset[str] = frozenset()  # the ids of the steps that the phrases surely name
     may_be_so: bool = False  # something that was done may be what the phrases name

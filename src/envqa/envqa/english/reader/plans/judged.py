@@ -20,6 +20,8 @@ class Judged(Planning):
         shape, query = self._sketch.shape, plan.query
         is_denial = isinstance(query, Select) and query.measure == Exists() and not getattr(query.source, "ids", True)
         is_denial &= not plan.is_whole_work
+        if is_denial and (plan.is_contradicted or self._is_the_undoing()):
+            return plan
         if shape in _NOT_READ_OUT or (query and not is_denial and (self._sketch.names_nothing or self._is_verbatim())):
             return plan
         odds = relevance(self._sketch, self._work, self._search.matcher)
@@ -32,8 +34,14 @@ class Judged(Planning):
             return Plan(
                 query=Select(source, self._scope, Records()), told=tuple(told), tells_all=True, is_read_out=True
             )
-        near = sorted(likely, key=self._work.entries.index) or plan.told
+        near = sorted(likely * (not self._sketch.names_nothing), key=self._work.entries.index) or plan.told
         return self._unknown(near, plan.lacking)
+
+    def _is_the_undoing(self) -> bool:
+        """To have loaded a thing is no other word for having unloaded it."""
+        asked = set(map(self._search.matcher.base, self._sketch.verbs))
+        done = {entry.meaning.sense.verb for entry in self._search.without(verbs=True).steps if not entry.is_trip}
+        return bool(done) and all(f"un{verb}" in asked or verb.removeprefix("un") in asked - {verb} for verb in done)
 
     def _is_verbatim(self) -> bool:
         """Whether a single step has each of the question's phrases in its own words."""

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.words import split_name, word_set
@@ -94,7 +96,7 @@ class Whether(Troubles):
         if any(not (entry.meaning.target or entry.room) or not is_known or sketch.details for entry in elsewhere):
             return self._unknown(elsewhere, sketch.places[0])
         if elsewhere and verbs and sketch.things and all(search.is_head(entry.meaning.thing) for entry in elsewhere):
-            return self._denial(elsewhere)
+            return replace(self._denial(elsewhere), is_contradicted=True)
         others = search.without(things=True, places=True).steps if verbs and sketch.things else []
         names = [entry.meaning.subject for entry in others if entry.meaning.subject]
         is_plainly_another = all(
