@@ -145,7 +145,7 @@ class Parsed:
             return not (self._is_clean and (is_exact or sketch.time or result.related))
         if is_exact and sketch.shape in (Shape.DID, Shape.HOW_MANY):
             return opinion.plan.may_be_so
-        return not (self._is_clean and sketch.shape is Shape.DID) or bool(
+        return not (self._is_clean and sketch.shape in (Shape.DID, Shape.HOW_MANY)) or bool(
             opinion.turn.answered.evidence or sketch.details or sketch.things or is_an_idiom
         )
 
