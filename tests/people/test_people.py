@@ -140,6 +140,12 @@ def test_what_the_latest_day_of_a_long_memory_lacks_is_not_denied(tmp_path):
         assert ask(memory, "Did you bring any tools on 1 March?").answer == "yes"
 
 
+def test_a_question_about_sight_stays_one_that_a_camera_can_take():
+    with envqa.Memory() as memory:
+        memory.import_files(ROOT / "examples" / "warehouse")
+        assert ask(memory, "Did you see a person?").understood_as == "whether: see the person"
+
+
 def test_the_reader_needs_no_torch():
     program = (
         "import sys, envqa; memory = envqa.Memory(); memory.import_files(sys.argv[1]);"

@@ -19,9 +19,9 @@ from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
 from envqa.query.measures import Count, Duration, Exists, Records, Values
-from envqa.query.queries import Select, State, Summary, parts_of
+from envqa.query.queries import Select, State, Summary, parts_of, sources_of
 from envqa.query.results import Cause
-from envqa.query.sources import DONE, Steps, Tasks
+from envqa.query.sources import DONE, Sightings, Steps, Tasks
 from envqa.records.answers import Answer, Status
 
 _SURE_AGAINST_THE_GRAMMAR = 0.8
@@ -120,7 +120,8 @@ class Parsed:
         return False if sketch.shape is Shape.WHICH and not (self._result.cause and sketch.says("was|were")) else None
 
     def _as_unknown(self, opinion: Opinion, sketch: Sketch) -> bool:
-        if self._result.cause not in _OF_NAMES:
+        is_of_sight = any(isinstance(source, Sightings) for source in sources_of(self._query))  # a camera may yet tell
+        if self._result.cause not in _OF_NAMES or (is_of_sight and not opinion.has_found):
             return False
         if not opinion.is_answered:  # "my record has no step in which…" is a claim too
             is_a_claim = self._result.cause in (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NO_PLACE)
