@@ -89,6 +89,8 @@ def test_a_question(memories, where, question, short, words):
     ("made_up/day03", "Were there any accidents in the kitchen?", "yes", "shattered"),
     ("made_up/day08", "Where are the reading glasses?", "Grandma", "are with Grandma"),
     ("made_up/day02", "Were you able to trim the hedge in the end?", "yes", "hedge"),
+    ("survey/vid1", "Were there any technical hitches faced during the task?", "no", "failed"),
+    ("survey/vid4", "Is the cupboard fully closed?", "no", "ajar"),
     ("survey/vid1", "What was in the salad?", "mixed_nuts, peas, lettuce", "lettuce"),
     ("survey/vid1", "What are you doing?", "make a salad", "my latest work"),
     ("survey/vid11", "What did you feed the cat?", "dry_cat_food", "cat food"),

@@ -21,6 +21,7 @@ from envqa.ithor.actions import action_named
 from envqa.query.measures import Count, Duration, Exists, Records, Values
 from envqa.query.queries import Select, State, Summary, parts_of, sources_of
 from envqa.query.results import Cause
+from envqa.query.senses import meaning_of
 from envqa.query.sources import DONE, Sightings, Steps, Tasks
 from envqa.records.answers import Answer, Status
 
@@ -121,7 +122,8 @@ class Parsed:
 
     def _as_unknown(self, opinion: Opinion, sketch: Sketch) -> bool:
         is_of_sight = any(isinstance(source, Sightings) for source in sources_of(self._query))  # a camera may yet tell
-        if self._result.cause not in _OF_NAMES or (is_of_sight and not opinion.has_found):
+        is_told = opinion.has_found or (opinion.is_answered and sketch.shape is Shape.TROUBLE)
+        if self._result.cause not in _OF_NAMES or (is_of_sight and not is_told):
             return False
         if not opinion.is_answered:  # "my record has no step in which…" is a claim too
             is_a_claim = self._result.cause in (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NO_PLACE)
@@ -181,7 +183,7 @@ class Parsed:
         if shape is Shape.DID and (opinion.plan.lacking or self._is_of_a_task) and not opinion.is_answered:
             return bool(sketch.details)
         if shape is Shape.HOW_MANY:  # a step with the towels does not say how many they were
-            names = (name for step in result.steps for name in step.args[:1])
+            names = (meaning_of(self._senses[step.action], step.args).thing for step in result.steps)
             return bool(sketch.things) and not sketch.says("times") and any(map(is_plural, names))
         if shape in (Shape.HOW, Shape.WHY, Shape.PARTICULAR):
             return not (shape is Shape.HOW and len(result.rows) > 1)

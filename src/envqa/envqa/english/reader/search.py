@@ -16,7 +16,7 @@ _MARGIN = 0.19  # a step that is called so outdoes those that only mean the like
 _BY_THE_TASK = 0.95
 _NEAR, _AS_GOOD = 0.55, 0.1
 _DOUBTED, _FOREIGN = 0.65, 0.05
-_PUTTING = ("put", "add", "use", "go", "pack")
+_PUTTING = ("put", "add", "use", "go", "pack", "throw", "toss", "store")
 _NEGATION = r"\b(?:not|no|never|cannot|unable to|failed to|without|\w+n't)\s+(?:\w+\s+){0,2}?"
 
 Scores = dict[str, float]
@@ -49,7 +49,11 @@ class Search:
 
     def leniently(self) -> "Search":
         """For a list: a kind then covers whatever is not plainly something else, since the verb has chosen already."""
-        search, kinds = self.without(), [kind for kind in self._asked[1] if meanings.things().is_a_kind(kind)]
+        is_a_kind = meanings.things().is_a_kind
+        search, kinds = (
+            self.without(),
+            [kind for kind in self._asked[1] if any(map(is_a_kind, (kind, kind.split()[-1])))],
+        )
         if kinds and self._things is not None and self._actions is not None and not self._named:
             search._things = {name: _DOUBTED if score > _FOREIGN else 0 for name, score in self._things.items()}
         return search

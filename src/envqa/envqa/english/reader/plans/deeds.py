@@ -226,7 +226,7 @@ class Deeds(Planning):
         asked |= {stem(word) for entry in self._search.steps for word in self._search.matcher.words(entry.step.action)}
         tells_more = all({stem(word) for word in " ".join(chunks(entry.task)).split()} - asked for entry in found)
         is_of_a_choice = self._sketch.details or self._sketch.event or len(self._sketch.places) > 1
-        tells_more |= not self._search.tasks
+        tells_more |= not self._search.tasks or bool(self._sketch.places and self._sketch.things and self._search.steps)
         if not found or not tells_more or is_of_a_choice or self._sketch.says("instead|first|last|so"):
             return self._unknown(found)
         return self._of(found, Values(Field.TASK), *found[-1:], tells_all=False)

@@ -7,8 +7,8 @@ from envqa.query.measures import Exists, Records
 from envqa.query.queries import Select
 from envqa.query.sources import Steps
 
-# Odds. On scenarios that the judges had not seen, a step above _TELLS answered the question five times in six.
-_TELLS, _TELLS_TOO, _DENIED, _SILENT = 0.6, 0.3, 0.55, 0.8
+# Odds, chosen on scenarios that the judges had not seen. There a step above _TELLS was the answer five times in six.
+_TELLS, _TELLS_TOO, _DENIED, _SILENT = 0.6, 0.3, 0.3, 0.85
 _MOST_READ_OUT = 4
 # Reading out steps gives no number, and no verdict on the whole.
 _NOT_READ_OUT = {Shape.HOW_MANY, Shape.HOW_LONG, Shape.HOW_LONG_EACH, Shape.LONGEST, Shape.SHORTEST, Shape.DISTANCE}

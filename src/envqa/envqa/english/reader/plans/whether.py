@@ -183,6 +183,9 @@ class Whether(Troubles):
 
     def _state(self) -> Plan | None:
         search = self._search
+        last = [e for e in search.without(verbs=True).steps if not e.is_trip][-1:] if self._sketch.things else []
+        if self._sketch.verbs and last and last[0].has_failed and last[0] in search.steps:
+            return self._denial(last)  # whatever else the question asks of it
         if self._sketch.details or self._sketch.says(f"all|every\\w*|still (?:{_PASSING})"):
             return None
         if not self._sketch.verbs:
@@ -193,9 +196,6 @@ class Whether(Troubles):
             return self._of(told, Exists())
         if (search.tasks and self._sketch.things and not search.steps) or any(e.has_failed for e in search.steps[:-1]):
             return self._did()
-        last = [e for e in search.without(verbs=True).steps if not e.is_trip][-1:] if self._sketch.things else []
-        if last and last[0].has_failed and last[0] in search.steps:
-            return self._denial(last)
         return self._of(last, Exists()) if last and last[0].is_done and last[0] in search.steps else None
 
     def _troubles_near(self) -> list[Entry]:
