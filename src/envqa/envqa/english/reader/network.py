@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ WEIGHTS = Path(__file__).with_name("reader.npz")
 SHARED_LAYERS, LAYERS, HEADS = 2, 6, 12
 MOST_PIECES = 128
 JUDGES = 4
-_LONGEST_WORD = 30
+_LONGEST_WORD, _SHORT, _PADDING = 30, 6, 0
 _TEXTS = ("vocabulary", "things", "verbs")
 
 
@@ -72,9 +73,10 @@ class Network:
         """Of unit length."""
         pieces = [self.pieces.of(phrase.split())[0] for phrase in phrases]
         found = np.zeros((len(phrases), self._words.shape[1]), np.float32)
-        for length in set(map(len, pieces)):  # so that nothing needs padding
-            rows = [row for row, ids in enumerate(pieces) if len(ids) == length]
-            found[rows] = self._encoded(np.array([pieces[row] for row in rows]), "meaning").mean(1)
+        for is_long in {len(ids) > _SHORT for ids in pieces}:  # a pass costs more than a little padding does
+            rows = [row for row, ids in enumerate(pieces) if (len(ids) > _SHORT) == is_long]
+            ids = np.array(list(zip_longest(*(pieces[row] for row in rows), fillvalue=_PADDING))).T
+            found[rows] = (self._encoded(ids, "meaning") * (ids != _PADDING)[..., None]).sum(1)
         found /= np.linalg.norm(found, axis=1, keepdims=True)
         return found
 
@@ -98,25 +100,20 @@ class Network:
     def _relu(self, name: str, *parts: Array) -> Array:
         return np.maximum(self._linear(name, np.concatenate(parts, -1)), 0)
 
-    def shared(self, ids: NDArray[np.int64]) -> Array:
+    def _encoded(self, ids: NDArray[np.int64], branch: str) -> Array:
         words = np.multiply(self._words[ids], self._scales[ids], dtype=np.float32)
         states = self._normal("norm", words + self._weights["positions"][: ids.shape[1]])
-        for layer in range(SHARED_LAYERS):
-            states = self._layer(f"meaning.{layer}", states)
+        hidden = np.where(ids == _PADDING, np.float32(-1e9), np.float32(0))[:, None, None]
+        for layer in range(LAYERS):
+            states = self._layer(f"{'meaning' if layer < SHARED_LAYERS else branch}.{layer}", states, hidden)
         return states
 
-    def _encoded(self, ids: NDArray[np.int64], branch: str) -> Array:
-        states = self.shared(ids)
-        for layer in range(SHARED_LAYERS, LAYERS):
-            states = self._layer(f"{branch}.{layer}", states)
-        return states
-
-    def _layer(self, name: str, states: Array) -> Array:
+    def _layer(self, name: str, states: Array, hidden: Array) -> Array:
         query, key, value = (
             self._linear(f"{name}.attention.self.{each}", states).reshape(*states.shape[:2], HEADS, -1).swapaxes(1, 2)
             for each in ("query", "key", "value")
         )
-        mixed = (_softmax(query @ key.swapaxes(2, 3) / key.shape[-1] ** 0.5) @ value).swapaxes(1, 2)
+        mixed = (_softmax(query @ key.swapaxes(2, 3) / key.shape[-1] ** 0.5 + hidden) @ value).swapaxes(1, 2)
         states = states + self._linear(f"{name}.attention.output.dense", mixed.reshape(states.shape))
         states = self._normal(f"{name}.attention.output.LayerNorm", states)
         x = self._linear(f"{name}.intermediate.dense", states)

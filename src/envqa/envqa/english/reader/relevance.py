@@ -58,6 +58,7 @@ def _meetings(asked: list[str], entries: Sequence[Entry]) -> Array:
     recorded = sorted({word for own in fields for field in own for word in field}.union(*names))
     index, pairs = {word: at for at, word in enumerate(recorded)}, ["", *map(" ".join, pairwise(asked))]
     table = np.zeros((len(asked), len(recorded) + 1, _LIKENESSES), np.float32)
+    meanings.vectors_of([*asked, *recorded])  # in one pass
     for at, (word, pair) in enumerate(zip(asked, pairs, strict=True)):
         if word.isalnum() and word not in FUNCTION_WORDS and recorded:
             table[at, :-1, :3] = [_taught(word, each) for each in recorded]
