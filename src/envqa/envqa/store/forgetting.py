@@ -186,10 +186,10 @@ class Forgetting:
             "DELETE FROM episodes WHERE id = ? AND NOT announced RETURNING cut", (name,)
         ).fetchall()
         self._db.execute(
-            'INSERT INTO episodes (id, start, "end", announced, recency, run, lane, cut) SELECT episode, min(start), '
-            'max(coalesce("end", start)), 0, min(start), run, lane, ? FROM steps WHERE episode = ? GROUP BY episode '
-            "ON CONFLICT DO NOTHING",
-            (known[0][0] if known else None, name),
+            'INSERT INTO episodes (id, start, "end", announced, recency, run, lane, cut) SELECT episode, start, '
+            '(SELECT max(coalesce("end", start)) FROM steps WHERE episode = :name), 0, start, run, lane, :cut '
+            "FROM steps WHERE episode = :name ORDER BY start, serial LIMIT 1 ON CONFLICT DO NOTHING",
+            {"cut": known[0][0] if known else None, "name": name},
         )
 
     def _delete_runs(self, rule: ForgetRule) -> None:

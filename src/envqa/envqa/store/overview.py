@@ -199,9 +199,10 @@ class Overview(Store):
     def frame_header(self, span: Span, camera: str, *, last: bool) -> FrameHeader | None:
         """The camera's first or last frame in the span."""
         where, values = self._within(span, "frames")
+        way = "DESC" if last else "ASC"
         statement = (
             f"SELECT id, stamp, camera, episode FROM frames WHERE {where} AND camera = ? "
-            f"ORDER BY stamp {'DESC' if last else 'ASC'} LIMIT 1"
+            f"ORDER BY stamp {way}, serial {way} LIMIT 1"
         )
         row = self._db.execute(statement, (*values, camera)).fetchone()
         return FrameHeader(**row) if row else None

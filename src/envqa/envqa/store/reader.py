@@ -37,7 +37,8 @@ _NEAR_STEPS = 12
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
 _LEADERS = f"""
 SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM deeds WHERE json_array_length(args) = 3
-AND (SELECT source FROM steps WHERE deed = deeds.id LIMIT 1) GLOB '{INFERRED}*action*'  -- either of PlanSys2's topics
+AND (SELECT source FROM steps WHERE deed = deeds.id ORDER BY start, serial LIMIT 1)
+    GLOB '{INFERRED}*action*'  -- either of PlanSys2's topics
 AND NOT EXISTS (SELECT * FROM deed_args WHERE name = leader AND position > 0)
 """
 
@@ -92,7 +93,7 @@ class SqliteTimeline(RunReader):
         if tasks is None and span.episode is None and len(known := self.vocabulary().tasks) < MOST_PARAMETERS:
             tasks = {"", *known}  # each is then counted in the index, and nothing is sorted
         where = conditions.of_tasks(TaskFilter(span=self._placed(span), tasks=tasks))
-        statement = f"SELECT task, count(*) FROM episodes WHERE {where} GROUP BY task ORDER BY min(start)"
+        statement = f"SELECT task, count(*) FROM episodes WHERE {where} GROUP BY task ORDER BY min(start), min(rowid)"
         return {task: count for task, count in self._db.execute(statement, where.values)}  # noqa: C416
 
     def task_runs(
@@ -105,7 +106,9 @@ class SqliteTimeline(RunReader):
 
     def task_run_counts(self, where: TaskFilter) -> dict[str, int]:
         wanted = conditions.of_tasks(self._narrowed(where))
-        statement = f"SELECT {rows.RUN_NAME}, count(*) FROM episodes WHERE {wanted} GROUP BY 1 ORDER BY min(start)"
+        statement = (
+            f"SELECT {rows.RUN_NAME}, count(*) FROM episodes WHERE {wanted} GROUP BY 1 ORDER BY min(start), min(rowid)"
+        )
         return {name: count for name, count in self._db.execute(statement, wanted.values)}  # noqa: C416
 
     def task_total(self, where: TaskFilter) -> Total:
@@ -191,25 +194,34 @@ class SqliteTimeline(RunReader):
         wanted = conditions.of_steps(self._narrowed(where))
         name = "iif(episode != '', episode, (SELECT id FROM runs WHERE runs.run = steps.run))"
         statement = (
-            f"SELECT {name} FROM steps WHERE {wanted} GROUP BY +episode, run * (episode = '') ORDER BY min(start)"
+            f"SELECT {name} FROM steps WHERE {wanted} GROUP BY +episode, run * (episode = '') "
+            "ORDER BY min(start), min(serial)"
         )
         return [episode for (episode,) in self._db.execute(statement, wanted.values) if episode]
 
     def last_sightings(self, where: SightingFilter) -> list[Sighting]:
         where = self._narrowed(where)
         wanted, objects = conditions.of_sightings(where), conditions.of_sightings(replace(where, span=Span()))
+        read = wanted
         if where.span.episode is None and self._are_many(wanted, objects):
             period = within(where.span)
             last = (
                 "SELECT serial FROM sightings WHERE place = sighted.place AND type = sighted.type "
                 f"AND object_id = sighted.object_id AND {period} ORDER BY stamp DESC LIMIT 1"
             )
-            wanted = Conditions()
-            wanted.add(f"serial IN (SELECT ({last}) FROM sighted WHERE {objects})", *period.values, *objects.values)
-        # With max(), SQLite takes the other columns from the row that has it.
-        latest = f"SELECT *, max(stamp) FROM sightings WHERE {wanted} GROUP BY +type, +object_id"
-        statement = f"SELECT {rows.SIGHTING} FROM ({latest}) ORDER BY stamp"
-        return list(map(rows.sighting, self._db.execute(statement, wanted.values)))
+            read = Conditions()
+            read.add(f"serial IN (SELECT ({last}) FROM sighted WHERE {objects})", *period.values, *objects.values)
+        moments = (
+            "SELECT type AS kind, object_id AS object, max(stamp) AS moment "
+            f"FROM sightings WHERE {read} GROUP BY +type, +object_id"
+        )
+        written_last = (
+            "SELECT max(+serial) FROM sightings "
+            f"WHERE stamp = moment AND type = kind AND object_id = object AND {wanted}"
+        )
+        chosen = Conditions()
+        chosen.add(f"serial IN (SELECT ({written_last}) FROM ({moments}))", *wanted.values, *read.values)
+        return list(map(rows.sighting, self._rows(rows.SIGHTING, "sightings", chosen, False, None)))
 
     def _are_many(self, sightings: Conditions, objects: Conditions) -> bool:
         """Whether it is quicker to look up each object in each of its places than to read the sightings."""
@@ -263,7 +275,7 @@ class SqliteTimeline(RunReader):
     def signals(self) -> list[Signal]:
         where = of_part(self._part)
         has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"
-        statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name"
+        statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name, topic, kind"
         return [rows.signal(columns) for (columns,) in self._db.execute(statement, where.values)]
 
     def readings(self, signal: Signal, span: Span, *, newest_first: bool = False) -> Iterator[Readings]:

@@ -67,7 +67,8 @@ def _in_buckets(where: StepFilter) -> list[Statement]:
 def _added_up(db: sqlite3.Connection, parts: Sequence[Statement]) -> list[Tally]:
     statement = (
         "SELECT action, '[]', outcome, sum(count), sum(timed), total(duration) "
-        f"FROM ({' UNION ALL '.join(part for part, _ in parts)}) GROUP BY action, outcome ORDER BY min(first), action"
+        f"FROM ({' UNION ALL '.join(part for part, _ in parts)}) GROUP BY action, outcome "
+        "ORDER BY min(first), action, outcome"
     )
     return list(map(rows.tally, db.execute(statement, [value for _, values in parts for value in values])))
 

@@ -272,7 +272,8 @@ class RecordWriter:
     def _episode_at(self, stamp: int) -> str:
         """One that another run left open, as a crash does, is over."""
         statement = (
-            'SELECT id, "end", run FROM episodes WHERE announced AND start <= ? AND +lane = ? ORDER BY start DESC'
+            'SELECT id, "end", run FROM episodes WHERE announced AND start <= ? AND +lane = ? '
+            "ORDER BY start DESC, rowid DESC"
         )
         found = self._db.execute(f"{statement} LIMIT 1", (stamp, self._owner.lane)).fetchone()
         return found[0] if found and (found[2] == self._owner.run if found[1] is None else stamp <= found[1]) else ""

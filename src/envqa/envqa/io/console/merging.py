@@ -23,7 +23,8 @@ _MERGED = """
     WITH counted AS (
         SELECT *, rowid AS at, row_number() OVER (PARTITION BY file, key ORDER BY rowid) AS nth FROM entries
     ), ranked AS (
-        SELECT *, row_number() OVER (PARTITION BY key, nth ORDER BY heard DESC, length(text) DESC) AS r FROM counted
+        SELECT *, row_number() OVER (PARTITION BY key, nth ORDER BY heard DESC, length(text) DESC, at) AS r
+        FROM counted
     )
     SELECT stamp, level, name, host, logged, text FROM ranked WHERE r = 1 ORDER BY stamp, at
 """
