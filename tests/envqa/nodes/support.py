@@ -53,6 +53,20 @@ def health(client, node):
     return statuses
 
 
+class InTransit:
+    """A publisher whose messages take their time, or never arrive, and that says at once that all have, as Zenoh's."""
+
+    def __init__(self, publisher, deliver):
+        self._publisher, self._deliver = publisher, deliver
+        self.topic_name = publisher.topic_name
+
+    def publish(self, data):
+        self._deliver(lambda: self._publisher.publish(data))
+
+    def wait_for_all_acked(self, *_):
+        return True
+
+
 class SimClient(Client):
     def __init__(self, namespace=""):
         super().__init__(namespace)

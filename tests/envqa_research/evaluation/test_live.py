@@ -28,7 +28,7 @@ from envqa_research.evaluation.recordings import GeneratedQuestions
 from envqa_research.evaluation.systems import InProcess, one_by_one
 from envqa_research.suites.suite import SUITES
 from tests.conftest import ROOT
-from tests.envqa.nodes.support import listen
+from tests.envqa.nodes.support import InTransit, listen
 
 pytestmark = pytest.mark.usefixtures("ros_domain")
 
@@ -85,20 +85,6 @@ def test_a_live_replay_shows_the_recorder_no_mask_and_no_depth(tmp_path):
 def contents(memory, span):
     readers = memory.steps(StepFilter(span=span)), memory.sightings(SightingFilter(span=span))
     return [list(records) for records in (*readers, memory.frames(span), memory.poses(span))]
-
-
-class InTransit:
-    """A publisher whose messages take their time, or never arrive, and that says at once that all have, as Zenoh's."""
-
-    def __init__(self, publisher, deliver):
-        self._publisher, self._deliver = publisher, deliver
-        self.topic_name = publisher.topic_name
-
-    def publish(self, data):
-        self._deliver(lambda: self._publisher.publish(data))
-
-    def wait_for_all_acked(self, *_):
-        return True
 
 
 def test_a_replay_waits_for_the_recorder_itself_and_tells_of_a_loss(tmp_path, monkeypatch):
