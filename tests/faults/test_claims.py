@@ -102,10 +102,9 @@ def test_dropped_and_malformed_messages_are_gaps_and_several_publishers_are_none
         finally:
             process.resume()
         senders[0].publish(b"\x00\x01\x00\x00\xff\xff\xff\x7f")
-        if NAMES_PUBLISHERS:  # or the numbers of /rosout's several publishers cannot be told apart
-            until(lambda: Loss.LOST in dict(losses(memory_path, Shows.NOTES)))
-            assert ask(client, "How many errors were there?").answer == "1"
-            assert not is_plain(ask(client, "How many errors were there?"), "1")
+        until(lambda: Loss.LOST in dict(losses(memory_path, Shows.NOTES)))
+        assert ask(client, "How many errors were there?").answer == "1"
+        assert not is_plain(ask(client, "How many errors were there?"), "1")
         until(lambda: Loss.SKIPPED in dict(losses(memory_path, Shows.STEPS)))
         assert not is_plain(ask(client, EVER), "no")
 

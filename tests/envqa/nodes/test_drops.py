@@ -3,6 +3,7 @@
 from envqa.io.ros import topics
 from envqa.nodes.listening.drops import Drop, Drops
 from envqa.nodes.listening.inbox import Delivery, Quality
+from envqa.records.stamps import SECOND
 
 BEST, WEAK = Quality(reliable=True, latched=True), Quality(reliable=False, latched=False)
 A, B = b"a" * 16, b"b" * 16
@@ -39,3 +40,10 @@ def test_without_gids_only_a_lone_publishers_numbers_count():
 def test_without_numbers_a_full_queue_counts():
     drops = surveyed({A: BEST})
     assert not heard(drops, 0, 0) and heard(drops, 0, is_full=True) == [Drop(0, 0, 100)]
+
+
+def test_the_middlewares_report_counts_only_where_the_numbers_cannot_tell():
+    drops = surveyed({A: BEST, B: BEST})
+    drops.end_round(60 * SECOND)
+    assert not heard(drops, 1) and drops.report(3, 61 * SECOND) == Drop(3, 40 * SECOND, 61 * SECOND)
+    assert not heard(drops, 1, publisher=A) and not drops.report(3, 61 * SECOND)

@@ -1,12 +1,14 @@
-"""Messages that the middleware dropped, as told by the numbers of those that came."""
+"""Messages that the middleware dropped, as told by the numbers of those that came, or else by the middleware."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from envqa.nodes.listening.inbox import Delivery, Quality
+from envqa.records.stamps import SECOND
 
 _MOST_PUBLISHERS = 10_000
 _SETTLED = 2  # surveys, by when nothing from an earlier publisher is still waiting
+_LEASE = 20 * SECOND  # for which DDS waits on a silent publisher, and so may be late in telling of a loss
 
 
 class Drop(NamedTuple):
@@ -16,7 +18,7 @@ class Drop(NamedTuple):
 
 
 class Drops:
-    """Of one topic. Where it is in doubt whose numbers they are, only a queue that was full counts."""
+    """Of one topic. Where it is in doubt whose numbers they are, only a full queue or a report counts."""
 
     def __init__(self, now: int) -> None:
         self._last: dict[bytes | None, tuple[int, int]] = {}  # each publisher's highest number, and its time
@@ -24,11 +26,17 @@ class Drops:
         self._qualities: Collection[Quality] = ()
         self._surveys_alone = 0  # for which it has had one and the same publisher
         self._suspected: list[Drop] = []
+        self._began = now
         self._emptied = now  # when its queue was last seen empty
+        self._is_numbered = True  # its latest message had a number, and it is known whose
         self._is_counted = True  # all that was taken in this round followed a known number
 
     def end_round(self, now: int) -> None:
         self._emptied, self._is_counted = now, True
+
+    def report(self, missed: int, now: int) -> Drop | None:
+        """The middleware's own count, which says neither whose messages they were, nor when they were sent."""
+        return None if self._is_numbered else Drop(missed, max(self._began, self._emptied - _LEASE), now)
 
     def survey(self, offers: Mapping[bytes, Quality], qualities: Collection[Quality]) -> list[Drop]:
         """Messages that name no publisher may have been a newcomer's, until the graph shows that there is none."""
@@ -42,7 +50,7 @@ class Drops:
 
     def hear(self, delivery: Delivery, received: int) -> Drop | None:
         publisher, number, drop = delivery.publisher, delivery.number, None
-        is_numbered = number and (publisher or self._surveys_alone >= _SETTLED)
+        self._is_numbered = is_numbered = bool(number and (publisher or self._surveys_alone >= _SETTLED))
         last, since = self._last.get(publisher, (0, 0)) if is_numbered else (0, 0)
         self._is_counted &= bool(last)
         if is_numbered and number > last and self._is_on_best_subscription(delivery):

@@ -109,8 +109,8 @@ class Inbox:
                 lambda data: None,
                 qos.profile(self.topic._replace(latched=quality.latched), reliable=quality.reliable),
                 callback_group=_Unwatched(),
-                # Without this, rclpy warns of each publisher that only another of the subscriptions can hear.
-                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+                # By default, rclpy warns of each publisher that only another of the subscriptions can hear.
+                event_callbacks=SubscriptionEventCallbacks(message_lost=lambda _: None, use_default_callbacks=False),
                 raw=True,
             )
         except Exception as error:  # a missing package, type or type support library, each in its own way
@@ -122,6 +122,16 @@ class Inbox:
     def unsubscribe(self) -> None:
         while self._subscriptions:
             self._node.destroy_subscription(self._subscriptions.popitem()[1])
+
+    def take_losses(self) -> int:
+        """As the middleware counts them, since the last call. What a weaker subscription misses, the best gets."""
+        if not self._subscriptions:
+            return 0
+        (event,) = self._subscriptions[max(self._subscriptions)].event_handlers
+        # Polled: while a message waits, an executor that waited for this event would spin on Fast DDS.
+        event._ready_to_take_data = True
+        status = event.take_data()
+        return int(status.total_count_change) if status else 0
 
     def take(self, most: int | None = None) -> list[Delivery]:
         """A queue's length at most, so that a flood cannot hold the node here. `most` is for the long histories."""

@@ -55,6 +55,7 @@ class Intake:
         self._fleet = Fleet(node.get_namespace())
         self._recording = self._new_recording(boot_key() if isinstance(self._time, WallTime) else 0)
         self._drops: dict[str, Drops] = {}
+        self._watched: set[str] = set()  # the topics whose losses nothing else tells of
         self._departures = Departures()
         self._heard, self._missed, self._skipped = Counter[str](), Counter[str](), Skipped()
         self._published: dict[str, str] = {}
@@ -81,10 +82,13 @@ class Intake:
         inboxes = self.subscriptions.inboxes
         published = {name: inbox.topic.type for name, inbox in inboxes.items() if inbox.offers and inbox.qualities}
         self._is_due |= published != self._published
-        self._published = published
+        self._published, now = published, self._time.now()
         for name, inbox in inboxes.items():
             for drop in self._drops_of(name).survey(inbox.offers, inbox.qualities):
                 self._lose(inbox.topic, drop)
+            lost, least = inbox.take_losses(), _FEW_SAMPLES if inbox.topic.type in MEANINGS else 1
+            if lost >= least and name in self._watched and (told := self._drops_of(name).report(lost, now)):
+                self._lose(inbox.topic, told)
         if not self._is_behind():
             for topic, publisher in self._departures.gone({name: inbox.offers for name, inbox in inboxes.items()}):
                 self._add(self._recording.abandon(topic.name, topic.type, publisher))
@@ -216,6 +220,8 @@ class Intake:
         return self._drops[name]
 
     def _count(self, delivery: Delivery, received: int, *, is_reported: bool = True) -> None:
+        if is_reported:
+            self._watched.add(delivery.topic.name)
         if (drop := self._drops_of(delivery.topic.name).hear(delivery, received)) and is_reported:
             self._lose(delivery.topic, drop)
 
