@@ -16,7 +16,7 @@ is_stale() {
 }
 
 if is_stale .dependencies pyproject.toml tools/jazzy.txt; then
-  pip install --quiet --no-compile --requirement tools/jazzy.txt --editable ".[distro,camera,sim,thor,eval,mcp]" \
+  pip install --quiet --no-compile --requirement tools/jazzy.txt --editable ".[distro,camera,video,sim,thor,eval,mcp]" \
     hatchling hypothesis jsonschema playwright psutil pytest pytest-timeout unified-planning
   touch "$folder/.dependencies"
 fi
@@ -26,7 +26,7 @@ if is_stale .interfaces src/envqa_interfaces tools/jazzy.txt; then
 fi
 
 case $part in
-  base) tests=(tests/envqa --ignore=tests/envqa/{doctor,nodes,viewer/test_page.py}) ;;
+  base) tests=(tests/{envqa,people} --ignore=tests/envqa/{doctor,nodes,viewer/test_page.py}) ;;
   nodes) tests=(tests/{envqa/nodes,envqa_sim/nodes,faults,envqa_research/evaluation/test_live.py}) ;;
 esac
 exec pytest "${tests[@]}" "$@"
