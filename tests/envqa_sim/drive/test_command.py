@@ -23,7 +23,7 @@ from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.nodes.live_play import live_play
 from envqa_sim.scripts.loading import idle_script
 from tests.envqa.nodes.support import until
-from tests.envqa.viewer.conftest import browser, visit  # noqa: F401
+from tests.envqa.viewer.conftest import browser, in_tokyo, visit  # noqa: F401
 from tests.envqa_sim.drive.browsing import Browsing, driving
 
 LIST = ["fill mug with coffee", "break window", "move mug to sink", "turn on faucet"]

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from envqa.ithor.actions import Action
+from envqa.ithor.wording import WORDINGS, is_sayable, name_of, preposition
 from envqa.records.pddl import Deed
 from envqa_research.stats.videos import Video
-from envqa_research.suites.env_qa.roles import name_of
 from envqa_research.suites.questions import GoldQuestion
-from envqa_research.suites.wording import WORDINGS, is_sayable, preposition
 
 TOP = 50  # the supplement's figures show so many
 NO_KIND = "other"
