@@ -1,99 +1,98 @@
-"""How well the `vlm` answerer tells what was in view, on frames that Unity rendered, against ALFRED's masks.
+"""How well `vlm` answers "did you see a ...?" from frames alone. "I can't tell" counts as wrong.
 
-Whatever is fitted is fitted on the other episodes than the one scored. Empty the cache after changing a model's code.
+`fit` prints the calibration that its episodes give. `report` scores the shipped one on the others.
+Empty the cache after changing a model's code.
 """
 
 import argparse
-import json
-import tarfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from envqa.io.importer import import_paths
-from envqa.ithor.names import english, with_article
 from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_research.evaluation.intervals import Mark, interval
-from envqa_sim.room_names import room_kind
 from envqa_vision.loading import Models
-from envqa_vision.vlm.calibration import SIGLIP, SMOLVLM_256M, SMOLVLM_500M, Calibration
-from envqa_vision.vlm.indexing import index_frames, picture_of, unpacked
-from envqa_vision.vlm.looking import ObjectFinder, presence_question
+from envqa_vision.vlm.calibration import calibration_of
+from envqa_vision.vlm.common_things import caption
+from envqa_vision.vlm.indexing import index_frames, unpacked
+from envqa_vision.vlm.looking import ObjectFinder, SearchResult
 from envqa_vision.vlm.search import FrameSearch
+from measurements.accuracy import sight_cases as cases
 from measurements.accuracy.sight_cache import FOLDER, Cached
 
-SEEN_FROM = 0.01  # of some frame's pixels
+# The embedded simulator's plain shapes are the least like what users have, and it has the most questions.
+FITTING_WEIGHTS = {"real": 1.0, "unity": 0.4, "embedded": 0.3}
 
 
-class Case(NamedTuple):
-    episode: str
+class Trial(NamedTuple):
+    group: str
+    footage: cases.Footage
     thing: str
-    shares: dict[str, float]  # of each frame, in order of time
-    usual: float  # the share of the other rooms of its kind that have one
+    result: SearchResult
+    cosine: float  # the best of any whole frame
 
     @property
-    def is_seen(self):
-        return max(self.shares.values()) >= SEEN_FROM
+    def truth(self):
+        return self.thing not in self.footage.absent
 
     @property
-    def span(self):
-        return Span(episode=self.episode)
+    def is_right(self):
+        return self.result.is_seen if self.truth else self.result.is_absent
 
 
-def read_rooms(archive):
-    with tarfile.open(archive) as tar:
-        rooms = {Path(file.name).stem: json.load(tar.extractfile(file)) for file in tar if file.isfile()}
-    return {name.removesuffix("_physics"): {o["objectType"] for o in room.values()} for name, room in rooms.items()}
+def fitting_groups(labelled, embedded):
+    real = [each for each in labelled if each.source == "real"]
+    return {
+        "Real, an episode": real,
+        "Real, joined": [cases.joined(real, cases.LABELS["nowhere"]["fit"])],
+        "Unity's video": [each for each in labelled if each.source == "unity"],
+        "Embedded, an episode": [_sample(each, 3) for each in embedded],
+        "Embedded, three frames": [_sample(cases.part_of(each, slice(3)), 5) for each in embedded],
+    }
 
 
-def read_cases(folder, rooms, memory):
-    classes = json.loads((folder / "mask_classes.json").read_text())
-    for episode in memory.episodes():
-        (masks,) = folder.glob(f"*/{episode.label}/class_masks")
-        frames = memory.frame_ids(Span(episode=episode.id))
-        pixels = (np.asarray(Image.open(masks / f"{Path(frame).stem}.png")).ravel() for frame in frames)
-        shares = np.array([np.bincount(mask, minlength=len(classes)) / mask.size for mask in pixels])
-        alike = {name: types for name, types in rooms.items() if room_kind(name) == room_kind(episode.scene)}
-        for name, column in list(zip(classes, shares.T, strict=True))[1:]:
-            if column.max() >= SEEN_FROM or (not column.any() and any(name in types for types in alike.values())):
-                usual = np.mean([name in types for room, types in alike.items() if room != episode.scene])
-                thing = f"sliced {english(name.removesuffix('Sliced'))}" if name.endswith("Sliced") else english(name)
-                yield Case(episode.id, thing, dict(zip(frames, column, strict=True)), usual)
+def reporting_groups(real, unity, whole=()):
+    return {
+        "Real, an episode": real,
+        "Real, joined": [cases.joined(real, cases.LABELS["nowhere"]["report"])],
+        "Real, every key frame": whole,
+        "Unity, an episode": unity,
+        "Unity, small things": [replace(each, seen=each.small, absent=[]) for each in unity],
+        "Unity, ten frames": [_sample(cases.part_of(each, slice(10)), 2) for each in unity],
+    }
 
 
-def fit(features, truth):
-    """Logistic regression in which the two classes weigh the same, with a unit prior on the standardised weights."""
-    mean, spread = features.mean(0), features.std(0)
-    x = np.c_[(features - mean) / spread, np.ones(len(truth))]
-    weights, prior = 0.5 / np.where(truth, truth.mean(), 1 - truth.mean()), np.diag([1.0] * len(mean) + [0.0])
-    w = np.zeros(x.shape[1])
+def _sample(footage, step):
+    return replace(footage, seen=footage.seen[::step], absent=footage.absent[::step])
+
+
+def trials(group, footage, embedder):
+    models, memory = Models(), Store()
+    memory.write(replace(frame, episode="", run=0) for frame in footage.frames)
+    for _ in index_frames(memory, models.search_model, lambda: embedder):
+        pass
+    search, vectors = FrameSearch(models.search_model, lambda: embedder, 0), memory.vectors(models.search_model)
+    finder = ObjectFinder(search, models.vlm, calibration_of(models.vlm_model))
+    wholes = np.stack([unpacked(data, 768)[0] for _, data in vectors.stored(vectors.numbers(Span()))])
+    for thing in (*footage.seen, *footage.absent):
+        cosine = float((wholes @ embedder.of_text(caption(thing))).max())
+        yield Trial(group, footage, thing, finder.find(thing, memory, Span()), cosine)
+
+
+def fit(done):
+    """Logistic regression in which, within a group, things seen and things absent weigh the same."""
+    x = np.array([(100 * t.result.views[0].score, 1, np.log(t.result.distinct_views)) for t in done])
+    truth, kinds = np.array([t.truth for t in done]), [(t.group, t.truth) for t in done]
+    weights = np.array([FITTING_WEIGHTS[t.footage.source] / kinds.count((t.group, t.truth)) for t in done])
+    w = np.zeros(3)
     for _ in range(25):
         p = 1 / (1 + np.exp(-x @ w))
-        w -= np.linalg.solve((x.T * weights * p * (1 - p)) @ x + prior, x.T @ (weights * (p - truth)) + prior @ w)
-    return np.r_[w[:-1] / spread, w[-1] - w[:-1] / spread @ mean]
-
-
-def held_out(cases, features):
-    """For each case, the weights that the other episodes give."""
-    truth, episodes = np.array([case.is_seen for case in cases]), np.array([case.episode for case in cases])
-    fits = {episode: fit(features[episodes != episode], truth[episodes != episode]) for episode in set(episodes)}
-    return np.array([fits[episode] for episode in episodes])
-
-
-def verdicts(cases, *columns):
-    features = np.c_[columns]
-    return (held_out(cases, features) * np.c_[features, np.ones(len(cases))]).sum(1) > 0
-
-
-def balanced(cases, said):
-    truth, chance = np.array([case.is_seen for case in cases]), np.random.default_rng(0)
-    right = [(np.asarray(said) == truth)[truth == side] for side in (True, False)]
-    draws = sum(chance.choice(marks, (10_000, len(marks))).mean(1) for marks in right) / 2
-    low, high = np.quantile(draws, (0.025, 0.975))
-    return f"{(right[0].mean() + right[1].mean()) / 2:.1%} ({low:.0%} to {high:.0%})"
+        w -= np.linalg.solve((x.T * weights * p * (1 - p)) @ x, x.T @ (weights * (p - truth)))
+    return 100 * w[0], w[1], w[2]
 
 
 def share(marks):
@@ -101,87 +100,56 @@ def share(marks):
     return f"{sum(marks)} of {len(marks)}, {np.mean(marks):.1%} ({low:.0%} to {high:.0%})"
 
 
-def report(name, cases, said, frames=()):
-    print(f"{name}\n  balanced accuracy: {balanced(cases, said)}")
-    if shown := [case.shares[frame.id] for case, frame in zip(cases, frames, strict=False) if case.is_seen]:
-        print(f"  its top frame shows the thing: {share([s > 0 for s in shown])}")
-        print(f"  and on 1% of its pixels: {share([s >= SEEN_FROM for s in shown])}", flush=True)
+def report(group, done):
+    print(f"{group}: {share([t.is_right for t in done])}")
+    for name, truth in (("seen", True), ("absent", False)):
+        if some := [t for t in done if t.truth is truth]:
+            unsure = sum(not (t.result.is_seen or t.result.is_absent) for t in some)
+            print(f"  {name}: {sum(t.is_right for t in some)} of {len(some)} right; can't tell {unsure}")
+    best = max(np.mean([(t.cosine >= limit.cosine) == t.truth for t in done]) for limit in done)
+    print(f"  whole frames' cosines, at the threshold that is best here: {best:.1%}")
+    if found := [t for t in done if t.truth and t.result.is_seen and t.footage.boxes]:
+        print(f"  the middle of the box is in the thing's own: {share(list(map(_points_at_it, found)))}")
+    print("  missed:", ", ".join(f"{'' if t.truth else 'no '}{t.thing}" for t in done if not t.is_right), flush=True)
 
 
-def measure_search(cases, search, memory):
-    """Returns each case's best score and frame."""
-    vectors, wholes, best = memory.vectors(search.model), [], []
-    for case in cases:
-        query, numbers = search.vector_of(with_article(case.thing)), vectors.numbers(case.span)
-        cosines = {number: unpacked(data, len(query))[0] @ query for number, data in vectors.stored(numbers)}
-        wholes.append((max(cosines.values()), vectors.frame(max(cosines, key=cosines.get))))
-        hit = search.find(query, memory, case.span)[0][0]
-        best.append((hit.score, vectors.frame(hit.number)))
-    for name, results in (("Search, whole frames only", wholes), ("Search, with regions", best)):
-        scores, frames = zip(*results, strict=True)
-        report(name, cases, verdicts(cases, scores), frames)
-    slope, bias = fit(np.c_[list(scores)], np.array([case.is_seen for case in cases]))
-    print(f"  fitted on all episodes, it says yes from {-bias / slope:.4f}")
-    return scores, frames
+def _points_at_it(trial):
+    view = trial.result.views[0]
+    x, y = (view.box[0] + view.box[2]) / 2, (view.box[1] + view.box[3]) / 2
+    true_boxes = trial.footage.boxes.get((view.frame.id, trial.thing), [])
+    return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in true_boxes)
 
 
-def measure_looks(name, reader, cases, scores, frames):
-    """One look at each case's best frame. Returns the calibrations that the other episodes give."""
-    looks = [0.0] * len(cases)
-    for n in sorted(range(len(cases)), key=lambda n: frames[n].id):  # a picture's encoding then serves again
-        looks[n] = reader.log_odds_of_yes(picture_of(frames[n]), presence_question(cases[n].thing))
-    report(f"{name}: one look, taken at its word", cases, np.array(looks) > 0)
-    for what, columns in (("one look", (looks,)), ("search score and one look", (scores, looks))):
-        report(f"{name}: {what}", cases, verdicts(cases, *columns))
-        weights = fit(np.c_[columns], np.array([case.is_seen for case in cases]))
-        print(f"  fitted on all episodes: {weights.round(3)}", flush=True)
-    slopes, biases = held_out(cases, np.c_[list(scores)]).T
-    calibrations = [Calibration(*weights) for weights in np.c_[held_out(cases, np.c_[scores, looks]), -biases / slopes]]
-    report_calibration(cases, np.array(list(map(Calibration.probability, calibrations, scores, looks))))
-    return calibrations
+def report_confidence(done):
+    answered = [t for t in done if t.result.is_seen or t.result.is_absent]
+    for low, high in ((0.5, 0.75), (0.75, 0.9), (0.9, 1.0)):
+        if some := [t for t in answered if low < max(t.result.probability, 1 - t.result.probability) <= high]:
+            print(f"Confidence from {low} to {high}: {share([t.is_right for t in some])}")
 
 
-def measure_answers(name, finders, cases, memory):
-    found = [each.find(case.thing, memory, case.span) for each, case in zip(finders, cases, strict=True)]
-    probabilities = np.array([finding.probability for finding in found])
-    report(f"{name}: the answerer", cases, probabilities >= 0.5, [finding.views[0].frame for finding in found])
-    report_calibration(cases, probabilities)
-
-
-def report_calibration(cases, probabilities):
-    truth, limits = np.array([case.is_seen for case in cases]), Calibration()
-    yes, no = probabilities >= limits.yes_from, probabilities < limits.no_below
-    print(f"  yes is right: {share(truth[yes])}; confidence {probabilities[yes].mean():.0%}")
-    print(f"  no is right: {share(~truth[no])}; confidence {1 - probabilities[no].mean():.0%}")
-    print(f"  can't tell: {sum(~yes & ~no)}, of which {sum(truth[~yes & ~no])} were seen", flush=True)
+def _rendered(kinds):
+    return list(cases.embedded(kinds))
 
 
 def main(arguments):
-    memory, folder = Store(), arguments.data / "unity-frames"
-    import_paths(sorted(folder.glob("*/*/traj_data.json")), memory)
-    cases = list(read_cases(folder, read_rooms(arguments.data / "scenes" / "ithor.tar.xz"), memory))
-    seen = sum(case.is_seen for case in cases)
-    print(f"{len(memory.frame_ids(Span()))} frames; {seen} classes seen and {len(cases) - seen} unseen")
-    report("The kind of room alone", cases, verdicts(cases, [case.usual for case in cases]))
-
-    embedder = Cached(arguments.cache, arguments.search_model, Models(search_model=arguments.search_model).embedder)
-    for _ in index_frames(memory, arguments.search_model, lambda: embedder):
-        pass
-    search = FrameSearch(arguments.search_model, lambda: embedder, 0)
-    scores, frames = measure_search(cases, search, memory)
-    for name in arguments.vlm_models:
-        reader = Cached(arguments.cache, name, Models(vlm_model=name).vlm)
-        calibrations = measure_looks(name, reader, cases, scores, frames)
-        if arguments.further_looks:
-            finders = [ObjectFinder(search, lambda reader=reader: reader, calibration) for calibration in calibrations]
-            measure_answers(name, finders, cases, memory)
+    kinds, labelled = cases.room_types(arguments.data), list(cases.labelled(arguments.data, arguments.split))
+    if arguments.split == "fit":
+        with ProcessPoolExecutor(1) as apart:  # torch cannot be imported once OSMesa has been loaded
+            groups = fitting_groups(labelled, apart.submit(_rendered, kinds).result())
+    else:
+        groups = reporting_groups(labelled, list(cases.unity(arguments.data, kinds)), list(cases.imported(arguments.data)))
+    embedder, done = Cached(arguments.cache, Models().search_model, Models().embedder), []
+    for group, footage in groups.items():
+        report(group, some := [trial for each in footage for trial in trials(group, each, embedder)])
+        done += some
+    report_confidence([t for t in done if t.group.endswith("an episode")])
+    if arguments.split == "fit":
+        print("Calibration({:.1f}, {:.2f}, {:.2f})".format(*fit(done)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that has unity-frames/ and scenes/")
+    parser.add_argument("data", type=Path, help="the folder that has videos/, bags/, unity-frames/ and scenes/")
+    parser.add_argument("split", choices=("fit", "report"))
     parser.add_argument("--cache", type=Path, default=FOLDER)
-    parser.add_argument("--search-model", default=SIGLIP)
-    parser.add_argument("--vlm-models", nargs="*", default=[SMOLVLM_500M, SMOLVLM_256M])
-    parser.add_argument("--further-looks", action="store_true", help="also the close-up and the second frame")
     main(parser.parse_args())

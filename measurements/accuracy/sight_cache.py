@@ -1,6 +1,7 @@
-"""Models whose every result is kept on disk, so that a run can be stopped and resumed, and a second one is quick."""
+"""A model whose every result is kept on disk, so that a run can be stopped and resumed, and a second one is quick."""
 
 import hashlib
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +11,7 @@ FOLDER = Path.home() / ".cache" / "envqa" / "sight"
 
 
 class Cached:
-    """Stands in for an image-text model or a vision-language model, which is loaded only if a result is missing."""
+    """Stands in for an image-text model, which is loaded only if a result is missing."""
 
     batch_size = 1
 
@@ -21,15 +22,11 @@ class Cached:
     def of_pictures(self, pictures):
         return self._result("of_pictures", pictures)
 
+    def of_windows(self, picture):
+        return self._result("of_windows", picture).astype(np.float32)
+
     def of_text(self, text):
         return self._result("of_text", text)
-
-    def log_odds_of_yes(self, picture, question):
-        return float(self._result("log_odds_of_yes", picture, question))
-
-    def reply(self, picture, question):
-        text, probability = self._result("reply", picture, question)
-        return str(text), float(probability)
 
     def _path(self, method, first, *others):
         given = (method, *(first if isinstance(first, list) else [first]), *others)
@@ -43,6 +40,6 @@ class Cached:
     def _result(self, method, *arguments):
         path = self._path(method, *arguments)
         if not path.exists():
-            np.save(partial := path.with_suffix(".partial.npy"), getattr(self._model, method)(*arguments))
+            np.save(partial := path.with_suffix(f".{os.getpid()}.npy"), getattr(self._model, method)(*arguments))
             partial.rename(path)
         return np.load(path)

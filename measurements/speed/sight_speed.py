@@ -67,7 +67,7 @@ def main(arguments, memory):
     indexing = index_frames(memory, models.search_model, lambda: embedder)
     print(f"Indexing a frame: {timed(lambda: next(indexing), 3)[1]}")
     search = FrameSearch(models.search_model, lambda: embedder, 0)
-    query, took = timed(lambda: search.vector_of("a red bin"), 3)
+    query, took = timed(lambda: embedder.of_text("a photo of a red bin."), 3)
     print(f"The words to a vector: {took}")
 
     fill(memory, models.search_model, len(query), arguments.frames - 3)
@@ -76,10 +76,11 @@ def main(arguments, memory):
     print(f"A search: {timed(lambda: search.find(query, memory, Span()), 9)[1]}")
     print(f"A search for the last view: {timed(lambda: search.find(query, memory, Span(), LAST), 9)[1]}")
 
-    object_finder = ObjectFinder(search, lambda: reader, calibration_of(models.search_model, models.vlm_model))
+    object_finder = ObjectFinder(search, lambda: reader, calibration_of(models.vlm_model))
     answerer = VlmAnswerer(lambda: object_finder, LogAnswerer())
     for text in QUESTIONS:
-        reader._recent.clear()  # each question pays for the vision encoder
+        reader._recent.clear()  # each question pays for the vision encoders
+        object_finder._windows.cache_clear()
         answer, took = timed(lambda text=text: answerer.answer(Question(text), memory))
         print(f"{text} {answer.answer or answer.status}: {took}", flush=True)
 

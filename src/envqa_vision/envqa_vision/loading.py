@@ -18,7 +18,7 @@ from envqa_vision.perceived.stories import Perception, PerceptionModel, Stories
 from envqa_vision.t5.answerer import VideoReader
 from envqa_vision.trained import TrainingDomain
 from envqa_vision.tsea.answerer import EventReader
-from envqa_vision.vlm.calibration import Calibration, calibration_of
+from envqa_vision.vlm.calibration import calibration_of
 
 if TYPE_CHECKING:
     from envqa_vision.models.checkpoint import Card
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 EMBEDDED_BY_A_QUESTION = 64  # frames; a few if an indexer is at work, since it will get to the rest
 EMBEDDED_BESIDE_AN_INDEXER = 2
+EMBEDDED_IF_TEMPORARY = 1000
 
 
 class Models(ModelSettings):
@@ -40,8 +41,8 @@ class Models(ModelSettings):
         from envqa_vision.vlm.search import FrameSearch
 
         most_embedded = EMBEDDED_BESIDE_AN_INDEXER if beside_an_indexer else EMBEDDED_BY_A_QUESTION
-        calibration = Calibration() if self.vlm_server else calibration_of(self.search_model, self.vlm_model)
-        return ObjectFinder(FrameSearch(self.search_model, self.embedder, most_embedded), self.vlm, calibration)
+        search = FrameSearch(self.search_model, self.embedder, most_embedded, EMBEDDED_IF_TEMPORARY)
+        return ObjectFinder(search, self.vlm, None if self.vlm_server else calibration_of(self.vlm_model))
 
     def namer(self) -> "Namer":
         from envqa_vision.vlm.grasps.naming import Namer

@@ -17,7 +17,6 @@ from envqa.store.forgetting import Forgetting, Selection
 from envqa_vision.models.regions import REGIONS
 from envqa_vision.vlm import search
 from envqa_vision.vlm.answerer import VlmAnswerer
-from envqa_vision.vlm.calibration import Calibration
 from envqa_vision.vlm.indexing import index_frames, packed, unpacked
 from envqa_vision.vlm.looking import ObjectFinder
 from envqa_vision.vlm.search import FrameSearch
@@ -30,7 +29,7 @@ def unit(rgb):
 
 
 def colour_in(text):
-    return next(unit(ImageColor.getrgb(word)) for word in text.split() if word in ImageColor.colormap)
+    return unit(ImageColor.getrgb(next((word for word in text.split() if word in ImageColor.colormap), "white")))
 
 
 class Colours:
@@ -68,9 +67,10 @@ def remembered(*colours, indexed=True):
     return memory
 
 
-def camera(most_embedded=0, model=None):
+def camera(most_embedded=0, model=None, most_if_temporary=0):
     model = model or Colours()
-    object_finder = ObjectFinder(FrameSearch("colours", lambda: model, most_embedded), lambda: model, Calibration())
+    search = FrameSearch("colours", lambda: model, most_embedded, most_if_temporary)
+    object_finder = ObjectFinder(search, lambda: model, None)
     return VlmAnswerer(lambda: object_finder, LogAnswerer())
 
 
@@ -136,6 +136,19 @@ def test_unindexed_frames_get_bounded_work_and_no_denial_until_all_are_searched(
         assert model.embedded == searched
     assert ask("Did you see a red box?", memory, answerer).answer == "no"
     assert memory.vectors("colours").counts() == (0, 10)
+
+
+def test_a_memory_that_nobody_can_index_is_searched_until_the_answer_is_known(tmp_path):
+    def asked(colour, memory, most=10):
+        model = Colours()
+        return ask(f"Did you see a {colour} box?", memory, camera(4, model, most)).answer, model.embedded
+
+    temporary = remembered(*["lime"] * 10, indexed=False)
+    assert (asked("red", temporary), asked("lime", temporary)) == (("no", 10), ("yes", 4))
+    assert asked("red", temporary, most=9) == ("", 4)
+    with Store(tmp_path / "m.db") as stored:
+        stored.write(frames(*["lime"] * 10))
+        assert asked("red", stored) == ("", 4)
 
 
 def test_frames_that_are_indexed_later_are_found_and_forgotten_ones_are_not():

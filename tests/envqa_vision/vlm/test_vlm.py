@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from safetensors.numpy import load_file
 
 from envqa.answering.log import LogAnswerer
 from envqa.cli.main import main
@@ -21,6 +22,7 @@ from envqa_vision.models.image_text import ImageTextModel
 from envqa_vision.models.regions import REGIONS
 from envqa_vision.vlm.answerer import VlmAnswerer
 from envqa_vision.vlm.calibration import calibration_of
+from envqa_vision.vlm.common_things import CAPTIONS, THINGS, VECTORS
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import ObjectFinder
 from envqa_vision.vlm.search import FrameSearch
@@ -32,7 +34,7 @@ NEEDS_A_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is
 def object_finder(request):
     models = Models(device=request.param)
     search = FrameSearch(models.search_model, cache(models.embedder), 8)
-    return ObjectFinder(search, models.vlm, calibration_of(models.search_model, models.vlm_model))
+    return ObjectFinder(search, models.vlm, calibration_of(models.vlm_model))
 
 
 @pytest.fixture(scope="module")
@@ -53,15 +55,28 @@ def test_it_cites_a_frame_that_shows_the_thing_and_says_what_it_did_not_search(o
     assert answer.answer == "yes" and answer.evidence[0].pose and "searched 8 of" in answer.sentence
     classes = json.loads((folder.parent.parent / "mask_classes.json").read_text())
     mask = np.asarray(Image.open(folder / "class_masks" / f"{Path(answer.evidence[0].image_id).stem}.png"))
-    assert np.mean(mask == classes.index("Toilet")) > 0.01
+    left, top, right, bottom = (round(edge * len(mask)) for edge in answer.evidence[0].box)
+    is_toilet = mask == classes.index("Toilet")
+    assert is_toilet[top:bottom, left:right].mean() > 0.5 > is_toilet.mean()
 
 
 @pytest.mark.parametrize(
     ("text", "short"),
-    [("Did you see a gamepad?", "yes"), ("What colour is the floor?", "gray"), ("Did you see a teddy bear?", "no")],
+    [
+        ("Did you see a gamepad?", "yes"),
+        ("What colour is the floor?", "gray"),
+        ("Did you see a teddy bear?", "no"),
+        ("Did you see anyone?", "no"),
+    ],
 )
 def test_a_real_robots_camera_needs_no_training(text, short, object_finder, spot):
     assert ask(text, object_finder, spot).answer == short
+
+
+def test_the_stored_vectors_of_common_things_are_the_models_own(object_finder):
+    stored, embedder = load_file(VECTORS)["vectors"], object_finder._search.embedder()
+    assert len(stored) == len(CAPTIONS)
+    assert all(embedder.of_text(CAPTIONS[n]) @ stored[n] > 0.99 for n in (0, 70, len(THINGS) - 1, -1))
 
 
 def test_a_control_token_in_a_question_stays_text(object_finder):

@@ -11,10 +11,11 @@ from torch import Tensor
 from transformers import AutoModel
 
 from envqa.records import InputError
+from envqa.records.answers import Area
 from envqa_vision.models.device import choose_device, mixed_precision, to_device
 from envqa_vision.models.hub import expanded, loading
 from envqa_vision.models.hub_model import HubModel
-from envqa_vision.models.regions import REGIONS
+from envqa_vision.models.regions import REGIONS, WINDOWS, WINDOWS_A_SIDE
 
 OPEN_CLIP = "open_clip:"
 _GPU_BATCH = 8
@@ -33,6 +34,12 @@ class ImageTextModel:
         return _unit(self._network.of_pictures(pictures))
 
     @torch.inference_mode()
+    def of_windows(self, picture: Image.Image) -> NDArray[np.float32]:
+        """A unit vector for each of WINDOWS, in rows and columns. Only transformers' SigLIP models have them."""
+        assert isinstance(self._network, _Hub)
+        return _unit(self._network.of_windows(picture)).reshape(WINDOWS_A_SIDE, WINDOWS_A_SIDE, -1)
+
+    @torch.inference_mode()
     def of_text(self, text: str) -> NDArray[np.float32]:
         vector: NDArray[np.float32] = _unit(self._network.of_text(text))[0]
         return vector
@@ -48,8 +55,12 @@ class _Hub(HubModel):
         output = self.network.get_image_features(**self.inputs(images=list(pictures)), return_dict=True)
         vectors = [output.pooler_output[:, None]]
         if self.network.config.model_type == "siglip":
-            vectors.append(_pooled(self.network.vision_model.head, output.last_hidden_state))
+            vectors.append(_pooled(self.network.vision_model.head, output.last_hidden_state, REGIONS))
         return torch.cat(vectors, dim=1)
+
+    def of_windows(self, picture: Image.Image) -> Tensor:
+        output = self.network.get_image_features(**self.inputs(images=[picture]), return_dict=True)
+        return _pooled(self.network.vision_model.head, output.last_hidden_state, WINDOWS)
 
     def of_text(self, text: str) -> Tensor:
         length = self.network.config.text_config.max_position_embeddings  # SigLIP was trained on fully padded text
@@ -91,17 +102,17 @@ def open_clip_source(name: str) -> str:
     raise InputError(f"open_clip has no weights {name!r}; name them as in {OPEN_CLIP}ViT-B-32/laion2b_s34b_b79k")
 
 
-def _pooled(head: Any, patches: Tensor) -> Tensor:
+def _pooled(head: Any, patches: Tensor, regions: Sequence[Area]) -> Tensor:
     """SigLIP's own pooling, with its attention held to each region. So sixteen crops cost a fiftieth of one."""
     side = round(patches.shape[1] ** 0.5)
     centres = (torch.arange(side, device=patches.device) + 0.5) / side
     inside = torch.stack(
         [
             (((top < centres) & (centres < bottom))[:, None] & (left < centres) & (centres < right)).flatten()
-            for left, top, right, bottom in REGIONS
+            for left, top, right, bottom in regions
         ]
     )
-    probes = head.probe.expand(len(patches), len(REGIONS), -1)
+    probes = head.probe.expand(len(patches), len(regions), -1)
     pooled = head.attention(probes, patches, patches, attn_mask=~inside)[0]
     return torch.as_tensor(pooled + head.mlp(head.layernorm(pooled)))
 

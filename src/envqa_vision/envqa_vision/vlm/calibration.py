@@ -3,39 +3,30 @@
 import math
 from typing import NamedTuple
 
-SIGLIP = "google/siglip-base-patch16-224"
-SMOLVLM_256M = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
-SMOLVLM_500M = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-
 
 class Calibration(NamedTuple):
-    """The log-odds that a frame shows a thing are linear in its search score and in the look's own log-odds."""
+    """The log-odds that a frame shows a thing are linear in a score, and in the logarithm of the number of views."""
 
-    search: float = 0.0
-    look: float = 1.0
+    slope: float = 1.0
     bias: float = 0.0
-    likely_from: float = math.inf  # the score at which the search alone would say yes
+    length: float = 0.0  # the more views were searched, the likelier is one that misleads
     no_below: float = 0.3
     yes_from: float = 0.7
 
-    def probability(self, score: float, look: float) -> float:
-        return 0.5 + math.tanh((self.search * score + self.look * look + self.bias) / 2) / 2
-
-    def leaves_open(self, score: float, look: float) -> bool:
-        """A small thing is easily overlooked, so a look that contradicts the search is not enough for a no."""
-        probability = self.probability(score, look)
-        return probability < self.yes_from and (probability >= self.no_below or score >= self.likely_from)
+    def probability(self, score: float, views: int = 1) -> float:
+        return 0.5 + math.tanh((self.slope * score + self.length * math.log(views) + self.bias) / 2) / 2
 
 
-# Printed by measurements/accuracy/sight_accuracy.py. With no search model named, the look alone decides.
-_FITTED = {
-    (SIGLIP, SMOLVLM_500M): Calibration(67.833, 0.95, -5.951, 0.0644),
-    (SIGLIP, SMOLVLM_256M): Calibration(69.391, 0.666, -3.827, 0.0644),
-    ("", SMOLVLM_500M): Calibration(0, 1.207, -2.008),
-    ("", SMOLVLM_256M): Calibration(0, 1.551, 1.473),
+# Printed by measurements/accuracy/sight_accuracy.py.
+OF_A_MATCH = Calibration(63.6, -3.2, 0.0, no_below=0.45, yes_from=0.55)
+
+# Fitted to one look at the best frame, for 110 things in three ALFRED episodes.
+_OF_A_LOOK = {
+    "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": Calibration(1.207, -2.008),
+    "HuggingFaceTB/SmolVLM2-256M-Video-Instruct": Calibration(1.551, 1.473),
 }
 
 
-def calibration_of(search_model: str, vlm_model: str) -> Calibration:
-    """A model that was never measured is taken at its word."""
-    return _FITTED.get((search_model, vlm_model)) or _FITTED.get(("", vlm_model)) or Calibration()
+def calibration_of(vlm_model: str) -> Calibration | None:
+    """None for a model that was never measured, which is taken at its word."""
+    return _OF_A_LOOK.get(vlm_model)

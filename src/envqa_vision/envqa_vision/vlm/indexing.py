@@ -22,6 +22,9 @@ class Embedder(Protocol):
     def of_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         """Each picture's unit vectors: of the whole, then of any regions."""
 
+    def of_windows(self, picture: Image.Image) -> Vectors:
+        """Finer than the regions, in rows and columns. Only asked of the default model."""
+
     def of_text(self, text: str) -> Vectors: ...
 
 

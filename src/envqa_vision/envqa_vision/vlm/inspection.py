@@ -9,7 +9,7 @@ from envqa.answering.evidence import frame_evidence
 from envqa.english.render.phrasing import moment, position
 from envqa.english.render.wording import Wording
 from envqa.records import Frame
-from envqa.records.answers import ROLES, Answer, Evidence, Status
+from envqa.records.answers import ROLES, Answer, Area, Evidence, Status
 from envqa.records.points import point_name
 from envqa.records.stamps import has_clock, to_shown
 from envqa.records.timeline import Span, Timeline
@@ -20,6 +20,8 @@ from envqa_vision.vlm.search import spread
 from envqa_vision.vlm.sights import FIRST, Sight, Wanted, indefinite
 
 VOTING_FRAMES = 3
+MOST_CITED = 3  # frames, for each thing
+SURE_FROM = 0.75
 
 
 class Inspection:
@@ -65,7 +67,8 @@ class Inspection:
         sentence = f"I did not see {things}{self._then}, judging by {frames:,} camera frame{'s' * (frames > 1)}."
         if self._sight.wanted is not Wanted.WHETHER:
             return _unknown(sentence, cited)
-        return _answered("no", f"No, {sentence}", 1 - likeliest.probability, cited)
+        lead = "No," if 1 - likeliest.probability >= SURE_FROM else "Probably not:"
+        return _answered("no", f"{lead} {sentence}", 1 - likeliest.probability, cited)
 
     def _seen(self, seen: list[SearchResult]) -> Answer:
         sight, finding = self._sight, seen[0]
@@ -74,12 +77,11 @@ class Inspection:
             told = " and ".join(f"{indefinite(f.thing)} {self._shown(f.views[0].frame)}" for f in seen)
             if len(sight.things) > 1:
                 return _answered(", ".join(f.thing for f in seen), f"My camera saw {told}.", finding.probability, cited)
-            return _answered("yes", f"Yes, my camera saw {told}.", finding.probability, cited)
+            lead = "Yes," if finding.probability >= SURE_FROM else "Yes, I think"
+            return _answered("yes", f"{lead} my camera saw {told}.", finding.probability, cited)
         which = "first" if sight.position == FIRST else "last"
         sentence = f"My camera {which} saw the {finding.thing} {self._shown(frame)}."
-        for view in finding.views[1:]:  # these were looked at first, and left it open
-            if view.probability >= self._object_finder.calibration.no_below:
-                sentence += f" I may also have seen it {self._when(view.frame)}."
+        sentence += "".join(f" I may also have seen it {self._when(view.frame)}." for view in finding.doubtful[:1])
         if sight.wanted is Wanted.WHEN and has_clock(frame.stamp):
             return _answered(to_shown(frame.stamp), sentence, finding.probability, cited)
         if sight.wanted is Wanted.WHERE and (pose := cited[0].pose):
@@ -134,13 +136,20 @@ class Inspection:
 
     def _cited(self, finding: SearchResult) -> tuple[Evidence, ...]:
         """The frames that show it or, failing that, the likeliest."""
-        if finding.is_seen:
-            views = [view for view in finding.views if view.probability >= self._object_finder.calibration.yes_from]
-            text = f"shows {indefinite(finding.thing)}"
-        else:
-            views, text = finding.views[:1], f"is the likeliest to show {indefinite(finding.thing)}"
-        cited = (frame_evidence(view.frame, self._timeline) for view in views)
-        return tuple(replace(evidence, text=f"{evidence.text} that {text}") for evidence in cited)
+        text = f"{'shows' if finding.is_seen else 'is the likeliest to show'} {indefinite(finding.thing)}"
+        cited = []
+        for view in finding.views[:MOST_CITED]:
+            evidence, box = frame_evidence(view.frame, self._timeline), None if finding.is_absent else view.box
+            cited.append(replace(evidence, text=f"{evidence.text} that {text}{_where(box)}", box=box))
+        return tuple(cited)
+
+
+def _where(box: Area | None) -> str:
+    if box is None:
+        return ""
+    column, row = (min(int(1.5 * (box[n] + box[n + 2])), 2) for n in (0, 1))
+    side = f"{('top', '', 'bottom')[row]} {('left', '', 'right')[column]}".strip()
+    return f", at the {side}" if side else ", in the middle"
 
 
 def _unsearched(finding: SearchResult) -> str:

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from envqa.records import InputError
 from envqa.records.errors import MissingExtraError
 from envqa.records.timeline import FrameVectors, Span, Timeline
-from envqa.store import edition_of
+from envqa.store import Store, edition_of
 from envqa_vision.vlm.indexing import Embedder, Vectors, embedded, unpacked
 
 SHORT_LIST = 200
 CLOSE_BEHIND = 0.03  # of the best cosine: such a frame may be another view of the same thing
+SAME_VIEW_FROM = 0.95  # the cosine between two whole frames
 _LOADED_AT_ONCE = 2000
 
 Numbers = NDArray[np.int64]
@@ -27,8 +28,9 @@ Numbers = NDArray[np.int64]
 class Hit(NamedTuple):
     number: int
     order: int  # in time, among the frames of the span
-    score: float  # the mean of the whole frame's cosine and its best region's
+    score: float  # of the whole frame or its best region
     region: int | None
+    whole: bytes  # its vector, as stored
 
 
 class Coverage(NamedTuple):
@@ -37,18 +39,22 @@ class Coverage(NamedTuple):
 
 
 class FrameSearch:
-    def __init__(self, model: str, load: Callable[[], Embedder], most_embedded: int) -> None:
+    def __init__(
+        self, model: str, load: Callable[[], Embedder], most_embedded: int, most_if_temporary: int = 0
+    ) -> None:
         """Of the frames that nobody has indexed, each search embeds up to `most_embedded`, spread over its span."""
-        self.model, self._embedder, self._most_embedded = model, cache(load), most_embedded
+        self.model, self.embedder = model, cache(load)
+        self._most_embedded, self._most_if_temporary = most_embedded, most_if_temporary
         self._timeline: Timeline | None = None
         self._edition = (0, 0)
         self._index: Any = None
         self._known = np.zeros(0, np.int64)
         self._unsaved: dict[int, bytes] = {}  # a question only reads the memory, so what it embeds stays here
 
-    def vector_of(self, thing: str) -> Vectors:
-        """`thing` has its article."""
-        return self._embedder().of_text(f"a photo of {thing}.")
+    def should_go_on(self, timeline: Timeline, coverage: Coverage) -> bool:
+        """Nobody can index a memory that has no file, such as that of `envqa ask --from`, so a question searches on."""
+        is_temporary = isinstance(timeline, Store) and timeline.path is None
+        return is_temporary and coverage.searched < coverage.frames <= self._most_if_temporary
 
     def find(
         self, query: Vectors, timeline: Timeline, span: Span, position: int | None = None
@@ -59,7 +65,7 @@ class FrameSearch:
         self._follow(timeline, vectors, len(query))
         self._take_in(vectors, self._lacking(numbers))
         chosen = spread(self._lacking(numbers), self._most_embedded)
-        new = dict(embedded(((number, vectors.frame(number)) for number in chosen), self._embedder()))
+        new = dict(embedded(((number, vectors.frame(number)) for number in chosen), self.embedder()))
         self._add(new)
         self._unsaved |= new
         listed = self._short_list(query, numbers, position)
@@ -133,9 +139,19 @@ def spread(numbers: Sequence[int], most: int) -> list[int]:
 
 def _hit(number: int, order: int, data: bytes, query: Vectors) -> Hit:
     cosines = unpacked(data, len(query)) @ query
-    if len(cosines) == 1:
-        return Hit(number, order, float(cosines[0]), None)
-    return Hit(number, order, float(cosines[0] + cosines[1:].max()) / 2, int(cosines[1:].argmax()))
+    region = int(cosines[1:].argmax()) if len(cosines) > 1 else None
+    return Hit(number, order, float(cosines.max()), region, data[: len(query)])
+
+
+def distinct(hits: Sequence[Hit]) -> list[Hit]:
+    """Without those that show much the same as an earlier one."""
+    if not hits:
+        return []
+    wholes, kept = unpacked(b"".join(hit.whole for hit in hits), len(hits[0].whole)), list[int]()
+    for n, whole in enumerate(wholes):
+        if not (wholes[kept] @ whole >= SAME_VIEW_FROM).any():
+            kept.append(n)
+    return [hits[n] for n in kept]
 
 
 def _faiss() -> Any:
