@@ -95,7 +95,7 @@ def unity(data, kinds):
         for frame in frames:
             mask = np.asarray(Image.open(path.parent / "class_masks" / f"{Path(frame.id).stem}.png"))
             most = np.maximum(most, np.bincount(mask.ravel(), minlength=len(classes)) / mask.size)
-            boxes |= {(frame.id, classes[n]): _blobs(mask == n) for n in np.unique(mask)}
+            boxes |= {(frame.id, classes[n]): _blobs(mask == n) for n in np.unique(mask) if n}
         shares, (episode,) = dict(zip(classes[1:], most[1:], strict=True)), memory.episodes()
         possible = kinds[room_kind(episode.scene)] & set(classes)
         yield _by_share(path.parent.parent.name, "unity", frames, shares, possible, boxes)

@@ -14,6 +14,7 @@ from envqa.records.points import point_name
 from envqa.records.stamps import has_clock, to_shown
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Shows
+from envqa_vision.vlm.calibration import UNLIKELY_BELOW
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
 from envqa_vision.vlm.search import spread
@@ -40,7 +41,7 @@ class Inspection:
             return self._by_vote()
         found = [self._object_finder.find(thing, self._timeline, self._span, sight.position) for thing in sight.things]
         seen = [finding for finding in found if finding.is_seen]
-        if sight.wanted is Wanted.DETAIL and not found[0].is_absent:  # the question takes the thing for granted
+        if sight.wanted is Wanted.DETAIL and found[0].probability >= UNLIKELY_BELOW:  # it is taken for granted
             answer = self._detail(found[0])
         elif not seen:
             answer = self._not_seen(found)

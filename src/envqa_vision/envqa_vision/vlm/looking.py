@@ -13,7 +13,7 @@ from envqa.records import Frame, InputError
 from envqa.records.answers import Area, area_of
 from envqa.records.timeline import FrameVectors, Span, Timeline
 from envqa_vision.models.regions import REGIONS, around, cropped
-from envqa_vision.vlm.calibration import OF_A_MATCH, Calibration
+from envqa_vision.vlm.calibration import OF_A_MATCH, UNLIKELY_BELOW, Calibration
 from envqa_vision.vlm.common_things import caption
 from envqa_vision.vlm.indexing import Vectors, picture_of
 from envqa_vision.vlm.matching import Description, Match, Matcher
@@ -108,7 +108,7 @@ class ObjectFinder:
         views.sort(key=lambda view: -view.probability)
         seen = sorted((v for v in views if v.probability >= limits.yes_from), key=lambda v: (position or 0) * v.order)
         nearer = [view for view in views if seen and position and position * (view.order - seen[0].order) < 0]
-        doubtful = [view for view in nearer if view.probability >= Calibration().no_below]
+        doubtful = [view for view in nearer if view.probability >= UNLIKELY_BELOW]
         is_absent = views[0].probability < limits.no_below
         return SearchResult(thing, seen or views[:1], doubtful, bool(seen), is_absent, coverage, len(unlike))
 
