@@ -137,7 +137,9 @@ def main(arguments):
         with ProcessPoolExecutor(1) as apart:  # torch cannot be imported once OSMesa has been loaded
             groups = fitting_groups(labelled, apart.submit(_rendered, kinds).result())
     else:
-        groups = reporting_groups(labelled, list(cases.unity(arguments.data, kinds)), list(cases.imported(arguments.data)))
+        groups = reporting_groups(
+            labelled, list(cases.unity(arguments.data, kinds)), list(cases.imported(arguments.data))
+        )
     embedder, done = Cached(arguments.cache, Models().search_model, Models().embedder), []
     for group, footage in groups.items():
         report(group, some := [trial for each in footage for trial in trials(group, each, embedder)])

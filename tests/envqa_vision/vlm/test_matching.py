@@ -106,3 +106,8 @@ def test_the_first_and_last_views_lead():
     boxes = NOTHING, LARGE, (0, 0, 140, 140), LARGE, NOTHING
     cited = [ask(f"When did you {end} see the cup?", *boxes).evidence[0].image_id for end in ("first", "last")]
     assert cited == ["1", "3"]
+
+
+@pytest.mark.parametrize("text", ["Did you see anyone?", "Have you seen somebody?", "When did you last see anybody?"])
+def test_anyone_is_a_person(text):
+    assert "I did not see a person" in ask(text, NOTHING).sentence

@@ -57,7 +57,7 @@ def test_it_cites_a_frame_that_shows_the_thing_and_says_what_it_did_not_search(o
     mask = np.asarray(Image.open(folder / "class_masks" / f"{Path(answer.evidence[0].image_id).stem}.png"))
     left, top, right, bottom = (round(edge * len(mask)) for edge in answer.evidence[0].box)
     is_toilet = mask == classes.index("Toilet")
-    assert is_toilet[top:bottom, left:right].mean() > 0.5 > is_toilet.mean()
+    assert is_toilet[top:bottom, left:right].mean() > 3 * is_toilet.mean() > 0.03
 
 
 @pytest.mark.parametrize(

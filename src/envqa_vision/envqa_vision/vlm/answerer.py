@@ -13,7 +13,7 @@ from envqa.query.codec import as_json
 from envqa.query.results import Result, UnknownError
 from envqa.records.answers import Answer, Status
 from envqa.records.timeline import Span, Timeline
-from envqa_vision.vlm.sights import frames_of, sight_in, sight_of
+from envqa_vision.vlm.sights import frames_of, sight_asked, sight_in, sight_of
 
 if TYPE_CHECKING:
     from envqa_vision.vlm.looking import ObjectFinder
@@ -27,7 +27,7 @@ class VlmAnswerer(QueryAnswerer):
         self._object_finder, self._log = cache(object_finder), log
 
     def suits(self, turn: Turn, timeline: Timeline) -> bool:
-        return bool(turn.reading and sight_of(turn.reading.query)) and _has_frames(timeline, Span())
+        return bool(sight_asked(turn)) and _has_frames(timeline, Span())
 
     def take(self, turn: Turn, timeline: Timeline) -> Turn:
         try:

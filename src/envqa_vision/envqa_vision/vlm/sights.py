@@ -36,6 +36,7 @@ _PROMPTS = {
     Aspect.VIEW: "What is in the image?",
 }
 _SIDES = {"near": "next to", "in_front": "in front of"}
+_ANYONE = re.compile(r"\b(?:any|some)(?:one|body)\b", re.IGNORECASE)
 _SUBJECT = re.compile(r"\bthe ((?:[a-z]+ )?[a-z]+?)(?= (?:that|which|in|on|near|made|look|is|was|\w+ing|say|have)\b|$)")
 
 
@@ -58,9 +59,17 @@ def sight_in(turn: Turn) -> Sight:
     """Of a turn that has been read. Raises NotUnderstoodError."""
     if turn.request and turn.request.wanted is Aspect.VIEW and turn.request.things:
         return _of_text(turn.request.things[0].typed)
-    if (sight := sight_of(turn.reading.query) if turn.reading else None) is None:
+    if (sight := sight_asked(turn)) is None:
         raise NotUnderstoodError("a picture does not show that")
     return sight
+
+
+def sight_asked(turn: Turn) -> Sight | None:
+    """A query has no type for "anyone", just as for "anything", so that word is taken from the question."""
+    match query := turn.reading and turn.reading.query:
+        case Select(source=Sightings() as source) if not source.types and _ANYONE.search(turn.question.text):
+            return sight_of(replace(query, source=replace(source, types=frozenset({"person"}))))
+    return sight_of(query) if query else None
 
 
 def sight_of(query: Query) -> Sight | None:
