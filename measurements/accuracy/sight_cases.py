@@ -41,8 +41,8 @@ class Footage:
     boxes: dict = field(default_factory=dict)  # by frame and thing, where that is known
 
 
-def labelled(data, split):
-    for name, things in LABELS[split].items():
+def labelled(data, half):
+    for name, things in LABELS[half].items():
         if name.startswith("bags"):
             import_paths([data / name], memory := Store())
             yield Footage(name, "real", list(memory.frames(Span())), **things)
@@ -141,7 +141,7 @@ def joined(footage, absent):
     """One long memory."""
     seen = sorted({thing for each in footage for thing in each.seen})
     frames = [replace(frame, episode="", run=0) for each in footage for frame in each.frames]
-    return Footage("joined", footage[0].source, frames, seen, absent)
+    return Footage(" + ".join(each.name for each in footage), footage[0].source, frames, seen, absent)
 
 
 def _by_share(name, source, frames, shares, possible, boxes):

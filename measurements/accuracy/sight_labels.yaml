@@ -1,6 +1,6 @@
 # What the recordings show, and some things that they do not. Model-labelled, from the frames that sight_cases.py takes.
-# A thing that is hard to make out is in neither list. Only the episodes under `fit` choose or calibrate anything.
-fit:
+# A thing that is hard to make out is in neither list.
+first:
   videos/droid/new_setup_0001:
     seen: [plate, blue block, green block, roll of tape, yellow tape, wooden board, robot arm, table, cable]
     absent: [person, bowl, towel, laptop, sponge, banana, mug, cardboard box, spoon, bottle, yellow block, blue plate, apple, scissors]
@@ -24,7 +24,7 @@ fit:
            spatula, counter top, salt shaker]
     absent: [person, microwave, toaster, mug, cup, plate, apple, tomato, bread, fork, spoon, kettle, wine bottle, chair, dining table,
              garbage can, laptop, book, toilet, towel, cell phone, dish sponge, ladle, light switch]
-report:
+second:
   videos/droid/new_setup_0003:
     seen: [plate, green block, blue block, roll of tape, red tape, wooden board, robot arm]
     absent: [person, bowl, towel, sponge, cup, pen, orange, yellow block, knife]
@@ -46,12 +46,12 @@ report:
   bags/spot_raw_ros1:
     seen: [gamepad, red bin, cardboard box, wooden board, whiteboard, cable, door, cabinet]
     absent: [teddy bear, banana, mug, hammer, dog, green bin, bottle, shoe]
-whole:  # also only for the report. The person is a lap and a hand, at the edge of a few of the wrist's frames
+whole:  # the person is a lap and a hand, at the edge of a few of the wrist's frames
   videos/droid/subset_6:
     seen: [rope, table, robot arm, camera, curtain, person]
     absent: [bowl, plate, banana, mug, sponge, blue block, teddy bear, spoon]
 
-# Absent from every real recording of the split. Those are also asked about as one long memory.
+# Absent from every real recording of that half. Those are also asked about as one long memory.
 nowhere:
-  fit: [dog, cat, pizza, umbrella, toaster, microwave, bed, sofa, sink, pineapple, fork, spoon, mug, red towel, red bowl, blue plate]
-  report: [banana, teddy bear, dog, bed, microwave, pizza, toaster, umbrella, pineapple, sofa, bicycle, sink, toilet, potato]
+  first: [dog, cat, pizza, umbrella, toaster, microwave, bed, sofa, sink, pineapple, fork, spoon, mug, red towel, red bowl, blue plate]
+  second: [banana, teddy bear, dog, bed, microwave, pizza, toaster, umbrella, pineapple, sofa, bicycle, sink, toilet, potato]

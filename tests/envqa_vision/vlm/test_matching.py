@@ -14,9 +14,10 @@ from envqa.records.stamps import SECOND, from_iso
 from envqa.store import Store
 from envqa_vision.models.regions import REGIONS, WINDOWS, WINDOWS_A_SIDE, cropped
 from envqa_vision.vlm.answerer import VlmAnswerer
-from envqa_vision.vlm.calibration import Calibration
+from envqa_vision.vlm.calibration import OF_A_MATCH, Calibration
 from envqa_vision.vlm.common_things import CAPTIONS, VECTORS, caption
 from envqa_vision.vlm.looking import ObjectFinder
+from envqa_vision.vlm.matching import Matcher
 from envqa_vision.vlm.search import FrameSearch
 
 T = from_iso("2026-03-02T14:00:00")
@@ -82,6 +83,14 @@ def test_a_close_up_finds_a_small_thing_and_its_box_is_in_the_whole_frame(monkey
     assert answer.answer == "yes" and answer.evidence[0].box == pytest.approx(np.array(small) / 280, abs=0.04)
     monkeypatch.setattr("envqa_vision.vlm.looking.CLOSE_UP_BETWEEN", (0, 0))
     assert ask("Did you see a cup?", small).answer != "yes"
+
+
+def test_a_lone_window_counts_for_less_than_several_together():
+    cup = Matcher(RedCups()).description("cup")
+    lone, several = np.tile(0.1 * WALL, (2, WINDOWS_A_SIDE, WINDOWS_A_SIDE, 1))
+    lone[4, 4], several[4:6, 4:6] = 0.12 * CUP, 0.08 * CUP
+    assert cup.match(lone).peak_score > cup.match(several).peak_score
+    assert OF_A_MATCH.probability(cup.match(lone).score) < 0.5 < OF_A_MATCH.probability(cup.match(several).score)
 
 
 def test_a_thing_of_another_colour_is_denied():

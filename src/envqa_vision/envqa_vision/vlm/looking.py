@@ -21,7 +21,7 @@ from envqa_vision.vlm.search import Coverage, FrameSearch, Hit, distinct
 
 MATCHED_FRAMES = 6
 LOOKED_AT_FRAMES = 2  # a look takes seconds on a CPU, so the second is for when the first leaves it open
-CLOSE_UP_BETWEEN = (0.01, 0.08)  # the scores that a close-up could overturn
+CLOSE_UP_BETWEEN = (0.01, 0.08)  # the best window's scores that a close-up could overturn
 SAME_THING_WITHIN = 0.02  # of the best frame's score
 _KEPT_WINDOWS = 32  # frames and close-ups, at half a megabyte each
 _RELATION = re.compile(
@@ -53,7 +53,6 @@ class SearchResult(NamedTuple):
     is_seen: bool
     is_absent: bool  # neither: the frames leave it open
     coverage: Coverage
-    distinct_views: int
 
     @property
     def probability(self) -> float:
@@ -94,12 +93,12 @@ class ObjectFinder:
         # Matching finds a person and a hard hat, but cannot tell whether one wears the other.
         needs_a_look = not (description and self._of_a_look) or bool(_RELATION.search(thing))
         limits = (self._of_a_look or Calibration()) if needs_a_look else OF_A_MATCH
-        unlike, views = distinct(hits), []
+        views = []
         end = [_nearest_the_end(hits, position)] if position and hits else []
-        for group in (end, [hit for hit in unlike if hit not in end][:MATCHED_FRAMES]):
+        for group in (end, [hit for hit in distinct(hits) if hit not in end][:MATCHED_FRAMES]):
             found = self._pictured(group, timeline)
             if description and found:
-                found = self._matched(description, found, len(unlike))
+                found = self._matched(description, found)
             views += self._looked_at(thing, found, limits) if needs_a_look else found
             if any(view.probability >= limits.yes_from for view in views):
                 break
@@ -110,7 +109,7 @@ class ObjectFinder:
         nearer = [view for view in views if seen and position and position * (view.order - seen[0].order) < 0]
         doubtful = [view for view in nearer if view.probability >= UNLIKELY_BELOW]
         is_absent = views[0].probability < limits.no_below
-        return SearchResult(thing, seen or views[:1], doubtful, bool(seen), is_absent, coverage, len(unlike))
+        return SearchResult(thing, seen or views[:1], doubtful, bool(seen), is_absent, coverage)
 
     def _pictured(self, hits: list[Hit], timeline: Timeline) -> list[InspectedFrame]:
         frames = ((hit, self.vectors(timeline).frame(hit.number)) for hit in hits)
@@ -120,16 +119,16 @@ class ObjectFinder:
             if frame and (picture := picture_of(frame))
         ]
 
-    def _matched(self, description: Description, views: list[InspectedFrame], length: int) -> list[InspectedFrame]:
-        """The best first. A close-up of that one can miss a large thing, so it only ever counts in favour."""
+    def _matched(self, description: Description, views: list[InspectedFrame]) -> list[InspectedFrame]:
+        """The best first. A close-up of the best window can miss a large thing, so it only ever counts in favour."""
         matches = [description.match(self._windows(view.frame, None)) for view in views]
-        best = max(range(len(views)), key=lambda n: matches[n].score)
-        if CLOSE_UP_BETWEEN[0] < matches[best].score < CLOSE_UP_BETWEEN[1]:
+        best = max(range(len(views)), key=lambda n: matches[n].peak_score)
+        if CLOSE_UP_BETWEEN[0] < matches[best].peak_score < CLOSE_UP_BETWEEN[1]:
             area = around(matches[best].peak)
             matches[best] = max(matches[best], _within(description.match(self._windows(views[best].frame, area)), area))
         matched = (
-            view._replace(probability=OF_A_MATCH.probability(score, length), box=area_of(box), score=score)
-            for view, (score, box, _) in zip(views, matches, strict=True)
+            view._replace(probability=OF_A_MATCH.probability(score), box=area_of(box), score=score)
+            for view, (score, box, *_) in zip(views, matches, strict=True)
         )
         return sorted(matched, key=lambda view: -view.score)
 
@@ -171,4 +170,4 @@ def _within(match: Match, area: Area) -> Match:
         left, top, right, bottom = (area[n % 2] + edge * (area[n % 2 + 2] - area[n % 2]) for n, edge in enumerate(box))
         return left, top, right, bottom
 
-    return Match(match.score, placed(match.box), placed(match.peak))
+    return match._replace(box=placed(match.box), peak=placed(match.peak))

@@ -24,9 +24,10 @@ _A_PERSON = ("person", "man", "woman", "person's legs", "person's arm", "hand")
 
 
 class Match(NamedTuple):
-    score: float
+    score: float  # the mean of the best two by two windows, since a lone window is often chance
     box: Area
     peak: Area  # the best window
+    peak_score: float
 
 
 class Description:
@@ -38,9 +39,8 @@ class Description:
         self._is_rival = np.array([name not in wordings and name not in words for name in THINGS])
         is_of_one_colour = len(words) > 1 and [word for word in words if word in COLOURS] == words[:1]
         self._colour = COLOURS.index(words[0]) if is_of_one_colour else None
-        self.query: Vectors = self._vectors.mean(axis=0) - self._things.mean(
-            axis=0
-        )  # for a search, which has to be linear
+        # For a search, which has to be linear.
+        self.query: Vectors = self._vectors.mean(axis=0) - self._things.mean(axis=0)
 
     def match(self, windows: Vectors) -> Match:
         """`windows` has a vector for each row and column. Half of a score is the lead over the average common thing,
@@ -51,7 +51,8 @@ class Description:
         if self._colour is not None:  # or any towel would pass for a green one
             colours = windows @ self._colours.T
             scores -= _WRONG_COLOUR * (colours.max(axis=-1) - colours[..., self._colour])
-        return Match(float(scores.max()), _box(scores), WINDOWS[scores.argmax()])
+        blocks = (scores[:-1, :-1] + scores[:-1, 1:] + scores[1:, :-1] + scores[1:, 1:]) / 4
+        return Match(float(blocks.max()), _box(scores), WINDOWS[scores.argmax()], float(scores.max()))
 
 
 class Matcher:
