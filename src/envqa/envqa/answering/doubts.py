@@ -12,9 +12,9 @@ from envqa.answering.free import Opinion
 from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.parse.tree import Event
 from envqa.english.reader.limits import is_unrecorded
+from envqa.english.reader.plans.base import LIGHT
 from envqa.english.reader.shapes import Shape, Sketch
 from envqa.english.reader.sketching import unframed
-from envqa.english.reader.work import chunks
 from envqa.english.render.sentences import unchecked_words
 from envqa.english.render.wording import Wording
 from envqa.ithor.actions import action_named
@@ -129,14 +129,17 @@ class Parsed:
             is_a_claim = self._result.cause in (Cause.NEVER_HAPPENED, Cause.UNKNOWN_NAME, Cause.NO_PLACE)
             return is_a_claim and (opinion.is_of_something or not (self._is_clean and self._is_in_recorded_words))
         is_of_any = sketch.names_nothing and not sketch.details
-        return self._is_plain or is_of_any or opinion.has_found or sketch.shape is Shape.TROUBLE
+        has_failed = any(entry.has_failed and entry.step.id in opinion.plan.found for entry in opinion.plan.told)
+        return self._is_plain or is_of_any or is_told or has_failed
 
     def _as_a_denial(self, opinion: Opinion, sketch: Sketch) -> bool:
-        is_an_idiom = any(" " in run for verb in sketch.verbs for run in chunks(verb))  # take care of
+        is_an_idiom = any(verb.split()[0] in LIGHT and verb.endswith(" of") for verb in sketch.verbs)  # take care of
         result, is_exact = self._result, self._is_clean and self._is_in_recorded_words and not is_an_idiom
         if result.missing and result.missing != getattr(self._query, "source", result.missing):
             # It is only the other event that was not found.
-            return bool(sketch.event) and (opinion.has_found or not is_exact)
+            is_named = all(event.thing and event.thing.known for event in self._request.scope.anchors)
+            is_doubtful = opinion.is_answered or not is_named or sketch.shape is not Shape.DID
+            return bool(sketch.event) and (opinion.has_found or (is_doubtful and not is_exact))
         if sketch.shape in (Shape.TROUBLE, Shape.STORY) and opinion.has_found and not sketch.says(r"errors?|fail\w*"):
             is_of_any = sketch.shape is Shape.TROUBLE and not (sketch.verbs or sketch.things)
             return self._is_plain or bool(sketch.event) or is_of_any or not is_exact
@@ -147,7 +150,7 @@ class Parsed:
         if opinion.is_answered:  # both deny it, and the grammar's sentence is the more exact
             return not (self._is_clean and (is_exact or sketch.time or result.related))
         if is_exact and sketch.shape in (Shape.DID, Shape.HOW_MANY):
-            return opinion.plan.may_be_so
+            return sketch.shape is Shape.HOW_MANY and opinion.plan.may_be_so
         return not (self._is_clean and sketch.shape in (Shape.DID, Shape.HOW_MANY)) or bool(
             opinion.turn.answered.evidence or sketch.details or sketch.things or is_an_idiom
         )
@@ -225,6 +228,8 @@ class Parsed:
     @property
     def _is_in_recorded_words(self) -> bool:
         def is_recorded(event: Event) -> bool:
+            if event.is_goal:
+                return True
             is_named = event.things or event.source or event.is_task or event.step
             return bool(event.verb.actions if event.verb else is_named or event in self._request.events)
 

@@ -33,10 +33,10 @@ from envqa.english.reader.shapes import UNRECORDED, Shape, Sketch
 from envqa.english.reader.sketching import MOST_PARTS, is_foreign, questions_in, sketch_of
 from envqa.english.reading import Reading
 from envqa.english.render.incidents import incidents_too
-from envqa.english.render.sentences import sentence, unchecked_words, understood_as
+from envqa.english.render.sentences import beyond_the_task, sentence, unchecked_words, understood_as
 from envqa.english.render.short_forms import role_values, short_form
 from envqa.english.render.suggestions import nearest_step, suggestions
-from envqa.english.render.wording import Wording
+from envqa.english.render.wording import Wording, sentences
 from envqa.ithor.actions import action_named
 from envqa.query.base import QueryError
 from envqa.query.codec import as_json
@@ -58,6 +58,7 @@ _ELLIPTIC = r"^(?:and|what about|how about) (?:the |my )?\w+(?: \w+)? \?$"  # on
 _OF_THAT_MOMENT = re.compile(
     r"\W*(?:and )?(?:(?:what|where|who|how fast) )?w(?:ere|as) (?:you|it|the robot)\b", re.IGNORECASE
 )
+_WITHIN_ITS_EPISODE = re.compile(r"\bjust (?:before|after)\b", re.IGNORECASE)
 _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it was
 
 
@@ -112,7 +113,12 @@ class LogAnswerer(QueryAnswerer):
         assert turn.reading
         query = turn.reading.query
         result = engine.run(query)
-        if not (result.rows or result.cause) and (wider := _past_its_episode(query, turn)):
+        wider = None if result.rows or result.cause else _past_its_episode(query, turn)
+        if wider and _WITHIN_ITS_EPISODE.search(turn.question.text):
+            turn = self.worded(turn, result, timeline)
+            beyond = beyond_the_task(self.wording(turn), engine.run(wider).evidence)
+            return turn.but(answer=replace(turn.answered, sentence=sentences(turn.answered.sentence, beyond)))
+        if wider:
             turn, result = turn.but(reading=structs.replace(turn.reading, query=wider)), engine.run(wider)
         turn = self.worded(turn, result, timeline)
         if turn.reading and turn.reading.untold and (answer := turn.answered).answer:

@@ -24,7 +24,8 @@ _BEYOND: dict[str, tuple[Shape, ...]] = {
     r"least|compare\w*": _RANKS,
     r"per": (Shape.HOW_LONG_EACH,),
     r"then(?= \?)": (Shape.SUCCESS,),
-    r"(?:just|right|immediately|directly) (?:before|after)": (Shape.STORY,),
+    r"just (?:before|after)": (),
+    r"(?:right|immediately|directly) (?:before|after)": (Shape.STORY,),
     r"most|less|fewer|more(?= often| times| \?|$)|further|furthest|farthest|busiest|commonest|rank\w*|top \d+|versus"
     r"|vs": (*_RANKS, *_OF_WHY, Shape.TROUBLE, Shape.HIGHEST, Shape.LOWEST),
     r"each|breakdown|break down|broken down|split|ratio|fraction|proportion|(?:success|failure|hit) rate"

@@ -1,6 +1,7 @@
 """A result for people, and its query in plain words, so that they can see how the question was taken."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -35,7 +36,7 @@ from envqa.query.queries import (
     parts_of,
     sources_of,
 )
-from envqa.query.results import Cause, Result
+from envqa.query.results import Cause, Item, Result
 from envqa.query.sources import Steps
 from envqa.records import Outcome, Step
 
@@ -118,6 +119,13 @@ def _verdict(query: PerRobot, result: Result) -> str:
     names = joined(result.values) + ", equally" * (len(result.rows) > 1 and query.across != "which")
     lead = "That is" if len(result.rows) == 1 else "Those are"
     return f"{lead} {names}{', as far as I can tell' * is_partial}." if names else "None of them."
+
+
+def beyond_the_task(words: Wording, items: Sequence[Item]) -> str:
+    if not items:
+        return ""
+    fact = words.fact(items[0])
+    return f"Outside that task, {fact if fact.startswith('I ') else fact[0].lower() + fact[1:]}."
 
 
 def unchecked_words(words: Wording, result: Result) -> list[str]:

@@ -104,7 +104,7 @@ def _padded(tensors: list[Tensor], value: float = 0) -> Tensor:
 
 def trained_judges(found: list[Case], epochs: int) -> dict[str, Tensor]:
     """Several, since one alone is too sure of itself."""
-    rng, stored = random.Random(0), {}
+    rng, stored = random.Random(0), dict[str, Tensor]()
     torch.manual_seed(0)
     for number in range(JUDGES):
         ordered = sorted(found, key=lambda case: len(case.meanings) + 4 * rng.random())

@@ -20,7 +20,7 @@ LIGHT = word_set("take get have make do run give go draw come take_care")
 _CLOSED = ("did", "didn't", "didnt", "do", "does", "was", "were", "is", "are", "have", "has", "had", "any", "anything")
 _OPEN = r"what|what's|whats|which|how|why|where|who|list|rate|describe"
 FINISHED = r"finish\w*|complet\w+|done|(?<!in the )end\w*|stop\w*"
-_ADJACENT = ("just", "right", "immediately", "directly")
+_ADJACENT = ("right", "immediately", "directly")
 _AFTER_THE_WORK = re.compile(
     rf"(?:after|when|once)(?: (?:you|your|the|these|those|all|were|was|had|with|doing|{FINISHED}))*"
     rf" (?:(?:task|chore|job|work|everything)s?(?: was| were)?(?: done| finished)?|done|finished)"
@@ -39,7 +39,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     is_whole_work: bool = False
     is_a_guess: bool = False  # at what was asked
     is_a_narrative: bool = False  # the steps are told in one breath
-    is_contradicted: bool = False  # the very deed was done, to another place
+    is_contradicted: bool = False  # the record names a like thing, or another place for it
     is_read_out: bool = False  # the steps are likely to answer it, but no yes or no is drawn from them
     found: frozenset[str] = frozenset()  # the ids of the steps that the phrases surely name
     may_be_so: bool = False  # something that was done may be what the phrases name
@@ -109,6 +109,11 @@ class Planning:
     def _left(self, entries: Iterable[Entry]) -> list[Entry]:
         """The failures that were never put right."""
         return [entry for entry in entries if entry.has_failed and not self._work.is_mended(entry)]
+
+    @property
+    def _is_numbered(self) -> bool:
+        """Valve 7 is very like valve 5, and no other word for it."""
+        return any(re.search(r"\d", phrase) for phrase in (*self._sketch.things, *self._sketch.places))
 
     def _is_mishap(self) -> bool:
         return self._is_any_of(_MISHAPS)

@@ -22,7 +22,11 @@ class Judged(Planning):
         is_denial &= not plan.is_whole_work
         if is_denial and (plan.is_contradicted or self._is_the_undoing()):
             return plan
-        if shape in _NOT_READ_OUT or (query and not is_denial and (self._sketch.names_nothing or self._is_verbatim())):
+        if (
+            shape in _NOT_READ_OUT
+            or self._is_numbered
+            or (query and not is_denial and (self._sketch.names_nothing or self._is_verbatim()))
+        ):
             return plan
         odds = relevance(self._sketch, self._work, self._search.matcher)
         if odds.denied >= _DENIED if is_denial else query and odds.silent < _SILENT:

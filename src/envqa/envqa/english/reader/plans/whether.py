@@ -109,7 +109,9 @@ class Whether(Troubles):
         handled = search.without(verbs=True, places=True) if sketch.things else None
         is_handled = handled and (handled.tasks or any(not entry.is_trip for entry in handled.steps))
         is_vague = any(verb.replace(" ", "_") in LIGHT or not meanings.verbs().has(verb) for verb in verbs)
-        return None if is_vague and (is_handled or not sketch.things) else self._denial(search.near)
+        if is_vague and (is_handled or not sketch.things):
+            return None
+        return replace(self._denial(search.near), is_contradicted=self._is_numbered or self._is_told_apart())
 
     def _is_never_handled(self) -> bool:
         """A log of single acts would have what was used. One that has "mop kitchen" would not."""
