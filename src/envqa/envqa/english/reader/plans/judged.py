@@ -5,7 +5,7 @@ from envqa.english.reader.relevance import relevance
 from envqa.english.reader.shapes import UNRECORDED, Shape
 from envqa.query.measures import Exists, Records
 from envqa.query.queries import Select
-from envqa.query.sources import Steps
+from envqa.query.sources import DONE, Steps
 
 # Odds, chosen on scenarios that the judges had not seen. There a step above _TELLS was the answer five times in six.
 _TELLS, _TELLS_TOO, _DENIED, _SILENT = 0.6, 0.3, 0.3, 0.85
@@ -20,7 +20,8 @@ class Judged(Planning):
         shape, query = self._sketch.shape, plan.query
         is_denial = isinstance(query, Select) and query.measure == Exists() and not getattr(query.source, "ids", True)
         is_denial &= not plan.is_whole_work
-        if is_denial and (plan.is_contradicted or self._is_the_undoing()):
+        has_failed = isinstance(query, Select) and not is_denial and getattr(query.source, "outcomes", None) == DONE
+        if has_failed or (is_denial and (plan.is_contradicted or self._is_the_undoing())):
             return plan
         if (
             shape in _NOT_READ_OUT
