@@ -8,7 +8,7 @@ from envqa.records import InputError
 from envqa_sim.embedded.actions import perform
 from envqa_sim.embedded.generation import generate_room
 from envqa_sim.embedded.ithor import read_room, scene_files
-from envqa_sim.embedded.render.appearance import appearance
+from envqa_sim.embedded.render.appearance import PLAIN, appearance
 from envqa_sim.embedded.scene import Scene
 from envqa_sim.embedded.snapshot import snapshot
 from envqa_sim.embedded.world import RefusedError, World
@@ -25,6 +25,7 @@ class EmbeddedSimulator:
     """Serves generated rooms, and the real iTHOR rooms whose metadata is in the folder `scenes`."""
 
     renderer = "embedded"
+    look = PLAIN  # of the rooms that are loaded from now on
 
     def __init__(self, scenes: Path | None = None, frame_size: int = FRAME_SIZE, *, depth: bool = False) -> None:
         self._depth = depth
@@ -56,7 +57,7 @@ class EmbeddedSimulator:
 
             self._drawer = RoomRenderer(self._frame_size, depth=self._depth)
         if self._undrawn:
-            self._drawer.load(*self._undrawn)
+            self._drawer.load(*self._undrawn, self.look)
             self._undrawn = None
         return self._drawer.render(self._metadata)
 

@@ -9,6 +9,7 @@ from envqa_sim.embedded.render.paints import RGB, Paint, finish
 from envqa_sim.interface import Metadata
 from envqa_sim.room_names import is_unseen
 
+PLAIN = "plain"  # the look that has no style
 VARIANTS = 4  # of every shape; the last is found only in unseen rooms
 _UNSEEN_VARIANT_SHARE = 0.4
 

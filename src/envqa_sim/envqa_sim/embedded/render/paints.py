@@ -7,6 +7,7 @@ Rgb = tuple[float, float, float]
 TEXTURES = (
     "plain", "wood", "sheen", "marble", "weave", "rings", "mottle", "tiles", "planks", "checks", "stripes", "bricks",
     "print", "keys", "screen", "outdoors", "landscape", "abstract", "cracks",
+    "speckle", "blotches", "streaks", "plaid", "label", "waves", "cells", "zigzag",
 )  # fmt: skip
 
 RGB: dict[str, Rgb] = {

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envqa.records import Box
+from envqa_sim.embedded.render.appearance import PLAIN
 from envqa_sim.embedded.render.camera import Camera
 from envqa_sim.embedded.render.canvas import Canvas
 from envqa_sim.embedded.render.lighting import Lighting
 from envqa_sim.embedded.render.stage import Stage
+from envqa_sim.embedded.render.styles import Style
 from envqa_sim.interface import FRAME_SIZE, Metadata, SimulatorError, View
 
 
@@ -17,26 +19,30 @@ class RoomRenderer:
     """Raises SimulatorError if there is no EGL, and MissingExtraError if there is no MuJoCo."""
 
     def __init__(self, frame_size: int = FRAME_SIZE, *, depth: bool = False) -> None:
-        self._depth_shape = (frame_size, frame_size) if depth else None
+        self._shape, self._gives_depth = (frame_size, frame_size), depth
         self._canvas: Canvas | None = Canvas(frame_size)
-        self._room: tuple[Stage, Lighting] | None = None
+        self._room: tuple[Stage, Lighting, Style | None] | None = None
 
-    def load(self, metadata: Metadata, seed: int) -> None:
+    def load(self, metadata: Metadata, seed: int, look: str = PLAIN) -> None:
         """Begin a room. The scene's name and the seed settle all of its looks."""
-        stage = Stage(metadata, seed)
-        self._room = stage, Lighting(stage.room, random.Random(f"{stage.scene.removesuffix('_physics')}/{seed}"))
+        draw = f"{metadata['sceneName'].removesuffix('_physics')}/{seed}"
+        style = None if look == PLAIN else Style(look, draw)
+        stage = Stage(metadata, seed, style)
+        self._room = stage, Lighting(stage.room, random.Random(draw)), style
 
     def render(self, metadata: Metadata) -> View:
         if self._canvas is None or self._room is None:
             raise SimulatorError("The renderer is closed" if self._canvas is None else "No room has been loaded")
-        stage, lighting = self._room
+        stage, lighting, style = self._room
         camera = Camera.of(metadata)
         parts, owners, object_ids = stage.in_view(metadata, camera)
-        depth = np.empty(self._depth_shape, np.float32) if self._depth_shape else None
+        depth = np.empty(self._shape, np.float32) if self._gives_depth or style else None
         rgb, labels = self._canvas.draw(parts, owners, camera, lighting.lights(metadata, camera), depth)
+        if style and depth is not None:
+            rgb = style.developed(rgb, depth)
         boxes = {label: box for label, box in label_boxes(labels).items() if label}
         legend = {label: object_ids[label - 1] for label in boxes}
-        return View(rgb, {legend[label]: box for label, box in boxes.items()}, labels, legend, depth)
+        return View(rgb, {legend[label]: box for label, box in boxes.items()}, labels, legend, depth if self._gives_depth else None)
 
     def close(self) -> None:
         if self._canvas:

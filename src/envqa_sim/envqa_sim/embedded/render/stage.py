@@ -15,6 +15,7 @@ from envqa_sim.embedded.render.placement import LYING, Placement, block_of, fill
 from envqa_sim.embedded.render.resting import Surfaces, holders
 from envqa_sim.embedded.render.shapes import draw
 from envqa_sim.embedded.render.sketch import Sketch
+from envqa_sim.embedded.render.styles import Style
 from envqa_sim.interface import Metadata
 
 _STATES = (
@@ -37,8 +38,8 @@ class _DrawnObject:
 
 
 class Stage:
-    def __init__(self, metadata: Metadata, seed: int) -> None:
-        self.scene, self.seed = metadata["sceneName"], seed
+    def __init__(self, metadata: Metadata, seed: int, style: Style | None = None) -> None:
+        self.scene, self.seed, self._style = metadata["sceneName"], seed, style
         block = block_of(metadata["sceneBounds"])
         self.room, self._floor = filling(block), block[1][0]
         self._scenery = surroundings.stove(metadata["objects"], self._floor)
@@ -92,18 +93,23 @@ class Stage:
         prop = self._props[thing["objectId"]]
         if prop.sketched is None:
             prop.sketched = self._sketch(thing, prop.placement, list(by_id.values()), surfaces)
-        if prop.placed is None:
+        held = next((each for each in (thing, *holders(thing, by_id)) if each.get("isPickedUp")), None)
+        carried = self._props[held["objectId"]].placement if held and thing.get("pickupable") else None
+        if carried and self._style and (grip := self._style.in_hand(carried, camera)):
+            turn, (centre, axes, _) = grip.axes @ carried.axes.T, prop.placement
+            prop.placed = parts.moved(prop.sketched, turn @ axes, grip.centre + turn @ (centre - carried.centre))
+        elif prop.placed is None:
             is_shown = thing.get("isPickedUp") and thing["objectType"] in LYING
             centre, axes, _ = shown_in_hand(prop.placement, camera) if is_shown else prop.placement
             rise = surfaces.rise(thing, by_id)
             prop.placed = parts.moved(prop.sketched, axes, centre + np.array((0, rise, 0)))
-        if thing.get("pickupable") and any(held.get("isPickedUp") for held in (thing, *holders(thing, by_id))):
+        if carried:
             return parts.moved(prop.placed, np.eye(3) * _HELD_SCALE, camera.position * (1 - _HELD_SCALE))
         return prop.placed
 
     def _sketch(self, thing: Metadata, placement: Placement, things: Sequence[Metadata], surfaces: Surfaces) -> Floats:
         look = look_of(self.scene, self.seed, thing["objectType"], thing["name"])
-        sketch = Sketch(thing, look, tuple(placement.size.tolist()))
+        sketch = Sketch(thing, self._style.appearance(look) if self._style else look, tuple(placement.size.tolist()))
         bottom = float(placement.centre[1]) - sketch.height / 2
         sketch.pivot = tuple(placement.fraction(vector(thing["position"])).tolist())
         sketch.floor = (self._floor - bottom) / sketch.height
@@ -113,4 +119,4 @@ class Stage:
         sketch.levels = [(level - bottom) / sketch.height for level in surfaces.levels(thing)]
         sketch.hollows = [placement.local(block) for block in surroundings.hollows(thing, things, self._floor)]
         draw(sketch)
-        return sketch.finished()
+        return self._style.restyled(sketch.finished(), thing, look.seed) if self._style else sketch.finished()

@@ -12,7 +12,8 @@ _V, _U = (np.mgrid[:SIZE, :SIZE] + 0.5) / SIZE  # down and across
 
 def build_textures() -> list[NDArray[np.uint8]]:
     """RGB images in the order of TEXTURES."""
-    images = {name: np.dstack([grey] * 3) for name, grey in (_surfaces() | _patterns()).items()} | _pictures()
+    greys = _surfaces() | _patterns() | _of_other_looks()
+    images = {name: np.dstack([grey] * 3) for name, grey in greys.items()} | _pictures()
     return [(np.clip(images[name], 0, 1) * 255).astype(np.uint8) for name in TEXTURES]
 
 
@@ -60,6 +61,19 @@ def _patterns() -> dict[str, Floats]:
         "print": 1 - np.maximum(0.6 * np.maximum(words, photograph), 0.9 * headline),
         "keys": 0.12 + 0.6 * _joints(_U - 0.012, 9, 0.76) * _joints(_V - 0.03, 4, 0.76),
         "cracks": 1 - 0.9 * (rays | (abs(reach + 0.02 * _noise(14, 6, 6) - 0.22) < 0.01)),
+    }
+
+
+def _of_other_looks() -> dict[str, Floats]:
+    return {
+        "speckle": 0.8 + 0.13 * _noise(21, 45, 45) + 0.06 * _noise(22, 6, 6),
+        "blotches": 0.8 + 0.1 * np.tanh(2 * _noise(23, 4, 4)) + 0.07 * _noise(24, 14, 14),
+        "streaks": 0.8 + 0.12 * _noise(25, 30, 2) + 0.06 * _noise(26, 5, 3),
+        "plaid": 1 - 0.2 * _joints(_U, 5, 0.3) - 0.2 * _joints(_V, 5, 0.3),
+        "label": 0.95 - 0.5 * (abs(_V - 0.5) < 0.14) * (_noise(27, 24, 10) > 0) + 0.03 * _noise(28, 3, 3),
+        "waves": 0.8 + 0.17 * np.sin(2 * np.pi * (5 * _V + 2 * _U) + 2 * _noise(29, 3, 3)),
+        "cells": 0.55 + 0.42 * np.tanh(2 * abs(_noise(30, 7, 7))),
+        "zigzag": 0.95 - 0.3 * _joints(_V + abs(_U * 4 % 1 - 0.5) / 4, 6, 0.4),
     }
 
 
