@@ -1,6 +1,6 @@
 """The models behind the camera's answerers. Importing this costs nothing: torch is imported when one is loaded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
@@ -96,7 +96,9 @@ class Models(ModelSettings):
         from envqa_vision.models.tensor_files import checksum
 
         words = {kind: card.words(kind, path) for kind in ("acts", "steps", "names")}
-        return perception_of(f"perceived {checksum(path)}", card.frames, words)
+        key, *earlier = (f"perceived {each}" for each in (checksum(path), *card.vocabulary.get("predecessors", ())))
+        training = TrainingDomain(card.frames, also_knows=card.config.get("also_knows", ()))
+        return perception_of(key, training, words)._replace(earlier_keys=earlier)
 
     def path_of(self, model: str) -> Path:
         chosen = getattr(self, f"{model}_checkpoint")
@@ -113,12 +115,12 @@ class Models(ModelSettings):
         return TrainingDomain(card.frames, frozenset(card.words("question_words", self.path_of(model))))
 
 
-def perception_of(key: str, frames: list[str], words: Mapping[str, list[str]]) -> Perception:
+def perception_of(key: str, training: TrainingDomain, words: Mapping[str, Sequence[str]]) -> Perception:
     """`words` is the checkpoint's vocabulary."""
     acts = [act.split() for act in words["acts"] if act]
     actions = frozenset({Action.GOTO.value, *words["steps"], *(action for action, *_ in acts)})
     names = frozenset({*filter(None, words["names"]), *(extra for _, *extras in acts for extra in extras)})
-    return Perception(key, TrainingDomain(frames), Vocabulary(actions, names))
+    return Perception(key, training, Vocabulary(actions, names))
 
 
 @contextmanager

@@ -19,8 +19,12 @@ class TrainingDomain(NamedTuple):
 
     frames: Collection[str]  # renderers
     question_words: Collection[str] = ()
+    also_knows: Collection[str] = ()  # renderers that it was not trained on, and was measured to do well on
 
     def knows(self, episode: Episode | None) -> bool:
+        return (episode.renderer if episode else "") in (*self.frames, *self.also_knows)
+
+    def was_trained_on(self, episode: Episode | None) -> bool:
         return (episode.renderer if episode else "") in self.frames
 
     def judgement(self, words: str, question: Question, episode: Episode | None, frames: Sequence[Frame]) -> str:

@@ -14,6 +14,7 @@ import torch
 import yaml
 from msgspec.structs import replace
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from transformers import AutoProcessor, SiglipConfig, SiglipModel
 
 from envqa.answering.router import Router
 from envqa.cli.main import main
@@ -36,7 +37,7 @@ from envqa_sim.room_names import FLOOR_PLANS, ROOM_KINDS, is_unseen, room_kind
 from envqa_vision.detection.config import FEATURE_WIDTH, MOST_OBJECTS
 from envqa_vision.detection.loading import load_detector, new_detector
 from envqa_vision.loading import Models
-from envqa_vision.models import WEIGHTS, checkpoint
+from envqa_vision.models import WEIGHTS, checkpoint, tensor_files
 from envqa_vision.perceived.model.acts import Act
 from envqa_vision.perceived.model.steps import StepWriter
 
@@ -89,7 +90,20 @@ def detector_run(studio):
 
 @pytest.fixture(scope="module")
 def perceived_run(studio):
-    return train("perceived", studio, schedule={"epochs": 4, "batch_size": 1}, shaken_tests=1)
+    """With a preset as the last release had them."""
+    plain = dict.fromkeys(("changes", "naming", "plans")) | {"model": {"width": 96}}
+    return train("perceived", studio, schedule={"epochs": 4, "batch_size": 1}, shaken_tests=1, **plain)
+
+
+@pytest.fixture(scope="module")
+def small_siglip(tmp_path_factory):
+    """Untrained, since the real one takes a minute over the names' words."""
+    folder, name = tmp_path_factory.mktemp("siglip"), Models().search_model
+    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    SiglipModel(SiglipConfig(text_config=tower, vision_config=tower)).save_pretrained(folder)
+    AutoProcessor.from_pretrained(name).save_pretrained(folder)
+    return str(folder)
 
 
 def test_the_light_detector_learns_and_is_scored(detector_run):
@@ -141,6 +155,27 @@ def test_the_step_reader_learns_is_scored_with_jitter_too_and_is_served(perceive
     run, losses = perceived_run
     assert sum(losses[-2:]) < 0.8 * sum(losses[:2]) and list(run["scores"]) == ["test", "test with jitter"]
     assert ask("Was there a microwave?", "perceived", run, studio).answer == "yes"
+
+
+def test_the_other_networks_learn_beside_an_earlier_step_reader(perceived_run, small_siglip, studio, data, tmp_path):
+    start = Path(perceived_run[0]["checkpoint"])
+    preset = yaml.safe_load((CONFIG / "perceived_cpu.yaml").read_text()) | {"schedule": None, "start_from": str(start)}
+    preset["model"] |= {"image_text_model": small_siglip, "vector_width": 32}
+    for phase in ("changes", "naming", "plans"):
+        preset[phase] |= {"epochs": 6, "warm_up_steps": 0}
+    (tmp_path / "preset.yaml").write_text(yaml.safe_dump(preset))
+    words = ("train", "perceived", studio / "train", data / "unity-frames", "--preset", tmp_path / "preset.yaml")
+    assert main([*map(str, words), "--cache", str(studio / "cache"), "--out", str(tmp_path)]) == 0
+
+    curves, path = EventAccumulator(str(tmp_path / "curves")).Reload(), tmp_path / "perceived.safetensors"
+    for phase in ("changes", "naming", "plans"):
+        first, *_, last = (point.value for point in curves.Scalars(f"{phase}/loss"))
+        assert last < first
+    card, weights = checkpoint.read_card(path, "perceived"), tensor_files.read(path)
+    assert all(weights[name].equal(weight) for name, weight in tensor_files.read(start).items())
+    assert card.vocabulary["predecessors"] == [tensor_files.checksum(start)] and card.frames == ["embedded"]
+    assert "thing: SliceObject of SliceObject first walked" in card.vocabulary["roles"]  # from ALFRED's files
+    assert ask("Was there a microwave?", "perceived", {"checkpoint": str(path)}, studio).answer == "yes"
 
 
 def test_a_model_refuses_another_detector_than_its_own(perceived_run, detector_run, studio, tmp_path):

@@ -1,6 +1,7 @@
 """How `perceived` treats its own doubts."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.model.story import unpacked
 from envqa_vision.perceived.stories import Stories
+from envqa_vision.trained import TrainingDomain
 from tests.envqa_vision.perceived.stories import SAMPLE, START, STORY
 
 ACTIONS = ["OpenObject", "SliceObject", "BreakObject", "PushObject"]
@@ -20,7 +22,7 @@ NAMES = ["apple", "tomato", "fridge", "mug", "pot", "ladle", "countertop", "toil
 
 
 def answerer():
-    perception = perception_of("", [], {"acts": ACTIONS, "steps": ACTIONS, "names": NAMES})
+    perception = perception_of("", TrainingDomain([]), {"acts": ACTIONS, "steps": ACTIONS, "names": NAMES})
     return PerceivedAnswerer(Stories(lambda: perception, pytest.fail), LogAnswerer())
 
 
@@ -90,3 +92,15 @@ def test_threads_may_take_turns():
 
 def test_a_stored_story_of_format_1_opens_whole():
     assert unpacked(SAMPLE.read_bytes()) == STORY == unpacked(STORY.packed())
+
+
+def test_auto_withholds_a_doubtful_answer_about_frames_of_another_look():
+    def asked(text, name):
+        story, turn = replace(STORY, is_rough=True, beliefs=beliefs), Turn(Question(text, "e", STORY.end, answerer=name))
+        return answerer().take_from([(Episode(id="e", start=START), story)], turn, Store()).answered
+
+    beliefs = {**STORY.beliefs, "s1": STORY.beliefs["s1"]._replace(args=[{"tomato": 0.4, "apple": 0.3}])}
+    unasked, named = (asked("What did you slice?", name) for name in ("auto", "perceived"))
+    assert unasked.status is Status.UNKNOWN and "My best guess" in unasked.sentence
+    assert named.answer == "tomato" and named.confidence < 0.4 and "may have misread" in named.sentence
+    assert asked("Did you open the fridge?", "auto").confidence == pytest.approx(0.9)

@@ -1,5 +1,6 @@
 """The shipped `perceived` answerer: what it perceives, where it keeps that, and how it checks the log."""
 
+import shutil
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -19,12 +20,17 @@ from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.moments import place_of
 from envqa.viewer.questions import LocalAsker, Tickets
 from envqa_vision.loading import Models
+from envqa_vision.models import WEIGHTS, checkpoint, tensor_files
 from envqa_vision.perceived.answerer import PerceivedAnswerer
+from envqa_vision.perceived.model.encoder import RegionEncoder
+from envqa_vision.perceived.model.story import unpacked
 from envqa_vision.perceived.stories import Stories
 from envqa_vision.trained import last_frames
 from tests.envqa.nodes.support import until
 from tests.envqa.store.test_forgetting import forget
+from tests.envqa_vision.perceived.stories import SAMPLE
 
+LAST_RELEASES_KEY = "perceived 100b653d19b3f9ec1926a075974e7082b09fc161c1b17552194195fe814e2c75"
 MODELS = Models()
 perceiver = cache(MODELS.perceiver)
 
@@ -227,3 +233,29 @@ def test_a_damaged_story_is_worked_out_again(records):
     assert (
         PerceivedAnswerer(stories(), LogAnswerer()).answer(Question("Did you open the fridge?"), memory).answer == "yes"
     )
+
+
+def test_a_checkpoint_of_the_last_release_still_answers(records, tmp_path, monkeypatch):
+    """It has the step reader alone, and so needs no image-text model."""
+    card, path = MODELS.card_of("perceived"), tmp_path / "perceived.safetensors"
+    words = {kind: card.vocabulary[kind] for kind in ("acts", "steps", "pairs", "names", "detector")}
+    weights = tensor_files.read(MODELS.path_of("perceived"))
+    old = {name: weight for name, weight in weights.items() if name.startswith(("reader.", "presence."))}
+    checkpoint.save(path, replace(card, config={"width": 96, "dropout": 0.1}, vocabulary=words), old)
+    shutil.copy(WEIGHTS / checkpoint.DETECTOR, tmp_path)
+    monkeypatch.delattr(RegionEncoder, "network")
+    asking, memory = Router(Models(perceived_checkpoint=str(path))), remembered(records)
+    seen, logged = (asking.ask(Question("What did you do?", answerer=name), memory) for name in ("perceived", "log"))
+    assert seen.answer == logged.answer
+
+
+def test_a_story_of_the_last_release_answers_once_its_frames_are_gone(records):
+    def told(load, *without):
+        memory = remembered(records, *without)
+        episode = memory.episode("latest")
+        memory.keep_derived(LAST_RELEASES_KEY, episode.id, old.packed(), forgettings=0)
+        return [step.action for step in stories(load).story(episode, memory).steps]
+
+    frames = [record for record in records if isinstance(record, Frame)]
+    old = replace(unpacked(SAMPLE.read_bytes()), last_frame=frames[-1].id, frames=len(frames))
+    assert told(pytest.fail, Frame) == ["OpenObject", "SliceObject", "BreakObject"] and "CoolObject" in told(perceiver)

@@ -83,6 +83,13 @@ class Detector(nn.Module):
         return to_device(torch.from_numpy(np.stack(pictures)), self.device).permute(0, 3, 1, 2)
 
 
+def decode_or_black(jpeg: bytes, size: int) -> NDArray[np.uint8]:
+    try:
+        return decode(jpeg, size)
+    except (OSError, ValueError):
+        return np.zeros((size, size, 3), np.uint8)
+
+
 def decode(jpeg: bytes, size: int) -> NDArray[np.uint8]:
     with Image.open(io.BytesIO(jpeg), formats=("JPEG",)) as image:
         image.draft("RGB", (size, size))

@@ -1,5 +1,6 @@
 """What changed between two frames, once the camera's shake and exposure are allowed for."""
 
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import cv2
@@ -22,14 +23,28 @@ _LEAST_PIXELS = 6  # of a region
 _NEIGHBOURS, _GAP = np.ones((3, 3), np.uint8), np.ones((9, 9), np.uint8)
 
 
+class Layer(IntEnum):
+    """What a change tells of each cell."""
+
+    CHANGED = 0  # the share of its pixels
+    STRENGTH = 1  # its largest difference, however faint
+    EDGES_BEFORE = 2
+    EDGES_AFTER = 3
+    EDGES_KEPT = 4
+    COLOUR = 5  # and the next two: how much redder, greener and bluer it became
+
+
 class FrameChange(NamedTuple):
     grid: Picture  # the share of each cell that changed, from 0 to 255
     stillness: float  # the share of the edges that stayed put, apart from those that may be in the hand
     gain: float  # the logarithm of how much brighter the view became
     regions: list[list[float]]  # the boxes of the largest changes, under a still camera
+    cells: NDArray[np.float16]  # layers x GRID x GRID, in shares of the full range
 
 
-NO_CHANGE = FrameChange(np.zeros((GRID, GRID), np.uint8), 0.0, 0.0, [])
+NO_CHANGE = FrameChange(
+    np.zeros((GRID, GRID), np.uint8), 0.0, 0.0, [], np.zeros((Layer.COLOUR + 3, GRID, GRID), np.float16)
+)
 
 
 def change_between(before: Picture, after: Picture) -> FrameChange:
@@ -40,7 +55,22 @@ def change_between(before: Picture, after: Picture) -> FrameChange:
     if stillness < STILL and abs(gain - 1) > _LARGE_GAIN:  # not the light, perhaps, but a door that fills the view
         mask, stillness = max((mask, stillness), _difference(before, after, shown), key=lambda pair: pair[1])
     grid = np.asarray(cv2.resize(mask * 255, (GRID, GRID), interpolation=cv2.INTER_AREA), np.uint8)
-    return FrameChange(grid, stillness, float(np.log(gain)), _regions(mask) if stillness >= STILL else [])
+    regions = _regions(mask) if stillness >= STILL else []
+    return FrameChange(grid, stillness, float(np.log(gain)), regions, _cells(before, after, mask, shown))
+
+
+def _cells(before: Picture, after: Picture, mask: Picture, shown: NDArray[np.bool_]) -> NDArray[np.float16]:
+    def coarse(layer: Any) -> Any:
+        return cv2.resize(layer, (GRID, GRID), interpolation=cv2.INTER_AREA) / np.float32(255)
+
+    greys = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (before, after))
+    contrasts = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _NEIGHBOURS) for grey in greys)
+    was, now = (cv2.convertScaleAbs(contrast, alpha=255 / (2 * _EDGE_LEVELS)) for contrast in contrasts)
+    difference = cv2.blur(_strongest(cv2.absdiff(before, after)) * shown, (3, 3))
+    strength = cv2.resize(cv2.dilate(difference, _GAP), (GRID, GRID), interpolation=cv2.INTER_LINEAR) / np.float32(255)
+    kept = cv2.subtract(cv2.min(was, now), cv2.convertScaleAbs(difference, alpha=255 / (2 * _EDGE_LEVELS)))
+    colours = (coarse(after) - coarse(before)).transpose(2, 0, 1)
+    return np.stack([coarse(mask * 255), strength, coarse(was), coarse(now), coarse(kept), *colours]).astype(np.float16)
 
 
 def _difference(before: Picture, after: Picture, shown: NDArray[np.bool_]) -> tuple[Picture, float]:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from envqa.records import Frame
-from envqa_vision.detection.base import Detections, Detector, decode
+from envqa_vision.detection.base import Detections, Detector, decode_or_black
 from envqa_vision.detection.changes import NO_CHANGE, STILL, FrameChange, Picture, change_between
 from envqa_vision.detection.config import FEATURE_WIDTH
 from envqa_vision.models.device import mixed_precision, to_device
@@ -29,6 +29,7 @@ class Survey(NamedTuple):
     grids: Tensor
     stillness: Tensor
     gains: Tensor
+    cells: Tensor
     # A row an object, in order of frames
     frames: Tensor
     boxes: Tensor
@@ -81,11 +82,7 @@ class Surveyor:
         return len(self._watched) == len(frames)
 
     def _picture(self, frame: Frame) -> Picture:
-        size = self.detector.config.size
-        try:
-            return decode(frame.jpeg, size)
-        except (OSError, ValueError):
-            return np.zeros((size, size, 3), np.uint8)
+        return decode_or_black(frame.jpeg, self.detector.config.size)
 
     def _watch(self, frames: Sequence[Frame]) -> None:
         first = len(self._watched)
@@ -131,6 +128,7 @@ class Surveyor:
             grids=torch.from_numpy(np.stack([w.change.grid for w in watched])),
             stillness=torch.tensor([w.change.stillness for w in watched]),
             gains=torch.tensor([w.change.gain for w in watched]),
+            cells=torch.from_numpy(np.stack([w.change.cells for w in watched])),
             frames=torch.cat([torch.full((len(d.boxes),), index) for index, d in found]),
             boxes=boxes,
             scores=scores,

@@ -11,11 +11,12 @@ from envqa.english.lexicon.noun_lexicon import bare
 from envqa.english.parse.tree import NotUnderstoodError
 from envqa.query.base import Field
 from envqa.query.codec import as_json
-from envqa.query.measures import Count, Duration, Share
-from envqa.query.queries import Aspect, Query, Select, State, Summary, Verify, parts_of, sources_of
-from envqa.query.results import Cause
+from envqa.query.measures import Count, Duration, Exists, Records, Share
+from envqa.query.queries import LOOKS, Aspect, Query, Select, State, Summary, Verify, parts_of, sources_of
+from envqa.query.results import Cause, Result
+from envqa.query.scope import EVERYTHING, Scope
 from envqa.query.sources import DONE, Incidents, LogLines, Poses, Sightings, Spells, Steps, Tasks
-from envqa.records import Episode, Outcome
+from envqa.records import Episode, Outcome, Step
 from envqa.records.answers import Answer, Status
 from envqa.records.timeline import Span, StepFilter, Timeline
 from envqa.store import Store
@@ -31,6 +32,7 @@ Told = list[tuple[Episode | None, Story]]  # in order of time
 
 PERCEIVED_BY_A_QUESTION = 4  # episodes besides the latest
 _MOST_ASSUMPTIONS = 3
+_LEAST_UNASKED = 0.5  # confidence, for a row of a rough answer that `auto` gives
 _REREAD = 10  # of the latest episodes in scope
 
 
@@ -50,7 +52,10 @@ class PerceivedAnswerer(QueryAnswerer):
         if isinstance(query, Verify) and (steps := claimed(turn.result, timeline)):
             return _is_filmed(steps[-1].episode, timeline)
         is_logged = timeline.has_steps(StepFilter(span=Span(episode=episode.id if episode else None)))
-        return self._stories.perception().training.knows(episode) and not (_needs_steps(query) and is_logged)
+        training = self._stories.perception().training
+        if training.knows(episode) and not training.was_trained_on(episode) and _is_of_sight_alone(query):
+            return False  # `vlm` looks at more of the frames, and more closely
+        return training.knows(episode) and not (_needs_steps(query) and is_logged)
 
     def take(self, turn: Turn, timeline: Timeline) -> Turn:
         question = turn.question
@@ -115,6 +120,11 @@ class PerceivedAnswerer(QueryAnswerer):
             return turn.but(answer=replace(answer, sentence=f"I cannot tell from the frames. {answer.sentence}"))
         confidence *= answer.confidence * confidence_in(finding, timeline.stories)
         sentence = f"Judging by the camera: {answer.sentence}{remarks}"
+        if confidence < _LEAST_UNASKED and any(story.is_rough for _, story in stories):
+            if turn.question.answerer != "perceived" and confidence < _LEAST_UNASKED ** max(len(result.rows), 1):
+                guess = f"I cannot tell from the frames. My best guess: {answer.sentence}{remarks}"
+                return turn.but(answer=Answer(status=Status.UNKNOWN, sentence=guess))
+            sentence += " I may have misread some of that."
         return turn.but(answer=replace(answer, sentence=sentence, confidence=confidence))
 
     def _find(self, turn: Turn, timeline: Timeline) -> Finding:
@@ -153,6 +163,31 @@ def _needs_steps(query: Query) -> bool:
     return not any(isinstance(source, Sightings | Spells | Poses) for source in sources_of(query))
 
 
+def _is_of_sight_alone(query: Query) -> bool:
+    if isinstance(query, State):
+        return query.aspect in LOOKS
+    return all(isinstance(source, Sightings) for source in sources_of(query))
+
+
+def _needs_details(query: Query, result: Result) -> bool:
+    """Whether it takes more than the steps, and which types were in view."""
+    if _needs_steps(query):
+        return False
+    if isinstance(query, State) or any(isinstance(source, Spells) for source in sources_of(query)):
+        is_a_list = isinstance(query, State) and query.aspect in (Aspect.CONTENTS, Aspect.MEMBERS)
+        return is_a_list or not any(isinstance(record, Step) for record in result.evidence)
+    # A type has one sighting, whenever and however often it was in view.
+    is_plain = all(
+        isinstance(part, Select) and part.measure in (Exists(), Records()) and not _is_bounded(part.scope)
+        for part in parts_of(query)
+    )
+    return not is_plain or any(isinstance(s, Sightings) and (s.attributes or s.placed) for s in sources_of(query))
+
+
+def _is_bounded(scope: Scope) -> bool:
+    return structs.replace(scope, episode=None, now=None, robots=None) != EVERYTHING
+
+
 def _blindness(finding: Finding, stories: Told, timeline: Timeline) -> str:
     """Why the engine's result cannot stand, since perceived steps are not a complete log."""
     _, query, result, senses = finding
@@ -182,6 +217,8 @@ def _blindness(finding: Finding, stories: Told, timeline: Timeline) -> str:
         )
         if strange:
             return f'I was not trained to recognise "{strange[0]}".'
+    if any(story.is_rough for _, story in stories) and _needs_details(query, result):
+        return "In frames of this kind I can tell what was done and which things were in view, and no more."
     if _needs_steps(query) and not any(story.steps for _, story in stories):
         return "I saw nothing being done in the frames."
     return ""

@@ -22,6 +22,7 @@ from envqa.records import Sighting, Step
 from envqa.records.pddl import Deed, short_form
 from envqa_vision.perceived.model.story import PAIRED, SURE, Story
 
+ASSUMED = "Going by the question"  # begins the sentence that owns up to an assumption
 _FLOOR = 1e-3  # no action or name is less likely than this
 _RUNNER_UP = 0.01  # a reading that is as likely as this
 _DOUBT = 0.03  # weighs for that against a reading's own chance
@@ -141,7 +142,7 @@ def _reread(
         replace(story, steps=steps, beliefs={**story.beliefs, **certain}),
         admitted,
         chance / (sum(way[0] for way in set(ways)) + _DOUBT),
-        f'Going by the question, I took what looked like "{short_form(step)}" for "{short_form(deed)}".',
+        f'{ASSUMED}, I took what looked like "{short_form(step)}" for "{short_form(deed)}".',
     )
 
 
@@ -155,7 +156,7 @@ def _dismiss(story: Story, both: Result, admitted: frozenset[str]) -> Assumption
         replace(story, presence={**story.presence, name: 0.0}),
         admitted,
         (1 - seen[name]) / (sum(1 - chance for chance in seen.values()) + _DOUBT),
-        f"Going by the question, I set aside a doubtful sighting of the {english(name)}.",
+        f"{ASSUMED}, I set aside a doubtful sighting of the {english(name)}.",
     )
 
 
@@ -168,5 +169,5 @@ def _admit(story: Story, named: set[str], admitted: frozenset[str]) -> Assumptio
         replace(story, presence={**story.presence, name: 1.0}),
         admitted | {name},
         faint[name] / (sum(faint.values()) + 5 * _DOUBT),
-        f"Going by the question, I took a faint sighting for the {english(name)}.",
+        f"{ASSUMED}, I took a faint sighting for the {english(name)}.",
     )

@@ -11,12 +11,17 @@ from envqa_vision.perceived.assumptions import Finding, likeliest, things_in
 from envqa_vision.perceived.model.story import Story
 
 _NOTICED = 0.98  # of deeds and things leave some trace in a story
+_ROUGHLY_READ = 0.9  # of verbs are right, however sure they seem, in frames that the detector does not know
 _ALL_IN_VIEW = 0.7  # how often every thing in a place is found
 _ASPECTS = {Aspect.COLOUR: "colour", Aspect.MATERIAL: "material", Aspect.PLACE: "place", Aspect.CONTENTS: "place"}
 
 
 def confidence_in(finding: Finding, stories: Mapping[str, Story]) -> float:
     """`stories` are by episode."""
+    return _on_the_beliefs(finding, stories) * (_ROUGHLY_READ if any(s.is_rough for s in stories.values()) else 1)
+
+
+def _on_the_beliefs(finding: Finding, stories: Mapping[str, Story]) -> float:
     _, query, result, _ = finding
     if result.is_denial and result.missing:
         return _NOTICED * (1 - _nearest_miss(finding, [result.missing], stories))

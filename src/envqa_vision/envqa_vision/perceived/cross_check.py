@@ -59,9 +59,8 @@ def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[
     beliefs = [story.beliefs[seen.id] for seen in meanwhile]
     chances = [sum(belief.in_step(look, args) for look in _LOOKS_LIKE.get(action, (action,))) for belief in beliefs]
     parents = {seen.id for seen in meanwhile}
-    return Checked(
-        step, min(max(chances, default=0.0), 1.0), [seen for seen in meanwhile if seen.parent_id not in parents]
-    )
+    least = FLAGGED if story.is_rough else 0.0  # a rough story misses too much to call the log false
+    return Checked(step, min(max([least, *chances]), 1.0), [s for s in meanwhile if s.parent_id not in parents])
 
 
 class CrossCheck:

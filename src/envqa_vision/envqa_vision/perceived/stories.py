@@ -1,6 +1,6 @@
 """Each episode's perceived story: from RAM, from the memory file, or worked out from its frames."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -29,6 +29,7 @@ class Perception(NamedTuple):
     key: str  # under which the memory keeps its stories
     training: TrainingDomain
     vocabulary: Vocabulary  # every action and name that it can perceive
+    earlier_keys: Sequence[str] = ()  # of the checkpoints that it replaces
 
 
 class Stories:
@@ -44,11 +45,16 @@ class Stories:
         frame_ids, known = timeline.frame_ids(_span(episode)), self._known.get(_key(episode))
         if frame_ids and _is_current(known, frame_ids):
             return known
-        data = timeline.derived(self.perception().key, _key(episode))
-        if data and known and not frame_ids:
-            return known
-        stored = unpacked(data) if data else None
-        return self._remember(episode, stored) if stored and _is_current(stored, frame_ids) else None
+        perception = self.perception()
+        for key in (perception.key, *perception.earlier_keys):
+            data = timeline.derived(key, _key(episode))
+            if data and known and not frame_ids:
+                return known
+            stored = unpacked(data) if data else None
+            # An earlier checkpoint's story stands only where the frames could not tell it all again.
+            if stored and _is_current(stored, frame_ids) and (key == perception.key or len(frame_ids) < stored.frames):
+                return self._remember(episode, stored)
+        return None
 
     def story(self, episode: Episode | None, timeline: Timeline) -> Story | None:
         """None if there are no frames. With no episode, of all the frames."""

@@ -1,7 +1,7 @@
 """Which episodes are learnt from, which are held out, and which a control is shown."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from envqa.records import InputError
@@ -16,19 +16,23 @@ def refuse_overlap(episodes: Sequence[Cached], tests: Mapping[str, Sequence[Cach
             raise InputError(f"{name}: the test episode {shared} is among the training episodes")
 
 
+def refuse_reserved(rooms: Iterable[str]) -> None:
+    if reserved := [room for room in rooms if _is_reserved(room)]:
+        raise InputError(f"the training episodes include {reserved[0]}, an unseen room, which is kept for reporting")
+
+
 def split_by_room(episodes: Sequence[E], held_out_share: float, seed: int) -> tuple[list[E], list[E]]:
     """The episodes to learn from, and those of other rooms, on which the best epoch is chosen.
 
     Each kind of room gives up its share.
     """
     rooms = sorted({episode.scene for episode in episodes}, key=lambda room: Random(f"{seed} {room}").random())
-    if reserved := [room for room in rooms if _is_reserved(room)]:
-        raise InputError(f"the training episodes include {reserved[0]}, an unseen room, which is kept for reporting")
+    refuse_reserved(rooms)
     if len(rooms) < 2:
         raise InputError(f"training needs two rooms or more, so as to hold some out, and has only {rooms[0]!r}")
     kinds: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for room in rooms:
-        kinds[_kind(room), is_generated(room)].append(room)
+        kinds[kind_of_room(room), is_generated(room)].append(room)
     places = {room: index / len(alike) for alike in kinds.values() for index, room in enumerate(alike)}
     held_out = set(
         sorted(rooms, key=places.__getitem__)[: min(max(1, round(held_out_share * len(rooms))), len(rooms) - 1)]
@@ -43,7 +47,7 @@ def exchanged(episodes: Sequence[E]) -> list[E]:
     return [episodes[partner[index]] for index in range(len(episodes))]
 
 
-def _kind(room: str) -> str:
+def kind_of_room(room: str) -> str:
     try:
         return room_kind(room)
     except InputError:  # a room of the user's own
@@ -51,4 +55,4 @@ def _kind(room: str) -> str:
 
 
 def _is_reserved(room: str) -> bool:
-    return bool(_kind(room)) and is_unseen(room)
+    return bool(kind_of_room(room)) and is_unseen(room)

@@ -17,7 +17,7 @@ from envqa_vision.detection.survey import Survey, Surveyor
 from envqa_vision.models import WEIGHTS, checkpoint, tensor_files
 from envqa_vision.models.device import choose_device
 
-_LAYOUT = 1
+_LAYOUT = 2
 _SHAKEN_SHARE = 0.15  # of the training clips
 
 

@@ -1,1 +1,1 @@
-"""Training the step reader behind `perceived`."""
+"""Training the networks behind `perceived`."""

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from envqa.ithor.actions import Action
+from envqa.ithor.alfred import Trajectory
 from envqa.ithor.room_state import LIQUIDS
 from envqa.records import Outcome, Step
 from envqa_research.training.data.clips import Clip
 from envqa_vision.detection.changes import STILL
+from envqa_vision.perceived.model.acts import Verb
 from envqa_vision.perceived.model.network import LabelSet
 
+IGNORED = -100  # by a loss
 _UNSEEN = (Action.GOTO, Action.FIND, Action.WAIT)  # they change nothing but the view
 _AIMED: dict[str, str] = {
     Action.PUT_NEAR: Action.PUT,
@@ -51,6 +54,28 @@ def acts_of(clip: Clip, stillness: Sequence[float]) -> list[ActLabel]:
                     target=top.args[-1] if is_known and _AIMED.get(top.action) == step.action else None,
                 )
             )
+    return acts
+
+
+def number_of(words: Sequence[str], word: str | None) -> int:
+    return words.index(word) if word in words else IGNORED
+
+
+def verbs_of(acts: Sequence[ActLabel]) -> list[Verb]:
+    return [Verb(a.frame, a.act.split()[0], a.step or a.act.split()[0], a.begins, a.follows_a_walk) for a in acts]
+
+
+def acts_of_plan(trajectory: Trajectory) -> list[ActLabel]:
+    """As `acts_of` would give them for its replay, but for places that only frames could tell."""
+    acts = []
+    for previous, top in zip([None, *trajectory.steps], trajectory.steps, strict=False):
+        walk = previous.deed if previous and previous.deed.action == Action.GOTO else None
+        done = [(low.index + 1, low.deed) for low in top.low_actions if low.deed]
+        for number, (frame, (action, (thing, *more))) in enumerate(done):
+            place = more[0] if more else None
+            if action == top.deed.action == Action.PICK_UP and walk and walk.args:
+                place = "" if walk.args[0] == thing else walk.args[0]
+            acts.append(ActLabel(frame, action, top.deed.action, number == 0, walk is not None, thing, place, None))
     return acts
 
 

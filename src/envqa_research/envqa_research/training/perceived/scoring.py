@@ -21,6 +21,7 @@ from envqa_vision.loading import perception_of
 from envqa_vision.perceived.answerer import PerceivedAnswerer
 from envqa_vision.perceived.model.story_builder import StoryBuilder
 from envqa_vision.perceived.stories import Stories
+from envqa_vision.trained import TrainingDomain
 
 _BANDS = (0.0, 0.25, 0.5, 0.75, 0.9)  # of confidence
 
@@ -28,7 +29,7 @@ _BANDS = (0.0, 0.25, 0.5, 0.75, 0.9)  # of confidence
 def answers(
     story_builder: StoryBuilder, clips: Sequence[SurveyedClip], suite: Suite, per_type: int
 ) -> Iterator[tuple[GoldQuestion, Answer]]:
-    perception = perception_of("", [], story_builder.reader.vocabulary._asdict())
+    perception = perception_of("", TrainingDomain([]), story_builder.vocabulary._asdict())
     answerer = PerceivedAnswerer(Stories(lambda: perception, _no_model), LogAnswerer())
     with Store() as nothing:
         for surveyed in clips:

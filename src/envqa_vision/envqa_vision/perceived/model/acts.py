@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,16 @@ Chances = NDArray[np.float32]  # probabilities over a vocabulary
 
 TAKING, RELEASING = (Action.PICK_UP,), (Action.PUT, Action.THROW)
 _AGAINST_THE_HAND = 4.0  # nats, for an act that the hand cannot do unless another was missed
+
+
+class Verb(NamedTuple):
+    """An act whose objects have yet to be named."""
+
+    frame: int
+    action: str
+    step: str  # the action of its top-level step
+    begins: bool  # that step
+    follows_a_walk: bool
 
 
 @dataclass(slots=True)

@@ -26,6 +26,9 @@ _GATES = 4
 class ReaderConfig(Settings, frozen=True):
     width: Count = 96
     dropout: Fraction = 0.1
+    image_text_model: str = ""  # a SigLIP. With none, steps are read from detections alone.
+    vector_width: Count = 768  # that model's
+    also_knows: tuple[str, ...] = ()  # renderers that it was not trained on, and was measured to do well on
 
 
 class LabelSet(NamedTuple):
@@ -33,6 +36,8 @@ class LabelSet(NamedTuple):
     steps: list[str]  # the actions of top-level steps
     pairs: list[str]  # each action with each thing that it was done to
     names: list[str]  # the detector's own, then any more that steps use, then "" for none
+    places: Sequence[str] = ()  # those of the names that things lay in or were put in
+    roles: Sequence[str] = ()  # that a name has in a plan
 
 
 class ReaderOutput(NamedTuple):

@@ -17,23 +17,33 @@ from envqa_vision.perceived.model.network import LabelSet, ReaderConfig
 from envqa_vision.perceived.model.story import Story
 from envqa_vision.perceived.model.story_builder import StoryBuilder
 
+_FRAMES_A_GLANCE = 16  # that cost as much
+
 
 class Perceiver:
     def __init__(self, path: Path, device: str = "auto") -> None:
         card, place = checkpoint.read_card(path, "perceived"), choose_device(device)
         detector = load_detector(checkpoint.detector_beside(path, card), place)
-        vocabulary = LabelSet(*(card.words(kind, path) for kind in LabelSet._fields))
+        vocabulary = labels_of(card, path)
         self.story_builder = StoryBuilder(validated(card.config, ReaderConfig, path), detector, vocabulary)
         checkpoint.load_weights(path, self.story_builder.state_dict())
         self.story_builder.eval().to(place)
         self.surveyor = Surveyor(detector, every_frame=True)
 
     def watch(self, frames: Sequence[Frame], most: int) -> bool:
-        return self.surveyor.watch(frames, most)
+        """Does the work for at most so many more frames, or as much on what they show. Returns whether none is left."""
+        if not self.surveyor.watch(frames, most):
+            return False
+        return self.story_builder.look_ahead(self.surveyor.survey(frames), frames, -(-most // _FRAMES_A_GLANCE))
 
     def story(self, frames: Sequence[Frame]) -> Story:
         """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
         return self.story_builder.story(self.surveyor.survey(frames), frames, _size(frames))
+
+
+def labels_of(card: checkpoint.Card, path: Path) -> LabelSet:
+    kinds = [kind for kind in LabelSet._fields if kind in card.vocabulary or kind not in LabelSet._field_defaults]
+    return LabelSet(**{kind: card.words(kind, path) for kind in kinds})
 
 
 def _size(frames: Sequence[Frame]) -> tuple[int, int]:

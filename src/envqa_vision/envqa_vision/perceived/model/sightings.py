@@ -174,6 +174,20 @@ class SightingWriter:
         return PerceivedSighting(sighting, confidence)
 
 
+def rough_sighting(name: str, frame: Frame, box: Box) -> PerceivedSighting:
+    """That the thing was in view, and no more."""
+    sighting = Sighting(
+        id=f"{SOURCE}/{frame.episode}/{frame.stamp}/{name}",
+        stamp=frame.stamp,
+        type=name,
+        object_id=f"{name} in {frame.episode}",
+        episode=frame.episode,
+        image_id=frame.id,
+        box=box,
+    )
+    return PerceivedSighting(sighting, {})
+
+
 def _weights(glimpses: Sequence[Detection]) -> NDArray[np.float64]:
     """1 for a sure detection that is large enough to show its details."""
     areas = np.array([(g.box.right - g.box.left) * (g.box.bottom - g.box.top) for g in glimpses])

@@ -47,6 +47,7 @@ class Story:
     sightings: Sequence[Sighting]  # even of types that were probably not there
     confidence: Mapping[str, Odds]  # by a sighting's id: of its "place", "colour", "material" and each state
     presence: Odds  # of each type
+    is_rough: bool = False  # the detector did not know the frames, so sightings tell only that a type was in view
 
     def packed(self) -> bytes:
         fields = {"format": FORMAT_VERSION, **asdict(self)}

@@ -1,56 +1,115 @@
-"""From an episode's survey to its story."""
+"""From an episode's survey to its story.
+
+Verbs come from how the frames change, names from an image-text model and from what goes with what in a plan. Where
+the detector knows the frames, the step reader has a say in both, and the detections tell each object's details.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from envqa.ithor.actions import Action
 from envqa.records import Box, Frame
 from envqa_vision.detection.base import Detector
 from envqa_vision.detection.survey import Survey
 from envqa_vision.models.device import to_device
-from envqa_vision.perceived.model.acts import RELEASING, TAKING, Act, Chances, likeliest_acts, reconcile
+from envqa_vision.perceived.model import glances, plans
+from envqa_vision.perceived.model.acts import RELEASING, TAKING, Act, Chances, Verb, likeliest_acts, reconcile
+from envqa_vision.perceived.model.change_reader import ChangeInputs, ChangeReader, change_inputs
+from envqa_vision.perceived.model.encoder import RegionEncoder, Vectors, glances_in
 from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
-from envqa_vision.perceived.model.network import LabelSet, ReaderConfig, StepReader
+from envqa_vision.perceived.model.naming import ROOMS, Namer
+from envqa_vision.perceived.model.network import PARTS, LabelSet, ReaderConfig, StepReader
 from envqa_vision.perceived.model.presence import Presence, evidence_of
-from envqa_vision.perceived.model.sightings import Detection, SightingWriter
+from envqa_vision.perceived.model.sightings import Detection, PerceivedSighting, SightingWriter, rough_sighting
 from envqa_vision.perceived.model.steps import StepWriter
 from envqa_vision.perceived.model.story import Story
 
 _LEAST_PRESENCE = 0.005
 _UNUSUAL = 0.01  # the weight of an action on a thing that it was never done to in training
 _FAINTEST = 0.005  # score
+_FAMILIAR = 0.54  # the typical score of detections
+
+
+class Weights(NamedTuple):
+    """How much each source counts. They were chosen on held-out training rooms."""
+
+    changes: float  # for verbs; the step reader has the rest
+    detections: float
+    vectors: float
+    plans: float
+
+
+ON_FAMILIAR_FRAMES = Weights(changes=0.0, detections=1.0, vectors=0.0, plans=0.5)
+ON_OTHER_FRAMES = Weights(changes=1.0, detections=0.0, vectors=0.8, plans=1.0)
+_BY_DETECTIONS_ALONE = Weights(changes=0.0, detections=1.0, vectors=0.0, plans=0.0)
+
+
+class Reading(NamedTuple):
+    """An episode's verbs. The tensors have a row for each."""
+
+    weights: Weights
+    verbs: list[Verb]
+    acts: list[int]
+    log_chances: Tensor  # of each act
+    steps: Tensor
+    walks: Tensor  # the probability that a walk of its own led there
+    names: Tensor  # the step reader's log probabilities, for each of PARTS
+
+
+def is_familiar(scores: Tensor) -> bool:
+    """Whether frames with detections of these scores are of a kind that the detector knows."""
+    return bool((scores**3).sum() > _FAMILIAR * (scores**2).sum())
 
 
 class StoryBuilder(nn.Module):
-    """Its weights are the checkpoint's. The detector's are not among them."""
+    """Its weights are the checkpoint's. The detector's and the image-text model's are not among them."""
 
     def __init__(self, config: ReaderConfig, detector: Detector, vocabulary: LabelSet) -> None:
         super().__init__()
+        self.vocabulary, names = vocabulary, len(vocabulary.names)
         self.reader = StepReader(config, detector.aspects, vocabulary)
         self.presence = Presence(len(detector.aspects.names))
+        self.encoder = RegionEncoder(config.image_text_model, detector.device) if config.image_text_model else None
+        if self.encoder:
+            self.changes = ChangeReader(config.width, config.dropout, self.reader.heads.out_features)
+            self.namer = Namer(names, config.vector_width)
+            self.plans = plans.PlanModel(len(vocabulary.roles), names + len(ROOMS))
         pairs, actions = set(vocabulary.pairs), [act.partition(" ")[0] for act in vocabulary.acts]
         self._is_by_hand = np.isin(actions, (*TAKING, *RELEASING))
         is_usual = [[a == Action.PUSH or f"{a} {name}" in pairs for name in vocabulary.names] for a in actions]
         self._suits = np.where(is_usual, 1, _UNUSUAL).astype(np.float32)
+        self._usual_places = torch.tensor([1.0 if name in vocabulary.places else _UNUSUAL for name in vocabulary.names])
         self.__dict__["detector"] = detector
         self.detector: Detector
+
+    def look_ahead(self, survey: Survey, frames: Sequence[Frame], most: int) -> bool:
+        """Takes at most so many of the glances that the story will need. Returns whether none is left."""
+        if not self.encoder:
+            return True
+        return self.encoder.look(frames, glances_in(*self._regions(survey, self.read(survey))), most)
 
     @torch.no_grad()
     def story(self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int]) -> Story:
         """`size` is the frames' width and height."""
-        device, names = self.detector.device, self.detector.aspects.names
-        acts = self.acts(ReaderInputs(*(to_device(column, device) for column in inputs_of(survey, self.detector))))
-        told = list(StepWriter(self.reader.vocabulary, survey.stamps.tolist(), frames[0].episode).steps(acts))
+        reading = self.read(survey)
+        regions, views = self._regions(survey, reading)
+        vectors = self.encoder.vectors(frames, regions, views) if self.encoder and views else None
+        writer = StepWriter(self.vocabulary, survey.stamps.tolist(), frames[0].episode)
+        told = list(writer.steps(self.named(reading, vectors)))
         steps = [step for step, _ in told]
-        chances = self.presence(evidence_of(survey, self.detector).to(device)).sigmoid().tolist()
-        presence = {name: round(p, 4) for name, p in zip(names, chances, strict=True) if p >= _LEAST_PRESENCE}
-        writer = SightingWriter(self.detector.aspects, frames, steps, dict(zip(names, chances, strict=True)))
-        glimpses = self._glimpses(survey, size)
-        seen = [one for name in presence if glimpses[name] for one in writer.sightings(name, glimpses[name])]
+        if is_rough := bool(vectors and not reading.weights.detections):
+            assert vectors
+            chances, seen = self._in_views(vectors.views, [frames[view.frame] for view in views], size)
+        else:
+            logits = self.presence(evidence_of(survey, self.detector).to(self.detector.device))
+            chances = dict(zip(self.detector.aspects.names, logits.sigmoid().tolist(), strict=True))
+            details, glimpses = SightingWriter(self.detector.aspects, frames, steps, chances), self._glimpses(survey, size)
+            seen = [one for name in _present(chances) if glimpses[name] for one in details.sightings(name, glimpses[name])]
         return Story(
             last_frame=frames[-1].id,
             frames=len(frames),
@@ -60,28 +119,91 @@ class StoryBuilder(nn.Module):
             beliefs={step.id: belief for step, belief in told},
             sightings=sorted((sighting for sighting, _ in seen), key=lambda sighting: sighting.stamp),
             confidence={sighting.id: confidence for sighting, confidence in seen},
-            presence=presence,
+            presence=_present(chances),
+            is_rough=is_rough,
         )
 
-    def acts(self, inputs: ReaderInputs) -> list[Act]:
-        words = self.reader.vocabulary.acts
-        (reading,) = self.reader([inputs])
-        log_chances = reading.acts.log_softmax(1).cpu()
-        chosen = [0, *likeliest_acts(log_chances[1:].numpy(), words)]  # nothing leads up to the first frame
-        if not (frames := [frame for frame, act in enumerate(chosen) if act]) or not len(inputs.owners):
+    def read(self, survey: Survey) -> Reading:
+        if not self.encoder:
+            return self.reading(None, inputs_of(survey, self.detector))
+        changes = change_inputs(survey.cells, survey.stillness, survey.gains)
+        return self.reading(changes, inputs_of(survey, self.detector) if is_familiar(survey.scores) else None)
+
+    @torch.no_grad()
+    def reading(self, changes: ChangeInputs | None, detections: ReaderInputs | None) -> Reading:
+        """From either, or both."""
+        weights = _BY_DETECTIONS_ALONE if not changes else ON_FAMILIAR_FRAMES if detections else ON_OTHER_FRAMES
+        device, words, logits = self.detector.device, self.vocabulary, torch.zeros(())
+        if changes:
+            logits = weights.changes * self.changes([ChangeInputs(*(to_device(c, device) for c in changes))])[0]
+        if detections:
+            detections = ReaderInputs(*(to_device(column, device) for column in detections))
+            (output,) = self.reader([detections])
+            logits = logits + (1 - weights.changes) * torch.cat([output.acts, output.steps, output.flags], dim=1)
+        of_acts, of_steps, flags = logits.cpu().split([len(words.acts), len(words.steps), 2], dim=1)
+        log_chances, steps = of_acts.log_softmax(1), of_steps.softmax(1)
+        chosen = [0, *likeliest_acts(log_chances[1:].numpy(), words.acts)]  # nothing leads up to the first frame
+        is_blank = detections is not None and not len(detections.owners)
+        frames = [frame for frame, act in enumerate(chosen) if act and not is_blank]
+        verbs = [
+            Verb(f, words.acts[chosen[f]].split()[0], words.steps[int(steps[f].argmax())], *(flags[f] > 0).tolist())
+            for f in frames
+        ]
+        names = torch.zeros(len(frames), len(PARTS), len(words.names))
+        if detections and frames:
+            names = self.reader.names(detections, output, torch.tensor(frames, device=device)).log_softmax(2).cpu()
+        acts = [chosen[frame] for frame in frames]
+        return Reading(weights, verbs, acts, log_chances[frames], steps[frames], flags[frames, 1].sigmoid(), names)
+
+    @torch.no_grad()
+    def named(self, reading: Reading, vectors: Vectors | None) -> list[Act]:
+        if not reading.verbs:
             return []
-        names = self.reader.names(inputs, reading, torch.tensor(frames, device=inputs.owners.device)).softmax(2).cpu()
-        steps, flags = reading.steps.softmax(1).cpu().numpy(), reading.flags.sigmoid().tolist()
-        acts = []
-        for frame, (thing, place, target) in zip(frames, names.numpy(), strict=True):
-            act, thing = self._suited(chosen[frame], log_chances[frame].numpy(), thing)
-            action, *extras = words[act].split()
-            chances, (begins, walked) = log_chances[frame].exp().numpy(), flags[frame]
-            acts.append(
-                Act(frame, action, tuple(extras), chances, steps[frame], begins > 0.5, walked, thing, place, target)
-            )
+        weights, words = reading.weights, self.vocabulary
+        evidence, planned = weights.detections * reading.names, {}
+        if vectors:
+            evidence[:, :2] += weights.vectors * self.namer.of_acts(vectors.acts).log_softmax(2).cpu()
+        if weights.plans:
+            room = self.namer.room(vectors.views).cpu() if vectors else torch.zeros(len(ROOMS))
+            planned = self._planned(reading, evidence, room)
+        if not weights.detections:  # the step reader knows this much by itself
+            suits = np.where(self._is_by_hand[reading.acts, None], self._suits[reading.acts], 1)  # else see `_suited`
+            evidence[:, 0] += torch.from_numpy(suits).log()
+            evidence[:, 1] += self._usual_places.log()
+        names, acts = evidence.softmax(2).numpy(), []
+        for (index, part), chances in planned.items():
+            names[index, part] = chances
+        for index, (verb, (thing, place, target)) in enumerate(zip(reading.verbs, names, strict=True)):
+            log_chances, steps = reading.log_chances[index].numpy(), reading.steps[index].numpy()
+            act, thing = self._suited(reading.acts[index], log_chances, thing)
+            action, *extras = words.acts[act].split()
+            walked, chances = float(reading.walks[index]), np.exp(log_chances)
+            acts.append(Act(verb.frame, action, tuple(extras), chances, steps, verb.begins, walked, thing, place, target))
         reconcile(acts)
         return acts
+
+    def _regions(self, survey: Survey, reading: Reading) -> tuple[list[dict[glances.Cue, glances.Region]], list[glances.Glance]]:
+        if not reading.weights.vectors:
+            return [], []
+        regions = glances.regions_of_acts(reading.verbs, survey.cells.float().numpy())
+        walked = 0 if reading.weights.detections else len(survey.stamps)  # the detector has seen what those would show
+        return regions, glances.views_of(walked, regions)
+
+    def _planned(self, reading: Reading, evidence: Tensor, room: Tensor) -> dict[tuple[int, int], Chances]:
+        """By act and part. Nothing, unless the verbs are like those of the plans that were learnt from."""
+        slots, known, device = plans.slots_of(reading.verbs), self.vocabulary.roles, self.detector.device
+        if not reading.verbs[0].follows_a_walk or sum(slot.role not in known for slot in slots) > len(slots) / 4:
+            return {}
+        names = len(self.vocabulary.names)
+        given, usual = torch.full((len(slots), names + len(ROOMS)), -1e4), torch.zeros(len(slots), names + len(ROOMS))
+        given[0, names:], usual[0, names:] = room, 1
+        for row, (act, part, _) in enumerate(slots[1:], start=1):
+            given[row, :names] = evidence[act, part]
+            usual[row, :names] = self._usual_places if part else torch.from_numpy(self._suits[reading.acts[act]])
+        usual = usual / usual.sum(1, keepdim=True) + 1e-9
+        roles = plans.numbered(slots, known).to(device)
+        chances = self.plans.posterior(roles, given.to(device), usual.to(device), reading.weights.plans).cpu()
+        return {(act, part): row[:names].numpy() for (act, part, _), row in zip(slots[1:], chances[1:], strict=True)}
 
     def _suited(self, act: int, log_chances: Chances, thing: Chances) -> tuple[int, Chances]:
         """The likeliest act and thing that go together: a bowl is not opened. What the hand did is settled already."""
@@ -90,6 +212,18 @@ class StoryBuilder(nn.Module):
         together = (np.exp(log_chances) * ~self._is_by_hand)[:, None] * self._suits * thing
         act = 1 + int(together[1:].max(1).argmax())
         return act, together[act] / together[act].sum()
+
+    def _in_views(
+        self, views: Tensor, frames: Sequence[Frame], size: tuple[int, int]
+    ) -> tuple[dict[str, float], list[PerceivedSighting]]:
+        """Each type's probability, and the region that is most like it."""
+        names, matches = self.vocabulary.names[:-1], self.namer.matches(views)
+        chances = dict(zip(names, self.namer.presence(self.namer.evidence(matches), self.namer.room(views)).sigmoid().tolist(), strict=False))
+        best = dict(zip(names, matches.log_softmax(2)[:, :-1].flatten(0, 1).argmax(0).tolist(), strict=False))
+        where = {name: divmod(best[name], len(glances.SPOTS)) for name in _present(chances)}
+        return chances, [
+            rough_sighting(name, frames[view], glances.box_of_spot(spot, size)) for name, (view, spot) in where.items()
+        ]
 
     def _glimpses(self, survey: Survey, size: tuple[int, int]) -> dict[str, list[Detection]]:
         """A detection counts for its likeliest type, and for any other that has no detection of its own."""
@@ -107,3 +241,7 @@ class StoryBuilder(nn.Module):
                 Detection(frames[row], Box(*boxes[row]), float(scores[row, label]), rows[row])
             )
         return glimpses
+
+
+def _present(chances: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(chance, 4) for name, chance in chances.items() if chance >= _LEAST_PRESENCE}

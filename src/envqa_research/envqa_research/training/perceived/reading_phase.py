@@ -12,7 +12,7 @@ from torch.nn import functional
 from envqa.records import Outcome
 from envqa_research.training.data.surveys import SurveyedClip
 from envqa_research.training.loop import Phase
-from envqa_research.training.perceived.labels import ActLabel
+from envqa_research.training.perceived.labels import ActLabel, number_of
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
 from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
@@ -21,7 +21,6 @@ from envqa_vision.perceived.model.presence import evidence_of
 from envqa_vision.perceived.model.steps import StepWriter
 from envqa_vision.perceived.model.story_builder import StoryBuilder
 
-_IGNORED = -100
 _MISJUDGING, _SOFTENING = 2.0, 0.9
 # Most types are absent from an episode, yet a question is as likely to be about one that is there.
 _PRESENT_WEIGHT = 2.5
@@ -39,15 +38,12 @@ class Example(NamedTuple):
 def lesson_of(clip: SurveyedClip, acts: Sequence[ActLabel], story_builder: StoryBuilder) -> Example:
     survey, vocabulary, summary = clip.survey(), story_builder.reader.vocabulary, clip.clip.summary
 
-    def number(words: Sequence[str], word: str | None) -> int:
-        return words.index(word) if word in words else _IGNORED
-
     by_frame = torch.zeros(len(survey.stamps), dtype=torch.long)
     rows = []
     for act in acts:
-        by_frame[act.frame] = number(vocabulary.acts, act.act)
-        names = [number(vocabulary.names, getattr(act, part)) for part in PARTS]
-        rows.append([act.frame, number(vocabulary.steps, act.step), act.begins, act.follows_a_walk, *names])
+        by_frame[act.frame] = number_of(vocabulary.acts, act.act)
+        names = [number_of(vocabulary.names, getattr(act, part)) for part in PARTS]
+        rows.append([act.frame, number_of(vocabulary.steps, act.step), act.begins, act.follows_a_walk, *names])
     present = [
         (name in (summary.seen or ())) - (name in summary.glimpsed) for name in story_builder.detector.aspects.names
     ]
@@ -64,6 +60,11 @@ class ReadingPhase(Phase):
         super().__init__()
         self.story_builder, self.schedule = story_builder, schedule
         self._examples, self._held_out = [example for example in examples if len(example.inputs.owners)], held_out
+
+    def begin(self) -> None:
+        self.requires_grad_(False)
+        for part in (self.story_builder.reader, self.story_builder.presence):
+            part.requires_grad_(True)
 
     def examples(self, rng: Random) -> Sequence[Example]:
         return rng.sample(self._examples, len(self._examples))
@@ -96,10 +97,9 @@ class ReadingPhase(Phase):
 
     def _marks(self, example: Example) -> tuple[int, int, bool]:
         clip = example.clip.clip
-        writer = StepWriter(self.story_builder.reader.vocabulary, clip.stamps, clip.label)
-        told = [
-            step for step, _ in writer.steps(self.story_builder.acts(self._on_device(example))) if not step.parent_id
-        ]
+        builder = self.story_builder
+        acts = builder.named(builder.reading(None, example.inputs), None)
+        told = [s for s, _ in StepWriter(builder.vocabulary, clip.stamps, clip.label).steps(acts) if not s.parent_id]
         true = [step for step in clip.steps if not step.parent_id and step.outcome is Outcome.SUCCEEDED]
         found = sum(
             any(
