@@ -18,7 +18,7 @@ schedule:
   max_gradient_norm: 2
 changes:
   optimiser: muon
-  epochs: 20
+  epochs: 28
   batch_size: 8
   learning_rate: 4e-3
   least_learning_rate: 4e-5
@@ -27,9 +27,9 @@ changes:
   weight_decay: 0.05
   max_gradient_norm: 2
 naming:
-  epochs: 30
-  batch_size: 48
-  learning_rate: 2e-2
+  epochs: 20
+  batch_size: 16
+  learning_rate: 1e-2
   least_learning_rate: 2e-4
   decay: linear
 plans:

@@ -4,6 +4,7 @@ import argparse
 import json
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -20,14 +21,17 @@ from envqa.ithor.alfred import read_trajectory
 from envqa.ithor.names import record_name
 from envqa.records import Frame, Outcome, Step
 from envqa.records.answers import Question
+from envqa.records.timeline import Span
 from envqa.store import Store
 from envqa_research.evaluation.scorecard import scorecard
+from envqa_research.evaluation.table import step_notes
 from envqa_research.suites.baseline import QuestionOnlyBaseline
 from envqa_research.suites.dechant.summary import summarise_trajectory
 from envqa_research.suites.observation import MIN_CLEAR_PIXELS
 from envqa_research.suites.suite import DECHANT
 from envqa_research.training.data.questions import dechant_questions
 from envqa_vision.loading import Models
+from envqa_vision.perceived.assumptions import ASSUMED
 from envqa_vision.perceived.cross_check import BORNE_OUT, FLAGGED, checked
 
 
@@ -45,11 +49,12 @@ def speed(arguments):
     cv2.setNumThreads(1)
     model, episodes = Models(device="cpu").perceiver(), [frames for frames, _ in sample(arguments)]
     for name, stride in (("whole episodes", 10**6), ("retold every five frames", 5), ("and after each", 1)):
-        started = time.perf_counter()
+        model.story(episodes[-1][:1])  # so that nothing is left of the last pass
+        started = time.process_time()
         for frames in episodes:
             for count in [*range(stride, len(frames), stride), len(frames)]:
                 model.story(frames[:count])
-        print(f"{name}: {sum(map(len, episodes)) / (time.perf_counter() - started):.1f} frames a second")
+        print(f"{name}: {sum(map(len, episodes)) / (time.process_time() - started):.1f} frames a second")
 
 
 def doubts(arguments):
@@ -90,7 +95,8 @@ def unity(arguments):
         summary = summarise_trajectory(trajectory := read_trajectory(path), seen - {"floor"})
         summary = replace(summary, glimpsed=(summary.glimpsed | glimpsed) - summary.seen)
         questions += dechant_questions(summary, trajectory.task_id, 10)
-    for name in ("perceived", "t5"):
+    for name in arguments.answerers:
+        started = time.process_time()
         answers = [
             router.ask(Question(question.text, question.episode, answerer=name), memory) for question in questions
         ]
@@ -101,6 +107,16 @@ def unity(arguments):
         )
         print(f"{name}: {card['mean']:.1%} of {len(questions)} (question only: {card['overall']['baseline']:.1%})")
         print("  " + ", ".join(f"{kind} {row['accuracy']:.0%}" for kind, row in card["types"].items()))
+        print(*(f"  {note}" for note in step_notes(card)))
+        plain = [(q, None if ASSUMED in a.sentence else a.answer) for q, a in zip(questions, answers, strict=True)]
+        print(f"  without presuppositions: {scorecard(DECHANT, plain)['mean']:.1%}")
+        marks = [(a.confidence, a.answer == q.answer) for q, a in zip(questions, answers, strict=True) if a.answer]
+        print(f"  {sum(not right for _, right in marks)} wrong, {len(questions) - len(marks)} refused")
+        for low, high in pairwise((0, 0.5, 0.75, 1.01)):
+            band = [right for confidence, right in marks if low <= confidence < high]
+            print(f"  confidence from {low}: {sum(band)} right of {len(band)}")
+        frames = len(memory.frame_ids(Span()))
+        print(f"  {frames / (time.process_time() - started):.1f} frames a CPU-second, with loading and answering")
 
 
 if __name__ == "__main__":
@@ -108,5 +124,6 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=("speed", "doubts", "unity"))
     parser.add_argument("paths", nargs="+", type=Path, help="bags; for unity, ALFRED episodes with class_masks/")
     parser.add_argument("--episodes", type=int, default=40, help="how many of the bags")
+    parser.add_argument("--answerers", nargs="+", default=["perceived", "t5"], help="for unity")
     chosen = parser.parse_args()
     globals()[chosen.measure](chosen)

@@ -66,7 +66,7 @@ def test_recurrent_layers_stay_in_float32_under_autocast(name, frames, monkeypat
         with torch.autocast(name, torch.bfloat16):  # as in training
             tsea.reply(frames[:4], "what color is the fridge?")
             perceiver.story(frames[:4])
-    assert set(seen.values()) == {(False, torch.float32)} and len(seen) >= 5  # tsea and perceived have two each
+    assert set(seen.values()) == {(False, torch.float32)} and len(seen) >= 4  # tsea has two
 
 
 @pytest.mark.parametrize("name", ["cpu", GPU])

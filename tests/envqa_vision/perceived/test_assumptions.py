@@ -96,7 +96,10 @@ def test_a_stored_story_of_format_1_opens_whole():
 
 def test_auto_withholds_a_doubtful_answer_about_frames_of_another_look():
     def asked(text, name):
-        story, turn = replace(STORY, is_rough=True, beliefs=beliefs), Turn(Question(text, "e", STORY.end, answerer=name))
+        story, turn = (
+            replace(STORY, is_rough=True, beliefs=beliefs),
+            Turn(Question(text, "e", STORY.end, answerer=name)),
+        )
         return answerer().take_from([(Episode(id="e", start=START), story)], turn, Store()).answered
 
     beliefs = {**STORY.beliefs, "s1": STORY.beliefs["s1"]._replace(args=[{"tomato": 0.4, "apple": 0.3}])}

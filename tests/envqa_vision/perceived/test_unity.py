@@ -51,7 +51,12 @@ def test_it_tells_which_things_were_in_view(text, expected, router, footage):
 
 @pytest.mark.parametrize(
     "text",
-    ["What colour is the toilet?", "How many spray bottles did you see?", "What is on the counter top?", "Is the faucet on?"],
+    [
+        "What colour is the toilet?",
+        "How many spray bottles did you see?",
+        "What is on the counter top?",
+        "Is the faucet on?",
+    ],
 )
 def test_it_gives_no_details_that_only_the_detector_could(text, router, footage):
     assert router.ask(Question(text, answerer="perceived"), footage).status is Status.UNKNOWN

@@ -37,8 +37,8 @@ def _over_a_detector(models: Models, model: str) -> str:
     card, path = models.card_of(model), models.path_of(model)
     from envqa_vision.models.checkpoint import detector_beside
 
-    found = f"{_knowing(path, [*card.frames, *card.config.get('also_knows', ())])}; over {detector_beside(path, card).name}"
-    return f"{found} and {_fetched(name)}" if (name := card.config.get("image_text_model")) else found
+    renderers = [*card.frames, *card.config.get("also_knows", ())]
+    return f"{_knowing(path, renderers)}; over {detector_beside(path, card).name}"
 
 
 def _knowing(path: Path, renderers: list[str]) -> str:

@@ -18,9 +18,9 @@ _AT_A_TIME = 48  # frames, so that a question never waits long behind work that 
 
 
 class PerceptionModel(Protocol):
-    def watch(self, frames: list[Frame], most: int) -> bool: ...
+    def watch(self, frames: list[Frame], most: int, renderer: str) -> bool: ...
 
-    def story(self, frames: list[Frame]) -> Story: ...
+    def story(self, frames: list[Frame], renderer: str) -> Story: ...
 
 
 class Perception(NamedTuple):
@@ -85,7 +85,7 @@ class Stories:
         with memory.snapshot():
             forgettings, told = memory.forgettings(), self.told(episode, memory)
             frame_ids, frames = ([], []) if told else _footage(episode, memory)
-        while frames and not self._model().watch(frames, _AT_A_TIME):
+        while frames and not self._model().watch(frames, _AT_A_TIME, episode.renderer):
             yield False
         story = told or self._tell(episode, frame_ids, frames)
         if keep and story and (frames or episode not in self._settled):
@@ -101,7 +101,7 @@ class Stories:
         if not frames or not frame_ids:
             return None
         self._settled.discard(episode)
-        story = self._model().story(frames)
+        story = self._model().story(frames, episode.renderer if episode else "")
         return self._remember(episode, replace(story, last_frame=frame_ids[-1], frames=len(frame_ids)))
 
     def _heed_edition(self, timeline: Timeline) -> None:

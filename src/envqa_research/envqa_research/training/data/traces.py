@@ -96,7 +96,9 @@ class VectorCache(Cache[EncodedClip]):
     uses_gpu = True
 
     def __init__(self, root: Path, detector: Path, image_text_model: str) -> None:
-        super().__init__(root / f"regions-{key(_LAYOUT, tensor_files.checksum(detector), image_text_model)}", [detector])
+        super().__init__(
+            root / f"regions-{key(_LAYOUT, tensor_files.checksum(detector), image_text_model)}", [detector]
+        )
         self._traces, self._name = TraceCache(root, detector), image_text_model
 
     @cached_property
@@ -120,4 +122,8 @@ class VectorCache(Cache[EncodedClip]):
 
 
 def _shown(clip: Clip) -> Sequence[Frame]:
-    return jittered(clip.frames(), clip.label) if Random(clip.label).random() < _SHAKEN_SHARE else clip.frames()
+    return (
+        jittered(clip.frames(), clip.label)
+        if Random(f"shaken {clip.label}").random() < _SHAKEN_SHARE
+        else clip.frames()
+    )

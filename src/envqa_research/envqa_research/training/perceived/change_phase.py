@@ -16,6 +16,7 @@ from envqa_research.training.perceived.labels import IGNORED, ActLabel, number_o
 from envqa_research.training.schedule import Schedule
 from envqa_research.training.sharing import own_share, pooled
 from envqa_vision.detection.changes import GRID, Layer
+from envqa_vision.perceived.model.acts import RELEASING, TAKING
 from envqa_vision.perceived.model.change_reader import ChangeInputs, change_inputs
 from envqa_vision.perceived.model.glances import bump
 from envqa_vision.perceived.model.story_builder import StoryBuilder
@@ -24,6 +25,7 @@ _EDGES = slice(Layer.EDGES_BEFORE, Layer.COLOUR)
 _DIFFERENCES = [Layer.CHANGED, Layer.STRENGTH, *range(Layer.COLOUR, Layer.COLOUR + 3)]
 _MAY_BE_FAINT = (Action.SLICE, Action.TURN_ON, Action.TURN_OFF)
 _SMOOTHING = 0.02
+_ORDER, _MOST_SURPRISE = 0.5, 3.0  # the weight of the order of acts against what the frames show, and its most nats
 
 Labelled = tuple[TracedClip, Sequence[ActLabel]]
 
@@ -42,6 +44,7 @@ class ChangePhase(Phase):
         super().__init__()
         self.reader, self.schedule, self._examples, self._held_out = builder.changes, schedule, examples, held_out
         self._words, self._device, self._read = builder.vocabulary, builder.detector.device, builder.reading
+        self.reader.surprises.copy_(_surprises([acts for _, acts in examples], self._words.acts))
 
     def begin(self) -> None:
         self.requires_grad_(True)
@@ -64,11 +67,14 @@ class ChangePhase(Phase):
     def held_out_figures(self) -> dict[str, float]:
         """The F1 of acts with their steps, and the share of episodes that have all of them right."""
         rows = pooled([self._marks(*example) for example in own_share(self._held_out)])
-        verbs, episodes = 2 * sum(row[0] for row in rows) / max(sum(row[1] for row in rows), 1), fmean(r[2] for r in rows)
+        verbs, episodes = (
+            2 * sum(row[0] for row in rows) / max(sum(row[1] for row in rows), 1),
+            fmean(r[2] for r in rows),
+        )
         return {"score": (verbs + episodes) / 2, "verbs": verbs, "episodes": episodes}
 
     def _marks(self, clip: TracedClip, acts: Sequence[ActLabel]) -> tuple[int, int, bool]:
-        told = {verb[:4] for verb in self._read(change_inputs(*clip.trace()[:3]), None).verbs}
+        told = {verb[:4] for verb in self._read(change_inputs(*clip.trace()[:3])).verbs}
         true = {verb[:4] for verb in verbs_of(acts)}
         return len(told & true), len(told) + len(true), told == true
 
@@ -92,9 +98,27 @@ class ChangePhase(Phase):
                 cells[rows[act.frame], _DIFFERENCES] *= torch.from_numpy(spot) * rng.uniform(0.3, 1)
             elif rng.random() < 0.3:
                 _cast_shadow(cells[rows[act.frame]], rng)
+        cells = _shifted(cells, rng.randint(-2, 2), rng.randint(-4, 1))  # simulators hold things at other heights
         shaken = (stillness[is_kept] + 0.1 * torch.randn(len(cells))).clamp(0, 1)
         inputs = change_inputs(cells.flip(-1) if rng.random() < 0.5 else cells, shaken, gains[is_kept])
         return _Shown(inputs, labels[is_kept])
+
+
+def _surprises(episodes: Sequence[Sequence[ActLabel]], words: Sequence[str]) -> Tensor:
+    """How much rarer each act is than the usual one, after each other."""
+    counts = torch.full((2, len(words), 2, len(words)), 0.3)
+    for acts in episodes:
+        is_full, last, frame = False, 0, -1
+        for act in (act for act in acts if act.act in words):
+            counts[int(is_full), last, int(act.frame == frame + 1), words.index(act.act)] += 1
+            is_full = act.act in TAKING or (is_full and act.act not in RELEASING)
+            last, frame = words.index(act.act), act.frame
+        counts[int(is_full), last, :, 0] += 1
+    return (_ORDER * (counts.amax((2, 3), keepdim=True) / counts).log()).clamp(max=_MOST_SURPRISE)
+
+
+def _shifted(cells: Tensor, right: int, down: int) -> Tensor:
+    return functional.pad(cells, (right, -right, down, -down), mode="replicate")
 
 
 def _cast_shadow(cells: Tensor, rng: Random) -> None:

@@ -113,7 +113,12 @@ def _place(clip: Clip, frame: int, step: Step, walk: Step | None) -> str | None:
         return None
     if walk and walk.args:
         return "" if walk.args[0] == step.args[0] else walk.args[0]
+    return true_place(clip, frame, step.args[0])
+
+
+def true_place(clip: Clip, frame: int, thing: str) -> str | None:
+    """Where it lay in the frame before, if that is known."""
     boxes = clip.boxes()
     looks = [clip.looks[look] for look in boxes.looks[boxes.frames == frame - 1].tolist()]
-    places = {look.place for look in looks if look.type == step.args[0]}
+    places = {look.place for look in looks if look.type == thing}
     return places.pop() or None if len(places) == 1 else None

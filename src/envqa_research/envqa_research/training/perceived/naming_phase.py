@@ -1,6 +1,7 @@
 """The namer's objective: each act's thing and place, and each episode's types, without straying far from the words."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -9,18 +10,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from envqa_research.training.data.clips import Clip
+from envqa_research.training.data.splits import kind_of_room
+from envqa_research.training.data.traces import TracedClip
 from envqa_research.training.loop import Phase
-from envqa_research.training.perceived.labels import IGNORED, ActLabel, number_of
+from envqa_research.training.perceived.labels import IGNORED, ActLabel, number_of, true_place
 from envqa_research.training.schedule import Schedule
 from envqa_vision.perceived.model.encoder import Vectors
 from envqa_vision.perceived.model.glances import Cue
-from envqa_vision.perceived.model.naming import Namer
+from envqa_vision.perceived.model.naming import ROOMS, Namer
 from envqa_vision.perceived.model.network import LabelSet
 
 # Standard deviations of the priors. A name that is fitted closely to one renderer's shapes fails on another's.
-SHIFT, LEANING = 0.3, 0.5
-_IN_ROOM = 1.0
-_PRESENT_WEIGHT = 2.0  # most types are absent, yet a question is as likely to be about one that is there
+_SHIFT, _LEANING = 0.3, 0.5
 
 
 class Named(NamedTuple):
@@ -45,6 +46,18 @@ def named(clip: Clip, acts: Sequence[ActLabel], vectors: Vectors, namer: Namer, 
     )
 
 
+def count_into(namer: Namer, clips: Mapping[TracedClip, Sequence[ActLabel]], words: LabelSet) -> None:
+    """What needs no vectors, and so can be had from every clip."""
+    unnamed = Counter(true_place(c.clip, a.frame, a.thing) for c, acts in clips.items() for a in acts if a.place == "")
+    counts = torch.tensor([unnamed[name] + 0.02 for name in words.names[:-1]])
+    namer.unnamed.copy_((counts / counts.sum()).log())
+    for row, room in zip(namer.usual, ROOMS, strict=True):
+        seen = [c.clip.summary.seen or () for c in clips if kind_of_room(c.scene) == room]
+        row.copy_(
+            torch.tensor([(sum(name in s for s in seen) + 0.2) / (len(seen) + 1) for name in words.names]).logit()
+        )
+
+
 class NamingPhase(Phase):
     name = "naming"
 
@@ -52,9 +65,9 @@ class NamingPhase(Phase):
         super().__init__()
         self.namer, self.schedule, self._examples, self._held_out = namer, schedule, examples, held_out
         vectors, names = (torch.cat([example[column] for example in examples]) for column in (0, 1))
-        namer.centre.copy_(vectors.sum((0, 1)) / vectors.any(2).sum().clamp(min=1))
+        namer.centre.copy_(vectors.sum(0) / vectors.any(2, keepdim=True).sum(0).clamp(min=1))
         # With how common each name is given, what is left to learn is a likelihood.
-        counts = functional.one_hot(names.clamp(min=0), namer.leanings.shape[1]) * (names != IGNORED)[..., None]
+        counts = functional.one_hot(names.clamp(min=0), namer.usual.shape[1]) * (names != IGNORED)[..., None]
         is_held = vectors[:, Cue.HELD].any(1)
         self._priors = (torch.stack([counts[~is_held].sum(0), counts[is_held].sum(0)]) + 0.1).log()
 
@@ -69,7 +82,7 @@ class NamingPhase(Phase):
         naming = functional.cross_entropy(logits.flatten(0, 1), names.flatten(), reduction="sum")
         straying = sum(
             (weights / deviation).square().sum() / 2
-            for weights, deviation in ((namer.shifts, SHIFT), (namer.leanings, LEANING), (namer.in_room, _IN_ROOM))
+            for weights, deviation in ((namer.shifts, _SHIFT), (namer.leanings, _LEANING))
         )
         return (naming + self._presence_loss(batch)) / len(batch) + straying / len(self._examples)  # type: ignore[no-any-return]
 
@@ -86,6 +99,8 @@ class NamingPhase(Phase):
 
     def _presence_loss(self, batch: Sequence[Named]) -> Tensor:
         evidence, rooms, present = (torch.stack([example[column] for example in batch]) for column in (2, 3, 4))
-        weights = (present >= 0) * (1 + (_PRESENT_WEIGHT - 1) * present)
+        weights = (present >= 0).float()
         logits = self.namer.presence(evidence, rooms)
-        return functional.binary_cross_entropy_with_logits(logits, present.clamp(min=0).float(), weights, reduction="sum")
+        return functional.binary_cross_entropy_with_logits(
+            logits, present.clamp(min=0).float(), weights, reduction="sum"
+        )

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from envqa_research.training.data.splits import kind_of_room
 from envqa_research.training.loop import Phase
 from envqa_research.training.perceived.labels import IGNORED, ActLabel, number_of, verbs_of
+from envqa_research.training.perceived.spots import Spot, densities
 from envqa_research.training.schedule import Schedule
 from envqa_vision.perceived.model.naming import ROOMS
 from envqa_vision.perceived.model.network import LabelSet
@@ -23,6 +24,7 @@ _MISREAD = 0.02  # of verbs, which are shown as the role that no plan had
 class Plan(NamedTuple):
     scene: str
     acts: Sequence[ActLabel]
+    spots: Sequence[Spot] = ()
 
 
 def roles_in(plans: Sequence[Plan]) -> list[str]:
@@ -37,6 +39,7 @@ class PlanPhase(Phase):
     ) -> None:
         super().__init__()
         self.model, self.schedule = model, schedule
+        model.spots.copy_(densities([spot for plan in plans for spot in plan.spots], words.names))
         self._examples, self._held_out = ([_numbered(plan, words) for plan in part] for part in (plans, held_out))
 
     def begin(self) -> None:
@@ -64,5 +67,8 @@ class PlanPhase(Phase):
 def _numbered(plan: Plan, words: LabelSet) -> Tensor:
     """A row a slot: its role and its word."""
     slots, choices = slots_of(verbs_of(plan.acts)), [*words.names, *ROOMS]
-    said = [kind_of_room(plan.scene) or None, *((plan.acts[s.act].thing, plan.acts[s.act].place)[s.part] for s in slots[1:])]
+    said = [
+        kind_of_room(plan.scene) or None,
+        *((plan.acts[s.act].thing, plan.acts[s.act].place)[s.part] for s in slots[1:]),
+    ]
     return torch.stack([numbered(slots, words.roles), torch.tensor([number_of(choices, word) for word in said])], dim=1)

@@ -15,15 +15,22 @@ from envqa.records import InputError
 from envqa.records.validation import AmountOrZero, Count, CountOrZero, Fraction, Settings
 from envqa_research.training.data.data_set import cached_episodes
 from envqa_research.training.data.splits import refuse_overlap, refuse_reserved, split_by_room
-from envqa_research.training.data.surveys import SurveyedClip, copy_detector, detector_of, test_surveys, training_surveys
+from envqa_research.training.data.surveys import (
+    SurveyedClip,
+    copy_detector,
+    detector_of,
+    test_surveys,
+    training_surveys,
+)
 from envqa_research.training.data.traces import EncodedClip, TraceCache, TracedClip, VectorCache
 from envqa_research.training.loop import Phase
 from envqa_research.training.perceived import scoring
 from envqa_research.training.perceived.change_phase import ChangePhase
 from envqa_research.training.perceived.labels import ActLabel, acts_of, acts_of_plan, vocabulary_of
-from envqa_research.training.perceived.naming_phase import NamingPhase, named
+from envqa_research.training.perceived.naming_phase import NamingPhase, count_into, named
 from envqa_research.training.perceived.plan_phase import Plan, PlanPhase, roles_in
 from envqa_research.training.perceived.reading_phase import ReadingPhase, lesson_of
+from envqa_research.training.perceived.spots import spots_in
 from envqa_research.training.perceived.words import word_vectors
 from envqa_research.training.run import Request, Run, halved
 from envqa_research.training.schedule import Schedule
@@ -34,14 +41,15 @@ from envqa_vision.perceived.model.network import ReaderConfig
 from envqa_vision.perceived.model.perceiver import labels_of
 from envqa_vision.perceived.model.story_builder import StoryBuilder, is_familiar
 
-_OVER_DETECTIONS = ("reader.", "presence.")  # the weights that `start_from` gives
+# The networks that each schedule trains.
+_NETWORKS = {"schedule": ("reader", "presence"), "changes": ("changes",), "naming": ("namer",), "plans": ("plans",)}
 
 
 class Preset(Settings, frozen=True):
-    """A schedule's batches count episodes."""
+    """A schedule's batches count episodes. A network without a schedule is taken from `start_from`."""
 
     model: ReaderConfig
-    schedule: Schedule | None = None  # the step reader's. With none, it stays as `start_from` has it.
+    schedule: Schedule | None = None  # the step reader's
     start_from: str = ""  # a checkpoint over the same detector
     changes: Schedule | None = None
     naming: Schedule | None = None
@@ -52,10 +60,11 @@ class Preset(Settings, frozen=True):
     save_seconds: AmountOrZero = 300.0
 
     def __post_init__(self) -> None:
-        if not (self.schedule or self.start_from):
-            raise ValueError("the step reader needs a schedule, or a checkpoint to start_from")
-        if self.model.image_text_model and not (self.changes and self.naming and self.plans):
-            raise ValueError("with an image_text_model, changes, naming and plans each need a schedule")
+        needed = _NETWORKS if self.model.image_text_model else ("schedule",)
+        if not self.start_from and (lacking := [name for name in needed if not getattr(self, name)]):
+            raise ValueError(f"give `{lacking[0]}`, or a checkpoint to `start_from`")
+        if not self.model.image_text_model and (self.changes or self.naming or self.plans):
+            raise ValueError("`changes`, `naming` and `plans` need an `image_text_model`")
 
 
 class Encoded(NamedTuple):
@@ -76,11 +85,15 @@ def _encode(request: Request, preset: Preset) -> tuple[list[TracedClip], Encoded
     clips = cached_episodes(bags, TraceCache(request.cache, detector), request.workers)
     read = [c.source for c in clips if preset.schedule and (not name or is_familiar(c.trace().scores))]
     if preset.schedule and not read:
-        raise InputError(f"{detector} knows the look of none of these bags; add some that it does, or train it on these")
+        raise InputError(
+            f"{detector} knows the look of none of these bags; add some that it does, or train it on these"
+        )
     surveys = training_surveys(replace(request, data=read)) if read else []
-    looked_at = sorted(clips, key=lambda clip: Random(clip.source.name).random())[: preset.named_episodes * bool(name)]
+    looked_at = sorted(clips, key=lambda clip: Random(clip.source.name).random())[
+        : preset.named_episodes * bool(preset.naming)
+    ]
     cache = VectorCache(request.cache, detector, name)
-    vectors = cached_episodes([c.source for c in looked_at], cache, request.workers, strict=True) if name else []
+    vectors = cached_episodes([c.source for c in looked_at], cache, request.workers, strict=True) if looked_at else []
     tests = {path.resolve().name: test_surveys(request, path) for path in request.tests}
     for path in request.tests if preset.shaken_tests else ():
         tests[f"{path.resolve().name} with jitter"] = test_surveys(request, path, shaken=preset.shaken_tests)
@@ -95,18 +108,20 @@ def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpo
     refuse_overlap(clips, encoded.tests)
     detector = load_detector(detector_of(request), accelerator.device)
     acts = {clip: acts_of(clip.clip, clip.trace().stillness.tolist()) for clip in clips}
-    plans = _plans(request, acts) if preset.model.image_text_model else []
+    plans = _plans(request, acts) if preset.plans else []
     vocabulary = vocabulary_of([act for clip in run.learning for act in acts[clip]], detector.aspects.names)
     if not vocabulary.steps:
         raise InputError("no step of the training episodes shows in their frames, so there is nothing to learn")
     places = {act.place for each in (*acts.values(), *(plan.acts for plan in plans)) for act in each}
     vocabulary = labels_of(earlier, start) if earlier and start else vocabulary
-    vocabulary = vocabulary._replace(places=[name for name in vocabulary.names if name in places], roles=roles_in(plans))
+    if preset.plans:
+        vocabulary = vocabulary._replace(places=[n for n in vocabulary.names if n in places], roles=roles_in(plans))
     torch.manual_seed(request.seed)
     builder = StoryBuilder(preset.model, detector, vocabulary).to(accelerator.device)
     if start:
+        kept = {network for phase, networks in _NETWORKS.items() if not getattr(preset, phase) for network in networks}
         given, own = (
-            {name: weight for name, weight in weights.items() if name.startswith(_OVER_DETECTIONS)}
+            {name: weight for name, weight in weights.items() if name.partition(".")[0] in kept}
             for weights in (tensor_files.read(start), builder.state_dict())
         )
         checkpoint.assign(given, own, start)
@@ -115,8 +130,12 @@ def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpo
     weights = halved(builder.state_dict())
     words = {kind: list(own) for kind, own in vocabulary._asdict().items()}
     words["detector"] = [tensor_files.checksum(detector_of(request))]
-    words["predecessors"] = [tensor_files.checksum(start), *earlier.vocabulary.get("predecessors", ())] if earlier and start else []
-    scores = {name: scoring.report(builder.eval(), members, request.per_type) for name, members in encoded.tests.items()}
+    words["predecessors"] = (
+        [tensor_files.checksum(start), *earlier.vocabulary.get("predecessors", ())] if earlier and start else []
+    )
+    scores = {
+        name: scoring.report(builder.eval(), members, request.per_type) for name, members in encoded.tests.items()
+    }
     if accelerator.is_main_process:
         copy_detector(request)
     return run.save("perceived", preset.model, words, weights, scores)
@@ -144,7 +163,7 @@ def _plans(request: Request, acts: dict[TracedClip, list[ActLabel]]) -> list[Pla
     plans = {clip.label: Plan(clip.scene, own) for clip, own in acts.items() if own and own[0].follows_a_walk}
     for path in find_inputs(request.data):
         if path.name == FILE_NAME and (own := acts_of_plan(trajectory := read_trajectory(path))):
-            plans[trajectory.task_id] = Plan(trajectory.floor_plan, own)
+            plans[trajectory.task_id] = Plan(trajectory.floor_plan, own, list(spots_in(path, own)))
     refuse_reserved({plan.scene for plan in plans.values()})
     return list(plans.values())
 
@@ -163,18 +182,19 @@ def _phases(
         surveys = ([(s, acts[c]) for c in part if (s := encoded.surveys.get(c.clip.file.name))] for part in parts)
         lessons, checks = ([lesson_of(*pair, builder) for pair in part] for part in surveys)
         yield ReadingPhase(builder, preset.schedule, lessons, checks or lessons)
-    if not (preset.model.image_text_model and preset.changes and preset.naming and preset.plans):
-        return
-    yield ChangePhase(builder, preset.changes, *([(clip, acts[clip]) for clip in part] for part in parts))
-    vectors = word_vectors([*words.names, *ROOMS], preset.model.image_text_model, request.cache)
-    if vectors.shape != builder.namer.words.shape:
-        raise InputError(f"{preset.model.image_text_model} has a vector_width of {vectors.shape[1]}; say so in the preset")
-    builder.namer.words.copy_(vectors)
-    shown, unshown = (
-        [named(c.clip, acts[c], encoded.vectors[c].vectors(), builder.namer, words) for c in part if c in encoded.vectors]
-        for part in parts
-    )
-    yield NamingPhase(builder.namer, preset.naming, shown or unshown, unshown or shown)
+    if preset.changes:
+        yield ChangePhase(builder, preset.changes, *([(clip, acts[clip]) for clip in part] for part in parts))
+    if preset.naming:
+        name, namer = preset.model.image_text_model, builder.namer
+        if (vectors := word_vectors([*words.names, *ROOMS], name, request.cache)).shape != namer.words.shape:
+            raise InputError(f"{name} has a vector_width of {vectors.shape[1]}; say so in the preset")
+        namer.words.copy_(vectors)
+        count_into(namer, {clip: acts[clip] for clip in run.learning}, words)
+        shown, unshown = (
+            [named(c.clip, acts[c], encoded.vectors[c].vectors(), namer, words) for c in part if c in encoded.vectors]
+            for part in parts
+        )
+        yield NamingPhase(namer, preset.naming, shown or unshown, unshown or shown)
     rooms = {clip.scene for clip in run.held_out}
-    if learnt := [plan for plan in plans if plan.scene not in rooms] or plans:
+    if preset.plans and (learnt := [plan for plan in plans if plan.scene not in rooms] or plans):
         yield PlanPhase(builder.plans, words, preset.plans, learnt, [plan for plan in plans if plan.scene in rooms])

@@ -42,7 +42,13 @@ class RoomRenderer:
             rgb = style.developed(rgb, depth)
         boxes = {label: box for label, box in label_boxes(labels).items() if label}
         legend = {label: object_ids[label - 1] for label in boxes}
-        return View(rgb, {legend[label]: box for label, box in boxes.items()}, labels, legend, depth if self._gives_depth else None)
+        return View(
+            rgb,
+            {legend[label]: box for label, box in boxes.items()},
+            labels,
+            legend,
+            depth if self._gives_depth else None,
+        )
 
     def close(self) -> None:
         if self._canvas:

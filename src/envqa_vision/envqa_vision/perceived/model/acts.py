@@ -40,22 +40,31 @@ class Act:
     target: Chances
 
 
-def likeliest_acts(log_chances: Chances, acts: Sequence[str]) -> list[int]:
-    """Each frame's act, by Viterbi's algorithm over whether the hand is full."""
+def likeliest_acts(log_chances: Chances, acts: Sequence[str], surprises: Chances | None = None) -> list[int]:
+    """Each frame's act, by Viterbi's algorithm over whether the hand is full, the last act, and whether it was just now.
+
+    `surprises` are the nats for each act, in each of those states. The first act stands for the start, and the end.
+    """
     takes, releases = (np.isin(acts, group) for group in (TAKING, RELEASING))
-    costs = np.zeros((2, 2, len(acts)), np.float32)  # full before, full after, act
-    for before, after in np.ndindex(2, 2):
-        leads_there = np.where(takes | releases, takes == after, before == after)
-        costs[before, after] = np.where(leads_there, _AGAINST_THE_HAND * (takes if before else releases), np.inf)
-    totals, ways = np.array([0, -_AGAINST_THE_HAND]), []
+    shape = (2, len(acts), 2)
+    surprises = np.zeros((*shape, len(acts)), np.float32) if surprises is None else surprises
+    costs = np.full((*shape, *shape), np.inf, np.float32)
+    for full, last, recent in np.ndindex(shape):
+        costs[full, last, recent, full, last, 0] = 0
+        after = np.where(takes | releases, takes, full)[1:].astype(int)
+        own = _AGAINST_THE_HAND * (takes if full else releases) + surprises[full, last, recent]
+        costs[full, last, recent, after, np.arange(1, len(acts)), 1] = own[1:]
+    _, lasts, is_recent = np.indices(shape).reshape(3, -1)
+    shown, totals, ways = lasts * is_recent, np.full(shape, -np.inf), []
+    totals[:, 0, 0] = 0, -_AGAINST_THE_HAND
     for row in log_chances:
-        by_state = (totals[:, None, None] + row - costs).transpose(1, 0, 2).reshape(2, -1)
-        totals = by_state.max(1)
-        ways.append(by_state.argmax(1))
-    state, chosen = int(totals.argmax()), []
+        by_state = totals.reshape(-1, 1) - costs.reshape(len(shown), -1)
+        totals = by_state.max(0) + row[shown]
+        ways.append(by_state.argmax(0))
+    state, chosen = int((totals.ravel() - surprises[..., 0].min(2).repeat(2)).argmax()), []
     for way in reversed(ways):
-        state, act = divmod(int(way[state]), len(acts))
-        chosen.append(act)
+        chosen.append(int(shown[state]))
+        state = way[state]
     return chosen[::-1]
 
 

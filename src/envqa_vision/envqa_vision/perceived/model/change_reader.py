@@ -37,8 +37,10 @@ def change_inputs(cells: Tensor, stillness: Tensor, gains: Tensor) -> ChangeInpu
 
 
 class ChangeReader(nn.Module):
-    def __init__(self, width: int, dropout: float, outputs: int) -> None:
+    def __init__(self, width: int, dropout: float, acts: int, outputs: int) -> None:
         super().__init__()
+        self.surprises: Tensor  # as `likeliest_acts` takes them
+        self.register_buffer("surprises", torch.zeros(2, acts, 2, acts))
         self.maps = nn.Sequential(
             nn.Conv2d(_MAPS, 24, 4, 2, 1),
             nn.ReLU(),
@@ -55,7 +57,10 @@ class ChangeReader(nn.Module):
     def forward(self, batch: Sequence[ChangeInputs]) -> list[Tensor]:
         """Each episode's logits, a row a frame."""
         maps, singles = (torch.cat(column) for column in zip(*batch, strict=True))
-        seen, lengths = self.maps(maps.contiguous(memory_format=torch.channels_last).float()), [len(b.maps) for b in batch]
+        seen, lengths = (
+            self.maps(maps.contiguous(memory_format=torch.channels_last).float()),
+            [len(b.maps) for b in batch],
+        )
         rows = self.drop(self.frame(torch.cat([seen.flatten(1), seen.amax((2, 3)), singles], dim=1)))
         padded = functional.pad(pad_sequence(list(rows.split(lengths)), batch_first=True), (0, 0, 0, _CODA))
         logits = self.heads(self.drop(torch.cat([padded, in_float32(self.across, padded)[0]], dim=2))).float()

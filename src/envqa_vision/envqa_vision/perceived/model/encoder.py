@@ -77,8 +77,11 @@ class RegionEncoder:
         (frame, square), head = regions[0].glance, self.network.head
         patches = self._patches[frames[frame].jpeg, square].float()
         weights = np.stack([_on_patches(region, round(patches.shape[1] ** 0.5)) for region in regions])
-        bias = to_device(torch.from_numpy(weights), self._device).flatten(1).log()
-        pooled = head.attention(head.probe.expand(1, len(regions), -1), patches, patches, attn_mask=bias)[0][0]
+        shares = to_device(torch.from_numpy(weights), self._device).flatten(1)
+        probes, means = head.probe.expand(len(regions), 1, -1), (shares @ patches[0] / shares.sum(1, True))[:, None]
+        drawn = head.attention(probes.transpose(0, 1), patches, patches, attn_mask=shares.log())[0][0]
+        is_even = torch.tensor([[region.is_even] for region in regions], device=self._device)
+        pooled = head.attention(probes, means, means)[0][:, 0].where(is_even, drawn)
         return functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=1)
 
 

@@ -35,10 +35,11 @@ class Cue(IntEnum):
     HELD = 0  # the thing in the hand
     HELD_CROP = 1  # and all of its crop
     TOUCHED = 2  # what changed in the room, close up
-    CHANGE = 3  # the same in the whole view
-    NEAR = 4  # what lies about that spot
-    AROUND = 5
-    VIEW = 6
+    TOUCHED_CROP = 3
+    CHANGE = 4  # the same in the whole view
+    NEAR = 5  # what lies about that spot
+    AROUND = 6
+    VIEW = 7
 
 
 class Glance(NamedTuple):
@@ -49,6 +50,7 @@ class Glance(NamedTuple):
 class Region(NamedTuple):
     glance: Glance
     weights: Map  # over the whole frame
+    is_even: bool = True  # else what stands out counts for more, as a tap does beside a bare counter
 
 
 def bump(x: float, y: float, radius: float) -> Map:
@@ -77,7 +79,7 @@ def views_of(frames: int, acts: Sequence[dict[Cue, Region]]) -> list[Glance]:
 
 
 def regions_of_view(view: Glance) -> list[Region]:
-    return [*(Region(view, bump(x, y, SPOT_RADIUS)) for x, y in SPOTS), Region(view, _EVERYWHERE)]
+    return [*(Region(view, bump(x, y, SPOT_RADIUS), is_even=False) for x, y in SPOTS), _all_of(view)]
 
 
 def box_of_spot(spot: int, size: tuple[int, int]) -> Box:
@@ -116,15 +118,24 @@ def _regions(verb: Verb, other_end: Verb | None, view: Glance, cells: Map) -> di
         held = held if held.any() else _HAND > 0.5
         glance = Glance(verb.frame - (verb.action in RELEASING), _square(held))
         regions[Cue.HELD] = Region(glance, held * cells[verb.frame, Layer.CHANGED].clip(0.1))
-        regions[Cue.HELD_CROP] = Region(glance, _EVERYWHERE)
+        regions[Cue.HELD_CROP] = _all_of(glance)
         changed = changed & ~_grown(held)
     spot = _patch(changed, strength**2 * _AHEAD)  # a shadow is a faint change
     weights = spot * strength**2 if spot.any() else bump(0.5, 0.55, 0.12)
-    x, y = (float((weights * axis).sum() / weights.sum()) for axis in (_X, _Y))
+    x, y = _middle(weights)
     if spot.any() and verb.action not in RELEASING and (square := _square(spot))[2] < _LARGEST_CLOSE_UP:
-        regions[Cue.TOUCHED] = Region(Glance(verb.frame - 1, square), weights)
-    around = {Cue.CHANGE: weights, Cue.NEAR: bump(x, y + 0.02, 0.07), Cue.AROUND: bump(x, y + 0.04, 0.16)}
-    return regions | {cue: Region(view, own) for cue, own in (around | {Cue.VIEW: _EVERYWHERE}).items()}
+        regions[Cue.TOUCHED] = Region(glance := Glance(verb.frame - 1, square), weights)
+        regions[Cue.TOUCHED_CROP] = _all_of(glance)
+    around = {Cue.CHANGE: weights, Cue.NEAR: bump(x, y + 0.02, 0.07), Cue.AROUND: bump(x, y + 0.04, 0.14)}
+    return regions | {cue: Region(view, own) for cue, own in around.items()} | {Cue.VIEW: _all_of(view)}
+
+
+def _middle(weights: Map) -> tuple[float, float]:
+    return float((weights * _X).sum() / weights.sum()), float((weights * _Y).sum() / weights.sum())
+
+
+def _all_of(glance: Glance) -> Region:
+    return Region(glance, _EVERYWHERE, is_even=False)
 
 
 def _grown(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -28,17 +28,20 @@ class Perceiver:
         self.story_builder = StoryBuilder(validated(card.config, ReaderConfig, path), detector, vocabulary)
         checkpoint.load_weights(path, self.story_builder.state_dict())
         self.story_builder.eval().to(place)
+        self._renderers = {*card.frames, ""}  # frames that name none may be of any
         self.surveyor = Surveyor(detector, every_frame=True)
 
-    def watch(self, frames: Sequence[Frame], most: int) -> bool:
+    def watch(self, frames: Sequence[Frame], most: int, renderer: str = "") -> bool:
         """Does the work for at most so many more frames, or as much on what they show. Returns whether none is left."""
         if not self.surveyor.watch(frames, most):
             return False
-        return self.story_builder.look_ahead(self.surveyor.survey(frames), frames, -(-most // _FRAMES_A_GLANCE))
+        survey, glances = self.surveyor.survey(frames), -(-most // _FRAMES_A_GLANCE)
+        return self.story_builder.look_ahead(survey, frames, glances, is_foreign=renderer not in self._renderers)
 
-    def story(self, frames: Sequence[Frame]) -> Story:
+    def story(self, frames: Sequence[Frame], renderer: str = "") -> Story:
         """Of one or more frames. If they go on from the last call's, only the new ones pass through the detector."""
-        return self.story_builder.story(self.surveyor.survey(frames), frames, _size(frames))
+        survey = self.surveyor.survey(frames)
+        return self.story_builder.story(survey, frames, _size(frames), is_foreign=renderer not in self._renderers)
 
 
 def labels_of(card: checkpoint.Card, path: Path) -> LabelSet:

@@ -9,13 +9,17 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from envqa.ithor.actions import Action
+from envqa_vision.detection.changes import GRID
 from envqa_vision.models.device import in_float32
 from envqa_vision.perceived.model.acts import Verb
+from envqa_vision.perceived.model.glances import Map
+from envqa_vision.perceived.model.naming import ROOMS
 
 THING, PLACE, ROOM = range(3)
 _WIDTH, _KEY_WIDTH = 96, 24
 _BEAM = 256
 _UNPLANNED = 0.01  # of names are ones that no plan would have there
+_STRAY = 0.1  # of changes are something else than the thing that was moved
 _OVERLOOKED = 0.01  # of the probability stays with each slot's own evidence, since the beam drops unlikely names
 
 
@@ -47,8 +51,12 @@ def numbered(slots: Sequence[Slot], roles: Sequence[str]) -> Tensor:
 class PlanModel(nn.Module):
     """It says each name in turn, and may point at earlier ones: what is put down is what was picked up."""
 
-    def __init__(self, roles: int, words: int) -> None:
+    def __init__(self, roles: int, names: int) -> None:
+        """Its words are the names, and then ROOMS."""
         super().__init__()
+        words = names + len(ROOMS)
+        self.spots: Tensor  # the log of how much likelier a change in each cell of the view is, at each place
+        self.register_buffer("spots", torch.zeros(names, GRID, GRID))
         self.role, self.word = nn.Embedding(roles + 1, _WIDTH // 2), nn.Embedding(words + 1, _WIDTH)
         self.across = nn.GRU(_WIDTH // 2, _WIDTH // 2, bidirectional=True, batch_first=True)
         self.ties = nn.Linear(_WIDTH, 2 * _KEY_WIDTH)
@@ -88,6 +96,11 @@ class PlanModel(nn.Module):
         shares = scores.softmax(0).expand(len(roles), -1)
         planned = torch.zeros_like(evidence).scatter_add(1, said[:, 1:].T, shares)
         return (1 - _OVERLOOKED) * planned + _OVERLOOKED * (evidence + weight * usual.log()).softmax(1)
+
+    def of_spot(self, weights: Map) -> Tensor:
+        """Each place's log likelihood, from where a change was. A robot faces a sink, and reaches along a counter."""
+        shares = torch.from_numpy(weights / weights.sum()).to(self.spots)
+        return ((1 - _STRAY) * (self.spots.exp() * shares).sum((1, 2)) + _STRAY).log()
 
     def _context(self, roles: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """What the verbs say of each slot, and how much it tends to repeat each earlier one."""

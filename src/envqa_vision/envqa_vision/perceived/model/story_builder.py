@@ -1,7 +1,8 @@
 """From an episode's survey to its story.
 
 Verbs come from how the frames change, names from an image-text model and from what goes with what in a plan. Where
-the detector knows the frames, the step reader has a say in both, and the detections tell each object's details.
+the detector knows the frames, the step reader reads both from its detections instead, and those tell each object's
+details too.
 """
 
 from collections import defaultdict
@@ -21,6 +22,7 @@ from envqa_vision.perceived.model import glances, plans
 from envqa_vision.perceived.model.acts import RELEASING, TAKING, Act, Chances, Verb, likeliest_acts, reconcile
 from envqa_vision.perceived.model.change_reader import ChangeInputs, ChangeReader, change_inputs
 from envqa_vision.perceived.model.encoder import RegionEncoder, Vectors, glances_in
+from envqa_vision.perceived.model.glances import Cue, Glance, Region
 from envqa_vision.perceived.model.inputs import ReaderInputs, inputs_of
 from envqa_vision.perceived.model.naming import ROOMS, Namer
 from envqa_vision.perceived.model.network import PARTS, LabelSet, ReaderConfig, StepReader
@@ -32,21 +34,20 @@ from envqa_vision.perceived.model.story import Story
 _LEAST_PRESENCE = 0.005
 _UNUSUAL = 0.01  # the weight of an action on a thing that it was never done to in training
 _FAINTEST = 0.005  # score
-_FAMILIAR = 0.54  # the typical score of detections
+_FAMILIAR = 0.53  # the typical score of detections
 
 
 class Weights(NamedTuple):
     """How much each source counts. They were chosen on held-out training rooms."""
 
-    changes: float  # for verbs; the step reader has the rest
     detections: float
-    vectors: float
+    things: float  # as the image-text model names them. It sees a carried thing twice, and errs alike both times.
+    places: float
     plans: float
 
 
-ON_FAMILIAR_FRAMES = Weights(changes=0.0, detections=1.0, vectors=0.0, plans=0.5)
-ON_OTHER_FRAMES = Weights(changes=1.0, detections=0.0, vectors=0.8, plans=1.0)
-_BY_DETECTIONS_ALONE = Weights(changes=0.0, detections=1.0, vectors=0.0, plans=0.0)
+_ON_FAMILIAR_FRAMES = Weights(detections=1.0, things=0.0, places=0.0, plans=0.3)
+_ON_OTHER_FRAMES = Weights(detections=0.0, things=0.45, places=0.6, plans=1.0)
 
 
 class Reading(NamedTuple):
@@ -76,9 +77,11 @@ class StoryBuilder(nn.Module):
         self.presence = Presence(len(detector.aspects.names))
         self.encoder = RegionEncoder(config.image_text_model, detector.device) if config.image_text_model else None
         if self.encoder:
-            self.changes = ChangeReader(config.width, config.dropout, self.reader.heads.out_features)
+            self.changes = ChangeReader(
+                config.width, config.dropout, len(vocabulary.acts), self.reader.heads.out_features
+            )
             self.namer = Namer(names, config.vector_width)
-            self.plans = plans.PlanModel(len(vocabulary.roles), names + len(ROOMS))
+            self.plans = plans.PlanModel(len(vocabulary.roles), names)
         pairs, actions = set(vocabulary.pairs), [act.partition(" ")[0] for act in vocabulary.acts]
         self._is_by_hand = np.isin(actions, (*TAKING, *RELEASING))
         is_usual = [[a == Action.PUSH or f"{a} {name}" in pairs for name in vocabulary.names] for a in actions]
@@ -87,29 +90,35 @@ class StoryBuilder(nn.Module):
         self.__dict__["detector"] = detector
         self.detector: Detector
 
-    def look_ahead(self, survey: Survey, frames: Sequence[Frame], most: int) -> bool:
+    def look_ahead(self, survey: Survey, frames: Sequence[Frame], most: int, *, is_foreign: bool) -> bool:
         """Takes at most so many of the glances that the story will need. Returns whether none is left."""
-        if not self.encoder:
+        if not self.encoder or self._trusts_detections(survey, is_foreign):
             return True
-        return self.encoder.look(frames, glances_in(*self._regions(survey, self.read(survey))), most)
+        return self.encoder.look(frames, glances_in(*self._regions(survey, self._read(survey, is_foreign))), most)
 
     @torch.no_grad()
-    def story(self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int]) -> Story:
-        """`size` is the frames' width and height."""
-        reading = self.read(survey)
+    def story(
+        self, survey: Survey, frames: Sequence[Frame], size: tuple[int, int], *, is_foreign: bool = False
+    ) -> Story:
+        """`size` is the frames' width and height. They are foreign if their renderer is none that it was trained on."""
+        reading = self._read(survey, is_foreign)
         regions, views = self._regions(survey, reading)
         vectors = self.encoder.vectors(frames, regions, views) if self.encoder and views else None
         writer = StepWriter(self.vocabulary, survey.stamps.tolist(), frames[0].episode)
-        told = list(writer.steps(self.named(reading, vectors)))
+        told = list(writer.steps(self.named(reading, regions, vectors)))
         steps = [step for step, _ in told]
-        if is_rough := bool(vectors and not reading.weights.detections):
-            assert vectors
+        if vectors:
             chances, seen = self._in_views(vectors.views, [frames[view.frame] for view in views], size)
         else:
             logits = self.presence(evidence_of(survey, self.detector).to(self.detector.device))
             chances = dict(zip(self.detector.aspects.names, logits.sigmoid().tolist(), strict=True))
-            details, glimpses = SightingWriter(self.detector.aspects, frames, steps, chances), self._glimpses(survey, size)
-            seen = [one for name in _present(chances) if glimpses[name] for one in details.sightings(name, glimpses[name])]
+            details, glimpses = (
+                SightingWriter(self.detector.aspects, frames, steps, chances),
+                self._glimpses(survey, size),
+            )
+            seen = [
+                one for name in _present(chances) if glimpses[name] for one in details.sightings(name, glimpses[name])
+            ]
         return Story(
             last_frame=frames[-1].id,
             frames=len(frames),
@@ -120,29 +129,38 @@ class StoryBuilder(nn.Module):
             sightings=sorted((sighting for sighting, _ in seen), key=lambda sighting: sighting.stamp),
             confidence={sighting.id: confidence for sighting, confidence in seen},
             presence=_present(chances),
-            is_rough=is_rough,
+            is_rough=vectors is not None,
         )
 
-    def read(self, survey: Survey) -> Reading:
-        if not self.encoder:
-            return self.reading(None, inputs_of(survey, self.detector))
-        changes = change_inputs(survey.cells, survey.stillness, survey.gains)
-        return self.reading(changes, inputs_of(survey, self.detector) if is_familiar(survey.scores) else None)
+    def _trusts_detections(self, survey: Survey, is_foreign: bool) -> bool:
+        return not self.encoder or (not is_foreign and is_familiar(survey.scores))
+
+    def _read(self, survey: Survey, is_foreign: bool) -> Reading:
+        if self._trusts_detections(survey, is_foreign):
+            return self.reading(inputs_of(survey, self.detector))
+        return self.reading(change_inputs(survey.cells, survey.stillness, survey.gains))
 
     @torch.no_grad()
-    def reading(self, changes: ChangeInputs | None, detections: ReaderInputs | None) -> Reading:
-        """From either, or both."""
-        weights = _BY_DETECTIONS_ALONE if not changes else ON_FAMILIAR_FRAMES if detections else ON_OTHER_FRAMES
-        device, words, logits = self.detector.device, self.vocabulary, torch.zeros(())
-        if changes:
-            logits = weights.changes * self.changes([ChangeInputs(*(to_device(c, device) for c in changes))])[0]
-        if detections:
-            detections = ReaderInputs(*(to_device(column, device) for column in detections))
-            (output,) = self.reader([detections])
-            logits = logits + (1 - weights.changes) * torch.cat([output.acts, output.steps, output.flags], dim=1)
+    def reading(self, inputs: ChangeInputs | ReaderInputs) -> Reading:
+        device, words, detections, surprises = self.detector.device, self.vocabulary, None, None
+        columns = [to_device(column, device) for column in inputs]
+        if isinstance(inputs, ChangeInputs):
+            maps, singles = columns
+            straight, mirrored = self.changes([ChangeInputs(maps, singles), ChangeInputs(maps.flip(-1), singles)])
+            weights, logits, surprises = (
+                _ON_OTHER_FRAMES,
+                (straight + mirrored) / 2,
+                self.changes.surprises.cpu().numpy(),
+            )
+        else:
+            weights, (output,) = _ON_FAMILIAR_FRAMES, self.reader([detections := ReaderInputs(*columns)])
+            logits = torch.cat([output.acts, output.steps, output.flags], dim=1)
         of_acts, of_steps, flags = logits.cpu().split([len(words.acts), len(words.steps), 2], dim=1)
         log_chances, steps = of_acts.log_softmax(1), of_steps.softmax(1)
-        chosen = [0, *likeliest_acts(log_chances[1:].numpy(), words.acts)]  # nothing leads up to the first frame
+        chosen = [
+            0,
+            *likeliest_acts(log_chances[1:].numpy(), words.acts, surprises),
+        ]  # nothing leads up to the first frame
         is_blank = detections is not None and not len(detections.owners)
         frames = [frame for frame, act in enumerate(chosen) if act and not is_blank]
         verbs = [
@@ -156,38 +174,50 @@ class StoryBuilder(nn.Module):
         return Reading(weights, verbs, acts, log_chances[frames], steps[frames], flags[frames, 1].sigmoid(), names)
 
     @torch.no_grad()
-    def named(self, reading: Reading, vectors: Vectors | None) -> list[Act]:
+    def named(
+        self,
+        reading: Reading,
+        regions: Sequence[dict[Cue, Region]] = (),
+        vectors: Vectors | None = None,
+        *,
+        with_plans: bool = True,
+    ) -> list[Act]:
         if not reading.verbs:
             return []
         weights, words = reading.weights, self.vocabulary
         evidence, planned = weights.detections * reading.names, {}
         if vectors:
-            evidence[:, :2] += weights.vectors * self.namer.of_acts(vectors.acts).log_softmax(2).cpu()
-        if weights.plans:
+            trust = torch.tensor([[weights.things], [weights.places]])
+            evidence[:, :2] += trust * self.namer.of_acts(vectors.acts).log_softmax(2).cpu()
+            for row, own in zip(evidence, regions, strict=True):
+                row[1] += self.plans.of_spot(own[Cue.CHANGE].weights).cpu() if own else 0
+        if words.roles and with_plans:
             room = self.namer.room(vectors.views).cpu() if vectors else torch.zeros(len(ROOMS))
             planned = self._planned(reading, evidence, room)
         if not weights.detections:  # the step reader knows this much by itself
-            suits = np.where(self._is_by_hand[reading.acts, None], self._suits[reading.acts], 1)  # else see `_suited`
-            evidence[:, 0] += torch.from_numpy(suits).log()
+            evidence[:, 0] += torch.from_numpy(self._suits[reading.acts]).log()
             evidence[:, 1] += self._usual_places.log()
         names, acts = evidence.softmax(2).numpy(), []
         for (index, part), chances in planned.items():
             names[index, part] = chances
         for index, (verb, (thing, place, target)) in enumerate(zip(reading.verbs, names, strict=True)):
             log_chances, steps = reading.log_chances[index].numpy(), reading.steps[index].numpy()
-            act, thing = self._suited(reading.acts[index], log_chances, thing)
+            act = reading.acts[index]
+            if weights.detections:
+                act, thing = self._suited(act, log_chances, thing)
             action, *extras = words.acts[act].split()
             walked, chances = float(reading.walks[index]), np.exp(log_chances)
-            acts.append(Act(verb.frame, action, tuple(extras), chances, steps, verb.begins, walked, thing, place, target))
+            acts.append(
+                Act(verb.frame, action, tuple(extras), chances, steps, verb.begins, walked, thing, place, target)
+            )
         reconcile(acts)
         return acts
 
-    def _regions(self, survey: Survey, reading: Reading) -> tuple[list[dict[glances.Cue, glances.Region]], list[glances.Glance]]:
-        if not reading.weights.vectors:
+    def _regions(self, survey: Survey, reading: Reading) -> tuple[list[dict[Cue, Region]], list[Glance]]:
+        if reading.weights.detections:
             return [], []
         regions = glances.regions_of_acts(reading.verbs, survey.cells.float().numpy())
-        walked = 0 if reading.weights.detections else len(survey.stamps)  # the detector has seen what those would show
-        return regions, glances.views_of(walked, regions)
+        return regions, glances.views_of(len(survey.stamps), regions)
 
     def _planned(self, reading: Reading, evidence: Tensor, room: Tensor) -> dict[tuple[int, int], Chances]:
         """By act and part. Nothing, unless the verbs are like those of the plans that were learnt from."""
@@ -218,7 +248,13 @@ class StoryBuilder(nn.Module):
     ) -> tuple[dict[str, float], list[PerceivedSighting]]:
         """Each type's probability, and the region that is most like it."""
         names, matches = self.vocabulary.names[:-1], self.namer.matches(views)
-        chances = dict(zip(names, self.namer.presence(self.namer.evidence(matches), self.namer.room(views)).sigmoid().tolist(), strict=False))
+        chances = dict(
+            zip(
+                names,
+                self.namer.presence(self.namer.evidence(matches), self.namer.room(views)).sigmoid().tolist(),
+                strict=False,
+            )
+        )
         best = dict(zip(names, matches.log_softmax(2)[:, :-1].flatten(0, 1).argmax(0).tolist(), strict=False))
         where = {name: divmod(best[name], len(glances.SPOTS)) for name in _present(chances)}
         return chances, [
