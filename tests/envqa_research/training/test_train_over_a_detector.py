@@ -64,7 +64,7 @@ def studio(tmp_path_factory):
     return folder
 
 
-def train(model, studio, *more, schedule, **settings):
+def train(model, studio, /, *more, schedule, **settings):
     preset = yaml.safe_load((CONFIG / f"{model}_cpu.yaml").read_text()) | settings
     preset["schedule"] |= {"warm_up_steps": 0, **schedule}
     (studio / f"{model}.yaml").write_text(yaml.safe_dump(preset))

@@ -41,7 +41,7 @@ class Act:
 
 
 def likeliest_acts(log_chances: Chances, acts: Sequence[str], surprises: Chances | None = None) -> list[int]:
-    """Each frame's act, by Viterbi's algorithm over whether the hand is full, the last act, and whether it was just now.
+    """Each frame's act, by Viterbi's algorithm over the hand, the last act, and whether that was a frame ago.
 
     `surprises` are the nats for each act, in each of those states. The first act stands for the start, and the end.
     """
