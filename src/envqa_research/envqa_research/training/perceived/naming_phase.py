@@ -84,7 +84,7 @@ class NamingPhase(Phase):
             (weights / deviation).square().sum() / 2
             for weights, deviation in ((namer.shifts, _SHIFT), (namer.leanings, _LEANING))
         )
-        return (naming + self._presence_loss(batch)) / len(batch) + straying / len(self._examples)  # type: ignore[no-any-return]
+        return (naming + self._presence_loss(batch)) / len(batch) + straying / len(self._examples)
 
     def held_out_figures(self) -> dict[str, float]:
         logits, names = self._of_acts(self._held_out)
