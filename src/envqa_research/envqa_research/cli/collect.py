@@ -39,6 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="give each script its own seed, and so its room another look; AI2-THOR draws new materials and lights",
     )
+    parser.add_argument(
+        "--look",
+        choices=("plain", "varied", "held-out"),
+        default="plain",
+        help="the embedded simulator's textures, light and shapes (default: plain)",
+    )
     options.add_extra_topics(parser)
     worker_options.add_workers(parser, "play")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
@@ -65,7 +71,14 @@ def run(arguments: argparse.Namespace) -> int:
             scripts = [replace(s, seed=Random(f"{s.seed} {s.label}").getrandbits(31)) for s in scripts]
         workers = Workers(arguments.workers, arguments.cluster)
         with collecting(
-            simulator, arguments.scenes, scripts, arguments.out, workers, extras=extras, vary=arguments.vary
+            simulator,
+            arguments.scenes,
+            scripts,
+            arguments.out,
+            workers,
+            extras=extras,
+            vary=arguments.vary,
+            look=arguments.look,
         ) as results:
             shown = tqdm(results, why, len(scripts), unit="episode", delay=0.5, disable=None)
             for script, result in zip(scripts, shown, strict=True):

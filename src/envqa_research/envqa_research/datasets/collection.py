@@ -14,6 +14,8 @@ from envqa.records.errors import MissingExtraError
 from envqa_research.datasets.staging import locked
 from envqa_research.workers import Job, Lost, Workers
 from envqa_sim.choice import open_simulator
+from envqa_sim.embedded.render.appearance import PLAIN
+from envqa_sim.embedded.simulator import EmbeddedSimulator
 from envqa_sim.episode_ids import bag_name
 from envqa_sim.interface import Simulator
 from envqa_sim.recording import Counts, check_resumable, record_episode, tally_of_bag
@@ -33,9 +35,12 @@ def collecting(
     *,
     extras: Extras = NO_EXTRAS,
     vary: bool = False,
+    look: str = PLAIN,
 ) -> Iterator[Iterator[Result]]:
     """A result for each script. Workers in other processes open simulators like this one, which is then closed."""
     is_unity = simulator.renderer == "unity"
+    if is_unity and look != PLAIN:
+        raise InputError(f"only the embedded simulator has the look {look!r}; add --sim embedded")
     if workers.in_this_process:
         own_simulator: Callable[[], Simulator] = lambda: simulator  # noqa: E731
     else:
@@ -44,7 +49,7 @@ def collecting(
     reads = [script.path for script in scripts if isinstance(script, AlfredScript)]
     reads += [scenes] if scenes and not is_unity else []
     with _claimed(out) as drafts:
-        job = Job(partial(_collector, own_simulator, out, extras), reads, drafts, uses_gpu=is_unity)
+        job = Job(partial(_collector, own_simulator, out, extras, look), reads, drafts, uses_gpu=is_unity)
         with workers.map(job, scripts) as results:
             yield (result.why if isinstance(result, Lost) else result for result in results)
 
@@ -55,9 +60,11 @@ def _open(choice: str, scenes: Path | None, depth: bool, vary: bool) -> Simulato
 
 @contextmanager
 def _collector(
-    own_simulator: Callable[[], Simulator], out: Path, extras: Extras
+    own_simulator: Callable[[], Simulator], out: Path, extras: Extras, look: str
 ) -> Iterator[Callable[[Script], Result]]:
     with closing(own_simulator()) as simulator:
+        if isinstance(simulator, EmbeddedSimulator):
+            simulator.look = look
         yield partial(_collect_one, simulator, out, extras)
 
 
