@@ -94,7 +94,7 @@ def test_a_question(memories, where, question, short, words):
     ("made_up/day03", "Did you lay out cutlery?", "put spoons dining_table", "This is what I recorded"),
     ("survey/vid4", "Is the cupboard fully closed?", "no", "ajar"),
     ("survey/vid1", "What was in the salad?", "mixed_nuts, peas, lettuce", "lettuce"),
-    ("survey/vid1", "What are you doing?", "make a salad", "my latest work"),
+    ("survey/vid1", "Why are you scooping the peas?", "make a salad", "my latest work"),
     ("survey/vid11", "What did you feed the cat?", "dry_cat_food", "cat food"),
     ("survey/vid14", "How long did it take to prepare the stirfry?", "413", "task"),
     ("survey/vid14", "Why did you regrasp the egg?", "shell did not split, egg misaligned in the gripper", "regrasped"),

@@ -132,7 +132,8 @@ class FreeAnswerer:
         )
         is_unsure = not is_answered and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
         is_of_a_moment = sketch.shape is Shape.DOING and bool(plain)
-        stands_in = is_of_a_moment or (is_of_the_past and not sketch.time and not self._is_heard_now())
+        is_of_now = bool(sketch.time) or sketch.shape is Shape.DOING  # "what are you doing?" means just that
+        stands_in = is_of_a_moment or (is_of_the_past and not is_of_now and not self._is_heard_now())
         return Opinion(turn.but(answer=answer, is_unsure=is_unsure), plan, stands_in)
 
     def _is_under_way(self) -> bool:
