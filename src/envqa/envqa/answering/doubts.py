@@ -99,7 +99,7 @@ class Parsed:
         is_exact = self._is_clean and (self._has_found or self._is_in_recorded_words) and not self._result.cause
         if is_exact and (opinion.plan.is_read_out or not (sketch.is_sure or is_unrecorded(sketch))):
             return False
-        if self._is_clean and self._scope.at:  # a moment, which a sketch cannot say
+        if (self._is_clean and self._scope.at) or self._result.cause is Cause.LOST:  # a sketch cannot say a moment
             return not self._has_found and opinion.has_found and opinion.stands_in
         if is_unrecorded(sketch, besides=Shape.PARTICULAR):
             is_sure = sketch.odds[sketch.shape] >= _SURE_AGAINST_THE_GRAMMAR

@@ -39,6 +39,7 @@ from envqa.records.types import TaskRun
 
 _MOST_CONFIDENCE, _READ_OUT = 0.9, 0.7
 _LIKE_A_SIGNAL, _LIKE_A_WORD, _CLEAR_LEAD = 0.5, 0.4, 0.05  # cosines
+_OUTLAST_THE_DEED = (Shape.WHY, Shape.WHICH, Shape.WHERE, Shape.HOW)  # unlike "are you…?" and "what are you doing?"
 _PLAIN = {
     Shape.VALUE: "what is",
     Shape.HIGHEST: "what was the highest",
@@ -132,7 +133,7 @@ class FreeAnswerer:
         )
         is_unsure = not is_answered and (sketch.shape not in UNRECORDED or odds < _MOST_CONFIDENCE)
         is_of_a_moment = sketch.shape is Shape.DOING and bool(plain)
-        is_of_now = bool(sketch.time) or sketch.shape is Shape.DOING  # "what are you doing?" means just that
+        is_of_now = sketch.time or not sketch.things or sketch.shape not in _OUTLAST_THE_DEED
         stands_in = is_of_a_moment or (is_of_the_past and not is_of_now and not self._is_heard_now())
         return Opinion(turn.but(answer=answer, is_unsure=is_unsure), plan, stands_in)
 
