@@ -110,8 +110,9 @@ class LogAnswerer(QueryAnswerer):
     def _by_grammar(self, turn: Turn, timeline: Timeline) -> Turn:
         """Raises NotUnderstoodError."""
         turn, engine = self.read(turn, timeline)
-        assert turn.reading
-        query = turn.reading.query
+        reading = turn.reading
+        assert reading
+        query = reading.query
         result = engine.run(query)
         wider = None if result.rows or result.cause else _past_its_episode(query, turn)
         if wider and _WITHIN_ITS_EPISODE.search(turn.question.text):
@@ -119,7 +120,7 @@ class LogAnswerer(QueryAnswerer):
             beyond = beyond_the_task(self.wording(turn), engine.run(wider).evidence)
             return turn.but(answer=replace(turn.answered, sentence=sentences(turn.answered.sentence, beyond)))
         if wider:
-            turn, result = turn.but(reading=structs.replace(turn.reading, query=wider)), engine.run(wider)
+            turn, result = turn.but(reading=structs.replace(reading, query=wider)), engine.run(wider)
         turn = self.worded(turn, result, timeline)
         if turn.reading and turn.reading.untold and (answer := turn.answered).answer:
             more = incidents_too(engine.run(turn.reading.untold).evidence)
