@@ -37,5 +37,5 @@ FROM base AS cpu
 ARG TORCH_INDEX=""
 COPY --chown=1000:1000 . .
 RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch torchvision \
-    && tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,eval,models]" \
+    && tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,eval,models,video]" \
     && /ros_entrypoint.sh python -m colcon build
