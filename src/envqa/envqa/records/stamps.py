@@ -18,6 +18,7 @@ else:  # where it reads only what `isoformat` writes, and so neither a Z nor nan
     iso_datetime: Callable[[str], datetime] = datetime_fromisoformat
 
 SECOND = 1_000_000_000
+MICROSECOND = 1000  # the finest time that a query has
 FIRST_DATE = 365 * 86400 * SECOND
 END_OF_TIME = 2**63 - 1
 

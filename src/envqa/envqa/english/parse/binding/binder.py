@@ -5,10 +5,13 @@ from itertools import pairwise, product
 from msgspec.structs import replace
 
 from envqa.english.lexicon.terms import Thing
-from envqa.english.parse.binding.episodes import with_episodes_found
+from envqa.english.parse.binding.episodes import latest_episode, with_episodes_found
 from envqa.english.parse.binding.leaves import Leaves
+from envqa.english.parse.binding.picks import pick_at
 from envqa.english.parse.binding.returns import as_a_return
-from envqa.english.parse.binding.selects import SelectBinder, latest_episode, pick_at
+from envqa.english.parse.binding.selects import SelectBinder
+from envqa.english.parse.binding.signals import SignalBinder
+from envqa.english.parse.binding.stays import StayBinder
 from envqa.english.parse.binding.troubles import Troubles
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, WHERE, WHERE_TO, NotUnderstoodError, Request
 from envqa.english.reading import Reading
@@ -43,7 +46,7 @@ def bind(request: Request, leaves: Leaves, timeline: Timeline, now: int) -> Read
     try:
         query = _Binder(leaves, timeline, now).query(with_episodes_found(request, leaves, timeline))
         query = as_a_return(query, leaves) if request.event.is_return else query
-        query = query if request.above is None else leaves.signals.bounded(query, request)
+        query = query if request.above is None else _bounded(query, request, leaves)
     except QueryError:
         raise NotUnderstoodError("I know its words, but not how they go together") from None
     events = request.events
@@ -77,9 +80,9 @@ class _Binder:
         if any(each and each.records is Runs for each in bounds) and len(self._timeline.lanes()) > 1:
             raise NotUnderstoodError("those runs do not follow one another on one clock; name the run")
         if event.gauge:
-            return leaves.signals.select(request, self._now)
+            return SignalBinder(leaves, self._timeline).select(request, self._now)
         if event.records is Visits and not request.second:
-            stay, other = leaves.signals.stay(request), request.otherwise
+            stay, other = StayBinder(leaves, self._timeline).select(request), request.otherwise
             return stay or self.query(with_episodes_found(other or request, leaves, self._timeline))
         if request.second:
             return self._pair(request, request.second)
@@ -206,6 +209,21 @@ class _Binder:
         claim = self.query(replace(request, doubted=False))
         assert isinstance(claim, Select | Combine | InOrder)
         return Verify(claim)
+
+
+def _bounded(query: Query, request: Request, leaves: Leaves) -> Select:
+    """Whether its number is above the amount that was said."""
+    if not isinstance(query, Select) or query.shape != "number":
+        raise NotUnderstoodError("I cannot tell what that amount is of")
+    total = replace(query, above=request.above)
+    if not request.is_sum_unsaid or query.pick:
+        return total
+    longest = replace(total, pick=Pick("longest"))
+    if leaves.run(longest).value:
+        return longest
+    if leaves.run(total).value:
+        raise NotUnderstoodError('it was so only in total; add "in total" or "at a stretch"')
+    return total
 
 
 def _joined(parts: list[Select], joint: object) -> Compare | Combine:

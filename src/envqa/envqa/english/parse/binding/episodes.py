@@ -1,13 +1,14 @@
-"""Which episode or run a name means, where the name came round again."""
+"""Which episode or run a name means, where the name came round again, and which is the latest."""
 
 from msgspec.structs import replace
 
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.tree import Request, ScopePhrase
+from envqa.query.scope import Scope
 from envqa.records import Episode
 from envqa.records.names import given_id
-from envqa.records.stamps import has_date, to_datetime
-from envqa.records.timeline import Span, Timeline
+from envqa.records.stamps import MICROSECOND, has_date, to_datetime, to_iso
+from envqa.records.timeline import Span, StepFilter, Timeline
 
 
 def has_episode(timeline: Timeline, scope: ScopePhrase) -> bool:
@@ -32,6 +33,19 @@ def with_episodes_found(request: Request, leaves: Leaves, timeline: Timeline) ->
     leaves.words.periods[episode.id] = words
     second = request.second and with_episodes_found(request.second, leaves, timeline)
     return replace(request, scope=replace(scope, episode=episode.id), second=second)
+
+
+def latest_episode(timeline: Timeline) -> Scope:
+    """Or the steps that came since, outside any. A run in which nothing was done is passed over."""
+    if (latest := timeline.episode("latest")) is None:
+        return Scope()
+    last, end = next(timeline.steps(StepFilter(), newest_first=True, limit=1), None), max(latest.start, latest.end or 0)
+    run = timeline.run(latest.run)
+    if run and run.id == latest.id and not timeline.has_steps(StepFilter(span=Span(episode=run.id))):
+        earlier = last and (last.episode or ((own := timeline.run(last.run)) and own.id))
+        return Scope(episode=earlier or run.id)
+    is_since = last and not last.episode and last.start > end
+    return Scope(since=to_iso(end + MICROSECOND)) if is_since else Scope(episode=latest.id)
 
 
 def _called(timeline: Timeline, name: str) -> list[Episode]:

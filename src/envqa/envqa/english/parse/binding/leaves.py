@@ -9,7 +9,8 @@ from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.noun_lexicon import household_names
 from envqa.english.lexicon.nouns import CONTAINERS, FITTINGS, VESSELS
 from envqa.english.lexicon.terms import Thing, Verb
-from envqa.english.parse.binding.signals import Run, SignalBinder, usual_position
+from envqa.english.parse.binding.gauges import GaugeBinder, Run
+from envqa.english.parse.binding.picks import usual_position
 from envqa.english.parse.tree import Event, Link, Period, ScopePhrase
 from envqa.english.reading import Reading
 from envqa.ithor.actions import action_named
@@ -56,7 +57,7 @@ class Leaves:
         """With `as_typed`, each thing goes by the asker's own phrase, as a camera needs."""
         self.lexicon, self.senses, self.latest, self.as_typed = lexicon, lexicon.verbs.senses, latest, as_typed
         self.words, self.asides, self.assumes_latest = Reading(Summary()), list[str](), False
-        self._episode, self.run, self.signals = episode, run, SignalBinder(self, timeline, run)
+        self._episode, self.run, self.gauges = episode, run, GaugeBinder(self, timeline, run)
 
     def names(self, thing: Thing) -> frozenset[str]:
         """Where none is recorded, those that it would have."""
@@ -139,7 +140,7 @@ class Leaves:
             ids = frozenset({event.step.episode if event.is_task else event.step.id})
             return (Runs if event.records is Runs else Tasks if event.is_task else Steps)(ids=ids, outcomes=outcomes)
         if event.gauge:
-            return self.signals.source(event.gauge, base)
+            return self.gauges.source(event.gauge, base)
         if event.records is Visits:
             return Visits(self.names(event.thing) if event.thing else None)
         if event.records is Sightings:

@@ -1,12 +1,10 @@
-"""One event with one measure. A question leaves much unsaid, which is settled here, so that the query says it all."""
-
-from typing import Any
+"""One event with one measure becomes a `Select`."""
 
 from msgspec.structs import replace
 
-from envqa.english.lexicon.nouns import ROOMS
-from envqa.english.lexicon.terms import Thing
-from envqa.english.parse.binding.leaves import Leaves, is_a_stop
+from envqa.english.parse.binding.defaults import SelectDefaults
+from envqa.english.parse.binding.episodes import latest_episode
+from envqa.english.parse.binding.picks import LAST, pick_at
 from envqa.english.parse.tree import (
     ANY_EVENT,
     OF_THINGS,
@@ -19,18 +17,15 @@ from envqa.english.parse.tree import (
     WHICH_TASK,
     WHY,
     Event,
-    Link,
     NotUnderstoodError,
     Period,
-    Request,
 )
-from envqa.ithor.actions import action_named
 from envqa.query.base import CALENDAR, Field
-from envqa.query.measures import Age, Count, Distance, Duration, Every, Exists, Records, Share, Values
+from envqa.query.measures import Count, Distance, Duration, Every, Exists, Records, Share, Values
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.senses import Category, Effect, Relation, meaning_of
+from envqa.query.senses import Effect
 from envqa.query.sources import (
     ATTEMPTED,
     CANCELLED,
@@ -43,29 +38,15 @@ from envqa.query.sources import (
     Poses,
     Runs,
     Sightings,
-    Source,
     Steps,
     Tasks,
 )
 from envqa.records import Outcome, Step
-from envqa.records.stamps import to_iso
-from envqa.records.timeline import Span, StepFilter, Timeline
+from envqa.records.stamps import MICROSECOND, to_iso
 from envqa.records.types import INFERRED
 
-LAST = Pick("last")
 _MOVED_METRES = 0.1
 _MOVES = ("move", "drive", "travel", "go")
-
-
-def pick_at(position: int, count: int = 1) -> Pick:
-    return Pick("first" if position > 0 else "last", count, abs(position) - 1)
-
-
-def _is_about_one(request: Request) -> bool:
-    """Whether the latest record is meant, where the question does not say which."""
-    wanted = request.wanted
-    is_singular = wanted in (WHEN, WHEN_ENDED, WHERE, WHY) or isinstance(wanted, Age | Duration | Distance | Every)
-    return (is_singular or request.event.is_goal) and not (request.every or request.group)
 
 
 def _says_why(step: Step) -> bool:
@@ -76,18 +57,7 @@ def _is_inferred(item: object) -> bool:
     return isinstance(item, Step) and item.source.startswith(INFERRED)
 
 
-class SelectBinder:
-    def __init__(self, leaves: Leaves, timeline: Timeline, request: Request, now: int) -> None:
-        self._leaves, self._latest, self._timeline, self._now = leaves, leaves.latest, timeline, now
-        self._request, self._event, self._phrase = request, request.event, request.scope
-        self._base, self._scope = leaves.base(request.scope), leaves.placed(request.event, leaves.scope(request.scope))
-        anchor = self._scope.after or self._scope.before
-        self._follows_a_task = bool(anchor and isinstance(anchor.source, Tasks))
-        if anchor and request.scope.adjacent and not self._event.is_task:
-            wants_nearest = self._event.verb and self._event.position  # the nearest such step, if not the very next
-            reach = "next" if not wants_nearest else None if self._follows_a_task else "episode"
-            self._scope = replace(self._scope, reach=reach)
-
+class SelectBinder(SelectDefaults):
     def select(self) -> Select:
         request, event, wanted = self._request, self._event, self._request.wanted
         if event.is_goal:
@@ -114,63 +84,6 @@ class SelectBinder:
             case Count(distinct=None) if event == Event(outcomes=ATTEMPTED) and self._phrase == UNSCOPED:
                 return self._attempts_at_last_goal() or self._select(self._source())
         return self._of_a_field() if request.field else self._select(self._source())
-
-    def _source(self, event: Event | None = None, **manner: bool) -> Source:
-        wanted = self._request.wanted
-        is_exact = isinstance(wanted, Exists | Count) and not self._request.across
-        event = replace(event or self._event, negated=False)
-        return self._leaves.source(event, self._base, exact=is_exact, is_timed=isinstance(wanted, Duration), **manner)
-
-    def _select(self, source: Source, **fields: Any) -> Select:
-        request, position, scope = self._request, self._event.position, fields.get("scope", self._scope)
-        pick = LAST if _is_about_one(request) else None
-        if request.pick or (position and isinstance(request.wanted, Count)):
-            pick = Pick(request.pick or "attempts", request.limit or 1)
-        elif position or request.limit:
-            pick = pick_at(position or -1, request.limit or 1)
-        group = Field.PLACE if request.group == ROOM else request.group
-        is_of_rooms = ROOM in (request.group, request.place) and isinstance(source, Steps)
-        if is_of_rooms and not (self._event.goes or scope.place):
-            scope = replace(scope, place=self._rooms())
-        is_bare = not (self._event.verb or self._event.thing)
-        is_per_stop = isinstance(group, Thing) and is_bare and is_a_stop(self._latest, group)
-        if isinstance(request.wanted, Duration) and is_bare and (is_per_stop or group is Field.PLACE):
-            raise NotUnderstoodError("I time what I did, and not my stays; name the action")
-        if isinstance(group, Thing) and is_per_stop:
-            scope, group = replace(scope, place=self._leaves.names(group)), Field.PLACE
-            is_of_deeds = isinstance(source, Steps) and source.outcomes == DONE
-            source = replace(source, trips=False) if is_of_deeds else source
-        elif isinstance(group, Thing):
-            source, group = self._by_kind(group)
-        elif group is Field.PLACE and self._event.goes and self._event.outcomes == DONE:
-            group = Field.TARGET
-        elif group is Field.OUTCOME and isinstance(source, Steps) and source.outcomes == DONE:
-            source = replace(source, outcomes=None)
-        if isinstance(request.wanted, Age) or (isinstance(request.wanted, Duration | Distance) and pick):
-            scope = replace(scope, now=to_iso(self._now))
-        given: dict[str, Any] = {"measure": request.wanted, "pick": pick, "group_by": group, "across": request.across}
-        is_unsaid = not (position or request.limit or self._event.is_goal)
-        self._leaves.assumes_latest = is_unsaid and (given | fields)["pick"] == LAST
-        return Select(source, **(given | fields | {"scope": scope}))
-
-    def _rooms(self) -> frozenset[str]:
-        senses = self._leaves.senses
-        trips = [a for a in senses if senses[a].effect is Effect.GO and not action_named(a)]
-        rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in self._timeline.deeds(trips, None)}
-        rooms |= {name for name in self._leaves.lexicon.names if ROOMS.search(name)}
-        if not rooms - {""}:
-            raise NotUnderstoodError("my record names no rooms; ask about places")
-        names = frozenset(rooms - {""})
-        self._leaves.words.things[names], self._leaves.words.links[names] = "rooms", "in"
-        return names
-
-    def _by_kind(self, kind: Thing) -> tuple[Source, Field]:
-        """ "Per valve" is about what was inspected, and "per ward" about where things were taken."""
-        event = self._event
-        source = None if event.thing or event.goes else self._source(replace(event, thing=kind))
-        if source and self._latest(source, Scope()):
-            return source, Field.OBJECT
-        return self._source(replace(event, links=(*event.links, Link(Relation.TO, kind, "to")))), Field.TARGET
 
     def _whether(self) -> Select:
         event, scope, period = self._event, self._scope, self._phrase.period
@@ -246,16 +159,13 @@ class SelectBinder:
             source = Steps(outcomes=DONE | OPEN)  # a goal that the recording ended on is part of the story
         return self._select(source, scope=scope)
 
-    def _at(self, stamp: int) -> Scope:
-        return self._leaves.at(self._scope, self._phrase.period, stamp)
-
     def _ongoing(self) -> Select:
         period, scope = self._phrase.period, self._scope
         anchor = scope.during if scope.during and scope.during.position == -1 else None
         is_incident = anchor and isinstance(anchor.source, Incidents)
         if anchor and is_incident and (found := self._latest(anchor.source, replace(self._base, place=anchor.place))):
             # It may be told by the very end of a step.
-            then = self._leaves.at(self._base, Period("then", None, None), start_of(found) - 1000)
+            then = self._leaves.at(self._base, Period("then", None, None), start_of(found) - MICROSECOND)
             return Select(Tasks() if self._event.is_task else Steps(), then)
         if self._event.is_task and not (period and not period.point):
             stamp = period.point if period and period.point else self._now
@@ -282,17 +192,13 @@ class SelectBinder:
             source = Steps()
         anchor = scope.during if scope.during and scope.during.position == -1 else None
         if anchor and isinstance(anchor.source, Incidents) and (found := self._latest(anchor.source, self._base)):
-            scope = self._leaves.at(self._base, Period("then", None, None), start_of(found) - 1000)
+            scope = self._leaves.at(self._base, Period("then", None, None), start_of(found) - MICROSECOND)
         elif period and period.since and (period.point or not self._latest(source, scope)):
             then = self._at(period.point or period.since)
             scope = then if self._latest(source, then) else scope
         if self._event.outcomes == RUNNING and isinstance(goal := self._latest(source, scope), Step):
             return Select(replace(source, ids=frozenset({goal.id}), outcomes=OPEN), scope, WHERE_TO)
         return self._select(source, scope=scope)
-
-    def _tried(self) -> frozenset[str]:
-        """A collision is no attempt at anything."""
-        return frozenset(a for a, sense in self._leaves.senses.items() if sense.category is not Category.COLLISION)
 
     def _attempts_at_last_goal(self) -> Select | None:
         """A bare "how many times did you try?"."""
@@ -387,16 +293,3 @@ class SelectBinder:
             if self._latest(handled, self._scope):
                 return self._select(handled)
         return self._select(source)
-
-
-def latest_episode(timeline: Timeline) -> Scope:
-    """Or the steps that came since, outside any. A run in which nothing was done is passed over."""
-    if (latest := timeline.episode("latest")) is None:
-        return Scope()
-    last, end = next(timeline.steps(StepFilter(), newest_first=True, limit=1), None), max(latest.start, latest.end or 0)
-    run = timeline.run(latest.run)
-    if run and run.id == latest.id and not timeline.has_steps(StepFilter(span=Span(episode=run.id))):
-        earlier = last and (last.episode or ((own := timeline.run(last.run)) and own.id))
-        return Scope(episode=earlier or run.id)
-    is_since = last and not last.episode and last.start > end
-    return Scope(since=to_iso(end + 1000)) if is_since else Scope(episode=latest.id)
