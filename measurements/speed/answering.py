@@ -20,7 +20,7 @@ from std_srvs.srv import Empty
 from envqa.nodes.supervisor import Nodes
 from envqa.records import stamps
 from measurements.speed.figures import Figure
-from measurements.speed.household_year import NOW, write_memory
+from measurements.speed.fleet_month import NOW, Size, cached_memory
 from measurements.speed.questions import TEMPLATES, WHOLE_SCANS, Template
 
 _SCANS = [Template("", text, about_one=False) for text in WHOLE_SCANS]
@@ -29,8 +29,10 @@ Milliseconds = dict[Template, list[float]]
 
 
 def measure(folder: Path, quick: bool) -> Iterator[Figure]:
-    sizes, rounds = ({"large": 3000, "small": 1000}, 2) if quick else ({"large": 1_000_000, "small": 10_000}, 60)
-    memories = {name: write_memory(folder / f"{name}.db", steps) for name, steps in sizes.items()}
+    sizes, rounds = (
+        ({"large": Size(1, 2), "small": Size(1, 1)}, 2) if quick else ({"large": Size(), "small": Size(1, 1)}, 60)
+    )
+    memories = {name: cached_memory(size) for name, size in sizes.items()}
     yield from figures(*time_questions(memories, rounds))
 
 

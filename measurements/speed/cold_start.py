@@ -9,12 +9,12 @@ from pathlib import Path
 from statistics import median
 
 from measurements.speed.figures import Figure
-from measurements.speed.household_year import write_memory
+from measurements.speed.fleet_month import Size, cached_memory
 
 
 def measure(folder: Path, quick: bool) -> Iterator[Figure]:
-    steps, repeats = (1000, 1) if quick else (100_000, 11)
-    memory = write_memory(folder / "memory.db", steps)
+    size, repeats = (Size(1, 1, 300, 0), 1) if quick else (Size(), 11)
+    memory = cached_memory(size)
     ask = [Path(sys.executable).with_name("envqa"), "ask", "Where did you put the mug?", "--memory", memory]
     bare = [sys.executable, "-c", "import sqlite3"]
     _seconds(ask)  # so that the source is compiled, as pip would have done

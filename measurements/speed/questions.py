@@ -6,7 +6,7 @@ A question covers the whole memory unless it says otherwise. One that begins wit
 from random import Random
 from typing import NamedTuple
 
-from measurements.speed.household_year import PLACES, THINGS
+from measurements.speed.fleet_month import PLACES, THINGS
 
 _FAMILIES = {
     "Whether": """
