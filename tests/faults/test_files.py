@@ -11,15 +11,15 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from envqa.cli.main import main
-from envqa.records import Note, Step
+from envqa.records import Step
 from envqa.records.timeline import Span, StepFilter
 from envqa.store import Store, turns
 from envqa.store.backlog import Backlog
@@ -123,49 +123,60 @@ def test_a_lock_that_is_never_released_is_named(path, log, monkeypatch, capsys):
     assert_unharmed(path)
 
 
-def test_a_writer_that_never_pauses_starves_nobody(path):
-    done, pauses = threading.Event(), []
+class Clock:
+    """Time passes only when a writer sleeps, and `meanwhile` is then what another program does."""
 
-    def hog():
-        with Store(path) as memory:
-            left = 0.0
-            while not done.is_set():
-                with memory.transaction():
-                    pauses.append(time.monotonic() - left)
-                    memory.write([Note(stamp=time.time_ns(), text="mine")])
-                    time.sleep(0.05)
-                    left = time.monotonic()
+    def __init__(self):
+        self.now, self.meanwhile = 0.0, lambda: None
 
-    (thread := threading.Thread(target=hog)).start()
-    try:
-        with Store(path) as memory:
-            for number in range(10):
-                time.sleep(0.03)
-                memory.write([Step(id=str(number), action="Dock", start=number)])
-            assert memory.count_steps(StepFilter(actions=["Dock"])) == 10
-            assert len(pauses) < 100 and min(pauses) >= 0.01  # the other's turns meanwhile, and the gaps between
-    finally:
-        done.set()
-        thread.join()
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+        self.meanwhile()
 
 
-def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, monkeypatch):
+@pytest.fixture
+def clock(monkeypatch):
+    monkeypatch.setattr(turns, "time", clock := Clock())
     monkeypatch.setattr(turns, "LOCK_WAIT_SECONDS", 1.0)
-    begun = threading.Event()
+    return clock
 
-    def work():
-        with closing(sqlite3.connect(path)) as other, other:
-            other.execute("PRAGMA cache_size = 10")
-            for number in range(30):
-                other.execute("INSERT INTO derived VALUES (?, '', zeroblob(100000))", (number,))
-                begun.set()
-                time.sleep(0.05)
 
-    with Store(path) as memory:
-        (thread := threading.Thread(target=work)).start()
-        begun.wait()
-        assert memory.write([Step(id="new", action="Dock", start=1)]) and memory.derived("29", "")
-    thread.join()
+def test_a_writer_that_never_pauses_starves_nobody(path, clock):
+    with Store(path) as hog, Store(path) as memory, closing(sqlite3.connect(path, timeout=0)) as other:
+        with hog.transaction():
+            clock.now += 0.05
+        left = clock.now
+        clock.meanwhile = lambda: other.executescript("BEGIN IMMEDIATE; COMMIT")  # the lock is free while it rests
+        with hog.transaction():
+            rest = clock.now - left
+        assert rest == pytest.approx(0.01)
+
+        for delay in (0.013, 0.117, 0.5):  # whenever so short a rest comes, a writer that waits gets in
+            other.execute("BEGIN IMMEDIATE")
+            clock.meanwhile = partial(release_between, other, clock, clock.now + delay, clock.now + delay + rest)
+            assert memory.write([Step(id=str(delay), action="Dock", start=1)])
+
+
+def release_between(connection, clock, since, until):
+    if since <= clock.now < until:
+        connection.commit()
+
+
+def test_a_long_transaction_is_waited_for_while_it_is_seen_to_work(path, clock):
+    with Store(path) as memory, closing(sqlite3.connect(path)) as other:
+        other.executescript("PRAGMA cache_size = 10; BEGIN IMMEDIATE")
+        due = [0.6, 1.2, 1.8, 2.4]
+
+        def work():
+            if due and clock.now >= due[0]:
+                other.execute("INSERT INTO derived VALUES (?, '', zeroblob(100000))", (str(due.pop(0)),))
+            release_between(other, clock, 3, 4)
+
+        clock.meanwhile = work
+        assert memory.write([Step(id="new", action="Dock", start=1)]) and memory.derived("2.4", "")
 
 
 def write_for_ever(path, first):
