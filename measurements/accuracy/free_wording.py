@@ -2,21 +2,18 @@
 
 import argparse
 import os
-import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-# The histories and the judge live beside the questions.
-sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-
 from envqa.answering.base import TimelineAnswerer
+from envqa.answering.log import LogAnswerer
 from envqa.records.answers import Answer, Question, Status
 from envqa.records.stamps import from_iso
 from envqa.store.store import Store
-from tests.wording.histories import HISTORIES, read_history, read_rows
+from tests.wording.history_files import HISTORIES, read_history, read_rows
 from tests.wording.judge import Verdict, judge
 
 Row = dict[str, Any]
@@ -52,8 +49,6 @@ def print_shares(families: dict[str, Counter[Verdict]]) -> None:
 
 
 def main() -> None:
-    from envqa.answering.log import LogAnswerer
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", metavar="SET", help="development, held_out, or the path of such a file")
     parser.add_argument("--show", action="store_true", help="print every question that was not answered rightly")

@@ -112,7 +112,8 @@ def embedded(kinds):
     simulator = EmbeddedSimulator(None, 300)
     for script in load_scripts(f"generated:exploring:{EMBEDDED_EPISODES}", seed=20):
         emissions = list(Player(simulator, frame_period=SECOND).play(script, episode_id=script.label, start=SECOND))
-        images = spread([each for each in emissions if isinstance(each, CameraImage)], EMBEDDED_FRAMES)
+        taken = [each for each in emissions if isinstance(each, CameraImage)]
+        images = [taken[at] for at in spread(range(len(taken)), EMBEDDED_FRAMES)]
         frames = {
             image.stamp: Frame(id=f"{script.label}/{n}", stamp=image.stamp, camera="eye", jpeg=jpeg.encode(image.rgb))
             for n, image in enumerate(images)

@@ -40,7 +40,8 @@ def cost_of(words, out):
     return Cost(usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss, disk, json.loads(output))
 
 
-def row(work, one, all_, episodes, frames):
+def row(work, costs, episodes, frames):
+    one, all_ = costs
     seconds, disk = (all_.seconds - one.seconds) / (episodes - 1), all_.disk / episodes
     cells = (
         *(work, f"{max(0, one.seconds - seconds):.0f}", f"{seconds:.2f}", f"{frames / episodes / seconds:.0f}"),
@@ -71,13 +72,13 @@ def main():
         bags = {count: Path(name, f"bags-{count}") for count in (1, arguments.sample)}
         costs = [cost_of(["collect", *found[:count], *playing], folder) for count, folder in bags.items()]
         episodes, frames = costs[-1].said["episodes"], costs[-1].said["frames"]
-        print(f"{episodes} episodes, {frames:,} frames\n\n{HEADING}\n{row('`collect`', *costs, episodes, frames)}")
+        print(f"{episodes} episodes, {frames:,} frames\n\n{HEADING}\n{row('`collect`', costs, episodes, frames)}")
         for number, (work, template) in enumerate(later_work.items()):
             costs = [
                 cost_of([word.format(folder) for word in template.split()], Path(name, f"{number}-{count}"))
                 for count, folder in bags.items()
             ]
-            print(row(work, *costs, episodes, frames), flush=True)
+            print(row(work, costs, episodes, frames), flush=True)
 
 
 if __name__ == "__main__":

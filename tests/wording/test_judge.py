@@ -6,7 +6,7 @@ from envqa.records import Outcome
 from envqa.records.answers import Answer, Status
 from envqa.records.timeline import StepFilter
 from envqa.store.store import Store
-from tests.wording.histories import HISTORIES, read_history, read_rows
+from tests.wording.history_files import HISTORIES, read_history, read_rows
 from tests.wording.judge import MAX_WORDS, Verdict, judge
 
 SUMMER = ["2026-10-25T02:30:00+02:00", "2026-10-25T02:30:20+02:00"]

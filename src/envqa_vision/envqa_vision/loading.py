@@ -14,7 +14,7 @@ from envqa.ithor.actions import Action
 from envqa.records.errors import MissingExtraError
 from envqa.records.timeline import Vocabulary
 from envqa_vision.models import WEIGHTS
-from envqa_vision.perceived.stories import Perception, PerceptionModel, Stories
+from envqa_vision.perceived.stories import Perception, Stories
 from envqa_vision.t5.answerer import VideoReader
 from envqa_vision.trained import TrainingDomain
 from envqa_vision.tsea.answerer import EventReader
@@ -22,6 +22,7 @@ from envqa_vision.vlm.calibration import calibration_of
 
 if TYPE_CHECKING:
     from envqa_vision.models.checkpoint import Card
+    from envqa_vision.perceived.model.perceiver import Perceiver
     from envqa_vision.vlm.grasps.naming import Namer
     from envqa_vision.vlm.indexing import Embedder
     from envqa_vision.vlm.looking import FrameReader, ObjectFinder
@@ -84,7 +85,7 @@ class Models(ModelSettings):
     def stories(self) -> Stories:
         return Stories(lambda: self.perception, self.perceiver)
 
-    def perceiver(self) -> PerceptionModel:
+    def perceiver(self) -> "Perceiver":
         with models_extra():
             from envqa_vision.perceived.model.perceiver import Perceiver
 

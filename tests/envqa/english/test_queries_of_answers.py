@@ -10,7 +10,7 @@ from envqa.answering.router import Router
 from envqa.query.codec import read_query
 from envqa.records.answers import Question
 from tests.envqa.english import worlds
-from tests.wording.histories import read_history, read_rows
+from tests.wording.history_files import read_history, read_rows
 
 TESTS = Path(__file__).parents[2]
 LATER = (0, 11 * 3600 * worlds.SECOND, 400 * 86400 * worlds.SECOND)

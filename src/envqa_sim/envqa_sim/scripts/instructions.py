@@ -93,11 +93,11 @@ def has_instructions(document: Any) -> bool:
     return isinstance(document, dict) and any(map(_KEY.fullmatch, document))
 
 
-def instruction_scripts(path: Path, document: Mapping[str, Any], seed: int = 0) -> list[Script]:
+def instruction_scripts(path: Path, document: Mapping[str, Any], seed: int = 0) -> list[InstructionScript]:
     return [_script(path, key, texts, seed) for key, texts in document.items()]
 
 
-def _script(path: Path, key: str, texts: Any, seed: int) -> Script:
+def _script(path: Path, key: str, texts: Any, seed: int) -> InstructionScript:
     match = _KEY.fullmatch(key)
     if not match:
         raise InputError(f"{path}: the key {key!r:.60} is not a room and a number, such as FloorPlan10_physics_01")

@@ -44,7 +44,7 @@ def _file_scripts(path: Path, seed: int) -> list[Script]:
         return [alfred_script(path, seed)]
     document = read_json(path)
     if has_instructions(document):
-        return instruction_scripts(path, document, seed)
+        return [*instruction_scripts(path, document, seed)]
     return [alfred_script(path, seed)] if isinstance(document, dict) and "task_id" in document else []
 
 
