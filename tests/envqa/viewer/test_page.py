@@ -166,7 +166,7 @@ def test_a_long_log_is_shown_as_counts_until_it_is_zoomed(serve, visit, memory_p
     page.get_by_role("button", name="Earlier").click()
     expect(page.locator(CURRENT_STEP)).to_contain_text("parcel_1910")
     expect(page.locator(".step").first).to_contain_text("parcel_1870")
-    page.get_by_role("button", name="Failures only").click()
+    page.get_by_role("button", name="Failures and incidents").click()
     expect(page.locator(".step")).to_have_count(20)
 
     page.set_viewport_size({"width": 1280, "height": 500})
@@ -175,6 +175,27 @@ def test_a_long_log_is_shown_as_counts_until_it_is_zoomed(serve, visit, memory_p
         page.locator("#axis").click(position={"x": share * page.locator("#axis").bounding_box()["width"], "y": 5})
         expect(page.locator(f".step[data-id={nearest}]")).to_be_in_viewport(ratio=0.9)
     expect(page.locator(".step[data-id=s50]")).not_to_be_in_viewport()
+
+
+@pytest.mark.parametrize("outcome", [Outcome.FAILED, Outcome.SUCCEEDED])
+def test_the_filter_of_failures_keeps_the_steps_in_which_an_incident_fell(serve, visit, memory_path, outcome):
+    steps = [
+        sample.step("calm", "navigate dock", 0, 10),
+        sample.step("bumped", "navigate shelf", 15, 25),
+        sample.step("lift", "lift pallet", 30, 35, outcome=outcome),
+        sample.step("halted", "navigate bay", 40, 60),
+        sample.step("stop", "emergency_stop", 50, None),
+    ]
+    bumps = shifts.readings(shifts.BUMPER, {0: False, 20: True, 21: False, 80: True, 81: False})
+    page = visit(serve(remember(memory_path, shifts.run(1, steps, bumps))).url)
+    show_tab(page, "Steps")
+    expect(page.locator(".step")).to_have_count(5)
+    page.get_by_role("button", name="Failures and incidents").click()
+    failed = ["lift pallet"] * (outcome is Outcome.FAILED)
+    expect(page.locator(".step")).to_have_count(3 + len(failed))
+    expect(page.locator(".step")).to_contain_text(["navigate shelf", *failed, "navigate bay", "emergency_stop"])
+    expect(page.locator(".step").first.get_by_role("img", name="Collision")).to_be_visible()
+    expect(page.locator("#step-note")).to_have_text("1 incident fell outside any step: see Incidents.")
 
 
 def test_a_year_has_its_months_and_a_step_without_an_end_reaches_the_next(serve, visit, memory_path):

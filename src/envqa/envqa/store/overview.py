@@ -139,12 +139,13 @@ class Overview(Store):
         statement = f"SELECT min(stamp) FROM notes WHERE level = ? AND {where} GROUP BY stamp / ?"
         return [stamp for (stamp,) in self._db.execute(statement, (level, *values, column))]
 
-    def under_way(self, span: Span, stamp: int) -> Step | None:
-        """The top-level step that began last, of those that had not ended before then."""
+    def under_way(self, span: Span, stamp: int, most: int) -> list[Step]:
+        """The top-level steps that had not ended before then, from the one that began last."""
         where, values = self._within(span, "steps")
         last = f"SELECT * FROM steps WHERE {where} AND start <= ? AND parent_id = '' ORDER BY start DESC, serial DESC"
-        found = f"""SELECT id FROM ({last} LIMIT {_OVERLAPPING}) WHERE "end" >= ? OR outcome = 'running' LIMIT 1"""
-        return self.step(self._value(f"SELECT ({found})", *values, stamp, stamp) or "")
+        found = f"""SELECT id FROM ({last} LIMIT {_OVERLAPPING}) WHERE "end" >= ? OR outcome = 'running' LIMIT ?"""
+        ids = self._db.execute(found, (*values, stamp, stamp, most)).fetchall()
+        return [step for row in ids if (step := self.step(row["id"]))]
 
     def next_failure(self, span: Span, stamp: int, step: Step | None, *, back: bool) -> Step | None:
         """In the order in which they ended. Of those that ended at that stamp, `step` says how far it has got."""

@@ -4,15 +4,18 @@ import math
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from werkzeug.exceptions import NotFound
 
 from envqa.english.render.incidents import blind_to
 from envqa.query.queries import Select
+from envqa.query.results import Incident
 from envqa.query.scope import Scope
 from envqa.query.sources import IncidentKind, Incidents
 from envqa.records import InputError, Pose, Run, Step
 from envqa.records.errors import StorageError
-from envqa.records.stamps import SECOND, has_clock, to_iso
+from envqa.records.stamps import MICROSECOND, SECOND, has_clock, to_iso
+from envqa.records.timeline import Part
 from envqa.records.types import Quantity
 from envqa.report.incidents import Entry, entries_of, timeline_of
 from envqa.report.notable import notable_signals
@@ -27,6 +30,7 @@ from envqa.viewer.signals import choice_of, value_at
 
 MOST_INCIDENTS = 200
 _MOST_NOTABLE = 2
+_MOST_AT_ONCE = 8  # steps
 _BEFORE_IMPACT = SECOND // 4  # as for a question: by the time that a bump is reported, the robot has slowed
 
 
@@ -77,7 +81,7 @@ def report(memory: Overview, given: Parameters, title: str, vocabulary: Path | N
 
 
 def _subject(shown: Focus, window: tuple[int, int] | None, vocabulary: Path | None) -> Subject:
-    since, until = (to_iso(window[0]), to_iso(window[1] + 1000)) if window and has_clock(window[0]) else (None, None)
+    since, until = (to_iso(window[0]), to_iso(window[1] + MICROSECOND)) if window and has_clock(window[0]) else (None, None)
     robots = frozenset({shown.robot}) if shown.robot else None
     scope = Scope(episode=shown.episode.id if shown.episode else None, robots=robots, since=since, until=until)
     return subject_of(shown.memory, scope, vocabulary)
@@ -106,11 +110,22 @@ def _row(shown: Focus, entry: Entry) -> dict[str, Any]:
         "run": incident.run,
         "episode": incident.episode,
         "step": step.id if step else "",
+        "during": [] if step else _steps_during(shown, incident),
         "place": place,
         "landmark": _landmark(entry.share.run, pose) if pose and not pose.place else "",
         "pose": _on_the_map(shown, entry, pose),
         "landings": [{"stamp": stamp} for stamp in entry.landings],
     }
+
+
+def _steps_during(shown: Focus, incident: Incident) -> list[Step]:
+    """The top-level steps in which it fell, or which report it. An action log may tell them beside a bag."""
+    memory = shown.memory
+    lane = replace(shown.span, part=Part((memory.lane_of(incident.run),)))
+    going = memory.under_way(lane, incident.start, _MOST_AT_ONCE)
+    going = [step for step in going if step.end is not None or step.run == incident.run]  # not one that a crash left
+    reports = [each for each in incident.shown_by[:_MOST_AT_ONCE] if isinstance(each, Step) and not each.parent_id]
+    return list({step.id: step for step in (*going, *reports)}.values())
 
 
 def _landmark(run: Run, pose: Pose) -> str:

@@ -54,7 +54,7 @@ def setting_at(shown: Focus, stamp: int, chosen: Step | None = None, run: int | 
     memory = shown.memory
     if not (chosen or shown.episode) and run and (named := memory.run(run)) and named.start <= stamp <= named.end:
         shown = Focus(memory, memory.episode(named.id))
-    step = _top_level(memory, chosen) if chosen else memory.under_way(shown.span, stamp)
+    step = _top_level(memory, chosen) if chosen else next(iter(memory.under_way(shown.span, stamp, 1)), None)
     if shown.episode and not shown.is_run:
         return Setting(shown, step or _last_started(shown, stamp))
     if not step:

@@ -2,7 +2,7 @@
 
 import { seekStep } from "./commands.js";
 import { $, arrowKeys, html, icon, list, markCurrent, reveal, setText } from "./dom.js";
-import { duration, hasClock, when } from "./format.js";
+import { counted, duration, hasClock, when } from "./format.js";
 import { bringCited, current, feed, listedIncidents, ready, state, update, watch, where } from "./state.js";
 import { tab } from "./tabs.js";
 
@@ -49,6 +49,25 @@ function row({ step, nested, dated, whose, incidents = [] }) {
   );
 }
 
+/** The server pages through the steps that failed. Those in which an incident fell go between them. */
+function withIncidents({ rows, more_before: hasEarlier, more_after: hasLater }) {
+  const isOnPage = ({ start }) => !(hasEarlier && start < rows[0].start) && !(hasLater && start > rows.at(-1).start);
+  const others = listedIncidents().flatMap(({ during }) => during.filter(isOnPage));
+  return [...new Map([...rows, ...others].map((step) => [step.id, step])).values()].sort((a, b) => Number(a.start - b.start));
+}
+
+/** What went wrong, and has no row among the steps. */
+function leftOut(steps) {
+  const reply = current("incidents");
+  if (!reply) return "Looking for incidents…";
+  const outside = reply.rows.filter(({ step, during }) => !step && !during.length).length;
+  return [
+    !steps.length && "No step failed.",
+    outside && `${counted(outside, "incident")} fell outside any step: see Incidents.`,
+    (reply.since !== null || (state.scope.is_large && state.zoom)) && "Every failed step is here, but only the incidents that Incidents now lists.",
+  ].filter(Boolean).join(" ");
+}
+
 function renderSteps(page, moment) {
   const dated = Number(state.scope.until - state.scope.since) > 12 * 3600e9;
   const { runs } = state.scope;
@@ -57,30 +76,31 @@ function renderSteps(page, moment) {
     return colour !== undefined && { colour, robot: robot && `${robot} ` };
   };
   // A step may succeed in spite of a collision, and its tick must not stand alone.
-  const during = ({ run, start, end }) =>
-    listedIncidents().filter((each) => each.kind !== "failure" && each.run === run && start <= each.start && each.start <= (end ?? start));
+  const during = ({ id }) => listedIncidents().filter((incident) => incident.during.some((step) => step.id === id));
+  const steps = page.given.only ? withIncidents(page) : page.rows;
   const shown = (step) => [{ step, dated, whose: whose(step), incidents: during(step) }, ...(step.id === moment.step?.id ? moment.children : []).map((step) => ({ step, nested: true }))];
-  list($("#step-list"), page.rows.flatMap(shown), row);
+  list($("#step-list"), steps.flatMap(shown), row);
   const step = markCurrent($("#step-list"), moment.step?.id);
   const child = [...$("#step-list").children].find((element) => element.dataset.id === moment.child?.id);
   $("#step-list .active")?.classList.remove("active");
   child?.classList.add("active");
   // Among the failures alone, the one before the moment stands in for a step that is not listed.
-  const nearest = page.rows.findLast(({ start }) => start <= moment.t) ?? page.rows[0];
+  const nearest = steps.findLast(({ start }) => start <= moment.t) ?? steps[0];
   const focus = child ?? step ?? [...$("#step-list").children].find((element) => element.dataset.id === nearest?.id);
   if (focus && focus !== revealed) reveal(focus);
   revealed = focus ?? revealed;
   if (moment.given.step === state.step) bringCited(child ?? step);
   $("#earlier").hidden = !page.more_before;
   $("#later").hidden = !page.more_after;
-  $("#no-steps").hidden = page.rows.length > 0;
-  setText($("#no-steps"), page.given.only ? "No step failed." : "No steps were recorded.");
+  const note = page.given.only ? leftOut(steps) : steps.length ? "" : "No steps were recorded.";
+  $("#step-note").hidden = !note;
+  setText($("#step-note"), note);
 }
 
 watch(() => {
   const [page, moment] = ready() && tab() === "steps" ? [current("steps"), current("moment")] : [];
   if (page && moment) renderSteps(page, moment);
-  if (ready()) $("#steps .filters").hidden = !state.scope.failed && !failuresOnly;
+  if (ready()) $("#steps .filters").hidden = !state.scope.failed && !listedIncidents().length && !failuresOnly;
   if (!page) $("#step-list").replaceChildren();
 });
 
