@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ("envqa", "envqa_vision", "envqa_sim", "envqa_research")
 INTERFACES = ROOT / "src/envqa_interfaces"
+OWN_BIN = Path(sys.executable).parent
 EXTRAS = "[ros,sim,thor,models,eval,data,mcp,video]"
 BASE_LIMIT_MB = 300
 TIMEOUT_SECONDS = 900
@@ -31,7 +32,7 @@ class Installation:
         self.folder, self.scratch = folder, scratch
         self.commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()  # it may move
         self.variables = {k: v for k, v in os.environ.items() if k not in INHERITED and not k.endswith("_PREFIX_PATH")}
-        path = [entry for entry in os.environ["PATH"].split(os.pathsep) if not Path(entry).is_relative_to(ROOT)]
+        path = [entry for entry in os.environ["PATH"].split(os.pathsep) if Path(entry) != OWN_BIN]
         self.variables |= {
             "PATH": os.pathsep.join(path),
             "PYTHON": os.path.realpath(sys.executable),
@@ -148,7 +149,9 @@ def check_both_routes(installation, *, extras):
     wheels = installation.scratch / "wheels"
     url = f"git+{ROOT.as_uri()}".replace("://", "://localhost", 1)  # older pips insist on a host
     build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps"]
-    subprocess.run([*build, "--no-build-isolation", "-w", wheels, ROOT, *[INTERFACES] * extras], check=True)
+    activated = os.environ | {"PATH": f"{OWN_BIN}{os.pathsep}{os.environ['PATH']}"}  # by which CMake finds ament
+    build += ["--no-build-isolation", "-w", wheels, ROOT, *[INTERFACES] * extras]
+    subprocess.run(build, env=activated, check=True)
     wanted = f"envqa{EXTRAS * extras}"
     routes = {
         "a wheel": [f"{wanted} @ {next(wheels.glob('envqa-*')).as_uri()}", *wheels.glob("envqa_interfaces-*")],
