@@ -28,7 +28,7 @@ RUN /tmp/docker/install_packages.sh /tmp/docker/packages-cuda.txt && rm -rf /var
 USER 1000:1000
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics,display
 COPY --chown=1000:1000 . .
-RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,train]" \
+RUN tools/install.sh --system-site-packages "$VIRTUAL_ENV" ".[distro,camera,sim,thor,data,train,video]" \
     && /ros_entrypoint.sh python -m colcon build
 
 
