@@ -81,7 +81,9 @@ def report(memory: Overview, given: Parameters, title: str, vocabulary: Path | N
 
 
 def _subject(shown: Focus, window: tuple[int, int] | None, vocabulary: Path | None) -> Subject:
-    since, until = (to_iso(window[0]), to_iso(window[1] + MICROSECOND)) if window and has_clock(window[0]) else (None, None)
+    since, until = (
+        (to_iso(window[0]), to_iso(window[1] + MICROSECOND)) if window and has_clock(window[0]) else (None, None)
+    )
     robots = frozenset({shown.robot}) if shown.robot else None
     scope = Scope(episode=shown.episode.id if shown.episode else None, robots=robots, since=since, until=until)
     return subject_of(shown.memory, scope, vocabulary)
