@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
+from envqa.records.outlines.kinds import Outline
+from envqa.records.outlines.poses import Fix
 from envqa.records.pddl import Deed
 from envqa.records.types import (
     Coverage,
@@ -100,6 +102,11 @@ class NoteFilter(Struct, frozen=True, kw_only=True):
 
 
 ANY_NOTE = NoteFilter()
+# A search for some of these, in log lines or in the reasons of steps that did not succeed, has an index of its own.
+TROUBLE_WORDS = frozenset({
+    "failed to make progress", "oscillating", "stuck", "blocked", "blocking", "obstructed", "trapped",
+    "colli", "bump", "crashed", "impact", "hit ", "ran into", "stop", "emergency", "batt",
+})  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -252,6 +259,23 @@ class Timeline(Footage, Protocol):
     ) -> Iterator[Sighting]: ...
 
     def poses(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Pose]: ...
+
+    def fixes(self, span: Span) -> Iterator[Fix]: ...
+
+    def numbered_poses(self, serials: Collection[int]) -> dict[int, Pose]:
+        """By the numbers that fixes and outlines have for them."""
+
+    def pose_outline(self, kind: Outline[Fix], span: Span, cuts: Collection[int] = ()) -> bytes:
+        """The span's entries. None has poses both from before one of the `cuts` and from then on."""
+
+    def signal_outline(self, kind: Outline[Readings], signal: Signal, span: Span) -> bytes:
+        """The entries of the blocks that `readings` gives."""
+
+    def blocks(self, signal: Signal, starts: Collection[int]) -> Iterator[Readings]:
+        """Those that start at these stamps."""
+
+    def count_failures(self, part: Part, since: int, edges: Sequence[int]) -> list[int]:
+        """Of the top-level steps that start from `since` on, how many fail between each edge and the next."""
 
     def notes(
         self, span: Span, where: NoteFilter = ANY_NOTE, *, newest_first: bool = False, limit: int | None = None

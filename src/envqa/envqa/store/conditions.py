@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from envqa.records import Outcome
 from envqa.records.pddl import Deed
-from envqa.records.timeline import NoteFilter, Part, SightingFilter, Span, StepFilter, TaskFilter
+from envqa.records.timeline import TROUBLE_WORDS, NoteFilter, Part, SightingFilter, Span, StepFilter, TaskFilter
+from envqa.store import trouble
 
 MOST_PARAMETERS = 500  # longer lists travel as one JSON array, since SQLite limits their number
 _ESCAPES = {ord(mark): f"!{mark}" for mark in "!%_"}
@@ -93,6 +94,8 @@ def of_notes(span: Span, where: NoteFilter) -> Conditions:
     conditions.one_of("source IN ({})", where.sources)
     conditions.one_of("source NOT IN ({})", where.not_from or None)
     conditions.containing("text", where.words)
+    if where.words and TROUBLE_WORDS.issuperset(where.words):
+        conditions.add(trouble.IN_LINE)
     return conditions
 
 
@@ -124,6 +127,8 @@ def of_steps(where: StepFilter, *, are_few: bool = False) -> Conditions:
         conditions.add("parent_id = ''" if where.top_level else "+parent_id != ''")
     conditions.add("parent_id != '' AND parent_id = ?", where.parent_id)  # the first half selects the partial index
     conditions.containing("reason", where.reason_words)
+    if is_of_mishaps and where.reason_words and TROUBLE_WORDS.issuperset(where.reason_words):
+        conditions.add(f"serial IN (SELECT serial FROM steps WHERE {trouble.IN_REASON})")
     for sign, step in ((">", where.after), ("<", where.before)):
         if step:
             serial = "(SELECT serial FROM steps WHERE id = ?)"

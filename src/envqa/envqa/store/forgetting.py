@@ -10,7 +10,7 @@ from envqa.records import InputError, Record
 from envqa.records.errors import StorageError
 from envqa.records.names import LONGEST_PAUSE, given_id, may_recur
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE
-from envqa.store import removal
+from envqa.store import outlines, removal
 from envqa.store.connection import explained, waiting
 from envqa.store.forgotten import ForgetRule, Forgotten, digest
 from envqa.store.store import Store
@@ -152,6 +152,7 @@ class Forgetting:
             self._delete_derived(rule, touched)
             self._delete_runs(rule)
             removal.delete_unused_names(self._db)
+            outlines.refresh(self._db, with_last=True)
             return self._settle(serial, rule)
 
     def _delete_some(self, table: str, where: str, values: dict[str, object], touched: set[str]) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from envqa.records.stamps import END_OF_TIME, FIRST_DATE
 from envqa.records.types import INFERRED
+from envqa.store import outlines
 from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, OWNER, PAGE_SIZE, SCHEMA
 from envqa.store.triggers import TRIGGERS
 
@@ -60,7 +61,7 @@ _CUT = """(
 )"""
 _NOTES = f"SELECT *, 1 AS count, NULL AS repeats, {_UNOWNED} FROM main.notes WHERE source != 'coverage'"
 _SUMS = "outcome, top_level, 0 AS lane, count, timed, duration"
-_AS_FORMAT_3 = {
+_AS_CURRENT = {
     "lanes": "SELECT 0 AS lane, '' AS robot, 0 AS line",
     "runs": _RUNS,
     "coverage": _COVERAGE,
@@ -69,10 +70,12 @@ _AS_FORMAT_3 = {
     "forgotten": "SELECT *, NULL AS run, NULL AS lane, NULL AS reach FROM main.forgotten",
     **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("steps", "sightings", "frames")},
     "poses": f"SELECT *, {_UNOWNED}, '' AS source FROM main.poses",
+    "stale": f"SELECT DISTINCT NULL AS serial, 0 AS lane, 0 AS signal, {outlines.quarter_of('stamp')} AS quarter "
+    "FROM main.poses",
     "deed_totals": f"SELECT deed, {_SUMS} FROM main.deed_totals",
     "action_totals": f"SELECT shift, bucket, action, {_SUMS} FROM main.action_totals",
 }
-_LATER = ("signals", "readings", "maps")  # of which format 2 held nothing
+_LATER = ("signals", "readings", "maps", "outlines")  # of which format 2 held nothing
 _REBUILT = ("poses", "notes", "deed_totals", "action_totals")  # their keys have changed
 _NEW_COLUMNS = {
     **dict.fromkeys(("steps", "sightings", "frames"), OWNER),
@@ -93,6 +96,7 @@ def migrate(connection: sqlite3.Connection, version: Callable[[], int]) -> None:
             return
         for statement in _from_format_2() if had else [*_statements(), _ORIGINAL_LANE, *TRIGGERS.values()]:
             connection.execute(statement)  # executescript() would commit, and give up the lock
+        outlines.refresh(connection, with_last=True)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
@@ -100,7 +104,7 @@ def migrate(connection: sqlite3.Connection, version: Callable[[], int]) -> None:
 def show_as_current(connection: sqlite3.Connection) -> None:
     """Through temporary views, which hold only for as long as the file keeps its format."""
     connection.execute(f"CREATE TEMP TABLE shown AS {_SHOWN}")
-    for name, select in _AS_FORMAT_3.items():
+    for name, select in _AS_CURRENT.items():
         connection.execute(f"CREATE TEMP VIEW {name} AS {select}")
     for statement in _statements():
         if (name := _table_of(statement)) in _LATER and "CREATE TABLE" in statement:
@@ -108,13 +112,13 @@ def show_as_current(connection: sqlite3.Connection) -> None:
 
 
 def _from_format_2() -> list[str]:
-    filled = ("lanes", "runs", "coverage", *_REBUILT)
-    statements = [f"DROP TRIGGER {name}" for name in TRIGGERS]
+    filled = ("lanes", "runs", "coverage", "stale", *_REBUILT)
+    statements = [f"DROP TRIGGER IF EXISTS {name}" for name in TRIGGERS]
     statements.append(f"CREATE TEMP TABLE shown AS {_SHOWN}")
     for table in filled:
         (definition,) = (s for s in _statements() if _table_of(s) == table and "CREATE TABLE" in s)
         statements.append(definition.replace(f"TABLE {table}", f"TABLE new_{table}"))
-        statements.append(f"INSERT INTO new_{table} {_AS_FORMAT_3[table]}")
+        statements.append(f"INSERT INTO new_{table} {_AS_CURRENT[table]}")
     statements += (f"DROP TABLE {table}" for table in (*_REBUILT, "dropped", "temp.shown"))
     statements += (f"ALTER TABLE new_{table} RENAME TO {table}" for table in filled)
     for table, columns in _NEW_COLUMNS.items():

@@ -23,16 +23,16 @@ from envqa.records.timeline import (
     Total,
     Vocabulary,
 )
-from envqa.records.types import INFERRED, Map, Readings, Signal, TaskRun
+from envqa.records.types import INFERRED, Map, TaskRun
 from envqa.store import conditions, rows, totals
 from envqa.store.conditions import MOST_PARAMETERS, Conditions, of_part, within
-from envqa.store.run_reader import SLACK, RunReader, common
+from envqa.store.run_reader import SLACK, common
 from envqa.store.tables import TABLES
+from envqa.store.telemetry_reader import TelemetryReader
 from envqa.store.vectors import SqliteVectors
 
 _RUN_LENGTH = f"iif({rows.RUN_START} >= 0, {rows.RUN_END} - {rows.RUN_START}, NULL)"
 _LAST_ROWS = "SELECT (SELECT max(serial) FROM steps), (SELECT max(serial) FROM sightings)"
-_SIGNAL = "SELECT signal FROM signals WHERE name = ? AND topic = ? AND kind = ?"
 _NEAR_STEPS = 12
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
 _LEADERS = f"""
@@ -46,7 +46,7 @@ AND NOT EXISTS (SELECT * FROM deed_args WHERE name = leader AND position > 0)
 Filter = TypeVar("Filter", StepFilter, SightingFilter, TaskFilter)
 
 
-class SqliteTimeline(RunReader):
+class SqliteTimeline(TelemetryReader):
     def __init__(self, connection: sqlite3.Connection, part: Part = WHOLE) -> None:
         super().__init__(connection, part)
         self._vocabularies: dict[bool, tuple[object, Vocabulary]] = {}  # of the memory, and of the run last read
@@ -272,36 +272,10 @@ class SqliteTimeline(RunReader):
         where = of_part(self._part, indexed=False)
         return [name for (name,) in self._db.execute(f"SELECT DISTINCT source FROM notes WHERE {where}", where.values)]
 
-    def signals(self) -> list[Signal]:
-        where = of_part(self._part)
-        has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"
-        statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name, topic, kind"
-        return [rows.signal(columns) for (columns,) in self._db.execute(statement, where.values)]
-
-    def readings(self, signal: Signal, span: Span, *, newest_first: bool = False) -> Iterator[Readings]:
-        span = self._in_time(span)
-        where = of_part(span.part)
-        where.add(f"signal = ({_SIGNAL})", signal.name, signal.topic, signal.kind)
-        where.one_of("lane IN ({})", span.part.lanes or [lane.number for lane in self.lanes()] or [0])
-        if span.since is not None:
-            last = f"SELECT max(start) FROM readings WHERE {where} AND start <= ?"
-            where.add("start >= ?", self._db.execute(last, (*where.values, span.since)).fetchone()[0] or span.since)
-        where.add("start < ?", span.until)
-        return map(rows.readings, self._rows(rows.READINGS, "readings", where, newest_first, None, "start"))
-
     def map(self, span: Span) -> Map | None:
         where = within(replace(self._in_time(span), since=None))
         row = self._rows(rows.MAP, "maps", where, True, 1).fetchone()
         return rows.grid(row) if row else None
-
-    def _in_time(self, span: Span) -> Span:
-        """For records that name no episode."""
-        span = self._placed(span)
-        if not (episode := span.episode and self.episode(span.episode)):
-            return span
-        until = min(filter(None, (span.until, episode.end and episode.end + 1)), default=None)
-        part = common(span.part, Part((self.lane_of(episode.run),)))
-        return Span(since=max(span.since or episode.start, episode.start), until=until, part=part)
 
     def derived(self, model: str, episode: str) -> bytes | None:
         row = self._db.execute("SELECT data FROM derived WHERE model = ? AND episode = ?", (model, episode)).fetchone()

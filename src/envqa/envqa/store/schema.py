@@ -1,8 +1,10 @@
 """The file format. `PRAGMA user_version` is its number, and `migration` has the way here from earlier ones."""
 
+from envqa.store import trouble
+
 APPLICATION_ID = 0x456E5141  # "EnQA"
-FORMAT_VERSION = 3
-KNOWN_FORMATS = (2, 3)
+FORMAT_VERSION = 4
+KNOWN_FORMATS = (2, 4)
 PAGE_SIZE = 4096
 # From SQLite's file format: a long row keeps at least so much in its table's page, and the rest in pages of its own.
 _LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
@@ -75,6 +77,8 @@ CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
 -- These hold all that is needed to filter, count and time, so that no row is read for that.
 CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
 CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
+CREATE INDEX steps_of_trouble ON steps (start) WHERE {trouble.IN_REASON};
+CREATE INDEX steps_failed ON steps (lane, {trouble.ENDED}, start) WHERE {trouble.IS_FAILURE};
 
 CREATE TABLE sightings (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
@@ -117,6 +121,7 @@ CREATE TABLE notes (
 );
 CREATE INDEX notes_by_level ON notes (level, stamp, serial, source, count);
 CREATE INDEX notes_repeated ON notes (stamp) WHERE repeats NOT NULL;
+CREATE INDEX notes_of_trouble ON notes (stamp, serial, lane) WHERE {trouble.IN_LINE};
 
 CREATE TABLE signals (
     signal INTEGER PRIMARY KEY, name TEXT NOT NULL, topic TEXT NOT NULL, kind TEXT NOT NULL, quantity TEXT NOT NULL,
@@ -129,6 +134,15 @@ CREATE TABLE readings (
     UNIQUE (signal, lane, start)
 );
 CREATE INDEX readings_by_start ON readings (start);
+-- See `outlines.py`. The signal 0 stands for the poses, and a day and a quarter go by their first stamps.
+CREATE TABLE outlines (
+    lane INTEGER NOT NULL, signal INTEGER NOT NULL, day INTEGER NOT NULL, kind TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (lane, signal, day, kind)
+);
+CREATE TABLE stale (
+    serial INTEGER PRIMARY KEY, lane INTEGER NOT NULL, signal INTEGER NOT NULL, quarter INTEGER NOT NULL,
+    UNIQUE (lane, signal, quarter)
+);
 
 CREATE TABLE maps (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, frame_id TEXT NOT NULL, resolution REAL NOT NULL,

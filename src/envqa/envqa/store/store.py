@@ -13,7 +13,7 @@ from typing_extensions import Self
 from envqa.records import Record
 from envqa.records.errors import StorageError
 from envqa.records.timeline import Timeline
-from envqa.store import removal
+from envqa.store import outlines, removal
 from envqa.store.connection import LOCK_WAIT_SECONDS, connect, connect_temporary, explained
 from envqa.store.file_connection import FileConnection, Writer
 from envqa.store.files import ROBOTS_MEMORY, SIMULATORS_MEMORY, state_of
@@ -61,7 +61,7 @@ class Store(SqliteTimeline):
         self._turns = Turns(self.path)
         self._synced = time.monotonic()
         self._file: FileConnection | None = None  # without one, `_db` is temporary
-        self._closed = False
+        self._closed = self._has_written = False
         if self.path and not (lazily and not self.path.exists()):
             self._file = connect(self.path, writable=writable, in_use=self._in_use)
         super().__init__(self._file or connect_temporary())
@@ -77,11 +77,18 @@ class Store(SqliteTimeline):
         with self._in_use:
             try:
                 if not self._closed and isinstance(self._file, Writer):
-                    with explained(self.path):
-                        self._file.sync()
+                    self._outline_the_rest()
+                    self.sync()
             finally:
                 self._closed = True
                 self._db.close()
+
+    def _outline_the_rest(self) -> None:
+        """That only spares readers some work, so it neither waits for the lock nor fails."""
+        with suppress(StorageError), explained(self.path):
+            if self._has_written and not self._db.in_transaction and outlines.is_behind(self._db):
+                with self._turns.transaction(self._db, 0):
+                    outlines.refresh(self._db, with_last=True)
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -114,6 +121,8 @@ class Store(SqliteTimeline):
                 return
             with self._turns.transaction(self._db, max_wait):
                 yield
+                outlines.refresh(self._db)
+            self._has_written = True
             self.sync(if_due=True)
 
     @contextmanager

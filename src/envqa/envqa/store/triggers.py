@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from envqa.store import outlines
+
 BUCKET_SHIFTS = (48, 42)  # as nanoseconds, 2**48 is 3.3 days and 2**42 is 73 minutes
 
 _ADD_UP = "ON CONFLICT DO UPDATE SET " + ", ".join(f"{n} = {n} + excluded.{n}" for n in ("count", "timed", "duration"))
@@ -59,6 +61,7 @@ TRIGGERS = {
         ("sighting_added", "INSERT ON sightings", [_SIGHTING_ADDED]),
         ("sighting_changed", "UPDATE ON sightings", [_SIGHTING_REMOVED, _SIGHTING_ADDED]),
         ("sighting_removed", "DELETE ON sightings", [_SIGHTING_REMOVED]),
+        *outlines.MARKING,
     )
 }
 

@@ -1,0 +1,87 @@
+"""The outlines of a signal's blocks: their extremes, the times of motion, and the spikes that may be glitches."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from envqa.records.outlines.kinds import Entry, Outline, token
+from envqa.records.stamps import END_OF_TIME, SECOND
+from envqa.records.types import Quantity, Readings, Signal
+
+AT_REST = 0.03  # m/s or rad/s, which is above the noise of odometry at rest
+FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
+SPIKE = 0.5  # m/s above what is read on either side
+LONGEST_SPIKE = 3 * SECOND  # a disagreement that lasts may as well be the positions' fault, or a slow simulator's
+_OF_MOTION = (Quantity.SPEED, Quantity.TURN_RATE, Quantity.COMMANDED_SPEED, Quantity.COMMANDED_TURN_RATE)
+
+
+def _blocks(blocks: Iterable[Readings]) -> Iterator[Entry]:
+    """Each extreme has the stamp of its first reading. A state goes by its token."""
+    for block in blocks:
+        values = [token(each) if isinstance(each, str) else each for each in block.values]
+        extremes = min(values), max(values)
+        stamps = (block.start + block.offsets[values.index(each)] for each in extremes)
+        yield block.start, block.run, block.end, *stamps, *extremes, values[0]
+
+
+def _motion(blocks: Iterable[Readings]) -> Iterator[Entry]:
+    """One that goes on as its block ends has no end here, since that depends on how long the topic was heard."""
+    for block in blocks:
+        found: list[list[int]] = []
+        for offset, value in zip(block.offsets, block.values, strict=True):
+            stamp, is_open = block.start + offset, bool(found) and found[-1][1] == END_OF_TIME
+            if (abs(float(value)) > AT_REST) == is_open:
+                continue
+            if is_open:
+                found[-1][1] = stamp
+            elif found and stamp - found[-1][1] <= FLICKER:
+                found[-1][1] = END_OF_TIME
+            else:
+                found.append([stamp, END_OF_TIME])
+        yield from ((block.start, block.run, since, until) for since, until in found)
+
+
+def floors(stamps: Sequence[int], sizes: Sequence[float], at: int) -> tuple[float, float]:
+    """The least sizes just before that reading, and just after it."""
+    first, last = (bisect_right(stamps, stamps[at] + reach) for reach in (-LONGEST_SPIKE, LONGEST_SPIKE))
+    return min(sizes[max(first - 1, 0) : at + 1]), min(sizes[at:last])
+
+
+def spikes(stamps: Sequence[int], sizes: Sequence[float], end: int) -> Iterator[int]:
+    """The indexes of the peaks that stand out. What lies beyond these readings may be anything."""
+    for at, (stamp, size) in enumerate(zip(stamps, sizes, strict=True)):
+        if size <= SPIKE or size < max(sizes[max(at - 1, 0) : at + 2]):
+            continue
+        is_first, is_last = stamp - LONGEST_SPIKE < stamps[0], stamp + LONGEST_SPIKE >= end
+        before, after = floors(stamps, sizes, at)
+        if size > SPIKE + max(0 if is_first else before, 0 if is_last else after):
+            yield at
+
+
+def _spikes(blocks: Iterable[Readings]) -> Iterator[Entry]:
+    """A block has a spike if the `tail` of the one `before` it is below that, or the `head` of the one `after` it."""
+    for block in blocks:
+        stamps, sizes = [block.start + each for each in block.offsets], [abs(float(each)) for each in block.values]
+        before = after = -math.inf
+        for at in spikes(stamps, sizes, block.end):
+            floor, (earlier, later) = sizes[at] - SPIKE, floors(stamps, sizes, at)
+            if earlier > floor:
+                before = max(before, floor)
+            else:
+                after = max(after, floor if later > floor else math.inf)
+        is_long = block.end - block.start > LONGEST_SPIKE
+        head = floors(stamps, sizes, 0)[1] if is_long else 0
+        tail = min(sizes[bisect_right(stamps, block.end - LONGEST_SPIKE) - 1 :]) if is_long else 0
+        yield block.start, block.run, block.end, head, tail, before, after
+
+
+BLOCKS = Outline("blocks", "start run end least_at greatest_at", "least greatest first", _blocks)
+MOTION = Outline("motion", "start run since until", "", _motion)
+SPIKES = Outline("spikes", "start run end", "head tail before after", _spikes)
+OF_READINGS = (BLOCKS, MOTION, SPIKES)
+
+
+def outlines_of(signal: Signal) -> tuple[Outline[Readings], ...]:
+    if signal.kind != "number" or signal.quantity not in _OF_MOTION:
+        return (BLOCKS,)
+    return OF_READINGS if signal.quantity is Quantity.SPEED else (BLOCKS, MOTION)
