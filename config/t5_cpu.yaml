@@ -1,4 +1,4 @@
-# The same model, made to learn on two CPU cores. docs/t5.md describes each setting.
+# The same model, made to learn on two CPU cores. docs/training.md describes each setting.
 model:
   encoder: {library: timm, architecture: resnet18, weights: a1_in1k, stages: 2}
   selection: {moving_stride: 3}

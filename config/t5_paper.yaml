@@ -1,4 +1,4 @@
-# DeChant, Akinola and Bauer's model, trained as they trained it. It needs a GPU. docs/t5.md describes each setting.
+# DeChant, Akinola and Bauer's model, trained as they trained it. It needs a GPU. docs/training.md describes each setting.
 model:
   encoder: {library: open_clip, architecture: RN50-quickgelu, weights: openai}
   bridge_channels: [1024, 128, 32]

@@ -1,9 +1,11 @@
 """Tell the recorder what a robot does: each step once as it starts, and again, under the same id, as it ends."""
 
 import uuid
+from contextlib import suppress
 
 import rclpy
 from envqa_interfaces.msg import Step
+from rclpy.executors import ExternalShutdownException
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 rclpy.init()
@@ -17,4 +19,5 @@ for action, args, trouble in [("pick_up", ["towels"], ""), ("open", ["door"], "i
     step.outcome, step.reason = (Step.FAILED if trouble else Step.SUCCEEDED), trouble  # the robot has acted
     step.end = node.get_clock().now().to_msg()
     steps.publish(step)
-rclpy.spin(node)  # until Ctrl-C; a recorder that starts late still gets the steps
+with suppress(KeyboardInterrupt, ExternalShutdownException):
+    rclpy.spin(node)  # until Ctrl-C; a recorder that starts late still gets the steps

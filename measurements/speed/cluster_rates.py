@@ -1,4 +1,4 @@
-"""What an episode costs one worker on this machine, as the table in docs/cluster.md.
+"""What an episode costs one worker on this machine.
 
 Each command runs on one thread and no GPU, on one episode and then on a sample. The difference leaves out starting.
 """

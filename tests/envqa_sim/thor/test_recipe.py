@@ -19,7 +19,7 @@ SHORTENED = {
 
 
 def documented_commands():
-    section = (ROOT / "docs" / "ai2thor.md").read_text().partition("## Training on Unity's frames")[2]
+    section = (ROOT / "docs" / "training.md").read_text().partition("## Training on Unity's frames")[2]
     for line in filter(None, section.split("```")[1].splitlines()[1:]):
         braces = (re.fullmatch(r"([^{]*)(?:\{(.*)\})?", word).groups("") for word in shlex.split(line)[1:])
         yield [stem + ending for stem, endings in braces for ending in endings.split(",")]
@@ -27,7 +27,7 @@ def documented_commands():
 
 def test_examples_for_the_included_checkpoints_name_their_simulator():
     """Or they would be given Unity's frames, wherever AI2-THOR is installed."""
-    blocks = [block for page in (ROOT / "docs").glob("*.md") for block in page.read_text().split("```")[1::2]]
+    blocks = [block for page in (ROOT / "docs").rglob("*.md") for block in page.read_text().split("```")[1::2]]
     asked = "\n".join(block for block in blocks if re.search(r"--answerer (perceived|t5|tsea)", block))
     collected = re.findall(r"envqa collect generated.*", asked)
     assert collected and [line for line in collected if "--sim" not in line] == []
