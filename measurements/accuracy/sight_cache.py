@@ -1,4 +1,7 @@
-"""A model whose every result is kept on disk, so that a run can be stopped and resumed, and a second one is quick."""
+"""A model whose every result is kept on disk, so that a run can be stopped and resumed, and a second one is quick.
+
+Empty the folder after changing a model's code.
+"""
 
 import hashlib
 import os

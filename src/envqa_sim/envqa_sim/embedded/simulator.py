@@ -1,4 +1,9 @@
-"""The embedded simulator: a world of boxes behind AI2-THOR's interface."""
+"""The embedded simulator: a world of boxes behind AI2-THOR's interface.
+
+Its metadata differs from Unity's. `visible` is false only out of the frame, out of reach or in a closed container,
+`parentReceptacles` has only the direct holder, and `canBeUsedUp` and the sources of heat and cold follow the type.
+It adds `colour`, `slabs` (each arm of a counter or corner desk) and `supportHeight`.
+"""
 
 from functools import lru_cache, partial
 from pathlib import Path

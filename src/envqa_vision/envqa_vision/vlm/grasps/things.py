@@ -1,4 +1,7 @@
-"""What an arm may hold. A line is one kind of thing: its name, and then its other names and its varieties."""
+"""What an arm may hold. A line is one kind of thing: its name, and then its other names and its varieties.
+
+After changing the list, run `tools/embed_held_things.py`, which stores their vectors.
+"""
 
 MOVABLE = """
 cup, mug, paper cup, plastic cup, drinking glass, measuring cup
