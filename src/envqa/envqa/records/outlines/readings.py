@@ -21,7 +21,8 @@ def _blocks(blocks: Iterable[Readings]) -> Iterator[Entry]:
         values = [token(each) if isinstance(each, str) else each for each in block.values]
         extremes = min(values), max(values)
         stamps = (block.start + block.offsets[values.index(each)] for each in extremes)
-        yield block.start, block.run, block.end, *stamps, *extremes, values[0]
+        mean = math.nan if block.mean is None else block.mean
+        yield block.start, block.run, block.end, *stamps, *extremes, values[0], values[-1], mean
 
 
 def _motion(blocks: Iterable[Readings]) -> Iterator[Entry]:
@@ -75,7 +76,7 @@ def _spikes(blocks: Iterable[Readings]) -> Iterator[Entry]:
         yield block.start, block.run, block.end, head, tail, before, after
 
 
-BLOCKS = Outline("blocks", "start run end least_at greatest_at", "least greatest first", _blocks)
+BLOCKS = Outline("blocks", "start run end least_at greatest_at", "least greatest first last mean", _blocks)
 MOTION = Outline("motion", "start run since until", "", _motion)
 SPIKES = Outline("spikes", "start run end", "head tail before after", _spikes)
 OF_READINGS = (BLOCKS, MOTION, SPIKES)
