@@ -127,6 +127,12 @@ def test_only_frames_of_the_named_time_are_searched():
     assert answers == ["yes", "no", "no", "yes"]
 
 
+def test_two_things_are_denied_only_if_each_was_searched_for_in_every_frame():
+    memory, answerer = remembered("red", "lime", indexed=False), camera(most_embedded=1)
+    first, again = (ask("Did you see a red box or a royalblue box?", memory, answerer) for _ in range(2))
+    assert (first.status, again.answer) == (Status.UNKNOWN, "red box") and "searched 1 of 2" in first.sentence
+
+
 def test_unindexed_frames_get_bounded_work_and_no_denial_until_all_are_searched():
     memory, model = remembered(*["lime"] * 10, indexed=False), Colours()
     answerer = camera(4, model)

@@ -17,7 +17,7 @@ from envqa.records.types import Shows
 from envqa_vision.vlm.calibration import UNLIKELY_BELOW
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
-from envqa_vision.vlm.search import spread
+from envqa_vision.vlm.search import Coverage, spread
 from envqa_vision.vlm.sights import FIRST, Sight, Wanted, indefinite
 
 VOTING_FRAMES = 3
@@ -47,7 +47,7 @@ class Inspection:
             answer = self._not_seen(found)
         else:
             answer = self._seen(seen)
-        return replace(answer, sentence=answer.sentence + _unsearched(found[-1]) + self._lost(answer))
+        return replace(answer, sentence=answer.sentence + _unsearched(_least_coverage(found)) + self._lost(answer))
 
     def _lost(self, answer: Answer) -> str:
         is_affected = answer.answer != "yes" and any(
@@ -57,12 +57,12 @@ class Inspection:
 
     def _not_seen(self, found: list[SearchResult]) -> Answer:
         things = " or ".join(indefinite(finding.thing) for finding in found)
-        likeliest = max(found, key=lambda finding: finding.probability)
+        likeliest = max(found, key=lambda finding: (not finding.is_absent, finding.probability))
         cited = self._cited(likeliest)
         if not likeliest.is_absent:
             lead = f"I can't tell whether I saw {things}{self._then}."
             return _unknown(f"{lead} The likeliest view is {self._shown(likeliest.views[0].frame)}.", cited)
-        searched, frames = likeliest.coverage
+        searched, frames = _least_coverage(found)
         if searched < frames:
             return _unknown(f"I did not find {things} in the frames that I searched.", cited)
         sentence = f"I did not see {things}{self._then}, judging by {frames:,} camera frame{'s' * (frames > 1)}."
@@ -153,8 +153,13 @@ def _where(box: Area | None) -> str:
     return f", at the {side}" if side else ", in the middle"
 
 
-def _unsearched(finding: SearchResult) -> str:
-    searched, frames = finding.coverage
+def _least_coverage(found: list[SearchResult]) -> Coverage:
+    """Each search embeds more frames, which those before it did not have."""
+    return min(finding.coverage for finding in found)
+
+
+def _unsearched(coverage: Coverage) -> str:
+    searched, frames = coverage
     if searched == frames:
         return ""
     return f" Indexing is behind: I searched {searched:,} of {frames:,} frames. Ask again, or run `envqa index`."
