@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from envqa.cli.main import main
 from tests.envqa.io.logs.sample import EXAMPLE
 
 
@@ -36,3 +37,17 @@ def test_an_export_is_read_with_the_option_that_its_refusal_shows(envqa, tmp_pat
     assert status == 2 and "--column action='Job Type'" in errors
     _, output, _ = envqa(*question, "--column", "action=Job Type")
     assert json.loads(output)["answer"] == "yes"
+
+
+def test_every_recording_that_is_named_is_asked(envqa, tmp_path):
+    (tmp_path / "a.csv").write_text("start,action\n2026-03-02T08:00,dock\n")
+    (tmp_path / "b.csv").write_text("start,action\n2026-03-03T08:00,dock\n")
+    _, output, _ = envqa("ask", "--from", "a.csv", "--from", "b.csv", "--json", "How many times did you dock?")
+    assert json.loads(output)["answer"] == "2"
+
+
+@pytest.mark.parametrize("command", ["ask Why?", "view", "mcp", "report --out page.html"])
+@pytest.mark.parametrize("option", ["--timezone=UTC", "--robot-name=r1", "--one-run"])
+def test_an_option_for_reading_is_not_passed_over_where_nothing_is_read(command, option, capsys):
+    assert main([*command.split(), "--memory", "absent.db", option]) == 2
+    assert f"{option.partition('=')[0]} tells how to read a recording" in capsys.readouterr().err

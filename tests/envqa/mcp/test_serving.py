@@ -11,16 +11,16 @@ LOG = ROOT / "examples/ward_robot.csv"
 # An import that chatters as a library might, and lasts until a file appears.
 HELD = """
 import ctypes, os, pathlib, sys, time
-from envqa.cli import asking, main
+from envqa.cli import sources, main
 from envqa.mcp import desk
 
-def held(*arguments, read=asking.import_with_progress, gate=pathlib.Path(sys.argv.pop(1))):
+def held(*arguments, read=sources.import_with_progress, gate=pathlib.Path(sys.argv.pop(1))):
     print("from Python"), os.write(1, b"from a child"), ctypes.CDLL(None).puts(b"from C")
     while not gate.exists():
         time.sleep(0.05)
     return read(*arguments)
 
-asking.import_with_progress, desk.PATIENCE_SECONDS = held, 0.5
+sources.import_with_progress, desk.PATIENCE_SECONDS = held, 0.5
 sys.exit(main.main())
 """
 

@@ -138,7 +138,6 @@ def test_only_its_own_page_with_the_token_is_obeyed_and_sigterm_saves(tmp_path):
         (["none", "--rooms", "FloorPlan1"], "--scenes"),
         (["none", "--rooms", "attic"], "there is no room"),
         (["--frame-size", "9"], "from 64 to 2048"),
-        (["--port", "70000"], "at most 65535"),
     ],
 )
 def test_what_cannot_be_played_is_refused_in_one_line(given, cause, capsys, monkeypatch, tmp_path):

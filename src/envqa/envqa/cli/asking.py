@@ -8,31 +8,22 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from envqa.cli import bag_options, log_options, options
-from envqa.cli.import_ import import_with_progress, printable
+from envqa.cli import options, sources
+from envqa.cli.import_ import printable
 from envqa.records import InputError, stamps
 from envqa.records.answer_json import as_json
 from envqa.records.answers import Answer, Evidence, Question, Status
 
 if TYPE_CHECKING:
     from envqa.query.queries import Query
-    from envqa.store import Store
 
 EVIDENCE_SHOWN = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser, answerers: str = "") -> None:
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--memory", type=options.path, metavar="FILE", help="ask this memory, not the running system")
-    source.add_argument(
-        "--from", dest="recording", type=options.path, metavar="PATH", help="ask a bag, a video, a log or a trajectory"
-    )
-    source.add_argument("--namespace", default="", help="the running system's namespace")
+    sources.add_arguments(parser, "ask")
     if answerers:
         parser.add_argument("--answerer", default="", metavar="NAME", help=f"auto (the default), or one of {answerers}")
-    options.add_answerer_settings(parser)
-    bag_options.add_arguments(parser)
-    log_options.add_arguments(parser)
 
 
 def answer_lines(
@@ -68,36 +59,10 @@ def answer_lines(
     return int(failed)
 
 
-def check_source(arguments: argparse.Namespace) -> None:
-    if (arguments.robot or arguments.robot_name or arguments.definitions) and not arguments.recording:
-        raise InputError(
-            "--robot, --robot-name and --definitions tell how to read a bag, so they go with --from, or with import"
-        )
-    if not (arguments.memory or arguments.recording):
-        from envqa.nodes.requirements import require_ros
-
-        if given := options.answerer_settings(arguments):
-            raise InputError(f"the running QA node has its own {min(given)}; set it there, or give --memory or --from")
-        require_ros("Without --memory or --from, asking")
-
-
-@contextlib.contextmanager
-def opened_memory(arguments: argparse.Namespace) -> Iterator["Store"]:
-    """The file of --memory, only for reading, or a temporary one that holds --from."""
-    from envqa.store import Store
-
-    with Store(arguments.memory, writable=arguments.memory is None) as memory:
-        if arguments.recording:
-            import_with_progress(
-                [arguments.recording], memory, log_options.settings(arguments), bag_options.settings(arguments)
-            )
-        yield memory
-
-
 @contextlib.contextmanager
 def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query | None"], Answer]]:
-    check_source(arguments)
-    if not (arguments.memory or arguments.recording):
+    sources.check(arguments, "asking")
+    if sources.is_live(arguments):
         from envqa.nodes.client import Client
 
         with Client(arguments.namespace) as client:
@@ -106,7 +71,7 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query
         return
 
     router = options.router(arguments)
-    with opened_memory(arguments) as memory:
+    with sources.opened(arguments) as memory:
 
         def ask(question: Question, query: "Query | None") -> Answer:
             with memory.snapshot():

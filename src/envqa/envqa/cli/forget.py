@@ -12,8 +12,7 @@ _KINDS = ("episodes", "steps", "sightings", "frames", "poses", "notes", "reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--since", metavar="TIME", help="from this time on, in ISO 8601 (local without a zone)")
-    parser.add_argument("--until", metavar="TIME", help="up to but not including this time")
+    options.add_period(parser)
     parser.add_argument("--episode", metavar="ID", help="latest, an id, or a label, which stands for its latest run")
     parser.add_argument("--camera", metavar="TOPIC", help="only this camera's frames; alone, all of them so far")
     options.add_memory(parser)

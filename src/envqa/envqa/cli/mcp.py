@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from envqa.cli import asking, options
+from envqa.cli import options, sources
 from envqa.records.errors import MissingExtraError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    asking.add_arguments(parser)
+    sources.add_arguments(parser, "serve")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -24,10 +24,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise MissingExtraError("Serving an agent", "mcp", error) from error
     from envqa.mcp.desk import Desk
 
-    asking.check_source(arguments)
+    sources.check(arguments, "serving")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # nothing needs saving, and the SDK would wait for a line of input
-    if path := arguments.memory or arguments.recording:
-        path.stat()  # a slip in the agent's settings shows at once, and not at its first call
+    if not sources.is_live(arguments):
+        for path in arguments.recordings or [arguments.memory]:
+            path.stat()  # a slip in the agent's settings shows at once, and not at its first call
         serve(Desk(partial(_stored, arguments, options.router(arguments))))
     else:
         options.require_namespace(arguments.namespace)
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _stored(arguments: argparse.Namespace, router: "Router") -> Iterator["Subject"]:
     from envqa.mcp.subjects import Stored
 
-    with asking.opened_memory(arguments) as memory:
+    with sources.opened(arguments) as memory:
         yield Stored(memory, router)
 
 

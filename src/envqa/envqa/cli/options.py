@@ -34,6 +34,11 @@ def add_memory(
     parser.add_argument("--memory", type=path, metavar="FILE", help=f"the memory (default: {default})")
 
 
+def add_period(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="TIME", help="from this time on, in ISO 8601 (local without a zone)")
+    parser.add_argument("--until", metavar="TIME", help="up to but not including this time")
+
+
 def add_simulator(parser: argparse.ArgumentParser, *more_choices: str) -> None:
     parser.add_argument(
         "--sim",

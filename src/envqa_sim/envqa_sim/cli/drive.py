@@ -1,16 +1,13 @@
 """`envqa drive`"""
 
 import argparse
-import os
-import signal
 import sys
 import threading
-import webbrowser
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import TYPE_CHECKING
 
-from envqa.cli import options
+from envqa.cli import options, serving
 from envqa.nodes.requirements import require_ros
 from envqa.records import InputError
 
@@ -34,8 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--frame-size", type=options.positive, default=300, metavar="N", help="pixels each way (default: 300)"
     )
-    parser.add_argument("--port", type=options.positive, help="on 127.0.0.1 (default: any that is free)")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    serving.add_arguments(parser, "any that is free")
     parser.add_argument(
         "--live",
         action=argparse.BooleanOptionalAction,
@@ -54,10 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     if not 64 <= arguments.frame_size <= 2048:
         raise InputError(f"--frame-size should be from 64 to 2048, not {arguments.frame_size}")
-    if (port := arguments.port or 0) >= 2**16:
-        raise InputError(f"--port should be at most 65535, not {port}")
     options.require_namespace(arguments.namespace)
-    with listen(port) as listener, ExitStack() as stack:
+    with listen(arguments.port or 0) as listener, ExitStack() as stack:
         audience = stack.enter_context(_audience(arguments))  # first, so that it finds the nodes meanwhile
         simulator, why = open_simulator(arguments.sim, arguments.scenes, arguments.frame_size, depth=True)
         stack.enter_context(closing(simulator))
@@ -69,13 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
         endpoints = DriveEndpoints(session)
         server = server_on(listener, endpoints, access := Access())
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        stopping = _stop_on_signals()
-        url = f"http://127.0.0.1:{server.port}/?token="
-        print(url + access.token, flush=True)
-        print(f"Serving until Ctrl-C, {why}", file=sys.stderr)
-        # Without a screen, `webbrowser` would start a text browser in this terminal.
-        if not arguments.no_browser and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-            threading.Thread(target=webbrowser.open, args=(url + access.invite(),), daemon=True).start()
+        stopping = threading.Event()
+        serving.on_ending(lambda *_: stopping.set())  # an exception could strike in the middle of writing the bag
+        serving.announce(server.port, access, f"Serving until Ctrl-C, {why}", open_browser=not arguments.no_browser)
         endpoints.run(stopping)
     return 0
 
@@ -113,12 +103,3 @@ def _scripts(arguments: argparse.Namespace, rooms: Sequence[str] | None) -> list
     if not (scripts := [script for script in scripts if not arguments.rooms or script.scene in arguments.rooms]):
         raise InputError(f"{arguments.script}: none of its lists is for {' or '.join(arguments.rooms)}")
     return scripts
-
-
-def _stop_on_signals() -> threading.Event:
-    """No exception is raised, which could strike in the middle of writing the bag."""
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # unless nohup says to go on
-            signal.signal(number, lambda *_: stopping.set())
-    return stopping
