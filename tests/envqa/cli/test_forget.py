@@ -64,6 +64,8 @@ def test_an_alfred_episode_stays_forgotten_and_the_next_one_takes_its_place(run,
         (["--since", "yesterday"], "not an ISO 8601 time"),
         (["--since", "2026-03-02", "--until", "2026-03-01"], "the period is empty"),
         (["--since", "2026-03-02", "--episode", "latest"], "not both"),
+        (["--episode", "other", "--episode", "latest"], "one episode at a time"),
+        (["--camera", "eye", "--camera", "camera/image_raw"], "one camera at a time"),
     ],
 )
 def test_a_mistake_is_refused_and_removes_nothing(words, cause, run, bag, tmp_path):

@@ -13,8 +13,12 @@ _KINDS = ("episodes", "steps", "sightings", "frames", "poses", "notes", "reading
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_period(parser)
-    parser.add_argument("--episode", metavar="ID", help="latest, an id, or a label, which stands for its latest run")
-    parser.add_argument("--camera", metavar="TOPIC", help="only this camera's frames; alone, all of them so far")
+    parser.add_argument(
+        "--episode", action="append", metavar="ID", help="latest, an id, or a label, which stands for its latest run"
+    )
+    parser.add_argument(
+        "--camera", action="append", metavar="TOPIC", help="only this camera's frames; alone, all of them so far"
+    )
     options.add_memory(parser)
     parser.add_argument("--yes", action="store_true", help="do not ask first, as it does on a terminal")
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
@@ -46,16 +50,24 @@ def run(arguments: argparse.Namespace) -> int:
 def _selection(arguments: argparse.Namespace) -> Selection | None:
     times = {name: getattr(arguments, name) for name in ("since", "until")}
     period = {name: stamps.from_iso(text) for name, text in times.items() if text is not None}
-    if not period and arguments.episode is None and arguments.camera is None:
+    episode, camera = _only(arguments.episode, "episode"), _only(arguments.camera, "camera")
+    if not period and episode is None and camera is None:
         return None
-    if period and arguments.episode is not None:
+    if period and episode is not None:
         raise InputError("give an episode or a period, not both")
     if not period:  # a camera's frames without a clock too
         period = {"since": -stamps.END_OF_TIME}
-    selection = Selection(episode=arguments.episode, camera=arguments.camera, **period)
+    selection = Selection(episode=episode, camera=camera, **period)
     if selection.since >= selection.until:
         raise InputError(f"the period is empty: {stamps.to_iso(selection.since)} is not before {arguments.until}")
     return selection
+
+
+def _only(given: list[str] | None, option: str) -> str | None:
+    """Were the last to count, as with other options, the first would seem forgotten and not be."""
+    if given and len(set(given)) > 1:
+        raise InputError(f"--{option} is given {len(given)} times; forget one {option} at a time")
+    return given[0] if given else None
 
 
 def _listed(counts: Counter[str]) -> str:
