@@ -31,11 +31,6 @@ class View:
     legend: Mapping[int, str] = field(default_factory=dict)  # the objectId of each number in `mask`, in this view only
     depth: NDArray[np.float32] | None = None  # metres along the camera's axis, or +inf; None unless it was asked for
 
-    def object_at(self, column: int, row: int) -> str:
-        """The objectId at a pixel, counted from the top left. Empty for a wall, and outside the frame."""
-        height, width = self.mask.shape
-        return self.legend.get(int(self.mask[row, column]), "") if 0 <= row < height and 0 <= column < width else ""
-
 
 class Simulator(Protocol):
     @property

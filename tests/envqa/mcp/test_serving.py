@@ -11,7 +11,7 @@ LOG = ROOT / "examples/ward_robot.csv"
 # An import that chatters as a library might, and lasts until a file appears.
 HELD = """
 import ctypes, os, pathlib, sys, time
-from envqa.cli import sources, main
+from envqa.cli import main, sources
 from envqa.mcp import desk
 
 def held(*arguments, read=sources.import_with_progress, gate=pathlib.Path(sys.argv.pop(1))):

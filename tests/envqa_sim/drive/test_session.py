@@ -212,7 +212,9 @@ def test_a_thing_is_put_down_where_the_click_was(sit):
     person.move(look=1)
     room, view = stage.robot.room, stage.view
     (floor,) = room.named("floor")
-    pixels = [pixel for pixel in product(range(0, 128, 8), repeat=2) if view.object_at(*pixel) == floor]
+    pixels = [
+        pixel for pixel in product(range(0, 128, 8), repeat=2) if view.legend.get(view.mask[pixel[::-1]]) == floor
+    ]
     spots = {point_at(room, pixel, 128, float(view.depth[pixel[::-1]])): pixel for pixel in pixels}
     spot = min(spots, key=lambda spot: min(map(spot.ground_distance, stage.robot.grid.points.values())))  # open floor
     pixel = spots[spot]

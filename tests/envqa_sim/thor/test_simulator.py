@@ -57,13 +57,7 @@ def test_the_mask_tells_objects_from_walls_and_depth_is_in_true_metres(machine):
     with closing(ThorSimulator(64, depth=True)) as thor:
         thor.reset("FloorPlan10")
         view = thor.view()
-    assert [view.object_at(*pixel) for pixel in ((10, 20), (13, 28), (14, 28), (-54, 20), (64, 0))] == [
-        MUG,
-        MUG,
-        "",
-        "",
-        "",
-    ]
+    assert [view.legend.get(number) for number in view.mask[[20, 28, 28], [10, 13, 14]]] == [MUG, MUG, None]
     assert view.depth[[0, 20, 63], 10].tolist() == pytest.approx([math.inf, 1, 2], abs=1e-5)
 
 

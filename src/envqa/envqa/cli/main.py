@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from envqa import __version__
-from envqa.records.errors import InputError
+from envqa.records.errors import REFUSED, InputError
 
 COMMANDS = {
     "up": "run the simulator, recorder and QA nodes until interrupted",
@@ -74,4 +74,4 @@ def _command(name: str) -> ModuleType:
 
 def _refuse(command: str, cause: str) -> int:
     print(f"envqa {command}: {' '.join(cause.splitlines())}", file=sys.stderr)
-    return 2
+    return REFUSED

@@ -7,8 +7,7 @@ import time
 from envqa.cli import bag_options, options
 from envqa.nodes.requirements import require_ros
 from envqa.nodes.supervisor import Nodes, Parameters, how_it_ended
-
-_REFUSED = 2
+from envqa.records.errors import REFUSED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +60,7 @@ def _watch(nodes: Nodes, stopping: threading.Event) -> int:
         time.sleep(0.1)
         for name in [name for name, process in alive.items() if process.poll() is not None]:
             status = alive.pop(name).returncode
-            if status == _REFUSED:
-                return _REFUSED
+            if status == REFUSED:
+                return REFUSED
             print(f"envqa up: the {name} node {how_it_ended(status)}", file=sys.stderr)
     return 0 if stopping.is_set() else 1

@@ -23,6 +23,7 @@ from rclpy.signals import SignalHandlerOptions
 from envqa.nodes import peers
 from envqa.nodes.transport import prefer_large_images
 from envqa.records import InputError
+from envqa.records.errors import REFUSED
 from envqa.store import default_memory_path
 
 Value = TypeVar("Value", str, float, int, bool)
@@ -30,7 +31,6 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 Health = tuple[bytes, str, dict[str, object]]  # level, message and values
 
 CRASHED = 1
-REFUSED = 2  # the exit status for a set-up that cannot work
 
 
 class EnvqaNode(Node):

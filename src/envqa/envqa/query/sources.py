@@ -9,6 +9,7 @@ from envqa.query.base import CALENDAR, Field, Name, Names, Tagged, require
 from envqa.query.senses import Relation
 from envqa.records import Outcome
 from envqa.records.enums import StrEnum
+from envqa.records.stamps import SECOND
 
 Outcomes = Annotated[frozenset[Outcome], Meta(min_length=1)]
 Levels = Annotated[frozenset[Literal["info", "warn", "error", "fatal"]], Meta(min_length=1)]
@@ -20,6 +21,7 @@ RUNNING = frozenset({Outcome.RUNNING})
 OPEN = frozenset({Outcome.RUNNING, Outcome.UNKNOWN})
 UNFINISHED = FAILED | CANCELLED
 ATTEMPTED = frozenset(Outcome)
+BEFORE_IMPACT = SECOND // 4  # by the time that a bump is reported, the robot has slowed
 
 _RELATIONS = tuple(Relation)  # an enum is slow to go through
 

@@ -2,6 +2,8 @@
 
 import re
 
+REFUSED = 2  # the exit status for an InputError
+
 # torch, CUDA's libraries and the system each have their own words, and most are raised as RuntimeError.
 _NO_MEMORY = re.compile(r"out of memory|can(not|'t) allocate memory|bad_alloc|ALLOC_FAILED", re.IGNORECASE)
 

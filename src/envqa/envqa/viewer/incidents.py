@@ -11,7 +11,7 @@ from envqa.english.render.incidents import blind_to
 from envqa.query.queries import Select
 from envqa.query.results import Incident
 from envqa.query.scope import Scope
-from envqa.query.sources import IncidentKind, Incidents
+from envqa.query.sources import BEFORE_IMPACT, IncidentKind, Incidents
 from envqa.records import InputError, Pose, Run, Step
 from envqa.records.errors import StorageError
 from envqa.records.stamps import MICROSECOND, SECOND, has_clock, to_iso
@@ -31,7 +31,6 @@ from envqa.viewer.signals import choice_of, value_at
 MOST_INCIDENTS = 200
 _MOST_NOTABLE = 2
 _MOST_AT_ONCE = 8  # steps
-_BEFORE_IMPACT = SECOND // 4  # as for a question: by the time that a bump is reported, the robot has slowed
 
 
 def incidents(memory: Overview, given: Parameters, vocabulary: Path | None = None) -> dict[str, Any]:
@@ -66,8 +65,7 @@ def circumstances(memory: Overview, given: Parameters, vocabulary: Path | None =
     since, until = entry.around
     return {
         "lines": [{"stamp": line.stamp, "text": line.text, "is_it": entry.is_told_by(line)} for line in lines],
-        "speed": speed
-        and value_at(entry.share.own, speed, stamp - _BEFORE_IMPACT, entry.share.engine.context.glitches),
+        "speed": speed and value_at(entry.share.own, speed, stamp - BEFORE_IMPACT, entry.share.engine.context.glitches),
         "signals": list(dict.fromkeys(map(choice_of, notable)))[:_MOST_NOTABLE],
         "since": since,
         "until": until,

@@ -2,11 +2,8 @@
 
 import math
 from collections.abc import Collection
-from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
+from envqa.english.lexicon.spelling import dictionary
 
 _LENGTHS = range(3, 25)
 _SHORT = 5  # letters
@@ -19,21 +16,14 @@ _LEAST_COUNT = 5000  # in the dictionary, for such a word
 _SURE = 0.9
 
 
-@cache
-def _dictionary() -> "SpellChecker":
-    from spellchecker import SpellChecker  # a fifth of a second, spent only on a question with a strange word
-
-    return SpellChecker(distance=1)
-
-
 def meanings(typed: str, words: Collection[str]) -> list[str]:
     """Those of `words` that may have been meant, if one surely was, or two that were run together; else `typed`."""
-    if typed in words or not (typed.isascii() and typed.isalpha() and len(typed) in _LENGTHS) or typed in _dictionary():
+    if typed in words or not (typed.isascii() and typed.isalpha() and len(typed) in _LENGTHS) or typed in dictionary():
         return [typed]
     chances = {
         meant: _slip(typed, meant) * _prior(meant, meant in words)
-        for meant in _dictionary().edit_distance_1(typed)
-        if meant in words or meant in _dictionary()
+        for meant in dictionary().edit_distance_1(typed)
+        if meant in words or meant in dictionary()
     }
     if not chances:
         splits = ((typed[:at], typed[at:]) for at in range(2, len(typed) - 1))
@@ -52,7 +42,7 @@ def _is_plausible(typed: str, meant: str) -> bool:
 
 def _prior(word: str, is_expected: bool) -> float:
     """By the root of its count, since the commonest words are not the commonest names."""
-    count = _dictionary()[word]
+    count = dictionary()[word]
     return _EXPECTED * math.sqrt(max(count, _LEAST_COUNT)) if is_expected else math.sqrt(count)
 
 

@@ -49,8 +49,6 @@ class VlmAnswerer(QueryAnswerer):
             answer = Answer(status=Status.UNKNOWN, sentence=f"I have no camera frames to look at{words.then}.")
         query = words.reading.query
         answer = replace(answer, understood_as="; ".join(filter(None, (understood_as(words, query), sight.prompt))))
-        if answer.answer:
-            answer = replace(answer, columns=(("answer", "text"),), rows=((answer.answer,),))
         return turn.but(answer=replace(answer, query=as_json(query) if sight == sight_of(query) else None))
 
 

@@ -9,11 +9,12 @@ from envqa.answering.evidence import frame_evidence
 from envqa.english.render.phrasing import moment, position
 from envqa.english.render.wording import Wording
 from envqa.records import Frame
-from envqa.records.answers import ROLES, Answer, Area, Evidence, Status
+from envqa.records.answers import Answer, Area, Evidence
 from envqa.records.points import point_name
 from envqa.records.stamps import has_clock, to_shown
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Shows
+from envqa_vision.vlm.answers import answered, unknown
 from envqa_vision.vlm.calibration import UNLIKELY_BELOW
 from envqa_vision.vlm.indexing import picture_of
 from envqa_vision.vlm.looking import InspectedFrame, ObjectFinder, SearchResult
@@ -61,15 +62,15 @@ class Inspection:
         cited = self._cited(likeliest)
         if not likeliest.is_absent:
             lead = f"I can't tell whether I saw {things}{self._then}."
-            return _unknown(f"{lead} The likeliest view is {self._shown(likeliest.views[0].frame)}.", cited)
+            return unknown(f"{lead} The likeliest view is {self._shown(likeliest.views[0].frame)}.", cited)
         searched, frames = _least_coverage(found)
         if searched < frames:
-            return _unknown(f"I did not find {things} in the frames that I searched.", cited)
+            return unknown(f"I did not find {things} in the frames that I searched.", cited)
         sentence = f"I did not see {things}{self._then}, judging by {frames:,} camera frame{'s' * (frames > 1)}."
         if self._sight.wanted is not Wanted.WHETHER:
-            return _unknown(sentence, cited)
+            return unknown(sentence, cited)
         lead = "No," if 1 - likeliest.probability >= SURE_FROM else "Probably not:"
-        return _answered("no", f"{lead} {sentence}", 1 - likeliest.probability, cited)
+        return answered("no", f"{lead} {sentence}", 1 - likeliest.probability, cited)
 
     def _seen(self, seen: list[SearchResult]) -> Answer:
         sight, finding = self._sight, seen[0]
@@ -77,18 +78,18 @@ class Inspection:
         if sight.wanted is Wanted.WHETHER:
             told = " and ".join(f"{indefinite(f.thing)} {self._shown(f.views[0].frame)}" for f in seen)
             if len(sight.things) > 1:
-                return _answered(", ".join(f.thing for f in seen), f"My camera saw {told}.", finding.probability, cited)
+                return answered(", ".join(f.thing for f in seen), f"My camera saw {told}.", finding.probability, cited)
             lead = "Yes," if finding.probability >= SURE_FROM else "Yes, I think"
-            return _answered("yes", f"{lead} my camera saw {told}.", finding.probability, cited)
+            return answered("yes", f"{lead} my camera saw {told}.", finding.probability, cited)
         which = "first" if sight.position == FIRST else "last"
         sentence = f"My camera {which} saw the {finding.thing} {self._shown(frame)}."
         sentence += "".join(f" I may also have seen it {self._when(view.frame)}." for view in finding.doubtful[:1])
         if sight.wanted is Wanted.WHEN and has_clock(frame.stamp):
-            return _answered(to_shown(frame.stamp), sentence, finding.probability, cited)
+            return answered(to_shown(frame.stamp), sentence, finding.probability, cited)
         if sight.wanted is Wanted.WHERE and (pose := cited[0].pose):
-            return _answered(pose.place or point_name(pose.x, pose.y), sentence, finding.probability, cited)
+            return answered(pose.place or point_name(pose.x, pose.y), sentence, finding.probability, cited)
         lacking = "has no clock" if sight.wanted is Wanted.WHEN else "does not say where I was"
-        return _unknown(f"{sentence} The recording {lacking}.", cited)
+        return unknown(f"{sentence} The recording {lacking}.", cited)
 
     def _detail(self, finding: SearchResult) -> Answer:
         view = finding.views[0]
@@ -104,7 +105,7 @@ class Inspection:
         chosen = numbers[:: self._sight.position][:1] if self._sight.position else spread(numbers, VOTING_FRAMES)
         views = [InspectedFrame(f, picture, 1) for f in map(vectors.frame, chosen) if f and (picture := picture_of(f))]
         if not views:
-            return _unknown("The frames that I tried are damaged.")
+            return unknown("The frames that I tried are damaged.")
         replies = [(*self._ask(view), view.frame) for view in views]
         votes: dict[str, float] = defaultdict(float)
         for short, probability, _ in replies:
@@ -123,9 +124,9 @@ class Inspection:
 
     def _judged(self, short: str, confidence: float, frame: Frame, cited: tuple[Evidence, ...]) -> Answer:
         if not short:
-            return _unknown("The frames told me nothing.", cited)
+            return unknown("The frames told me nothing.", cited)
         sentence = f"{short[0].upper()}{short[1:]}, judging by what my camera saw {self._shown(frame)}."
-        return _answered(short, sentence, confidence, cited)
+        return answered(short, sentence, confidence, cited)
 
     def _shown(self, frame: Frame) -> str:
         """When, and from where."""
@@ -163,14 +164,3 @@ def _unsearched(coverage: Coverage) -> str:
     if searched == frames:
         return ""
     return f" Indexing is behind: I searched {searched:,} of {frames:,} frames. Ask again, or run `envqa index`."
-
-
-def _unknown(sentence: str, cited: tuple[Evidence, ...] = ()) -> Answer:
-    return Answer(status=Status.UNKNOWN, sentence=sentence, evidence=cited)
-
-
-def _answered(short: str, sentence: str, confidence: float, cited: tuple[Evidence, ...]) -> Answer:
-    roles = tuple(short if role == "yes/no" and short in ("yes", "no") else "" for role in ROLES)
-    return Answer(
-        status=Status.ANSWERED, answer=short, sentence=sentence, roles=roles, confidence=confidence, evidence=cited
-    )

@@ -31,10 +31,6 @@ def shows_of(signal: Signal) -> list[str]:
     return [Shows.SIGNAL + signal.topic, Shows.SIGNAL]
 
 
-def signals_of(timeline: Timeline, *quantities: Quantity) -> list[Signal]:
-    return [signal for signal in timeline.signals() if signal.quantity in quantities]
-
-
 def empty_readings(timeline: Timeline, signal: Signal) -> frozenset[Value]:
     """What a range sensor reads when nothing is within its reach."""
     if signal.quantity is not Quantity.RANGE:

@@ -18,14 +18,14 @@ _SLIPS = {
 
 
 @cache
-def _dictionary() -> "SpellChecker":
+def dictionary() -> "SpellChecker":
     from spellchecker import SpellChecker  # a fifth of a second, spent only on a question with a strange word
 
     return SpellChecker(distance=1)
 
 
 def is_english(word: str) -> bool:
-    return word in _dictionary()
+    return word in dictionary()
 
 
 def corrected(word: str, is_known: Callable[[str], bool], known: Callable[[], Collection[str]]) -> str:
@@ -36,7 +36,7 @@ def corrected(word: str, is_known: Callable[[str], bool], known: Callable[[], Co
         return _SLIPS[word]
     if not (word.isalpha() and 3 <= len(word) <= LONGEST_WORD) or is_english(word):
         return word
-    candidates = [edit for edit in _dictionary().edit_distance_1(word) if len(edit) > 2 and is_known(edit)]
+    candidates = [edit for edit in dictionary().edit_distance_1(word) if len(edit) > 2 and is_known(edit)]
     if not candidates and len(word) >= 7:
         candidates = difflib.get_close_matches(word, known(), 1, 0.8)
     return max(candidates, key=lambda edit: _likelihood(word, edit), default=word)
@@ -45,4 +45,4 @@ def corrected(word: str, is_known: Callable[[str], bool], known: Callable[[], Co
 def _likelihood(typed: str, meant: str) -> tuple[bool, bool, bool, int, str]:
     """Swapped and dropped letters are the commonest slips, and the first letter is seldom wrong."""
     swapped = sorted(typed) == sorted(meant)
-    return swapped, typed[0] == meant[0], len(meant) > len(typed), _dictionary()[meant], meant
+    return swapped, typed[0] == meant[0], len(meant) > len(typed), dictionary()[meant], meant

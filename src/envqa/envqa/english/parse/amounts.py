@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from envqa.english.lexicon.signal_words import UNITS
 from envqa.english.lexicon.words import split_words
+from envqa.english.parse.signals.frames import HAIR
 from envqa.english.parse.tree import NotUnderstoodError, Request
 from envqa.query.measures import Count, Distance, Duration, Stat
 from envqa.query.sources import Steps
 
-_HAIR = 1e-4  # makes a bound inclusive
 _SIZES = {"sec": 1, "min": 60, "hou": 3600, "tim": 1, "m": 1, "met": 1, "km": 1000, "kil": 1000}
 _SPELLED = {"once": "1 times", "twice": "2 times", "half an hour": "30 minutes", "half a minute": "30 seconds"}
 _AMOUNT = re.compile(
@@ -72,7 +72,7 @@ def _of_a_number(text: str) -> Amount | None:
     if not found or _UNCLEAR.search(text) or _AMOUNT.search(text) or (found["noun"],) in UNITS:
         return None
     noun, lead = found["noun"].removesuffix("s") + "s", found["lead"].replace("was", "were")
-    above = int(found["number"]) - _HAIR * (found["how"] == "at least")
+    above = int(found["number"]) - HAIR * (found["how"] == "at least")
     return Amount(f"how many {noun} {lead * (lead != 'did')}{found['rest']}", Count, above, True, False)
 
 
@@ -88,7 +88,7 @@ def _of_a_measure(text: str) -> Amount | None:
     if _UNCLEAR.search(rest) or (is_far and (is_of_any or not is_of_travel)):
         return None
     size = (1 if found["number"].isalpha() else float(found["number"])) * _SIZES[unit]
-    above = size - _HAIR * (found["how"] == "at least")
+    above = size - HAIR * (found["how"] == "at least")
     if is_far:
         return Amount(f"how far {rest}", Distance, above, is_total, is_of_any)
     if unit == "tim":

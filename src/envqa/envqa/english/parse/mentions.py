@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.verbs import ROBOT_STATES
 from envqa.english.lexicon.words import AUXILIARIES, NUMBERS, participles, split_name, word_set
+from envqa.english.parse.normal_form import WITH_YOU
 from envqa.english.parse.phrases import PREPOSITION_WORDS
 from envqa.records.names import UNNAMED
 
@@ -26,7 +27,6 @@ _GROUPS: dict[Manner, str] = {
 _NUMBER_WORDS = {number: word for word, number in NUMBERS.items()}
 _CLAUSE_STARTS = word_set("after before when while since until")
 _ADVERBS = r"(?:(?:ever|never|not|last|first|just|already|still|also|both|really|actually|currently) )*"
-_WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OTHER_VERBS = word_set("""
     fail failed fails succeed succeeded tried spent spend saw see seen worked finished completed started began doing
     ended stopped cancelled needed holding carrying managed attempted
@@ -155,8 +155,8 @@ def addressed(text: str, mention: Mention, role: Role) -> str:
         head = re.sub(r"(?:\b(?:by|of|for|from|on|with|to)|@) ?$", "", head)
         return f"{head} {tail.lstrip(',:')}"
     head = re.sub(r"\b(where|what|how)'?s $", r"\1 is ", head)
-    head = re.sub(r"\b(is|was|has|does)(?=(?:n't| not)? $)", lambda verb: _WITH_YOU[verb[0]], head)
-    tail = re.sub(r"^ (is|was|has|does)(?=n't|\b)", lambda verb: f" {_WITH_YOU[verb[1]]}", tail)
+    head = re.sub(r"\b(is|was|has|does)(?=(?:n't| not)? $)", lambda verb: WITH_YOU[verb[0]], head)
+    tail = re.sub(r"^ (is|was|has|does)(?=n't|\b)", lambda verb: f" {WITH_YOU[verb[1]]}", tail)
     return f"{head}you{tail}"
 
 
@@ -167,7 +167,7 @@ def with_pronouns_addressed(text: str, lexicon: Lexicon) -> str:
         be, rest = match[2], text[match.end() :]
         if (be and is_passive(rest, lexicon)) or re.match(r" (happened|worked|ended|began|started)\b", rest):
             return match[0]
-        return f"{match[1]} you{f' {_WITH_YOU[be]}' if be else ''}"
+        return f"{match[1]} you{f' {WITH_YOU[be]}' if be else ''}"
 
     clauses = re.sub(rf"\b({'|'.join(_CLAUSE_STARTS)}) (?:it|he|she|they)(?: (is|was|has))?\b", as_you, text)
     return re.sub(r"\b(its|their)\b", "your", clauses)

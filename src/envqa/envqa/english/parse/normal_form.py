@@ -144,7 +144,7 @@ WORDS = frozenset(
     word for phrase in (*_OPENINGS, *(p for pairs in _REWRITES.values() for p, _ in pairs)) for word in phrase
 )
 _TAKING = {"taking": "take", "removing": "remove", "retrieving": "retrieve"}
-_WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
+WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _NEVER_STARTS_A_NAME = DETERMINERS | AUXILIARIES | {"in", "on", "to", "at", "up", "of", "you", "it", "and", "or", ","}
 
 
@@ -206,7 +206,7 @@ def _rewritten(words: Words, lexicon: Lexicon) -> tuple[Words, dict[str, str]]:
         is_a_name = plain != phrase and (lexicon.nouns.is_recorded(phrase) or lexicon.verbs.is_recorded(phrase))
         if plain == ("you",):  # "the drone" is the one that is asked, unless it has handled one
             is_a_name = phrase[-1] not in ("robot", "agent") and lexicon.nouns.is_recorded(phrase[-1:])
-            result[-1:] = [_WITH_YOU.get(word, word) for word in result[-1:]] if not is_a_name else result[-1:]
+            result[-1:] = [WITH_YOU.get(word, word) for word in result[-1:]] if not is_a_name else result[-1:]
         elif phrase == ("in", "order"):  # "in order 17"
             is_a_name = "order" in lexicon.task_words and "".join(words[at + 2 : at + 3]).isdecimal()
         result += phrase if is_a_name else plain

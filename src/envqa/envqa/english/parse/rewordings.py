@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from envqa.english.lexicon.words import TIME_WORDS, split_words
+from envqa.english.parse.normal_form import WITH_YOU
 
 # Where "it" is a subject, and stands neither for nothing ("how long did it take") nor for an event ("when did it end").
 _IT = re.compile(
@@ -15,7 +16,6 @@ _IT = re.compile(
     r"|(?<=time )|(?<=thing ))"
     r"it (?!happen|took|ended|occurred|worked)(?P<after>was |is |has )?(?=\w))"
 )
-_WITH_YOU = {"does": "do", "has": "have", "was": "were", "is": "are"}
 _NAMES_A_THING = re.compile(r"\b(?:the|a|an|my|your|our) (?!robot|(?:first|last) time)")
 _POINTS_BACK = re.compile(r"\b(that|this|then|there|those|them|so|why)\b")
 _CHATTER = re.compile(r"(?:[^.!?:]+?(?:[.!:]| -+| \u2014) +)+")
@@ -83,7 +83,7 @@ def as_of_an_arm(text: str) -> str:
 def rewordings(text: str) -> Iterator[str]:
     """The nearest first. They are only for a question that had no good reading as it stood."""
     plain = _with_you(text.lower())
-    plain = re.sub(r"\b(was|is|has|does) the robot\b(?!')", lambda found: f"{_WITH_YOU[found[1]]} you", plain)
+    plain = re.sub(r"\b(was|is|has|does) the robot\b(?!')", lambda found: f"{WITH_YOU[found[1]]} you", plain)
     yield (plain := re.sub(r"\bthe robot\b(?!')", "you", plain))
     yield (plain := _without_chatter(plain))
     for idiom, meant in _IDIOMS:
@@ -94,8 +94,8 @@ def rewordings(text: str) -> Iterator[str]:
 def _with_you(text: str) -> str:
     def swapped(found: re.Match[str]) -> str:
         if verb := found["verb"]:
-            return f"{_WITH_YOU.get(verb, verb)}{found['not'] or ''} you"
-        return f"you {_WITH_YOU[found['after'].strip()]} " if found["after"] else "you "
+            return f"{WITH_YOU.get(verb, verb)}{found['not'] or ''} you"
+        return f"you {WITH_YOU[found['after'].strip()]} " if found["after"] else "you "
 
     return re.sub(r"\bits\b", "your", _IT.sub(swapped, text))
 

@@ -159,8 +159,6 @@ class Wording:
             case SignalSpells():
                 during = source.whenever and self.whenever(source.whenever)
                 return sentences("have", either(source.names), condition(source), during)
-            case Visits():
-                return f"be in {self.thing(source.places) if source.places else 'a named place'}"
             case Incidents():
                 return incidents.having(self.as_asked(source))
         return "record a position"

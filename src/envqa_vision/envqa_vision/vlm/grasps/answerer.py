@@ -50,8 +50,6 @@ class GraspAnswerer(QueryAnswerer):
         answer = answer_to(asked, span, timeline, self._namer(), words.now)
         if turn.request:
             self._log.conversations.remember(turn.question.conversation, turn.request, Result(), words.senses)
-        if answer.answer:
-            answer = replace(answer, columns=(("answer", "text"),), rows=((answer.answer,),))
         return turn.but(answer=replace(answer, understood_as=understood_as(words, query), query=as_json(query)))
 
 

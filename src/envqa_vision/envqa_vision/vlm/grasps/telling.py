@@ -9,9 +9,10 @@ from typing import NamedTuple
 from envqa.answering.evidence import frame_evidence
 from envqa.english.lexicon.words import singular
 from envqa.english.render.phrasing import joined, moment, times
-from envqa.records.answers import ROLES, Answer, Evidence, Status, area_of
+from envqa.records.answers import Answer, Evidence, area_of
 from envqa.records.stamps import END_OF_TIME, to_shown
 from envqa.records.timeline import Span, Timeline
+from envqa_vision.vlm.answers import answered, unknown
 from envqa_vision.vlm.grasps.gripper import Grasp, grasps, gripper_signals
 from envqa_vision.vlm.grasps.naming import Namer, Thing
 from envqa_vision.vlm.grasps.questions import Asked, Wanted
@@ -48,7 +49,7 @@ def answer_to(asked: Asked, span: Span, timeline: Timeline, namer: Namer, now: i
                 break
     if not carries:
         closed = f"My gripper closed {moment(found[0][0].start, now)}"
-        return _unknown(f"{closed}, but no camera on my arm shows that it carried anything away.")
+        return unknown(f"{closed}, but no camera on my arm shows that it carried anything away.")
     answer = _answer(asked, carries, now, span.until if not at else None, has_moment=bool(at))
     if tried < len(found) and not (asked.position or asked.wanted is Wanted.HOLDING or answer.answer == "yes"):
         rest = f" I looked at the last {tried:,} of {len(found):,} grasps; name a time or a run for the others."
@@ -79,8 +80,8 @@ def _without_a_grasp(span: Span, timeline: Timeline, namer: Namer, at: int | Non
     views = views_ahead(*runs[0]) if len(runs) == 1 else None
     if views and (thing := namer.thing_in(views)):
         seen = f"What the camera on my arm mostly saw ahead of it was the {thing.words}."
-        return _unknown(f"{sentence} {seen}", (_cited(views, thing, timeline),))
-    return _unknown(sentence)
+        return unknown(f"{sentence} {seen}", (_cited(views, thing, timeline),))
+    return unknown(sentence)
 
 
 def _answer(asked: Asked, carries: list[Carry], now: int, until: int | None, *, has_moment: bool) -> Answer:
@@ -89,10 +90,10 @@ def _answer(asked: Asked, carries: list[Carry], now: int, until: int | None, *, 
     is_let_go = carries[0].grasp.is_released and not has_moment and carries[0].grasp.end < (until or END_OF_TIME)
     if asked.wanted is Wanted.HOLDING and is_let_go:
         opened = f"My gripper opened {moment(carries[0].grasp.end, now)}."
-        return _unknown(f"{opened} {_told(carries, now)}", (carries[0].evidence,))
+        return unknown(f"{opened} {_told(carries, now)}", (carries[0].evidence,))
     if not fitting:
         doubt = f"I can't tell whether I picked up the {' or the '.join(sorted(asked.things))}. " * bool(asked.things)
-        return _unknown(doubt + _told(in_order, now), tuple(carry.evidence for carry in in_order))
+        return unknown(doubt + _told(in_order, now), tuple(carry.evidence for carry in in_order))
     sentence = _told(fitting if asked.things or asked.position else in_order, now)
     if asked.wanted is Wanted.WHETHER:
         short, sentence = "yes", f"Yes. {sentence}"
@@ -102,14 +103,8 @@ def _answer(asked: Asked, carries: list[Carry], now: int, until: int | None, *, 
         things = [carry.thing for carry in fitting if carry.thing]
         coloured = {thing.name for thing in things if thing.colour}
         short = ", ".join(dict.fromkeys(each.words for each in things if each.colour or each.name not in coloured))
-    return Answer(
-        status=Status.ANSWERED,
-        answer=short,
-        sentence=sentence,
-        roles=tuple(short if (role, short) == ("yes/no", "yes") else "" for role in ROLES),
-        confidence=min(carry.thing.probability for carry in fitting if carry.thing),
-        evidence=tuple(carry.evidence for carry in fitting),
-    )
+    confidence = min(carry.thing.probability for carry in fitting if carry.thing)
+    return answered(short, sentence, confidence, tuple(carry.evidence for carry in fitting))
 
 
 def _fits(carry: Carry, asked: Asked) -> bool:
@@ -143,7 +138,3 @@ def _cited(views: Views, thing: Thing | None, timeline: Timeline, grasp: Grasp |
     shows = f" that shows the {thing.words}" if thing else ""
     closed = f", while {grasp.signal} said closed" if grasp else ""
     return replace(evidence, text=evidence.text + shows + closed, box=area_of(view.area))
-
-
-def _unknown(sentence: str, cited: tuple[Evidence, ...] = ()) -> Answer:
-    return Answer(status=Status.UNKNOWN, sentence=sentence, evidence=cited)

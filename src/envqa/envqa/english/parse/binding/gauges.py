@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from envqa.english.lexicon.signal_lexicon import chosen, unit_for
+from envqa.english.parse.signals.frames import HAIR
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import NotUnderstoodError
 from envqa.query.base import Field
@@ -24,7 +25,6 @@ Run = Callable[[Select], Result]
 
 _MOVING = 0.03  # m/s or rad/s, which is above the noise of odometry at rest
 _MOST_RUNS = 50
-HAIR = 1e-4  # makes a bound inclusive, also of a number that was sent in single precision
 SPEEDS = (Quantity.SPEED, Quantity.COMMANDED_SPEED)
 TURNING = (Quantity.TURN_RATE, Quantity.COMMANDED_TURN_RATE, Quantity.ANGULAR_VELOCITY, Quantity.VELOCITY)
 EITHER_WAY = (*TURNING, Quantity.EFFORT, Quantity.CURRENT, Quantity.ACCELERATION, Quantity.ROLL, Quantity.PITCH)

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from envqa.english.parse.binding.gauges import EITHER_WAY, HAIR, SPEEDS, TURNING, as_told
+from envqa.english.parse.binding.gauges import EITHER_WAY, SPEEDS, TURNING, as_told
 from envqa.english.parse.binding.leaves import Leaves
 from envqa.english.parse.binding.picks import pick_at, usual_position
 from envqa.english.parse.binding.stays import StayBinder
+from envqa.english.parse.signals.frames import HAIR
 from envqa.english.parse.signals.gauges import Gauge
 from envqa.english.parse.tree import WHEN, NotUnderstoodError, Request
 from envqa.query.base import Field
@@ -15,12 +16,10 @@ from envqa.query.measures import Age, Count, Duration, Exists, Records, Share, S
 from envqa.query.queries import MOST_ROWS, Pick, Select
 from envqa.query.results import Item, end_of, start_of
 from envqa.query.scope import Anchor, Scope
-from envqa.query.sources import Incidents, Signals, SignalSpells, Visits
+from envqa.query.sources import BEFORE_IMPACT, Incidents, Signals, SignalSpells, Visits
 from envqa.records.stamps import MICROSECOND, SECOND, has_date, to_iso
 from envqa.records.timeline import Timeline
 from envqa.records.types import Quantity
-
-_BEFORE_IMPACT = SECOND // 4  # by the time that a bump is reported, the robot has slowed
 
 
 class SignalBinder:
@@ -202,7 +201,7 @@ class SignalBinder:
             or bool(anchor.gauge and anchor.gauge.values)
         )
         is_motion = all(signal.quantity in (*SPEEDS, *TURNING) for signal in gauge.fits)
-        lead = _BEFORE_IMPACT if relation == "start" and is_mishap and is_motion else -MICROSECOND
+        lead = BEFORE_IMPACT if relation == "start" and is_mishap and is_motion else -MICROSECOND
         stamp += {"before": -SECOND, "after": SECOND}.get(relation, -lead)
         leaves.assumes_latest = False
         several = " (the latest of several times)" * (found.matched > 1 and not anchor.position and position == -1)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from envqa.english.lexicon.signal_words import UNITS, Unit, terms_of
 from envqa.english.lexicon.words import ORDINALS, Words, singular, word_set
 
-_HAIR = 1e-4  # makes a bound inclusive
+HAIR = 1e-4  # makes a bound inclusive, also of a number that was sent in single precision
 _UNIT = "|".join(sorted(map(" ".join, UNITS), key=len, reverse=True))
 _NUMBER = r"(?:minus )?\d+(?:\.\d+)?"
 _AMOUNT = (
@@ -218,7 +218,7 @@ def _take_bounds(text: Text, parts: dict[str, Any], implied: list[str]) -> bool:
             if side in parts or (unit and parts.get("unit", unit) != unit):
                 return False
             parts |= {side: float(found[1].replace("minus ", "-"))} | ({"unit": unit} if unit else {})
-            parts[side] += _HAIR * (found[0].startswith("at most") - found[0].startswith("at least"))
+            parts[side] += HAIR * (found[0].startswith("at most") - found[0].startswith("at least"))
             implied += term.split()
     if text.take("fully charged|(?:charged? )?to full", "battery"):
         parts |= {"above": 99.0}
