@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import json
 import statistics
 import tempfile
 import time
@@ -13,6 +14,7 @@ from envqa.answering.router import Router
 from envqa.records import Step
 from envqa.records.stamps import SECOND
 from envqa.store import Store
+from envqa.store.triggers import STEPS_ADDED
 from envqa.viewer.endpoints import Endpoints
 from envqa.viewer.memory_file import MemoryFile
 from envqa.viewer.questions import LocalAsker
@@ -28,7 +30,7 @@ NUMBERS = "WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM nu
 
 
 def fill(path, count, shape):
-    """One step in twenty fails. The writer makes the deeds and their names, and SQL makes the rest."""
+    """One step in twenty fails. The writer makes the names, and SQL makes the rest."""
     is_run = shape == "run"
     values = {"count": count, "start": START, "period": PERIOD, "length": count if is_run else 20, "run": is_run}
     with Store(path) as memory, memory.transaction():
@@ -36,8 +38,9 @@ def fill(path, count, shape):
         for statement in (
             "DELETE FROM steps",
             f"""{NUMBERS}
-            INSERT INTO steps (id, deed, start, "end", outcome, reason, episode, parent_id, source, sequence)
-            SELECT printf('s%08d', n), 1 + n * 7919 % 200, :start + n * :period, :start + n * :period + :period / 2,
+            INSERT INTO steps (id, action, args, start, "end", outcome, reason, episode, parent_id, source, sequence)
+            SELECT printf('s%08d', n), json_extract('{json.dumps(ACTIONS)}', printf('$[%d]', n * 7919 % 4)),
+                json_array('ward_' || (n * 7919 % 200 / 4)), :start + n * :period, :start + n * :period + :period / 2,
                 iif(n * 2654435761 % 1009 < 50, 'failed', 'succeeded'), '', printf('e%06d', n / :length),
                 iif(:run AND n % 10 = 9, printf('s%08d', n - 1), ''), '', 0 FROM numbers""",
             """INSERT INTO episodes (id, start, "end", task, announced, recency)
@@ -48,6 +51,8 @@ def fill(path, count, shape):
             FROM steps WHERE :run""",
         ):
             memory.connection.execute(statement, values)
+        for statement in STEPS_ADDED:
+            memory.connection.execute(statement, (0,))
 
 
 def requests(count, shape):

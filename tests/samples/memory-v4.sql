@@ -3,37 +3,12 @@ PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA application_id = 1164857665;
 PRAGMA user_version = 4;
 BEGIN TRANSACTION;
-CREATE TABLE action_totals (
-    shift INTEGER NOT NULL, bucket INTEGER NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
-    top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (shift, bucket, action, outcome, top_level, lane)
-) WITHOUT ROWID;
-INSERT INTO "action_totals" VALUES(42,403010,'CoolObject','succeeded',1,0,1,1,80);
-INSERT INTO "action_totals" VALUES(42,403010,'OpenObject','failed',0,0,1,1,10);
-INSERT INTO "action_totals" VALUES(48,6297,'CoolObject','succeeded',1,0,1,1,80);
-INSERT INTO "action_totals" VALUES(48,6297,'OpenObject','failed',0,0,1,1,10);
+CREATE TABLE changes (kind, lane, name, quarter, top_level, outcome, count, duration, shortest, longest);
 CREATE TABLE coverage (
     serial INTEGER PRIMARY KEY, source TEXT NOT NULL, shows TEXT NOT NULL, start INTEGER NOT NULL,
     "end" INTEGER NOT NULL, loss TEXT NOT NULL, count INTEGER NOT NULL, number INTEGER NOT NULL, run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0,
     UNIQUE (run, source, shows, loss, number)
 );
-CREATE TABLE deed_args (
-    name TEXT NOT NULL, position INTEGER NOT NULL, deed INTEGER NOT NULL REFERENCES deeds,
-    PRIMARY KEY (name, position, deed)
-) WITHOUT ROWID;
-INSERT INTO "deed_args" VALUES('kühlschrank''; DROP TABLE steps',0,2);
-INSERT INTO "deed_args" VALUES('mug',0,1);
-CREATE TABLE deed_totals (
-    deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (deed, outcome, top_level, lane)
-) WITHOUT ROWID;
-INSERT INTO "deed_totals" VALUES(1,'succeeded',1,0,1,1,80);
-INSERT INTO "deed_totals" VALUES(2,'failed',0,0,1,1,10);
-CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
-INSERT INTO "deeds" VALUES(1,'CoolObject','["mug"]');
-INSERT INTO "deeds" VALUES(2,'OpenObject','["k\u00fchlschrank''; DROP TABLE steps"]');
 CREATE TABLE derived (model TEXT NOT NULL, episode TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (episode, model));
 CREATE TABLE episodes (
     id TEXT PRIMARY KEY, start INTEGER NOT NULL, "end" INTEGER,
@@ -68,14 +43,21 @@ CREATE TABLE maps (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, frame_id TEXT NOT NULL, resolution REAL NOT NULL,
     x REAL NOT NULL, y REAL NOT NULL, yaw REAL NOT NULL, run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0, png BLOB NOT NULL, UNIQUE (stamp, lane)
 );
+CREATE TABLE mentions (
+    lane INTEGER NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, slot INTEGER NOT NULL, top_level INTEGER NOT NULL,
+    start INTEGER NOT NULL, serial INTEGER NOT NULL, position INTEGER NOT NULL, arity INTEGER NOT NULL,
+    outcome TEXT NOT NULL, length INTEGER, PRIMARY KEY (lane, name, action, slot, top_level, start, serial, position)
+) WITHOUT ROWID;
+INSERT INTO "mentions" VALUES(0,'kühlschrank''; DROP TABLE steps','OpenObject',0,0,1772460000000000010,2,0,1,'failed',10);
+INSERT INTO "mentions" VALUES(0,'mug','CoolObject',0,1,1772460000000000000,1,0,1,'succeeded',80);
 CREATE TABLE names (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (kind, name));
 INSERT INTO "names" VALUES(1,'task','chill the mug');
-INSERT INTO "names" VALUES(2,'action','CoolObject');
-INSERT INTO "names" VALUES(3,'object','mug');
-INSERT INTO "names" VALUES(4,'action','OpenObject');
-INSERT INTO "names" VALUES(5,'object','kühlschrank''; DROP TABLE steps');
-INSERT INTO "names" VALUES(6,'object','fridge');
-INSERT INTO "names" VALUES(7,'object','kitchen');
+INSERT INTO "names" VALUES(2,'object','mug');
+INSERT INTO "names" VALUES(3,'object','fridge');
+INSERT INTO "names" VALUES(4,'object','kitchen');
+INSERT INTO "names" VALUES(5,'action','CoolObject');
+INSERT INTO "names" VALUES(6,'action','OpenObject');
+INSERT INTO "names" VALUES(7,'object','kühlschrank''; DROP TABLE steps');
 CREATE TABLE notes (
     serial INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, text TEXT NOT NULL, level TEXT NOT NULL,
     source TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 1, repeats INTEGER, run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0,
@@ -127,13 +109,37 @@ CREATE TABLE stale (
     UNIQUE (lane, signal, quarter)
 );
 CREATE TABLE steps (
-    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, deed INTEGER NOT NULL REFERENCES deeds,
+    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, action TEXT NOT NULL, args TEXT NOT NULL,
     start INTEGER NOT NULL, "end" INTEGER, outcome TEXT NOT NULL, reason TEXT NOT NULL,
     episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL,
     run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO "steps" VALUES(1,'s1',1,1772460000000000000,1772460000000000080,'succeeded','','e1','','arm',4,0,0);
-INSERT INTO "steps" VALUES(2,'s2',2,1772460000000000010,1772460000000000020,'failed','stuck','e1','s1','',0,0,0);
+INSERT INTO "steps" VALUES(1,'s1','CoolObject','["mug"]',1772460000000000000,1772460000000000080,'succeeded','','e1','','arm',4,0,0);
+INSERT INTO "steps" VALUES(2,'s2','OpenObject','["k\u00fchlschrank''; DROP TABLE steps"]',1772460000000000010,1772460000000000020,'failed','stuck','e1','s1','',0,0,0);
+CREATE TABLE totals (
+    kind TEXT NOT NULL, width INTEGER NOT NULL, lane INTEGER NOT NULL, name TEXT NOT NULL, bucket INTEGER NOT NULL,
+    top_level INTEGER NOT NULL, outcome TEXT NOT NULL, count INTEGER NOT NULL, timed INTEGER NOT NULL,
+    duration INTEGER NOT NULL, shortest INTEGER, longest INTEGER,
+    PRIMARY KEY (kind, width, lane, name, bucket, top_level, outcome)
+) WITHOUT ROWID;
+INSERT INTO "totals" VALUES('action',900000000000,0,'CoolObject',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('action',900000000000,0,'OpenObject',1772460000000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',900000000000,0,X'',1772460000000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',900000000000,0,X'',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('action',3600000000000,0,'CoolObject',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('action',3600000000000,0,'OpenObject',1772460000000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',3600000000000,0,X'',1772460000000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',3600000000000,0,X'',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('action',86400000000000,0,'CoolObject',1772409600000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('action',86400000000000,0,'OpenObject',1772409600000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',86400000000000,0,X'',1772409600000000000,0,'failed',1,1,10,10,10);
+INSERT INTO "totals" VALUES('action',86400000000000,0,X'',1772409600000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',900000000000,0,'chill the mug',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',900000000000,0,X'',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',3600000000000,0,'chill the mug',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',3600000000000,0,X'',1772460000000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',86400000000000,0,'chill the mug',1772409600000000000,1,'succeeded',1,1,80,80,80);
+INSERT INTO "totals" VALUES('task',86400000000000,0,X'',1772409600000000000,1,'succeeded',1,1,80,80,80);
 CREATE TABLE vectors (
     frame INTEGER NOT NULL REFERENCES frames, model TEXT NOT NULL, padding BLOB NOT NULL, data BLOB NOT NULL,
     UNIQUE (frame, model)
@@ -143,23 +149,28 @@ CREATE INDEX runs_by_recency ON runs (recency);
 CREATE INDEX coverage_by_kind ON coverage (shows, lane, "end");
 CREATE INDEX episodes_by_run ON episodes (run);
 CREATE INDEX episodes_by_start ON episodes (start);
+CREATE INDEX episodes_by_lane ON episodes (lane, start) WHERE lane != 0;
 CREATE INDEX episodes_by_recency ON episodes (recency);
 CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
 CREATE INDEX episodes_announced ON episodes (start) WHERE announced;
 CREATE INDEX episodes_open ON episodes (start) WHERE "end" IS NULL;
 CREATE INDEX episodes_in_doubt ON episodes (start) WHERE last_outcome IS NOT 'succeeded';
+CREATE INDEX episodes_late ON episodes (start) WHERE first_start / 900000000000 != start / 900000000000;
 CREATE INDEX steps_by_start ON steps (start);
 CREATE INDEX steps_by_lane ON steps (lane, start) WHERE lane != 0;
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
-CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
-CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
 CREATE INDEX steps_of_trouble ON steps (start) WHERE outcome != 'succeeded' AND (reason LIKE '%batt%' OR reason LIKE '%blocked%' OR reason LIKE '%blocking%' OR reason LIKE '%bump%' OR reason LIKE '%colli%' OR reason LIKE '%crashed%' OR reason LIKE '%emergency%' OR reason LIKE '%failed to make progress%' OR reason LIKE '%hit %' OR reason LIKE '%impact%' OR reason LIKE '%obstructed%' OR reason LIKE '%oscillating%' OR reason LIKE '%ran into%' OR reason LIKE '%stop%' OR reason LIKE '%stuck%' OR reason LIKE '%trapped%');
 CREATE INDEX steps_failed ON steps (lane, coalesce("end", start), start) WHERE outcome = 'failed' AND parent_id = '';
+CREATE INDEX steps_by_action ON steps (lane, action, parent_id = '', start);
+CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, lane, parent_id) WHERE outcome != 'succeeded';
+CREATE INDEX steps_by_mishap ON steps (lane, action, outcome, start) WHERE outcome != 'succeeded';
+CREATE INDEX mentions_in_mishaps ON mentions (lane, name, action, slot, top_level, start, serial, outcome)
+WHERE outcome != 'succeeded';
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
-CREATE INDEX sightings_by_type ON sightings (type, stamp);
+CREATE INDEX sightings_by_type ON sightings (type, stamp, serial, lane);
 CREATE INDEX sightings_by_object ON sightings (object_id, stamp);
 CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
 CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
@@ -168,14 +179,15 @@ CREATE INDEX frames_by_stamp ON frames (stamp);
 CREATE INDEX frames_by_episode ON frames (episode, stamp);
 CREATE INDEX poses_by_lane ON poses (lane, stamp) WHERE lane != 0;
 CREATE INDEX poses_by_episode ON poses (episode, stamp);
-CREATE INDEX notes_by_level ON notes (level, stamp, serial, source, count);
+CREATE INDEX notes_by_level ON notes (level, lane, stamp, serial, source, count);
 CREATE INDEX notes_repeated ON notes (stamp) WHERE repeats NOT NULL;
 CREATE INDEX notes_of_trouble ON notes (stamp, serial, lane) WHERE (text LIKE '%batt%' OR text LIKE '%blocked%' OR text LIKE '%blocking%' OR text LIKE '%bump%' OR text LIKE '%colli%' OR text LIKE '%crashed%' OR text LIKE '%emergency%' OR text LIKE '%failed to make progress%' OR text LIKE '%hit %' OR text LIKE '%impact%' OR text LIKE '%obstructed%' OR text LIKE '%oscillating%' OR text LIKE '%ran into%' OR text LIKE '%stop%' OR text LIKE '%stuck%' OR text LIKE '%trapped%');
 CREATE INDEX readings_by_start ON readings (start);
-CREATE TRIGGER step_added AFTER INSERT ON steps BEGIN INSERT INTO deed_totals VALUES (new.deed, new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, new.start >> 48, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, new.start >> 42, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.episode AND new.parent_id = ''; END;
-CREATE TRIGGER step_changed AFTER UPDATE ON steps BEGIN INSERT INTO deed_totals VALUES (old.deed, old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, old.start >> 48, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, old.start >> 42, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; DELETE FROM deed_totals WHERE deed = old.deed AND count = 0; DELETE FROM action_totals WHERE shift = 48 AND bucket = old.start >> 48 AND count = 0; DELETE FROM action_totals WHERE shift = 42 AND bucket = old.start >> 42 AND count = 0; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; INSERT INTO deed_totals VALUES (new.deed, new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, new.start >> 48, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, new.start >> 42, (SELECT action FROM deeds WHERE id = new.deed), new.outcome, new.parent_id = '', new.lane, +1, +(iif(new.start >= 0, new."end" - new.start, NULL) NOT NULL), +coalesce(iif(new.start >= 0, new."end" - new.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.episode AND new.parent_id = ''; END;
-CREATE TRIGGER step_removed AFTER DELETE ON steps BEGIN INSERT INTO deed_totals VALUES (old.deed, old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (48, old.start >> 48, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; INSERT INTO action_totals VALUES (42, old.start >> 42, (SELECT action FROM deeds WHERE id = old.deed), old.outcome, old.parent_id = '', old.lane, -1, -(iif(old.start >= 0, old."end" - old.start, NULL) NOT NULL), -coalesce(iif(old.start >= 0, old."end" - old.start, NULL), 0)) ON CONFLICT DO UPDATE SET count = count + excluded.count, timed = timed + excluded.timed, duration = duration + excluded.duration; DELETE FROM deed_totals WHERE deed = old.deed AND count = 0; DELETE FROM action_totals WHERE shift = 48 AND bucket = old.start >> 48 AND count = 0; DELETE FROM action_totals WHERE shift = 42 AND bucket = old.start >> 42 AND count = 0; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; END;
-CREATE TRIGGER episode_added AFTER INSERT ON episodes BEGIN UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.id; END;
+CREATE TRIGGER step_changed AFTER UPDATE ON steps WHEN old.action IS NOT new.action OR old.args IS NOT new.args OR old.start IS NOT new.start OR old."end" IS NOT new."end" OR old.outcome IS NOT new.outcome OR old.parent_id IS NOT new.parent_id OR old.lane IS NOT new.lane OR old.episode IS NOT new.episode OR old.reason IS NOT new.reason BEGIN DELETE FROM mentions WHERE lane = old.lane AND name IN (SELECT value FROM json_each(old.args)) AND action = old.action AND slot IN (0, 1, 2) AND top_level = (old.parent_id = '') AND start = old.start AND serial = old.serial; INSERT INTO changes SELECT 'action', lane, action, (start - (start % 900000000000 + 900000000000) % 900000000000), (parent_id = ''), outcome, -count(*), -total(iif(start >= 0, "end" - start, NULL)), min(iif(start >= 0, "end" - start, NULL)), max(iif(start >= 0, "end" - start, NULL)) FROM (SELECT old.action AS action, old.args AS args, old.start AS start, old."end" AS "end", old.outcome AS outcome, old.parent_id AS parent_id, old.lane AS lane, old.episode AS episode, old.reason AS reason) GROUP BY 4, 2, 3, 5, 6, iif(start >= 0, "end" - start, NULL) IS NULL; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; INSERT INTO mentions SELECT lane, value AS name, action, min(key, 2) AS slot, (parent_id = '') AS top_level, start, serial, key AS position, json_array_length(args) AS arity, outcome, iif(start >= 0, "end" - start, NULL) AS length FROM (SELECT new.serial AS serial, new.action AS action, new.args AS args, new.start AS start, new."end" AS "end", new.outcome AS outcome, new.parent_id AS parent_id, new.lane AS lane, new.episode AS episode, new.reason AS reason), json_each(args) ORDER BY lane, name; INSERT INTO changes SELECT 'action', lane, action, (start - (start % 900000000000 + 900000000000) % 900000000000), (parent_id = ''), outcome, +count(*), +total(iif(start >= 0, "end" - start, NULL)), min(iif(start >= 0, "end" - start, NULL)), max(iif(start >= 0, "end" - start, NULL)) FROM (SELECT new.serial AS serial, new.action AS action, new.args AS args, new.start AS start, new."end" AS "end", new.outcome AS outcome, new.parent_id AS parent_id, new.lane AS lane, new.episode AS episode, new.reason AS reason) GROUP BY 4, 2, 3, 5, 6, iif(start >= 0, "end" - start, NULL) IS NULL; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id IN (SELECT episode FROM (SELECT new.serial AS serial, new.action AS action, new.args AS args, new.start AS start, new."end" AS "end", new.outcome AS outcome, new.parent_id AS parent_id, new.lane AS lane, new.episode AS episode, new.reason AS reason) WHERE parent_id = ''); END;
+CREATE TRIGGER step_removed AFTER DELETE ON steps BEGIN DELETE FROM mentions WHERE lane = old.lane AND name IN (SELECT value FROM json_each(old.args)) AND action = old.action AND slot IN (0, 1, 2) AND top_level = (old.parent_id = '') AND start = old.start AND serial = old.serial; INSERT INTO changes SELECT 'action', lane, action, (start - (start % 900000000000 + 900000000000) % 900000000000), (parent_id = ''), outcome, -count(*), -total(iif(start >= 0, "end" - start, NULL)), min(iif(start >= 0, "end" - start, NULL)), max(iif(start >= 0, "end" - start, NULL)) FROM (SELECT old.action AS action, old.args AS args, old.start AS start, old."end" AS "end", old.outcome AS outcome, old.parent_id AS parent_id, old.lane AS lane, old.episode AS episode, old.reason AS reason) GROUP BY 4, 2, 3, 5, 6, iif(start >= 0, "end" - start, NULL) IS NULL; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = old.episode AND old.parent_id = ''; END;
+CREATE TRIGGER episode_added AFTER INSERT ON episodes BEGIN INSERT INTO changes SELECT 'task', lane, task, (start - (start % 900000000000 + 900000000000) % 900000000000), (TRUE), iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), 'unknown', coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))), +count(*), +total(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), min(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), max(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)) FROM (SELECT new.task AS task, new.start AS start, new."end" AS "end", new.first_start AS first_start, new.last_end AS last_end, new.last_outcome AS last_outcome, new.cut AS cut, new.lane AS lane) GROUP BY 4, 2, 3, 5, 6, iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL) IS NULL; UPDATE episodes SET first_start = (SELECT start FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start LIMIT 1), (last_end, last_outcome, last_reason) = (SELECT iif(outcome = 'running', NULL, coalesce("end", start)), outcome, reason FROM steps WHERE episode = episodes.id AND parent_id = '' ORDER BY start DESC, serial DESC LIMIT 1) WHERE id = new.id; END;
+CREATE TRIGGER episode_changed AFTER UPDATE ON episodes WHEN old.task IS NOT new.task OR old.start IS NOT new.start OR old."end" IS NOT new."end" OR old.first_start IS NOT new.first_start OR old.last_end IS NOT new.last_end OR old.last_outcome IS NOT new.last_outcome OR old.cut IS NOT new.cut OR old.lane IS NOT new.lane BEGIN INSERT INTO changes SELECT 'task', lane, task, (start - (start % 900000000000 + 900000000000) % 900000000000), (TRUE), iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), 'unknown', coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))), -count(*), -total(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), min(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), max(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)) FROM (SELECT old.task AS task, old.start AS start, old."end" AS "end", old.first_start AS first_start, old.last_end AS last_end, old.last_outcome AS last_outcome, old.cut AS cut, old.lane AS lane) GROUP BY 4, 2, 3, 5, 6, iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL) IS NULL; INSERT INTO changes SELECT 'task', lane, task, (start - (start % 900000000000 + 900000000000) % 900000000000), (TRUE), iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), 'unknown', coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))), +count(*), +total(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), min(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), max(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)) FROM (SELECT new.task AS task, new.start AS start, new."end" AS "end", new.first_start AS first_start, new.last_end AS last_end, new.last_outcome AS last_outcome, new.cut AS cut, new.lane AS lane) GROUP BY 4, 2, 3, 5, 6, iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL) IS NULL; END;
+CREATE TRIGGER episode_removed AFTER DELETE ON episodes BEGIN INSERT INTO changes SELECT 'task', lane, task, (start - (start % 900000000000 + 900000000000) % 900000000000), (TRUE), iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), 'unknown', coalesce(last_outcome, iif("end" IS NULL, 'running', 'succeeded'))), -count(*), -total(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), min(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)), max(iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL)) FROM (SELECT old.task AS task, old.start AS start, old."end" AS "end", old.first_start AS first_start, old.last_end AS last_end, old.last_outcome AS last_outcome, old.cut AS cut, old.lane AS lane) GROUP BY 4, 2, 3, 5, 6, iif(coalesce(first_start, start) >= 0, iif((cut >= coalesce(last_end, start) AND last_outcome IS NOT 'running'), NULL, iif(last_outcome IS NULL, "end", last_end)) - coalesce(first_start, start), NULL) IS NULL; END;
 CREATE TRIGGER sighting_added AFTER INSERT ON sightings BEGIN INSERT INTO sighted VALUES (new.type, new.object_id, new.place) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER sighting_changed AFTER UPDATE ON sightings BEGIN DELETE FROM sighted WHERE type = old.type AND object_id = old.object_id AND place = old.place AND NOT EXISTS (SELECT * FROM sightings WHERE type = old.type AND object_id = old.object_id AND place = old.place); INSERT INTO sighted VALUES (new.type, new.object_id, new.place) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER sighting_removed AFTER DELETE ON sightings BEGIN DELETE FROM sighted WHERE type = old.type AND object_id = old.object_id AND place = old.place AND NOT EXISTS (SELECT * FROM sightings WHERE type = old.type AND object_id = old.object_id AND place = old.place); END;

@@ -132,17 +132,13 @@ def test_the_latest_of_an_action_is_found_without_going_through_its_deeds():
 
 @pytest.mark.parametrize("question", [
     "did you put the mug in the fridge?",
-    "did you put the mug on the shelf?",
     "did you put the mug in the fridge on 3 January 2026?",
     "when did you first open the fridge?",
     "where is the mug?",
     "where did you put the mug?",
     "is the fridge open?",
-    "what is in the fridge?",
     "what are you holding?",
     "is the mug in the fridge?",
-    "how often did you open the fridge?",
-    "how long did it take to clean the mug on average?",
     "what did you do just before cleaning the mug?",
     "did you open the fridge before you cleaned the mug?",
     "how long did it take to clean the mug?",
@@ -157,12 +153,41 @@ def test_the_latest_of_an_action_is_found_without_going_through_its_deeds():
     "how many times did you clean the mug on 3 January 2026?",
 ])  # fmt: skip
 def test_the_work_for_one_step_or_object_does_not_grow_with_the_memory(routines, question):
-    def instructions(robot):
-        executed = []
-        robot.ask(question)
-        robot.memory._db.set_progress_handler(lambda: executed.append(1), 10)
-        assert robot.ask(question).status == "answered"
-        return len(executed)
-
-    few, many = map(instructions, routines)
+    few, many = (instructions_for(question, robot) for robot in routines)
     assert many <= 1.5 * few
+
+
+@pytest.fixture(scope="module")
+def among_stock():
+    """The same few routines, and then ever more steps that never repeat."""
+    robots = routine(30), routine(30)
+    for robot, count in zip(robots, (100, 3000), strict=True):
+        start, actions = stamp("2026-02-20T00:00Z"), ("PickupObject", "PutObject", "OpenObject", "CleanObject")
+        robot.memory.write(
+            Step(id=f"stock {n}", action=actions[n % 4], args=(f"box_{n}", f"bay_{n}"), start=start + n, end=start + n)
+            for n in range(count)
+        )
+    return robots
+
+
+@pytest.mark.parametrize("question", [
+    "did you put the mug on the shelf?",
+    "what is in the fridge?",
+    "how often did you open the fridge?",
+    "how long did it take to clean the mug on average?",
+    "what did you do with the mug?",
+    "where is the mug?",
+    "what was the longest step in January?",
+    "how many steps per day?",
+])  # fmt: skip
+def test_the_work_for_one_name_or_for_totals_does_not_grow_with_other_names(among_stock, question):
+    few, many = (instructions_for(question, robot) for robot in among_stock)
+    assert many <= 1.5 * few
+
+
+def instructions_for(question, robot):
+    executed, now = [], stamp("2026-12-01T00:00Z")
+    robot.ask(question, now=now)
+    robot.memory.connection.set_progress_handler(lambda: executed.append(1), 10)
+    assert robot.ask(question, now=now).status == "answered"
+    return len(executed)

@@ -16,6 +16,7 @@ import pytest
 import envqa
 from envqa.cli.main import main
 from envqa.records import Step
+from envqa.records.timeline import StepFilter, TaskFilter
 from envqa.store import Store, migration
 from envqa.store.schema import FORMAT_VERSION, KNOWN_FORMATS
 from tests.conftest import ROOT
@@ -63,9 +64,10 @@ def format_of(path):
 
 
 def totals_in(memory):
-    statements = [f"SELECT * FROM {table}" for table in ("deed_totals", "action_totals", "sighted")]
+    statements = [f"SELECT * FROM {table}" for table in ("mentions", "sighted")]
     statements.append("SELECT id, first_start, last_end, last_outcome, cut FROM episodes")
-    return [list(map(tuple, memory.connection.execute(statement))) for statement in statements]
+    kept = [sorted(map(tuple, memory.connection.execute(statement))) for statement in statements]
+    return kept, memory.action_tally(StepFilter()), memory.task_total(TaskFilter())
 
 
 def schema_of(path):

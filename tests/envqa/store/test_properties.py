@@ -16,6 +16,7 @@ from tests.envqa.store.sample import everything_in
 
 HISTORIES = st.lists(model.RECORDS, min_size=12, max_size=30)
 SPANS = st.builds(Span, episode=st.none() | IN_EPISODE, since=st.none() | TIMES, until=st.none() | TIMES)
+MANY_NAMES = {f"cup_{number}" for number in range(9)}
 SOME_NAMES = st.none() | st.sets(NAMES)
 
 
@@ -56,8 +57,10 @@ def step_filters(draw):
         "span": SPANS,
         "actions": st.sets(ACTIONS),
         "args": st.lists(SOME_NAMES, max_size=2),
-        "mentions": st.lists(st.sets(NAMES), max_size=2),
-        "deeds": st.lists(st.builds(Deed, ACTIONS, st.lists(NAMES, max_size=1).map(tuple)), max_size=4),
+        "mentions": st.lists(st.sets(NAMES) | st.sets(NAMES).map(MANY_NAMES.union), max_size=2),
+        "test": st.lists(st.builds(Deed, ACTIONS, st.lists(NAMES, max_size=1).map(tuple))).map(
+            lambda d: d.__contains__
+        ),
         "outcomes": st.sets(st.sampled_from(Outcome)),
         "top_level": st.booleans(),
         "parent_id": st.just("s"),
@@ -79,7 +82,7 @@ def test_steps_are_filtered_counted_and_tallied_as_by_a_scan(history, filters):
             if allows(where.actions, step.action)
             and all(names is None or set(step.args[i : i + 1]) & names for i, names in enumerate(where.args))
             and all(names & set(step.args) for names in where.mentions)
-            and allows(where.deeds, Deed(step.action, step.args))
+            and (not where.test or where.test(Deed(step.action, step.args)))
             and allows(where.outcomes, step.outcome)
             and where.top_level in (None, not step.parent_id)
             and where.parent_id in (None, step.parent_id)
@@ -100,7 +103,6 @@ def test_steps_are_filtered_counted_and_tallied_as_by_a_scan(history, filters):
         for either in (tallies, by_action):
             assert sum(tally.duration for tally in either) == sum(step.end - step.start for step in timed)
         assert memory.extreme_step(where, longest=True) == max(timed, key=lambda s: s.end - s.start, default=None)
-        assert memory.periods_with(where, [0, 5, 10, 15]) == sorted({step.start // 5 * 5 for step in expected})
 
 
 @given(HISTORIES, SPANS, SOME_NAMES, IN_EPISODE, TIMES)

@@ -7,18 +7,19 @@ import pytest
 from msgspec.structs import replace
 
 from envqa.records import Episode, Outcome, Sighting, Step
-from envqa.records.timeline import SightingFilter, Span, StepFilter, TaskFilter
+from envqa.records.timeline import SightingFilter, Slots, Span, StepFilter, TaskFilter
 from envqa.store import Store
 from envqa.store.budget import Budget
 from envqa.store.forgetting import Forgetting, Selection
-from envqa.store.triggers import BUCKET_SHIFTS
+from envqa.store.tallied import WIDTHS
 
-WIDE, NARROW = (2**shift for shift in BUCKET_SHIFTS)
+WIDE, MIDDLING, NARROW = WIDTHS
 
 
 def moment(random):
     """Often on the very edge of a bucket, and sometimes without a clock."""
-    return random.randrange(-1, 4) * WIDE + random.randrange(4) * NARROW + random.choice([-1, 0, 0, 1, 99])
+    edge = random.randrange(-1, 4) * WIDE + random.randrange(3) * MIDDLING + random.randrange(3) * NARROW
+    return edge + random.choice([-1, 0, 0, 1, 99])
 
 
 def records(random, count):
@@ -30,7 +31,7 @@ def records(random, count):
             action=random.choice(["Take", "Put"]),
             args=(random.choice(["mug", "cup"]),),
             start=start,
-            end=None if outcome is Outcome.RUNNING else start + random.randrange(9),
+            end=None if outcome is Outcome.RUNNING else start + random.randrange(99),
             outcome=outcome,
             reason=random.choice(["", "stuck"]),
             episode=episode,
@@ -65,12 +66,32 @@ def check(memory, random):
             assert dict(counts) == Counter((step.action, step.outcome) for step in inside)
             assert lengths == Counter(timed=len(timed), duration=sum(timed))
         assert memory.count_steps(replace(where, actions=["Put"])) == sum(step.action == "Put" for step in inside)
+        timed = [step for step in inside if step.end is not None and step.start >= 0]
+        for extreme in (max, min):
+            found = memory.extreme_step(where, longest=extreme is max)
+            assert found == extreme(timed, key=lambda step: step.end - step.start, default=None)
+        assert [(t.deed.action, t.outcome) for t in memory.action_tally(where)] == [
+            *Counter((s.action, s.outcome) for s in inside)
+        ]
+        slots = Slots(
+            random.choice([WIDE, MIDDLING]), random.choice([0, MIDDLING, 3 * NARROW, 7]), random.choice([2, 99])
+        )
+        clocked = replace(where, span=replace(span, since=max(since or 0, 0)))
+        in_slots = Counter(
+            (step.start + slots.offset) // slots.width % slots.cycle for step in inside if step.start >= 0
+        )
+        assert [(slot, t.count) for slot, t in memory.totals_by_slot(clocked, slots).items()] == list(in_slots.items())
+        mugs = replace(where, mentions=[{"mug"}], settled_by=(0, ["Take", "Put"]))
+        assert memory.count_steps(mugs) == sum("mug" in step.args for step in inside)
         seen = SightingFilter(span=span, places=random.choice([None, ["sink"]]))
         last = {(sighting.type, sighting.object_id): sighting for sighting in memory.sightings(seen)}
         assert memory.last_sightings(seen) == sorted(last.values(), key=lambda sighting: sighting.stamp)
     stored = {tuple(row) for row in memory.connection.execute("SELECT * FROM sighted")}
     assert stored == {(sighting.type, sighting.object_id, sighting.place) for sighting in sightings}
     check_runs(memory, steps)
+    (afresh := Store()).write(steps)
+    of_steps = "SELECT * FROM totals WHERE kind = 'action'"
+    assert [*map(tuple, memory.connection.execute(of_steps))] == [*map(tuple, afresh.connection.execute(of_steps))]
 
 
 def check_runs(memory, steps):
@@ -83,6 +104,9 @@ def check_runs(memory, steps):
     for outcome in Outcome:
         assert list(memory.task_runs(TaskFilter(outcomes=[outcome]))) == [run for run in runs if run.outcome is outcome]
     assert memory.task_run_counts(TaskFilter()) == Counter(run.action for run in runs)
+    assert list(memory.task_counts(Span(), None).items()) == list(Counter(e.task for e in memory.episodes()).items())
+    timed = [run for run in runs if run.end is not None and run.start >= 0]
+    assert memory.extreme_task(TaskFilter(), longest=True) == max(timed, key=lambda r: r.end - r.start, default=None)
     assert memory.task_total(TaskFilter()).duration == sum(r.end - r.start for r in runs if r.end and r.start >= 0)
 
 
@@ -101,5 +125,5 @@ def test_totals_follow_every_change(seed, tmp_path):
         budget = Budget(memory, 1)
         while budget.trim():
             pass
-        tables = ("steps", "deed_totals", "action_totals", "sighted")
-        assert [memory.connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables] == [0] * 4
+        tables = ("steps", "mentions", "totals", "changes", "sighted")
+        assert [memory.connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables] == [0] * 5

@@ -1,7 +1,8 @@
 """A timeline, read with the meanings of its actions."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -10,14 +11,16 @@ from envqa.engine.world.glitches import Glitches
 from envqa.ithor.names import EXTRA_NAMES, object_type
 from envqa.query.base import Field
 from envqa.query.results import Incident, Item, Sample, end_of
-from envqa.query.senses import Category, Effect, Meaning, Senses, meaning_of
+from envqa.query.senses import Category, Effect, Meaning, Sense, Senses, is_actor, meaning_of
 from envqa.query.sources import DONE, BaseSource
 from envqa.records import Note, Run, Sighting, Step
 from envqa.records.names import UNNAMED
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
-from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline
+from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline, Vocabulary
 from envqa.records.types import Signal
+
+Role = Literal["thing", "subject", "destination"]  # in a Meaning
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
 
@@ -27,10 +30,10 @@ class Context:
 
     def __init__(self, timeline: Timeline, senses: Senses) -> None:
         self.timeline, self.senses = timeline, senses
-        self._deeds: dict[tuple[frozenset[str], frozenset[str]], list[Deed]] = {}
+        self._filters: dict[tuple[frozenset[str], frozenset[str] | None, Role | None], StepFilter] = {}
         self._tasks: dict[str, str | None] = {}
         self._clocks: dict[str | None, bool] = {}
-        self._last_done: dict[tuple[tuple[Deed, ...], Instant], Step | None] = {}
+        self._last_done: dict[tuple[StepFilter, Instant], Step | None] = {}
         self._parts: dict[Part, Context] = {}
         self._runs: dict[int, Run | None] = {}
         self._lanes_of: dict[int, int] = {}
@@ -144,37 +147,44 @@ class Context:
     def last_step(self, where: StepFilter) -> Step | None:
         return next(self.timeline.steps(where, newest_first=True, limit=1), None)
 
-    def deeds_about(self, names: frozenset[str], actions: Collection[str] | None) -> list[Deed]:
-        """With one of the names as an argument, or as part of the action's own name."""
-        key = names, frozenset(self.senses if actions is None else actions)
-        if key not in self._deeds:
-            deeds = self.timeline.deeds(actions, names) if names else []
-            if implying := [action for action in key[1] if self.senses[action].implied in names]:
-                deeds = list(dict.fromkeys([*deeds, *self.timeline.deeds(implying, None)]))
-            self._deeds[key] = deeds
-        return self._deeds[key]
+    def about(self, names: frozenset[str], actions: Iterable[str] | None, role: Role | None = None) -> StepFilter:
+        """The steps with one of the names as an argument, or as part of the action's own name, and in that role."""
+        key = names, None if actions is None else frozenset(actions), role
+        if key not in self._filters:
+            senses = {action: self.senses[action] for action in (self.senses if key[1] is None else key[1])}
+            implying = frozenset(action for action, sense in senses.items() if sense.implied in names)
+            where = StepFilter(actions=key[1], mentions=(names,), implying=implying)
+            if role:
+                slots = self.slots_of(role, senses.values())
+                where = replace(where, test=lambda deed: getattr(self.meaning(deed), role) in names, slots=slots)
+            self._filters[key] = where
+        return self._filters[key]
+
+    def slots_of(self, role: Role, senses: Collection[Sense]) -> tuple[int, ...] | None:
+        """Where among the arguments that can be, as in a `StepFilter`. A fridge is named often, and never moved."""
+        if any(sense.implied for sense in senses):
+            return None
+        if role == "destination":
+            return (1, 2) if all(sense.effect is Effect.PUT and not sense.may_go for sense in senses) else None
+        return (0, 1) if any(sense.actors for sense in senses) or _has_actor(self.timeline.vocabulary()) else (0,)
 
     def mentions(self, names: frozenset[str], span: Span) -> bool:
         return self.timeline.has_steps(StepFilter(span=span, mentions=[names]))
 
-    def changes(self, names: frozenset[str], actions: Collection[str], counts: Callable[[Meaning], bool]) -> list[Deed]:
-        return [deed for deed in self.deeds_about(names, actions) if counts(self.meaning(deed))]
-
-    def last_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
+    def last_done(self, where: StepFilter, instant: Instant) -> Step | None:
         """Of those that had ended by then, the last to end; a child, where it ends with its parent."""
-        key = tuple(deeds), instant
-        if deeds and key not in self._last_done:
-            where = StepFilter(span=instant.past, deeds=deeds, outcomes=DONE, before=instant.before)
-            steps = self.timeline.steps(where, newest_first=True, limit=_OVERLAP)
+        if (where, instant) not in self._last_done:
+            done = replace(where, span=instant.past, outcomes=DONE, before=instant.before)
+            steps = self.timeline.steps(done, newest_first=True, limit=_OVERLAP)
             ended = (step for step in steps if instant.stamp is None or end_of(step) <= instant.stamp)
-            self._last_done[key] = max(ended, key=end_of, default=None)
-        return self._last_done.get(key)
+            self._last_done[where, instant] = max(ended, key=end_of, default=None)
+        return self._last_done[where, instant]
 
-    def next_done(self, deeds: list[Deed], instant: Instant) -> Step | None:
+    def next_done(self, where: StepFilter, instant: Instant) -> Step | None:
         """The first to end of those that had not begun by then."""
-        if instant.stamp is None or not deeds:
+        if instant.stamp is None:
             return None
-        where = StepFilter(span=Span(episode=instant.episode, since=instant.stamp), deeds=deeds, outcomes=DONE)
+        where = replace(where, span=Span(episode=instant.episode, since=instant.stamp), outcomes=DONE)
         return min(self.timeline.steps(where, limit=_OVERLAP), key=end_of, default=None)
 
     def last_sighting(self, names: frozenset[str], instant: Instant, object_id: str = "") -> Sighting | None:
@@ -187,6 +197,11 @@ class Context:
         span = Span(episode=instant.episode, since=instant.stamp + 1)
         where = SightingFilter(span=span, types=names, object_id=object_id or None)
         return next(self.timeline.sightings(where, limit=1), None)
+
+
+@lru_cache(maxsize=1)
+def _has_actor(vocabulary: Vocabulary) -> bool:
+    return any(map(is_actor, vocabulary.objects))
 
 
 def in_pages(timeline: Timeline, where: StepFilter, *, newest_first: bool, size: int = 4) -> Iterator[Step]:

@@ -1,7 +1,7 @@
 """Several lanes' records as one selection. Whatever depends on what came before a record is left to its lane."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from itertools import chain, groupby
@@ -106,8 +106,16 @@ class MergedSelection(Selection[Any, Any]):
         return sum(each.count() for each in self.parts())
 
     def total(self) -> Total:
-        totals = [each.total() for each in self.parts()]
-        return Total(sum(t.count for t in totals), sum(t.timed for t in totals), sum(t.duration for t in totals))
+        return Total.of([each.total() for each in self.parts()])
+
+    def totals(self, field: Field) -> dict[Any, Total] | None:
+        found = defaultdict[Any, list[Total]](list)
+        for each in self._lanes.values() if self.is_whole else ():
+            if (totals := each.totals(field) if each.latest() else {}) is None:
+                return None
+            for value, total in totals.items():
+                found[value].append(total)
+        return {value: Total.of(totals) for value, totals in found.items()} if self.is_whole else None
 
     def extremes(self, count: int, *, longest: bool) -> list[Item]:
         found = self._in_order(record for each in self.parts() for record in each.extremes(count, longest=longest))

@@ -20,6 +20,7 @@ from envqa.query.results import Cause, Column, Result, UnknownError, single, sta
 from envqa.query.scope import Weekday
 from envqa.query.sources import UNFINISHED, Steps, Tasks
 from envqa.records import Outcome
+from envqa.records.stamps import SECOND
 from envqa.records.timeline import Part
 
 
@@ -163,6 +164,13 @@ def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[C
     """A group that cannot be measured has no value. If none can, the query has no answer."""
     if query.measure == Count():
         return (Column("count", "count"),), list(selection.tally(field).items())
+    is_summed = isinstance(measure := query.measure, Duration) and measure.stat in ("sum", "mean")
+    if is_summed and (totals := selection.totals(field)) and any(total.timed for total in totals.values()):
+        seconds = (
+            (key, t.duration / SECOND / (t.timed if measure == Duration("mean") else 1) if t.timed else None)
+            for key, t in totals.items()
+        )
+        return (Column("duration", "seconds"),), list(seconds)
     results: dict[Any, Result] = {}
     for key, group in selection.groups(field).items():
         try:

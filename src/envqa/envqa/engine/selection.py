@@ -8,22 +8,21 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from datetime import datetime, timedelta
 from itertools import groupby, islice
 from typing import Any, Generic, TypeVar
 
 from typing_extensions import Self
 
+from envqa.engine.calendar import value_at
 from envqa.engine.context import Context
 from envqa.engine.windows import Window
 from envqa.engine.world.places import Places
 from envqa.engine.world.positions import Whereabouts
 from envqa.query.base import CALENDAR, Field
 from envqa.query.results import Cause, Item, Result, UnknownError, start_of, truth
-from envqa.query.scope import Weekday
 from envqa.query.sources import DONE, BaseSource
 from envqa.records import Outcome
-from envqa.records.stamps import SECOND, has_clock, has_date
+from envqa.records.stamps import has_clock, has_date
 from envqa.records.timeline import Span, Total
 
 S = TypeVar("S", bound=BaseSource)
@@ -32,13 +31,6 @@ R = TypeVar("R", bound=Item)
 MOST_CITED = 20
 SAMPLE_CITED = 3
 _OVERLAPPING = 6  # records that may be under way together
-_CALENDAR: dict[Field, Callable[[datetime], Any]] = {
-    Field.HOUR: lambda moment: moment.hour,
-    Field.DAY: lambda moment: moment.date().isoformat(),
-    Field.WEEKDAY: lambda moment: list(Weekday)[moment.weekday()],
-    Field.WEEK: lambda moment: (moment.date() - timedelta(moment.weekday())).isoformat(),
-    Field.MONTH: lambda moment: f"{moment:%Y-%m}",
-}
 _OF_ANY_RECORD = {*CALENDAR, Field.START, Field.END, Field.ROBOT, Field.RUN, Field.EPISODE, Field.TASK, Field.PLACE}
 _UNRECORDED = {Field.END: Cause.NO_END, Field.PLACE: Cause.NO_PLACE, Field.REASON: Cause.NO_REASON}
 
@@ -139,7 +131,7 @@ class Selection(ABC, Generic[S, R]):
         if not has_clock(start := start_of(record)):
             return None
         if field in CALENDAR:
-            return _CALENDAR[field](datetime.fromtimestamp(start // SECOND)) if has_date(start) else None
+            return value_at(start, field) if has_date(start) else None
         return start if field is Field.START else getattr(record, "end", None)
 
     def locate(self, record: R) -> Whereabouts | None:
@@ -174,8 +166,14 @@ class Selection(ABC, Generic[S, R]):
         timed = (record for record in self.iterate() if self.length(record) is not None)
         return sorted(timed, key=lambda record: (self.length(record) or 0) * (-1 if longest else 1))[:count]
 
+    def totals(self, field: Field) -> dict[Any, Total] | None:
+        """Of each value, if they can be had without reading the records."""
+        return None
+
     def tally(self, field: Field) -> dict[Any, int]:
         """In order of each value's first record."""
+        if (totals := self.totals(field)) is not None:
+            return {value: total.count for value, total in totals.items()}
         return Counter(self.value(record, field) for record in self.iterate())
 
     def distinct(self, field: Field) -> list[Any]:

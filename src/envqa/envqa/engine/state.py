@@ -108,12 +108,12 @@ class StateReader:
             return listing("liquid", [liquid.state], evidence=(liquid.basis,))
         names, ever = with_basins(place), Instant(self._instant.episode)
         seen = context.last_sighting(names, ever)
-        shown = seen or context.last_done(context.deeds_about(names, None), ever)
+        shown = seen or context.last_done(context.about(names, None), ever)
         if shown is None:
             raise UnknownError(Cause.NOT_RECORDED)
         loading = context.actions_of(Category.LOADING)
-        bulk = [] if seen else context.deeds_about(names, loading | context.actions_with(Effect.CLEAR))
-        last = context.last_done(bulk, self._instant)
+        bulk = context.about(names, loading | context.actions_with(Effect.CLEAR))
+        last = None if seen else context.last_done(bulk, self._instant)
         if last and last.action in loading:
             raise UnknownError(Cause.NOT_RECORDED, last)
         return self._things([], 0, (shown,))
@@ -166,10 +166,7 @@ class StateReader:
     def _condition_of_robot(self) -> Result:
         context, among = self._context, self._query.among
         states = among or {sense.state for sense in context.senses.values() if sense.state and sense.is_at}
-        steps = (
-            context.last_done([d for deeds in changes(context, None, s) for d in deeds], self._instant)
-            for s in sorted(states)
-        )
+        steps = (context.last_done(changes(context, None, s), self._instant) for s in sorted(states))
         if not (last := tuple(dict.fromkeys(filter(None, steps)))):
             raise UnknownError(Cause.NOT_RECORDED)
         found = [own_state(context.senses[step.action]) for step in last]

@@ -101,13 +101,13 @@ Senses = Mapping[str, Sense]  # it lists the recorded actions, and gives a sense
 
 @lru_cache(maxsize=1 << 14)
 def meaning_of(sense: Sense, args: tuple[str, ...]) -> Meaning:
-    if len(args) > 1 and (args[0] in sense.actors or _ACTOR.fullmatch(args[0])):
+    if len(args) > 1 and (args[0] in sense.actors or is_actor(args[0])):
         return replace(_parts(sense, args[1:], has_actor=True), actor=args[0])
     return _parts(sense, args, has_actor=False)
 
 
 def _parts(sense: Sense, names: tuple[str, ...], *, has_actor: bool) -> Meaning:
-    if len(names) > 1 and sense.effect in (Effect.TAKE, Effect.PUT) and _HAND.fullmatch(names[-1]):
+    if len(names) > 1 and sense.effect in (Effect.TAKE, Effect.PUT) and is_hand(names[-1]):
         names = names[:-1]
     if sense.verb == "walk" and names and _WALKED.fullmatch(names[0]):
         return Meaning(sense, Effect.NONE, names[0], names[-1] * (len(names) > 1), "", names)
@@ -123,6 +123,15 @@ def _parts(sense: Sense, names: tuple[str, ...], *, has_actor: bool) -> Meaning:
     if sense.effect is Effect.TAKE or sense.relation is Relation.FROM:
         return Meaning(sense, sense.effect, thing, "", others[0] if others else "", names)
     return Meaning(sense, sense.effect, thing, others[-1] if others else "", others[0] if others[1:] else "", names)
+
+
+def is_actor(name: str) -> bool:
+    """By its spelling alone."""
+    return _ACTOR.fullmatch(name) is not None
+
+
+def is_hand(name: str) -> bool:
+    return _HAND.fullmatch(name) is not None
 
 
 def state_group(state: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """How records are read and written, whatever holds them."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -66,7 +66,12 @@ class StepFilter(Struct, frozen=True, kw_only=True):
     actions: Collection[str] | None = None
     args: Sequence[Collection[str] | None] = ()  # the names allowed at each position
     mentions: Sequence[Collection[str]] = ()  # one name of each group occurs, at any position
-    deeds: Collection[Deed] | None = None
+    implying: Collection[str] = ()  # those of the actions whose steps need not mention the first group
+    test: Callable[[Deed], bool] | None = None
+    # Where a step that passes the test can have a name of the first group: first (0), second (1) or later (2)
+    slots: tuple[int, ...] | None = None
+    # A position, which may count from the end, and actions. Their steps pass the test if they mention a name there.
+    settled_by: tuple[int, Collection[str]] | None = None
     outcomes: Collection[Outcome] | None = None
     top_level: bool | None = None
     parent_id: str | None = None
@@ -75,6 +80,11 @@ class StepFilter(Struct, frozen=True, kw_only=True):
     # Strictly later or earlier than a stored step. Unlike `span`, this tells apart steps that share a stamp.
     after: Step | None = None
     before: Step | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it leaves few steps, whatever they are."""
+        return not (self.span.episode is None and self.ids is None and self.parent_id is None)
 
 
 class SightingFilter(Struct, frozen=True, kw_only=True):
@@ -132,13 +142,24 @@ class Tally:
     duration: int  # of those together, in nanoseconds
 
 
-@dataclass(frozen=True, slots=True)
-class Total:
+class Total(Struct, frozen=True):
     """As in a Tally."""
 
     count: int
     timed: int
     duration: int
+
+    @staticmethod
+    def of(parts: "Collection[Total] | Collection[Tally]") -> "Total":
+        return Total(sum(p.count for p in parts), sum(p.timed for p in parts), sum(p.duration for p in parts))
+
+
+class Slots(NamedTuple):
+    """A stamp is in the slot `(stamp + offset) // width % cycle`, as it is in an hour of a local day."""
+
+    width: int
+    offset: int
+    cycle: int = 2**62
 
 
 class Footage(Protocol):
@@ -225,9 +246,6 @@ class Timeline(Footage, Protocol):
     def extreme_task(self, where: TaskFilter, *, longest: bool) -> TaskRun | None:
         """Of those with a clock and an end."""
 
-    def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
-        """Every distinct deed that was ever attempted with one of these actions and one of these arguments."""
-
     def step(self, step_id: str) -> Step | None: ...
 
     def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]: ...
@@ -236,17 +254,25 @@ class Timeline(Footage, Protocol):
 
     def count_steps(self, where: StepFilter) -> int: ...
 
+    def step_total(self, where: StepFilter) -> Total: ...
+
+    def totals_by_slot(self, where: StepFilter | TaskFilter, slots: Slots) -> dict[int, Total]:
+        """In order of each one's first. A task is in the slot where its episode starts.
+
+        All must have a clock, and the filter must ask nothing of arguments.
+        """
+
+    def late_tasks(self, where: TaskFilter) -> list[tuple[int, TaskRun]]:
+        """With their episodes' starts, those whose first step is in another quarter of an hour."""
+
     def tally(self, where: StepFilter) -> list[Tally]:
         """In order of each one's first step."""
 
     def action_tally(self, where: StepFilter) -> list[Tally]:
-        """Without regard to arguments, and much quicker. Of very many steps, only roughly in order."""
+        """Without regard to arguments, and much quicker."""
 
     def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
         """Of those with a clock and an end."""
-
-    def periods_with(self, where: StepFilter, edges: Sequence[int]) -> list[int]:
-        """The edges between which and the next such a step starts."""
 
     def episodes_with(self, where: StepFilter) -> list[str]:
         """The ids of the episodes that have such a step, in order of time."""

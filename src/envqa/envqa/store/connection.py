@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from envqa.records.errors import LockedError, StorageError
 from envqa.store import migration
@@ -52,11 +53,12 @@ _CAUSES = {
     _IO_ERROR: "the disk could not be read or written; it may be full",
 }
 _MODES = {Writer: "mode=rw", Reader: "mode=ro", FrozenReader: "immutable=1"}
+_OPTIONS: dict[str, Any] = {"isolation_level": None, "check_same_thread": False, "cached_statements": 512}
 _WRITERS_SETTINGS = (
     "synchronous = NORMAL",  # a commit does not wait for the disk; `Store.sync` does
     "secure_delete = ON",  # always, since a frame that the disk budget dropped may be forgotten later
     f"journal_size_limit = {8 * 2**20}",
-    # A batch of steps touches a page of the index for each of its deeds. With room for them, each is written once.
+    # A batch of steps touches a page of the index for each of its names. With room for them, each is written once.
     f"cache_size = -{16 * 2**10}",
 )
 
@@ -80,7 +82,7 @@ def is_busy(error: sqlite3.Error) -> bool:
 def connect_temporary() -> sqlite3.Connection:
     """The memory lasts only as long as the connection, and spills to a temporary file if it grows."""
     with explained(None):
-        connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        connection: sqlite3.Connection = sqlite3.connect("", **_OPTIONS)
         connection.row_factory = sqlite3.Row
         migration.migrate(connection, lambda: 0)
         return connection
@@ -159,7 +161,7 @@ def _open(path: Path, names: Names, kind: type[FileConnection], in_use: "threadi
     file = DESCRIPTORS.take(names)
     try:
         address = f"{names.memory.as_uri()}?{_MODES[kind]}"
-        connection = kind(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        connection = kind(address, timeout=LOCK_WAIT_SECONDS, uri=True, **_OPTIONS)
     except BaseException:
         DESCRIPTORS.give_back(file)
         raise
@@ -180,6 +182,7 @@ def _prepare_to_read(connection: FileConnection, path: Path) -> None:
         raise StorageError(f"{path}: not an envqa memory (the file is empty)")
     if connection.version < FORMAT_VERSION:
         migration.show_as_current(connection)
+    connection.execute(f"PRAGMA cache_size = -{16 * 2**10}")
     connection.execute("PRAGMA query_only = ON")
 
 

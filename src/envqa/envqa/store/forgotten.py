@@ -58,10 +58,10 @@ class Forgotten:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._any = bool(connection.execute("SELECT * FROM forgotten").fetchone())
+        self.is_any = bool(connection.execute("SELECT * FROM forgotten").fetchone())
 
     def covers(self, record: Record, lane: int) -> bool:
-        if not self._any:
+        if not self.is_any:
             return False
         episode, time = record.id if isinstance(record, Episode) else getattr(record, "episode", ""), time_of(record)
         if isinstance(record, Frame | Pose | Note):
@@ -78,7 +78,7 @@ class Forgotten:
             f"AND {_IS_WHOSE}"
         )
         parts = [block]
-        for since, until in self._db.execute(statement, values) if self._any else ():
+        for since, until in self._db.execute(statement, values) if self.is_any else ():
             parts = [left for part in parts for left in outside(part, since, until)]
         return parts
 
@@ -88,11 +88,11 @@ class Forgotten:
             "SELECT * FROM forgotten WHERE camera IS NULL AND episode IS NULL AND since <= :time AND :end < until "
             f"AND {_IS_WHOSE}"
         )
-        return self._any and bool(self._db.execute(statement, values).fetchone())
+        return self.is_any and bool(self._db.execute(statement, values).fetchone())
 
     def covers_observation(self, episode: str, stamp: int, run: int, lane: int, camera: str | None = None) -> bool:
         """A frame, a pose or a note."""
-        return self._any and self._by_rule(episode, stamp, run, lane, camera, loose=not episode)
+        return self.is_any and self._by_rule(episode, stamp, run, lane, camera, loose=not episode)
 
     def add_step(
         self, step_id: str, start: int, end: int | None, outcome: str, source: str, sequence: int, lane: int

@@ -12,10 +12,10 @@ from envqa.store.run_reader import NAMESAKES
 from envqa.store.run_writer import Owner
 
 _SKEW = 2 * SECOND
-_LATE = 60 * SECOND  # a record may be stamped so long after the one that it names
+LATE = 60 * SECOND  # a record may be stamped so long after the one that it names
 _CORRECTION = 3600 * SECOND
 _COLUMNS = {
-    "steps": 'start, "end", outcome, deed',
+    "steps": 'start, "end", outcome, action, args',
     "episodes": 'start, "end", announced',
     "frames": "stamp",
     "sightings": "stamp",
@@ -36,29 +36,28 @@ class Identities:
             return str(row[0])
         return self._find("runs", run.id, Owner(run.run, -1), lambda _: False)
 
-    def of_step(self, step: Step, deed: int | None, owner: Owner) -> str:
+    def of_step(self, step: Step, args: str, owner: Owner) -> str:
+        """`args` are the step's, as they are stored."""
         is_running = step.outcome is Outcome.RUNNING
 
         def is_same(stored: Row) -> bool:
             start, end = stored["start"], stored["end"]
+            is_alike = (stored["action"], stored["args"]) == (step.action, args)
             if abs(step.start - start) <= _SKEW * (end is None):
                 return True
             if end is None and stored["outcome"] in (Outcome.RUNNING, Outcome.UNKNOWN):
                 is_going_on = stored["outcome"] == Outcome.RUNNING and stored["run"] == step.run
-                return is_going_on or (stored["deed"] == deed and not is_running and step.start > start)
+                return is_going_on or (is_alike and not is_running and step.start > start)
             if step.start < (end or start) and (step.end or step.start + _SKEW) > start:
                 return True
             # A message that gives no times is stamped when it comes, however long after the step.
             is_correction = step.end is None and not is_running and step.outcome != stored["outcome"]
-            return is_correction and stored["deed"] == deed and 0 < step.start - start < _CORRECTION
+            return is_correction and is_alike and 0 < step.start - start < _CORRECTION
 
         return self._find("steps", step.id, owner, is_same)
 
     def of_parent(self, child: Step, owner: Owner) -> str:
-        def holds(stored: Row) -> bool:
-            return bool(stored["start"] - _SKEW <= child.start <= (stored["end"] or child.start) + _LATE)
-
-        return self._find("steps", child.parent_id, owner, holds)
+        return self._find("steps", child.parent_id, owner, lambda row: is_within(child, row["start"], row["end"]))
 
     def of_episode(self, episode: Episode, owner: Owner) -> str:
         def is_same(stored: Row) -> bool:
@@ -79,12 +78,17 @@ class Identities:
             return str(row["id"])
 
         def is_near(stored: Row) -> bool:
-            return _is_near(name, stored, stamp, _LATE if stored["announced"] and stored["end"] else LONGEST_PAUSE)
+            return _is_near(name, stored, stamp, LATE if stored["announced"] and stored["end"] else LONGEST_PAUSE)
 
         return self._find("episodes", name, owner, is_near)
 
+    def sole_episode(self, name: str) -> Row | None:
+        """If it has no namesake, any record of its lane that names it within its time is of it."""
+        found = self._namesakes("episodes", name)
+        return found[0] if len(found) == 1 and found[0]["id"] == name else None
+
     def of_frame(self, name: str, stamp: int, owner: Owner) -> str:
-        return self._find("frames", name, owner, lambda stored: abs(stored["stamp"] - stamp) < _LATE)
+        return self._find("frames", name, owner, lambda stored: abs(stored["stamp"] - stamp) < LATE)
 
     def of_sighting(self, name: str, stamp: int, owner: Owner) -> str:
         return self._find(
@@ -107,6 +111,11 @@ class Identities:
     def _namesakes(self, table: str, name: str) -> list[Row]:
         statement = f"SELECT id, run, lane, {_COLUMNS[table]} FROM {table} WHERE {NAMESAKES} ORDER BY rowid"
         return self._db.execute(statement, {"id": name}).fetchall()
+
+
+def is_within(child: Step, start: int, end: int | None) -> bool:
+    """Of a step with its parent's id."""
+    return start - _SKEW <= child.start <= (end or child.start) + LATE
 
 
 def _is_near(name: str, episode: Row, stamp: int, pause: int) -> bool:

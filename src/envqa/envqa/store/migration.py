@@ -8,10 +8,12 @@ from envqa.records.stamps import END_OF_TIME, FIRST_DATE
 from envqa.records.types import INFERRED
 from envqa.store import outlines
 from envqa.store.schema import APPLICATION_ID, FORMAT_VERSION, OWNER, PAGE_SIZE, SCHEMA
-from envqa.store.triggers import TRIGGERS
+from envqa.store.tallied import ADD_CHANGES, STEPS, TASKS
+from envqa.store.triggers import TRIGGERS, mentions_of
 
 _ORIGINAL_LANE = "INSERT INTO lanes VALUES (0, '', 0)"
 _UNOWNED = "0 AS run, 0 AS lane"
+_AS_ROWID = ", serial AS rowid"  # which a view lacks
 
 
 def _extent(since: int, until: int) -> str:
@@ -60,7 +62,12 @@ _CUT = """(
     WHERE episode IS NULL AND camera IS NULL AND since <= episodes."end" AND until > episodes.start
 )"""
 _NOTES = f"SELECT *, 1 AS count, NULL AS repeats, {_UNOWNED} FROM main.notes WHERE source != 'coverage'"
-_SUMS = "outcome, top_level, 0 AS lane, count, timed, duration"
+_STEPS = "FROM main.steps JOIN main.deeds ON deeds.id = deed"
+_MENTIONS = f"""
+SELECT 0 AS lane, name, action, min(position, 2) AS slot, {STEPS.top_level} AS top_level, start, serial, position,
+    json_array_length(args) AS arity, outcome, {STEPS.length} AS length {_STEPS} JOIN main.deed_args USING (deed)
+"""
+_STEP = 'serial, steps.id, action, args, start, "end", outcome, reason, episode, parent_id, source, sequence'
 _AS_CURRENT = {
     "lanes": "SELECT 0 AS lane, '' AS robot, 0 AS line",
     "runs": _RUNS,
@@ -68,17 +75,18 @@ _AS_CURRENT = {
     "episodes": f"SELECT *, {_UNOWNED}, {_CUT} AS cut, rowid AS rowid FROM main.episodes",
     "notes": _NOTES,
     "forgotten": "SELECT *, NULL AS run, NULL AS lane, NULL AS reach FROM main.forgotten",
-    **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("steps", "sightings", "frames")},
+    **{table: f"SELECT *, {_UNOWNED} FROM main.{table}" for table in ("sightings", "frames")},
+    "steps": f"SELECT {_STEP}, {_UNOWNED}{_AS_ROWID} {_STEPS}",
+    "mentions": _MENTIONS,
     "poses": f"SELECT *, {_UNOWNED}, '' AS source FROM main.poses",
     "stale": f"SELECT DISTINCT NULL AS serial, 0 AS lane, 0 AS signal, {outlines.quarter_of('stamp')} AS quarter "
     "FROM main.poses",
-    "deed_totals": f"SELECT deed, {_SUMS} FROM main.deed_totals",
-    "action_totals": f"SELECT shift, bucket, action, {_SUMS} FROM main.action_totals",
 }
 _LATER = ("signals", "readings", "maps", "outlines")  # of which format 2 held nothing
-_REBUILT = ("poses", "notes", "deed_totals", "action_totals")  # their keys have changed
+_REBUILT = ("poses", "notes", "steps")  # their keys or their columns have changed
+_GONE = ("dropped", "deeds", "deed_args", "deed_totals", "action_totals", "temp.shown")
 _NEW_COLUMNS = {
-    **dict.fromkeys(("steps", "sightings", "frames"), OWNER),
+    **dict.fromkeys(("sightings", "frames"), OWNER),
     "episodes": f"{OWNER}, cut INTEGER",
     "forgotten": "run INTEGER, lane INTEGER, reach INTEGER",
 }
@@ -113,18 +121,21 @@ def show_as_current(connection: sqlite3.Connection) -> None:
 
 def _from_format_2() -> list[str]:
     filled = ("lanes", "runs", "coverage", "stale", *_REBUILT)
-    statements = [f"DROP TRIGGER IF EXISTS {name}" for name in TRIGGERS]
+    statements = [f"DROP TRIGGER IF EXISTS {name}" for name in (*TRIGGERS, "step_added")]
+    statements.append("DROP INDEX sightings_by_type")
     statements.append(f"CREATE TEMP TABLE shown AS {_SHOWN}")
     for table in filled:
         (definition,) = (s for s in _statements() if _table_of(s) == table and "CREATE TABLE" in s)
         statements.append(definition.replace(f"TABLE {table}", f"TABLE new_{table}"))
-        statements.append(f"INSERT INTO new_{table} {_AS_CURRENT[table]}")
-    statements += (f"DROP TABLE {table}" for table in (*_REBUILT, "dropped", "temp.shown"))
+        statements.append(f"INSERT INTO new_{table} {_AS_CURRENT[table].replace(_AS_ROWID, '')}")
+    statements += (f"DROP TABLE {table}" for table in (*_REBUILT, *_GONE))
     statements += (f"ALTER TABLE new_{table} RENAME TO {table}" for table in filled)
     for table, columns in _NEW_COLUMNS.items():
         statements += (f"ALTER TABLE {table} ADD COLUMN {column}" for column in columns.split(", "))
     statements.append(f"UPDATE episodes SET cut = {_CUT} WHERE {_CUT} NOT NULL")
     statements += (re.sub("CREATE (TABLE|INDEX)", r"CREATE \1 IF NOT EXISTS", s) for s in _statements())
+    statements.append(f"INSERT INTO mentions {mentions_of('steps')} ORDER BY name")
+    statements += (STEPS.change("steps"), TASKS.change("episodes"), ADD_CHANGES, "DELETE FROM changes")
     return [*statements, *TRIGGERS.values()]
 
 

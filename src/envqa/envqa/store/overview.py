@@ -13,7 +13,7 @@ from envqa.records import Pose, Step
 from envqa.records.points import is_geographic, is_odometry
 from envqa.records.timeline import WHOLE, Part, Span
 from envqa.store import rows
-from envqa.store.conditions import Conditions, of_part, within
+from envqa.store.conditions import Conditions, of_levels, of_part, within
 from envqa.store.store import Store
 from envqa.store.tables import TABLES
 
@@ -124,7 +124,7 @@ class Overview(Store):
     def log_page(self, search: LogSearch, anchor: tuple[int, int], limit: int, *, earlier: bool) -> list[LogLine]:
         """In order: the lines up to a stamp and a serial, or those after."""
         where, (sign, way) = within(self._placed(search.span)), ("<=", "DESC") if earlier else (">", "ASC")
-        where.one_of("level IN ({})", search.levels)
+        of_levels(where, self._placed(search.span).part, search.levels)
         where.add("source = ?", search.source or None)
         where.add(f"stamp {sign[0]}= ? AND (stamp, serial) {sign} (?, ?)", anchor[0], *anchor)
         self._search(where, "text || ' ' || source", search.words)
@@ -135,9 +135,10 @@ class Overview(Store):
 
     def log_marks(self, span: Span, level: str, column: int) -> list[int]:
         """The stamp of the level's first line in each stretch of so many nanoseconds."""
-        where, values = self._within(span, "notes")
-        statement = f"SELECT min(stamp) FROM notes WHERE level = ? AND {where} GROUP BY stamp / ?"
-        return [stamp for (stamp,) in self._db.execute(statement, (level, *values, column))]
+        where = within(span := self._placed(span))
+        of_levels(where, span.part, [level])
+        statement = f"SELECT min(stamp) FROM notes WHERE {where} GROUP BY stamp / ?"
+        return [stamp for (stamp,) in self._db.execute(statement, (*where.values, column))]
 
     def under_way(self, span: Span, stamp: int, most: int) -> list[Step]:
         """The top-level steps that had not ended before then, from the one that began last."""

@@ -1,14 +1,13 @@
 """The Timeline protocol over SQLite."""
 
-import json
 import sqlite3
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from envqa.records import Frame, Note, Pose, Sighting, Step
+from envqa.records import Frame, Note, Outcome, Pose, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import (
     ANY_NOTE,
@@ -16,6 +15,7 @@ from envqa.records.timeline import (
     NoteFilter,
     Part,
     SightingFilter,
+    Slots,
     Span,
     StepFilter,
     Tally,
@@ -24,22 +24,23 @@ from envqa.records.timeline import (
     Vocabulary,
 )
 from envqa.records.types import INFERRED, Map, TaskRun
-from envqa.store import conditions, rows, totals
-from envqa.store.conditions import MOST_PARAMETERS, Conditions, of_part, within
+from envqa.store import conditions, rows, step_search
+from envqa.store.conditions import Conditions, of_part, within
 from envqa.store.run_reader import SLACK, common
+from envqa.store.schema import IS_LATE
+from envqa.store.step_search import is_of_arguments
 from envqa.store.tables import TABLES
 from envqa.store.telemetry_reader import TelemetryReader
+from envqa.store.totals import Totals
 from envqa.store.vectors import SqliteVectors
 
-_RUN_LENGTH = f"iif({rows.RUN_START} >= 0, {rows.RUN_END} - {rows.RUN_START}, NULL)"
 _LAST_ROWS = "SELECT (SELECT max(serial) FROM steps), (SELECT max(serial) FROM sightings)"
-_NEAR_STEPS = 12
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
 _LEADERS = f"""
-SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM deeds WHERE json_array_length(args) = 3
-AND (SELECT source FROM steps WHERE deed = deeds.id ORDER BY start, serial LIMIT 1)
-    GLOB '{INFERRED}*action*'  -- either of PlanSys2's topics
-AND NOT EXISTS (SELECT * FROM deed_args WHERE name = leader AND position > 0)
+SELECT * FROM (
+    SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM steps
+    WHERE source GLOB '{INFERRED}*action*' AND json_array_length(args) = 3  -- either of PlanSys2's topics
+) WHERE NOT EXISTS (SELECT * FROM mentions WHERE lane IN (SELECT lane FROM lanes) AND name = leader AND position > 0)
 """
 
 
@@ -90,11 +91,10 @@ class SqliteTimeline(TelemetryReader):
         return where if (span := self._placed(where.span)) is where.span else replace(where, span=span)
 
     def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
-        if tasks is None and span.episode is None and len(known := self.vocabulary().tasks) < MOST_PARAMETERS:
-            tasks = {"", *known}  # each is then counted in the index, and nothing is sorted
-        where = conditions.of_tasks(TaskFilter(span=self._placed(span), tasks=tasks))
-        statement = f"SELECT task, count(*) FROM episodes WHERE {where} GROUP BY task ORDER BY min(start), min(rowid)"
-        return {task: count for task, count in self._db.execute(statement, where.values)}  # noqa: C416
+        counts = Counter[str]()
+        for task, _, total in Totals(self._db, TaskFilter(span=self._placed(span), tasks=tasks)).by_name():
+            counts[task] += total.count
+        return counts
 
     def task_runs(
         self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None
@@ -112,92 +112,81 @@ class SqliteTimeline(TelemetryReader):
         return {name: count for name, count in self._db.execute(statement, wanted.values)}  # noqa: C416
 
     def task_total(self, where: TaskFilter) -> Total:
-        wanted = conditions.of_tasks(self._narrowed(where))
-        statement = f"SELECT count(*), count({_RUN_LENGTH}), total({_RUN_LENGTH}) FROM episodes WHERE {wanted}"
-        count, timed, duration = self._db.execute(statement, wanted.values).fetchone()
-        return Total(count, timed, round(duration))
+        return Totals(self._db, self._narrowed(where)).total()
 
     def extreme_task(self, where: TaskFilter, *, longest: bool) -> TaskRun | None:
-        row = self._extreme(rows.TASK, "episodes", conditions.of_tasks(self._narrowed(where)), _RUN_LENGTH, longest)
-        return row and rows.task(row)
+        key = Totals(self._db, self._narrowed(where)).extreme(longest=longest)
+        row = self._db.execute(f"SELECT {rows.TASK} FROM episodes WHERE rowid = ?", (key,)).fetchone()
+        return rows.task(row) if row else None
 
-    def deeds(self, actions: Collection[str] | None, mentioning: Collection[str] | None) -> list[Deed]:
-        where = Conditions()
-        where.one_of("id IN (SELECT deed FROM deed_args WHERE name IN ({}))", mentioning)
-        where.one_of("+action IN ({})" if where else "action IN ({})", actions)  # a name narrows more than an action
-        if self._part.run is not None:
-            of_run = within(Span(part=self._part), "start")
-            where.add(f"+id IN (SELECT deed FROM steps WHERE {of_run})", *of_run.values)
-        elif lanes := of_part(self._part):
-            where.add(f"EXISTS (SELECT * FROM deed_totals WHERE deed = deeds.id AND {lanes})", *lanes.values)
-        found = self._db.execute(f"SELECT action, args FROM deeds WHERE {where}", where.values)
-        return [Deed(action, rows.words(args)) for action, args in found]
+    def late_tasks(self, where: TaskFilter) -> list[tuple[int, TaskRun]]:
+        wanted = conditions.of_tasks(self._narrowed(where))
+        found = self._db.execute(f"SELECT start, {rows.TASK} FROM episodes WHERE {IS_LATE} AND {wanted}", wanted.values)
+        return [(row[0], rows.task(row[1:])) for row in found]
 
     def step(self, step_id: str) -> Step | None:
         row = self._db.execute(f"SELECT {rows.STEP} FROM steps WHERE id = ?", (step_id,)).fetchone()
         return rows.step(row) if row else None
 
     def steps(self, where: StepFilter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Step]:
-        where = self._narrowed(where)
-        if (
-            limit
-            and where.actions
-            and not (where.span.episode or where.ids)
-            and (near := self._nearest(where, newest_first, limit))
-        ):
-            return map(rows.step, near)
-        wanted = conditions.of_steps(where)
-        if limit is not None and (where.deeds or where.actions):  # each deed's are read and sorted: do so in the index
-            chosen, wanted = wanted, Conditions()
-            wanted.add(
-                f"serial IN ({_select('serial', 'steps', chosen, newest_first, 'start')})", *chosen.values, limit
-            )
-        return map(rows.step, self._rows(rows.STEP, "steps", wanted, newest_first, limit, "start"))
+        return map(rows.step, self._step_rows(self._narrowed(where), newest_first, limit))
 
-    def _nearest(self, where: StepFilter, newest_first: bool, limit: int) -> list[sqlite3.Row] | None:
-        """A common action has many deeds to look through, and is also found among the very first or last steps."""
-        period = conditions.of_steps(StepFilter(span=where.span, after=where.after, before=where.before))
-        nearest = f"({_select('*', 'steps', period, newest_first, 'start')})"
-        wanted = conditions.of_steps(where, are_few=True)
-        values = (*period.values, _NEAR_STEPS + 4 * limit, *wanted.values, limit)
-        found = self._db.execute(_select(rows.STEP, nearest, wanted, newest_first, "start"), values).fetchall()
-        return found if len(found) == limit else None
+    def _step_rows(self, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[sqlite3.Row]:
+        if where.actions is not None and not where.actions:
+            return iter(())
+        if is_of_arguments(where):
+            return step_search.search(self._db, where, newest_first, limit)
+        return self._rows(rows.STEP, "steps", conditions.of_steps(where), newest_first, limit, "start")
 
     def has_steps(self, where: StepFilter) -> bool:
-        if where.actions:  # the nearest steps may spare it the list of their deeds
-            return any(self.steps(where, limit=1))
-        wanted = conditions.of_steps(self._narrowed(where))
+        if is_of_arguments(where := self._narrowed(where)):
+            return any(self._step_rows(where, True, 1))
+        wanted = conditions.of_steps(where)
         return bool(self._number(f"SELECT EXISTS (SELECT * FROM steps WHERE {wanted})", wanted.values))
 
     def count_steps(self, where: StepFilter) -> int:
-        return totals.count(self._db, self._narrowed(where))
+        return self.step_total(where).count
+
+    def step_total(self, where: StepFilter) -> Total:
+        where = self._narrowed(where)
+        return step_search.total(self._db, where) if is_of_arguments(where) else Totals(self._db, where).total()
+
+    def totals_by_slot(self, where: StepFilter | TaskFilter, slots: Slots) -> dict[int, Total]:
+        return Totals(self._db, replace(where, span=self._placed(where.span))).by_slot(slots)
 
     def tally(self, where: StepFilter) -> list[Tally]:
-        return totals.by_deed(self._db, self._narrowed(where))
+        return step_search.tally(self._db, self._narrowed(where))
 
     def action_tally(self, where: StepFilter) -> list[Tally]:
-        return totals.by_action(self._db, self._narrowed(where))
+        if is_of_arguments(where):
+            alike = defaultdict[tuple[str, Outcome], list[Tally]](list)
+            for tally in self.tally(where):
+                alike[tally.deed.action, tally.outcome].append(tally)
+            found = [(action, str(outcome), Total.of(tallies)) for (action, outcome), tallies in alike.items()]
+        else:
+            found = Totals(self._db, self._narrowed(where)).by_name()
+        return [Tally(Deed(action), Outcome(outcome), t.count, t.timed, t.duration) for action, outcome, t in found]
 
     def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
-        length = 'iif(start >= 0, "end" - start, NULL)'
-        row = self._extreme(rows.STEP, "steps", conditions.of_steps(self._narrowed(where)), length, longest)
-        return row and rows.step(row)
-
-    def periods_with(self, where: StepFilter, edges: Sequence[int]) -> list[int]:
-        wanted = conditions.of_steps(self._narrowed(where))
-        in_period = "start >= json_extract(period.value, '$[0]') AND start < json_extract(period.value, '$[1]')"
-        has_one = f"EXISTS (SELECT * FROM steps WHERE {in_period} AND {wanted})"
-        statement = f"SELECT period.key FROM json_each(?) AS period WHERE {has_one}"
-        return [edges[at] for (at,) in self._db.execute(statement, [json.dumps(list(pairwise(edges))), *wanted.values])]
+        if is_of_arguments(where := self._narrowed(where)):
+            timed = (row for row in self._step_rows(where, False, None) if row["start"] >= 0 and row["end"] is not None)
+            row = (max if longest else min)(timed, key=lambda row: row["end"] - row["start"], default=None)
+        else:
+            key = Totals(self._db, where).extreme(longest=longest)
+            row = self._db.execute(f"SELECT {rows.STEP} FROM steps WHERE serial = ?", (key,)).fetchone()
+        return rows.step(row) if row else None
 
     def episodes_with(self, where: StepFilter) -> list[str]:
-        wanted = conditions.of_steps(self._narrowed(where))
-        name = "iif(episode != '', episode, (SELECT id FROM runs WHERE runs.run = steps.run))"
-        statement = (
-            f"SELECT {name} FROM steps WHERE {wanted} GROUP BY +episode, run * (episode = '') "
-            "ORDER BY min(start), min(serial)"
-        )
-        return [episode for (episode,) in self._db.execute(statement, wanted.values) if episode]
+        if is_of_arguments(where := self._narrowed(where)):
+            found = dict.fromkeys((row["episode"], row["run"]) for row in self._step_rows(where, False, None))
+        else:
+            wanted = conditions.of_steps(where)
+            groups = "+episode, run * (episode = '') ORDER BY min(start), min(serial)"
+            found = dict.fromkeys(
+                self._db.execute(f"SELECT episode, run FROM steps WHERE {wanted} GROUP BY {groups}", wanted.values)
+            )
+        names = (episode or (run.id if (run := self.run(key)) else "") for episode, key in found)
+        return list(dict.fromkeys(filter(None, names)))
 
     def last_sightings(self, where: SightingFilter) -> list[Sighting]:
         where = self._narrowed(where)
@@ -301,12 +290,6 @@ class SqliteTimeline(TelemetryReader):
     ) -> sqlite3.Cursor:
         statement = _select(columns, table, where, newest_first, time)
         return self._db.execute(statement, (*where.values, -1 if limit is None else limit))
-
-    def _extreme(self, columns: str, table: str, where: Conditions, length: str, longest: bool) -> Any:
-        key = TABLES[table].key
-        order = f"{length} {'DESC' if longest else 'ASC'}, start, {key}"
-        chosen = f"SELECT {key} FROM {table} WHERE {where} AND {length} NOT NULL ORDER BY {order} LIMIT 1"
-        return self._db.execute(f"SELECT {columns} FROM {table} WHERE {key} = ({chosen})", where.values).fetchone()
 
     def _number(self, statement: str, values: Sequence[Any]) -> int:
         return int(self._db.execute(statement, values).fetchone()[0])

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 
 from envqa.store.tables import TABLES
 
+_IN_ANY_LANE = "lane IN (SELECT lane FROM lanes)"
 _UNUSED_NAMES = (
     "DELETE FROM signals WHERE NOT EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal)",
-    "DELETE FROM deeds WHERE NOT EXISTS (SELECT * FROM steps WHERE deed = deeds.id)",
-    "DELETE FROM deed_args WHERE deed NOT IN (SELECT id FROM deeds)",
-    "DELETE FROM names WHERE kind = 'action' AND NOT EXISTS (SELECT * FROM deeds WHERE action = name)",
+    "DELETE FROM names WHERE kind = 'action' "
+    f"AND NOT EXISTS (SELECT * FROM steps WHERE {_IN_ANY_LANE} AND action = name)",
     "DELETE FROM names WHERE kind = 'task' AND NOT EXISTS (SELECT * FROM episodes WHERE task = name)",
-    "DELETE FROM names WHERE kind = 'object' AND NOT EXISTS (SELECT * FROM deed_args WHERE name = names.name) "
+    "DELETE FROM names WHERE kind = 'object' "
+    f"AND NOT EXISTS (SELECT * FROM mentions WHERE {_IN_ANY_LANE} AND name = names.name) "
     "AND NOT EXISTS (SELECT * FROM sightings WHERE type = name) "
     "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name) AND name NOT IN (SELECT place FROM poses) "
     "AND name NOT IN (SELECT json_extract(value, '$.name') FROM (SELECT DISTINCT places FROM runs), json_each(places))",
@@ -41,8 +42,9 @@ def delete_superseded(db: sqlite3.Connection, run: int) -> None:
     It thinned poses otherwise, and numbered two robots' like rows as one robot's.
     """
     db.execute(
-        "DELETE FROM steps WHERE serial IN (SELECT old.serial FROM steps AS own JOIN steps AS old USING (deed, start) "
-        "WHERE own.run = ? AND own.lane = 0 AND old.run = 0 AND old.id GLOB 'log-*' "
+        "DELETE FROM steps WHERE serial IN (SELECT old.serial FROM steps AS own JOIN steps AS old USING (start) "
+        "WHERE own.run = ? AND +own.lane = 0 AND old.run = 0 AND old.id GLOB 'log-*' "
+        "AND old.action = own.action AND old.args = own.args "
         "AND rtrim(old.id, '0123456789') = rtrim(own.id, '0123456789'))",
         (run,),
     )

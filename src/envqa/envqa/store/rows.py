@@ -1,8 +1,13 @@
 """Rows as records. Each table's columns stand beside the function that reads them."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
+from json.encoder import encode_basestring_ascii
 from sqlite3 import Row
+from typing import Any
+
+import msgspec
 
 from envqa.records import Box, Coverage, Episode, Frame, Note, Outcome, Pose, Run, Sighting, Step
 from envqa.records.pddl import Deed
@@ -16,10 +21,10 @@ _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 EPISODE = ", ".join(f'"{name}"' for name in Episode.__dataclass_fields__)
 FRAME = "id, stamp, camera, episode, run, (SELECT jpeg FROM pixels WHERE frame = serial) AS jpeg"
 NOTE = "stamp, text, level, source, count, repeats, run"
-DEED = "(SELECT action FROM deeds WHERE id = deed), (SELECT args FROM deeds WHERE id = deed)"
-STEP = f'id, {DEED}, start, "end", outcome, reason, episode, parent_id, source, sequence, run'
+STEP = 'id, action, args, start, "end", outcome, reason, episode, parent_id, source, sequence, run'
 RUN_START = "coalesce(first_start, start)"
 RUN_END = f'iif({IS_CUT}, NULL, iif(last_outcome IS NULL, "end", last_end))'
+RUN_LENGTH = f"iif({RUN_START} >= 0, {RUN_END} - {RUN_START}, NULL)"
 RUN_NAME = "coalesce(nullif(task, ''), nullif(label, ''), id)"
 TASK = f"id, {RUN_NAME}, {RUN_START}, {RUN_END}, {RUN_OUTCOME}, iif({IS_CUT}, '', coalesce(last_reason, '')), run"
 _OF_LANE = "(SELECT {} FROM lanes WHERE lanes.lane = runs.lane)"
@@ -36,13 +41,16 @@ READINGS = f'{_OF_SIGNAL}, start, "end", mean, data, run'
 MAP = "stamp, frame_id, resolution, x, y, yaw, png, run"
 
 
-@lru_cache(maxsize=4096)
-def words(text: str) -> tuple[str, ...]:
-    return tuple(json.loads(text))
+words = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+def as_text(names: tuple[str, ...]) -> str:
+    """What `json.dumps` gives, in a fraction of its time."""
+    return f"[{', '.join(map(encode_basestring_ascii, names))}]"
 
 
 def step(row: Row) -> Step:
-    name, action, args, start, end, outcome, reason, episode, parent_id, source, sequence, run = row
+    name, action, args, start, end, outcome, reason, episode, parent_id, source, sequence, run = row[:12]
     return Step(
         id=name, action=action, args=words(args), start=start, end=end, outcome=_OUTCOMES[outcome], reason=reason,
         episode=episode, parent_id=parent_id, source=source, sequence=sequence, run=run,
@@ -129,6 +137,6 @@ def grid(row: Row) -> Map:
     return Map(**row)
 
 
-def tally(row: Row) -> Tally:
+def tally(row: Sequence[Any]) -> Tally:
     action, args, outcome, count, timed, duration = row
     return Tally(Deed(action, words(args)), _OUTCOMES[outcome], count, timed, round(duration))

@@ -6,11 +6,12 @@ import time
 from dataclasses import asdict, dataclass
 
 from envqa.records import Coverage, Run
-from envqa.records.stamps import FIRST_DATE, has_date
+from envqa.records.stamps import FIRST_DATE, SECOND, has_date
 from envqa.records.types import ENDED_FIRST, ClockStep, Loss, Medium, Shows
 from envqa.store.run_reader import SLACK
 from envqa.store.tables import TABLES
 
+ECHO = SECOND // 2  # two recorders hear one message at slightly different times
 _WITHOUT_IDS = ("poses", "notes", "readings", "maps")  # two rows that come to be alike are one
 _IS_SHARED = """EXISTS (
     SELECT * FROM runs AS other

@@ -10,6 +10,8 @@ PAGE_SIZE = 4096
 _LEAST_IN_PAGE = (PAGE_SIZE - 12) * 32 // 255 - 23
 _IN_OWN_PAGE = PAGE_SIZE - 4
 
+QUARTER = 900 * 10**9  # the narrowest bucket of the totals. Every time zone is a whole number of these from UTC.
+IS_LATE = f"first_start / {QUARTER} != start / {QUARTER}"  # an episode's first step is in another bucket than its start
 OWNER = "run INTEGER NOT NULL DEFAULT 0, lane INTEGER NOT NULL DEFAULT 0"  # the columns that say whose a record is
 
 SCHEMA = f"""
@@ -48,23 +50,20 @@ CREATE TABLE episodes (
 );
 CREATE INDEX episodes_by_run ON episodes (run);
 CREATE INDEX episodes_by_start ON episodes (start);
+CREATE INDEX episodes_by_lane ON episodes (lane, start) WHERE lane != 0;
 CREATE INDEX episodes_by_recency ON episodes (recency);
 CREATE INDEX episodes_by_task ON episodes (task, start);
 CREATE INDEX episodes_by_label ON episodes (label, recency);
 CREATE INDEX episodes_announced ON episodes (start) WHERE announced;
 CREATE INDEX episodes_open ON episodes (start) WHERE "end" IS NULL;
 CREATE INDEX episodes_in_doubt ON episodes (start) WHERE last_outcome IS NOT 'succeeded';
+CREATE INDEX episodes_late ON episodes (start) WHERE {IS_LATE};
 
--- Robots repeat themselves, so names are matched once in this small table and not on every step.
-CREATE TABLE deeds (id INTEGER PRIMARY KEY, action TEXT NOT NULL, args TEXT NOT NULL, UNIQUE (action, args));
-CREATE TABLE deed_args (
-    name TEXT NOT NULL, position INTEGER NOT NULL, deed INTEGER NOT NULL REFERENCES deeds,
-    PRIMARY KEY (name, position, deed)
-) WITHOUT ROWID;
 CREATE TABLE names (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (kind, name));
 
+-- `args` is JSON
 CREATE TABLE steps (
-    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, deed INTEGER NOT NULL REFERENCES deeds,
+    serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, action TEXT NOT NULL, args TEXT NOT NULL,
     start INTEGER NOT NULL, "end" INTEGER, outcome TEXT NOT NULL, reason TEXT NOT NULL,
     episode TEXT NOT NULL, parent_id TEXT NOT NULL, source TEXT NOT NULL, sequence INTEGER NOT NULL,
     {OWNER}
@@ -74,11 +73,19 @@ CREATE INDEX steps_by_lane ON steps (lane, start) WHERE lane != 0;
 CREATE INDEX steps_by_episode ON steps (episode, start);
 CREATE INDEX steps_by_parent ON steps (parent_id, start) WHERE parent_id != '';
 CREATE INDEX steps_by_source ON steps (source, sequence) WHERE sequence > 0;
--- These hold all that is needed to filter, count and time, so that no row is read for that.
-CREATE INDEX steps_by_deed ON steps (deed, start, serial, outcome, parent_id, "end", episode);
-CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, deed, parent_id) WHERE outcome != 'succeeded';
 CREATE INDEX steps_of_trouble ON steps (start) WHERE {trouble.IN_REASON};
 CREATE INDEX steps_failed ON steps (lane, {trouble.ENDED}, start) WHERE {trouble.IS_FAILURE};
+CREATE INDEX steps_by_action ON steps (lane, action, parent_id = '', start);
+CREATE INDEX steps_by_outcome ON steps (outcome, start, serial, lane, parent_id) WHERE outcome != 'succeeded';
+CREATE INDEX steps_by_mishap ON steps (lane, action, outcome, start) WHERE outcome != 'succeeded';
+-- Each argument of each step, with all that is needed to filter, count and time it. `slot` is `min(position, 2)`.
+CREATE TABLE mentions (
+    lane INTEGER NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, slot INTEGER NOT NULL, top_level INTEGER NOT NULL,
+    start INTEGER NOT NULL, serial INTEGER NOT NULL, position INTEGER NOT NULL, arity INTEGER NOT NULL,
+    outcome TEXT NOT NULL, length INTEGER, PRIMARY KEY (lane, name, action, slot, top_level, start, serial, position)
+) WITHOUT ROWID;
+CREATE INDEX mentions_in_mishaps ON mentions (lane, name, action, slot, top_level, start, serial, outcome)
+WHERE outcome != 'succeeded';
 
 CREATE TABLE sightings (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL, type TEXT NOT NULL,
@@ -86,7 +93,7 @@ CREATE TABLE sightings (
     episode TEXT NOT NULL, image_id TEXT NOT NULL, box TEXT, {OWNER}
 );
 CREATE INDEX sightings_by_stamp ON sightings (stamp);
-CREATE INDEX sightings_by_type ON sightings (type, stamp);
+CREATE INDEX sightings_by_type ON sightings (type, stamp, serial, lane);
 CREATE INDEX sightings_by_object ON sightings (object_id, stamp);
 CREATE INDEX sightings_by_episode ON sightings (episode, stamp);
 CREATE INDEX sightings_by_episode_and_type ON sightings (episode, type, stamp);
@@ -119,7 +126,7 @@ CREATE TABLE notes (
     source TEXT NOT NULL, count INTEGER NOT NULL DEFAULT 1, repeats INTEGER, {OWNER},
     UNIQUE (stamp, lane, source, text)
 );
-CREATE INDEX notes_by_level ON notes (level, stamp, serial, source, count);
+CREATE INDEX notes_by_level ON notes (level, lane, stamp, serial, source, count);
 CREATE INDEX notes_repeated ON notes (stamp) WHERE repeats NOT NULL;
 CREATE INDEX notes_of_trouble ON notes (stamp, serial, lane) WHERE {trouble.IN_LINE};
 
@@ -164,20 +171,17 @@ CREATE TABLE forgotten_steps (
 -- When a message was published, by its publisher's clock, and when it was first heard, on the timeline
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, published INTEGER NOT NULL UNIQUE, heard INTEGER NOT NULL);
 
--- The totals let a question about a year be answered without reading the year. Triggers keep them true.
--- Of each deed over all time, and of each action in the bucket `start >> shift`.
--- `timed` steps have a clock and an end, and `duration` is the sum of their lengths.
-CREATE TABLE deed_totals (
-    deed INTEGER NOT NULL, outcome TEXT NOT NULL, top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (deed, outcome, top_level, lane)
+-- The totals let a question about a year be answered without reading the year. They are of each action or task, and
+-- under an empty blob of all, in the day, the hour and the quarter of an hour that begin at `bucket`.
+-- The `timed` ones have a clock and an end, and the last three columns are of their lengths.
+CREATE TABLE totals (
+    kind TEXT NOT NULL, width INTEGER NOT NULL, lane INTEGER NOT NULL, name TEXT NOT NULL, bucket INTEGER NOT NULL,
+    top_level INTEGER NOT NULL, outcome TEXT NOT NULL, count INTEGER NOT NULL, timed INTEGER NOT NULL,
+    duration INTEGER NOT NULL, shortest INTEGER, longest INTEGER,
+    PRIMARY KEY (kind, width, lane, name, bucket, top_level, outcome)
 ) WITHOUT ROWID;
-CREATE TABLE action_totals (
-    shift INTEGER NOT NULL, bucket INTEGER NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
-    top_level INTEGER NOT NULL, lane INTEGER NOT NULL,
-    count INTEGER NOT NULL, timed INTEGER NOT NULL, duration INTEGER NOT NULL,
-    PRIMARY KEY (shift, bucket, action, outcome, top_level, lane)
-) WITHOUT ROWID;
+-- What a transaction has still to add to the totals, or with a negative count to take from them
+CREATE TABLE changes (kind, lane, name, quarter, top_level, outcome, count, duration, shortest, longest);
 -- Each place in which an object has been seen
 CREATE TABLE sighted (
     type TEXT NOT NULL, object_id TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (type, object_id, place)

@@ -19,6 +19,7 @@ from envqa.store.file_connection import FileConnection, Writer
 from envqa.store.files import ROBOTS_MEMORY, SIMULATORS_MEMORY, state_of
 from envqa.store.forgotten import digest
 from envqa.store.reader import SqliteTimeline
+from envqa.store.tallied import settle
 from envqa.store.turns import Turns
 from envqa.store.writer import RecordWriter
 
@@ -118,9 +119,11 @@ class Store(SqliteTimeline):
         with self.following(create=True):
             if self._db.in_transaction:
                 yield
+                settle(self._db)
                 return
             with self._turns.transaction(self._db, max_wait):
                 yield
+                settle(self._db)
                 outlines.refresh(self._db)
             self._has_written = True
             self.sync(if_due=True)
@@ -152,8 +155,8 @@ class Store(SqliteTimeline):
         if self.path and not self._file and not (records := list(records)):
             return []
         with self.transaction():
-            writer = RecordWriter(self._db)
-            new = [record for record in records if writer.write(record)]
+            writer = RecordWriter(self._db, list(records))
+            new = writer.write()
         self.kept_out += writer.kept_out
         return new
 

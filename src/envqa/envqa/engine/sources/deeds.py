@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from envqa.query.senses import Effect, Meaning, Relation
+from envqa.query.senses import Effect, Meaning, Relation, Sense, is_hand
 from envqa.query.sources import Steps
 
 _AIMS = (Relation.HIT, Relation.BREAK)
@@ -29,6 +29,30 @@ def fit(source: Steps, meaning: Meaning) -> list[Relation] | None:
             return None
         unchecked = [role for role in unchecked if role not in matching]
     return unchecked
+
+
+def fits_at(source: Steps, sense: Sense) -> int | None:
+    """A position at which one of the source's names makes any deed of that sense fit, with no role left open."""
+    if sense.implied or sense.may_go or sense.verb == "walk" or source.has_object:
+        return None
+    is_trip, asked = sense.effect is Effect.GO, [*filter(None, (source.object, source.involving)), *source.roles]
+    if len(asked) != 1 or source.trips not in (None, is_trip):
+        return None
+    if source.involving or (source.object and not (is_trip or is_any_action(source))):
+        return 0  # the thing, or else the robot that acts
+    is_goal = source.to and settles_goal(sense) and not is_any_action(source)
+    return -1 if is_goal and (is_trip or not any(map(is_hand, source.to or ()))) else None
+
+
+def tells_its_thing(sense: Sense) -> bool:
+    """Whether a deed's object is its thing alone, and not any of its arguments."""
+    return sense.effect is not Effect.NONE and sense.verb != "walk"
+
+
+def settles_goal(sense: Sense) -> bool:
+    """Whether each of its deeds either bears out where it was `to`, or denies it."""
+    is_put = sense.effect is Effect.PUT and sense.relation is Relation.TO
+    return is_put or (sense.effect is Effect.GO and sense.verb != "walk")
 
 
 def is_any_action(source: Steps) -> bool:

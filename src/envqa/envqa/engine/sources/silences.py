@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from envqa.engine.context import Context
 from envqa.engine.sources.incidents.watch import showing
 from envqa.engine.windows import Window
@@ -130,8 +132,9 @@ def require_steps(context: Context, source: Steps, window: Window) -> tuple[Item
 
 def _has_only_points(context: Context) -> bool:
     """Its goals have coordinates and no names, so any of them may be the place that is asked about."""
-    deeds = context.timeline.deeds(context.actions_with(Effect.GO), None) if "navigate" in context.senses else []
-    return bool(deeds) and all(point_of(arg) for deed in deeds for arg in deed.args)
+    trips = StepFilter(actions=context.actions_with(Effect.GO))
+    named = replace(trips, test=lambda deed: not all(map(point_of, deed.args)))
+    return "navigate" in context.senses and not context.timeline.has_steps(named)
 
 
 def _unwatched(window: Window) -> StepFilter:

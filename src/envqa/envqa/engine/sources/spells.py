@@ -7,30 +7,33 @@ from msgspec.structs import replace
 
 from envqa.engine.selection import Selection
 from envqa.engine.windows import Instant
-from envqa.engine.world.states import changes
+from envqa.engine.world.states import changes, state_after
 from envqa.query.base import Field
 from envqa.query.results import Cause, Item, Spell, UnknownError, end_of
 from envqa.query.sources import DONE, Spells
 from envqa.records import Step
-from envqa.records.pddl import Deed
 from envqa.records.timeline import StepFilter
 
 
 class SpellSelection(Selection[Spells, Spell]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Spell]:
-        span, (starting, ending) = self.window.of_stamps(with_edge=False), self._changes()
+        span, either, senses = self.window.of_stamps(with_edge=False), self._changes(), self.context.senses
+        begin = frozenset(
+            a for a in either.actions or () if state_after(senses[a], self.source.subject) == self.source.state
+        )
+        starting = replace(either, actions=begin, implying=begin.intersection(either.implying))
         earlier = self.context.last_done(starting, Instant(span.episode, span.since)) if span.since else None
         reach = replace(span, since=earlier.start) if earlier else span
         spells: list[tuple[Step, ...]] = []
-        for step in self.timeline.steps(StepFilter(span=reach, deeds=starting + ending, outcomes=DONE)):
+        for step in self.timeline.steps(replace(either, span=reach, outcomes=DONE)):
             is_open = bool(spells) and len(spells[-1]) == 1
-            if is_open and Deed(step.action, step.args) in ending:
+            if is_open and step.action not in begin:
                 spells[-1] += (step,)
-            elif not is_open and Deed(step.action, step.args) in starting:
+            elif not is_open and step.action in begin:
                 spells.append((step,))
         return filter(None, map(self._cut, reversed(spells) if newest_first else spells))
 
-    def _changes(self) -> tuple[list[Deed], list[Deed]]:
+    def _changes(self) -> StepFilter:
         return changes(self.context, self.source.subject, self.source.state)
 
     def _cut(self, steps: tuple[Step, ...]) -> Spell | None:
@@ -52,6 +55,6 @@ class SpellSelection(Selection[Spells, Spell]):
         return record.name
 
     def require_coverage(self) -> tuple[Item, ...]:
-        if not any(self._changes()):
+        if not self.timeline.has_steps(self._changes()):
             raise UnknownError(Cause.NOT_RECORDED)
         return ()

@@ -1,32 +1,32 @@
 """Steps, found through the timeline's indexes and counted from its totals."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any
 
 from msgspec.structs import replace
 
+from envqa.engine.calendar import totals_by
 from envqa.engine.context import Context, in_pages
 from envqa.engine.selection import Selection
 from envqa.engine.sources import silences
-from envqa.engine.sources.deeds import fit, is_any_action
-from envqa.engine.windows import Instant, Window, local_day, midnights
+from envqa.engine.sources.deeds import fit, fits_at, is_any_action, settles_goal, tells_its_thing
+from envqa.engine.windows import Instant, Window
 from envqa.engine.world.places import Places
 from envqa.engine.world.positions import Whereabouts
 from envqa.ithor.actions import action_named
-from envqa.query.base import Field
+from envqa.query.base import CALENDAR, Field
 from envqa.query.results import Item, Result
 from envqa.query.senses import Effect, Relation
 from envqa.query.sources import ATTEMPTED, DONE, Steps
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed, short_form
-from envqa.records.stamps import SECOND, has_clock
-from envqa.records.timeline import StepFilter, TaskFilter, Total
+from envqa.records.stamps import SECOND, has_date
+from envqa.records.timeline import StepFilter, Tally, TaskFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
-_FEW_STEPS = 200  # it is quicker to read so many than to look into each day
 _OTHERS_TOLD = 3
 _LATELY = 2 * 3600 * SECOND  # the steps of so long can be looked through at little cost
 
@@ -34,11 +34,11 @@ _LATELY = 2 * 3600 * SECOND  # the steps of so long can be looked through at lit
 class StepSelection(Selection[Steps, Step]):
     def __init__(self, context: Context, source: Steps, window: Window) -> None:
         super().__init__(context, source, window)
-        self._places = Places(context)
+        self._places, self._stops = Places(context), dict[frozenset[str], bool]()
         where = self._described()
         if source.level:
             where = replace(where, top_level={"top": True, "child": False}.get(source.level))
-        elif where.deeds != [] and self.timeline.has_steps(replace(where, top_level=True, span=window.base)):
+        elif self.timeline.has_steps(replace(where, top_level=True, span=window.base)):
             where = replace(where, top_level=True)
         self.where = window.holding(where)
 
@@ -54,27 +54,35 @@ class StepSelection(Selection[Steps, Step]):
         is_ambiguous = source.trips is not None and any(context.senses[action].may_go for action in actions or ())
         if not (source.object or source.involving or source.has_object or source.roles or is_ambiguous):
             return replace(where, actions=actions)
-        fits = {deed: fit(source, context.meaning(deed)) for deed in self._candidates(actions)}
+        senses, roles = [context.senses[action] for action in actions or ()], source.roles
+        has_goal = actions is not None and all(sense.effect in (Effect.PUT, Effect.GO) for sense in senses)
+        names = source.object or source.involving or (source.to if has_goal else None)
+        found = context.about(names, actions) if names else StepFilter(actions=actions)
         # A step is no match for the sole reason that it cannot deny a place or a thing that was never met.
-        is_strange = not source.object and not all(map(context.is_recorded, source.roles.values()))
-        kept = {d: roles for d, roles in fits.items() if roles is not None and not (is_strange and self._is_all(roles))}
-        if any(role in _LOCATES for roles in kept.values() for role in roles):
+        is_strange = not source.object and not all(map(context.is_recorded, roles.values()))
+
+        def test(deed: Deed) -> bool:
+            unchecked = fit(source, context.meaning(deed))
+            return unchecked is not None and not (is_strange and len(unchecked) == len(roles))
+
+        is_settled = actions is not None and not is_any_action(source) and all(map(settles_goal, senses))
+        if source.from_ or (source.to and not is_settled):
             self._tests = (self._agrees_with_context,)
-        return replace(where, deeds=list(kept))
-
-    def _is_all(self, roles: list[Relation]) -> bool:
-        return len(roles) == len(self.source.roles)
-
-    def _candidates(self, actions: frozenset[str] | None) -> list[Deed]:
-        senses = self.context.senses
-        has_goal = actions is not None and all(senses[action].effect in (Effect.PUT, Effect.GO) for action in actions)
-        names = self.source.object or self.source.involving or (self.source.to if has_goal else None)
-        return self.context.deeds_about(names, actions) if names else self.timeline.deeds(actions, None)
+        elif source.to and names is not source.to and not any(sense.implied for sense in senses):
+            found = replace(found, mentions=(*found.mentions, source.to))
+        if source.object and senses and all(map(tells_its_thing, senses)):
+            found = replace(found, slots=context.slots_of("thing", senses))
+        positions = {action: fits_at(source, context.senses[action]) for action in actions or context.senses}
+        sure = [action for action, position in positions.items() if position is not None]
+        settled_by = (-1 if source.to else 0, sure) if sure else None
+        return replace(found, outcomes=where.outcomes, ids=where.ids, test=test, settled_by=settled_by)
 
     def is_stop(self, names: frozenset[str]) -> bool:
         """A place that the robot goes to, unlike a household's furniture."""
-        deeds = self.context.deeds_about(names, self.context.actions_with(Effect.GO))
-        return any(action_named(deed.action) is None for deed in deeds)
+        if names not in self._stops:
+            trips = [action for action in self.context.actions_with(Effect.GO) if action_named(action) is None]
+            self._stops[names] = self.timeline.has_steps(self.context.about(names, trips))
+        return self._stops[names]
 
     def _agrees_with_context(self, step: Step) -> bool:
         """Where a thing was taken from is no argument of a pick-up, but other records may show it."""
@@ -96,8 +104,6 @@ class StepSelection(Selection[Steps, Step]):
         return self._read(self.where, newest_first, limit)
 
     def _read(self, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[Step]:
-        if where.deeds == []:
-            return iter(())
         if limit is None and newest_first:
             return in_pages(self.timeline, where, newest_first=True)
         return self.timeline.steps(where, newest_first=newest_first, limit=limit)
@@ -138,10 +144,20 @@ class StepSelection(Selection[Steps, Step]):
         return self.timeline.count_steps(self.where) if self.is_whole else super().count()
 
     def total(self) -> Total:
-        if not self.is_whole:
-            return super().total()
-        tallies = self.timeline.action_tally(self.where)
-        return Total(sum(t.count for t in tallies), sum(t.timed for t in tallies), sum(t.duration for t in tallies))
+        return self.timeline.step_total(self.where) if self.is_whole else super().total()
+
+    def totals(self, field: Field) -> dict[Any, Total] | None:
+        if self.is_whole and field in (Field.ACTION, Field.OUTCOME):
+            found = defaultdict[Any, list[Tally]](list)
+            for each in self.timeline.action_tally(self.where):
+                found[each.outcome if field is Field.OUTCOME else each.deed.action].append(each)
+            return {value: Total.of(tallies) for value, tallies in found.items()}
+        if not (self.is_whole and field in CALENDAR) or self.where.test:
+            return None
+        first = next(self.iterate(False, 1), None)
+        if not (first and has_date(first.start)):
+            return None
+        return totals_by(self.timeline, self.where, field, first.start, self.latest()[0].start)
 
     def extremes(self, count: int, *, longest: bool) -> list[Step]:
         if not self.is_whole or count > 1:
@@ -149,12 +165,11 @@ class StepSelection(Selection[Steps, Step]):
         return list(filter(None, [self.timeline.extreme_step(self.where, longest=longest)]))
 
     def tally(self, field: Field) -> dict[Any, int]:
-        is_of_actions = field in (Field.ACTION, Field.OUTCOME)
-        if not (self.is_whole and (is_of_actions or field in (Field.NAME, Field.OBJECT, Field.TARGET))):
+        if not (self.is_whole and field in (Field.NAME, Field.OBJECT, Field.TARGET)):
             return super().tally(field)
         counts = Counter[Any]()
-        for each in (self.timeline.action_tally if is_of_actions else self.timeline.tally)(self.where):
-            counts[each.outcome if field is Field.OUTCOME else self._of_deed(each.deed, field)] += each.count
+        for each in self.timeline.tally(self.where):
+            counts[self._of_deed(each.deed, field)] += each.count
         return counts
 
     def attempts(self) -> Counter[tuple[str, Outcome]]:
@@ -166,12 +181,6 @@ class StepSelection(Selection[Steps, Step]):
         if self.is_whole and field in (Field.EPISODE, Field.TASK) and not self.source.ids:
             episodes = self.timeline.episodes_with(self.where)
             return episodes or [None] * bool(self.latest()) if field is Field.EPISODE else self._tasks_of(episodes)
-        if self.is_whole and field is Field.DAY and self.count() > _FEW_STEPS:
-            first, last = next(self.iterate(False, 1)).start, self.latest()[0].start
-            if has_clock(first):
-                return [
-                    local_day(day).isoformat() for day in self.timeline.periods_with(self.where, midnights(first, last))
-                ]
         return super().distinct(field)
 
     def _tasks_of(self, episodes: list[str]) -> list[Any]:

@@ -7,15 +7,17 @@ from typing import Any
 from msgspec.structs import replace
 from typing_extensions import Self
 
+from envqa.engine.calendar import totals_by, value_at
 from envqa.engine.context import Context
 from envqa.engine.selection import Selection
 from envqa.engine.sources.silences import has_steps
 from envqa.engine.windows import Window, as_step
-from envqa.query.base import Field
+from envqa.query.base import CALENDAR, Field
 from envqa.query.results import Cause, Item, Result, UnknownError
 from envqa.query.senses import Category
 from envqa.query.sources import ATTEMPTED, IncidentKind, Tasks
 from envqa.records import Outcome
+from envqa.records.stamps import has_date
 from envqa.records.timeline import Span, StepFilter, TaskFilter, Total
 from envqa.records.types import TaskRun
 
@@ -64,10 +66,34 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         return self.holding([run]) if run and episode and episode.end is None else super().under_way(stamp)
 
     def count(self) -> int:
-        return sum(self.tally(Field.NAME).values()) if self.is_whole else super().count()
+        return self.total().count if self.is_whole else super().count()
 
     def total(self) -> Total:
         return self.timeline.task_total(self._where) if self.is_whole else super().total()
+
+    def totals(self, field: Field) -> dict[Any, Total] | None:
+        if not (self.is_whole and field in CALENDAR):
+            return None
+        first, last = (
+            next(self.timeline.episodes_in(self._where.span, newest_first=way), None) for way in (False, True)
+        )
+        if not (first and last and has_date(first.start)):
+            return None
+        found = totals_by(self.timeline, self._where, field, first.start, last.start)
+        for start, run in self.timeline.late_tasks(self._where):  # each goes by its first step
+            length = self.length(run)
+            for value, sign in ((value_at(start, field), -1), (self.value(run, field), 1)):
+                change = Total(sign, sign * (length is not None), sign * (length or 0))
+                found[value] = Total.of([found.get(value, Total(0, 0, 0)), change])
+        return {value: total for value, total in found.items() if total.count}
+
+    def distinct(self, field: Field) -> list[Any]:
+        """The totals do not keep the order of the days and hours into which tasks reach."""
+        return (
+            list(dict.fromkeys(self.value(run, field) for run in self.iterate()))
+            if field in CALENDAR
+            else super().distinct(field)
+        )
 
     def extremes(self, count: int, *, longest: bool) -> list[TaskRun]:
         if not self.is_whole or count > 1:

@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from envqa.engine.context import Context
 from envqa.engine.windows import Instant
 from envqa.engine.world.places import DEEPEST, Places, with_basins
 from envqa.engine.world.positions import Whereabouts
 from envqa.query.senses import Effect
-from envqa.records.timeline import SightingFilter, Span, StepFilter
+from envqa.records.pddl import Deed
+from envqa.records.timeline import SightingFilter, Span
 
 _PIECE = re.compile(r"\|[A-Za-z]+(Sliced|Cracked)(_\d+)?$")
 
@@ -64,12 +67,22 @@ class Contents:
         context = self._context
         seen = context.timeline.last_sightings(SightingFilter(span=self._span, types=names, places=place))
         items = [Instance(sighting.type, sighting.object_id) for sighting in seen]
-        puts = context.changes(
-            place,
-            context.actions_with(Effect.PUT),
-            lambda m: bool(m.thing) and m.destination in place and (names is None or m.thing in names),
-        )
-        if puts and self._span.episode:
-            puts = [tally.deed for tally in context.timeline.tally(StepFilter(span=self._span, deeds=puts))]
-        put = {context.meaning(deed).thing for deed in puts} - {item.name for item in items}
+        put = self._put_at(place, names) - {"", *(item.name for item in items)}
         return [item for item in (*items, *map(Instance, sorted(put))) if item.name not in place]
+
+    def _put_at(self, place: frozenset[str], names: frozenset[str] | None) -> set[str]:
+        context = self._context
+        actions = context.actions_with(Effect.PUT)
+        if names is None or len(names) > DEEPEST:
+            puts = context.timeline.tally(replace(context.about(place, actions, "destination"), span=self._span))
+            things = {context.meaning(tally.deed).thing for tally in puts}
+            return things if names is None else things & names
+
+        def was_put_there(name: str) -> bool:
+            def test(deed: Deed) -> bool:
+                return (meaning := context.meaning(deed)).thing == name and meaning.destination in place
+
+            puts = context.about(frozenset({name}), actions, "thing")
+            return context.timeline.has_steps(replace(puts, span=self._span, test=test))
+
+        return set(filter(was_put_there, names - place))

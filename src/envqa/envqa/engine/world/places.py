@@ -12,7 +12,6 @@ from envqa.query.results import HAND, end_of
 from envqa.query.senses import Effect, Meaning
 from envqa.query.sources import DONE
 from envqa.records import Outcome, Pose, Sighting, Step
-from envqa.records.pddl import Deed
 from envqa.records.points import is_odometry, point_of
 from envqa.records.timeline import SightingFilter, Span, StepFilter
 
@@ -58,11 +57,7 @@ class Places:
 
     def directly(self, names: frozenset[str], instant: Instant, object_id: str = "") -> Whereabouts | None:
         context = self._context
-        moves = context.changes(
-            names,
-            context.actions_with(Effect.TAKE, Effect.PUT),
-            lambda m: m.thing in names and m.effect is not Effect.GO,
-        )
+        moves = context.about(names, context.actions_with(Effect.TAKE, Effect.PUT), "thing")
         step, sighting = context.last_done(moves, instant), context.last_sighting(names, instant, object_id)
         step = step and self._last_put_within(step, moves)
         if step and object_id and self._is_about_another(step, names, object_id):
@@ -93,12 +88,12 @@ class Places:
             return replace(found, places=whereabouts(pose).places, basis=(step, pose))
         return found
 
-    def _last_put_within(self, step: Step, moves: list[Deed]) -> Step:
+    def _last_put_within(self, step: Step, moves: StepFilter) -> Step:
         """Putting a thing near another names no place, but its children may."""
         meaning = self._context.meaning(step)
         if meaning.effect is not Effect.PUT or meaning.destination:
             return step
-        where = StepFilter(parent_id=step.id, deeds=moves, outcomes=DONE)
+        where = replace(moves, parent_id=step.id, outcomes=DONE)
         child = next(self._timeline.steps(where, newest_first=True, limit=1), None)
         return child if child and self._context.meaning(child).destination else step
 
@@ -118,8 +113,7 @@ class Places:
     def _cleared(self, found: Whereabouts, instant: Instant) -> Step | None:
         actions = [action for action, sense in self._context.senses.items() if sense.effect is Effect.CLEAR]
         place = with_basins(frozenset(found.places[:1]))
-        deeds = self._context.changes(place, actions, lambda meaning: meaning.thing in place) if actions else []
-        step = self._context.last_done(deeds, instant)
+        step = self._context.last_done(self._context.about(place, actions, "thing"), instant) if actions else None
         return step if step and end_of(step) > end_of(found.basis[0]) else None
 
     def of_robot(self, instant: Instant) -> Whereabouts | None:

@@ -7,7 +7,7 @@ from envqa.engine.windows import Instant
 from envqa.query.results import end_of
 from envqa.query.senses import Effect, Meaning, Sense, state_group
 from envqa.records import Sighting, Step
-from envqa.records.pddl import Deed
+from envqa.records.timeline import StepFilter
 
 FILLINGS = state_group("water")
 # A step that brings about one of these shows that the opposite held until then.
@@ -26,7 +26,7 @@ def state_of(context: Context, names: frozenset[str], group: tuple[str, ...], in
     actions = [
         a for a, s in context.senses.items() if s.state in group or (s.effect is Effect.FILL and group == FILLINGS)
     ]
-    deeds = context.changes(names, actions, lambda meaning: meaning.subject in names) if actions else []
+    deeds = context.about(names, actions, "subject")
     step, sighting = context.last_done(deeds, instant), context.last_sighting(names, instant)
     done = _done(step, context.meaning(step)) if step else None
     seen = _seen(sighting, group) if sighting and is_later(sighting, step) else None
@@ -61,15 +61,13 @@ def own_state(sense: Sense) -> str:
     return sense.state or "undocked" * (sense.effect is Effect.GO)
 
 
-def changes(context: Context, names: frozenset[str] | None, state: str) -> tuple[list[Deed], list[Deed]]:
-    """The deeds that bring the state about, and those that end it. With no names, they are the robot's own."""
+def changes(context: Context, names: frozenset[str] | None, state: str) -> StepFilter:
+    """The steps that bring the state about, or end it. With no names, they are the robot's own."""
+    senses, group = context.senses, state_group(state)
+    wanted = group if any(sense.state in group for sense in senses.values()) else ()
+    actions = frozenset(action for action, sense in senses.items() if state_after(sense, names) in wanted)
+    return StepFilter(actions=actions) if names is None else context.about(names, actions, "subject")
 
-    def leading_to(states: set[str]) -> list[Deed]:
-        actions = [a for a, sense in context.senses.items() if (sense.state if names else own_state(sense)) in states]
-        if names is None:
-            return context.timeline.deeds(actions, None)
-        return context.changes(names, actions, lambda meaning: meaning.subject in names)
 
-    if not any(sense.state in state_group(state) for sense in context.senses.values()):
-        return [], []
-    return leading_to({state}), leading_to(set(state_group(state)) - {state})
+def state_after(sense: Sense, names: frozenset[str] | None) -> str:
+    return sense.state if names else own_state(sense)

@@ -32,7 +32,7 @@ from envqa.query.sources import (
     Tasks,
 )
 from envqa.records.stamps import to_iso
-from envqa.records.timeline import Timeline
+from envqa.records.timeline import StepFilter, Timeline
 
 
 def _is_about_one(request: Request) -> bool:
@@ -97,7 +97,8 @@ class SelectDefaults:
     def _rooms(self) -> frozenset[str]:
         senses = self._leaves.senses
         trips = [a for a in senses if senses[a].effect is Effect.GO and not action_named(a)]
-        rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in self._timeline.deeds(trips, None)}
+        deeds = (tally.deed for tally in self._timeline.tally(StepFilter(actions=trips)))
+        rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in deeds}
         rooms |= {name for name in self._leaves.lexicon.names if ROOMS.search(name)}
         if not rooms - {""}:
             raise NotUnderstoodError("my record names no rooms; ask about places")
