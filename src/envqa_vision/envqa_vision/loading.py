@@ -12,7 +12,7 @@ from typing_extensions import Self
 from envqa.answering.loading import ModelSettings
 from envqa.ithor.actions import Action
 from envqa.records.errors import MissingExtraError
-from envqa.records.timeline import Vocabulary
+from envqa.records.vocabulary import Names, Vocabulary
 from envqa_vision.models import WEIGHTS
 from envqa_vision.perceived.stories import Perception, Stories
 from envqa_vision.t5.answerer import VideoReader
@@ -121,7 +121,7 @@ def perception_of(key: str, training: TrainingDomain, words: Mapping[str, Sequen
     acts = [act.split() for act in words["acts"] if act]
     actions = frozenset({Action.GOTO.value, *words["steps"], *(action for action, *_ in acts)})
     names = frozenset({*filter(None, words["names"]), *(extra for _, *extras in acts for extra in extras)})
-    return Perception(key, training, Vocabulary(actions, names))
+    return Perception(key, training, Vocabulary(actions, Names(sorted(names))))
 
 
 @contextmanager

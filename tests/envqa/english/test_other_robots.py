@@ -205,3 +205,13 @@ def test_a_task_that_has_only_just_begun_is_not_completed():
     robot = Robot([Episode(id="a", task="recharge", start=10**18)])
     assert robot.ask("how many tasks have you completed").answer == "0"
     assert robot.ask("did you finish the last task").sentence.startswith('No. I am doing the task "recharge"')
+
+
+def test_a_description_finds_a_name_that_has_more_words():
+    robot = Robot(episode("a", "tidy", "2026-03-31T10:00:00+02:00", """
+        5 pick_up small_red_nordic_mug
+        5 pick_up tall_blue_nordic_mug
+        5 pick_up mug_7
+    """))  # fmt: skip
+    assert robot.ask("How many times did you pick up a red mug?").answer == "1"
+    assert "small red nordic mug" in robot.ask("Did you pick up a red mug?").sentence

@@ -110,7 +110,7 @@ class Context:
 
     def is_recorded(self, names: frozenset[str]) -> bool:
         is_implied = any(sense.implied in names for sense in self.senses.values())
-        return is_implied or not names.isdisjoint(self.timeline.vocabulary().objects)
+        return is_implied or not self.timeline.vocabulary().objects.isdisjoint(names)
 
     def is_known(self, names: frozenset[str]) -> bool:
         """Recorded, or a household object that would have been."""
@@ -121,7 +121,7 @@ class Context:
         words, found = self.timeline.vocabulary(), set[str]()
         for field in (Field.ACTION, Field.OBJECT, Field.TARGET):
             recorded = words.actions if field is Field.ACTION else words.objects
-            if (names := source.names_of(field)) and names.isdisjoint(recorded):
+            if (names := source.names_of(field)) and recorded.isdisjoint(names):
                 found |= {name for name in names if name.lower().replace(" ", "_") in recorded}
         return frozenset(found)
 

@@ -26,6 +26,7 @@ from envqa.records.types import (
     Step,
     TaskRun,
 )
+from envqa.records.vocabulary import Vocabulary
 
 
 class Lane(NamedTuple):
@@ -117,18 +118,6 @@ TROUBLE_WORDS = frozenset({
     "failed to make progress", "oscillating", "stuck", "blocked", "blocking", "obstructed", "trapped",
     "colli", "bump", "crashed", "impact", "hit ", "ran into", "stop", "emergency", "batt",
 })  # fmt: skip
-
-
-@dataclass(frozen=True, slots=True)
-class Vocabulary:
-    """Every name in a timeline, as it was spelled."""
-
-    actions: frozenset[str]
-    objects: frozenset[str]  # arguments of steps, and types and places of sightings
-    tasks: frozenset[str] = frozenset()
-    # An action and its first argument, for each step of a plan that has three, as in (move ?robot ?from ?to).
-    # Names that are ever a later argument are left out.
-    leaders: frozenset[tuple[str, str]] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

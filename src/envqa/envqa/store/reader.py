@@ -21,9 +21,9 @@ from envqa.records.timeline import (
     Tally,
     TaskFilter,
     Total,
-    Vocabulary,
 )
-from envqa.records.types import INFERRED, Map, TaskRun
+from envqa.records.types import Map, TaskRun
+from envqa.records.vocabulary import Vocabulary
 from envqa.store import conditions, rows, step_search
 from envqa.store.conditions import Conditions, of_part, within
 from envqa.store.run_reader import SLACK, common
@@ -33,15 +33,10 @@ from envqa.store.tables import TABLES
 from envqa.store.telemetry_reader import TelemetryReader
 from envqa.store.totals import Totals
 from envqa.store.vectors import SqliteVectors
+from envqa.store.vocabulary_reader import VocabularyReader
 
 _LAST_ROWS = "SELECT (SELECT max(serial) FROM steps), (SELECT max(serial) FROM sightings)"
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
-_LEADERS = f"""
-SELECT * FROM (
-    SELECT DISTINCT action, json_extract(args, '$[0]') AS leader FROM steps
-    WHERE source GLOB '{INFERRED}*action*' AND json_array_length(args) = 3  -- either of PlanSys2's topics
-) WHERE NOT EXISTS (SELECT * FROM mentions WHERE lane IN (SELECT lane FROM lanes) AND name = leader AND position > 0)
-"""
 
 
 Filter = TypeVar("Filter", StepFilter, SightingFilter, TaskFilter)
@@ -50,7 +45,7 @@ Filter = TypeVar("Filter", StepFilter, SightingFilter, TaskFilter)
 class SqliteTimeline(TelemetryReader):
     def __init__(self, connection: sqlite3.Connection, part: Part = WHOLE) -> None:
         super().__init__(connection, part)
-        self._vocabularies: dict[bool, tuple[object, Vocabulary]] = {}  # of the memory, and of the run last read
+        self._vocabularies = VocabularyReader(connection)
 
     def within(self, part: Part) -> "SqliteTimeline":
         if (part := common(part, self._part)) == self._part:
@@ -60,22 +55,11 @@ class SqliteTimeline(TelemetryReader):
         return view
 
     def vocabulary(self) -> Vocabulary:
-        """The same object until a name is added or removed, so callers can cache what they derive from it.
-
-        A run has its own, so that it is read as it would be alone.
-        """
-        version = tuple(self._db.execute("SELECT (SELECT max(id) FROM names), (SELECT count(*) FROM names)").fetchone())
-        if is_of_run := self._part.run is not None:
-            version += (self._part.run, *self._db.execute(_LAST_ROWS).fetchone())
-        if version != self._vocabularies.get(is_of_run, (None,))[0]:
-            found = self._names_in_run() if is_of_run else self._db.execute("SELECT kind, name FROM names").fetchall()
-            names = (
-                frozenset(name for kind, name in found if kind == k and name) for k in ("action", "object", "task")
-            )
-            actions, objects, tasks = names
-            leaders = frozenset((action, name) for action, name in self._db.execute(_LEADERS) if name in objects)
-            self._vocabularies[is_of_run] = version, Vocabulary(actions, objects, tasks, leaders)
-        return self._vocabularies[is_of_run][1]
+        """A run has its own, so that it is read as it would be alone."""
+        if self._part.run is None:
+            return self._vocabularies.whole()
+        version = (self._part.run, *self._db.execute(_LAST_ROWS).fetchone())
+        return self._vocabularies.of_run(version, self._names_in_run)
 
     def _names_in_run(self) -> list[tuple[str, str]]:
         deeds = [tally.deed for tally in self.tally(StepFilter())]

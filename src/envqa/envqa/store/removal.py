@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 
 from envqa.store.tables import TABLES
+from envqa.store.vocabulary_reader import REMOVAL
 
 _IN_ANY_LANE = "lane IN (SELECT lane FROM lanes)"
 _UNUSED_NAMES = (
@@ -65,8 +66,8 @@ def note_cut(db: sqlite3.Connection, episode: str, stamp: int) -> None:
 
 
 def delete_unused_names(db: sqlite3.Connection) -> None:
-    for statement in _UNUSED_NAMES:
-        db.execute(statement)
+    if sum(db.execute(statement).rowcount for statement in _UNUSED_NAMES):
+        db.execute("REPLACE INTO names (kind, name) VALUES (?, '')", (REMOVAL,))
 
 
 def page_bytes(db: sqlite3.Connection) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from envqa.records.answers import ROLES, Answer, Evidence, Status
 from envqa.records.pddl import short_form
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Timeline
+from envqa.records.vocabulary import Names
 from envqa_vision.perceived.model.story import Story
 from envqa_vision.perceived.stories import Stories
 
@@ -45,13 +46,13 @@ def claimed(result: Result, timeline: Timeline) -> list[Step]:
     return [step for step in result.steps if is_claim and step.outcome in DONE and timeline.step(step.id)]
 
 
-def checked(step: Step, story: Story, actions: frozenset[str], names: frozenset[str]) -> Checked | None:
+def checked(step: Step, story: Story, actions: frozenset[str], names: Names) -> Checked | None:
     """None if the camera could not show the step: a walk, an unknown word, or a time without frames."""
     end = end_of(step)
     action = next((known for known in actions if known.lower() == step.action.lower()), None)
     args = [arg.lower() for arg in step.args[: 1 if action in _SECOND_UNCHECKED else 2]]
     is_filmed = story.start <= step.start and end <= story.end
-    if action is None or action in _UNCHECKED or not args or not names.issuperset(args) or not is_filmed:
+    if action is None or action in _UNCHECKED or not args or not names >= set(args) or not is_filmed:
         return None
     meanwhile = [
         seen for seen in story.steps if step.start < (seen.end or 0) <= end + _LAG and seen.action != Action.GOTO

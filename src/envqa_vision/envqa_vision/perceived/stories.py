@@ -7,7 +7,8 @@ from itertools import islice
 from typing import NamedTuple, Protocol
 
 from envqa.records import Episode, Frame
-from envqa.records.timeline import Span, Timeline, Vocabulary
+from envqa.records.timeline import Span, Timeline
+from envqa.records.vocabulary import Vocabulary
 from envqa.store import Store, edition_of
 from envqa_vision.perceived.model.story import Story, unpacked
 from envqa_vision.trained import TrainingDomain, last_frames

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from envqa.records import Coverage, Episode, Pose, Sighting, Step
 from envqa.records.stamps import SECOND
-from envqa.records.timeline import WHOLE, Part, Span, Timeline, Vocabulary
+from envqa.records.timeline import WHOLE, Part, Span, Timeline
 from envqa.records.types import Loss, Shows
+from envqa.records.vocabulary import Vocabulary
 from envqa.store import Store
 from envqa_vision.perceived.model.story import SURE, Story
 

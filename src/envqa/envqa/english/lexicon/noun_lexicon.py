@@ -3,20 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from sys import intern
 
-from envqa.english.lexicon.nouns import PARTS, SIMILAR, SYNONYMS
+from envqa.english.lexicon.nouns import PARTS, ROOMS, SIMILAR, SYNONYMS
 from envqa.english.lexicon.site import Site
 from envqa.english.lexicon.terms import Thing
-from envqa.english.lexicon.words import DETERMINERS, Words, noun_key, phrases, singular, split_name
+from envqa.english.lexicon.words import (
+    DETERMINERS,
+    Words,
+    noun_key,
+    phrases,
+    singular,
+    split_name,
+    stem,
+    word_key,
+    word_set,
+)
 from envqa.ithor.names import EXTRA_NAMES, OBJECT_TYPES, english, object_type
 from envqa.records.points import point_of
 
 _SAME_AS = {noun_key(word): noun_key([name]) for name, words in SYNONYMS.items() for word in phrases(words)}
+_ALSO_CALLED = {name: [key for key in _SAME_AS if _SAME_AS[key] == name] for name in set(_SAME_AS.values())}
 _SIMILAR_TO = {noun_key([word]): tuple(map(noun_key, phrases(names))) for word, names in SIMILAR.items()}
 _PART_OF = {noun_key([whole]): noun_key([part]) for whole, part in PARTS.items()}
+_NAMED_AFTER = word_set("room ward zone area station shelf dock")  # "ward north" is a ward
+
+_Table = dict[str, list[str]]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def name_words(name: str) -> Words:
     return split_name(english(name) if object_type(name) else name)
 
@@ -37,7 +52,9 @@ def bare(name: str) -> str:
 
 @cache
 def _household_lexicon() -> "NounLexicon":
-    return NounLexicon(map(str.lower, OBJECT_TYPES), Site())
+    lexicon = NounLexicon(Site())
+    lexicon.add(map(str.lower, OBJECT_TYPES))
+    return lexicon
 
 
 def household_names(words: str) -> frozenset[str]:
@@ -50,58 +67,82 @@ def _is_identifier(word: str) -> bool:
 
 
 class NounLexicon:
-    def __init__(self, names: Iterable[str], site: Site) -> None:
-        self._exact: dict[str, set[str]] = defaultdict(set)
-        self._kinds: dict[str, set[str]] = defaultdict(set)  # "valve": valve_3; "mug": red_mug
-        self._vessels: dict[str, set[str]] = defaultdict(set)  # "water": water_bottle
+    """Each table goes from a noun's key to recorded names."""
+
+    def __init__(self, site: Site) -> None:
+        self._exact: _Table = defaultdict(list)
+        self._numbered: _Table = defaultdict(list)  # "valve": valve_3
+        self._described: _Table = defaultdict(list)  # "mug": red_mug
+        self._household: _Table = defaultdict(list)  # "table": diningtable
+        self._vessels: _Table = defaultdict(list)  # "water": water_bottle
+        self._by_last_word: _Table = defaultdict(list)
+        self._descriptions: dict[str, Words] = {}  # the words that choose a name among its kind
         self._own_keys, self._household_keys, household_words = _household()
-        self.words = set(household_words)
-        for name in names:
-            self._add(name, name_words(name))
+        self.names, self.rooms, self.words = set[str](), set[str](), set(household_words)
+        self._kinds = set(self._household_keys)
+        self._synonyms: _Table = defaultdict(list)
         for name, synonyms in site.objects:
-            recorded = set(self._exact.get(noun_key(name_words(name)), ()))
             for synonym in map(split_name, synonyms):
                 words = synonym[len(synonym) > 1 and synonym[0] in DETERMINERS :]
-                self._exact[noun_key(words)] |= recorded
+                self._synonyms[noun_key(name_words(name))].append(noun_key(words))
+                self._exact.setdefault(noun_key(words), [])
                 self.words.update(words)
 
-    def _add(self, name: str, words: Words) -> None:
-        if not words:
+    def add(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.names:
+                self.names.add(name)
+                self._add(name)
+
+    def _add(self, name: str) -> None:
+        if ROOMS.search(name):
+            self.rooms.add(name)
+        is_household = object_type(name)
+        if not (words := split_name(english(name) if is_household else name)):
             return
-        self._exact[noun_key(words)].add(name)
+        keys, length = [word_key(word) for word in words], len(words)
+        for key in (whole := "".join(keys), *self._synonyms.get(whole, ())):
+            self._exact[key].append(name)
         self.words.update(words)
-        stem = words
-        while len(stem) > 1 and _is_identifier(stem[-1]):
-            stem = stem[:-1]
-        kinds = {noun_key(stem[start:]) for start in range(len(stem))} | {noun_key(words[1:])}
-        if object_type(name):  # a counter top is no kind of top, nor a garbage can a can
+        while length > 1 and _is_identifier(words[length - 1]):
+            length -= 1
+        kinds = {"".join(keys[start:length]) for start in range(length)} | {"".join(keys[1:])}
+        if is_household:  # a counter top is no kind of top, nor a garbage can a can
             kinds &= self._household_keys
-        elif stem[1:] and stem[0] in ("room", "ward", "zone", "area", "station", "shelf", "dock"):
-            kinds.add(stem[0])
-        if len(stem) > 1 and not object_type(name):
-            self._vessels[noun_key(stem[:-1])].add(name)
-        for kind in kinds - {noun_key(words), ""}:
-            self._kinds[kind].add(name)
+        elif length > 1:
+            kinds.update({words[0]} & _NAMED_AFTER)
+            self._vessels["".join(keys[: length - 1])].append(name)
+        table = self._household if is_household else self._numbered if _is_identifier(words[-1]) else self._described
+        for kind in kinds - {whole, ""}:
+            table[kind].append(name)
+            self._kinds.add(kind)
+        if len(spelled := split_name(name)) > 1:
+            self._by_last_word[stem(spelled[-1])].append(name)
+        self._descriptions[name] = tuple([intern(singular(word)) for word in words[:-1] if not _is_identifier(word)])
+
+    def ending_in(self, stemmed: str) -> list[str]:
+        """The names of several words whose last has that stem."""
+        return self._by_last_word.get(stemmed, [])
 
     def is_recorded(self, words: Words) -> bool:
         return noun_key(words) in self._exact
 
     def knows(self, words: Words) -> bool:
-        key = noun_key(words)
-        return key in self._exact or key in self._kinds or key in self._household_keys or point_of(key) is not None
+        return self.knows_key(noun_key(words))
+
+    def knows_key(self, key: str) -> bool:
+        return key in self._exact or key in self._kinds or ("," in key and point_of(key) is not None)
 
     def thing(self, words: Words, modifiers: Words = ()) -> Thing:
         """`modifiers` came before the noun. They choose among such names as `red_mug` and `blue_mug`."""
         key, text = noun_key(words), " ".join(words)
         same = _SAME_AS.get(key, key)
-        keys = {key} if key in self._exact else {key, same, *(k for k, name in _SAME_AS.items() if name == same)}
+        keys = {key} if key in self._exact else {key, same, *_ALSO_CALLED.get(same, ())}
         names = self._named(self._exact, keys | {_PART_OF.get(same, key)})
-        kinds = self._named(self._kinds, keys)
-        household_kinds = {name for name in kinds if object_type(name)}
-        kinds -= household_kinds
+        numbered, household_kinds = self._named(self._numbered, keys), self._named(self._household, keys)
+        kinds = self._named(self._described, keys) | numbered
         if modifiers and not names:
-            said = {*map(singular, modifiers), *map(singular, text.split())}
-            kinds = {n for n in kinds if all(singular(w) in said or _is_identifier(w) for w in name_words(n)[:-1])}
+            kinds = self._fitting(kinds, set(map(singular, modifiers)), text)
         similar = self._named(self._exact, _SIMILAR_TO.get(key) or _SIMILAR_TO.get(same, ()))
         similar |= self._named(self._vessels, keys)
         is_own_name = key in self._exact or key in self._own_keys
@@ -109,8 +150,7 @@ class NounLexicon:
             similar |= household_kinds
         else:
             names |= household_kinds  # "the table", "the lamp"
-        numbered = {name for name in kinds if _is_identifier(name_words(name)[-1])}
-        names |= numbered if key in self._exact else kinds
+        names |= numbered & kinds if key in self._exact else kinds
         is_own_name = is_own_name and (key in self._exact or key not in _PART_OF)
         plural = singular(text) != text or singular(text.split()[-1]) != text.split()[-1]
         return Thing(
@@ -121,9 +161,16 @@ class NounLexicon:
             literal=is_own_name,
         )
 
+    def _fitting(self, names: set[str], modifiers: set[str], noun: str) -> set[str]:
+        """Those with no word that was not said. Any that have every modifier go first: `big_red_mug`, for "red"."""
+        described, said = self._descriptions, modifiers.union(map(singular, noun.split()))
+        having = {name for name in names if modifiers.issubset(described[name])}
+        exact = {name for name in having or names if said.issuperset(described[name])}
+        return exact or having
+
     @staticmethod
-    def _named(table: dict[str, set[str]], keys: Iterable[str]) -> set[str]:
-        return {name for key in keys for name in table.get(key, ())}
+    def _named(table: _Table, keys: Iterable[str]) -> set[str]:
+        return set().union(*(table.get(key, ()) for key in keys))
 
 
 def is_plural(name: str) -> bool:

@@ -82,6 +82,7 @@ _TOKEN = re.compile(
     rf"(?<![\d.]){POINT}(?!\d)|"
     r"\d{4}-\d\d-\d\d|\d+(?::\d\d){1,2}|\d+/\d+(?:/\d+)?|\d+(?:st|nd|rd|th)\b|\d+(?:\.\d+)?|[^\W\d_]+|[,;.?!]"
 )
+_SNAKE_CASE = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+")
 _COORDINATES = re.compile(r"\( *(-?\d{1,8}(?:\.\d+)?) *, *(-?\d{1,8}(?:\.\d+)?) *\)")
 _CONTRACTIONS = (
     (re.compile(r"\b(did|do|does|have|has|had|was|were|is|are|could|would|should)n'?t\b"), r"\1 not"),
@@ -102,20 +103,26 @@ _CONTRACTIONS = (
     (re.compile(r"&"), " and "),
     (re.compile(r" [-\u2013\u2014]+ |[\u2013\u2014]|:(?!\d)"), " , "),
 )
+# One of these is in whatever they rewrite, and most questions have none.
+_ANY_CONTRACTION = re.compile(
+    r"['.&:\u2013\u2014-]|nt\b|cannot|you[vr]e|number|(?:what|where|that|there|when|who|how)s\b"
+)
 
 
 def split_words(text: str) -> Words:
     """Lower-case words and numbers. Every stop becomes a comma."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
     text = _COORDINATES.sub(lambda point: f" {point_name(float(point[1]), float(point[2]))} ", text)
-    for pattern, replacement in _CONTRACTIONS:
+    for pattern, replacement in _CONTRACTIONS if _ANY_CONTRACTION.search(text) else ():
         text = pattern.sub(replacement, text)
-    return tuple("," if word in ";.?!" else NUMBERS.get(word, word) for word in _TOKEN.findall(text))
+    return tuple(["," if word in ";.?!" else NUMBERS.get(word, word) for word in _TOKEN.findall(text)])
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def split_name(name: str) -> Words:
     """`LoadDishwasher`, `hand_over_object` or `valve3` as words."""
+    if _SNAKE_CASE.fullmatch(name):  # which has nothing to rewrite, and is most of a large memory's names
+        return tuple([NUMBERS.get(word, word) for word in _TOKEN.findall(name)])
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     return tuple(word for word in split_words(spaced) if word != ",")
 
@@ -132,12 +139,18 @@ def singular(word: str) -> str:
 
 def noun_key(words: Iterable[str]) -> str:
     """The same for "counter top", "countertops" and `CounterTop`, and for "bay 3" and `bay_03`."""
-    return "".join(map(_word_key, words))
+    return "".join(map(word_key, words))
 
 
 @lru_cache(maxsize=1 << 14)
-def _word_key(word: str) -> str:
+def word_key(word: str) -> str:
     return "".join(f"{part.lstrip('0')}#" if part.isdecimal() else singular(part) for part in word.split())
+
+
+@lru_cache(maxsize=1 << 14)
+def stem(word: str) -> str:
+    root = singular(word).removesuffix("ing").removesuffix("ed").removesuffix("e") or word
+    return root[:-1] if root[-2:-1] == root[-1] else root
 
 
 def past(verb: str) -> str:

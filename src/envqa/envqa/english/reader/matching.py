@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
-from envqa.english.lexicon.lexicon import Lexicon, stem
+from envqa.english.lexicon.lexicon import Lexicon
 from envqa.english.lexicon.spelling import corrected, is_english
-from envqa.english.lexicon.words import DETERMINERS, split_name
+from envqa.english.lexicon.words import DETERMINERS, split_name, stem
 from envqa.english.reader.meanings import POSSIBLE, SURE, things, verbs
 from envqa.english.reader.shapes import FUNCTION_WORDS
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envqa.english.lexicon.lexicon import stem
-from envqa.english.lexicon.words import split_name
+from envqa.english.lexicon.words import split_name, stem
 from envqa.english.reader import meanings
 from envqa.english.reader.matching import Matcher
 from envqa.english.reader.network import Array, network

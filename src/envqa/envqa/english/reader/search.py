@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from envqa.english.lexicon.lexicon import Lexicon, stem
-from envqa.english.lexicon.words import split_name
+from envqa.english.lexicon.lexicon import Lexicon
+from envqa.english.lexicon.words import split_name, stem
 from envqa.english.reader import meanings
 from envqa.english.reader.matching import DESCRIBED, Matcher
 from envqa.english.reader.meanings import POSSIBLE, SURE

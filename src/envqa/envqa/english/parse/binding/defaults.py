@@ -4,7 +4,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from envqa.english.lexicon.nouns import ROOMS
 from envqa.english.lexicon.terms import Thing
 from envqa.english.parse.binding.leaves import Leaves, is_a_stop
 from envqa.english.parse.binding.picks import LAST, pick_at
@@ -99,7 +98,7 @@ class SelectDefaults:
         trips = [a for a in senses if senses[a].effect is Effect.GO and not action_named(a)]
         deeds = (tally.deed for tally in self._timeline.tally(StepFilter(actions=trips)))
         rooms = {meaning_of(senses[deed.action], deed.args).destination for deed in deeds}
-        rooms |= {name for name in self._leaves.lexicon.names if ROOMS.search(name)}
+        rooms |= self._leaves.lexicon.nouns.rooms
         if not rooms - {""}:
             raise NotUnderstoodError("my record names no rooms; ask about places")
         names = frozenset(rooms - {""})

@@ -4,10 +4,9 @@ import re
 
 from msgspec.structs import replace
 
-from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
 from envqa.english.lexicon.nouns import ROOMS
-from envqa.english.lexicon.words import singular
+from envqa.english.lexicon.words import singular, stem
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, Plan, Planning
 from envqa.english.reader.shapes import Shape

@@ -4,9 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from envqa.english.lexicon.lexicon import stem
 from envqa.english.lexicon.noun_lexicon import is_plural
-from envqa.english.lexicon.words import split_name, word_set
+from envqa.english.lexicon.words import stem, word_set
 from envqa.english.reader import meanings
 from envqa.english.reader.plans.base import FINISHED, LIGHT, Plan
 from envqa.english.reader.plans.troubles import Troubles
@@ -126,8 +125,7 @@ class Whether(Troubles):
         """The record has a red cup, so it would have called a blue one so."""
         words = self._search.matcher.words
         heads = {stem(word) for thing in self._sketch.things for word in words(thing)[1:][-1:]}
-        names = (name for name in self._lexicon.names if heads and len(split_name(name)) > 1)
-        alike = [name for name in names if stem(split_name(name)[-1]) in heads]
+        alike = [name for head in heads for name in self._lexicon.nouns.ending_in(head)]
         return bool(alike) and all(map(self._search.is_a_rival, alike))
 
     def _is_another(self, name: str, thing: str) -> bool:
