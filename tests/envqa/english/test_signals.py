@@ -381,3 +381,13 @@ def test_queries(robots, source, rest, form):
     robot, query = robots["porter"], read_query(f'{{"type": "select", "source": {{"type": {source}}}, {rest}}}')
     turn = robot.answerer.take(Turn(question=Question("", now=stamp(NOW)), reading=Reading(query)), robot.memory)
     assert turn.answered.answer == form
+
+
+def test_a_verb_that_the_steps_have_is_no_quantity():
+    records = [
+        signal("/motor/temperature", {0: 40, 60: 55}, Quantity.TEMPERATURE, "°C"),
+        step("heat", "soup", since=5, until=9),
+    ]
+    robot = Robot(run(1, "lunch", records))
+    assert robot.says("What did you heat today?") == "soup"
+    assert robot.says("What was the highest temperature?") == "55"

@@ -81,6 +81,12 @@ class Parsed:
         )
 
     @property
+    def is_about_the_record(self) -> bool:
+        """Whatever it found, the question cannot be a call for help, or about what no record holds."""
+        text = unframed(self.turn.question.text)
+        return self._is_clean and self._is_in_recorded_words and not _DOUBTFUL.search(text)
+
+    @property
     def hedged(self) -> Turn:
         """A denial that no failed attempt bears out may be a matter of words."""
         answer = self.turn.answered

@@ -15,6 +15,7 @@ _DAYS = {str(day): [day] for day in Weekday} | {"weekday": list(Weekday)[:5], "w
 _WEEKDAYS = _DAYS | {f"{word}s": days for word, days in _DAYS.items()}
 _PARTS_OF_DAYS = frozenset({"mornings", "afternoons", "evenings", "nights", "lunchtimes"})
 _EVERY = phrases("every time that, every time, each time, list every time")
+_OF_MANNER = frozenset({"total", "average", "time"})
 
 
 def take_times(words: Words, now: int) -> tuple[Words, Period | None]:
@@ -46,6 +47,8 @@ def take_weekdays(words: Words) -> tuple[Words, frozenset[Weekday] | None]:
 
 def take_manner(words: Words) -> tuple[Words, str]:
     """ "In total", "on average" and "every time" may stand anywhere."""
+    if _OF_MANNER.isdisjoint(words):
+        return trimmed(words), ""
     manner, rest, at = "", [], 0
     while at < len(words):
         if " ".join(words[at : at + 2]) in ("in total", "on average"):

@@ -177,10 +177,10 @@ class Fleet:
 
     def _of(self, text: str, asked: Sequence[tuple[Mention, Role]]) -> Request:
         mention, is_called = asked[0][0], any(role == "aside" for _, role in asked)
-        has_you = "you" in self._reader.words(re.sub(rf"\bthe {ROBOT}\b|\bwe\b", "", text))
         is_alone = len(self._robots) == 1
+        is_another = mention.is_named and not (is_called or is_alone)
         if len({each.robots for each, _ in asked}) > 1 or (
-            has_you and mention.is_named and not (is_called or is_alone)
+            is_another and "you" in self._reader.words(re.sub(rf"\bthe {ROBOT}\b|\bwe\b", "", text))
         ):
             raise NotUnderstoodError("I can follow one robot's story at a time, or compare two by a number")
         if all(is_in_a_clause(text, each) for each, _ in asked) and not is_alone and " it " not in text:

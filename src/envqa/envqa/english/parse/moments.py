@@ -259,11 +259,14 @@ _DEPENDENT_PIECES: tuple[tuple[str, _Reader], ...] = (
     (r"now", lambda _, now: Moment(stamps=(now, now + 1, now + 1))),
 )
 _FREE = [(re.compile(f"(?:{pattern}) "), read) for pattern, read in _PIECES]
+_ANY_FREE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", pattern.pattern) for pattern, _ in _FREE))
 _ALL = [*_FREE, *((re.compile(f"(?:{pattern}) "), read) for pattern, read in _DEPENDENT_PIECES)]
 
 
 def read_moment(text: str, start: int, now: int, *, expected: bool = False) -> tuple[Moment, int] | None:
     """The moment at `start` in a text whose every word is followed by a space, and where it ends."""
+    if not (expected or _ANY_FREE.match(text, start)):
+        return None
     moment, end = Moment(), start
     while found := _piece(text, end, _ALL if expected or end > start else _FREE):
         match, read = found
@@ -276,4 +279,7 @@ def read_moment(text: str, start: int, now: int, *, expected: bool = False) -> t
 
 
 def _piece(text: str, at: int, pieces: list[tuple[re.Pattern[str], _Reader]]) -> tuple[re.Match[str], _Reader] | None:
-    return next(((match, read) for pattern, read in pieces if (match := pattern.match(text, at))), None)
+    for pattern, read in pieces:
+        if match := pattern.match(text, at):
+            return match, read
+    return None

@@ -15,6 +15,7 @@ from envqa.english.lexicon.words import (
     split_words,
     starts_with,
     trimmed,
+    word_key,
 )
 from envqa.english.parse.tree import NotUnderstoodError
 from envqa.ithor.room_state import COLOURS
@@ -143,6 +144,8 @@ _REWRITES = _by_first_word(
 WORDS = frozenset(
     word for phrase in (*_OPENINGS, *(p for pairs in _REWRITES.values() for p, _ in pairs)) for word in phrase
 )
+_COUNTED = (("times",), ("days",), ("minutes",), ("hours",))
+_OPENING_WORDS = frozenset(phrase[0] for phrase in _OPENINGS)
 _TAKING = {"taking": "take", "removing": "remove", "retrieving": "retrieve"}
 WITH_YOU = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _NEVER_STARTS_A_NAME = DETERMINERS | AUXILIARIES | {"in", "on", "to", "at", "up", "of", "you", "it", "and", "or", ","}
@@ -169,7 +172,7 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
         is_action = "_" in name[0] and lexicon.verbs.action_named(joined.lower())
         return joined if is_action and not lexicon.nouns.is_recorded((joined.lower(),)) else name[0]
 
-    words = _with_names_joined(split_words(re.sub(r"[\w-]+", as_one_word, text)), lexicon)
+    words = _with_names_joined(split_words(re.sub(r"[\w-]+", as_one_word, text) if "_" in text else text), lexicon)
     if sum(word.isalpha() and not is_known(word) for word in words) > MOST_STRANGE_WORDS:
         raise NotUnderstoodError("too many of its words are new to me")
     mended = tuple(word if " " in word else corrected(word, is_known, known) for word in words)
@@ -181,27 +184,27 @@ def normal_form(text: str, lexicon: Lexicon, grammar_words: Collection[str]) -> 
 
 def _with_names_joined(words: Words, lexicon: Lexicon) -> Words:
     """ "butter knife" becomes one word, so that no part of a name is read as grammar."""
-    joined, at = [], 0
+    joined, at, keys = [], 0, [word_key(word) for word in words]
     while at < len(words):
-        length = 1
-        if words[at] not in _NEVER_STARTS_A_NAME:
-            lengths = range(min(LONGEST_NAME, len(words) - at), 1, -1)
-            length = next((n for n in lengths if _is_name(words[at : at + n], words[at + n :], lexicon)), 1)
-        joined.append(" ".join(words[at : at + length]))
-        at += length
+        end = at + 1 if words[at] in _NEVER_STARTS_A_NAME else min(at + LONGEST_NAME, len(words))
+        while end > at + 1 and not (
+            (lexicon.nouns.knows_key("".join(keys[at:end])) or words[at:end] in lexicon.task_names_with_times)
+            and not (words[end - 1].isdecimal() and words[end : end + 1] in _COUNTED)
+        ):
+            end -= 1
+        joined.append(" ".join(words[at:end]))
+        at = end
     return tuple(joined)
-
-
-def _is_name(words: Words, following: Words, lexicon: Lexicon) -> bool:
-    counts_something = words[-1].isdecimal() and following[:1] in (("times",), ("days",), ("minutes",), ("hours",))
-    return not counts_something and (lexicon.nouns.knows(words) or words in lexicon.task_names_with_times)
 
 
 def _rewritten(words: Words, lexicon: Lexicon) -> tuple[Words, dict[str, str]]:
     result: list[str] = []
     at, originals = 0, {}
     while at < len(words):
-        rules = _REWRITES.get(words[at], ())
+        if not (rules := _REWRITES.get(words[at], ())) and words[at] != "you":
+            result.append(words[at])
+            at += 1
+            continue
         phrase, plain = next((rule for rule in rules if starts_with(words, rule[0], at)), (words[at : at + 1],) * 2)
         is_a_name = plain != phrase and (lexicon.nouns.is_recorded(phrase) or lexicon.verbs.is_recorded(phrase))
         if plain == ("you",):  # "the drone" is the one that is asked, unless it has handled one
@@ -218,7 +221,9 @@ def _rewritten(words: Words, lexicon: Lexicon) -> tuple[Words, dict[str, str]]:
 
 def _without_openings(words: Words) -> Words:
     words = trimmed(words)
-    while opening := next((phrase for phrase in _OPENINGS if words[: len(phrase)] == phrase), None):
+    while words and words[0] in _OPENING_WORDS:
+        if not (opening := next((phrase for phrase in _OPENINGS if words[: len(phrase)] == phrase), None)):
+            break
         words = trimmed(words[len(opening) :])
     if words[:1] in (("give",), ("provide",), ("write",)) and "summarize" in words:
         words = words[1:]

@@ -160,9 +160,7 @@ class Reader(Struct, frozen=True):
             return not _is_strange(each, self.lexicon) or each in self.lexicon.task_words or each in nouns.words
 
         nouns = self.lexicon.nouns
-        if self._signals(Context()).names_one(word):
-            return False
-        return not is_known(corrected(word, is_known, _grammar_words))
+        return not (is_known(corrected(word, is_known, _grammar_words)) or self._signals(Context()).names_one(word))
 
     def _of_two_runs(self, text: str, context: Context) -> Request:
         question, kind = runs.contrast_in(text, self.named)

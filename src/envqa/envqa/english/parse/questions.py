@@ -37,7 +37,7 @@ def parse(
     read = Fleet(reader, context).request if roster.has_names else partial(reader.request, context=context)
     if of_a_picture:
         return read(text)
-    if not roster.signals.entries and not roster.nodes:
+    if not roster.signals.entries and not roster.has_log:
         return _searched(text, read, roster)
     if "weight" in roster.signals.terms and not any(s.effect is Effect.TAKE for s in lexicon.verbs.senses.values()):
         text = as_of_a_weight(text)

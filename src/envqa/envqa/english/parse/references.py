@@ -22,6 +22,10 @@ from envqa.records import Step
 from envqa.records.types import TaskRun
 
 
+def _nowhere(_: Thing) -> bool:
+    return False
+
+
 class Context(Struct, frozen=True):
     """What a conversation was last about."""
 
@@ -30,7 +34,7 @@ class Context(Struct, frozen=True):
     place: Thing | None = None
     step: Step | None = None
     steps: tuple[Step, ...] = ()  # all that the last answer said were done
-    is_a_stop: Callable[[Thing], bool] = lambda _: False  # whether the robot goes there, which only its record tells
+    is_a_stop: Callable[[Thing], bool] = _nowhere  # whether the robot goes there, which only its record tells
     each: tuple[tuple[str, "Context"], ...] = ()  # for the robots that the last answer was about
     is_denial: bool = False
     topic: Request | None = None  # the last question that was not about "that" very step

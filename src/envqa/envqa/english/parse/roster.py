@@ -43,6 +43,10 @@ class Roster:
         return self._timeline.note_sources()
 
     @cached_property
+    def has_log(self) -> bool:
+        return any(self._timeline.notes(Span(), limit=1))
+
+    @cached_property
     def has_poses(self) -> bool:
         return any(self._timeline.poses(Span(), limit=1))
 

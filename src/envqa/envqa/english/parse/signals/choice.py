@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from envqa.english.parse.signals.frames import Frame
 from envqa.english.parse.signals.reader import SignalReader
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
 from envqa.query.measures import Distance
@@ -19,7 +20,7 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
     """Raises NotUnderstoodError."""
     own = signals.request(text, episode, widely=False) if signals.may_read(text) else None
     gauge = own and own.event.gauge
-    if own and gauge and (gauge.is_numeric or own.is_elliptic):
+    if own and gauge and (own.is_elliptic or (gauge.is_numeric and not _may_be_a_deed(gauge.frame, signals))):
         return own
     try:
         plain = of_steps()
@@ -38,6 +39,12 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
     if not (is_unfounded(plain) and signals.has_any):
         return plain
     return signals.anchored(text, episode) or signals.request(text, episode, widely=True) or plain
+
+
+def _may_be_a_deed(frame: Frame, signals: SignalReader) -> bool:
+    """ "What did you heat?" names a quantity only by a verb that the steps have."""
+    is_measured = frame.has_bounds or frame.stat in ("min", "max") or frame.leaning or frame.change or frame.is_amount
+    return frame.is_active and not is_measured and signals.is_a_deed(frame.words)
 
 
 def is_unfounded(request: Request) -> bool:

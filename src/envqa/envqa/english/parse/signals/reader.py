@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from msgspec import Struct
@@ -83,6 +84,10 @@ class SignalReader:
         is_of_a_stay = last and last.event.records is Visits
         return bool(self.has_any or is_of_a_stay or (MAY_BE_A_STAY.search(text) and self._roster.has_poses))
 
+    def is_a_deed(self, words: str) -> bool:
+        """As "heat" is, to a robot that heats things."""
+        return bool(words) and self._lexicon.verbs.is_recorded(tuple(words.split()))
+
     def ranked(self, text: str) -> tuple[Request, bool] | None:
         """Of "were you the fastest": the number by which robots are ranked, and whether the greatest wins."""
         text = re.sub(r"^(?:do|did|are|were) you(?: have| get| go)?\b", "", text)
@@ -103,9 +108,9 @@ class SignalReader:
         return None
 
     def _request(self, text: str, episode: str, *, widely: bool) -> Request | None:
-        words, scope, group = self._parts(text, episode)
-        for main, narrowing in self._splits(words, scope, lambda main: bool(self._main(main, widely=widely))):
-            request = self._main(main, widely=widely)
+        (words, scope, group), read = self._parts(text, episode), cache(partial(self._main, widely=widely))
+        for main, narrowing in self._splits(words, scope, lambda main: bool(read(main))):
+            request = read(main)
             if request and (request := self._narrowed(request, narrowing, group)):
                 return request
         return None
