@@ -24,6 +24,7 @@
     tsea_checkpoint: ""
     perceived_checkpoint: ""
     encode_ahead: true
+    long_question: 0.05
     vlm_model: HuggingFaceTB/SmolVLM2-500M-Video-Instruct
     vlm_server: ""
     search_model: google/siglip-base-patch16-224

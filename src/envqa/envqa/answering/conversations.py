@@ -34,10 +34,12 @@ class Conversations:
     def __init__(self) -> None:
         self._contexts: OrderedDict[str, Context] = OrderedDict()
         self._lock = threading.Lock()
+        self.era = 0  # rises when all are cleared
 
     def clear(self) -> None:
         with self._lock:
             self._contexts.clear()
+            self.era += 1
 
     def forget(self, name: str) -> None:
         with self._lock:

@@ -100,6 +100,8 @@ class LogAnswerer(QueryAnswerer):
         parsed = Parsed(by_grammar, self.wording(by_grammar))
         if not earlier and parsed.is_settled:
             return by_grammar
+        if parsed.is_about_the_record and len(self._engine(turn.question, timeline)[1].context.robots) > 1:
+            return parsed.hedged  # the reader searches only one robot's steps
         after = self.conversations.context(name)
         self.conversations.restore(name, before)
         if free := self._freely(turn, parsed, timeline, earlier):
@@ -114,7 +116,7 @@ class LogAnswerer(QueryAnswerer):
         assert reading
         query = reading.query
         result = engine.run(query)
-        wider = None if result.rows or result.cause else _past_its_episode(query, turn)
+        wider = None if result.rows or result.cause or not turn.request else _past_its_episode(query, turn)
         if wider and _WITHIN_ITS_EPISODE.search(turn.question.text):
             turn = self.worded(turn, result, timeline)
             beyond = beyond_the_task(self.wording(turn), engine.run(wider).evidence)
@@ -185,6 +187,13 @@ class LogAnswerer(QueryAnswerer):
     def lexicon(self, timeline: Timeline) -> Lexicon:
         return lexicon_of(timeline.vocabulary(), self.site)
 
+    def notice_forgetting(self, timeline: Timeline) -> None:
+        """ "That" may be what was forgotten."""
+        if (forgettings := timeline.forgettings()) != self._forgettings:
+            self.conversations.clear()
+            forget_phrases()
+            self._forgettings = forgettings
+
     def parsed(self, turn: Turn, timeline: Timeline) -> Turn:
         """The turn with its syntax tree. Raises NotUnderstoodError."""
         return self._parsed(turn, *self._engine(turn.question, timeline), of_a_picture=False)
@@ -200,10 +209,7 @@ class LogAnswerer(QueryAnswerer):
 
     def _parsed(self, turn: Turn, lexicon: Lexicon, engine: Engine, *, of_a_picture: bool) -> Turn:
         question, timeline, now = turn.question, engine.context.timeline, engine.now
-        if (forgettings := timeline.forgettings()) != self._forgettings:  # "that" may be what was forgotten
-            self.conversations.clear()
-            forget_phrases()
-            self._forgettings = forgettings
+        self.notice_forgetting(timeline)
         context = self.conversations.context(question.conversation)
         context = structs.replace(context, is_a_stop=partial(is_a_stop, engine.latest))
         roster = Roster(tuple(engine.context.robots), timeline)

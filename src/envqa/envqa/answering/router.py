@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from envqa.answering.base import (
     BatchAnswerer,
@@ -19,6 +20,7 @@ from envqa.answering.language_model.disclosure import disclosed
 from envqa.answering.loading import CAMERA_ANSWERERS, ModelSettings, camera_factory, installed_camera_answerers
 from envqa.answering.log import LogAnswerer
 from envqa.answering.plugins import plugins
+from envqa.english.parse.references import Context
 from envqa.english.reading import Reading
 from envqa.english.render.causes import no_such_episode
 from envqa.query.queries import Query, parts_of
@@ -29,10 +31,19 @@ from envqa.records.errors import MissingPackageError, is_out_of_memory
 from envqa.records.names import UNNAMED
 from envqa.records.timeline import Part, Timeline
 from envqa.store import Store
+from envqa.store.connection import LongReadError, is_interrupted, reading_limited
 
 MAX_QUESTION_CHARACTERS = 2000
 _AUTOMATIC = ("", "auto")
 _LANGUAGE_MODEL = "lm"
+
+
+class Postponed(NamedTuple):
+    """A turn on its way to or from another router, with its conversation."""
+
+    turn: Turn
+    context: Context
+    era: int
 
 
 class Router:
@@ -110,11 +121,46 @@ class Router:
         """Hands it to the next that is due. The answer so far stands if that one has none either."""
         return disclosed(self._consulted(turn, timeline))
 
-    def _consulted(self, turn: Turn, timeline: Timeline) -> Turn:
-        name, question = turn.due[0], turn.question
+    def consult_briefly(self, turn: Turn, memory: Store, seconds: float) -> Turn | Postponed:
+        """Gives up on a turn that reads for longer than so many seconds of CPU time."""
+        self._log.lexicon(memory)  # which is made only once, however long it takes
+        self._follow(memory)
+        self._log.notice_forgetting(memory)
+        conversations = self._log.conversations
+        postponed = Postponed(turn, conversations.context(turn.question.conversation), conversations.era)
+        try:
+            with reading_limited(memory.connection, seconds):
+                return self.consult(turn, memory)
+        except LongReadError:
+            self.resume(postponed)
+            return postponed
+
+    def consult_for_another(self, postponed: Postponed, memory: Store) -> Postponed:
+        """The router that postponed it keeps the conversation, and has another lexicon."""
+        self._follow(memory)
+        self._log.notice_forgetting(memory)
+        conversations, name = self._log.conversations, postponed.turn.question.conversation
+        conversations.restore(name, postponed.context)
+        done = Postponed(
+            self.consult(postponed.turn, memory).but(lexicon=None), conversations.context(name), postponed.era
+        )
+        conversations.clear()
+        return done
+
+    def resume(self, postponed: Postponed) -> Turn:
+        """Its conversation goes on from there, unless something has been forgotten meanwhile."""
+        if postponed.era == self._log.conversations.era:
+            self._log.conversations.restore(postponed.turn.question.conversation, postponed.context)
+        return postponed.turn
+
+    def _follow(self, timeline: Timeline) -> None:
         if isinstance(timeline, Store) and timeline.identity != self._file:
             self._log.conversations.clear()
             self._file = timeline.identity
+
+    def _consulted(self, turn: Turn, timeline: Timeline) -> Turn:
+        name, question = turn.due[0], turn.question
+        self._follow(timeline)
         try:
             episode = timeline.episode(question.episode) if question.episode else None
             if question.episode and episode is None:
@@ -133,6 +179,8 @@ class Router:
             answer = replace(taken.answered, answerer=name)
             due = _due_after(name, taken, timeline) if question.answerer in _AUTOMATIC else ()
         except Exception as error:
+            if is_interrupted(error):
+                raise
             return in_spite_of(failure(self.explain(name, error), name), turn)
         if answer.status is Status.ANSWERED:
             self.out_of_memory.pop(name, None)

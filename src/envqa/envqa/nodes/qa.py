@@ -15,10 +15,11 @@ from rclpy.task import Future
 
 from envqa.answering.base import Turn
 from envqa.answering.loading import ModelSettings
-from envqa.answering.router import Router, failure, in_spite_of
+from envqa.answering.router import Postponed, Router, failure, in_spite_of
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.indexer import Indexer
+from envqa.nodes.long_questions import LongQuestions
 from envqa.nodes.replacements import Replacements
 from envqa.nodes.speech import Speech
 from envqa.nodes.worker import Worker
@@ -34,7 +35,7 @@ MAX_WAITING = 1000
 _QUICK_SECONDS = 0.01
 _WATCH_SECONDS = 0.5
 _CLOSING_SECONDS = 0.1
-_WATCHER = "memory watcher"
+_WATCHER, _LONG = "memory watcher", "long questions"
 _KEEPING_UP = ("perceived", "t5")
 
 
@@ -43,6 +44,9 @@ class QaNode(EnvqaNode):
         super().__init__("qa")
         self._path = self.memory_setting()
         self._deadline = self.setting("deadline", 60.0, "Seconds that a question may take", (0.01, 86400.0))
+        self._long_after = self.setting(
+            "long_question", 0.05, "Seconds of reading after which a question moves to a second process", (0.0, 86400.0)
+        )
         defaults = ModelSettings()
         models = ModelSettings(
             device=self.setting("device", defaults.device, "Where models run: auto, cpu, cuda or cuda:N"),
@@ -57,7 +61,9 @@ class QaNode(EnvqaNode):
         )
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
         ahead = self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive")
-        self._router = Router(models, Path(vocabulary).expanduser() if vocabulary else None, beside_an_indexer=ahead)
+        site = Path(vocabulary).expanduser() if vocabulary else None
+        self._router = Router(models, site, beside_an_indexer=ahead)
+        self._long_questions, self._long_worker = LongQuestions(self._path, models, site), Worker(self, _LONG)
         is_indexing = ahead and "vlm" in self._router.names
         self._indexer = Indexer(self._path, models, self.get_logger().warning) if is_indexing else None
         self._workers = {name: Worker(self, name) for name in self._router.names}
@@ -86,6 +92,7 @@ class QaNode(EnvqaNode):
     def stop(self) -> None:
         if self._indexer:
             self._indexer.stop()
+        self._long_questions.stop()
         for name, worker in {**self._workers, _WATCHER: self._watcher}.items():  # the last to close clears the log away
             worker.submit(partial(self._close, name))
             worker.finish(_CLOSING_SECONDS)
@@ -132,20 +139,34 @@ class QaNode(EnvqaNode):
     async def _consult(self, turn: Turn, due: float) -> Turn:
         name = turn.due[0]
 
-        def job() -> Turn:
+        def job() -> Turn | Postponed:
             memory = self._memory_of(name)
             with memory.snapshot():
+                if name == "log":
+                    return self._router.consult_briefly(turn, memory, self._long_after)
                 return self._router.consult(turn, memory)
 
         if sum(waiting == name for _, waiting in self._waiting.values()) >= MAX_WAITING:
             return in_spite_of(
                 failure(f"{MAX_WAITING} questions are already waiting for the {name} answerer.", name), turn
             )
-        future = self._workers[name].hurry(job, min(_QUICK_SECONDS, self._deadline))
+        result = await self._by(due, name, self._workers[name].hurry(job, min(_QUICK_SECONDS, self._deadline)))
+        if isinstance(result, Postponed):
+            self._counts[_LONG] += 1
+            result = await self._by(due, name, self._long_worker.submit(partial(self._at_length, result, due)))
+        return result if isinstance(result, Turn) else in_spite_of(failure(str(result), name), turn)
+
+    async def _by(self, due: float, name: str, future: Future) -> Any:
         self._waiting[future] = (due, name)
         result = await future
         del self._waiting[future]
-        return result if isinstance(result, Turn) else in_spite_of(failure(str(result), name), turn)
+        return result
+
+    def _at_length(self, postponed: Postponed, due: float) -> Turn:
+        try:
+            return self._router.resume(self._long_questions.consult(postponed, due))
+        except TimeoutError:
+            raise self._overrun("log") from None
 
     def _memory_of(self, worker: str, *, writable: bool = False) -> Store:
         """On that worker's thread."""
@@ -201,11 +222,13 @@ class QaNode(EnvqaNode):
         now = time.monotonic()
         for future, (due, name) in self._waiting.items():
             if now > due and not future.done():
-                sentence = (
-                    f"The {name} answerer overran the deadline of {self._deadline:g} s. "
-                    "If its model is still loading, ask again; otherwise raise the 'deadline' parameter."
-                )
-                future.set_result(TimeoutError(sentence))
+                future.set_result(self._overrun(name))
+
+    def _overrun(self, name: str) -> TimeoutError:
+        return TimeoutError(
+            f"The {name} answerer overran the deadline of {self._deadline:g} s. "
+            "If its model is still loading, ask again; otherwise raise the 'deadline' parameter."
+        )
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,11 @@ _WRITERS_SETTINGS = (
     # A batch of steps touches a page of the index for each of its names. With room for them, each is written once.
     f"cache_size = -{16 * 2**10}",
 )
+_STEPS_A_CHECK, _LEAST_CHECKS = 2000, 10  # of SQLite's virtual machine, which takes about a dozen for a row
+
+
+class LongReadError(Exception):
+    """The reading was given up."""
 
 
 @contextmanager
@@ -77,6 +83,23 @@ def explained(path: Path | None) -> Iterator[None]:
 
 def is_busy(error: sqlite3.Error) -> bool:
     return _fault(error) == _BUSY
+
+
+def is_interrupted(error: Exception) -> bool:
+    return isinstance(error, sqlite3.OperationalError) and str(error) == "interrupted"
+
+
+@contextmanager
+def reading_limited(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    """Raises LongReadError. Time alone does not do that, since a first question spends it on loading the code."""
+    end, checks = time.thread_time() + seconds, count()
+    connection.set_progress_handler(lambda: next(checks) >= _LEAST_CHECKS and time.thread_time() > end, _STEPS_A_CHECK)
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise LongReadError if is_interrupted(error) else error from None
+    finally:
+        connection.set_progress_handler(None, 0)
 
 
 def connect_temporary() -> sqlite3.Connection:

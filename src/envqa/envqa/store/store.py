@@ -93,7 +93,7 @@ class Store(SqliteTimeline):
 
     @property
     def connection(self) -> sqlite3.Connection:
-        """For the rest of this package."""
+        """For the functions of this package."""
         return self._db
 
     @property
