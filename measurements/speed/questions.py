@@ -1,84 +1,88 @@
-"""The families of docs/questions.md. Each question's THING, OTHER and PLACE are drawn afresh whenever it is asked.
+"""The families of questions that the grammar reads. The words in capitals are drawn afresh whenever one is asked.
 
-A question covers the whole memory unless it says otherwise. One that begins with `1` is about one step or object.
+A THING, an OTHER and a PLACE are each one recorded name, and a KIND covers over a thousand. A question covers the whole
+memory unless it says otherwise.
 """
 
+import re
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from measurements.speed.fleet_month import PLACES, THINGS
+from measurements.speed.fleet_month import KINDS, PLACES
+from measurements.speed.fleet_telemetry import STATIONS
 
 _FAMILIES = {
     "Whether": """
-        1 did you put the THING in the PLACE?
-        1 did you slice the THING?
-        1 did you heat the THING yesterday?
-        1 did you pick up the THING and then cool it?
+        did you put the THING in the PLACE?
+        did you slice the THING?
+        did you heat a KIND yesterday?
+        did you pick up the THING and then cool it?
         was the THING cleaned twice?""",
     "What": """
         what did you do?
-        1 what did you last put on the PLACE?
+        what did you last put on the PLACE?
         what did you heat today?
         what did you put in the PLACE?
         what did you do with the THING?""",
     "Order": """
-        1 what did you do just before heating the THING?
-        1 what did you do just after picking up the THING?
-        1 which came first, heating the THING or cooling the OTHER?
-        1 did you clean the THING before or after heating the OTHER?""",
+        what did you do just before heating the THING?
+        what did you do just after picking up the THING?
+        which came first, heating the THING or cooling the OTHER?
+        did you clean the THING before or after heating the OTHER?""",
     "When": """
-        1 when did you last pick up the THING?
-        1 when did you first put the THING in the PLACE?
-        1 when did the last task end?
-        list every time you heated the THING this week""",
+        when did you last pick up the THING?
+        when did you first put the THING in the PLACE?
+        when did the last task end?
+        list every time you heated a KIND this week""",
     "How many": """
-        how often did you pick up the THING?
-        how many times did you go to the PLACE in November?
+        how often did you pick up a KIND?
+        how many times did you go to the STATION in November?
         how many steps failed?
-        1 how many days ago did you heat the THING?
-        on how many days did you cool the THING?
+        how many days ago did you heat the THING?
+        on how many days did you cool a KIND?
         what do you do most often?""",
     "How long": """
-        1 how long did it take to heat the THING?
-        1 how long ago did you clean the THING?
-        how long did it take to go to the PLACE on average?
+        how long did it take to heat the THING?
+        how long ago did you clean the THING?
+        how long did it take to go to the STATION on average?
         how long did you spend heating things in total?
         which task took longest?""",
     "How far": """
-        1 how far did you travel in the last task?
+        how far did you travel in the last task?
         how far did you travel in the last hour?
         how far did you travel today?""",
     "Where": """
-        1 where did you put the THING?
-        1 where is the THING?
-        1 where was the THING last seen?
-        1 where are you?
-        1 where were you yesterday at 14:02?""",
+        where did you put the THING?
+        where is the THING?
+        where was the THING last seen?
+        where are you?
+        where were you yesterday at 14:02?""",
     "Contents": """
         what is in the PLACE?
-        1 what are you holding?
-        1 is the THING in the PLACE?
+        what are you holding?
+        is the THING in the PLACE?
         how many mugs are there?""",
     "State": """
-        1 is the fridge open?
-        1 is the THING clean or dirty?
-        1 what colour is the THING?
-        1 was the microwave on yesterday at 9?""",
+        is the fridge open?
+        is the THING clean or dirty?
+        what colour is the THING?
+        was the microwave on yesterday at 9?""",
     "Sight": """
-        1 was there a THING?
-        1 did you see a red THING?
-        1 when did you last see the THING?
+        was there a KIND?
+        did you see a red KIND?
+        when did you last see the THING?
         what did you see today?
         what have you seen?""",
     "Failures": """
-        1 why couldn't you pick up the THING?
-        1 how many attempts did it take to pick up the THING?
-        1 what was the last thing that failed?
+        why couldn't you pick up the THING?
+        how many attempts did it take to pick up the THING?
+        what was the last thing that failed?
         what failed in the last hour?
         did every task succeed?""",
     "Goals": """
-        1 did you reach the goal?
-        1 where were you going?
+        did you reach the goal?
+        where were you going?
         how many goals failed?""",
     "Trouble": """
         did anything go wrong?
@@ -88,15 +92,19 @@ _FAMILIES = {
     "The log": """
         were there any warnings?
         how many errors were logged today?
-        1 what was the last error?
+        what was the last error?
         how many errors were logged?""",
+    "Signals": """
+        what is your battery level?
+        how fast were you going yesterday at 14:02?
+        what was the highest motor temperature today?""",
     "Now": """
-        1 what are you doing?
-        1 what is your current task?
-        1 what were you doing yesterday at 14:02?""",
+        what are you doing?
+        what is your current task?
+        what were you doing yesterday at 14:02?""",
     "Tasks": """
-        1 what was your last task?
-        1 which task came after the morning round?
+        what was your last task?
+        which task came after the morning round?
         what tasks did you do in the last hour?
         how many tasks did you do?
         which tasks involved the THING?""",
@@ -108,22 +116,29 @@ _FAMILIES = {
         summarize this year""",
 }
 
-# No index or total serves these, so they are timed apart.
-WHOLE_SCANS = ("what was the longest step?", "how many times did you get stuck?", "how far did you travel?")
+# Nothing kept in the memory shortens these.
+SLOW = (
+    "what did you pick up most often?",
+    "how many steps per thing?",
+    "how many log lines mention slipped?",
+    "how often was your speed above 0.55 m/s?",
+)
 
 
 class Template(NamedTuple):
     family: str
     text: str
-    about_one: bool
 
-    def filled(self, random: Random) -> str:
-        thing, other = random.sample(THINGS, 2)
-        return self.text.replace("THING", thing).replace("OTHER", other).replace("PLACE", random.choice(PLACES))
+    def filled(self, random: Random, things: Sequence[str]) -> str:
+        words = dict(zip(("THING", "OTHER"), random.sample(things, 2), strict=True))
+        words |= {
+            "PLACE": random.choice(PLACES),
+            "KIND": random.choice(KINDS),
+            "STATION": random.choice(list(STATIONS)),
+        }
+        return re.sub("[A-Z]{4,}", lambda word: words[word[0]].replace("_", " "), self.text)
 
 
 TEMPLATES = [
-    Template(family, line.strip().removeprefix("1 "), line.strip().startswith("1 "))
-    for family, lines in _FAMILIES.items()
-    for line in lines.strip().splitlines()
+    Template(family, line.strip()) for family, lines in _FAMILIES.items() for line in lines.strip().splitlines()
 ]
