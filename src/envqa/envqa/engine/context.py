@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from envqa.engine.windows import Instant
 from envqa.engine.world.glitches import Glitches
+from envqa.engine.world.outlined_traces import OutlinedTrace
 from envqa.ithor.names import EXTRA_NAMES, object_type
 from envqa.query.base import Field
 from envqa.query.results import Incident, Item, Sample, end_of
@@ -37,6 +38,7 @@ class Context:
         self._parts: dict[Part, Context] = {}
         self._runs: dict[int, Run | None] = {}
         self._lanes_of: dict[int, int] = {}
+        self._traces: dict[tuple[Signal, Span, bool, bool], OutlinedTrace] = {}
         self.incidents: dict[tuple[str, Span, bool], list[Incident]] = {}
 
     @cached_property
@@ -67,6 +69,12 @@ class Context:
     @cached_property
     def glitches(self) -> Glitches:
         return Glitches(self.timeline)
+
+    def trace(self, signal: Signal, span: Span, *, size: bool = False, mended: bool = False) -> OutlinedTrace:
+        if (key := (signal, span, size, mended)) not in self._traces:
+            mending = self.glitches if mended else None
+            self._traces[key] = OutlinedTrace(self.timeline, signal, span, size=size, mending=mending)
+        return self._traces[key]
 
     def within(self, part: Part) -> "Context":
         if part == WHOLE or (part.run is None and part.lanes == tuple(lane.number for lane in self.lanes)):

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -17,6 +17,7 @@ from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import local_day
 from envqa.engine.world.goals import short_of_goal, span_of
 from envqa.engine.world.holes import Holes
+from envqa.engine.world.legs import Legs
 from envqa.engine.world.positions import pose_in
 from envqa.engine.world.travel import Travel, to_the_edges
 from envqa.query import measures
@@ -201,9 +202,15 @@ def age(selection: AnySelection, measure: measures.Age, _: int) -> Result:
 def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
     """Nothing is counted across a forgotten period, nor between episodes or runs, where a pose may jump."""
     context, last, travel = selection.context, _latest(selection), Travel()
+    paths: Iterable[Iterable[Pose]]
     if isinstance(selection.source, Poses):
-        paths, span = selection.stretches(), selection.window.of_stamps(with_edge=True)
-        paths = (to_the_edges(context, path, span) for path in paths) if selection.is_whole else paths
+        span, parts = (
+            selection.window.of_stamps(with_edge=True),
+            selection.parts() if selection.is_whole else [selection],
+        )
+        for part in (part for part in parts if part.is_whole and part.latest()):
+            Legs(part.context, span).add_to(travel)
+        paths = (path for part in parts if not part.is_whole for path in part.stretches())
         ends = (
             pose_in(context.of(last).timeline, span, last=way) if selection.is_whole else None for way in (False, True)
         )

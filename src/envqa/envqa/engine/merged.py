@@ -96,7 +96,6 @@ class MergedSelection(Selection[Any, Any]):
         return self._with(lambda each: each.under_way(stamp)) if self._held is None else super().under_way(stamp)
 
     def parts(self) -> Iterable[AnySelection]:
-        """Each lane's share of the records."""
         if self.is_whole:
             return self._lanes.values()
         records = list(self.iterate())

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from envqa.engine.daily import daily
 from envqa.engine.measures import ALL, MEASURES, column
 from envqa.engine.scopes import scoped, within
 from envqa.engine.selection import AnySelection, Selection
@@ -171,6 +172,8 @@ def _rows(query: Select, selection: AnySelection, field: Field) -> tuple[tuple[C
             for key, t in totals.items()
         )
         return (Column("duration", "seconds"),), list(seconds)
+    if field is Field.DAY and (table := daily(selection, query.measure)):
+        return table
     results: dict[Any, Result] = {}
     for key, group in selection.groups(field).items():
         try:

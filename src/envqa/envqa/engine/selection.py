@@ -62,6 +62,10 @@ class Selection(ABC, Generic[S, R]):
     def is_tested(self) -> bool:
         return bool(self._tests)
 
+    def parts(self) -> Iterable["AnySelection"]:
+        """Each lane's share of the records."""
+        return [self]
+
     def passing(self, test: Callable[[R], bool]) -> Self:
         part = copy(self)
         part._tests, part._latest = (*self._tests, test), None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import fmean
 
-from envqa.engine.merged import MergedSelection
+from envqa.engine.merged import order_of
 from envqa.engine.selection import AnySelection
 from envqa.engine.sources.signals import SignalSelection, SignalSpellSelection
 from envqa.engine.world.holes import Holes
@@ -68,7 +68,7 @@ def extremes(selection: AnySelection, count: int, *, highest: bool) -> list[Samp
             empty[key] = empty_readings(selection.context.of(sample).timeline, sample.signal)
         return sample.value not in empty[key]
 
-    found = heapq.nsmallest(count, filter(is_of_something, selection.iterate()), key=number)
+    found = heapq.nsmallest(count, filter(is_of_something, _contenders(selection, count, highest)), key=number)
     if not found and empty:
         raise UnknownError(Cause.NOT_RECORDED)
     if len(set(units.values()) - {""}) > 1:
@@ -84,12 +84,16 @@ def glitches_behind(query: Select, whole: AnySelection, result: Result) -> tuple
     if isinstance(query.source, Signals) and (query.scope.at or end in ("first", "last", "change", "min", "lowest")):
         cited = ((s, Span(since=s.stamp, until=s.stamp + 1)) for s in result.evidence if isinstance(s, Sample))
         return tuple(g for s, then in cited for g in whole.context.of(s).glitches.within(s.signal, then))
-    parts = (part for part in _parts(whole) if isinstance(part, SignalSelection | SignalSpellSelection))
+    parts = (part for part in whole.parts() if isinstance(part, SignalSelection | SignalSpellSelection))
     return tuple(glitch for part in parts for glitch in part.glitches())
 
 
-def _parts(selection: AnySelection) -> list[AnySelection]:
-    return list(selection.parts()) if isinstance(selection, MergedSelection) else [selection]
+def _contenders(selection: AnySelection, count: int, highest: bool) -> Iterable[Sample]:
+    """In order. The extremes are among them."""
+    if not selection.is_whole:
+        return selection.iterate()
+    found = (p.contenders(count, highest) if isinstance(p, SignalSelection) else p.iterate() for p in selection.parts())
+    return heapq.merge(*found, key=lambda sample: order_of(selection.context, sample))
 
 
 def _names_beside(selection: AnySelection, sample: Sample) -> frozenset[str]:
@@ -106,7 +110,7 @@ def _unbroken(selection: AnySelection) -> Iterator[Iterable[Sample]]:
 
 def _legs(selection: AnySelection) -> Iterator[tuple[Sample, Sample]]:
     """From each turning point to the next. What changed between two runs, or in a forgotten period, is left out."""
-    for stretch in (stretch for part in _parts(selection) for stretch in _unbroken(part)):
+    for stretch in (stretch for part in selection.parts() for stretch in _unbroken(part)):
         for _, run in groupby(stretch, lambda sample: sample.run):
             samples = list(run)
             values = [float(sample.value) for sample in samples]
@@ -126,7 +130,7 @@ def _legs(selection: AnySelection) -> Iterator[tuple[Sample, Sample]]:
 def _mean(selection: AnySelection) -> float:
     """Over time. Where readings were chosen one by one, as by their place, each counts until the next."""
     means: list[tuple[float, int]] = []
-    for part in _parts(selection):
+    for part in selection.parts():
         if isinstance(part, SignalSelection) and part.is_whole:
             means += filter(None, (trace.mean() for trace in part.traces()))
             continue

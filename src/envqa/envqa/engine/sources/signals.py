@@ -1,24 +1,28 @@
 """Signals' readings, and the stretches of time in which they met a condition."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, TypeVar
 
+import numpy as np
 from msgspec.structs import replace
 from typing_extensions import Self
 
-from envqa.engine.selection import AnySelection, Selection
+from envqa.engine.selection import MOST_CITED, SAMPLE_CITED, AnySelection, Selection
 from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import midnights
-from envqa.engine.world.traces import LINGER, Trace, empty_readings
+from envqa.engine.world.entries import Array, joined
+from envqa.engine.world.outlined_traces import OutlinedTrace
+from envqa.engine.world.traces import LINGER, Held, Trace, empty_readings
 from envqa.query.base import Field
 from envqa.query.results import Cause, Glitch, Item, Sample, Spell, Stretch, UnknownError, end_of, start_of
 from envqa.query.sources import Signals, SignalSpells, Steps, Visits
 from envqa.records import Step
+from envqa.records.outlines.readings import AT_REST, MOTION, outlines_of
 from envqa.records.stamps import END_OF_TIME, SECOND
-from envqa.records.timeline import Span
+from envqa.records.timeline import Span, Total
 from envqa.records.types import Signal, Value
 
 S = TypeVar("S", Signals, SignalSpells)
@@ -44,9 +48,8 @@ class _OfSignals(Selection[S, R]):
         times = clipped(times, span.since or 0, span.until or END_OF_TIME)
         return [replace(span, since=since, until=until) for since, until in times]
 
-    def _traces(self, span: Span) -> list[Trace]:
-        size, glitches = self.source.size, self.context.glitches
-        return [Trace(self.timeline, signal, span, size=size, mending=glitches) for signal in self._signals]
+    def _traces(self, span: Span) -> list[OutlinedTrace]:
+        return [self.context.trace(signal, span, size=self.source.size, mended=True) for signal in self._signals]
 
     @property
     def _signals(self) -> list[Signal]:
@@ -61,7 +64,7 @@ class _OfSignals(Selection[S, R]):
     def spans(self) -> list[Span]:
         return self._spans(self.window.of_stamps(with_edge=isinstance(self.source, Signals)))
 
-    def traces(self) -> list[Trace]:
+    def traces(self) -> list[OutlinedTrace]:
         return [trace for span in self.spans for trace in self._traces(span)]
 
     def require_coverage(self) -> tuple[Item, ...]:
@@ -84,13 +87,23 @@ class SignalSelection(_OfSignals[Signals, Sample]):
 
     def _within(self, span: Span, newest_first: bool) -> Iterator[Sample]:
         def samples(trace: Trace) -> Iterator[Sample]:
-            held = (s if s.stamp == since else replace(s, stamp=since) for s, since, _ in trace.held(newest_first))
+            held = map(_from_its_start, trace.held(newest_first))
             if trace.signal.kind == "number":
                 return held
             alike = groupby(held, lambda sample: (sample.run, sample.value))  # each stored block repeats the state
             return (min(samples, key=start_of) for _, samples in alike)
 
         return heapq.merge(*map(samples, self._traces(span)), key=lambda sample: sample.stamp, reverse=newest_first)
+
+    def contenders(self, count: int, highest: bool) -> Iterable[Sample]:
+        """In order. The `count` highest or lowest are among them."""
+        if not self.is_whole or any(signal.kind != "number" for signal in self._signals):
+            return self.iterate()
+        found = (held for trace in self.traces() for held in trace.contenders(count, highest=highest))
+        return sorted(map(_from_its_start, found), key=start_of)
+
+    def between(self, since: int, until: int | None) -> Self:
+        return type(self)(self.context, self.source, self.window.narrowed(since=since, until=until))
 
     def stretches(self) -> Iterator[Iterable[Sample]]:
         return (self._within(span, False) for span in self.spans) if self.is_whole else super().stretches()
@@ -104,12 +117,11 @@ class SignalSelection(_OfSignals[Signals, Sample]):
             parts = [kind(context, replace(source, names=frozenset({name})), window) for name in sorted(source.names)]
         else:
             edges = midnights(next(self.iterate()).stamp, self.latest()[0].stamp)
-            days = pairwise(edges)
-            parts = [kind(context, source, window.narrowed(since=since, until=until)) for since, until in days]
+            parts = [self.between(since, until) for since, until in pairwise(edges)]
         return {self.value(part.latest()[0], field): part for part in parts if part.latest()}
 
     def under_way(self, stamp: int) -> Self:
-        return type(self)(self.context, self.source, self.window.narrowed(since=stamp))
+        return self.between(stamp, None)
 
     def value(self, record: Sample, field: Field) -> Any:
         return record.value if field is Field.VALUE else super().value(record, field)
@@ -120,7 +132,42 @@ class SignalSelection(_OfSignals[Signals, Sample]):
 
 class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Spell]:
-        return reversed(self._spells) if newest_first else iter(self._spells)
+        if limit and self.times is not None and limit < len(self.times[0]):  # only their own time need be read
+            starts, ends = self.times
+            if newest_first:
+                window = self.window.narrowed(since=int(starts[-limit]) - LINGER)
+            else:
+                window = self.window.narrowed(until=int(ends[:limit].max()) + LINGER)
+            spells = self._within(window.of_stamps(with_edge=False))
+        else:
+            spells = self._spells
+        return reversed(spells) if newest_first else iter(spells)
+
+    @cached_property
+    def times(self) -> tuple[Array, Array] | None:
+        """The starts and the ends of all that it reads, if those are the times of motion, which have an outline."""
+        source = self.source
+        is_of_motion = replace(source, together=None) == SignalSpells(source.names, above=AT_REST, size=True)
+        is_one_series = source.together == "any" or (source.together is None and len(self._signals) == 1)
+        if not (
+            is_of_motion and is_one_series and self._signals and all(MOTION in outlines_of(s) for s in self._signals)
+        ):
+            return None
+        starts, ends = zip(*(trace.motion() for trace in self.traces()), strict=True)
+        return joined(np.concatenate(starts), np.concatenate(ends), 0)
+
+    def count(self) -> int:
+        return self.total().count
+
+    def total(self) -> Total:
+        if not self.is_whole or self.times is None:
+            return super().total()
+        starts, ends = self.times
+        return Total(len(starts), len(starts), int((ends - starts).sum()))
+
+    def cited(self) -> tuple[Spell, ...]:
+        is_many = self.is_whole and self.count() > MOST_CITED
+        return tuple(self.iterate(True, SAMPLE_CITED))[::-1] if is_many else super().cited()
 
     @cached_property
     def _spells(self) -> list[Spell]:
@@ -128,11 +175,11 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
 
     def _within(self, span: Span) -> list[Spell]:
         traces, source = self._traces(span), self.source
-        spells = sorted((spell for trace in traces for spell in trace.spells(self._test(trace))), key=start_of)
+        spells = sorted((spell for trace in traces for spell in self._of(trace)), key=start_of)
         if source.together == "any":
             spells = _joined(spells)
         elif source.together == "all":
-            failing = (spell for trace in traces for spell in trace.spells(self._test(trace, holds=False)))
+            failing = (spell for trace in traces for spell in self._of(trace, holds=False))
             spells = _apart_from(_joined(spells), _joined(sorted(failing, key=start_of)))
         if source.whenever and source.values is None and not isinstance(source.whenever, Visits):
             over = (span.since or 0) + _BRAKING
@@ -148,9 +195,11 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
         """Nothing is near a range sensor that sees nothing, however short its reach."""
         return frozenset() if self.source.below is None else empty_readings(self.timeline, trace.signal)
 
-    def _test(self, trace: Trace, *, holds: bool = True) -> Callable[[Value], bool]:
-        empty = self._empty(trace)
-        return lambda value: (value not in empty and self._holds(value)) == holds
+    def _of(self, trace: OutlinedTrace, *, holds: bool = True) -> Iterator[Spell]:
+        source, empty = self.source, self._empty(trace)
+        named = (source.above, source.below, *(source.values or ()), *empty)
+        limits = [each for each in named if isinstance(each, int | float)]
+        return trace.spells(lambda value: (value not in empty and self._holds(value)) == holds, limits)
 
     def _holds(self, value: Value) -> bool:
         source = self.source
@@ -183,18 +232,29 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
     def require_coverage(self) -> tuple[Item, ...]:
         """Gives the reading that came nearest."""
         super().require_coverage()
-        source, samples = self.source, [held.sample for trace in self.traces() for held in trace.held()]
+        lasts = (next(trace.held(newest_first=True), None) for trace in self.traces())
+        source, samples = self.source, [held.sample for held in lasts if held]
         states = [sample for sample in samples if isinstance(sample.value, str)]
         is_of_states = any(isinstance(value, str) for value in source.values or ())
         if len(states) == (0 if is_of_states else len(samples)):  # it would be "no" whatever the readings
             raise UnknownError(Cause.NOT_RECORDED if is_of_states else Cause.NOT_A_NUMBER, samples[-1])
         if source.values or states or (source.above is None) == (source.below is None):
             return (max(samples, key=start_of),)
-        traces = {trace.signal: trace for trace in self.traces()}
-        unseen = {signal: self._empty(trace) for signal, trace in traces.items()}
-        samples = [sample for sample in samples if sample.value not in unseen[sample.signal]]
+        samples = [
+            held.sample
+            for trace in self.traces()
+            for empty in [self._empty(trace)]
+            for held in (
+                trace.contenders(1, highest=source.below is None) if trace.signal.kind == "number" else trace.held()
+            )
+            if held.sample.value not in empty
+        ]
         nearest = (min if source.above is None else max)(samples, key=lambda sample: float(sample.value), default=None)
         return (nearest,) if nearest else ()
+
+
+def _from_its_start(held: Held) -> Sample:
+    return held.sample if held.sample.stamp == held.since else replace(held.sample, stamp=held.since)
 
 
 def _joined(spells: list[Spell]) -> list[Spell]:

@@ -2,20 +2,22 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from envqa.engine.world.entries import entries
 from envqa.query.results import Glitch, Sample
+from envqa.records.outlines.readings import LONGEST_SPIKE, SPIKE, SPIKES, floors, spikes
 from envqa.records.points import is_odometry
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Readings, Shows, Signal
 
-_LONGEST = 3 * SECOND  # a disagreement that lasts may as well be the positions' fault, or a slow simulator's
 _STRIDE = SECOND // 2  # over which positions give a speed
-_MARGIN, _FACTOR = 0.5, 1.5  # m/s, and times their speed: a real dart, which few poses blur, stays within these
+_FACTOR = 1.5  # times their speed: a real dart, which few poses blur, stays within that and a SPIKE more
 _SPARSE, _SPARSE_METRES = SECOND * 5 // 4, 0.2  # poses further apart in both do not tell how fast it went between
 
 
@@ -30,6 +32,7 @@ class Glitches:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._known: dict[tuple[Signal, int, int], list[_Mend]] = {}
+        self._suspects: dict[tuple[Signal, Span], list[int]] = {}
 
     def mended(self, block: Readings) -> Readings:
         """With the positions' speed in place of each."""
@@ -38,8 +41,23 @@ class Glitches:
         values = (speeds.get(block.start + at, value) for at, value in zip(block.offsets, block.values, strict=True))
         return replace(block, values=tuple(values), mean=None)
 
+    def suspects(self, signal: Signal, span: Span) -> list[int]:
+        """The starts of the only blocks that may have one."""
+        if signal.quantity is Quantity.SPEED and (signal, span) not in self._suspects:
+            blocks = entries(SPIKES, self._timeline.signal_outline(SPIKES, signal, span))
+            one, other = blocks[:-1], blocks[1:]
+            is_same_run = one["run"] == other["run"]
+            before, after = np.zeros((2, len(blocks)))
+            before[1:] = one["tail"] * is_same_run
+            after[:-1] = other["head"] * (is_same_run & (other["start"] < one["end"] + SECOND))
+            is_suspect = (before <= blocks["before"]) | (after <= blocks["after"])
+            self._suspects[signal, span] = blocks["start"][is_suspect].tolist()
+        return self._suspects.get((signal, span), [])
+
     def within(self, signal: Signal, span: Span) -> list[Glitch]:
-        blocks = self._timeline.readings(signal, span) if signal.quantity is Quantity.SPEED else ()
+        if not (suspects := self.suspects(signal, span)):
+            return []
+        blocks = self._timeline.within(span.part).blocks(signal, suspects)
         episode = self._timeline.episode(span.episode) if span.episode else None
         since = max(span.since or 0, episode.start if episode else 0)
         until = min(span.until or END_OF_TIME, episode.end + 1 if episode and episode.end else END_OF_TIME)
@@ -50,30 +68,35 @@ class Glitches:
         if block.signal.quantity is not Quantity.SPEED:
             return []
         if (key := (block.signal, block.run, block.start)) not in self._known:
-            self._known[key] = list(filter(None, (self._judged(block, stamp) for stamp in _spikes(block))))
+            stamps = [block.start + offset for offset in block.offsets]
+            peaks = spikes(stamps, [abs(float(value)) for value in block.values], block.end)
+            self._known[key] = list(filter(None, (self._judged(block, stamps[at]) for at in peaks)))
         return self._known[key]
 
     def _judged(self, block: Readings, stamp: int) -> _Mend | None:
         own, signal = self._timeline.within(self._timeline.part_of(block.run)), block.signal
-        around = Span(since=max(stamp - _LONGEST - SECOND, 0), until=stamp + _LONGEST + SECOND)
+        around = Span(since=max(stamp - LONGEST_SPIKE - SECOND, 0), until=stamp + LONGEST_SPIKE + SECOND)
+        blocks = list(own.readings(signal, around))
+        read = {b.start + at: float(value) for b in blocks for at, value in zip(b.offsets, b.values, strict=True)}
+        if not _stands_out(read, stamp, blocks[-1].end):  # it only seemed to, at the edge of its block
+            return None
         heard = (each for each in own.coverage(around, [Shows.POSES]) if each.source == signal.topic)
         if not any(each.loss is None and each.start <= stamp <= each.end - _STRIDE for each in heard):
             return None
-        way, blocks = _Way(own, signal.topic, around), list(own.readings(signal, around))
-        read = {b.start + at: float(value) for b in blocks for at, value in zip(b.offsets, b.values, strict=True)}
+        way = _Way(own, signal.topic, around)
         fastest = max(way.speed(stamp + quarters * SECOND // 4) for quarters in range(-4, 5))
-        if abs(read[stamp]) <= _MARGIN + _FACTOR * fastest or not way.is_known:
+        if abs(read[stamp]) <= SPIKE + _FACTOR * fastest or not way.is_known:
             return None
         stamps = [*read, blocks[-1].end + 1]
         sound = [
             at
             for at, (since, until) in enumerate(pairwise(stamps))
-            if until - since > _LONGEST or abs(read[since]) <= 1.1 * way.speed(since) + 0.05
+            if until - since > LONGEST_SPIKE or abs(read[since]) <= 1.1 * way.speed(since) + 0.05
         ]
         cut = bisect_left(sound, stamps.index(stamp))
         first, after = [-1, *sound][cut] + 1, [*sound, len(read)][cut]
         start, end = stamps[first], stamps[after]
-        if not start <= stamp < end <= start + _LONGEST:
+        if not start <= stamp < end <= start + LONGEST_SPIKE:
             return None
         speeds = {each: math.copysign(round(way.speed(each), 2), read[each]) for each in stamps[first:after]}
         worst = max(speeds, key=lambda each: abs(read[each]))
@@ -81,17 +104,11 @@ class Glitches:
         return _Mend(Glitch(peak=peak, start=start, end=end, speed=abs(speeds[worst])), speeds)
 
 
-def _spikes(block: Readings) -> Iterator[int]:
-    """The peaks that are worth a look at the poses. What lies beyond the block may be anything."""
-    offsets, sizes = block.offsets, [abs(float(value)) for value in block.values]
-    for at, (offset, size) in enumerate(zip(offsets, sizes, strict=True)):
-        if size <= _MARGIN or size < max(sizes[max(at - 1, 0) : at + 2]):
-            continue
-        first, last = bisect_right(offsets, offset - _LONGEST) - 1, bisect_right(offsets, offset + _LONGEST)
-        before = min(sizes[first : at + 1]) if first >= 0 else 0
-        after = min(sizes[at:last]) if block.start + offset + _LONGEST < block.end else 0
-        if size > _MARGIN + max(before, after):
-            yield block.start + offset
+def _stands_out(read: dict[int, float], stamp: int, end: int) -> bool:
+    stamps = list(read)
+    before, after = floors(stamps, list(map(abs, read.values())), stamps.index(stamp))
+    known = before * (stamps[0] <= stamp - LONGEST_SPIKE), after * (stamp + LONGEST_SPIKE < end)
+    return abs(read[stamp]) > SPIKE + max(known)
 
 
 class _Way:

@@ -9,15 +9,13 @@ from msgspec import Struct
 
 from envqa.query.results import Item
 from envqa.records import Pose, Step
+from envqa.records.outlines.poses import STALE, has_left
 from envqa.records.points import is_geographic, is_odometry, position_name
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import INFERRED
 
 _LOOKED_AT = 600  # over a minute of odometry; localisation that is any older than that has stopped
-_STALE = 5 * SECOND
-_LEFT_METRES = 1.0
-_LEFT_GPS_METRES = 15.0
 
 
 class Whereabouts(Struct, frozen=True, kw_only=True):
@@ -48,13 +46,6 @@ def pose_in(timeline: Timeline, span: Span, *, last: bool = True) -> Pose | None
     return None if is_simulated else nearest  # a simulator's steps say it better
 
 
-def has_left(placed: Pose, first: Pose, last: Pose) -> bool:
-    """Whether odometry, from `first` to `last`, shows that the robot drove on after its position was last known."""
-    least = _LEFT_GPS_METRES if is_geographic(placed.frame_id) else _LEFT_METRES
-    is_far = math.dist((first.x, first.y), (last.x, last.y)) > least
-    return bool(last.source) and is_far and last.stamp - placed.stamp > _STALE
-
-
 def pose_during(timeline: Timeline, step: Step) -> Pose | None:
     """At its end or, where that was not recorded, at its start."""
     return pose_then(timeline, step.episode or None, step.end or step.start)
@@ -75,7 +66,7 @@ def reckoned(timeline: Timeline, pose: Pose, stamp: int) -> Pose:
     """A localiser speaks only now and then. Odometry tells how the robot went on from its pose until that moment."""
     if is_odometry(pose.frame_id) or is_geographic(pose.frame_id) or pose.place or not pose.source:
         return pose
-    span = Span(since=pose.stamp - 2 * SECOND, until=min(stamp, pose.stamp + _STALE) + 2 * SECOND)
+    span = Span(since=pose.stamp - 2 * SECOND, until=min(stamp, pose.stamp + STALE) + 2 * SECOND)
     track = [
         each
         for each in timeline.poses(span)

@@ -1,7 +1,7 @@
 """A signal through time. Each value holds until the next, for as long as its topic was being heard."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from typing import NamedTuple
 from envqa.engine.stretches import union, without
 from envqa.engine.world.glitches import Glitches
 from envqa.query.results import Sample, Spell, Stretch
+from envqa.records.outlines.readings import FLICKER
 from envqa.records.stamps import END_OF_TIME, SECOND
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import MAX_RANGE, Loss, Quantity, Readings, Shows, Signal, Value
 
 LINGER = 2 * SECOND  # a reading holds for so long after its topic was last heard
-_FLICKER = SECOND  # a number that is back over its threshold within this has only wavered
 _SEAM = SECOND  # between two splits of a bag, across which a flag holds
 _GONE = (Loss.UNHEARD, Loss.FORGOTTEN, Loss.DROPPED)
 
@@ -62,9 +62,7 @@ class Trace:
         self._starts = [since for since, _ in self._heard]
 
     def blocks(self, newest_first: bool = False) -> Iterator[Readings]:
-        blocks = self._timeline.readings(self.signal, self._span, newest_first=newest_first)
-        blocks = map(self._mending.mended, blocks) if self._mending else blocks
-        return map(_unsigned, blocks) if self._size and self.signal.kind == "number" else blocks
+        return map(self._as_read, self._timeline.readings(self.signal, self._span, newest_first=newest_first))
 
     def held(self, newest_first: bool = False) -> Iterator[Held]:
         """The first may have been heard before the span."""
@@ -72,7 +70,7 @@ class Trace:
         if newest_first:
             following = END_OF_TIME
             for block in blocks:
-                yield from reversed(list(self._of(block, following)))
+                yield from self._of(block, following, newest_first=True)
                 following = block.start
         elif current := next(blocks, None):
             for block in blocks:
@@ -80,30 +78,31 @@ class Trace:
                 current = block
             yield from self._of(current, END_OF_TIME)
 
-    def mean(self) -> tuple[float, int] | None:
-        """With the time that it is over. Between the kept readings of a number that keeps changing, it moves evenly."""
-        area, length, blocks = 0.0, 0, list(self.blocks())
-        for block, following in zip(blocks, [*(each.start for each in blocks[1:]), END_OF_TIME], strict=False):
-            is_whole = block.mean is not None and self._since <= block.start and block.end < self._until
-            if is_whole:
-                area, length = area + (block.mean or 0) * (block.end - block.start), length + block.end - block.start
-            held = list(self._of(block, following))
-            for at, (sample, since, until) in enumerate(held):
-                since = max(since, block.end) if is_whole else since
-                is_moving = at + 1 < len(held) and until - since <= LINGER and self.signal.kind == "number"
-                value = (float(sample.value) + float(held[at + is_moving].sample.value)) / 2
-                area, length = area + value * max(until - since, 0), length + max(until - since, 0)
-        return (area / length, length) if length else None
+    def _as_read(self, block: Readings, *, may_glitch: bool = True) -> Readings:
+        block = self._mending.mended(block) if self._mending and may_glitch else block
+        return _unsigned(block) if self._size and self.signal.kind == "number" else block
 
-    def spells(self, holds: Callable[[Value], bool], name: str = "") -> Iterator[Spell]:
+    def _area(self, block: Readings, following: int) -> tuple[float, int]:
+        """With the time that it is over. Between the kept readings of a number that keeps changing, it moves evenly."""
+        is_whole = block.mean is not None and self._since <= block.start and block.end < self._until
+        length = (block.end - block.start) * is_whole
+        area, held = (block.mean or 0) * length, list(self._of(block, following))
+        for at, (sample, since, until) in enumerate(held):
+            since = max(since, block.end) if is_whole else since
+            is_moving = at + 1 < len(held) and until - since <= LINGER and self.signal.kind == "number"
+            value = (float(sample.value) + float(held[at + is_moving].sample.value)) / 2
+            area, length = area + value * max(until - since, 0), length + max(until - since, 0)
+        return area, length
+
+    def _spells(self, readings: Iterable[Held], holds: Callable[[Value], bool]) -> Iterator[Spell]:
         """Each is shown by its first reading, and by the one that ended it unless the record ends first."""
         first: Sample | None = None
         ended_by: Sample | None = None
         start = end = 0
-        wavering = _FLICKER * (self.signal.kind == "number")
-        for sample, since, until in self.held():
+        wavering = FLICKER * (self.signal.kind == "number")
+        for sample, since, until in readings:
             if first and since - end > wavering:
-                yield self._spell(name, start, end, first, ended_by)
+                yield self._spell(start, end, first, ended_by)
                 first = None
             if not holds(sample.value):
                 ended_by = sample if first and since == end else ended_by
@@ -111,19 +110,25 @@ class Trace:
             first, start = (first, start) if first else (sample, since)
             end, ended_by = until, None
         if first:
-            yield self._spell(name, start, end, first, ended_by)
+            yield self._spell(start, end, first, ended_by)
 
-    def _spell(self, name: str, start: int, end: int, first: Sample, ended_by: Sample | None) -> Spell:
-        return Spell(name=name or self.signal.name, start=start, end=end, shown_by=(first, *filter(None, [ended_by])))
+    def _spell(self, start: int, end: int, first: Sample, ended_by: Sample | None) -> Spell:
+        return Spell(name=self.signal.name, start=start, end=end, shown_by=(first, *filter(None, [ended_by])))
 
-    def _of(self, block: Readings, following: int) -> Iterator[Held]:
-        stamps = [block.start + offset for offset in block.offsets]
+    def _indexes(self, block: Readings) -> range:
+        """Of the readings within the span, and of the last before it."""
+        first = max(bisect_right(block.offsets, self._since - block.start) - 1, 0)
+        return range(first, bisect_left(block.offsets, self._until - block.start))
+
+    def _of(self, block: Readings, following: int, *, newest_first: bool = False) -> Iterator[Held]:
+        start, offsets = block.start, block.offsets
         last = min(following, max(block.end + 1, self._heard_until(block.end)))
-        for stamp, until, value in zip(stamps, [*stamps[1:], last], block.values, strict=True):
+        for at in self._indexes(block)[:: -1 if newest_first else 1]:
+            stamp, until = start + offsets[at], start + offsets[at + 1] if at + 1 < len(offsets) else last
             is_lingering = until == last and following > self._since >= until > self._since - LINGER
-            if stamp < self._until and (until > self._since or is_lingering):
+            if until > self._since or is_lingering:
                 since = max(stamp, self._since)
-                sample = Sample(signal=self.signal, stamp=stamp, value=value, run=block.run)
+                sample = Sample(signal=self.signal, stamp=stamp, value=block.values[at], run=block.run)
                 yield Held(sample, since, max(min(until, self._until), since))
 
     def _heard_until(self, stamp: int) -> int:

@@ -98,17 +98,18 @@ def _leg(fixes: list[Fix]) -> Entry:
     return first.stamp, first.run, *times, *names, first.jumped, len(fixes), *points[0], *points[-1], *sizes
 
 
-def stays(fixes: Iterable[Fix], *, is_start: bool = False) -> Iterator[Entry]:
+def stays(fixes: Iterable[Fix], *, is_start: bool = False, placed: Fix | None = None) -> Iterator[Entry]:
     """Each is in one place, or in none. Odometry counts only with a place, or after a pose of its frame that had one.
 
     What odometry at either end means depends on other quarters, so it is a `DRIFT`, unless this `is_start` of all.
+    `placed` is one of the poses that is known to count.
     """
     for _, of_run in groupby(fixes, attrgetter("run")):
         first = last = set_off = None
         drift: list[Fix] = []
         is_lost = False
         for fix in of_run:
-            if fix.place or not _is_odometry(fix.frame_id) or (last and fix.frame_id == last.frame_id):
+            if fix.place or not _is_odometry(fix.frame_id) or (last and fix.frame_id == last.frame_id) or fix is placed:
                 if drift and not last:
                     yield _drift(drift)
                 if first and last and fix.place != first.place:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envqa.engine.context import Context
 from envqa.engine.sources.incidents.names import ALARMS, ALL_CLEAR, RAISED, spaced
 from envqa.engine.sources.incidents.signs import joined, lasting, sign
-from envqa.engine.world.traces import Trace
+from envqa.engine.world.outlined_traces import OutlinedTrace
 from envqa.query.results import Incident, Sample, Spell, end_of
 from envqa.query.senses import Category
 from envqa.query.sources import DONE, OPEN, UNFINISHED, IncidentKind
@@ -73,7 +73,7 @@ def alarms(context: Context, kind: IncidentKind, span: Span, *, by_reasons: bool
 def diagnostic_errors(context: Context, span: Span) -> Iterator[Incident]:
     kind = IncidentKind.DIAGNOSTIC_ERROR
     for signal in signals_for(context, kind):
-        spells = Trace(context.timeline, signal, span).spells(lambda value: str(value).startswith("error"))
+        spells = context.trace(signal, span).spells(lambda value: str(value).startswith("error"))
         yield from joined((lasting(kind, s, message_of(s), signal.part or signal.name) for s in spells), _FLAPPING)
 
 
@@ -100,7 +100,7 @@ def _is_counter(signal: Signal) -> bool:
 def _only_beats(context: Context, signal: Signal, kind: IncidentKind) -> bool:
     """Its messages never stop coming, and what they say was not read."""
     is_of_messages = signal.name == f"{signal.topic}/count"
-    return is_of_messages and not any(_counted(Trace(context.timeline, signal, Span()), kind))
+    return is_of_messages and not any(_counted(context.trace(signal, Span()), kind))
 
 
 def _can_tell(signal: Signal, kind: IncidentKind) -> bool:
@@ -112,11 +112,12 @@ def _can_tell(signal: Signal, kind: IncidentKind) -> bool:
 
 
 def _signalled(context: Context, kind: IncidentKind, span: Span) -> Iterator[Incident]:
-    traces = [Trace(context.timeline, signal, span) for signal in signals_for(context, kind)]
+    traces = [context.trace(signal, span) for signal in signals_for(context, kind)]
     for topic in dict.fromkeys(trace.signal.topic for trace in traces):
         own = [trace for trace in traces if trace.signal.topic == topic]
         states = [trace for trace in own if not _is_counter(trace.signal)]
-        is_switched = any(not _is_raised(t.signal, kind, held.sample.value) for t in states for held in t.held())
+        readings = ((t.signal, held.sample.value) for t in states for held in t.held())
+        is_switched = own != states and any(not _is_raised(signal, kind, value) for signal, value in readings)
         counters = [trace for trace in own if trace not in states and not is_switched]
         events = [each for trace in counters for each in _counted(trace, kind)]
         yield from events or (each for trace in states for each in _raised(trace, kind))
@@ -133,26 +134,27 @@ def _is_raised(signal: Signal, kind: IncidentKind, value: Value) -> bool:
     return not _is_clear(value) and (is_event or ALARMS[kind].names(value) or bool(RAISED.search(spaced(value))))
 
 
-def _raised(trace: Trace, kind: IncidentKind) -> Iterator[Incident]:
+def _raised(trace: OutlinedTrace, kind: IncidentKind) -> Iterator[Incident]:
     signal = trace.signal
     if kind is IncidentKind.COLLISION and signal.kind == "state" and signal.quantity is not Quantity.HEALTH:
         last = None  # a text such as "hit the wall" stays until the next, though the collision is long over
-        for sample, _, _ in trace.held():
+        for sample, _, _ in trace.changes():
             if sample.value != last and _is_raised(signal, kind, sample.value):
                 yield sign(kind, sample, str(sample.value), signal.name)
             last = sample.value
         return
-    for spell in trace.spells(lambda value: _is_raised(signal, kind, value)):
+    limits = [LOW_PERCENT] if signal.quantity is Quantity.BATTERY else None
+    for spell in trace.spells(lambda value: _is_raised(signal, kind, value), limits):
         first = spell.shown_by[0]
         if not (signal.quantity is Quantity.BATTERY and isinstance(first, Sample) and float(first.value) <= 0):
             yield lasting(kind, spell, message_of(spell), signal.name)  # a level that starts at 0 is not measured
 
 
-def _counted(trace: Trace, kind: IncidentKind) -> Iterator[Incident]:
+def _counted(trace: OutlinedTrace, kind: IncidentKind) -> Iterator[Incident]:
     """A count of messages starts with the first. A robot's own count may start anywhere."""
     signal, rises = trace.signal, []
     last = 0.0 if signal.name == f"{signal.topic}/count" else None
-    for sample, _, _ in trace.held():
+    for sample, _, _ in trace.changes():
         value = float(sample.value)
         if last is not None and (value > last or value == 1 < last):
             rises.append(sign(kind, sample, about=signal.topic))
@@ -170,7 +172,7 @@ def _stated(context: Context, kind: IncidentKind, span: Span) -> Iterator[Incide
 
     for signal in context.signals:
         if signal.kind == "state" and not ALARMS[kind].unless.search(spaced(signal.name).replace("monitor", "")):
-            for spell in Trace(context.timeline, signal, span).spells(tells):
+            for spell in context.trace(signal, span).spells(tells):
                 yield lasting(kind, spell, message_of(spell), signal.part or signal.name)
 
 

@@ -2,7 +2,10 @@
 
 import heapq
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,11 +18,10 @@ from envqa.engine.sources.incidents.alarms import alarms, diagnostic_errors
 from envqa.engine.sources.incidents.jumps import is_localised, jumps
 from envqa.engine.sources.incidents.names import is_about
 from envqa.engine.sources.incidents.sensors import silent_sensors
-from envqa.engine.sources.incidents.signs import sign
 from envqa.engine.sources.incidents.stuck import Stalls
 from envqa.engine.sources.incidents.watch import watchers
 from envqa.engine.sources.silences import errors_in, has_steps, hears_log, is_watched
-from envqa.engine.windows import as_step
+from envqa.engine.windows import as_step, local_day, midnights
 from envqa.engine.world.positions import Whereabouts, pose_then, reckoned, whereabouts
 from envqa.query.base import Field
 from envqa.query.results import Cause, Incident, Item, UnknownError, end_of
@@ -27,13 +29,15 @@ from envqa.query.senses import Category, Effect
 from envqa.query.sources import FAILED, IncidentKind, Incidents
 from envqa.records import Step
 from envqa.records.pddl import short_form
-from envqa.records.stamps import END_OF_TIME, SECOND, has_clock
+from envqa.records.stamps import END_OF_TIME, SECOND, has_clock, has_date
 from envqa.records.timeline import Span, StepFilter
 
 _AROUND = 6 * 3600 * SECOND  # signs are read so far beyond a period, so that an incident at its edge is whole
 _AROUND_POSES = 60 * SECOND
 _RECOIL = 5 * SECOND
 _LONGEST_STEP = 2 * 3600 * SECOND
+_PAGE = 64
+_COUNTED = (Field.DAY, Field.NAME)
 
 
 class IncidentSelection(Selection[Incidents, Incident]):
@@ -44,22 +48,80 @@ class IncidentSelection(Selection[Incidents, Incident]):
         return [kind for kind in IncidentKind if kind in (self.source.kinds or IncidentKind)]
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
-        found = heapq.merge(*map(self._of_kind, self._kinds), key=lambda incident: -incident.start)
-        wanted = (each for each in found if is_about(f"{each.about} {each.reason}", self.source.about))
+        kinds = self._kinds if newest_first else self._kinds[::-1]
+        each_kind = (self._in_order(kind, newest_first, limit) for kind in kinds)
+        wanted: Iterator[Incident] = heapq.merge(*each_kind, key=attrgetter("start"), reverse=newest_first)
+        if self.source.about:
+            wanted = (each for each in wanted if is_about(f"{each.about} {each.reason}", self.source.about))
         if self.source.about and IncidentKind.SILENT_SENSOR in self._kinds:
             # A sensor whose diagnostic reports its silence has failed once.
             holes = self._of_kind(IncidentKind.SILENT_SENSOR)
             reports = {record for hole in holes for record in hole.shown_by}
             wanted = (e for e in wanted if e.name != IncidentKind.DIAGNOSTIC_ERROR or e.shown_by[0] not in reports)
-        return wanted if newest_first else reversed(list(wanted))
+        return wanted
 
-    def _of_kind(self, kind: IncidentKind) -> Iterable[Incident]:
+    def count(self) -> int:
+        if not self._counts_failures:
+            return super().count()
+        return len(self._besides_failures()) + sum(self._failures_between([-END_OF_TIME, END_OF_TIME]))
+
+    def tally(self, field: Field) -> dict[Any, int]:
+        first = next(self._failures(False, 1), None) if field in _COUNTED and self._counts_failures else None
+        if first is None or not has_date(first.start):
+            return super().tally(field)
+        others = self._besides_failures()
+        counts = Counter(self.value(each, field) for each in sorted([*others, first], key=attrgetter("start")))
+        counts[self.value(first, field)] -= 1
+        if field is Field.NAME:
+            counts[IncidentKind.FAILURE] += self.count() - len(others)
+            return counts
+        last = next(self._failures(True, 1))
+        edges = midnights(first.start, last.start)
+        found = self._failures_between([-END_OF_TIME, *edges, END_OF_TIME])
+        if found[0] or found[-1]:  # one ended before an earlier one did, and on another day
+            return super().tally(field)
+        counts.update({local_day(day).isoformat(): n for day, n in zip(edges, found[1:-1], strict=False) if n})
+        return dict(sorted(counts.items(), key=lambda pair: pair[0] or ""))
+
+    @property
+    def _counts_failures(self) -> bool:
+        """Whether the timeline can count them. They may be a thousand times as many as the rest."""
+        is_plain = self.is_whole and not self.source.about and self.window.span.episode is None
+        return is_plain and IncidentKind.FAILURE in self._kinds
+
+    def _besides_failures(self) -> list[Incident]:
+        return [each for kind in self._kinds if kind is not IncidentKind.FAILURE for each in self._of_kind(kind)]
+
+    def _failures_between(self, edges: list[int]) -> list[int]:
+        span = self.window.of_stamps(with_edge=False)
+        since, until = (
+            -END_OF_TIME if span.since is None else span.since,
+            END_OF_TIME if span.until is None else span.until,
+        )
+        begun = _widened(span, _LONGEST_STEP).since
+        edges = [min(max(edge, since), until) for edge in edges]
+        return self.timeline.count_failures(span.part, -END_OF_TIME if begun is None else begun, edges)
+
+    def _in_order(self, kind: IncidentKind, newest_first: bool, limit: int | None) -> Iterable[Incident]:
+        if kind is IncidentKind.FAILURE:
+            return self._failures(newest_first, limit)
+        if kind is IncidentKind.STUCK and newest_first and limit:  # which are found in that order
+            return self._stuck()
+        return self._of_kind(kind) if newest_first else reversed(self._of_kind(kind))
+
+    def _stuck(self) -> Iterator[Incident]:
+        stalls = self._stalls(self.window.of_stamps(with_edge=False), len(self._kinds) == 1)
+        return (each for each in stalls if not self._backs_off(each))
+
+    @cached_property
+    def _all_stuck(self) -> list[Incident]:
+        return list(self._stuck())
+
+    def _of_kind(self, kind: IncidentKind) -> list[Incident]:
         """Newest first. Beside other kinds, a step that failed is told once, and not again for what its reason says."""
         span, by_reasons = self.window.of_stamps(with_edge=False), len(self._kinds) == 1
         if kind is IncidentKind.STUCK:
-            return (each for each in self._stalls(span, by_reasons) if not self._backs_off(each))
-        if kind is IncidentKind.FAILURE:
-            return (each for each in self._failures(span) if _touches(each, span))
+            return self._all_stuck
         if (key := (kind, span, by_reasons)) not in self.context.incidents:
             found = (each for each in self._found(kind, span, by_reasons) if _touches(each, span))
             self.context.incidents[key] = sorted(found, key=lambda incident: -incident.start)
@@ -97,11 +159,25 @@ class IncidentSelection(Selection[Incidents, Incident]):
         before = Span(since=max(stall.start - _RECOIL, 0), until=stall.start + 1, part=self.window.span.part)
         return any(alarms(self.context, IncidentKind.COLLISION, before, by_reasons=False))
 
-    def _failures(self, span: Span) -> Iterator[Incident]:
+    def _failures(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
         """Each is at the moment when its step ended."""
-        where = StepFilter(span=replace(_widened(span, _LONGEST_STEP), until=span.until), outcomes=FAILED)
-        for step in in_pages(self.timeline, replace(where, top_level=True), newest_first=True, size=16):
-            yield replace(sign(IncidentKind.FAILURE, step, step.reason, short_form(step)), start=end_of(step))
+        span = self.window.of_stamps(with_edge=False)
+        where = StepFilter(
+            span=replace(_widened(span, _LONGEST_STEP), until=span.until), outcomes=FAILED, top_level=True
+        )
+        for step in in_pages(self.timeline, where, newest_first=newest_first, size=min(limit or _PAGE, _PAGE)):
+            end, about = end_of(step), short_form(step)
+            failure = Incident(
+                name=IncidentKind.FAILURE,
+                start=end,
+                end=end,
+                shown_by=(step,),
+                reason=step.reason,
+                about=about,
+                episode=step.episode,
+            )
+            if _touches(failure, span):
+                yield failure
 
     def under_way(self, stamp: int) -> Self:
         whole = type(self)(self.context, self.source, self.window.over(replace(self.window.span, until=None)))

@@ -11,7 +11,6 @@ from envqa.engine.sources.incidents.alarms import message_of
 from envqa.engine.sources.incidents.names import sensor_in, spaced
 from envqa.engine.sources.incidents.signs import lasting, sign
 from envqa.engine.stretches import union, without
-from envqa.engine.world.traces import Trace
 from envqa.query.results import Incident, Sample, Stretch
 from envqa.query.sources import IncidentKind
 from envqa.records import Coverage, Run
@@ -49,12 +48,14 @@ def _is_steady(stretch: Coverage) -> bool:
 def silent_sensors(context: Context, span: Span) -> list[Incident]:
     found = sensor_coverage(context, replace(span, since=None, until=None))
     topics, holes = defaultdict[tuple[int, str], list[Coverage]](list), list[Incident]()
+    losses = defaultdict[str, list[Stretch]](list)
     for each in found:
         topics[each.run, each.source] += [each] * (each.loss is None)
+        losses[each.source] += [(each.start, each.end + 1)] * (each.loss is not None)
     for (key, topic), heard in topics.items():
-        if heard and (run := context.run(key)) and _is_of_a_robot(context, run):
-            lost = union((each.start, each.end + 1) for each in found if each.loss and each.source in ("", topic))
-            holes += _holes(run, topic, heard, lost)
+        if heard:
+            lost = union(stretch for source in {"", topic} for stretch in losses[source])
+            holes += _holes(context, key, topic, heard, lost)
     for report in _reported(context, span):
         same = (at for at, hole in enumerate(holes) if _is_same(hole, report))
         if (at := next(same, None)) is None:
@@ -67,9 +68,9 @@ def silent_sensors(context: Context, span: Span) -> list[Incident]:
 def _lost_fixes(context: Context, span: Span) -> Iterator[Incident]:
     """A receiver that has yet to find its first fix has lost nothing."""
     for signal in (each for each in context.signals if each.quantity is Quantity.FIX):
-        trace = Trace(context.timeline, signal, span)
+        trace = context.trace(signal, span)
         found: dict[int, int] = {}
-        for sample, _, _ in trace.held():
+        for sample, _, _ in trace.changes():
             if sample.value != "none":
                 found.setdefault(sample.run, sample.stamp)
         for spell in trace.spells(lambda value: value == "none"):
@@ -83,12 +84,15 @@ def _is_of_a_robot(context: Context, run: Run) -> bool:
     return run.medium in (Medium.BAG, Medium.LIVE) and not (episode and episode.renderer)
 
 
-def _holes(run: Run, topic: str, heard: list[Coverage], lost: list[Stretch]) -> Iterator[Incident]:
+def _holes(context: Context, key: int, topic: str, heard: list[Coverage], lost: list[Stretch]) -> Iterator[Incident]:
+    if (run := context.run(key)) is None:
+        return
     stretches = union((each.start, each.end) for each in heard)
     early = _EARLY_CAMERA if heard[0].shows == Shows.FRAMES else _EARLY
     for (start, since), until in zip(stretches, [*(s for s, _ in stretches[1:]), None], strict=True):
         left = without([(since, until or run.end)], lost)
-        if since > start and left and max(end - begin for begin, end in left) > (_HOLE if until else early):
+        is_long = any(end - begin > (_HOLE if until else early) for begin, end in left)
+        if since > start and is_long and _is_of_a_robot(context, run):
             silence = Sample(signal=Signal(name=topic, topic=topic, kind="state"), stamp=since, value="silent")
             hole = sign(_KIND, replace(silence, run=run.run), about=topic)
             yield replace(hole, end=until or run.end, is_open=until is None)
@@ -97,7 +101,7 @@ def _holes(run: Run, topic: str, heard: list[Coverage], lost: list[Stretch]) -> 
 def _reported(context: Context, span: Span) -> Iterator[Incident]:
     for signal in context.signals:
         if signal.quantity is Quantity.HEALTH and sensor_in(signal.name):
-            for spell in Trace(context.timeline, signal, span).spells(lambda v: bool(_NO_DATA.search(spaced(str(v))))):
+            for spell in context.trace(signal, span).spells(lambda v: bool(_NO_DATA.search(spaced(str(v))))):
                 yield lasting(_KIND, spell, message_of(spell), signal.part or signal.name)
 
 

@@ -4,7 +4,6 @@ from envqa.engine.context import Context
 from envqa.engine.sources.incidents.alarms import actions_for, diagnostic_errors, signals_for, topics_for
 from envqa.engine.sources.incidents.names import ALARMS, is_about
 from envqa.engine.sources.incidents.sensors import sensor_coverage
-from envqa.engine.world.traces import Trace
 from envqa.query.sources import IncidentKind, Incidents
 from envqa.records.timeline import Span
 from envqa.records.types import Quantity, Shows, Signal
@@ -46,5 +45,5 @@ def _stayed_cool(context: Context, health: Signal, about: frozenset[str] | None)
     if not (is_about(health.part, parts) and any(s.name.startswith(f"{health.name}/") for s in thermometers)):
         return False
     alike = [s for s in signals_for(context, IncidentKind.DIAGNOSTIC_ERROR) if is_about(s.part, parts)]
-    readings = (held.sample for each in alike for held in Trace(context.timeline, each, Span()).held())
+    readings = (held.sample for each in alike for held in context.trace(each, Span()).changes())
     return all(str(sample.value).startswith("ok") for sample in readings)

@@ -15,6 +15,7 @@ from envqa.query.queries import Pick, Select
 from envqa.query.results import Result
 from envqa.query.scope import Scope
 from envqa.query.sources import Signals, SignalSpells, Source
+from envqa.records.outlines.readings import AT_REST
 from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Signal
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 Run = Callable[[Select], Result]
 
-_MOVING = 0.03  # m/s or rad/s, which is above the noise of odometry at rest
 _MOST_RUNS = 50
 SPEEDS = (Quantity.SPEED, Quantity.COMMANDED_SPEED)
 TURNING = (Quantity.TURN_RATE, Quantity.COMMANDED_TURN_RATE, Quantity.ANGULAR_VELOCITY, Quantity.VELOCITY)
@@ -91,7 +91,7 @@ class GaugeBinder:
         names, fields = self.names(gauge, signals), dict[str, Any]()
         if frame.activity:
             is_moving = (frame.activity == "moving") != frame.always
-            fields = {"above" if is_moving else "below": _MOVING, "size": True}
+            fields = {"above" if is_moving else "below": AT_REST, "size": True}
             fields["together"] = ("any" if is_moving else "all") if len(names) > 1 else None
             source = SignalSpells(names, whenever=whenever, **fields)
             self._leaves.words.verbs[source] = "moving" if is_moving else "standing still"
