@@ -280,8 +280,10 @@ class Timeline(Footage, Protocol):
     def numbered_poses(self, serials: Collection[int]) -> dict[int, Pose]:
         """By the numbers that fixes and outlines have for them."""
 
-    def pose_outline(self, kind: Outline[Fix], span: Span, cuts: Collection[int] = ()) -> bytes:
-        """The span's entries. None has poses both from before one of the `cuts` and from then on."""
+    def pose_outline(
+        self, kind: Outline[Fix], span: Span, cuts: Collection[int] = (), *, briefly: bool = True
+    ) -> bytes:
+        """The span's entries, with whole days in brief. None has poses from both sides of one of the `cuts`."""
 
     def signal_outline(self, kind: Outline[Readings], signal: Signal, span: Span) -> bytes:
         """The entries of the blocks that `readings` gives."""

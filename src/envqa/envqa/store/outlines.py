@@ -5,6 +5,7 @@ it commits. Only the quarter that was marked last is left, since more is likely 
 quarter, but outlines it for itself, as it does the quarters that its period cuts.
 """
 
+import json
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -12,7 +13,8 @@ from itertools import groupby, pairwise, starmap
 from typing import Any
 
 from envqa.records.outlines.kinds import QUARTER, Outline
-from envqa.records.outlines.poses import OF_POSES, Fix
+from envqa.records.outlines.legs import LEGS
+from envqa.records.outlines.poses import STAYS, STRIDES, Fix
 from envqa.records.outlines.readings import OF_READINGS, outlines_of
 from envqa.records.stamps import END_OF_TIME
 from envqa.records.timeline import Part, Span
@@ -20,6 +22,8 @@ from envqa.store import rows
 from envqa.store.conditions import Conditions, within
 
 POSES = 0  # in place of a signal
+_OF_POSES = (LEGS, STAYS, STRIDES)
+_BRIEF = "{} in brief"
 _DAY = 96 * QUARTER
 _OF_SERIES = "lane = ? AND signal = ?"
 _STALE = """
@@ -29,6 +33,10 @@ RETURNING lane, signal, quarter
 _LANES = """
 SELECT lane FROM lanes WHERE EXISTS (SELECT * FROM outlines WHERE lane = lanes.lane AND signal = :signal)
 OR EXISTS (SELECT * FROM stale WHERE lane = lanes.lane AND signal = :signal)
+"""
+_DAYS = f"""
+SELECT day, data FROM outlines WHERE {_OF_SERIES} AND day BETWEEN ? AND ? AND kind = ?
+AND day NOT IN (SELECT value FROM json_each(?))
 """
 _BLOCKS = f"SELECT {rows.READINGS} FROM readings WHERE {_OF_SERIES} AND start BETWEEN ? AND ? ORDER BY start"
 
@@ -71,7 +79,7 @@ def refresh(db: sqlite3.Connection, *, with_last: bool = False) -> None:
     stale = sorted(map(tuple, db.execute(_STALE, {"all": with_last})))
     for (lane, signal, day), cells in groupby(stale, lambda cell: (cell[0], cell[1], cell[2] // _DAY * _DAY)):
         key, row = (lane, signal, day), f"{_OF_SERIES} AND day = ?"
-        kinds: Collection[Outline[Any]] = OF_READINGS if signal else OF_POSES
+        kinds: Collection[Outline[Any]] = OF_READINGS if signal else _OF_POSES
         kept = {name: data for name, data in db.execute(f"SELECT kind, data FROM outlines WHERE {row}", key)}  # noqa: C416
         for _, _, quarter in cells:
             found = _outlined(db, lane, signal, quarter)
@@ -79,6 +87,7 @@ def refresh(db: sqlite3.Connection, *, with_last: bool = False) -> None:
                 data = kept.get(kind.name, b"")
                 earlier, later = _between(kind, data, day, quarter), _between(kind, data, quarter + QUARTER, day + _DAY)
                 kept[kind.name] = b"".join((earlier, found.get(kind.name, b""), later))
+        kept |= {_BRIEF.format(kind.name): kind.in_brief(kept[kind.name]) for kind in kinds}
         db.execute(f"DELETE FROM outlines WHERE {row}", key)
         db.executemany("INSERT INTO outlines VALUES (?, ?, ?, ?, ?)", [(*key, *e) for e in kept.items() if e[1]])
 
@@ -89,7 +98,7 @@ def _outlined(db: sqlite3.Connection, lane: int, signal: int, quarter: int) -> d
         blocks = list(map(rows.readings, db.execute(_BLOCKS, (lane, signal, quarter, until - 1))))
         return {kind.name: kind.of(blocks) for kind in outlines_of(blocks[0].signal)} if blocks else {}
     found = list(fixes(db, within(Span(since=quarter, until=until, part=Part((lane,))))))
-    return {kind.name: kind.of(found) for kind in OF_POSES}
+    return {kind.name: kind.of(found) for kind in _OF_POSES}
 
 
 def read(
@@ -99,6 +108,8 @@ def read(
     span: Span,
     cuts: Collection[int],
     records: Callable[[int, int], Iterable[Any]],
+    *,
+    briefly: bool = True,
 ) -> bytes:
     """`records` gives those of the span between two stamps. No entry of poses reaches over one of the cuts."""
     since = max(stamp for stamp in (span.since, span.part.since, -END_OF_TIME) if stamp is not None)
@@ -112,13 +123,20 @@ def read(
     if len(lanes) != 1 or span.episode is not None or since >= until or span.part.lanes == ():
         return afresh(since, until)
     series = lanes[0], signal
-    statement = f"SELECT day, data FROM outlines WHERE {_OF_SERIES} AND kind = ? AND day BETWEEN ? AND ? ORDER BY day"
-    days = db.execute(statement, (*series, kind.name, max(since - _DAY + 1, -END_OF_TIME), until - 1)).fetchall()
     statement = f"SELECT quarter FROM stale WHERE {_OF_SERIES} AND quarter BETWEEN ? AND ?"
     stale = {each for (each,) in db.execute(statement, (*series, max(since - QUARTER + 1, -END_OF_TIME), until - 1))}
     if signal == POSES:
         edges = (stamp for stamp in (since, until, *cuts) if since <= stamp <= until and abs(stamp) != END_OF_TIME)
         stale.update(stamp - stamp % QUARTER for stamp in edges if stamp % QUARTER)
+    cut = {stamp - stamp % _DAY for stamp in (since, until, *cuts) if stamp % _DAY} | {q - q % _DAY for q in stale}
+    period = max(since - _DAY + 1, -END_OF_TIME), until - 1
+
+    def of_days(name: str, besides: Iterable[int]) -> dict[int, bytes]:
+        others = json.dumps([day for day in besides if period[0] <= day <= period[1]])
+        return {day: data for day, data in db.execute(_DAYS, (*series, *period, name, others))}  # noqa: C416
+
+    briefs = of_days(_BRIEF.format(kind.name), cut) if briefly and kind.has_brief and until - since >= _DAY else {}
+    days = sorted((briefs | of_days(kind.name, briefs)).items())
 
     def stored(start: int, end: int) -> Iterator[bytes | memoryview]:
         for day, data in days:

@@ -26,16 +26,18 @@ class TelemetryReader(RunReader):
         statement = f"SELECT serial, {rows.POSE} FROM poses WHERE serial IN (SELECT value FROM json_each(?))"
         return {row[0]: rows.pose(row[1:]) for row in self._db.execute(statement, (json.dumps(list(serials)),))}
 
-    def pose_outline(self, kind: Outline[Fix], span: Span, cuts: Collection[int] = ()) -> bytes:
+    def pose_outline(
+        self, kind: Outline[Fix], span: Span, cuts: Collection[int] = (), *, briefly: bool = True
+    ) -> bytes:
         span = self._placed(span)
 
         def fixes(since: int, until: int) -> Iterator[Fix]:
             return self.fixes(replace(span, since=since, until=until))
 
-        return outlines.read(self._db, kind, outlines.POSES, span, cuts, fixes)
+        return outlines.read(self._db, kind, outlines.POSES, span, cuts, fixes, briefly=briefly)
 
     def signals(self) -> list[Signal]:
-        where = _of_lanes(self._part)
+        where = _starting_in(self._part)
         has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"
         statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name, topic, kind"
         return [rows.signal(columns) for (columns,) in self._db.execute(statement, where.values)]
@@ -58,7 +60,7 @@ class TelemetryReader(RunReader):
         return self._blocks(where, "ASC")
 
     def count_failures(self, part: Part, since: int, edges: Sequence[int]) -> list[int]:
-        where = _of_lanes(self._with_lanes(common(part, self._part)))
+        where = _starting_in(self._with_lanes(common(part, self._part)))
         where.add("+start >= ?", since)
         first, last = (f"json_extract(period.value, '$[{at}]')" for at in (0, 1))
         failures = f"{trouble.IS_FAILURE} AND {trouble.ENDED} >= {first} AND {trouble.ENDED} < {last} AND {where}"
@@ -68,6 +70,7 @@ class TelemetryReader(RunReader):
     def _of_blocks(self, signal: Signal, span: Span) -> Span:
         """In which those start that touch the span, and the last one before it."""
         span = self._in_time(span)
+        span = replace(span, part=self._with_lanes(span.part))
         if span.since is None:
             return span
         where = self._of_signal(signal, span.part)
@@ -87,15 +90,13 @@ class TelemetryReader(RunReader):
         return map(rows.readings, self._db.execute(statement, where.values))
 
     def _of_signal(self, signal: Signal, part: Part) -> Conditions:
-        where = _of_lanes(self._with_lanes(part))
+        where = _starting_in(self._with_lanes(part))
         where.add(f"signal = ({_SIGNAL})", *_key(signal))
         return where
 
     def _with_lanes(self, part: Part) -> Part:
         """Named, so that an index that begins with them can be used."""
-        if part.lanes is not None:
-            return part
-        return replace(part, lanes=tuple(lane for (lane,) in self._db.execute("SELECT lane FROM lanes")))
+        return part if part.lanes is not None else replace(part, lanes=tuple(e.number for e in self.lanes()) or (0,))
 
     def _in_time(self, span: Span) -> Span:
         """For records that name no episode."""
@@ -111,7 +112,8 @@ def _key(signal: Signal) -> tuple[str, str, str]:
     return signal.name, signal.topic, signal.kind
 
 
-def _of_lanes(part: Part) -> Conditions:
+def _starting_in(part: Part) -> Conditions:
     where = of_part(Part(run=part.run))
     where.one_of("lane IN ({})", part.lanes)
+    where.add("start >= ? AND start < ?", part.since, part.until)
     return where

@@ -1,6 +1,7 @@
 """How far the robot went in a period, from the outline of its poses. It is `Travel`'s rule, for all paths at once."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from msgspec.structs import replace
 from envqa.engine.context import Context
 from envqa.engine.stretches import union, without
 from envqa.engine.world.entries import Array, distinct, entries, series, stretches
-from envqa.engine.world.travel import CLIMB, Point, Travel, beyond, length_of, poses_at, preference
+from envqa.engine.world.travel import Point, Travel, beyond, length_of, poses_at, preference
 from envqa.query.results import Stretch
 from envqa.records.outlines.kinds import token
-from envqa.records.outlines.poses import LEGS, MOVING, STRIDE, Fix
+from envqa.records.outlines.legs import CLIMB, LEGS, MOVING, STRIDE, TRIPS
+from envqa.records.outlines.poses import Fix
 from envqa.records.timeline import Span
 from envqa.records.types import Loss
 
@@ -42,6 +44,12 @@ class _Track(NamedTuple):
     paths: _Paths  # in order, and apart
 
 
+def _overlaps_trips(paths: _Paths, others: _Paths) -> bool:
+    trips = others.episode == TRIPS
+    firsts = np.searchsorted(paths.end, others.start[trips], "right")
+    return bool((firsts < np.searchsorted(paths.start, others.end[trips])).any())
+
+
 class Legs:
     """Of one lane. Nothing is counted across a forgotten period."""
 
@@ -52,11 +60,15 @@ class Legs:
             [] if days else list(map(Fix.of, poses_at(context, span, stamp))) for stamp in (span.since, span.until)
         )
         cuts = sorted({*days, *self._holes()})
-        data = LEGS.of(self._before), self._timeline.pose_outline(LEGS, span, cuts), LEGS.of(self._after)
-        self._legs = entries(LEGS, b"".join(filter(None, data)))
         self._runs: list[int] = []
+        for briefly in (True, False):
+            stored = self._timeline.pose_outline(LEGS, span, cuts, briefly=briefly)
+            self._legs = entries(LEGS, b"".join(filter(None, (LEGS.of(self._before), stored, LEGS.of(self._after)))))
+            tracks = self._tracks(cuts) if len(self._legs) else []
+            if not any(_overlaps_trips(one.paths, other.paths) for one, other in permutations(tracks, 2)):
+                break
         self._counted: list[_Track] = []
-        for track in self._tracks(cuts) if len(self._legs) else ():
+        for track in tracks:
             if len((paths := self._unrivalled(track)).start):
                 self._counted.append(track._replace(paths=paths))
 

@@ -11,13 +11,12 @@ from msgspec import structs
 from envqa.engine.context import Context
 from envqa.query.results import Stretch
 from envqa.records import Pose
-from envqa.records.outlines.poses import MOVING, STRIDE, goes_on
-from envqa.records.points import is_geographic, is_odometry
+from envqa.records.outlines.legs import CLIMB, MOVING, STRIDE, goes_on, rank_of
+from envqa.records.points import is_geographic
 from envqa.records.stamps import END_OF_TIME
 from envqa.records.timeline import Span
 
-CLIMB = 0.5  # metres
-_STRAY_GPS = 10.0
+_STRAY_GPS = 10.0  # metres
 _NAMED = 0.02  # of the distance, that a source must have measured
 
 Point = tuple[int, float, float, float]
@@ -43,9 +42,9 @@ class _Path:
         return is_same_run and self.first.stamp < other.last.stamp and other.first.stamp < self.last.stamp
 
 
-def preference(frame_id: str, source: str, *, is_blank: bool) -> tuple[bool, bool, bool, str, str]:
-    """Odometry is smooth, unless it is all zeros."""
-    return is_blank, is_geographic(frame_id), not is_odometry(frame_id), frame_id, source
+def preference(frame_id: str, source: str, *, is_blank: bool) -> tuple[bool, int, str, str]:
+    """A source that gives only zeros comes last."""
+    return is_blank, rank_of(frame_id), frame_id, source
 
 
 def beyond(frame_id: str, path: Iterable[Point], rivals: Iterable[Stretch]) -> Iterator[list[Point]]:

@@ -16,21 +16,38 @@ Entry = Iterable[float]
 
 
 class Outline(Generic[R]):
-    """An entry is its integers and then its floats, of eight bytes each. The first two are its time and its run."""
+    """An entry is its integers and then its floats, of eight bytes each. The first two are its time and its run.
+
+    `brief` makes fewer entries of a whole day's, which do as well for a period that has all of that day.
+    """
 
     def __init__(
-        self, name: str, integers: str, floats: str, entries: Callable[[Iterable[R]], Iterable[Entry]]
+        self,
+        name: str,
+        integers: str,
+        floats: str,
+        entries: Callable[[Iterable[R]], Iterable[Entry]],
+        brief: Callable[[Iterable[Entry]], Iterable[Entry]] | None = None,
     ) -> None:
-        self.name, self.entries = name, entries
+        self.name, self._entries, self._brief = name, entries, brief
         self.columns = [(each, code) for code, names in (("q", integers), ("d", floats)) for each in names.split()]
-        self._pack = struct.Struct("<" + "".join(code for _, code in self.columns)).pack
+        self._layout = struct.Struct("<" + "".join(code for _, code in self.columns))
+
+    @property
+    def has_brief(self) -> bool:
+        return self._brief is not None
 
     def of(self, records: Iterable[R]) -> bytes:
         """The records are in order of time."""
-        return self.packed(self.entries(records))
+        return self.packed(self._entries(records))
 
     def packed(self, entries: Iterable[Entry]) -> bytes:
-        return b"".join(starmap(self._pack, entries))
+        return b"".join(starmap(self._layout.pack, entries))
+
+    def in_brief(self, day: bytes) -> bytes:
+        """Empty unless that saves much."""
+        brief = self.packed(self._brief(self._layout.iter_unpack(day))) if self._brief and day else b""
+        return brief if 2 * len(brief) <= len(day) else b""
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,4 +1,4 @@
-"""The outlines of poses: the way driven, the stays in places, and the strides that may be jumps."""
+"""Two outlines of poses: the stays in places, and the strides that may be jumps."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,7 @@ from envqa.records.points import is_geographic, is_odometry
 from envqa.records.stamps import SECOND
 from envqa.records.types import Pose
 
-MOVING = SECOND * 5 // 4  # a robot that moves has a pose at least this often
-STRIDE = 1.0  # metres
-LEAP = 0.6
+LEAP = 0.6  # metres
 LEFT = 1.0
 STALE = 5 * SECOND
 _LEFT_GPS = 15.0
@@ -46,56 +44,11 @@ class Fix(Struct, gc=False):
         return cls(serial, *(getattr(pose, name) for name in cls.__struct_fields__[1:]))
 
 
-def goes_on(last: Pose | Fix, pose: Pose | Fix) -> bool:
-    """A simulator puts the robot anywhere for a new episode, while a real one just drives on."""
-    if pose.episode == last.episode:
-        return not pose.jumped
-    is_next = pose.stamp - last.stamp <= MOVING and math.dist((pose.x, pose.y), (last.x, last.y)) <= STRIDE
-    return is_next and pose.run == last.run != 0 and not pose.jumped
-
-
 def has_left(placed: Pose | Fix, first: Pose | Fix, last: Pose | Fix) -> bool:
     """Whether odometry, from `first` to `last`, shows that the robot drove on after its position was last known."""
     if not last.source or last.stamp - placed.stamp <= STALE:
         return False
     return math.dist((first.x, first.y), (last.x, last.y)) > (_LEFT_GPS if is_geographic(placed.frame_id) else LEFT)
-
-
-def _legs(fixes: Iterable[Fix]) -> Iterator[Entry]:
-    """A leg is the poses of one frame, source, episode and run, with no jump after the first."""
-    legs, latest = list[list[Fix]](), dict[str, list[Fix]]()
-    for fix in fixes:
-        leg = latest.get(fix.frame_id)
-        if (
-            leg
-            and not fix.jumped
-            and fix.episode == (one := leg[0]).episode
-            and fix.run == one.run
-            and fix.source == one.source
-        ):
-            leg.append(fix)
-        else:
-            legs.append(leg := [fix])
-            latest[fix.frame_id] = leg
-    return map(_leg, legs)
-
-
-def _leg(fixes: list[Fix]) -> Entry:
-    """Before it `sets_off` and after it `settles`, it is within half a stride of its ends."""
-    first, last, points = fixes[0], fixes[-1], list(map(attrgetter("x", "y", "z"), fixes))
-    length = flat = sum(map(math.dist, points, points[1:]))
-    heights = [fix.z for fix in fixes]
-    if min(heights) != max(heights):
-        flat = sum(map(math.dist, level := [point[:2] for point in points], level[1:]))
-
-    def leaves(order: range, otherwise: int) -> int:
-        far = (at for at in order if not math.dist(points[at], points[order[0]]) < STRIDE / 2)
-        return next((fixes[at].stamp for at in far), otherwise)
-
-    times = last.stamp, leaves(range(len(fixes)), last.stamp + 1), leaves(range(len(fixes))[::-1], first.stamp - 1)
-    names = map(token, (first.frame_id, first.source, first.episode))
-    sizes = flat, length, min(heights), max(heights)
-    return first.stamp, first.run, *times, *names, first.jumped, len(fixes), *points[0], *points[-1], *sizes
 
 
 def stays(fixes: Iterable[Fix], *, is_start: bool = False, placed: Fix | None = None) -> Iterator[Entry]:
@@ -162,12 +115,5 @@ def _strides(fixes: Iterable[Fix]) -> Iterator[Entry]:
         yield first.stamp, first.run, last.stamp, frame_token, first.x, first.y, last.x, last.y
 
 
-LEGS = Outline(
-    "legs",
-    "start run end sets_off settles frame source episode jumped count",
-    "x0 y0 z0 x1 y1 z1 flat length low high",
-    _legs,
-)
 STAYS = Outline("stays", "start run end first last place is_odometry", "left bottom right top", stays)
 STRIDES = Outline("strides", "start run end frame", "x0 y0 x1 y1", _strides)
-OF_POSES = (LEGS, STAYS, STRIDES)

@@ -76,9 +76,25 @@ def _spikes(blocks: Iterable[Readings]) -> Iterator[Entry]:
         yield block.start, block.run, block.end, head, tail, before, after
 
 
+def _spikes_in_brief(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """What blocks of the same day tell of each other is settled, and those without a spike are left out."""
+    blocks = list(map(tuple, entries))
+    for at, (start, run, end, head, tail, before, after) in enumerate(blocks):
+        is_first, is_last, has_spike = at == 0, at == len(blocks) - 1, False
+        if not is_first:
+            _, its_run, _, _, its_tail, *_ = blocks[at - 1]
+            has_spike, before = its_tail * (its_run == run) <= before, -math.inf
+        if not is_last:
+            its_start, its_run, _, its_head, *_ = blocks[at + 1]
+            has_spike |= its_head * (its_run == run and its_start < end + SECOND) <= after
+            after = -math.inf
+        if has_spike or is_first or is_last:
+            yield start, run, end, head, tail, before, math.inf if has_spike else after
+
+
 BLOCKS = Outline("blocks", "start run end least_at greatest_at", "least greatest first last mean", _blocks)
 MOTION = Outline("motion", "start run since until", "", _motion)
-SPIKES = Outline("spikes", "start run end", "head tail before after", _spikes)
+SPIKES = Outline("spikes", "start run end", "head tail before after", _spikes, _spikes_in_brief)
 OF_READINGS = (BLOCKS, MOTION, SPIKES)
 
 
