@@ -25,7 +25,7 @@ def run_of(random: Random, key: int, start: int, quarters: int, robot: str = "ad
     end = start + quarters * QUARTER
     turns = range(start - start % QUARTER + QUARTER // 2, end - 60 * SECOND, QUARTER // 2)
     bursts = [
-        turn - random.randrange(30) * TICK for turn in turns if turn > start + 60 * SECOND and random.random() < 0.8
+        turn - random.randrange(30) * TICK for turn in turns if turn > start + 60 * SECOND and random.random() < 0.9
     ]
     records = [Run(run=key, id=f"run{key}", start=start, end=end, medium=Medium.BAG, robot=robot)]
     topics = [(topic, Shows.POSES) for topic in ("/odom", "/tf")] + [("/steps", Shows.STEPS), ("/log", Shows.NOTES)]
@@ -55,6 +55,7 @@ class _Driver:
         self.frames = random.choice([("map", "odom")] * 4 + [("odom",), ("map",), ("odom", "gps:1.00,2.00", "map")])
         self.named = random.choice(["map"] * 3 + [self.frames[0]])
         self.is_blank, self.sources = random.random() < 0.1, random.random() < 0.9
+        self.faults = random.choice([0, 0.1, 1, 1])  # how often it has them
         self.points = {signal: [] for signal in (SPEED, TURNS, BATTERY, BUMPER, STOPS, HEALTH)}
 
     def burst(self, start: int) -> list:
@@ -62,13 +63,13 @@ class _Driver:
         ticks, speed, climb = (
             random.randrange(5, 50),
             random.choice([0.02, 0.3, 0.6, -0.6]),
-            random.choice([0, 0, 0.03]),
+            random.choice([0, 0, 0.03 * self.faults]),
         )
         end, heading = start + ticks * TICK, random.uniform(0, math.tau)
-        if random.random() < 0.4:
-            records.append(Episode(id=f"e{start}", start=start + random.choice([0, 4 * TICK]), end=end, run=self.run))
+        if random.random() < 1 - 0.6 * self.faults:
+            records.append(Episode(id=f"e{start}", start=start + 4 * TICK * self._errs(0.5), end=end, run=self.run))
         for stamp in range(start, end, TICK):
-            if random.random() < 0.1:
+            if self._errs(0.1):
                 heard ^= {random.choice(self.frames)}
             self.x, self.y = (self.x + speed / 2 * math.cos(heading)), self.y + speed / 2 * math.sin(heading)
             self.z += climb
@@ -90,12 +91,15 @@ class _Driver:
         )
         return [*records, Note(stamp=end, text=random.choice(_LINES), level="error", source="nav", run=self.run)]
 
+    def _errs(self, chance: float) -> bool:
+        return self.random.random() < chance * self.faults
+
     def _pose(self, stamp: int, frame: str) -> Pose:
-        random, is_blank = self.random, self.is_blank and frame == "odom"
-        x, y = (0.0, 0.0) if is_blank else (self.x + 2 * (frame == "map" and random.random() < 0.02), self.y)
+        is_blank = self.is_blank and frame == "odom"
+        x, y = (0.0, 0.0) if is_blank else (self.x + 2 * (frame == "map" and self._errs(0.02)), self.y)
         place = ("kitchen", "", "hall")[math.floor(self.x / 2) % 3] * (frame == self.named)
-        source = {"map": "/tf", "odom": random.choice(["/odom"] * 99 + ["/wheels"])}.get(frame, "/fix") * self.sources
-        where = {"x": x, "y": y, "z": self.z, "frame_id": frame, "place": place, "jumped": random.random() < 0.02}
+        source = {"map": "/tf", "odom": "/wheels" if self._errs(0.01) else "/odom"}.get(frame, "/fix") * self.sources
+        where = {"x": x, "y": y, "z": self.z, "frame_id": frame, "place": place, "jumped": self._errs(0.02)}
         return Pose(stamp=stamp + (frame == "map") * 1000, source=source, run=self.run, **where)
 
     def _read(self, stamp: int, speed: float) -> None:
@@ -103,7 +107,7 @@ class _Driver:
         self.level += random.choice([0, 0, 0, -0.5, 0.5])
         self.stops += random.random() < 0.01
         values = {
-            SPEED: speed * random.choice([1, 1, 1.05, 0.9, 0]) + 4 * (random.random() < 0.02),
+            SPEED: speed * random.choice([1, 1, 1.05, 0.9, 0]) + 4 * self._errs(0.02),
             TURNS: speed and random.gauss(0, 0.04),
             BATTERY: self.level,
             BUMPER: random.random() < 0.02,

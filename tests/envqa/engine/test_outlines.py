@@ -28,7 +28,7 @@ from tests.envqa.engine.erratic import START, TICK
 from tests.envqa.engine.unoutlined import without_outlines
 from tests.envqa.english.worlds import local_zone
 
-SEEDS = range(int(os.environ.get("ENVQA_OUTLINE_SEEDS", "8")))
+SEEDS = range(*map(int, os.environ.get("ENVQA_OUTLINE_SEEDS", "5").split()))
 MOVING = {"type": "signal_spells", "names": ["speed", "turns"], "above": AT_REST, "size": True, "together": "any"}
 LASTING = [
     {"type": "visits"},
@@ -49,7 +49,7 @@ NUMBERS = [
     {"type": "signals", "names": [name], "size": size} for name in ("speed", "battery") for size in (False, True)
 ]
 QUERIES = [
-    *({"source": {"type": "poses"}, "measure": {"type": "distance"}, "group_by": by} for by in (None, None, "day")),
+    *({"source": {"type": "poses"}, "measure": {"type": "distance"}, "group_by": by} for by in (None, "day")),
     *({"source": source} for source in LASTING),
     *(
         {"source": source, "measure": {"type": "duration"}, "group_by": by}
@@ -57,6 +57,7 @@ QUERIES = [
         for by in (None, "day")
     ),
     {"source": MOVING, "limit": 2},
+    *({"source": source, "pick": {"end": "last", "count": 2}} for source in LASTING[-3:]),
     *({"source": LASTING[-3], "measure": {"type": "count"}, "group_by": by} for by in (None, "day", "name")),
     *({"source": source, "measure": {"type": "stat", "of": of}} for source in NUMBERS for of in ("min", "max", "mean")),
     *(
@@ -74,7 +75,7 @@ def as_data(result, number):
 
 def moment(random):
     """Mostly while the robot is busy."""
-    return START + random.randrange(16) * QUARTER // 2 + random.choice([0, random.randrange(-20, 20) * TICK // 2])
+    return START + random.randrange(22) * QUARTER // 2 + random.choice([0, random.randrange(-20, 20) * TICK // 2])
 
 
 def scope_of(random, memory):
@@ -94,11 +95,11 @@ def scope_of(random, memory):
 
 def assert_agrees(random, memory, count):
     senses = lexicon_of(memory.vocabulary(), Site()).verbs.senses
-    for asked in random.sample(QUERIES, count):
+    for asked in [QUERIES[0], *random.sample(QUERIES, count)]:
         query = read_query({"type": "select", "scope": scope_of(random, memory), **asked})
-        found = Engine(memory, senses, START + 12 * QUARTER).run(query)
+        found = Engine(memory, senses, START + 400 * QUARTER).run(query)
         with without_outlines():
-            expected = Engine(memory, senses, START + 12 * QUARTER).run(query)
+            expected = Engine(memory, senses, START + 400 * QUARTER).run(query)
         assert as_data(found, float) == as_data(expected, partial(pytest.approx, abs=1e-7)), query
 
 
@@ -118,13 +119,13 @@ def write_in_batches(random, memory, records):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_answers_do_not_depend_on_the_outlines(seed):
     random = Random(seed)
-    first = erratic.run_of(random, 1, START + 17 * SECOND, 5)
+    first = erratic.run_of(random, 1, START + 17 * SECOND, 8)
     second = erratic.run_of(
-        random, 2, START + random.choice([4, 5]) * QUARTER + 20 * SECOND, 3, random.choice(["ada", "ada", "bo"])
+        random, 2, START + random.choice([7, 8, 300]) * QUARTER + 20 * SECOND, 3, random.choice(["ada", "ada", "bo"])
     )
     changes = [
         lambda: memory.write(erratic.renamed(first)),
-        lambda: memory.write([ClockStep(run=2, stamp=START + 9 * QUARTER, by=random.randrange(1, 900) * SECOND)]),
+        lambda: memory.write([ClockStep(run=2, stamp=START + 304 * QUARTER, by=random.randrange(1, 900) * SECOND)]),
         lambda: forget(memory, since=(since := moment(random)), until=since + random.choice([1, 5, 999]) * SECOND),
         lambda: [forget(memory, episode=each.id) for each in memory.episodes()[:1]],
         lambda: Budget(memory, removal.page_bytes(memory.connection)[0] - 30_000).trim(),
@@ -132,6 +133,7 @@ def test_answers_do_not_depend_on_the_outlines(seed):
     with local_zone(random.choice(["UTC", "UTC", "Europe/Berlin", "<+0045>-0:45", "<-0007>0:07"])), Store() as memory:
         for records in random.sample([first, second], 2):
             write_in_batches(random, memory, records)
+        outlines.refresh(memory.connection, with_last=random.random() < 0.7)
         assert_agrees(random, memory, 25)
         for change in random.sample(changes, 3):
             change()

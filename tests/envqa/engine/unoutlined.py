@@ -92,4 +92,5 @@ def without_outlines():
         patch.setattr(Glitches, "suspects", every_block)
         patch.setattr(SignalSpellSelection, "times", None)
         patch.setattr(IncidentSelection, "_counts_failures", False)
+        patch.setattr(IncidentSelection, "_recent", lambda *_: None)
         yield

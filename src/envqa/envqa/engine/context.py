@@ -24,6 +24,7 @@ from envqa.records.types import Signal
 Role = Literal["thing", "subject", "destination"]  # in a Meaning
 
 _OVERLAP = 6  # steps about one thing that may be under way together: a parent and its children
+_FEW_RUNS = 4
 
 
 class Context:
@@ -97,6 +98,12 @@ class Context:
         if key not in self._runs:
             self._runs[key] = self.timeline.run(key)
         return self._runs[key]
+
+    def runs(self, keys: Collection[int], span: Span) -> dict[int, Run | None]:
+        """Most of which touch the span. Many are quicker to read at once."""
+        if len(keys) > _FEW_RUNS:
+            self._runs.update((run.run, run) for run in self.timeline.runs(span))
+        return {key: self.run(key) for key in keys}
 
     def robot_of(self, item: Item) -> str:
         return (run.robot if (run := self.run(item.run)) else "") or UNNAMED

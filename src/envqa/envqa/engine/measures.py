@@ -221,7 +221,8 @@ def distance(selection: AnySelection, _: measures.Distance, __: int) -> Result:
         travel.add(path)
     if travel.metres is None:
         raise UnknownError(Cause.NO_POSES)
-    names = tuple(run.id for run in map(context.run, travel.runs) if run and len(travel.runs) > 1)
+    runs = context.runs(travel.runs, selection.window.span) if len(travel.runs) > 1 else {}
+    names = tuple(run.id for run in runs.values() if run)
     return single("distance", "metres", travel.metres, evidence=evidence, runs=names, sources=travel.sources)
 
 

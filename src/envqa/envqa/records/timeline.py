@@ -306,6 +306,9 @@ class Timeline(Footage, Protocol):
     def signals(self) -> list[Signal]:
         """Those that have readings, by name."""
 
+    def signals_of(self, runs: Sequence[int]) -> list[frozenset[Signal]]:
+        """Those that each has readings of."""
+
     def readings(self, signal: Signal, span: Span, *, newest_first: bool = False) -> Iterator[Readings]:
         """The blocks that touch the span, and the last one before it."""
 

@@ -64,6 +64,7 @@ def task(row: Row) -> TaskRun:
     )
 
 
+@lru_cache(maxsize=1 << 10)
 def run(row: Row) -> Run:
     key, checksum, name, start, end, medium, origin, robot, line, named = row
     return Run(
@@ -85,6 +86,7 @@ def places(text: str) -> tuple[Place, ...]:
     return tuple(Place(**place) for place in json.loads(text))
 
 
+@lru_cache(maxsize=1 << 13)  # a question reads each several times, and they are slow to make
 def coverage(row: Row) -> Coverage:
     source, shows, start, end, loss, count, number, run = row
     cause = Loss(loss) if loss else None

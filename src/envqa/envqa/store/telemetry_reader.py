@@ -13,9 +13,15 @@ from envqa.records.timeline import Part, Span
 from envqa.records.types import Readings, Signal
 from envqa.store import outlines, rows, trouble
 from envqa.store.conditions import Conditions, of_part, within
-from envqa.store.run_reader import RunReader, common
+from envqa.store.run_reader import SLACK, RunReader, common
 
 _SIGNAL = "SELECT signal FROM signals WHERE name = ? AND topic = ? AND kind = ?"
+_OF_RUNS = f"""
+SELECT (SELECT json_group_array(signal) FROM signals WHERE EXISTS (
+    SELECT * FROM readings WHERE signal = signals.signal AND lane = runs.lane AND +run = runs.run
+    AND start >= runs.start AND start < runs."end" + {SLACK}
+)) FROM json_each(?) AS wanted LEFT JOIN runs ON run = wanted.value
+"""
 
 
 class TelemetryReader(RunReader):
@@ -41,6 +47,13 @@ class TelemetryReader(RunReader):
         has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"
         statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name, topic, kind"
         return [rows.signal(columns) for (columns,) in self._db.execute(statement, where.values)]
+
+    def signals_of(self, runs: Sequence[int]) -> list[frozenset[Signal]]:
+        statement = f"SELECT signal, json_array({rows.SIGNAL}) FROM signals"
+        every = {number: rows.signal(columns) for number, columns in self._db.execute(statement)}
+        found = [numbers for (numbers,) in self._db.execute(_OF_RUNS, (json.dumps(runs),))]
+        sets = {numbers: frozenset(map(every.__getitem__, json.loads(numbers))) for numbers in set(found)}
+        return [sets[numbers] for numbers in found]
 
     def readings(self, signal: Signal, span: Span, *, newest_first: bool = False) -> Iterator[Readings]:
         span = self._of_blocks(signal, span)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -87,6 +88,7 @@ def _is_clear(text: str) -> bool:
     return bool(ALL_CLEAR.search(spaced(text)))
 
 
+@lru_cache(maxsize=1 << 12)
 def _reports(kind: IncidentKind, text: str) -> bool:
     """Only its own clause can deny it: "emergency stop pressed, not moving"."""
     clauses = re.split(r"[,;.!(]\s|\s[-(]", text)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -27,7 +28,7 @@ from envqa.query.base import Field
 from envqa.query.results import Cause, Incident, Item, UnknownError, end_of
 from envqa.query.senses import Category, Effect
 from envqa.query.sources import FAILED, IncidentKind, Incidents
-from envqa.records import Step
+from envqa.records import Note, Step
 from envqa.records.pddl import short_form
 from envqa.records.stamps import END_OF_TIME, SECOND, has_clock, has_date
 from envqa.records.timeline import Span, StepFilter
@@ -36,7 +37,8 @@ _AROUND = 6 * 3600 * SECOND  # signs are read so far beyond a period, so that an
 _AROUND_POSES = 60 * SECOND
 _RECOIL = 5 * SECOND
 _LONGEST_STEP = 2 * 3600 * SECOND
-_PAGE = 64
+_DAY = 86_400 * SECOND
+_FEW, _PAGE = 2, 64
 _COUNTED = (Field.DAY, Field.NAME)
 
 
@@ -48,6 +50,26 @@ class IncidentSelection(Selection[Incidents, Incident]):
         return [kind for kind in IncidentKind if kind in (self.source.kinds or IncidentKind)]
 
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
+        if newest_first and limit and limit <= _FEW and (recent := self._recent(limit)):
+            return iter(recent)
+        return self._merged(newest_first, limit)
+
+    def _recent(self, count: int) -> list[Incident] | None:
+        """The latest, if the last day of a long period has that many."""
+        span = self.window.of_stamps(with_edge=False)
+        first, last = (next(self.timeline.runs(span, newest_first=way, limit=1), None) for way in (False, True))
+        if first is None or last is None or self.window.anchors or not has_date(first.start):
+            return None
+        if (since := min(last.end, span.until or last.end) - _DAY) < max(first.start, span.since or 0) + _DAY:
+            return None
+        found = list(
+            islice(type(self)(self.context, self.source, self.window.narrowed(since=since))._merged(True, count), count)
+        )
+        # Whether lines of the log may time an emergency stop depends on the whole period.
+        is_told = any(e.name == IncidentKind.EMERGENCY_STOP and isinstance(e.shown_by[0], Note) for e in found)
+        return found if len(found) == count and all(each.start > since for each in found) and not is_told else None
+
+    def _merged(self, newest_first: bool, limit: int | None) -> Iterator[Incident]:
         kinds = self._kinds if newest_first else self._kinds[::-1]
         each_kind = (self._in_order(kind, newest_first, limit) for kind in kinds)
         wanted: Iterator[Incident] = heapq.merge(*each_kind, key=attrgetter("start"), reverse=newest_first)
@@ -90,7 +112,8 @@ class IncidentSelection(Selection[Incidents, Incident]):
         return is_plain and IncidentKind.FAILURE in self._kinds
 
     def _besides_failures(self) -> list[Incident]:
-        return [each for kind in self._kinds if kind is not IncidentKind.FAILURE for each in self._of_kind(kind)]
+        kinds = (kind for kind in reversed(self._kinds) if kind is not IncidentKind.FAILURE)
+        return [each for kind in kinds for each in reversed(self._of_kind(kind))]
 
     def _failures_between(self, edges: list[int]) -> list[int]:
         span = self.window.of_stamps(with_edge=False)
@@ -105,7 +128,7 @@ class IncidentSelection(Selection[Incidents, Incident]):
     def _in_order(self, kind: IncidentKind, newest_first: bool, limit: int | None) -> Iterable[Incident]:
         if kind is IncidentKind.FAILURE:
             return self._failures(newest_first, limit)
-        if kind is IncidentKind.STUCK and newest_first and limit:  # which are found in that order
+        if kind is IncidentKind.STUCK and newest_first and limit and limit <= _FEW:  # they are found in that order
             return self._stuck()
         return self._of_kind(kind) if newest_first else reversed(self._of_kind(kind))
 

@@ -52,10 +52,11 @@ def silent_sensors(context: Context, span: Span) -> list[Incident]:
     for each in found:
         topics[each.run, each.source] += [each] * (each.loss is None)
         losses[each.source] += [(each.start, each.end + 1)] * (each.loss is not None)
+    runs = context.runs({key for key, _ in topics}, Span())
     for (key, topic), heard in topics.items():
-        if heard:
+        if heard and (run := runs[key]):
             lost = union(stretch for source in {"", topic} for stretch in losses[source])
-            holes += _holes(context, key, topic, heard, lost)
+            holes += _holes(context, run, topic, heard, lost)
     for report in _reported(context, span):
         same = (at for at, hole in enumerate(holes) if _is_same(hole, report))
         if (at := next(same, None)) is None:
@@ -84,8 +85,8 @@ def _is_of_a_robot(context: Context, run: Run) -> bool:
     return run.medium in (Medium.BAG, Medium.LIVE) and not (episode and episode.renderer)
 
 
-def _holes(context: Context, key: int, topic: str, heard: list[Coverage], lost: list[Stretch]) -> Iterator[Incident]:
-    if (run := context.run(key)) is None:
+def _holes(context: Context, run: Run, topic: str, heard: list[Coverage], lost: list[Stretch]) -> Iterator[Incident]:
+    if len(heard) == 1 and run.end - heard[0].end <= _EARLY:
         return
     stretches = union((each.start, each.end) for each in heard)
     early = _EARLY_CAMERA if heard[0].shows == Shows.FRAMES else _EARLY

@@ -4,6 +4,7 @@ import heapq
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -25,6 +26,11 @@ _ONE_SPELL = 30 * SECOND  # signs that are closer together tell of the same trou
 # As Nav2's progress checker, with room for a simulation that runs slower than the wall clock.
 _PROGRESS_METRES = 0.25
 _STANDSTILL = 10 * SECOND
+
+
+@lru_cache(maxsize=1 << 10)
+def _says_so(node: str, line: str) -> bool:
+    return bool(_DRIVING_NODE.search(node) and _STUCK.search(line))
 
 
 class Stalls:
@@ -71,7 +77,7 @@ class Stalls:
     def _logged(self) -> Iterator[Incident]:
         span = self.window.of_stamps(with_edge=False)
         for note in self.timeline.notes(span, NoteFilter(words=_SIGNS), newest_first=True):
-            if note.level != "info" and _DRIVING_NODE.search(note.source) and _STUCK.search(note.text):
+            if note.level != "info" and _says_so(note.source, note.text):
                 yield self._sign(note.stamp, note, note.text)
 
     def _standstills(self) -> Iterator[Incident]:

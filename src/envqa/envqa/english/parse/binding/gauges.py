@@ -54,8 +54,8 @@ class GaugeBinder:
         span = Span(since=scope.stamp("since"), until=scope.stamp("until"))
         runs = list(timeline.runs(span, newest_first=True, limit=_MOST_RUNS)) if gauge.fits[1:] else []
         runs = [run for run in runs if run.id == scope.episode] or runs
-        parts = [timeline.within(timeline.part_of(run.run)) for run in runs] if runs[1:] or scope.episode else []
-        for there in dict.fromkeys(frozenset(part.signals()) for part in parts or [timeline]):
+        heard = timeline.signals_of([run.run for run in runs]) if runs[1:] or scope.episode else []
+        for there in dict.fromkeys(heard or [frozenset(timeline.signals())]):
             fits = [signal for signal in gauge.fits if signal in there]
             found |= dict.fromkeys(_of_motion(fits) if frame.activity else chosen(fits, frame.terms, of_all=of_all))
         return list(found)
