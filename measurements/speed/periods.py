@@ -50,7 +50,7 @@ def figures(memory: envqa.Memory, days: int, rounds: int) -> Iterator[Figure]:
         month, one = _medians(memory, [f"{words} in the last {days} days?", f"{words} on {day.day} {day:%B}?"], rounds)
         yield Figure(f'"{words}?" over {days} days, beside one', month, "ms", one, _RATIO, _MILLISECONDS)
     for words in OF_A_MOMENT:
-        yield Figure(f'"{words}?", of every robot', *_medians(memory, [f"{words}?"], 4 * rounds), "ms")
+        yield Figure(f'"{words}?", of every robot', _medians(memory, [f"{words}?"], 4 * rounds)[0], "ms")
 
 
 def _medians(memory: envqa.Memory, questions: list[str], rounds: int) -> list[float]:

@@ -90,7 +90,8 @@ def without_outlines():
         patch.setattr("envqa.store.conditions.TROUBLE_WORDS", frozenset())
         patch.setattr("envqa.store.outlines.read", None)
         patch.setattr(Glitches, "suspects", every_block)
-        patch.setattr(SignalSpellSelection, "times", None)
+        patch.setattr(SignalSpellSelection, "_times", None)
+        patch.setattr("envqa.engine.sources.visits.totals_of", lambda *_: None)
         patch.setattr(IncidentSelection, "_counts_failures", False)
         patch.setattr(IncidentSelection, "_recent", lambda *_: None)
         yield

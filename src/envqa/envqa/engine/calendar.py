@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+import numpy as np
 from msgspec.structs import replace
 
+from envqa.engine.windows import midnights
+from envqa.engine.world.entries import Array
 from envqa.query.base import Field
 from envqa.query.scope import Weekday
-from envqa.records.stamps import SECOND
+from envqa.records.stamps import SECOND, has_date
 from envqa.records.timeline import Slots, StepFilter, TaskFilter, Timeline, Total
 
 Filter = TypeVar("Filter", StepFilter, TaskFilter)
@@ -46,6 +49,19 @@ def totals_by(timeline: Timeline, where: Filter, field: Field, first: int, last:
         for slot, total in timeline.totals_by_slot(replace(where, span=span), slots).items():
             found[value(_EPOCH + timedelta(0, slot * width))].append(total)
     return {key: Total.of(totals) if totals[1:] else totals[0] for key, totals in found.items()}
+
+
+def totals_of(starts: Array, ends: Array, field: Field) -> dict[Any, Total] | None:
+    """Of stretches in order, each by the day on which it began. None for another field, or without dates."""
+    if field not in _VALUES or field is Field.HOUR or not (len(starts) and has_date(int(starts[0]))):
+        return None
+    days, found = midnights(int(starts.min()), int(starts.max())), defaultdict[Any, list[Total]](list)
+    which, lengths = np.searchsorted(days, starts, "right") - 1, np.zeros(len(days), np.int64)
+    np.add.at(lengths, which, ends - starts)
+    for day, count, length in zip(days, np.bincount(which).tolist(), lengths.tolist(), strict=False):
+        if count:
+            found[value_at(day, field)].append(Total(count, count, length))
+    return {key: Total.of(totals) for key, totals in found.items()}
 
 
 def _offsets(first: int, last: int) -> Iterator[tuple[int | None, int | None, int]]:

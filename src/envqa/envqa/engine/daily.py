@@ -1,20 +1,16 @@
 """Tables by the day that come from the outlines of a whole period, with no selection for each day."""
 
-from collections import Counter
 from typing import Any
 
-import numpy as np
-
 from envqa.engine.selection import AnySelection
-from envqa.engine.sources.signals import SignalSelection, SignalSpellSelection
-from envqa.engine.sources.visits import VisitSelection
+from envqa.engine.sources.signals import SignalSelection
 from envqa.engine.stats import stat
 from envqa.engine.windows import local_day, midnights
 from envqa.engine.world.legs import Legs
-from envqa.query.measures import Distance, Duration, Measure, Stat
+from envqa.query.measures import Distance, Measure, Stat
 from envqa.query.results import Column, UnknownError
 from envqa.query.sources import Poses
-from envqa.records.stamps import SECOND, has_date
+from envqa.records.stamps import has_date
 
 _Days = tuple[Column, dict[int, Any]]  # by each day's first stamp
 
@@ -27,8 +23,6 @@ def daily(selection: AnySelection, measure: Measure) -> tuple[tuple[Column, ...]
     found = None
     if isinstance(selection.source, Poses) and measure == Distance():
         found = _distances(parts)
-    elif measure == Duration():
-        found = _durations(parts)
     elif isinstance(selection, SignalSelection) and isinstance(measure, Stat) and measure.of in ("min", "max"):
         found = _extremes(selection, measure)
     if not found or all(value is None for value in found[1].values()):
@@ -45,23 +39,6 @@ def _distances(parts: list[AnySelection]) -> _Days | None:
         for day, metres in legs.by_day().items():
             days[day] = days.get(day) if metres is None else (days.get(day) or 0) + metres
     return Column("distance", "metres"), days
-
-
-def _durations(parts: list[AnySelection]) -> _Days | None:
-    """A stretch counts for the day on which it began."""
-    days = Counter[int]()
-    for part in parts:
-        if not isinstance(part, VisitSelection | SignalSpellSelection) or part.times is None:
-            return None
-        starts, ends = part.times
-        if len(starts):
-            if not has_date(first := int(starts.min())):
-                return None
-            edges = np.array(midnights(first, int(starts.max())))
-            which, sums = np.searchsorted(edges, starts, "right") - 1, np.zeros(len(edges), np.int64)
-            np.add.at(sums, which, ends - starts)
-            days.update({int(edges[at]): int(sums[at]) for at in np.flatnonzero(np.bincount(which)).tolist()})
-    return Column("duration", "seconds"), {day: length / SECOND for day, length in days.items()}
 
 
 def _extremes(selection: SignalSelection, measure: Stat) -> _Days | None:

@@ -138,14 +138,13 @@ def of_steps(where: StepFilter) -> Conditions:
     else:
         conditions = of_action_index(where)
     conditions.one_of("+action IN ({})" if where.is_narrow else "action IN ({})", where.actions)
-    conditions.one_of("outcome IN ({})", where.outcomes)
+    is_of_trouble = where.reason_words and TROUBLE_WORDS.issuperset(where.reason_words)
+    conditions.one_of("+outcome IN ({})" if is_of_trouble else "outcome IN ({})", where.outcomes)
     if is_of_mishaps and not where.is_narrow:
-        conditions.add("outcome != 'succeeded'")  # selects a partial index
+        conditions.add(trouble.IN_REASON if is_of_trouble else "outcome != 'succeeded'")  # selects a partial index
     conditions.add("episode = ?", where.span.episode)
     conditions.one_of("id IN ({})", where.ids)
     conditions.add("parent_id != '' AND parent_id = ?", where.parent_id)  # the first half selects the partial index
-    if is_of_mishaps and where.reason_words and TROUBLE_WORDS.issuperset(where.reason_words):
-        conditions.add(f"serial IN (SELECT serial FROM steps WHERE {trouble.IN_REASON})")
     _add_times(conditions, where)
     _add_texts(conditions, where, where.mentions)
     return conditions

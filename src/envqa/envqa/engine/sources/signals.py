@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from typing_extensions import Self
 
+from envqa.engine.calendar import totals_of
 from envqa.engine.selection import MOST_CITED, SAMPLE_CITED, AnySelection, Selection
 from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import midnights
@@ -132,8 +133,8 @@ class SignalSelection(_OfSignals[Signals, Sample]):
 
 class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Spell]:
-        if limit and self.times is not None and limit < len(self.times[0]):  # only their own time need be read
-            starts, ends = self.times
+        if limit and self._times is not None and limit < len(self._times[0]):  # only their own time need be read
+            starts, ends = self._times
             if newest_first:
                 window = self.window.narrowed(since=int(starts[-limit]) - LINGER)
             else:
@@ -144,7 +145,7 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
         return reversed(spells) if newest_first else iter(spells)
 
     @cached_property
-    def times(self) -> tuple[Array, Array] | None:
+    def _times(self) -> tuple[Array, Array] | None:
         """The starts and the ends of all that it reads, if those are the times of motion, which have an outline."""
         source = self.source
         is_of_motion = replace(source, together=None) == SignalSpells(source.names, above=AT_REST, size=True)
@@ -160,10 +161,13 @@ class SignalSpellSelection(_OfSignals[SignalSpells, Spell]):
         return self.total().count
 
     def total(self) -> Total:
-        if not self.is_whole or self.times is None:
+        if not self.is_whole or self._times is None:
             return super().total()
-        starts, ends = self.times
+        starts, ends = self._times
         return Total(len(starts), len(starts), int((ends - starts).sum()))
+
+    def totals(self, field: Field) -> dict[Any, Total] | None:
+        return totals_of(*self._times, field) if self.is_whole and self._times else None
 
     def cited(self) -> tuple[Spell, ...]:
         is_many = self.is_whole and self.count() > MOST_CITED

@@ -11,9 +11,9 @@ import numpy as np
 from msgspec.structs import replace
 from typing_extensions import Self
 
+from envqa.engine.calendar import totals_of
 from envqa.engine.selection import Selection
 from envqa.engine.stretches import clipped, union, without
-from envqa.engine.world.entries import Array
 from envqa.engine.world.positions import Whereabouts, is_inferred, pose_in
 from envqa.engine.world.stays import Stay, Stays
 from envqa.query.base import Field
@@ -40,11 +40,9 @@ class VisitSelection(Selection[Visits, Spell]):
                 shown_by = (first,) if stay.first == stay.last else (first, poses[stay.last])
                 yield Spell(name=first.place, start=start, end=end, shown_by=shown_by, episode=first.episode)
 
-    @property
-    def times(self) -> tuple[Array, Array]:
-        """The starts and the ends of all that it reads."""
+    def totals(self, field: Field) -> dict[Any, Total] | None:
         starts, ends = (np.array([visit[at] for visit in self._visits], np.int64) for at in (0, 1))
-        return starts, ends
+        return totals_of(starts, ends, field) if self.is_whole else None
 
     def count(self) -> int:
         return len(self._visits) if self.is_whole else super().count()

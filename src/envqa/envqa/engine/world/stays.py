@@ -96,7 +96,7 @@ class Stays:
         since = np.where(has_stay, every["end"][froms], every["start"][froms])
         may_leave = ~was_lost & (np.hypot(width, height) > 0.99 * LEFT) & (every["end"][lasts] - since > STALE)
         doubtful = may_leave | (has_stay & (every["is_odometry"][froms] != 0))
-        parts, at = [], 0
+        parts, at = list[bytes](), 0
         for first, last, is_stay in zip(*(each[doubtful].tolist() for each in (froms, lasts, has_stay)), strict=True):
             found = self._read(every[first], every[last], is_stay)
             parts += every[at : first + is_stay].tobytes(), STAYS.packed(found)

@@ -40,8 +40,8 @@ def _long_strides(context: Context, span: Span) -> list[Stretch]:
     """The only times that may have a leap, each from the odometry before it."""
     every = entries(STRIDES, context.timeline.pose_outline(STRIDES, span))
     odometry, on_maps = every["start"][every["frame"] == 0], np.flatnonzero(every["frame"])
-    on_maps = every.take(on_maps[np.argsort(every["frame"][on_maps], kind="stable")])
-    one, other = on_maps[:-1], on_maps[1:]
+    by_frame = every.take(on_maps[np.argsort(every["frame"][on_maps], kind="stable")])
+    one, other = by_frame[:-1], by_frame[1:]
     is_long = np.hypot(other["x0"] - one["x1"], other["y0"] - one["y1"]) > 0.99 * LEAP
     is_long &= (one["frame"] == other["frame"]) & (one["run"] == other["run"])
     found: list[Stretch] = []
