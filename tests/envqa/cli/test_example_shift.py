@@ -30,6 +30,19 @@ def test_no_account_leaves_out_the_collision(memory, question):
     assert "colli" in memory.ask(question).sentence
 
 
+def test_a_distance_from_something_is_not_the_distance_driven(memory):
+    memory.ask("Did you reach the goal?", conversation="goal")
+    assert memory.ask("How far were you from it?", conversation="goal").status != "answered"
+
+
+def test_a_lone_robot_is_each_robot(memory):
+    assert memory.ask("How far did each robot drive?").answer == memory.ask("How far did you drive?").answer != ""
+
+
+def test_the_last_thing_that_was_logged(memory):
+    assert "Charger connected" in memory.ask("What was the last thing that was logged?").sentence
+
+
 @pytest.fixture(scope="module")
 def with_places():
     with envqa.Memory() as opened:

@@ -139,6 +139,7 @@ def shift():
     did the log mention pallets before 14:03? => no
     which node complained about missing its rate? => controller_server
     which node logged the most errors? => motor_driver
+    how many errors did each node log? => safety: 1, motor_driver: 2
     any fatal log messages? => no
     when was the error? => 2026-03-31T14:05:02+02:00
     how long is the bag? => 600

@@ -1,7 +1,7 @@
 """A timeline, read with the meanings of its actions."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -18,8 +18,9 @@ from envqa.records import Note, Run, Sighting, Step
 from envqa.records.names import UNNAMED
 from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
-from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline, Vocabulary
+from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline
 from envqa.records.types import Signal
+from envqa.records.vocabulary import Vocabulary
 
 Role = Literal["thing", "subject", "destination"]  # in a Meaning
 
@@ -214,9 +215,11 @@ class Context:
         return next(self.timeline.sightings(where, limit=1), None)
 
 
-@lru_cache(maxsize=1)
 def _has_actor(vocabulary: Vocabulary) -> bool:
-    return any(map(is_actor, vocabulary.objects))
+    read, found = vocabulary.indexes.get(_has_actor, (0, False))
+    found = found or any(map(is_actor, vocabulary.objects.after(read)))
+    vocabulary.indexes[_has_actor] = len(vocabulary.objects), found
+    return bool(found)
 
 
 def in_pages(timeline: Timeline, where: StepFilter, *, newest_first: bool, size: int = 4) -> Iterator[Step]:

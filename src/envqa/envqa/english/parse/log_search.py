@@ -50,11 +50,14 @@ class Search(NamedTuple):
     asks_node: bool
     is_ranked: bool
     is_plain: bool  # the grammar has its own reading of it, which knows of failed steps too
+    is_per_node: bool = False
 
     def applied(self, request: Request) -> Request:
         if self.asks_node:
             ranking = replace(request, wanted=Count(), group=Field.NODE, across="most")
             request = ranking if self.is_ranked else replace(request, wanted=Values(Field.NODE), every=True)
+        if self.is_per_node:
+            request = replace(request, group=Field.NODE)
         if self.is_plain and self.lines.levels and not self.asks_node:
             return request
         return replace(request, events=(replace(request.event, source=self.lines),))
@@ -65,7 +68,7 @@ def read_search(text: str, roster: Roster) -> Search | None:
     if not _CUE.search(text):
         return None
     quotes = [a or b for a, b in _QUOTED.findall(text)]
-    text = _QUOTED.sub(" ", text).lower().strip(" ?.!")
+    text, per_node = re.subn(r"\b(?:each|every) node\b", " ", _QUOTED.sub(" ", text).lower().strip(" ?.!"))
     (head, tail), sought = without_tail(text), list[str]()
     if not quotes and (found := _SOUGHT.search(head)):
         head = (
@@ -76,7 +79,7 @@ def read_search(text: str, roster: Roster) -> Search | None:
         sought = [stem(word) for word in re.findall(r"[^\W_]+", found["sought"]) if word not in _SMALL]
         if not sought or not (_OF_THE_LOG | {"or", "not", "anything"}).isdisjoint(sought):
             return None
-    words = re.findall(r"[^\W_]+", re.sub(r"\b(about|saying|matching)\s*$", "", head))
+    words = re.findall(r"[^\W_]+", re.sub(r"\b(about|saying|matching)\s*$|(?<=thing )that\b", "", head))
     named = {level for level in _LEVELS for word in words if re.fullmatch(f"{level}(ing|ed)?s?", word)}
     known = _PLAIN | _OF_THE_LOG | _SPEAKS | _LINES
     others = [word for word in words if word not in known and not word.startswith(tuple(named) or "?")]
@@ -90,12 +93,13 @@ def read_search(text: str, roster: Roster) -> Search | None:
     lines = LogLines(levels or None, frozenset(quotes) or None, nodes, frozenset(sought) or None)  # type: ignore[arg-type]
     asks_node = words[0] == "who" or (words[0] in ("which", "what") and words[1:2] in (["node"], ["nodes"]))
     is_ranked = "most" in words and not {"recent", "recently"} & set(words)
-    if is_ranked and not asks_node:
+    if (is_ranked and not asks_node) or (per_node and words[0] not in ("how", "count", "number")):
         return None
     is_plain = lines == LogLines(lines.levels) and (named <= {"warn", "error"} if named else _LINES.isdisjoint(words))
     noun = " and ".join(sorted({"error": "errors", "warn": "warnings"}[n] for n in named)) if is_plain else ""
     opening = _opening(words, noun or "warnings")
-    return Search(f"{opening} {tail}", lines, asks_node, is_ranked, is_plain and not asks_node)
+    is_plain = is_plain and not (asks_node or per_node)
+    return Search(f"{opening} {tail}", lines, asks_node, is_ranked, is_plain, bool(per_node))
 
 
 def without_tail(text: str) -> tuple[str, str]:

@@ -33,6 +33,7 @@ def parse(
     if len(text) > MAX_CHARACTERS:
         raise NotUnderstoodError(f"it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}")
     text, named = marked(" ".join(text.split()), lexicon, roster)
+    text = text if roster.has_names else re.sub(r"(?i)\b(?:each|every) robot\b", "the robot", text)
     reader = Reader(lexicon, roster, now, named, of_a_picture)
     read = Fleet(reader, context).request if roster.has_names else partial(reader.request, context=context)
     if of_a_picture:

@@ -17,6 +17,7 @@ _BEYOND: dict[str, tuple[Shape, ...]] = {
     r"|(?:in|at) each|(?:try|tried|attempt\w*) to|(?:start|end|beginning) of (?!the (?:day|task)|your)"
     r"|(?:drain|discharge|charge) rate|runs|recordings?|episodes?|in the \w+ log"
     r"|(?:first|last|latest|previous|longest|shortest|this|that|each|which|in|per) (?:run|shift)": (),
+    r"(?:far|close|near) (?:away )?(?:(?:were|was|are|is) \w+ |did \w+ (?:stop|end up) )?(?:away )?from|how close": (),
     r"never|only": (Shape.WHY_NOT,),
     r"again": _OF_WHY,
     r"instead|twice": (Shape.WHY,),
