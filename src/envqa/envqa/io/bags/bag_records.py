@@ -11,7 +11,9 @@ from zlib import crc32
 
 from envqa.io.bags import BagMessage, read_messages, unreadable
 from envqa.io.bags.deserialising import Deserialiser
-from envqa.io.bags.storage import Channel
+from envqa.io.bags.reading import read_batches
+from envqa.io.bags.skimming import SkimmedRecording
+from envqa.io.bags.storage import Batch, Channel
 from envqa.io.export import memory_bag
 from envqa.io.limits import check_message_size
 from envqa.io.ros import decoding, topics
@@ -56,7 +58,7 @@ class BagSettings:
 def read_records(bag: Path, *, frames: bool = True) -> Iterator[Record]:
     """Of one robot, as of no run. Raises InputError at the first message that cannot be read."""
     stream = RecordStream()
-    converter = _Converter(stream, (), frames=frames)
+    converter = _Converter(stream, Deserialiser(), frames=frames)
     for message in read_messages(bag):
         try:
             if converter.reads(message):
@@ -100,8 +102,9 @@ class SalvagedBag:
     def __iter__(self) -> Iterator[Record]:
         """Raises InputError only if not one message can be read."""
         robot, origin = self._settings.robot or RobotMap(), key_of(os.path.realpath(self._bag))
-        recording = Recording(self.name, robot=robot, fleet=self._fleet, origin=origin)
-        converter = _Converter(recording, self._settings.definitions, unclocked_origin=self._unclocked_origin)
+        deserialise = Deserialiser(self._settings.definitions)
+        recording = SkimmedRecording(self.name, deserialise, robot=robot, fleet=self._fleet, origin=origin)
+        converter = _Converter(recording, deserialise, unclocked_origin=self._unclocked_origin)
         self.skipped, self.messages, self.checksum = Skipped(), 0, 0
         self._cameras, self._blind = set(), Counter()
         damage, listed, unread, heard, runs = (
@@ -111,11 +114,14 @@ class SalvagedBag:
             set[str](),
             dict[int, Run](),
         )
-        for message in self._messages(damage, listed):
-            self.messages += 1
-            self.checksum = crc32(message.body[:_SUMMED_BYTES], (self.checksum ^ message.received) & 0xFFFFFFFF)
+        for message in recording.skim(self._counted(self._batches(damage, listed))):
+            if not isinstance(message, BagMessage):
+                yield from self._reported(message, runs)
+                continue
             heard.add(message.topic)
-            if converter.reads(message):
+            is_read = converter.reads(message)
+            yield from self._reported(recording.prepare(message, is_read=is_read), runs)
+            if is_read:
                 yield from self._reported(self._converted(message, converter, recording), runs)
             else:
                 unread[message.channel] += 1
@@ -124,7 +130,7 @@ class SalvagedBag:
                 raise MisreadError
             self.is_export = converter.export is not None
         silent = {topic: kind for topic, kind in listed.items() if topic not in heard and recording.reads(topic, kind)}
-        yield from self._reported(recording.finish(silent), runs)
+        yield from self._reported(recording.stop() + recording.finish(silent), runs)
         for skip in damage:
             self.skipped.add(*skip)
         for run in runs.values() if damage else ():  # there is no telling when
@@ -138,8 +144,17 @@ class SalvagedBag:
             elif not self.is_export:
                 self.unused[channel.topic] += count
 
-    def _messages(self, damage: Skipped, listed: dict[str, str]) -> Iterator[BagMessage]:
-        return read_messages(self._bag, damage, listed)
+    def _batches(self, damage: Skipped, listed: dict[str, str]) -> Iterator[Batch]:
+        return read_batches(self._bag, damage, listed)
+
+    def _counted(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            checksum = self.checksum
+            for _, received, body in batch:
+                summed = body if len(body) <= _SUMMED_BYTES else body[:_SUMMED_BYTES]
+                checksum = crc32(summed, checksum ^ received)  # of which crc32 takes the low 32 bits
+            self.checksum, self.messages = checksum, self.messages + len(batch)
+            yield batch
 
     def _passed_over(self, message: BagMessage, converter: "_Converter", recording: Recording) -> list[Record]:
         if (kind := converter.stands_for(message.channel)) is None:
@@ -161,13 +176,15 @@ class SalvagedBag:
                     lost = Coverage(source=topic, shows=Shows.FRAMES, start=run.start, end=run.end, run=run.run)
                     yield replace(lost, loss=Loss.SKIPPED, count=count)
 
-    def _converted(self, message: BagMessage, converter: "_Converter", recording: Recording) -> list[Record]:
+    def _converted(self, message: BagMessage, converter: "_Converter", recording: SkimmedRecording) -> list[Record]:
         content = None
         try:
             content = converter.content(message)
             records = converter.convert(message, content)
             if message.type in IMAGE_TYPES:
                 self._cameras.add(camera_name(message.topic))
+            elif not converter.export:
+                recording.study(message, content)
             return records
         except InputError as error:
             self.skipped.add(f"{self._bag}, {message.topic}", str(error))
@@ -191,7 +208,7 @@ class _Converter:
     def __init__(
         self,
         stream: RecordStream | Recording,
-        definitions: tuple[Path, ...],
+        deserialise: Deserialiser,
         *,
         frames: bool = True,
         unclocked_origin: Callable[[str], int] | None = None,
@@ -201,7 +218,7 @@ class _Converter:
         self._unclocked_origin = unclocked_origin
         self._read: dict[Channel, bool] = {}
         self._kinds: dict[Channel, str | None] = {}
-        self.deserialise = Deserialiser(definitions)
+        self.deserialise = deserialise
         self.export: memory_bag.ExportedRecords | None = None  # once the bag has turned out to be one
 
     def reads(self, message: BagMessage) -> bool:

@@ -14,6 +14,7 @@ from envqa.io.bags.definitions import has_fields_of, store_from
 from envqa.io.bags.foxglove import COUNTERPARTS
 from envqa.io.bags.shaping import as_object, as_ros
 from envqa.io.bags.storage import BagMessage, Channel
+from envqa.io.bags.templates import Template
 from envqa.io.ros.robot.definitions import FALLBACK_DEFINITIONS
 from envqa.io.ros.typestore import typestore
 from envqa.records import InputError
@@ -50,6 +51,14 @@ class Deserialiser:
             except Exception:  # generated code, which fails in whatever way the bytes lead it to
                 continue
         raise InputError(f"a message is not a valid {channel.type}")
+
+    def template(self, message: BagMessage, content: Any) -> Template:
+        """Of a message that was read as `content`. Raises ValueError where there can be none."""
+        channel = message.channel
+        for store in self._stores_for(channel) if channel.encoding in _ROS_ENCODINGS else ():
+            if store.types[channel.type] is type(content):
+                return Template(store, channel.type, channel.encoding, message.body)
+        raise ValueError(channel.encoding)
 
     def obstacle(self, channel: Channel) -> str | None:
         """Why none of its messages can be read, where that is plain without trying one."""

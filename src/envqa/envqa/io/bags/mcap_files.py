@@ -14,13 +14,16 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 
 from envqa.io.bags.compression import unpack
-from envqa.io.bags.storage import Account, BagMessage, Channel, DamageError, read_body
+from envqa.io.bags.storage import Account, BagMessage, Batch, Channel, DamageError, read_body
 
 MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # opcode, size
 _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
+_MESSAGE_HEAD = struct.Struct(_RECORD.format + _MESSAGE.format[1:])
+_MESSAGE_OPCODE = int(Opcode.MESSAGE)
 _CHUNK = struct.Struct("<16xQII")  # unpacked size, checksum, length of the codec's name
 _FOOTER = struct.Struct("<BQQ12x8s")  # opcode, size, start of the summary, magic
+_BATCH = 256  # messages; a few hundred more, all alive at once, would keep the garbage collector busy
 _MALFORMED = (DamageError, McapError, struct.error, UnicodeDecodeError)
 
 
@@ -32,7 +35,7 @@ class McapFile:
         self._channels: dict[int, Channel] = {}
         self._record_start = 0
 
-    def __iter__(self) -> Iterator[BagMessage]:
+    def __iter__(self) -> Iterator[Batch]:
         self._record_start = len(self._stream.read(len(MAGIC)))
         while True:
             try:
@@ -40,7 +43,7 @@ class McapFile:
                     if opcode == Opcode.CHUNK:
                         yield from self._from_chunk(body, whole)
                     elif whole and (message := self._take(opcode, body)):
-                        yield message
+                        yield [message]
                 return
             except _MALFORMED as error:
                 damaged = self._record_start
@@ -66,7 +69,8 @@ class McapFile:
                     raise DamageError("the last record is incomplete")
             position += _RECORD.size + size
 
-    def _from_chunk(self, body: memoryview, whole: bool) -> Iterator[BagMessage]:
+    def _from_chunk(self, body: memoryview, whole: bool) -> Iterator[Batch]:
+        batch: Batch = []
         try:
             size, checksum, name_length = _CHUNK.unpack_from(body)
             if not self._account.admits("a decompressed chunk", size):
@@ -77,15 +81,33 @@ class McapFile:
                 raise DamageError("its checksum is wrong")
             position = 0
             while position < size:
-                opcode, length = _RECORD.unpack_from(content, position)
-                position += _RECORD.size + length
-                if not opcode or position > len(content):
-                    raise DamageError("a record in it is incomplete")
-                if message := self._take(opcode, content[position - length : position]):
-                    yield message
+                position = self._take_messages(content, position, batch)
+                if position < size:
+                    opcode, length = _RECORD.unpack_from(content, position)
+                    position += _RECORD.size + length
+                    if not opcode or position > len(content):
+                        raise DamageError("a record in it is incomplete")
+                    batch += filter(None, [self._take(opcode, content[position - length : position])])
+                yield batch
+                batch = []
         except _MALFORMED as error:
+            yield batch
             if whole:
                 self._account.skip(f"the chunk at byte {self._record_start:,} is damaged ({error})")
+
+    def _take_messages(self, content: memoryview, position: int, batch: Batch) -> int:
+        """Whole messages on known topics, which nearly all records are. Gives the position after them."""
+        channels, unpack_head, head, frame = self._channels, _MESSAGE_HEAD.unpack_from, _MESSAGE_HEAD.size, _RECORD.size
+        size = len(content)
+        with suppress(struct.error, KeyError):  # the chunk's end, or a channel that is not known
+            for _ in range(_BATCH):
+                opcode, length, channel_id, received = unpack_head(content, position)
+                start, end = position + head, position + frame + length
+                if opcode != _MESSAGE_OPCODE or not start <= end <= size:
+                    break
+                batch.append((channels[channel_id], received, content[start:end]))
+                position = end
+        return position
 
     def _take(self, opcode: int, body: memoryview) -> BagMessage | None:
         if opcode == Opcode.MESSAGE:

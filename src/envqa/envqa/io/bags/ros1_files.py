@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from envqa.io.bags.compression import unpack
-from envqa.io.bags.storage import Account, BagMessage, Channel, DamageError, read_body
+from envqa.io.bags.storage import Account, BagMessage, Batch, Channel, DamageError, batched, read_body
 from envqa.io.limits import MAX_MESSAGE_BYTES
 from envqa.records.stamps import SECOND
 
@@ -26,14 +26,14 @@ class Ros1File:
         self._chunks: int | None = None  # as the bag's header declares them once it is closed
         self._chunk_counts: list[int] = []
 
-    def __iter__(self) -> Iterator[BagMessage]:
+    def __iter__(self) -> Iterator[Batch]:
         self._stream.read(len(MAGIC))
         try:
             for header, body, whole in self._records(self._stream):
                 if header[b"op"] == _CHUNK:
-                    yield from self._from_chunk(header, body, whole)
+                    yield from batched(self._from_chunk(header, body, whole))
                 elif whole and (message := self._take(header, body)):
-                    yield message
+                    yield [message]
         except (KeyError, struct.error):
             raise DamageError("a record is malformed") from None
         if self._chunks != len(self._chunk_counts):

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import zstandard
 
 from envqa.io.bags.sqlite_pages import Row, page_size, rows_in_pages
-from envqa.io.bags.storage import Account, BagMessage, Channel, DamageError
+from envqa.io.bags.storage import Account, BagMessage, Batch, Channel, DamageError, batched
 from envqa.io.limits import MAX_MESSAGE_BYTES, MAX_UNPACKED_FILE_BYTES, oversize
 from envqa.records import InputError
 
@@ -21,7 +21,11 @@ _HEADER_BYTES = 100
 _BLOCK_BYTES = 2**16
 
 
-def read_sqlite(stream: BinaryIO, account: Account) -> Iterator[BagMessage]:
+def read_sqlite(stream: BinaryIO, account: Account) -> Iterator[Batch]:
+    return batched(_messages(stream, account))
+
+
+def _messages(stream: BinaryIO, account: Account) -> Iterator[BagMessage]:
     with ExitStack() as stack:
         file, mode = account.file, "immutable=1"  # or even a read-only connection leaves files beside the bag
         log = Path(f"{file}-wal")

@@ -1,6 +1,7 @@
 """What the readers of the three storage formats have in common."""
 
 import io
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -8,6 +9,8 @@ from typing import BinaryIO, NamedTuple
 from envqa.io.bags.foxglove import COUNTERPARTS
 from envqa.io.limits import MAX_MESSAGE_BYTES, oversize
 from envqa.io.skipped import Skipped
+
+_BATCH_MESSAGES, _BATCH_BYTES = 256, 2**20
 
 
 class Channel(NamedTuple):
@@ -49,6 +52,9 @@ class BagMessage(NamedTuple):
         return self.channel.type
 
 
+Batch = list[tuple[Channel, int, bytes | memoryview]]  # messages in a row, as plain tuples, which are quicker to make
+
+
 class DamageError(Exception):
     """Reading cannot go on from here."""
 
@@ -61,10 +67,12 @@ class Account:
     skipped: Skipped
     declared: int | None = None  # its own count of its messages
     topics: dict[str, str] = field(default_factory=dict)  # with their types; also those that have no message
+    _channels: dict[Channel, Channel] = field(default_factory=dict)
 
     def listed(self, channel: Channel) -> Channel:
+        """Gives the same object for equal channels, such as those of a topic's publishers in ROS 1."""
         self.topics[channel.topic] = channel.type
-        return channel
+        return self._channels.setdefault(channel, channel)
 
     def skip(self, why: str) -> None:
         self.skipped.add(str(self.file), why)
@@ -73,6 +81,22 @@ class Account:
         if size > MAX_MESSAGE_BYTES:
             self.skip(oversize(what, size, MAX_MESSAGE_BYTES))
         return size <= MAX_MESSAGE_BYTES
+
+
+def batched(messages: Iterable[BagMessage]) -> Iterator[Batch]:
+    """An error follows the messages that came before it."""
+    batch, size = Batch(), 0
+    try:
+        for message in messages:
+            batch.append(message)
+            size += len(message.body)
+            if len(batch) >= _BATCH_MESSAGES or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    except Exception:
+        yield batch
+        raise
+    yield batch
 
 
 def read_body(stream: BinaryIO, size: int, account: Account) -> bytes | None:

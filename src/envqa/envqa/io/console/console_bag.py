@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from envqa.io.bags.bag_records import BagSettings, SalvagedBag
-from envqa.io.bags.storage import BagMessage, Channel
+from envqa.io.bags.storage import Batch, Channel
 from envqa.io.console.entries import TRACEBACK
 from envqa.io.console.finding import LAUNCH_LOG, ROSOUT_LOG
 from envqa.io.console.merging import Entry, Merged
@@ -75,7 +75,7 @@ class ConsoleBag(SalvagedBag):
         elif namespaces - {""}:
             self._fleet.learn(f"/{min(namespaces)}/navigate_to_pose/_action/status", ACTION_STATUS)
 
-    def _messages(self, damage: Skipped, listed: dict[str, str]) -> Iterator[BagMessage]:
+    def _batches(self, damage: Skipped, listed: dict[str, str]) -> Iterator[Batch]:
         listed[_ROSOUT.topic] = _ROSOUT.type
         for skip in self._damage:
             damage.add(*skip)
@@ -83,7 +83,7 @@ class ConsoleBag(SalvagedBag):
             if twin := next((twin for twin in self._twins if twin.has(entry)), None):
                 self.skipped.add(str(self._bag), f"the run {twin.run.id} has a line from /rosout already")
             else:
-                yield BagMessage(_ROSOUT, entry.stamp, self._serialised(entry))
+                yield [(_ROSOUT, entry.stamp, self._serialised(entry))]
 
     def _serialised(self, entry: Entry) -> memoryview:
         store = typestore()

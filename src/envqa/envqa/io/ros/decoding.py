@@ -80,10 +80,18 @@ def sighting_from(message: Any, received: int, shift: int = 0) -> Sighting:
 
 def pose_from(header: Any, pose: Any, received: int) -> Pose:
     p, q = pose.position, pose.orientation
-    if not all(map(math.isfinite, (p.x, p.y, p.z, q.x, q.y, q.z, q.w))):
-        raise InputError("a pose is not a finite number")
-    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+    check_pose((p.x, p.y, p.z, q.x, q.y, q.z, q.w))
+    yaw = yaw_of(q.x, q.y, q.z, q.w)
     return Pose(stamp=stamp_of(header.stamp) or received, x=p.x, y=p.y, z=p.z, yaw=yaw, frame_id=header.frame_id)
+
+
+def check_pose(numbers: tuple[float, ...]) -> None:
+    if not all(map(math.isfinite, numbers)):
+        raise InputError("a pose is not a finite number")
+
+
+def yaw_of(x: float, y: float, z: float, w: float) -> float:
+    return math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
 
 
 def room_state_from(message: Any, received: int) -> RoomState:

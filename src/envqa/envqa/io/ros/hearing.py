@@ -1,8 +1,10 @@
 """When each of a robot's topics was being heard, and what is missing from it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from envqa.records import Coverage
 from envqa.records.stamps import SECOND
@@ -10,9 +12,10 @@ from envqa.records.types import Loss
 
 _PERIODS = 4  # that a sensor may be silent for
 _SENSOR_PAUSE = 2 * SECOND
-_BAG_PAUSE = SECOND
+BAG_PAUSE = SECOND
 _STEADY = 3  # intervals, before a topic counts as one that comes at a steady rate
 _PROVEN = 8  # and before its silence counts as a gap
+_REMEMBERED = 48  # intervals; those before have no weight left in a period
 _TOGETHER = 10 * SECOND  # losses that are closer together are told as one
 
 _Key = tuple[str, str, Loss | None]  # a source, what it shows, and what became of it
@@ -27,8 +30,15 @@ class Rhythm:
     def beat(self, now: int) -> None:
         interval, self.last = now - self.last, now
         if interval > 0:
-            self.steady = self.steady + 1 if interval < 2 * self.period < 8 * interval else max(self.steady // 2 - 1, 0)
-            self.period += (min(interval, 2 * self.period) - self.period) / 4 if self.period else interval
+            twice = 2 * self.period
+            self.steady = self.steady + 1 if interval < twice < 8 * interval else max(self.steady // 2 - 1, 0)
+            self.period += ((interval if interval < twice else twice) - self.period) / 4 if twice else interval
+
+    def beat_all(self, stamps: Sequence[int]) -> None:
+        if (early := len(stamps) - _REMEMBERED) > 0:
+            self.last, self.steady = stamps[early - 1], self.steady + early
+        for now in stamps[-_REMEMBERED:]:
+            self.beat(now)
 
 
 class Silences:
@@ -41,10 +51,19 @@ class Silences:
     def is_steady(self, topic: str) -> bool:
         return self._rhythms[topic].steady >= _STEADY
 
+    def reach(self, received: int) -> None:
+        """There was no silence up to then."""
+        self._last = max(self._last, received)
+
+    def hear_all(self, topic: str, receipts: Sequence[int]) -> None:
+        """Of a known topic, with no silence among them."""
+        self._rhythms[topic].beat_all(receipts)
+        self.reach(receipts[-1])
+
     def before(self, topic: str, received: int) -> int:
         """The length of the silence that this message ends; zero if there was none."""
         silence, last = received - self._last, self._last
-        if silence > _BAG_PAUSE:
+        if silence > BAG_PAUSE:
             flowing = [r for r in self._rhythms.values() if r.steady >= _STEADY and last - r.last <= 2 * r.period]
             silence *= any(silence > _PERIODS * rhythm.period for rhythm in flowing)
         self._last = max(last, received)
@@ -53,7 +72,7 @@ class Silences:
         else:
             self._last = received if received < rhythm.last - _SENSOR_PAUSE else self._last  # the clock went back
             rhythm.beat(received)
-        return silence if silence > _BAG_PAUSE else 0
+        return silence if silence > BAG_PAUSE else 0
 
 
 class Hearing:
@@ -86,6 +105,18 @@ class Hearing:
         is_back = rhythm.period > 0 and now - rhythm.last > max(_SENSOR_PAUSE, _PERIODS * rhythm.period)
         rhythm.beat(now)
         self.extend(topic, shows, now, now, afresh=is_back)
+
+    def sense_all(self, topic: str, shows: Iterable[str], stamps: Sequence[int]) -> None:
+        if len(stamps) > 1 and np.diff(stamps).max() <= _SENSOR_PAUSE:
+            self.sense(topic, shows, stamps[0])
+            self._sensors[topic].beat_all(stamps[1:])
+            self.extend(topic, shows, stamps[0], stamps[-1])
+        else:
+            for now in stamps:
+                self.sense(topic, shows, now)
+
+    def is_steady(self, topic: str) -> bool:
+        return topic in self._steady
 
     def pulse(self, topic: str, shows: str, now: int) -> bool:
         """For a topic that may come steadily, or only when something changes. Whether it has proved to be a sensor."""

@@ -20,7 +20,7 @@ from envqa.records.stamps import SECOND
 from envqa.records.types import INFERRED, ClockStep, Loss, Medium, Shows, moved
 
 HEARTBEAT = SECOND  # how often a run's end and its coverage are given out
-_TICK = SECOND // 2
+TICK = SECOND // 2
 CLOCK = "(clock)"  # sources that are no topic
 _TOLD = "(stamps)"
 SENSORS = (topics.ODOMETRY.type, *IMAGE_TYPES)
@@ -99,7 +99,7 @@ class Recording:
         """A bag's message that cannot be decoded."""
         robot = self._robot(self._fleet.owner(topic, message_type))
         records, now = self.overhear(topic, received), robot.stream.clock.now
-        self._miss(robot, topic, message_type, Loss.SKIPPED, (now, now + _TICK), 1)
+        self._miss(robot, topic, message_type, Loss.SKIPPED, (now, now + TICK), 1)
         return records
 
     def finish(self, silent: Mapping[str, str] = {}) -> list[Record]:
@@ -136,7 +136,7 @@ class Recording:
 
     def _tick(self, topic: str, received: int, silence: int, robots: Iterable[Robot]) -> list[Record]:
         if not (robots and self._name and received > 0) or (
-            not silence and abs(received - self._ticks.get(topic, 0)) < _TICK
+            not silence and abs(received - self._ticks.get(topic, 0)) < TICK
         ):
             return []
         self._ticks[topic], in_order = received, self._silences.is_steady(topic)
@@ -201,16 +201,19 @@ class Recording:
             robot.correction = clock.correction
         elif silence and not robot.stream.is_simulated and clock.now - silence >= robot.start:  # one is silent at rest
             hearing.lose("", Shows.EVERYTHING, Loss.UNHEARD, clock.now - silence + 1, clock.now - 1, 0)
-        for lost in (record for record in records if isinstance(record, Coverage) and record.loss):
-            hearing.lose(lost.source, lost.shows, Loss.LOST, lost.start, lost.end, lost.count)
-        records = [record for record in records if not isinstance(record, Coverage)]
-        if is_due or ahead or hearing.has_news or clock.now - robot.told >= HEARTBEAT:
+        if records:
+            for lost in (record for record in records if isinstance(record, Coverage) and record.loss):
+                hearing.lose(lost.source, lost.shows, Loss.LOST, lost.start, lost.end, lost.count)
+            records = [record for record in records if not isinstance(record, Coverage)]
+        is_due = is_due or bool(ahead) or hearing.has_news or not robot.told
+        if is_due or clock.now - robot.told >= HEARTBEAT:
             for topic, shows in robot.listening.items() if self._name else ():
                 hearing.extend(topic, shows, robot.start, clock.now)
             robot.told = max(robot.told, clock.now)
-            ahead.append(self._run(robot))
-            records += hearing.take()
-        return [*ahead, *(moved(record, robot.correction, run=robot.key) for record in records)]
+            if is_due or not self._name:  # of a bag, only the last account is stored
+                ahead.append(self._run(robot))
+                records = [*records, *hearing.take()]
+        return ahead + [moved(record, robot.correction, run=robot.key) for record in records] if records else ahead
 
     def _run(self, robot: Robot) -> Run:
         owner = next(owner for owner, each in self._robots.items() if each is robot)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from envqa.io.ros import decoding, topics
 from envqa.io.ros.detections import DETECTIONS, LABELS, Detections
 from envqa.io.ros.position.conventions import locates
-from envqa.io.ros.position.locator import Locator
+from envqa.io.ros.position.locator import Follower, Getter, Locator
 from envqa.io.ros.position.maps import Maps, is_map
 from envqa.io.ros.position.tracks import Clock
 from envqa.io.ros.robot.activity import Activity
@@ -17,6 +17,7 @@ from envqa.io.ros.robot.clocks import ClockAligner
 from envqa.io.ros.robot.definitions import GRID, LOCALISATION, LOG, LOG_ROS1, TRANSFORMS
 from envqa.io.ros.robot.journal import GONE, StoredSteps
 from envqa.io.ros.robot.robot_map import RobotMap
+from envqa.io.ros.signals.meanings import DIAGNOSTIC_ARRAY
 from envqa.io.ros.signals.signals import Signals
 from envqa.io.ros.topics import IMAGE_TYPES
 from envqa.io.video.cameras import Cameras
@@ -91,8 +92,8 @@ class RecordStream:
         self._locator: Locator = Locator(min(frame_interval, POSE_INTERVAL), robot, self._timed, self._activity.locate)
         self._maps, self._detections = Maps(), Detections()
         self.is_located = False  # by the last message
-        self._signals = Signals(robot, is_live=is_live)
-        self._is_signal = lru_cache(maxsize=4096)(self._signals.reads)
+        self.signals = Signals(robot, is_live=is_live)
+        self._is_signal = lru_cache(maxsize=4096)(self.signals.reads)
         self._converters: dict[str, Callable[[str, Any], Iterator[Record]]] = {
             topics.EPISODES.type: self._from_episode,
             topics.STEPS.type: self._from_step,
@@ -107,16 +108,32 @@ class RecordStream:
         if topics.tells_the_truth(topic):
             return False
         is_known = self._converts(topic, message_type) or self._activity.reads(topic, message_type)
-        return is_known or self._signals.reads(topic, message_type, size)
+        return is_known or self.signals.reads(topic, message_type, size)
 
     def shows(self, topic: str, message_type: str) -> set[str]:
         own = _SHOWS.get(message_type) if self._converts(topic, message_type) else None
         signal = Shows.SIGNAL + topic if self._is_signal(topic, message_type) else None
         return self._activity.shows(topic, message_type) | {each for each in (own, signal) if each}
 
+    def is_routine(self, topic: str, message_type: str) -> bool:
+        """Whether, for now, its messages are samples and no more: of signals, of odometry, or of moving transforms."""
+        if self.is_simulated or not self.clock.is_settled or self._activity.reads(topic, message_type):
+            return False
+        if self._converts(topic, message_type):
+            return message_type == topics.ODOMETRY.type or (message_type in TRANSFORMS and topic.endswith("/tf"))
+        return message_type != DIAGNOSTIC_ARRAY
+
+    def follower(self, topic: str, message_type: str, message: Any, getter: Getter) -> Follower:
+        return self._locator.follower(topic, message_type, message, getter)
+
+    @property
+    def due(self) -> int:
+        """The time of receipt from which a `tick` is wanted."""
+        return self._locator.next_review - self.clock.placed(0)
+
     def is_blank(self, topic: str) -> bool:
         """Whether its last message measured nothing."""
-        return topic in self._signals.blank
+        return topic in self.signals.blank
 
     def convert(
         self, topic: str, message_type: str, message: Any, received: int, sender: Sender = UNKNOWN_SENDER
@@ -148,7 +165,7 @@ class RecordStream:
         return [
             *records,
             *poses,
-            *self._signals.take(None),
+            *self.signals.take(None),
             *self._activity.finish(),
             *self._unfinished(list(self._publishers), ENDED_FIRST),
         ]
@@ -160,7 +177,7 @@ class RecordStream:
             *self._release(received),
             *self._whereabouts(),
             *self._activity.take(),
-            *self._signals.take(self.clock.now),
+            *self.signals.take(self.clock.now),
         ]
 
     def abandon(self, topic: str, message_type: str, publisher: bytes | None = None) -> list[Record]:
@@ -208,11 +225,13 @@ class RecordStream:
                 self.clock.receive(
                     topic, max(received, 1), in_order=message_type not in _HISTORIES or topic.endswith("/tf")
                 )
-            self._activity.hear(topic, message_type, message)
+            if self._activity.reads(topic, message_type):
+                self._locator.catch_up()  # a goal's outcome is held against where the robot is
+                self._activity.hear(topic, message_type, message)
             records = list(self._converters[message_type](topic, message)) if message_type in self._converters else []
             records += self._locate(topic, message_type, message)
             if self._is_signal(topic, message_type) and not self.is_simulated:
-                records += self._signals.hear(topic, message_type, message, self.clock.now)
+                records += self.signals.hear(topic, message_type, message, self.clock.now)
         except (AttributeError, TypeError):  # a bag may define a type in its own way
             raise InputError(f"a message does not have the fields of {message_type}") from None
         return records + self._activity.take()
@@ -304,6 +323,8 @@ class RecordStream:
         return [replace(pose, episode=self._episode_at(pose.stamp)) for pose in poses] if self._episode else poses
 
     def _timed(self, topic: str, own_stamp: int | None) -> tuple[int, Clock]:
+        if self._episode is None and not self._has_episodes():  # so nothing keeps its own time
+            return self.clock.sensed(topic, own_stamp), (own_stamp or 0, self.clock.jumps)
         stamp = self._sensed(topic, own_stamp)
         return stamp, None if self._keeps_own_time(stamp) else (own_stamp or 0, self.clock.jumps)
 

@@ -1,7 +1,9 @@
 """One track from several sources, since two estimates of one path would zigzag if they were mixed."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 
 from envqa.io.ros.position.conventions import BEST
 from envqa.io.ros.position.thinning import apart
@@ -17,8 +19,12 @@ _LEFT_METRES = 1.0
 class Choice:
     """The others' recent poses wait, so that one which takes over also fills in the time since the last was good."""
 
-    def __init__(self, *, may_rest: bool) -> None:
-        """With `may_rest`, silence alone is no fault: AMCL says nothing while the robot stands."""
+    def __init__(self, catch_up: Callable[[], None], *, may_rest: bool) -> None:
+        """With `may_rest`, silence alone is no fault: AMCL says nothing while the robot stands.
+
+        `catch_up` gives each track its very latest pose.
+        """
+        self._catch_up = catch_up
         self.tracks: dict[tuple[str, str, int], Track] = {}
         self.chosen: Track | None = None
         self._may_rest = may_rest
@@ -28,13 +34,16 @@ class Choice:
     def review(self, now: int, *, has_travelled: bool, is_urgent: bool) -> list[Pose]:
         """`has_travelled` is by any source, of this choice or another."""
         able = [track for track in self.tracks.values() if not (has_travelled and track.is_blank)]
-        best, old = min(able, key=lambda track: self._order(track, now), default=None), self.chosen
+        if able == [old := self.chosen]:
+            return []
+        best = min(able, key=lambda track: self._order(track, now), default=None)
         if best is old:
             return []
         if best and old is None and not (is_urgent or best.rank == BEST):
             began = min(track.first.stamp for track in self.tracks.values())
             if now - began < _SETTLING:
                 return []
+        self._catch_up()
         found = list(self.close()) if old and not old.is_frozen else []
         self.chosen = best
         self._handed_over = None if old and old.is_frozen and not old.is_silent(now) else self._given
@@ -56,8 +65,9 @@ class Choice:
         return self.take()
 
     def _order(self, track: Track, now: int) -> tuple[object, ...]:
-        others = [other for other in self.tracks.values() if other is not track]
-        is_dead = track.is_silent(now) and any(self._outlives(other, track) for other in others)
+        is_silent = track.is_silent(now)
+        others = [other for other in self.tracks.values() if other is not track] if is_silent or track.is_frozen else []
+        is_dead = is_silent and any(self._outlives(other, track) for other in others)
         is_stuck = track.is_frozen and any(other.has_travelled for other in others) and not self._may_rest
         is_late = is_dead and -track.heard  # of the dead, the last to be heard
         return is_dead, is_late, is_stuck, track.is_erratic, track.rank, track.topic.count("/"), track.topic
@@ -67,7 +77,8 @@ class Choice:
             return False
         if not self._may_rest or other is self.chosen:
             return True
-        since = next((pose for pose in other.waiting if pose.stamp >= track.heard), other.last)
+        at = bisect_left(other.waiting, track.heard, key=attrgetter("stamp"))
+        since = other.waiting[at] if at < len(other.waiting) else other.last
         return apart(since, other.last) > _LEFT_METRES * (10 if other.is_gps else 1)
 
 

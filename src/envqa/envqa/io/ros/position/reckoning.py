@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 from envqa.io.video.thinning import BREAK
 from envqa.records import Pose
@@ -13,10 +12,12 @@ _CREEP = 0.01  # metres a second, of noise at rest
 
 class Reckoning:
     def __init__(self, pose: Pose) -> None:
-        self._pose, self._own_stamp, self._twist = pose, 0, (0.0, 0.0, 0.0)
+        self._pose, self._own_stamp = pose, 0
+        self._twist: tuple[float, ...] = (0.0, 0.0, 0.0)
 
-    def advance(self, stamp: int, own_stamp: int, twist: Any) -> Pose:
-        last, now = self._pose, (twist.linear.x, twist.linear.y, twist.angular.z)
+    def advance(self, stamp: int, own_stamp: int, twist: tuple[float, ...]) -> Pose:
+        """`twist` is the speed ahead and to the left, and the rate of turning."""
+        last, now = self._pose, twist
         now = now if math.isfinite(sum(now)) else (0.0, 0.0, 0.0)
         elapsed = own_stamp - self._own_stamp if 0 < own_stamp - self._own_stamp <= BREAK else stamp - last.stamp
         seconds = elapsed / SECOND if 0 < elapsed <= BREAK else 0

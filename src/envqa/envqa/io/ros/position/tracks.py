@@ -1,5 +1,6 @@
 """One source's poses in one frame, and how plausible they have been."""
 
+import math
 from collections import deque
 from dataclasses import replace
 
@@ -25,12 +26,13 @@ class Track:
     def __init__(self, topic: str, rank: int, first: Pose, interval: int) -> None:
         self.topic, self.rank, self.first, self.last = topic, rank, first, first
         self.is_gps = is_geographic(first.frame_id)
-        self._interval = interval
+        self._is_on_map, self._interval = not is_odometry(first.frame_id), interval
         self.keys = (KeyFixes if self.is_gps else KeyPoses)(interval)
         self.waiting = deque[Pose](maxlen=_WAITING)
         self.is_frozen = True  # every pose has been the same
-        self.reach = 0.0  # the farthest that it came from its first
+        self._has_left = False  # the place of its first
         self.odometer = 0.0
+        self.unseen = 0.0  # metres that it has gone since `last`, by readings that were passed over
         self.heard = self.moved = first.stamp  # when it last was, and last did
         self._rhythm, self._clock, self._speeds = Rhythm(first.stamp), (0, 0), (0.0, 0.0)
         self._count = 0
@@ -42,7 +44,7 @@ class Track:
 
     @property
     def has_travelled(self) -> bool:
-        return self.keys.metres > 10 if self.is_gps else self.reach > 0.5
+        return self.keys.metres > 10 if self.is_gps else self._has_left
 
     @property
     def is_erratic(self) -> bool:
@@ -53,18 +55,19 @@ class Track:
 
     def hear(self, pose: Pose, clock: Clock, grain: Grain, driven: float | None = None) -> None:
         """`driven` is the most that odometry says it went since the last pose."""
-        metres, before = apart(self.last, pose), self.keys.metres
+        last, before = self.last, self.keys.metres
+        metres = math.hypot(last.x - pose.x, last.y - pose.y, last.z - pose.z)
         if clock is not None and (not self.keys.kept or self._jumps(pose, metres, clock, driven)):
             pose = replace(pose, jumped=True)
         elif metres:
             self.odometer += metres
-        if metres or pose.yaw != self.last.yaw:
-            self.is_frozen, self.reach = False, max(self.reach, apart(self.first, pose))
+        if not self._has_left and (metres or pose.yaw != last.yaw):
+            self.is_frozen, self._has_left = False, apart(self.first, pose) > 0.5
         if pose.jumped or pose.stamp - self._coarse.stamp >= SECOND:
             self._coarse_metres += apart(self._coarse, self.last if pose.jumped else pose)
             self._coarse = pose
         self._rhythm.beat(pose.stamp)
-        self.heard = pose.stamp
+        self.heard, self.unseen = pose.stamp, 0.0
         self.last, self._clock, self._count = pose, clock or (0, 0), self._count + 1
         self.waiting += self.keys.take(pose, grain)
         if self.keys.metres > before:
@@ -79,7 +82,7 @@ class Track:
         self.keys = type(self.keys)(self._interval)
 
     def _jumps(self, pose: Pose, metres: float, clock: tuple[int, int], driven: float | None) -> bool:
-        (own_stamp, jumps), is_on_map = clock, not is_odometry(pose.frame_id)
+        (own_stamp, jumps), is_on_map = clock, self._is_on_map
         least = _CORRECTION_METRES if is_on_map else _RESET_METRES
         if jumps != self._clock[1] or 0 < own_stamp < self._clock[0] - SECOND:
             return metres > least  # only the clock has jumped, unless the robot has too

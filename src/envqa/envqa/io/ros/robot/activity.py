@@ -107,8 +107,9 @@ class Activity:
         steps = self._journal.take()
         if steps:
             self._recoveries.tidy()
+            steps += self._journal.take()
         notes, self._notes = self._notes, []
-        return [*notes, *self._log.counted(self._clock.now), *steps, *self._journal.take()]
+        return [*notes, *self._log.counted(self._clock.now), *steps]
 
     def finish(self) -> list[Record]:
         self._plans.tick(self._clock.now, is_last=True)

@@ -7,7 +7,7 @@ clock right, `correction` takes the whole timeline to true time.
 
 from dataclasses import dataclass
 
-from envqa.records.stamps import SECOND, has_date
+from envqa.records.stamps import FIRST_DATE, SECOND, has_date
 
 TOLERANCE = 2 * SECOND  # latency, and the skew between hosts
 _RECENT = 60 * SECOND  # how long after a step its message may be sent, and still show which clock it is on
@@ -38,7 +38,12 @@ class ClockAligner:
 
     def receive(self, topic: str, received: int, *, in_order: bool) -> None:
         """`in_order` is false for a topic on which old messages are no sign of a jump, such as a history."""
-        segment = self._segment = self._segment or _Segment(0, received, received)
+        segment = self._segment
+        if segment and not self._previous and FIRST_DATE <= segment.last <= received:  # as nearly always
+            self._heard[topic] = segment.last = self._received = received
+            self.now = received + segment.offset
+            return
+        segment = self._segment = segment or _Segment(0, received, received)
         self._began = self._began or received
         if self.is_told:
             segment.last = max(segment.last, received)
@@ -57,6 +62,19 @@ class ClockAligner:
         else:
             self._heard[topic], segment.last = received, max(segment.last, received)
         self._received, self.now = received, received + segment.offset
+
+    def note(self, topic: str, received: int) -> None:
+        """An earlier message, which was no sign of a jump."""
+        if self._segment:
+            self._heard[topic], self._segment.last = received, max(self._segment.last, received)
+
+    @property
+    def is_settled(self) -> bool:
+        """The message in hand is on the clock as it is, and any from before a jump would now look like another jump."""
+        segment = self._segment
+        if segment is None or self.now != self._received + segment.offset:
+            return False
+        return self._previous is None or segment.last - segment.first >= TOLERANCE
 
     @property
     def latest(self) -> int:

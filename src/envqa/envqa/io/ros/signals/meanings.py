@@ -1,4 +1,7 @@
-"""What the fields of ROS's standard messages measure, and in which units."""
+"""What the fields of ROS's standard messages measure, and in which units.
+
+The types in `BY_COLUMN` can also be given many messages as one, whose numbers are arrays, and then yield arrays.
+"""
 
 import math
 import re
@@ -37,7 +40,7 @@ class Field(NamedTuple):
     is_optional: bool = False  # drivers leave it at zero where they do not measure it
 
 
-Fields = Iterator[tuple[Field, Value]]
+Fields = Iterator[tuple[Field, Any]]  # each with its `Value`, or an array of numbers
 
 SPEED = Field("speed", Quantity.SPEED, "m/s")
 TURN_RATE = Field("turn_rate", Quantity.TURN_RATE, "rad/s")
@@ -48,15 +51,22 @@ _COMMANDED = (
 _IS_COMMAND = re.compile(r"cmd|command|desired|target|setpoint|teleop|joy|nav_vel|key_vel|reference")
 
 
-def speed_of(twist: Any) -> float:
-    return math.hypot(twist.linear.x, twist.linear.y, twist.linear.z)
+def _each(function: Callable[..., float], *numbers: Any) -> Any:
+    """NumPy's own functions round otherwise, and a message must give the same value alone as among others."""
+    if isinstance(numbers[0], np.ndarray):
+        return np.fromiter(map(function, *(column.tolist() for column in numbers)), float)
+    return function(*numbers)
+
+
+def _length(vector: Any) -> Any:
+    return _each(math.hypot, vector.x, vector.y, vector.z)
 
 
 def _twist(topic: str, message: Any) -> Fields:
     while hasattr(message, "twist"):
         message = message.twist
     speed, turn_rate = _COMMANDED if _IS_COMMAND.search(topic) else (SPEED, TURN_RATE)
-    yield speed, speed_of(message)
+    yield speed, _length(message.linear)
     yield turn_rate, message.angular.z
 
 
@@ -88,7 +98,7 @@ def _of_joint(name: str) -> tuple[Field, ...]:
 def _joints(_: str, message: Any) -> Fields:
     fields = [_of_joint(name) for name in message.name[:_MOST_PARTS]]
     for at, values in enumerate((message.position, message.velocity, message.effort)):
-        for of_joint, value in zip(fields, values.tolist() if hasattr(values, "tolist") else values, strict=False):
+        for of_joint, value in zip(fields, values, strict=False):
             yield of_joint[at], value
 
 
@@ -101,11 +111,16 @@ _TILTS = [Field(quantity, quantity, "rad", is_optional=True) for quantity in (Qu
 
 def _imu(_: str, message: Any) -> Fields:
     a, w, q = message.linear_acceleration, message.angular_velocity, message.orientation
-    yield from zip(_ACCELERATIONS, (math.hypot(a.x, a.y, a.z), a.x, a.y, a.z), strict=True)
+    yield from zip(_ACCELERATIONS, (_length(a), a.x, a.y, a.z), strict=True)
     yield from zip(_ROTATIONS, (w.x, w.y, w.z), strict=True)
-    if message.orientation_covariance[0] != -1:
-        roll = math.atan2(2 * (q.w * q.x + q.y * q.z), 1 - 2 * (q.x * q.x + q.y * q.y))
-        yield from zip(_TILTS, (roll, math.asin(max(-1, min(1, 2 * (q.w * q.y - q.z * q.x))))), strict=True)
+    roll = _each(math.atan2, 2 * (q.w * q.x + q.y * q.z), 1 - 2 * (q.x * q.x + q.y * q.y))
+    pitch = _each(_arcsine, 2 * (q.w * q.y - q.z * q.x))
+    is_measured = message.orientation_covariance[0] != -1
+    yield from zip(_TILTS, np.where(is_measured, (roll, pitch), math.nan), strict=True)
+
+
+def _arcsine(sine: float) -> float:
+    return math.copysign(math.pi / 2, sine) if abs(sine) > 1 else math.asin(sine)
 
 
 def _fix(_: str, message: Any) -> Fields:
@@ -126,7 +141,7 @@ _WRENCH = [
 
 def _wrench(_: str, message: Any) -> Fields:
     wrench = getattr(message, "wrench", message)
-    values = (each for v in (wrench.force, wrench.torque) for each in (math.hypot(v.x, v.y, v.z), v.x, v.y, v.z))
+    values = (each for v in (wrench.force, wrench.torque) for each in (_length(v), v.x, v.y, v.z))
     return zip(_WRENCH, values, strict=True)
 
 
@@ -146,11 +161,11 @@ def _range(_: str, message: Any) -> Fields:
 
 
 def _scan(_: str, message: Any) -> Fields:
-    ranges = np.asarray(message.ranges)
-    valid = ranges[(ranges >= max(message.range_min, 1e-3)) & (ranges <= (message.range_max or math.inf))]
-    yield Field("nearest", Quantity.RANGE, "m"), float(valid.min()) if valid.size else message.range_max
-    if message.range_max > 0 and not (valid < message.range_max).any():
-        yield _MAX_RANGE, message.range_max
+    ranges, reach = np.asarray(message.ranges), message.range_max
+    is_valid = (ranges >= np.maximum(message.range_min, 1e-3)) & ((ranges <= reach) | (reach == 0))
+    nearest = np.where(is_valid, ranges, np.float32(math.inf)).min(axis=0, initial=math.inf).astype(float)
+    yield Field("nearest", Quantity.RANGE, "m"), np.where(is_valid.any(axis=0), nearest, reach)
+    yield _MAX_RANGE, np.where((reach > 0) & (nearest >= reach), reach, math.nan)
 
 
 def _diagnostics(_: str, message: Any) -> Fields:
@@ -171,16 +186,27 @@ def _diagnostics(_: str, message: Any) -> Fields:
 @lru_cache(maxsize=4096)
 def _diagnosed(part: str, key: str, text: str) -> tuple[Field, Value]:
     """Its values are text, with a unit after the number or in the key."""
-    in_key = _UNIT_IN_KEY.search(key)
-    name = as_name(key[: in_key.start()] if in_key and in_key.start() else key)
-    path = f"{as_name(part)}/{name}"
     if amount := _AMOUNT.fullmatch(text):
-        quantity, unit = guessed(f"{as_name(part)}_{name}" if name in ("level", "percentage") else name)
-        given = amount[2] or (in_key[1] if in_key else "")
-        scale, offset, unit = _TO_SI.get(given.lower().lstrip("°º").removeprefix("deg").strip(), (1, 0, given or unit))
-        return Field(path, quantity, unit, part), float(amount[1]) * scale + offset
+        field, scale, offset = _diagnosed_amount(part, key, amount[2])
+        return field, float(amount[1]) * scale + offset
     word = text.strip().lower()
-    return Field(path, part=part), word == "true" if word in ("true", "false") else " ".join(text.split())
+    field = Field(f"{as_name(part)}/{_name_and_unit(key)[0]}", part=part)
+    return field, word == "true" if word in ("true", "false") else " ".join(text.split())
+
+
+@lru_cache(maxsize=4096)
+def _diagnosed_amount(part: str, key: str, given: str | None) -> tuple[Field, float, float]:
+    """With the scale and the offset that give its unit."""
+    name, in_key = _name_and_unit(key)
+    quantity, unit = guessed(f"{as_name(part)}_{name}" if name in ("level", "percentage") else name)
+    given = given or in_key
+    scale, offset, unit = _TO_SI.get(given.lower().lstrip("°º").removeprefix("deg").strip(), (1, 0, given or unit))
+    return Field(f"{as_name(part)}/{name}", quantity, unit, part), scale, offset
+
+
+def _name_and_unit(key: str) -> tuple[str, str]:
+    unit = _UNIT_IN_KEY.search(key)
+    return as_name(key[: unit.start()] if unit and unit.start() else key), unit[1] if unit else ""
 
 
 def guessed(name: str) -> tuple[Quantity, str]:
@@ -213,3 +239,6 @@ MEANINGS: dict[str, Callable[[str, Any], Fields]] = {
     "sensor_msgs/msg/LaserScan": _scan,
     DIAGNOSTIC_ARRAY: _diagnostics,
 }
+BY_COLUMN = frozenset(
+    {"nav_msgs/msg/Odometry", *(name for name in MEANINGS if MEANINGS[name] in (_twist, _wrench, _joints, _imu, _scan))}
+)

@@ -1,5 +1,10 @@
 """One signal's values, thinned into blocks. They keep each change of a flag or a state, and a number's extremes."""
 
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity, Readings, Signal, Value
 
@@ -7,9 +12,12 @@ _MOST_POINTS = 480
 _LONGEST = 600 * SECOND
 _PAUSE = 2 * SECOND
 _LEAP = 8  # times its usual step: a number that changes by so much has changed, and is not just noisy
+_MEMORY = 16  # steps, that the usual one is the mean of
+_FADING = (1 - 1 / _MEMORY) ** np.arange(1, 2049)  # a step's weight after so many more
 _FINE = (Quantity.SPEED, Quantity.COMMANDED_SPEED)  # they time the robot's stops
 
 _Point = tuple[int, Value]
+_stamp_of = itemgetter(0)
 
 
 class Series:
@@ -50,6 +58,55 @@ class Series:
         self._interval, self._end, self.is_told = silence if self._end else 0, stamp, False
         return closed
 
+    def extend(self, stamps: NDArray[np.int64], numbers: NDArray[np.float64]) -> list[Readings]:
+        """As `add` for each, but a step at a time only where a point may be kept."""
+        closed, at = [], 0
+        while at < len(stamps):
+            if block := self.add(int(stamps[at]), float(numbers[at])):
+                closed.append(block)
+            at += 1
+            if self._end == stamps[at - 1] and len(self._points) < _MOST_POINTS:
+                with np.errstate(all="ignore"):  # as with Python's own numbers
+                    at += self._go_on(stamps[at - 1 : at + len(_FADING)], numbers[at - 1 : at + len(_FADING)])
+        return closed
+
+    def _go_on(self, stamps: NDArray[np.int64], numbers: NDArray[np.float64]) -> int:
+        """From the first, which has been added, as far as the block is sure to reach. Gives how many it took."""
+        silences = stamps[1:] - stamps[:-1]
+        ends = (silences < 0) | (silences > _PAUSE) | (stamps[1:] > self._points[0][0] + _LONGEST)
+        count = int(ends.argmax()) if ends.any() else len(ends)
+        steps = np.abs(numbers[1 : count + 1] - numbers[:count])
+        changes = np.flatnonzero(steps)
+        steps, fading = steps[changes], _FADING[: len(changes)]
+        usual = np.concatenate(([self._usual_step], (self._usual_step + np.cumsum(steps / fading) / _MEMORY) * fading))
+        leaps = [*np.flatnonzero(steps > _LEAP * usual[:-1]).tolist(), len(changes)]
+        changed = self._change_all(stamps[changes + 1], numbers[changes + 1], leaps)
+        if len(self._points) >= _MOST_POINTS:
+            count = int(changes[changed - 1]) + 1
+        if count:
+            areas = numbers[:count] * silences[:count]
+            areas[0] += self._area
+            self._area, self._usual_step = float(areas.cumsum()[-1]), float(usual[changed])
+            self._end, self._interval = int(stamps[count]), int(silences[count - 1])
+        return count
+
+    def _change_all(self, stamps: NDArray[np.int64], numbers: NDArray[np.float64], leaps: list[int]) -> int:
+        """Each differs from the one before. Gives how many it took until the block was full."""
+        at, stamp_at, number_at, later_leaps = 0, stamps.item, numbers.item, iter(leaps)
+        leap = next(later_leaps)
+        while at < len(stamps) and len(self._points) < _MOST_POINTS:
+            self._change(stamp_at(at), number_at(at), is_leap=at == leap)
+            leap, at = next(later_leaps) if at == leap else leap, at + 1
+            if (end := min(leap, int(stamps.searchsorted(self._moment_end)))) > at and len(self._points) < _MOST_POINTS:
+                moment = numbers[at:end]
+                lowest, highest = at + int(moment.argmin()), at + int(moment.argmax())
+                if number_at(lowest) < self._pending[0][1]:
+                    self._pending[0] = stamp_at(lowest), number_at(lowest)
+                if number_at(highest) > self._pending[1][1]:
+                    self._pending[1] = stamp_at(highest), number_at(highest)
+                self._last, at = (stamp_at(end - 1), number_at(end - 1)), end
+        return at
+
     def rescale(self, by: float) -> None:
         """The open block's numbers have turned out to be in another unit."""
 
@@ -66,7 +123,10 @@ class Series:
             return
         step = abs(value - last)
         is_leap = step > _LEAP * self._usual_step
-        self._usual_step += (step - self._usual_step) / 16
+        self._usual_step += (step - self._usual_step) / _MEMORY
+        self._change(stamp, value, is_leap=is_leap)
+
+    def _change(self, stamp: int, value: float, *, is_leap: bool) -> None:
         if is_leap or stamp >= self._moment_end:
             has_rested = stamp - self._last[0] > self._width // 4
             self._points += self._settled(with_last=is_leap or has_rested)
@@ -82,13 +142,14 @@ class Series:
             self._pending[1] = point
 
     def _settled(self, *, with_last: bool) -> list[_Point]:
-        found = {*self._pending, *[self._last] * with_last} if self._pending else set()
-        return sorted((point for point in found if point != self._points[-1]), key=lambda point: point[0])
+        found = dict.fromkeys([*self._pending, self._last] if with_last and self._pending else self._pending)
+        found.pop(self._points[-1], None)
+        return sorted(found, key=_stamp_of)
 
     def block(self) -> Readings:
         """As far as it has come."""
-        points = [*self._points, *self._settled(with_last=True)]
-        start, self.is_told = points[0][0], True
+        stamps, values = zip(*self._points, *self._settled(with_last=True), strict=True)
+        start, self.is_told = stamps[0], True
         mean = self._area / (self._end - start) if self._is_number and self._end > start else None
-        offsets, values = tuple(stamp - start for stamp, _ in points), tuple(value for _, value in points)
+        offsets = tuple([stamp - start for stamp in stamps])
         return Readings(signal=self.signal, start=start, end=self._end, offsets=offsets, values=values, mean=mean)

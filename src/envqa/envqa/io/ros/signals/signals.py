@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+import numpy as np
 
 from envqa.io.ros import topics
 from envqa.io.ros.robot.robot_map import RobotMap, SignalRule
 from envqa.io.ros.signals.fields import fields_of, value_at
-from envqa.io.ros.signals.meanings import DIAGNOSTIC_ARRAY, MEANINGS, SPEED, Field, Fields
+from envqa.io.ros.signals.meanings import BY_COLUMN, DIAGNOSTIC_ARRAY, MEANINGS, SPEED, Field, Fields
 from envqa.io.ros.signals.series import Series
 from envqa.records.stamps import SECOND
 from envqa.records.types import Quantity, Readings, Signal, Value
@@ -24,12 +26,23 @@ _OTHER_TYPES = re.compile(
     r"|^geometry_msgs/msg/(Pose|Transform|Point)|MapMetaData"
 )
 _OTHER_TOPICS = re.compile(r"(^|/)(question|answer|robot_description\w*|diagnostics_toplevel_state)$|/_|envqa/")
+_NO_NUMBERS, _BATTERY = (str, bool), Quantity.BATTERY
 _COUNT = Field("count")
 _STRIDE = SECOND // 2  # over which speed is worked out from positions
 _FASTEST = 20.0  # metres a second; a leap any faster is a reset
 _FULLEST = 1.5  # a share may pass one, where a battery holds more than it was made for
 _AGGREGATED = "diagnostics_agg"
 _WAIT = 3 * SECOND  # for /diagnostics, which an aggregator only repeats
+_FEW = 8  # messages, which are read sooner one by one
+
+
+class Batch(Protocol):
+    """Messages that differ only in their numbers."""
+
+    def columns(self) -> Any:
+        """As one message, whose numbers are arrays."""
+
+    def messages(self) -> Iterator[Any]: ...
 
 
 class Signals:
@@ -68,22 +81,52 @@ class Signals:
             ]
         return self.measure(topic, self._fields(topic, message_type, message, now), now)
 
+    def hear_all(self, topic: str, kind: str, batch: Batch, stamps: list[int]) -> tuple[list[Readings], list[int]]:
+        """As `hear` for each, on a topic that it knows. Also gives the stamps of those that were not blank."""
+        if kind in BY_COLUMN and len(stamps) > _FEW and not self._added[topic] and not self._strides.get(topic):
+            with np.errstate(all="ignore"):  # as with Python's own numbers
+                fields = list(MEANINGS[kind](topic, batch.columns()))
+            if len({field for field, _ in fields}) == len(fields):  # or two joints have one name
+                return self._measure_columns(topic, fields, stamps)
+        closed, measured = [], []
+        for now, message in zip(stamps, batch.messages(), strict=True):
+            closed += self.hear(topic, kind, message, now)
+            measured += [now] * (topic not in self.blank)
+        return closed, measured
+
+    def _measure_columns(
+        self, topic: str, fields: list[tuple[Field, Any]], stamps: list[int]
+    ) -> tuple[list[Readings], list[int]]:
+        known, closed, is_measured = self._series[topic], [], np.full(len(stamps), not fields)
+        times = np.array(stamps, np.int64)
+        for field, column in fields:
+            values = np.asarray(column, float)
+            is_measured |= (is_kept := np.isfinite(values))
+            if (field, float) not in known:
+                is_kept &= np.logical_or.accumulate(is_kept & ((values != 0) | (not field.is_optional)))
+                if not is_kept.any():
+                    continue
+                known[field, float] = self._begin(topic, field, 0.0)
+            if series := known[field, float]:
+                closed += series.extend(times[is_kept], values[is_kept] * (self._scales.get(series) or 1))
+        return closed, stamps if is_measured.all() else times[is_measured].tolist()
+
     def measure(self, topic: str, fields: Iterable[tuple[Field, Value]], now: int) -> list[Readings]:
         """Takes one moment's values, and gives the blocks that they have closed."""
         known, closed, values, blanks = self._series.setdefault(topic, {}), [], 0, 0
         for field, value in fields:
             values += 1
-            if not isinstance(value, str | bool):
+            if not isinstance(value, _NO_NUMBERS):
                 if not math.isfinite(value := float(value)):
                     blanks += 1
                     continue
-                if field.quantity is Quantity.BATTERY:
+                if field.quantity is _BATTERY:
                     value = self._percent(topic, field, value)
-            if (key := (field, type(value))) not in known:
+            if (series := known.get(key := (field, type(value)))) is None and key not in known:
                 if field.is_optional and not value:
                     continue
-                known[key] = self._begin(topic, field, value)
-            if series := known[key]:
+                series = known[key] = self._begin(topic, field, value)
+            if series:
                 scale = self._scales.get(series)
                 if block := series.add(now, value * scale if scale else value):  # type: ignore[operator]
                     closed.append(block)
