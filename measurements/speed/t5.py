@@ -22,10 +22,10 @@ from envqa.io.bags.bag_records import read_records
 from envqa.records import Episode, Frame
 from envqa.records.answers import Question, Status
 from envqa.store import Store
+from envqa.workers import HERE, Workers
 from envqa_research.evaluation.run import Settings, evaluate
 from envqa_research.evaluation.systems import InProcess, OwnRouter, SystemUnderTest
 from envqa_research.suites.suite import DECHANT
-from envqa_research.workers import HERE, Workers
 from envqa_vision.loading import Models
 from envqa_vision.models.device import choose_device, describe, fast_precision
 from envqa_vision.t5.answerer import T5Answerer

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import json
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from envqa.query.queries import Query
 
 EVIDENCE_SHOWN = 3
+_LONG_READ_SECONDS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser, answerers: str = "") -> None:
@@ -71,7 +73,12 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query
         return
 
     router = options.router(arguments)
+    began = time.monotonic()
     with sources.opened(arguments) as memory:
+        if arguments.recording and sys.stderr.isatty() and time.monotonic() - began > _LONG_READ_SECONDS:
+            path = shlex.quote(str(arguments.recording))
+            cure = f"run `envqa import {path} --memory FILE`, and then ask with --memory FILE"
+            print(printable(f"--from keeps nothing. To read it only once, {cure}."), file=sys.stderr)
 
         def ask(question: Question, query: "Query | None") -> Answer:
             with memory.snapshot():

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envqa.cli import bag_options, log_options, options
+from envqa.cli import bag_options, log_options, options, worker_options
 from envqa.records import InputError
+from envqa.workers import HERE, Workers
 
 if TYPE_CHECKING:
     from envqa.io.bags.bag_records import BagSettings
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_memory(parser)
     parser.add_argument("--json", action="store_true", help="print the counts as one JSON object")
+    worker_options.add_workers(parser, "read bags")
     bag_options.add_arguments(parser)
     log_options.add_arguments(parser)
 
@@ -33,8 +35,15 @@ def run(arguments: argparse.Namespace) -> int:
     from envqa.store import Store, default_memory_path
 
     settings = log_options.settings(arguments), bag_options.settings(arguments)
+    workers = Workers(arguments.workers, arguments.cluster)
     with Store(arguments.memory or default_memory_path(), lazily=True) as memory:  # a refusal leaves no file
-        report = import_with_progress(arguments.paths, memory, *settings)
+        try:
+            report = import_with_progress(arguments.paths, memory, *settings, workers)
+        except KeyboardInterrupt:
+            print(
+                "envqa import: interrupted. What is stored stays, and the same command adds the rest.", file=sys.stderr
+            )
+            raise
         with memory.transaction():  # even if there was nothing to store, there is now a memory to ask
             pass
     if memory.kept_out:
@@ -54,7 +63,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def import_with_progress(
-    paths: list[Path], memory: "Store", log_settings: "LogSettings", bag_settings: "BagSettings | None" = None
+    paths: list[Path],
+    memory: "Store",
+    log_settings: "LogSettings",
+    bag_settings: "BagSettings | None" = None,
+    workers: Workers = HERE,
 ) -> "ImportReport":
     from tqdm import tqdm
 
@@ -63,7 +76,8 @@ def import_with_progress(
     def progress(inputs: list[Path]) -> Iterable[Path]:
         return tqdm(inputs, desc="Importing", unit="file", delay=1, leave=False, disable=None)
 
-    report = import_paths(paths, memory, progress, log_settings, bag_settings)
+    shared = memory.path.parent if workers.cluster and memory.path else None
+    report = import_paths(paths, memory, progress, log_settings, bag_settings, workers, shared)
     if not report.inputs:
         first, *others = report.skipped
         raise InputError(f"{first.what}: {first.why}" + (f"; nor could {len(others)} more be read" if others else ""))

@@ -1,10 +1,9 @@
 """Files and folders into a memory."""
 
 import re
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Protocol
 
 from envqa.io import alfred
 from envqa.io.bags import is_bag
-from envqa.io.bags.bag_records import BagSettings, MisreadError, SalvagedBag
+from envqa.io.bags.bag_records import BagSettings, SalvagedBag
 from envqa.io.bags.layout import METADATA
 from envqa.io.bags.reading import starts_like_a_bag
 from envqa.io.console.console_bag import ConsoleBag
@@ -23,9 +22,9 @@ from envqa.io.logs.rows import is_log
 from envqa.io.logs.settings import LogSettings
 from envqa.io.runs.placement import placed, with_stored_goals
 from envqa.io.runs.sketch import Sketch
-from envqa.io.runs.spool import Spool
 from envqa.io.search import search
 from envqa.io.skipped import Skipped
+from envqa.io.spooling import Spooled, spooled, spooled_ahead
 from envqa.io.video.finding import as_runs, is_video
 from envqa.io.video.video_run import VideoRun
 from envqa.ithor.alfred import FILE_NAME, read_trajectory
@@ -36,6 +35,7 @@ from envqa.records.names import given_id, key_of
 from envqa.records.stamps import has_date
 from envqa.records.timeline import Part, RecordSink, Span, StepFilter, Timeline
 from envqa.records.types import Medium
+from envqa.workers import HERE, Workers
 
 # Transactions stay this short so that a recorder can share the file.
 _BATCH_RECORDS = 2000
@@ -87,8 +87,13 @@ def import_paths(
     progress: Callable[[list[Path]], Iterable[Path]] = iter,
     log_settings: LogSettings | None = None,
     bag_settings: BagSettings | None = None,
+    workers: Workers = HERE,
+    shared: Path | None = None,
 ) -> ImportReport:
-    """A bad file that is named raises InputError. One that is found in a folder is skipped and counted."""
+    """A bad file that is named raises InputError. One that is found in a folder is skipped and counted.
+
+    `workers` read the bags. On a cluster they need a `shared` folder, where records wait to be stored.
+    """
     paths = list(paths)
     report = ImportReport()
     log_settings, bag_settings = log_settings or LogSettings(), bag_settings or BagSettings()
@@ -97,23 +102,30 @@ def import_paths(
     filmed = {each.source: each for each in as_runs(videos, log_settings, report.skipped, one_run=bag_settings.one_run)}
     taken = {*videos, *(table.path for each in filmed.values() for table in each.tables)}
     inputs = with_their_parts((path for path in found if path not in taken), log_settings)
-    for path in progress([*inputs, *filmed]):
-        try:
-            if path in filmed:
-                _import_bag(
-                    path, memory, report, bag_settings, VideoRun(filmed[path], bag_settings.robot, log_settings)
-                )
-            elif console_logs := inputs[path]:
-                bag = ConsoleBag(console_logs, bag_settings, log_settings, memory, memory.unclocked_origin)
-                _import_bag(path, memory, report, bag_settings, bag)
-            else:
-                _import(path, memory, report, log_settings, bag_settings)
-            report.inputs += 1
-        except InputError as error:
-            if path in paths or isinstance(error, StorageError):
-                stored = f" (the {report.inputs} read before it are stored)" if report.inputs else ""
-                raise InputError(f"{error}{stored}") from None
-            report.skipped.add(str(path), str(error).removeprefix(str(path)).lstrip(":, "))
+    files = [] if workers.in_this_process else [path for path, console_logs in inputs.items() if not console_logs]
+    bags = {path: bag for path in files if (bag := _bag_at(path))}
+    with spooled_ahead([*bags.values()], bag_settings, workers, shared) as ahead:
+        for path in progress([*inputs, *filmed]):
+            read = next(ahead) if path in bags else None
+            try:
+                if isinstance(read, InputError):
+                    raise read
+                if path in filmed:
+                    read = spooled(path, VideoRun(filmed[path], bag_settings.robot, log_settings))
+                elif logs := inputs[path]:
+                    read = spooled(path, ConsoleBag(logs, bag_settings, log_settings, memory, memory.unclocked_origin))
+                elif read is None and (bag := _bag_at(path)):
+                    read = spooled(bag, SalvagedBag(bag, bag_settings, memory.unclocked_origin))
+                if read:
+                    _import_bag(path, read, memory, report, bag_settings)
+                else:
+                    _import_file(path, memory, report, log_settings, bag_settings)
+                report.inputs += 1
+            except InputError as error:
+                if path in paths or isinstance(error, StorageError):
+                    stored = f" (the {report.inputs} read before it are stored)" if report.inputs else ""
+                    raise InputError(f"{error}{stored}") from None
+                report.skipped.add(str(path), str(error).removeprefix(str(path)).lstrip(":, "))
     return report
 
 
@@ -135,14 +147,16 @@ def find_inputs(paths: Iterable[Path], *, logs: LogSettings | None = None) -> li
     return list(dict.fromkeys(inputs))
 
 
-def _import(
+def _bag_at(path: Path) -> Path | None:
+    if is_bag(path) or starts_like_a_bag(path):
+        return path
+    return path.parent if path.name == METADATA and is_bag(path.parent) else None
+
+
+def _import_file(
     path: Path, memory: Destination, report: ImportReport, log_settings: LogSettings, bag_settings: BagSettings
 ) -> None:
-    if is_bag(path) or starts_like_a_bag(path):
-        _import_bag(path, memory, report, bag_settings)
-    elif path.name == METADATA and is_bag(path.parent):
-        _import_bag(path.parent, memory, report, bag_settings)
-    elif path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path, log_settings) and _is_trajectory(path)):
+    if path.name == FILE_NAME or (path.suffix == ".json" and not is_log(path, log_settings) and _is_trajectory(path)):
         _import_trajectory(path, memory, report)
     else:
         _import_log(path, memory, report, log_settings, bag_settings.robot.name if bag_settings.robot else "")
@@ -182,15 +196,9 @@ def _import_log(path: Path, memory: Destination, report: ImportReport, settings:
             report.ignored[str(path)] = log.ignored
 
 
-def _import_bag(
-    path: Path,
-    memory: Destination,
-    report: ImportReport,
-    settings: BagSettings,
-    bag: SalvagedBag | VideoRun | None = None,
-) -> None:
-    bag, siblings = bag or SalvagedBag(path, settings, memory.unclocked_origin), set[int]()
-    with _spooled(path, bag) as spool:
+def _import_bag(path: Path, read: Spooled, memory: Destination, report: ImportReport, settings: BagSettings) -> None:
+    bag, siblings = read.bag, set[int]()
+    with closing(read.spool) as spool:
         for found in spool.runs(bag.name) if spool.count or bag.has_account else ():
             sketch = Sketch(spool.records(found.run))
             described = _as_found(found, bag, settings)
@@ -221,22 +229,6 @@ def _as_found(run: Run, bag: SalvagedBag | VideoRun, settings: BagSettings) -> R
         origin=run.origin or key,
         medium=Medium.LOG if run.medium is Medium.LOG else Medium.BAG,
     )
-
-
-@contextmanager
-def _spooled(path: Path, bag: SalvagedBag | VideoRun) -> Iterator[Spool]:
-    while True:
-        with closing(Spool()) as spool:
-            try:
-                spool.fill(bag)
-            except MisreadError:
-                continue
-            except sqlite3.OperationalError as error:
-                raise StorageError(
-                    f"{path}: cannot hold its records in a temporary file ({error}); set TMPDIR"
-                ) from None
-            yield spool
-            return
 
 
 def _begin(found: Run, sketch: Sketch, memory: Destination, report: ImportReport, siblings: set[int]) -> Run:

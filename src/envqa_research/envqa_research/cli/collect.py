@@ -9,11 +9,10 @@ from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING
 
-from envqa.cli import options
+from envqa.cli import options, worker_options
 from envqa.io.skipped import Skipped
 from envqa.records import InputError
-from envqa_research.cli import worker_options
-from envqa_research.workers import Workers
+from envqa.workers import Workers
 
 if TYPE_CHECKING:
     from envqa_sim.scripts.loading import Script

@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from envqa.cli import options
+from envqa.cli import options, worker_options
 from envqa.records.errors import InputError, MissingExtraError
-from envqa_research.cli import suite_options, worker_options
-from envqa_research.workers import Workers
+from envqa.workers import Workers
+from envqa_research.cli import suite_options
 
 if TYPE_CHECKING:
     from envqa_research.evaluation.systems import SystemUnderTest

@@ -6,11 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from envqa.cli import options
+from envqa.cli import options, worker_options
 from envqa.records.errors import InputError, MissingExtraError
-from envqa_research.cli import worker_options
+from envqa.workers import Workers
 from envqa_research.suites.questions import DEFAULT_PER_TYPE
-from envqa_research.workers import Workers
 
 _MODELS = ("t5", "detector", "tsea", "perceived", "reader")
 _READER_EPOCHS = 7

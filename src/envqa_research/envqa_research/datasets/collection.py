@@ -11,8 +11,8 @@ from envqa.io.export.bag_writer import DRAFT_PREFIX
 from envqa.records import InputError
 from envqa.records.camera import NO_EXTRAS, Extras
 from envqa.records.errors import MissingExtraError
+from envqa.workers import Job, Lost, Workers
 from envqa_research.datasets.staging import locked
-from envqa_research.workers import Job, Lost, Workers
 from envqa_sim.choice import open_simulator
 from envqa_sim.embedded.render.appearance import PLAIN
 from envqa_sim.embedded.simulator import EmbeddedSimulator

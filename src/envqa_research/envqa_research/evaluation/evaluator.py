@@ -9,13 +9,13 @@ from pathlib import Path
 from envqa.io.bags.bag_records import read_records
 from envqa.records import Episode, InputError
 from envqa.records.answers import Answer, Question
+from envqa.workers import HERE, Job, Lost, Workers
 from envqa_research.evaluation.journal import Journal
 from envqa_research.evaluation.recordings import FiledQuestions, GeneratedQuestions
 from envqa_research.evaluation.results import Attempt, BagResult
 from envqa_research.evaluation.systems import SystemUnderTest
 from envqa_research.suites.questions import GoldQuestion
 from envqa_research.suites.suite import Suite
-from envqa_research.workers import HERE, Job, Lost, Workers
 
 MAX_EVIDENCE = 8
 

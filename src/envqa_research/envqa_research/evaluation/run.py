@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from envqa.records import InputError
+from envqa.workers import HERE, Workers
 from envqa_research.evaluation.evaluator import Evaluator
 from envqa_research.evaluation.journal import Journal, fingerprint
 from envqa_research.evaluation.page import load_template, render_page
@@ -20,7 +21,6 @@ from envqa_research.suites.dechant.scores import bleu
 from envqa_research.suites.files import read_questions, write_predictions, write_questions, write_whole
 from envqa_research.suites.questions import DEFAULT_PER_TYPE
 from envqa_research.suites.suite import DECHANT, Suite
-from envqa_research.workers import HERE, Workers
 
 QUESTIONS, PREDICTIONS, REPORT, PAGE = "questions.json", "predictions.json", "report.json", "report.html"
 OUTPUTS = (QUESTIONS, PREDICTIONS, REPORT, PAGE)

@@ -15,11 +15,11 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
 from envqa.records.validation import Settings
+from envqa.workers import HERE, Workers
 from envqa_research.training.data.cache import E
 from envqa_research.training.data.splits import refuse_overlap, split_by_room
 from envqa_research.training.loop import Phase, Trainer
 from envqa_research.training.state import Position, RunState
-from envqa_research.workers import HERE, Workers
 from envqa_vision.models import checkpoint
 from envqa_vision.models.device import mixed_precision
 

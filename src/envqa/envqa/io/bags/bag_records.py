@@ -88,7 +88,7 @@ class SalvagedBag:
 
     def __init__(self, bag: Path, settings: BagSettings, unclocked_origin: Callable[[str], int]) -> None:
         self._bag, self._settings, self._unclocked_origin = bag, settings, unclocked_origin
-        self._fleet = Fleet()
+        self._fleet, self._origin = Fleet(), key_of(os.path.realpath(bag))
         self.name = run_name(bag)
         self.skipped = Skipped()
         self.messages = 0
@@ -101,9 +101,9 @@ class SalvagedBag:
 
     def __iter__(self) -> Iterator[Record]:
         """Raises InputError only if not one message can be read."""
-        robot, origin = self._settings.robot or RobotMap(), key_of(os.path.realpath(self._bag))
+        robot = self._settings.robot or RobotMap()
         deserialise = Deserialiser(self._settings.definitions)
-        recording = SkimmedRecording(self.name, deserialise, robot=robot, fleet=self._fleet, origin=origin)
+        recording = SkimmedRecording(self.name, deserialise, robot=robot, fleet=self._fleet, origin=self._origin)
         converter = _Converter(recording, deserialise, unclocked_origin=self._unclocked_origin)
         self.skipped, self.messages, self.checksum = Skipped(), 0, 0
         self._cameras, self._blind = set(), Counter()

@@ -56,7 +56,9 @@ class Deserialiser:
         """Of a message that was read as `content`. Raises ValueError where there can be none."""
         channel = message.channel
         for store in self._stores_for(channel) if channel.encoding in _ROS_ENCODINGS else ():
-            if store.types[channel.type] is type(content):
+            standard = _ros1_store() if channel.encoding == "ros1" else typestore()
+            # One that lacks a field may fail only for some values, and each such message must be told of.
+            if store.types[channel.type] is type(content) and has_fields_of(standard, store, channel.type):
                 return Template(store, channel.type, channel.encoding, message.body)
         raise ValueError(channel.encoding)
 

@@ -21,6 +21,7 @@ from envqa.io.ros.position.conventions import locates
 from envqa.io.ros.position.locator import Follower
 from envqa.io.ros.recording import TICK, Recording, Robot
 from envqa.io.ros.robot.clocks import ClockAligner
+from envqa.io.ros.robot.definitions import TRANSFORMS
 from envqa.io.ros.robot.robot_map import RobotMap
 from envqa.records import Record
 from envqa.records.stamps import END_OF_TIME
@@ -167,7 +168,9 @@ class SkimmedRecording(Recording):
         robot = self._robots.get(self._fleet.owner(topic, kind, message))
         if not (robot and robot.stream.is_routine(topic, kind)) or self._fleet.shares(topic, kind, message) is not None:
             return None
-        return robot if locates(topic, kind) or robot.hearing.is_steady(topic) else None
+        if kind in TRANSFORMS:
+            return None if self._shows(robot, topic, kind) else robot
+        return robot if kind == topics.ODOMETRY.type or robot.hearing.is_steady(topic) else None
 
     def _keep_time(self, flow: _Flow) -> list[Record]:
         stream = flow.robot.stream

@@ -2,9 +2,12 @@
 
 import sqlite3
 import typing
+import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
 import msgspec
 
@@ -27,21 +30,39 @@ _WATCHED = "coverage"  # in an export of version 1, the source of a note that na
 class Spool:
     """In a temporary database, which spills to disk."""
 
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE records (run, kind, correction, data)")
+    def __init__(self, folder: Path | None = None) -> None:
+        """In a `folder` it is a file, which one that has been filled hands over by being pickled."""
+        self._file = folder / f"{uuid.uuid4().hex}.db" if folder else None
         self._runs: dict[int, Run] = {}
         self._coverage: dict[tuple[object, ...], Coverage] = {}
         self._corrections = Counter[int]()
         self._strays: dict[str, list[int]] = {}  # of no run: what they show, with the first and the last time
         self.count = 0
 
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._file or "")
+        connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        return connection
+
+    def __getstate__(self) -> dict[str, object]:
+        self._disconnect()
+        return vars(self)
+
+    def _disconnect(self) -> None:
+        if connection := vars(self).pop("_db", None):
+            connection.close()
+
     def close(self) -> None:
-        self._db.close()
+        self._disconnect()
+        if self._file:
+            self._file.unlink(missing_ok=True)
 
     def fill(self, records: Iterable[Record]) -> None:
+        self._db.execute("CREATE TABLE records (run, kind, correction, data)")
         self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", self._rows(records))
         self._db.execute("CREATE INDEX by_run ON records (run)")
+        self._db.commit()
 
     def runs(self, name: str) -> list[Run]:
         """Records of no run, as in an export of version 1, make one with that name. It heard all of their time."""

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from torch import Tensor
 
 from envqa.records import InputError
-from envqa_research.workers import Job, Lost, Workers
+from envqa.workers import Job, Lost, Workers
 from envqa_vision.models import tensor_files
 
 Entry = tuple[Mapping[str, Tensor], Mapping[str, Any]]  # a file's tensors and description

@@ -8,9 +8,9 @@ from accelerate import PartialState
 
 from envqa.io.importer import find_inputs
 from envqa.records import InputError
+from envqa.workers import HERE, Workers
 from envqa_research.training.data.cache import Cache, E
 from envqa_research.training.sharing import own_share, pooled, with_progress
-from envqa_research.workers import HERE, Workers
 
 
 def cached_episodes(

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from envqa.io.ros.signals.series import Series
@@ -54,3 +55,18 @@ def test_a_silence_ends_a_block():
     stamps = [SECOND + n * STEP + 60 * SECOND * (n >= 100) for n in range(200)]
     spans = [(block.start, block.end) for block in thinned("number", [1.0] * 200, stamps)]
     assert spans == [(stamps[0], stamps[99]), (stamps[100], stamps[199])]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_numbers_in_bulk_give_the_blocks_that_they_give_one_by_one(seed):
+    rng, stamps, values = random.Random(seed), [SECOND], [0.0]
+    for _ in range(30):
+        noise, restless, period = rng.choice([0, 0.01, 5]), rng.choice([0.02, 1]), rng.choice([0, STEP, SECOND])
+        stamps[-1] += rng.choice([0, 0, 0, -STEP, 3 * SECOND])
+        for _ in range(rng.randrange(300)):
+            stamps.append(stamps[-1] + period)
+            values.append(values[-1] + rng.gauss(0, noise) * (rng.random() < restless))
+    series, cuts = Series(Signal(name="/x", topic="/x")), sorted(rng.sample(range(len(stamps)), 3))
+    parts = zip(np.split(np.array(stamps), cuts), np.split(np.array(values), cuts), strict=True)
+    blocks = [block for part in parts for block in series.extend(*part)]
+    assert [*blocks, series.block()] == thinned("number", values, stamps)

@@ -83,7 +83,7 @@ class Locator:
             self._from_pose(topic, message_type, message)
 
     def follower(self, topic: str, message_type: str, message: Any, getter: Getter) -> Follower:
-        """Hears messages of odometry or of moving transforms that have the same frames as this, which was just heard."""
+        """For odometry or moving transforms with the same frames as this message, which was just heard."""
         if message_type in TRANSFORMS:
             return self._transform_follower(topic, message, getter)
         if is_body(frame := message.header.frame_id.lstrip("/")):

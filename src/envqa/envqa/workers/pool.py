@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from envqa.records.errors import InputError, MissingExtraError
-from envqa_research.workers.job import Backend, Item, Job, Lost, Result, WorkerDiedError
+from envqa.workers.job import Backend, Item, Job, Lost, Result, WorkerDiedError
 
 TRIES = 3  # for an item, and for starting a worker
 _PATIENCE = 60.0  # seconds before the user is told that no worker has started
@@ -40,11 +40,11 @@ class Workers:
 
     def _backend(self, uses_gpu: bool) -> Backend:
         if self.cluster is None:
-            from envqa_research.workers.processes import Processes
+            from envqa.workers.processes import Processes
 
             return Processes(self.count or 1)
         try:
-            from envqa_research.workers.cluster import Cluster
+            from envqa.workers.cluster import Cluster
         except ImportError as error:
             raise MissingExtraError("--cluster", "cluster", error) from None
         return Cluster(self.cluster, self.count, uses_gpu)
@@ -106,7 +106,7 @@ class _Dispatcher(Generic[Item, Result]):
             if self._deaths[None] >= TRIES * min(self._backend.size, len(self._items)):
                 raise InputError(f"workers die as they start ({how})")
         elif self._deaths[index] < TRIES:
-            _log.warning("A worker died (%s), and its episode is done again.", how)
+            _log.warning("A worker died (%s), and its work is done again.", how)
             self._waiting.appendleft(index)
         else:
             self._done[index] = Lost(f"{TRIES} workers died on it ({how})")

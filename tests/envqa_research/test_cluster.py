@@ -1,4 +1,4 @@
-"""The three commands on a real Ray cluster, against their results in one process."""
+"""The four commands on a real Ray cluster, against their results in one process."""
 
 import json
 import os
@@ -15,9 +15,10 @@ import yaml
 from envqa.cli.main import main
 from envqa.package_data import CONFIG
 from envqa_vision.models import tensor_files
+from tests.envqa.io.test_spooling import BAGS, stored, write_bags
 from tests.envqa.nodes.support import until
+from tests.envqa.workers.cluster import ADDRESS, can_be_made, local_cluster
 from tests.envqa_research.datasets.test_collect import content
-from tests.envqa_research.workers.cluster import ADDRESS, can_be_made, local_cluster
 
 EPISODES = 5
 COLLECT = ("collect", f"generated:look_at_obj_in_light:{EPISODES}", "--sim", "embedded", "--json")
@@ -119,10 +120,19 @@ def test_an_evaluation_is_the_same_after_a_killed_worker(cluster, bags, tmp_path
         assert (tmp_path / "there" / name).read_text() == (tmp_path / "here" / name).read_text()
 
 
+def test_an_import_is_the_same_after_a_killed_worker(cluster, tmp_path):
+    folder = write_bags(tmp_path / "bags")
+    words = ("import", folder, "--json", "--memory")
+    report = with_a_worker_killed(cluster, (*words, "there/m.db"), tmp_path, (tmp_path / "there/m.db").exists)
+    here(*words, tmp_path / "here.db")
+    assert report["inputs"] == BAGS and stored(tmp_path / "there/m.db") == stored(tmp_path / "here.db")
+    assert not any(tmp_path.glob("there/.unfinished-*"))
+
+
 def test_workers_share_the_gpu_if_their_job_uses_one(cluster, tmp_path):
     program = f"""
-from envqa_research.workers import Workers
-from tests.envqa_research.workers.jobs import diary
+from envqa.workers import Workers
+from tests.envqa.workers.jobs import diary
 for count, uses_gpu, items in ((2, True, ["gpu", "wait for the last", "last"]), (1, False, ["gpu"])):
     with Workers(count, {ADDRESS!r}).map(diary(".", uses_gpu=uses_gpu), items) as results:
         replies = [result or "none" for result in results]
@@ -147,7 +157,7 @@ def test_a_wrong_address_is_refused(cluster, tmp_path):
     program = """
 import socket
 from envqa.records import InputError
-from envqa_research.workers.cluster import Cluster
+from envqa.workers.cluster import Cluster
 with socket.create_server(("127.0.0.1", 2)):
     for address in ("ray://127.0.0.1:1", "127.0.0.1:1", "127.0.0.1:2"):
         try:
@@ -158,3 +168,8 @@ with socket.create_server(("127.0.0.1", 2)):
     output, errors = finish(cluster.start([sys.executable, "-c", program], tmp_path))
     causes = ("is not the address of", "no Ray cluster answers there", "cannot join a Ray cluster there")
     assert errors == "" and all(cause in line for cause, line in zip(causes, output.splitlines(), strict=True))
+
+
+def test_a_cluster_takes_no_numbered_gpu(tmp_path, capsys):
+    assert main(["eval", str(tmp_path), "--suite", "dechant", "--device", "cuda:1", "--cluster", "no address"]) == 2
+    assert "gives each worker its GPU" in capsys.readouterr().err

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from envqa.records.errors import MissingExtraError
-from envqa_research.workers import Job
+from envqa.workers import Job
 
 
 def diary(folder, **settings):

@@ -1,4 +1,4 @@
-"""The options that say where the work on many episodes is done."""
+"""The options that say where the work on many episodes or bags is done."""
 
 import argparse
 

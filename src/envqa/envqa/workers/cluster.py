@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 from envqa.records import InputError
-from envqa_research.workers.job import GRACE, Session, WorkerDiedError
+from envqa.workers.job import GRACE, Session, WorkerDiedError
 
 _CONNECTING = 5  # seconds
 # Ray reads these when it is imported. They apply to this process, and not to the cluster.

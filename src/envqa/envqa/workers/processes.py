@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 
 import loky
 
-from envqa_research.workers.job import Session, WorkerDiedError
+from envqa.workers.job import Session, WorkerDiedError
 
 _session = Session()  # used only in a worker
 

@@ -9,10 +9,10 @@ import pytest
 
 from envqa.cli.main import main
 from envqa.records import InputError
-from envqa_research.workers import Job, Lost, Workers
+from envqa.workers import Job, Lost, Workers
 from tests.conftest import ROOT
 from tests.envqa.nodes.support import until
-from tests.envqa_research.workers.jobs import diary, die
+from tests.envqa.workers.jobs import diary, die
 
 
 def run(job, items, count=2):
@@ -67,14 +67,10 @@ def test_a_worker_with_another_version_is_refused(tmp_path):
         run(job, ["a"])
 
 
-def test_a_cluster_takes_no_numbered_gpu(tmp_path, capsys):
-    assert main(["eval", str(tmp_path), "--suite", "dechant", "--device", "cuda:1", "--cluster", "no address"]) == 2
-    assert "gives each worker its GPU" in capsys.readouterr().err
-
-
 def test_a_cluster_needs_its_extra(monkeypatch, tmp_path, capsys):
     monkeypatch.setitem(sys.modules, "ray", None)
-    monkeypatch.delitem(sys.modules, "envqa_research.workers.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "envqa.workers.cluster", raising=False)
     monkeypatch.setattr(os, "environ", os.environ.copy())  # the module sets Ray's variables
-    assert main(["collect", "--sim", "embedded", "--out", str(tmp_path), "--cluster", "no address"]) == 2
+    bag = ROOT / "examples" / "warehouse"
+    assert main(["import", str(bag), "--memory", str(tmp_path / "m.db"), "--cluster", "no address"]) == 2
     assert "--cluster needs the 'cluster' extra" in capsys.readouterr().err and not any(tmp_path.iterdir())
