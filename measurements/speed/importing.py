@@ -29,7 +29,7 @@ _KEPT_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": st
 
 
 def measure(folder: Path, quick: bool) -> Iterator[Figure]:
-    length, runs = (10, 1) if quick else (60, 5)
+    length, runs = (10, 1) if quick else (30, 3)
     for name, topic in (("raw", topics.IMAGE), ("JPEG", topics.COMPRESSED_IMAGE)):
         work = f"Importing {length} s of {name} images"
         with tempfile.TemporaryDirectory(dir=folder) as room:
