@@ -11,7 +11,17 @@ from pathlib import Path
 from measurements.speed.figures import HEADING
 
 # Each is a module with `measure(folder, quick)`, which yields figures.
-BENCHMARKS = ("answering", "periods", "recording", "importing", "t5", "cold_start")
+BENCHMARKS = (
+    "answering",
+    "periods",
+    "recording",
+    "live_steps",
+    "importing",
+    "bag_answers",
+    "many_bags",
+    "t5",
+    "cold_start",
+)
 _DOMAINS = range(50, 101)
 
 
