@@ -75,9 +75,9 @@ def _asker(arguments: argparse.Namespace) -> Iterator[Callable[[Question, "Query
     router = options.router(arguments)
     began = time.monotonic()
     with sources.opened(arguments) as memory:
-        if arguments.recording and sys.stderr.isatty() and time.monotonic() - began > _LONG_READ_SECONDS:
-            path = shlex.quote(str(arguments.recording))
-            cure = f"run `envqa import {path} --memory FILE`, and then ask with --memory FILE"
+        if arguments.recordings and sys.stderr.isatty() and time.monotonic() - began > _LONG_READ_SECONDS:
+            paths = shlex.join(map(str, arguments.recordings))
+            cure = f"run `envqa import {paths} --memory FILE`, and then ask with --memory FILE"
             print(printable(f"--from keeps nothing. To read it only once, {cure}."), file=sys.stderr)
 
         def ask(question: Question, query: "Query | None") -> Answer:
