@@ -133,12 +133,22 @@ def check_extras(installation, *, t5):
         answer = installation.ask("What did you do?")
         passed(f"`envqa up` plays a task, and /ask answers: {answer['sentence'][:70]}...")
         if t5:
-            answer = installation.ask("What did you do?", "--answerer", "t5", "--episode", "latest")
+            answer = answer_of_t5(installation)
             require(answer["status"] == "answered", f"t5 said {answer}")
             passed(f"the bundled t5 checkpoint answers: {answer['sentence'][:70]}...")
     finally:
         up.send_signal(signal.SIGINT)
         up.wait()
+
+
+def answer_of_t5(installation):
+    """On a busy machine, the model takes longer to load than a question may wait."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    words = ("ask", "--json", "What did you do?", "--answerer", "t5", "--episode", "latest")
+    while True:
+        answer = json.loads(installation.start("envqa", *words, stdout=subprocess.PIPE).communicate()[0])
+        if "overran the deadline" not in answer["sentence"] or time.monotonic() > deadline:
+            return answer
 
 
 def has_done_a_step(installation):
