@@ -62,7 +62,8 @@ class Context:
     @cached_property
     def shown(self) -> frozenset[str] | None:
         """What its sources tell of. None where no run is known, so that its records must be taken as complete."""
-        return self.timeline.shown() if any(self.timeline.runs(Span(), limit=1)) else None
+        has_runs = self.timeline.remembered("has runs", lambda: any(self.timeline.runs(Span(), limit=1)))
+        return self.timeline.shown() if has_runs else None
 
     @cached_property
     def signals(self) -> list[Signal]:

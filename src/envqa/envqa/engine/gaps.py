@@ -24,6 +24,17 @@ class Hearing(NamedTuple):
     is_blank: bool  # nothing of that time was recorded
 
 
+class _Heard(NamedTuple):
+    """What one lane's coverage says of a span, whenever that is asked."""
+
+    extent: Stretch | None
+    last: Run | None
+    asked: Stretch
+    heard: list[Stretch]
+    recorded: list[Stretch]  # what is left of that, within what was asked
+    losses: list[Coverage]
+
+
 def hearing(context: Context, span: Span, shows: Sequence[str], now: int) -> Hearing:
     """Of all the context's robots. Each is named if there are several."""
     robots = context.robots
@@ -65,13 +76,15 @@ class _Robot:
         timeline, span = self._context.timeline, self._span
         for lane in lanes:
             self._hear(timeline.within(Part((lane,))))
-        recorded = union(self._recorded)
+        recorded = union(self._recorded) if lanes[1:] else self._recorded
         if self._is_known and (span.since or span.until) and not span.episode:
             since = span.since or (recorded[0][0] if recorded else 0)
             until = END_OF_TIME if span.until is None else span.until
             asked = (since, min(until, self._now) if recorded or since < self._now else until)
             self._unheard(asked, recorded, is_all=not recorded)
-        if not recorded and self._missing:
+        if not self._missing:
+            return Hearing((), False)
+        if not recorded:
             recorded = self._nearest(timeline.within(Part(lanes)))
         unheard = without(union(self._missing.pop(Loss.UNHEARD, [])), union(self._missing.get(Loss.FORGOTTEN, [])))
         missing = {cause: union(stretches) for cause, stretches in (self._missing | {Loss.UNHEARD: unheard}).items()}
@@ -84,27 +97,21 @@ class _Robot:
         return Hearing(tuple(gaps), is_blank)
 
     def _hear(self, lane: Timeline) -> None:
-        span, found = self._span, lane.coverage(self._span, self._shows)
-        since, until = (
-            -END_OF_TIME if span.since is None else span.since,
-            END_OF_TIME if span.until is None else span.until,
-        )
-        extent, last = self._extent(lane)
-        if extent and span.episode:
-            since, until = max(since, extent[0]), min(until, extent[1] + 1)
-        heard = union((each.start, each.end + 1) for each in found if each.loss is None)
+        span, shows = self._span, tuple(self._shows)
+        known = lane.remembered(("heard", span, shows), lambda: _heard(lane, span, shows))
+        extent, last, (since, until), heard, recorded, losses = known
         is_live = last is not None and last.medium is Medium.LIVE and has_date(last.end)
         if is_live and last and 0 <= self._now - last.end < GRACE:
-            beats = lane.coverage(replace(span, since=last.end - GRACE, until=None), self._shows)
-            heard = union(
-                [*heard, *((last.end, self._now + 1) for b in beats if not b.loss and last.end - b.end < _SLIVER)]
-            )
-        for each in (each for each in found if each.loss):
+            beats = lane.coverage(replace(span, since=last.end - GRACE, until=None), shows)
+            if any(not beat.loss and last.end - beat.end < _SLIVER for beat in beats):
+                heard = union([*heard, (last.end, self._now + 1)])
+                recorded = clipped(without(heard, _wiped(losses)), since, until)
+        for each in losses:
             assert each.loss
             stretch = (each.start, each.end + 1)
             self._missing[each.loss] += [stretch] if span.episode else clipped([stretch], since, until)
             self._counts[each.loss] += each.count
-        self._recorded += clipped(without(heard, _wiped(found)), since, until)
+        self._recorded += recorded
         if extent:
             self._is_known = True
             end = max(extent[1], self._now) if is_live and not span.episode and span.part.run is None else extent[1]
@@ -112,24 +119,9 @@ class _Robot:
             for stretch in clipped([(extent[0], end + 1)], since, until):
                 self._unheard(stretch, heard, is_all=not heard)
 
-    def _extent(self, lane: Timeline) -> tuple[Stretch | None, Run | None]:
-        """Of the lane's runs, or of the episode. None for what is of no run, which is taken as complete."""
-        first, last = (
-            next(lane.runs(Span(part=self._span.part), newest_first=way, limit=1), None) for way in (False, True)
-        )
-        if self._span.episode:
-            episode = lane.episode(self._span.episode)
-            run = lane.run(episode.run) if episode and has_clock(episode.start) else None
-            return (
-                episode.start,
-                max(run.end, episode.start) if episode.end is None else episode.end,
-            ) if episode and run else None, last
-        return (first.start, max(first.end, last.end)) if first and last else None, last
-
     def _unheard(self, asked: Stretch, heard: list[Stretch], *, is_all: bool) -> None:
         for since, until in without([asked], heard):
-            is_at_an_edge = since == asked[0] or until == asked[1]
-            if is_all or until - since > (_SLIVER if is_at_an_edge else _SLIVER // 2):
+            if is_all or until - since > (_SLIVER if since == asked[0] or until == asked[1] else _SLIVER // 2):
                 self._missing[Loss.UNHEARD].append((since, until))
 
     def _nearest(self, timeline: Timeline) -> list[Stretch]:
@@ -137,6 +129,29 @@ class _Robot:
         heard = without(union((each.start, each.end + 1) for each in found if each.loss is None), _wiped(found))
         before = [stretch for stretch in heard if stretch[0] < (self._span.since or 0)]
         return [*before[-1:], *heard[len(before) :][:1]]
+
+
+def _heard(lane: Timeline, span: Span, shows: Sequence[str]) -> _Heard:
+    found, (extent, last) = lane.coverage(span, shows), _extent(lane, span)
+    since, until = -END_OF_TIME if span.since is None else span.since, END_OF_TIME if span.until is None else span.until
+    if extent and span.episode:
+        since, until = max(since, extent[0]), min(until, extent[1] + 1)
+    heard, losses = union((each.start, each.end + 1) for each in found if not each.loss), [e for e in found if e.loss]
+    return _Heard(extent, last, (since, until), heard, clipped(without(heard, _wiped(losses)), since, until), losses)
+
+
+def _extent(lane: Timeline, span: Span) -> tuple[Stretch | None, Run | None]:
+    """Of the lane's runs, or of the episode. None for what is of no run, which is taken as complete."""
+    first, last = lane.remembered(
+        ("ends", span.part),
+        lambda: [next(lane.runs(Span(part=span.part), newest_first=way, limit=1), None) for way in (False, True)],
+    )
+    if not span.episode:
+        return (first.start, max(first.end, last.end)) if first and last else None, last
+    episode = lane.episode(span.episode)
+    if not (episode and has_clock(episode.start) and (run := lane.run(episode.run))):
+        return None, last
+    return (episode.start, max(run.end, episode.start) if episode.end is None else episode.end), last
 
 
 def _wiped(found: list[Coverage]) -> list[Stretch]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from envqa.engine.context import Context
 from envqa.engine.scopes import within
-from envqa.engine.selection import AnySelection
+from envqa.engine.selection import MOST_CITED, SAMPLE_CITED, AnySelection
 from envqa.engine.stats import stat
 from envqa.engine.stretches import clipped, union
 from envqa.engine.windows import local_day
@@ -96,8 +96,10 @@ def count(selection: AnySelection, measure: measures.Count, _: int) -> Result:
     if measure.distinct:
         listed = values(selection, measure.distinct, ALL) if selection.latest() or measure.distinct.absent else Result()
         return single("count", "count", len(listed.rows), evidence=listed.evidence)
-    cited = selection.cited()
-    return single("count", "count", selection.count() if cited else 0, evidence=cited, related=selection.uncounted())
+    number = selection.count() if selection.latest() else 0
+    is_many = number > MOST_CITED and isinstance(selection.source, Steps | Tasks)  # which spares reading so many
+    cited = tuple(selection.iterate(True, SAMPLE_CITED))[::-1] if is_many else selection.cited()
+    return single("count", "count", number, evidence=cited, related=selection.uncounted())
 
 
 def _matching(selection: AnySelection, other: Source) -> AnySelection:

@@ -102,6 +102,8 @@ class Selection(ABC, Generic[S, R]):
 
     def cited(self) -> tuple[R, ...]:
         """As evidence for an answer about them all. Where they are too many to be checked, a sample does as well."""
+        if len(latest := self.latest()) < 2:
+            return tuple(latest)
         records = list(self.iterate(True, MOST_CITED + 1))[::-1]
         return tuple(records if len(records) <= MOST_CITED else records[-SAMPLE_CITED:])
 

@@ -25,7 +25,7 @@ def without(stretches: list[Stretch], holes: list[Stretch]) -> list[Stretch]:
             if start >= until:
                 break
             left.append((since, start))
-            since = max(since, end)
+            since = end if end > since else since
         left.append((since, until))
     return [(since, until) for since, until in left if since < until]
 

@@ -1,9 +1,9 @@
 """How records are read and written, whatever holds them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -27,6 +27,8 @@ from envqa.records.types import (
     TaskRun,
 )
 from envqa.records.vocabulary import Vocabulary
+
+T = TypeVar("T")
 
 
 class Lane(NamedTuple):
@@ -186,6 +188,9 @@ class Timeline(Footage, Protocol):
     def within(self, part: Part) -> "Timeline":
         """As if there were nothing else. It lasts as long as the snapshot does."""
 
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What was worked out from this part alone may be kept until the timeline changes. Do not change it."""
+
     def lanes(self) -> list[Lane]:
         """Those that have a run, in the order in which they were begun."""
 
@@ -265,6 +270,8 @@ class Timeline(Footage, Protocol):
 
     def episodes_with(self, where: StepFilter) -> list[str]:
         """The ids of the episodes that have such a step, in order of time."""
+
+    def types_seen(self, where: SightingFilter) -> list[str]: ...
 
     def last_sightings(self, where: SightingFilter) -> list[Sighting]:
         """The last one of each object, or of each type where objects have no ids."""

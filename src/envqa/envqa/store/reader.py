@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -50,8 +51,11 @@ class SqliteTimeline(TelemetryReader):
     def within(self, part: Part) -> "SqliteTimeline":
         if (part := common(part, self._part)) == self._part:
             return self
+        return self._memo.get(("view", part), partial(self._view, part))
+
+    def _view(self, part: Part) -> "SqliteTimeline":
         view = SqliteTimeline(self._db, part)
-        view._vocabularies = self._vocabularies
+        view._vocabularies, view._memo = self._vocabularies, self._memo
         return view
 
     def vocabulary(self) -> Vocabulary:
@@ -171,6 +175,13 @@ class SqliteTimeline(TelemetryReader):
             )
         names = (episode or (run.id if (run := self.run(key)) else "") for episode, key in found)
         return list(dict.fromkeys(filter(None, names)))
+
+    def types_seen(self, where: SightingFilter) -> list[str]:
+        span, wanted = where.span, conditions.of_sightings(self._narrowed(where))
+        # Over all time SQLite goes through the index of types, and passes over what is left of each that it has found.
+        is_short = span.since is not None or span.episode is not None or self._part.run is not None
+        statement = f"SELECT DISTINCT {'+' * is_short}type FROM sightings WHERE {wanted}"
+        return [name for (name,) in self._db.execute(statement, wanted.values)]
 
     def last_sightings(self, where: SightingFilter) -> list[Sighting]:
         where = self._narrowed(where)

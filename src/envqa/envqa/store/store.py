@@ -139,7 +139,8 @@ class Store(SqliteTimeline):
                 self._db.execute("BEGIN")
                 with self._db:
                     if not self._file or self._file.version == self._db.execute("PRAGMA user_version").fetchone()[0]:
-                        yield
+                        with self._memo.in_snapshot():
+                            yield
                         return
                 self._leave()  # a writer has upgraded it
                 self._connect()

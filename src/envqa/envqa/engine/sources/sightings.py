@@ -59,6 +59,8 @@ class SightingSelection(Selection[Sightings, Sighting]):
     @cached_property
     def _is_by_detector(self) -> bool:
         """A detector does not say where a thing is, so a sighting's place is where the robot was."""
+        if any(latest.place or latest.states for latest in self._any()):
+            return False
         seen = self.timeline.last_sightings(SightingFilter(span=self._where.span))
         return self.context.shown is not None and bool(seen) and not any(s.place or s.states for s in seen)
 
@@ -71,9 +73,7 @@ class SightingSelection(Selection[Sightings, Sighting]):
     def distinct(self, field: Field) -> list[Any]:
         if field not in (Field.NAME, Field.OBJECT):
             return super().distinct(field)
-        return sorted(
-            {s.type for s in (self.timeline.last_sightings(self._where) if self.is_whole else self.iterate())}
-        )
+        return sorted(self.timeline.types_seen(self._where) if self.is_whole else {s.type for s in self.iterate()})
 
     def require_coverage(self) -> tuple[Item, ...]:
         source, context = self.source, self.context

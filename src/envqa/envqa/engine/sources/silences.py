@@ -41,7 +41,10 @@ _INCIDENTS = (Category.COLLISION, Category.RECOVERY)  # which no plan has
 
 def has_steps(context: Context, window: Window) -> bool:
     """A log is taken as complete only if there is one."""
-    return context.timeline.has_steps(StepFilter(span=Span(episode=window.base.episode)))
+    timeline, episode = context.timeline, window.base.episode
+    return timeline.remembered(
+        ("has steps", episode), lambda: timeline.has_steps(StepFilter(span=Span(episode=episode)))
+    )
 
 
 def hears_log(context: Context) -> bool:

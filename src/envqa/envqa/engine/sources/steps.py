@@ -27,6 +27,7 @@ from envqa.records.timeline import StepFilter, Tally, TaskFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
+_FEW = 8
 _OTHERS_TOLD = 3
 _LATELY = 2 * 3600 * SECOND  # the steps of so long can be looked through at little cost
 
@@ -36,11 +37,29 @@ class StepSelection(Selection[Steps, Step]):
         super().__init__(context, source, window)
         self._places, self._stops = Places(context), dict[frozenset[str], bool]()
         where = self._described()
+        self._few = self._every_attempt(where)
         if source.level:
             where = replace(where, top_level={"top": True, "child": False}.get(source.level))
-        elif self.timeline.has_steps(replace(where, top_level=True, span=window.base)):
+        elif self._has_any(replace(where, top_level=True, span=window.base)):
             where = replace(where, top_level=True)
         self.where = window.holding(where)
+
+    @property
+    def _is_left_to_the_timeline(self) -> bool:
+        return self.is_whole and self._few is None
+
+    def _every_attempt(self, where: StepFilter) -> list[Step] | None:
+        """Newest first, if they are few. One thing mostly has so few steps that one look is enough for everything."""
+        window = self.window
+        if not where.mentions or len(where.mentions[0]) > _FEW or window.anchors or window.span != window.base:
+            return None
+        found = list(
+            self.timeline.steps(replace(where, span=window.base, outcomes=None), newest_first=True, limit=_FEW)
+        )
+        return found if len(found) < _FEW else None
+
+    def _has_any(self, where: StepFilter) -> bool:
+        return self.timeline.has_steps(where) if self._few is None else any(self._read(where, True, 1))
 
     def _described(self) -> StepFilter:
         source, context = self.source, self.context
@@ -104,6 +123,10 @@ class StepSelection(Selection[Steps, Step]):
         return self._read(self.where, newest_first, limit)
 
     def _read(self, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[Step]:
+        if self._few is not None:
+            level, outcomes = where.top_level, where.outcomes or ATTEMPTED
+            steps = self._few if newest_first else reversed(self._few)
+            return (step for step in steps if step.outcome in outcomes and level in (None, not step.parent_id))
         if limit is None and newest_first:
             return in_pages(self.timeline, where, newest_first=True)
         return self.timeline.steps(where, newest_first=newest_first, limit=limit)
@@ -141,13 +164,13 @@ class StepSelection(Selection[Steps, Step]):
         return {*super().places_of(record), *around}
 
     def count(self) -> int:
-        return self.timeline.count_steps(self.where) if self.is_whole else super().count()
+        return self.timeline.count_steps(self.where) if self._is_left_to_the_timeline else super().count()
 
     def total(self) -> Total:
-        return self.timeline.step_total(self.where) if self.is_whole else super().total()
+        return self.timeline.step_total(self.where) if self._is_left_to_the_timeline else super().total()
 
     def totals(self, field: Field) -> dict[Any, Total] | None:
-        if self.is_whole and field in (Field.ACTION, Field.OUTCOME):
+        if self._is_left_to_the_timeline and field in (Field.ACTION, Field.OUTCOME):
             found = defaultdict[Any, list[Tally]](list)
             for each in self.timeline.action_tally(self.where):
                 found[each.outcome if field is Field.OUTCOME else each.deed.action].append(each)
@@ -160,12 +183,12 @@ class StepSelection(Selection[Steps, Step]):
         return totals_by(self.timeline, self.where, field, first.start, self.latest()[0].start)
 
     def extremes(self, count: int, *, longest: bool) -> list[Step]:
-        if not self.is_whole or count > 1:
+        if not self._is_left_to_the_timeline or count > 1:
             return super().extremes(count, longest=longest)
         return list(filter(None, [self.timeline.extreme_step(self.where, longest=longest)]))
 
     def tally(self, field: Field) -> dict[Any, int]:
-        if not (self.is_whole and field in (Field.NAME, Field.OBJECT, Field.TARGET)):
+        if not (self._is_left_to_the_timeline and field in (Field.NAME, Field.OBJECT, Field.TARGET)):
             return super().tally(field)
         counts = Counter[Any]()
         for each in self.timeline.tally(self.where):
@@ -179,7 +202,7 @@ class StepSelection(Selection[Steps, Step]):
 
     def distinct(self, field: Field) -> list[Any]:
         if self.is_whole and field in (Field.EPISODE, Field.TASK) and not self.source.ids:
-            episodes = self.timeline.episodes_with(self.where)
+            episodes = self.timeline.episodes_with(self.where) if self.latest() else []
             return episodes or [None] * bool(self.latest()) if field is Field.EPISODE else self._tasks_of(episodes)
         return super().distinct(field)
 
@@ -209,7 +232,8 @@ class StepSelection(Selection[Steps, Step]):
     def denial(self) -> Result:
         is_bare = is_any_action(self.source) and not (self.source.object or self.source.roles or self.source.ids)
         attempts = () if is_bare else self.uncounted()
-        near = self._read(replace(self.where, span=self.window.base, after=None, before=None), True, 1)
+        ever = replace(self.where, span=self.window.base, after=None, before=None)
+        near = self._read(ever, True, 1) if self.window.anchors else iter(())
         return silences.denial(self.context, self.source, self.window, attempts, near)
 
     def unrecorded(self, field: Field) -> Result:
