@@ -17,6 +17,7 @@ BENCHMARKS = (
     "recording",
     "live_steps",
     "importing",
+    "log_import",
     "bag_answers",
     "many_bags",
     "t5",

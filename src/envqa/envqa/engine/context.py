@@ -48,6 +48,10 @@ class Context:
         return self.timeline.lanes()
 
     @cached_property
+    def _numbers(self) -> tuple[int, ...]:
+        return tuple(lane.number for lane in self.lanes)
+
+    @cached_property
     def robots(self) -> dict[str, tuple[int, ...]]:
         """Each with its lanes. What several robots share, such as a log line or a ceiling camera, is no robot."""
         found: dict[str, tuple[int, ...]] = {}
@@ -80,12 +84,12 @@ class Context:
         return self._traces[key]
 
     def within(self, part: Part) -> "Context":
-        if part == WHOLE or (part.run is None and part.lanes == tuple(lane.number for lane in self.lanes)):
-            return self
-        if part not in self._parts:
-            view = self.timeline.within(part)
-            self._parts[part] = self if view is self.timeline else Context(view, self.senses)
-        return self._parts[part]
+        if (found := self._parts.get(part)) is None:
+            is_all = part == WHOLE or (part.run is None and part.lanes == self._numbers)
+            if is_all or (view := self.timeline.within(part)) is self.timeline:
+                return self
+            found = self._parts[part] = Context(view, self.senses)
+        return found
 
     def of(self, item: Item) -> "Context":
         """Its lane, outside which nothing is before or after it."""

@@ -30,7 +30,7 @@ class _Heard(NamedTuple):
     extent: Stretch | None
     last: Run | None
     asked: Stretch
-    heard: list[Stretch]
+    heard: list[Stretch]  # without its slivers
     recorded: list[Stretch]  # what is left of that, within what was asked
     losses: list[Coverage]
 
@@ -104,7 +104,7 @@ class _Robot:
         if is_live and last and 0 <= self._now - last.end < GRACE:
             beats = lane.coverage(replace(span, since=last.end - GRACE, until=None), shows)
             if any(not beat.loss and last.end - beat.end < _SLIVER for beat in beats):
-                heard = union([*heard, (last.end, self._now + 1)])
+                heard = union([*_listening(lane.coverage(span, shows)), (last.end, self._now + 1)])
                 recorded = clipped(without(heard, _wiped(losses)), since, until)
         for each in losses:
             assert each.loss
@@ -126,7 +126,7 @@ class _Robot:
 
     def _nearest(self, timeline: Timeline) -> list[Stretch]:
         found = timeline.coverage(Span(part=self._span.part), self._shows)
-        heard = without(union((each.start, each.end + 1) for each in found if each.loss is None), _wiped(found))
+        heard = without(_listening(found), _wiped(found))
         before = [stretch for stretch in heard if stretch[0] < (self._span.since or 0)]
         return [*before[-1:], *heard[len(before) :][:1]]
 
@@ -136,8 +136,9 @@ def _heard(lane: Timeline, span: Span, shows: Sequence[str]) -> _Heard:
     since, until = -END_OF_TIME if span.since is None else span.since, END_OF_TIME if span.until is None else span.until
     if extent and span.episode:
         since, until = max(since, extent[0]), min(until, extent[1] + 1)
-    heard, losses = union((each.start, each.end + 1) for each in found if not each.loss), [e for e in found if e.loss]
-    return _Heard(extent, last, (since, until), heard, clipped(without(heard, _wiped(losses)), since, until), losses)
+    heard, losses = _listening(found), [each for each in found if each.loss]
+    recorded = clipped(without(heard, _wiped(losses)), since, until)
+    return _Heard(extent, last, (since, until), union(heard, _SLIVER // 2), recorded, losses)
 
 
 def _extent(lane: Timeline, span: Span) -> tuple[Stretch | None, Run | None]:
@@ -152,6 +153,10 @@ def _extent(lane: Timeline, span: Span) -> tuple[Stretch | None, Run | None]:
     if not (episode and has_clock(episode.start) and (run := lane.run(episode.run))):
         return None, last
     return (episode.start, max(run.end, episode.start) if episode.end is None else episode.end), last
+
+
+def _listening(found: list[Coverage]) -> list[Stretch]:
+    return union((each.start, each.end + 1) for each in found if each.loss is None)
 
 
 def _wiped(found: list[Coverage]) -> list[Stretch]:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from envqa.query.results import Stretch
 
 
-def union(stretches: Iterable[Stretch]) -> list[Stretch]:
+def union(stretches: Iterable[Stretch], reach: int = 0) -> list[Stretch]:
+    """Those that are no more than `reach` apart are joined too."""
     joined: list[Stretch] = []
     for since, until in sorted(stretches):
-        if joined and since <= joined[-1][1]:
+        if joined and since <= joined[-1][1] + reach:
             joined[-1] = joined[-1][0], max(until, joined[-1][1])
         else:
             joined.append((since, until))

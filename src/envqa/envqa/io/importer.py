@@ -38,7 +38,7 @@ from envqa.records.types import Medium
 from envqa.workers import HERE, Workers
 
 # Transactions stay this short so that a recorder can share the file.
-_BATCH_RECORDS = 2000
+_BATCH_RECORDS = 10_000
 _BATCH_BYTES = 2 * 2**20
 
 
@@ -188,7 +188,7 @@ def _import_log(path: Path, memory: Destination, report: ImportReport, settings:
             run = _begin(found, rows.sketch, memory, report, siblings)
             lane = memory.within(Part((memory.lane_of(run.run),)))
             memory.retract_steps(_misread(found, run, rows, memory))
-            _store(chain(rows.records(lane), coverage), run.run, memory, report)
+            _store(chain(rows.records(lane, run.run), coverage), run.run, memory, report)
             _name(found, run, memory)
         for fault in log.faults:
             report.skipped.add(*fault)
@@ -262,7 +262,7 @@ def _name(found: Run, run: Run, memory: Destination) -> None:
 
 
 def _store(records: Iterable[Record], run: int, memory: Destination, report: ImportReport) -> None:
-    for batch in _batches(replace(record, run=run) for record in records):
+    for batch in _batches(record if record.run == run else replace(record, run=run) for record in records):
         report.count(memory.write(batch))
 
 

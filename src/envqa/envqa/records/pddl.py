@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from json.encoder import encode_basestring_ascii
 from typing import NamedTuple
 
 from envqa.records.errors import InputError
@@ -15,6 +16,11 @@ class Deed(NamedTuple):
 
     action: str
     args: tuple[str, ...] = ()
+
+
+def as_json(words: tuple[str, ...]) -> str:
+    """What `json.dumps` gives, in a fraction of its time."""
+    return f"[{', '.join(map(encode_basestring_ascii, words))}]"
 
 
 def parse_step(text: str) -> Deed:

@@ -262,6 +262,9 @@ class Timeline(Footage, Protocol):
     def tally(self, where: StepFilter) -> list[Tally]:
         """In order of each one's first step."""
 
+    def first_arguments(self, where: StepFilter) -> dict[str | None, int]:
+        """How many steps have each, in order of its first. The filter must ask nothing of arguments."""
+
     def action_tally(self, where: StepFilter) -> list[Tally]:
         """Without regard to arguments, and much quicker."""
 

@@ -145,6 +145,11 @@ class SqliteTimeline(TelemetryReader):
     def tally(self, where: StepFilter) -> list[Tally]:
         return step_search.tally(self._db, self._narrowed(where))
 
+    def first_arguments(self, where: StepFilter) -> dict[str | None, int]:
+        wanted = conditions.of_steps(self._narrowed(where))
+        statement = f"SELECT nullif(json_extract(args, '$[0]'), '') FROM steps WHERE {wanted} ORDER BY start, serial"
+        return Counter(name for (name,) in self._db.execute(statement, wanted.values))
+
     def action_tally(self, where: StepFilter) -> list[Tally]:
         if is_of_arguments(where):
             alike = defaultdict[tuple[str, Outcome], list[Tally]](list)

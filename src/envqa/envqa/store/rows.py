@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
-from json.encoder import encode_basestring_ascii
 from sqlite3 import Row
 from typing import Any
 
@@ -42,11 +41,6 @@ MAP = "stamp, frame_id, resolution, x, y, yaw, png, run"
 
 
 words = msgspec.json.Decoder(tuple[str, ...]).decode
-
-
-def as_text(names: tuple[str, ...]) -> str:
-    """What `json.dumps` gives, in a fraction of its time."""
-    return f"[{', '.join(map(encode_basestring_ascii, names))}]"
 
 
 def step(row: Row) -> Step:

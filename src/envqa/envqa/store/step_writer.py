@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from envqa.records import Step
 from envqa.records.names import MARK, given_id
+from envqa.records.pddl import as_json
 from envqa.records.types import INFERRED
 from envqa.store import rows
 from envqa.store.identities import Identities, is_within
@@ -52,7 +53,7 @@ class StepWriter:
 
     def write(self, step: Step, episode: str, owner: Owner) -> bool:
         """Whether it was new. `episode` is the id that this memory has for it."""
-        name, args = step.id, rows.as_text(step.args)
+        name, args = step.id, as_json(step.args)
         may_echo = owner.is_shared and step.source.startswith(INFERRED)
         self._actions[step.action] = None
         self._objects += step.args

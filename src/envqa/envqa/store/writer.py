@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from envqa.records import Episode, Frame, Note, Pose, Record, Run, Sighting, Step
+from envqa.records.pddl import as_json
 from envqa.records.readings import outside
 from envqa.records.types import Account, ClockStep, Map, Readings, Signal, time_of
 from envqa.store import removal, rows
@@ -192,8 +193,8 @@ class RecordWriter:
             "id": self._ids.of_sighting(sighting.id, sighting.stamp, self._owner),
             "image_id": sighting.image_id and self._ids.of_frame(sighting.image_id, sighting.stamp, self._owner),
             "episode": episode,
-            "states": rows.as_text(sighting.states),
-            "attributes": rows.as_text(sighting.attributes),
+            "states": as_json(sighting.states),
+            "attributes": as_json(sighting.attributes),
             "box": sighting.box and json.dumps(sighting.box),
         }
         if self._insert("sightings", row):

@@ -190,10 +190,18 @@ class StepSelection(Selection[Steps, Step]):
     def tally(self, field: Field) -> dict[Any, int]:
         if not (self._is_left_to_the_timeline and field in (Field.NAME, Field.OBJECT, Field.TARGET)):
             return super().tally(field)
+        if field is Field.OBJECT and self._begins_with_its_object():
+            return self.timeline.first_arguments(self.where)
         counts = Counter[Any]()
         for each in self.timeline.tally(self.where):
             counts[self._of_deed(each.deed, field)] += each.count
         return counts
+
+    def _begins_with_its_object(self) -> bool:
+        """Then the things can be counted without a look at each deed, of which there may be as many as steps."""
+        senses = [self.context.senses[action] for action in self.where.actions or ()]
+        is_plain = senses and not (self.where.test or any(s.effect is Effect.GO or s.may_go for s in senses))
+        return bool(is_plain) and self.context.slots_of("subject", senses) == (0,)
 
     def attempts(self) -> Counter[tuple[str, Outcome]]:
         if not self.is_whole:

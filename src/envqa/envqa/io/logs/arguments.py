@@ -20,7 +20,8 @@ def deeds_of(fields: dict[str, Any], used: set[str]) -> tuple[Deed, Deed]:
     The other columns count only where these give no argument.
     """
     written = deed_of(fields)
-    deed = Deed(written.action, _by_name(fields.get("args")) or with_points(*written))
+    args = _by_name(fields.get("args")) or with_points(*written)
+    deed = written if args is written.args else Deed(written.action, args)
     if _PARTS.isdisjoint(fields):
         return deed, written
     things, places = _names(fields.get("object"), "object"), _target(fields, deed, used)

@@ -11,14 +11,30 @@ from envqa.io.logs.text import quoted
 from envqa.records import InputError
 
 _NOTHING = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"}
+_LONGEST_NOTHING = max(map(len, _NOTHING))
 _NEVER_TWICE = ("outcome", "result", "status", "success", "error")
 
 
-class Row(NamedTuple):
-    line: int
-    fields: dict[str, Any]  # without the empty ones
-    others: dict[str, Any]  # by heading: the cells that may tell the outcome, without the empty ones
-    columns: "Columns"
+class Row:
+    """Its cells are picked when they are asked for, since a first look through a file needs only a few."""
+
+    __slots__ = ("_fields", "_values", "columns", "line")
+
+    def __init__(self, line: int, values: Sequence[Any], columns: "Columns") -> None:
+        self.line, self._values, self.columns = line, values, columns
+        self._fields: dict[str, Any] | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Without the empty ones."""
+        if self._fields is None:
+            self._fields = _filled(self.columns.positions, self._values)
+        return self._fields
+
+    @property
+    def others(self) -> dict[str, Any]:
+        """By heading: the cells that may tell the outcome, without the empty ones."""
+        return _filled(self.columns.others, self._values)
 
 
 class BadRow(NamedTuple):
@@ -42,15 +58,15 @@ class Columns:
     def row(self, line: int, values: Sequence[Any]) -> Row:
         if self.doubled:
             raise InputError(f"line {line}: two columns are called {quoted(self.doubled)}; rename one")
-        return Row(line, _filled(self.positions, values), _filled(self.others, values), self)
+        return Row(line, values, self)
 
 
 def _filled(positions: dict[str, int], values: Sequence[Any]) -> dict[str, Any]:
-    cells: dict[str, Any] = {}
+    cells, count = {}, len(values)
     for name, position in positions.items():
-        value = values[position] if position < len(values) else None
+        value = values[position] if position < count else None
         if isinstance(value, str):
-            if (value := value.strip()).lower() not in _NOTHING:
+            if len(value := value.strip()) > _LONGEST_NOTHING or value.lower() not in _NOTHING:
                 cells[name] = value
         elif value or value is False:
             cells[name] = value

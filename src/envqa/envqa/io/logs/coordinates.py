@@ -42,7 +42,7 @@ def point_in(cells: Sequence[object]) -> str | None:
 
 def with_points(action: str, args: tuple[str, ...]) -> tuple[str, ...]:
     """Bare numbers are a point only where the action goes somewhere: `set_speed 0.5 0.2` has none."""
-    if not args or not args[-1].rstrip(")]")[-1:].isdigit():
+    if not args or "_" in args[-1] or not args[-1].rstrip(")]")[-1:].isdigit():
         return args
     is_numbered = action.lower() == "move" and all(re.fullmatch(r"[\d,]+", arg) for arg in args)  # from 1 to 2
     if goes_somewhere(action) and not is_numbered and (point := point_in(args)):

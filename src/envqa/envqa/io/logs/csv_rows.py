@@ -26,6 +26,8 @@ def csv_rows(text: TextIO, mapped: ColumnMap) -> Iterator[Row | BadRow]:
     for number, cells, ended in _records(lines, delimiter):
         if cells is None:
             yield BadRow(number, "a quotation mark is not closed, or a cell is too long")
+        elif len(cells) == len(headings) and _holds_a_time(cells, columns):
+            yield columns.row(number, cells)
         elif not "".join(cells).strip():
             continue
         elif _is_header(cells, columns, mapped):  # files that were joined
@@ -62,9 +64,12 @@ def _find_header(lines: Iterator[tuple[int, str]], mapped: ColumnMap) -> tuple[s
 
 
 def _is_header(cells: list[str], columns: Columns, mapped: ColumnMap) -> bool:
+    return not _holds_a_time(cells, columns) and columns_of(tuple(cells), mapped).suffice
+
+
+def _holds_a_time(cells: list[str], columns: Columns) -> bool:
     position = columns.positions.get("start", 0)
-    holds_a_time = position < len(cells) and cells[position][:1].isdigit()
-    return not holds_a_time and columns_of(tuple(cells), mapped).suffice
+    return position < len(cells) and cells[position][:1].isdigit()
 
 
 def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, list[str] | None, bool]]:
@@ -83,7 +88,7 @@ def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple
 
     while current := ahead.popleft() if ahead else next(lines, None):
         number, line = current
-        if line.lstrip().startswith(("#", "```")) and delimiter not in line:
+        if delimiter not in line and line.lstrip().startswith(("#", "```")):
             continue
         if '"' not in line:
             yield number, line.removesuffix("\n").split(delimiter), line.endswith("\n")

@@ -11,6 +11,7 @@ from envqa.records.pddl import MAX_STEP_CHARACTERS, Deed, parse_step
 
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'(?!\w)|((?:[^\s,;]|(?<=\d),(?=\d))+)""")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")  # with a terminal's colours
+_PLAIN = re.compile(r"[A-Za-z][\w-]{0,99}:[\w -]{0,999}", re.ASCII)  # a step that needs no tidying
 _CALL = re.compile(r"([\w./-]+) ?\(([^()]*)\)")
 
 
@@ -20,11 +21,14 @@ def text_of(fields: dict[str, Any], name: str) -> str:
 
 def label_of(fields: dict[str, Any], name: str) -> str:
     """pandas writes 17 as 17.0 in a column with gaps."""
-    return re.sub(r"^(\d+)\.0$", r"\1", text_of(fields, name))
+    if name not in fields:
+        return ""
+    text = text_of(fields, name)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def plain_text(value: object, name: str) -> str:
-    if not isinstance(value, str | bool):
+    if not isinstance(value, (str, bool)):
         raise InputError(f"the {name} should be text, and is {quoted(value)}")
     text = value if isinstance(value, str) else str(value).lower()
     if not (text.isascii() and text.isprintable()):
@@ -35,8 +39,10 @@ def plain_text(value: object, name: str) -> str:
 
 def deed_of(fields: dict[str, Any]) -> Deed:
     """As the `action` and `args` columns have it."""
-    action, listed = text_of(fields, "action"), fields.get("args", "")
-    if not action:
+    action, listed = fields.get("action"), fields.get("args", "")
+    if isinstance(action, str) and isinstance(listed, str) and _PLAIN.fullmatch(f"{action}:{listed}"):
+        return Deed(action, tuple(listed.split()))
+    if not (action := text_of(fields, "action")):
         raise InputError("the row has no action")
     if isinstance(listed, dict):
         listed = list(listed.values())

@@ -14,7 +14,7 @@ from envqa.io.logs.fields import label_of, text_of
 from envqa.io.logs.hand import Hand
 from envqa.io.logs.ordering import Entry, OrderedSteps
 from envqa.io.logs.outcome_columns import outcome_columns
-from envqa.io.logs.outcomes import verdict_of
+from envqa.io.logs.outcomes import Verdicts
 from envqa.io.logs.rows import read_rows
 from envqa.io.logs.settings import AmbiguityError, LogSettings
 from envqa.io.logs.survey import Survey
@@ -35,11 +35,11 @@ class Log:
         self.ignored = ignored  # the headings, or dotted paths, that were not read
         self.faults = faults
 
-    def steps(self, robot: str) -> Iterator[tuple[Step, str]]:
+    def steps(self, robot: str, run: int = 0) -> Iterator[tuple[Step, str]]:
         """Each with its task, in order of time. An id is unique only among one robot's steps."""
         hand = Hand()
         with _naming(self._path):
-            for step, task in self._ordered.steps(robot):
+            for step, task in self._ordered.steps(robot, run):
                 yield hand.completed(step), task
 
 
@@ -83,6 +83,7 @@ class _Reading:
         not_ends = tuple(("ignore", heading) for heading in self._outcomes.not_times)
         self._settings = replace(settings, columns=settings.columns + not_ends)
         self._clock = TimeResolver(settings, self._rows)
+        self._verdicts = Verdicts(self._outcomes)
         self._used: set[str] = set()
         self._lost_a_duration = False
         self.faults = Skipped()
@@ -107,11 +108,11 @@ class _Reading:
     def _entry(self, row: Row) -> Entry:
         fields = row.fields
         start, end = self._clock.span(row)
-        robot, shared_id, episode = (label_of(fields, n) if n in fields else "" for n in ("robot", "id", "episode"))
+        robot, shared_id, episode = label_of(fields, "robot"), label_of(fields, "id"), label_of(fields, "episode")
         leaves_it_to_its_start = shared_id and end is None and "action" not in fields
         deeds = (Deed(""), Deed("")) if leaves_it_to_its_start else deeds_of(fields, self._used)
         duration = duration_of(row) if end is None and "duration" in fields else None
-        verdict = verdict_of(row, self._outcomes, end is not None or duration is not None)
+        verdict = self._verdicts.of(row, end is not None or duration is not None)
         self._lost_a_duration |= duration is None and end is None and "duration" in fields
         if duration is not None and verdict.outcome is not Outcome.RUNNING and start + duration < 2**63:
             self._used.add("duration")

@@ -5,15 +5,16 @@ been read to its end before anything is stored.
 """
 
 import hashlib
-import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from envqa.io.logs.outcomes import Verdict
 from envqa.io.logs.pairing import pair_rows
 from envqa.records import Outcome, Step
-from envqa.records.pddl import Deed, short_form
+from envqa.records.pddl import Deed, as_json, short_form
 
 _TABLE = """
 CREATE TABLE steps (
@@ -22,11 +23,13 @@ CREATE TABLE steps (
 )
 """
 # Of identical rows, those that are still running come last, so that each keeps its number when it is finished.
+_NUMBER = "row_number() OVER (PARTITION BY start, key ORDER BY outcome = 'running', finish, rowid {way})"
 _STEPS = """
-SELECT key, row_number() OVER (PARTITION BY start, key ORDER BY outcome = 'running', finish, rowid * :way),
-    action, args, start, coalesce("end", start + duration), outcome, reason, episode, task
-FROM steps WHERE robot = :robot ORDER BY start, finish, rowid * :way
+SELECT key, {number}, action, args, start, coalesce("end", start + duration), outcome, reason, episode, task
+FROM steps WHERE robot = ? ORDER BY start, finish, rowid {way}
 """
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_WORDS = msgspec.json.Decoder(tuple[str, ...])
 
 
 class Entry(NamedTuple):
@@ -45,9 +48,9 @@ class Entry(NamedTuple):
     task: str
 
 
-def content_id(start: int, *content: object) -> str:
+def content_id(start: int, *content: str) -> str:
     """The start comes first, so that a log is appended to the memory's index and not scattered over it."""
-    return f"log-{start // 1000}-{hashlib.blake2b(json.dumps(content).encode(), digest_size=6).hexdigest()}"
+    return f"log-{start // 1000}-{hashlib.blake2b(as_json(content).encode(), digest_size=6).hexdigest()}"
 
 
 class OrderedSteps:
@@ -71,7 +74,7 @@ class OrderedSteps:
             if self.has_marks:
                 for line, cause in pair_rows(self._db, self._way):
                     skip(line, cause)
-            self._db.execute("CREATE INDEX by_robot ON steps (robot)")
+            self._db.execute("CREATE INDEX by_robot ON steps (robot, start, finish)")
 
     def _rows(self, entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
         previous = None
@@ -83,24 +86,31 @@ class OrderedSteps:
             # The end and the outcome are left out of the id, so that a row may be completed later.
             key = content_id(start, short_form(identity), episode)
             times = (start, end, start + (duration or 0) if end is None else end, duration)
-            went = (verdict.outcome.value, verdict.reason, verdict.carries_on)
-            yield line, robot, key, shared_id, deed.action, json.dumps(deed.args), *times, *went, episode, task
+            went = (str(verdict.outcome), verdict.reason, int(verdict.carries_on))
+            yield line, robot, key, shared_id, deed.action, as_json(deed.args), *times, *went, episode, task
 
     def robots(self) -> list[str]:
         return [robot for (robot,) in self._db.execute("SELECT robot FROM steps GROUP BY robot ORDER BY min(rowid)")]
 
-    def steps(self, robot: str) -> Iterator[tuple[Step, str]]:
+    def steps(self, robot: str, run: int) -> Iterator[tuple[Step, str]]:
         """Each with its task. Steps with the same times keep the order of the file."""
-        rows = self._db.execute(_STEPS, {"way": self._way, "robot": robot})
+        way = "ASC" if self._way > 0 else "DESC"
+        statement = _STEPS.format(way=way, number=_NUMBER.format(way=way) if self.has_marks else "NULL")
+        rows, moment, numbers = self._db.execute(statement, (robot,)), None, dict[str, int]()
         for key, number, action, args, start, end, outcome, reason, episode, task in rows:
+            if number is None:  # SQLite's own numbering sorts everything twice more
+                if start != moment:
+                    moment, numbers = start, {}
+                number = numbers[key] = numbers.get(key, 0) + 1
             step = Step(
                 id=f"{key}-{number}",
                 action=action,
-                args=tuple(json.loads(args)),
+                args=_WORDS.decode(args),
                 start=start,
                 end=end,
-                outcome=Outcome(outcome),
+                outcome=_OUTCOMES[outcome],
                 reason=reason,
                 episode=episode,
+                run=run,
             )
             yield step, task

@@ -11,6 +11,8 @@ from envqa.io.logs.outcome_words import Says, cell_says, flag
 from envqa.io.logs.text import quoted
 from envqa.records import InputError, Outcome
 
+_MOST_KNOWN = 200
+
 
 class Verdict(NamedTuple):
     outcome: Outcome
@@ -18,13 +20,28 @@ class Verdict(NamedTuple):
     carries_on: bool = False  # a running row that may only repeat an earlier one
 
 
-def verdict_of(row: Row, columns: OutcomeColumns, has_end: bool) -> Verdict:
+class Verdicts:
+    """Of one file, whose rows mostly say what an earlier one did."""
+
+    def __init__(self, columns: OutcomeColumns) -> None:
+        self._columns, self._headings, self._known = columns, (*columns.kinds, *columns.doubtful), dict[str, Verdict]()
+
+    def of(self, row: Row, has_end: bool) -> Verdict:
+        cells = row.others
+        key = repr((has_end, row.fields.get("reason"), *map(cells.get, self._headings)))  # JSON has lists
+        if (verdict := self._known.get(key)) is None:
+            verdict = _verdict(cells, text_of(row.fields, "reason"), self._columns, has_end)
+            if len(self._known) < _MOST_KNOWN:
+                self._known[key] = verdict
+        return verdict
+
+
+def _verdict(others: dict[str, Any], reason: str, columns: OutcomeColumns, has_end: bool) -> Verdict:
     said: dict[Says, str] = {}  # with the heading that says it
-    reason = text_of(row.fields, "reason")
     for heading, kind in columns.kinds.items():
-        if heading not in row.others:
+        if heading not in others:
             continue
-        text = _cell_text(row.others[heading], kind)
+        text = _cell_text(others[heading], kind)
         says = cell_says(kind, text)
         if says is None:
             if said.keys() <= {Says.NO_ERROR, Says.ERROR}:
@@ -38,12 +55,12 @@ def verdict_of(row: Row, columns: OutcomeColumns, has_end: bool) -> Verdict:
     if columns.none:
         return Verdict(Outcome.SUCCEEDED, reason)
     if clash := _clash(said):
-        cells = " and ".join(f"{heading} is {_cell_text(row.others[heading], 'error')}" for heading in clash)
+        cells = " and ".join(f"{heading} is {_cell_text(others[heading], 'error')}" for heading in clash)
         return Verdict(Outcome.UNKNOWN, "; ".join(filter(None, (reason, f"the log disagrees: {cells}"))))
     if outcome := _stated(said):
         return Verdict(outcome, reason, Says.STARTED not in said)
     is_open = columns.spell_success and not has_end
-    is_doubtful = any(heading in row.others for heading in columns.doubtful)
+    is_doubtful = any(heading in others for heading in columns.doubtful)
     if is_open or is_doubtful or (reason and Says.NO_ERROR not in said):
         return Verdict(Outcome.UNKNOWN, reason)
     return Verdict(Outcome.SUCCEEDED, reason)

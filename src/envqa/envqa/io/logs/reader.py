@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from envqa.io.logs.log import Log
@@ -15,11 +16,21 @@ from envqa.io.runs.sketch import Sketch
 from envqa.records import Coverage, Episode, Record, Run, Step
 from envqa.records.names import LONGEST_PAUSE, key_of, may_recur
 from envqa.records.stamps import SECOND, has_date
-from envqa.records.timeline import Timeline
+from envqa.records.timeline import Span, StepFilter, Timeline
 from envqa.records.types import Loss, Medium, Shows
 
 _STEPS_THAT_IDENTIFY_A_RUN = 20
 _NEXT_FILE = 3600 * SECOND  # an episode may pause for so long between one file and the next
+
+
+@dataclass(slots=True)
+class _Named:
+    """An episode that the rows name, as far as they have been read."""
+
+    id: str
+    start: int
+    end: int
+    task: str = ""
 
 
 class LogRun:
@@ -27,7 +38,7 @@ class LogRun:
 
     def __init__(self, log: Log, robot: str) -> None:
         self._log, self.robot = log, robot
-        self._named: dict[str, list[Episode]] = {}
+        self._named: dict[str, list[_Named]] = {}
         self.start, self.end, self._has_tasks = 2**63, 0, False
         self.undated_end: int | None = None
         self.dated_start: int | None = None
@@ -37,31 +48,35 @@ class LogRun:
     def _surveyed(self) -> Iterator[Step]:
         last = ""
         for step, task in self._log.steps(self.robot):
-            if not has_date(step.start):
-                self.undated_end = max(self.undated_end or 0, step.end or step.start)
+            start, end = step.start, step.end or step.start
+            if not has_date(start):
+                self.undated_end = max(self.undated_end or 0, end)
             elif self.dated_start is None:
-                self.dated_start = step.start
-            end = step.end or step.start
-            self.start, self.end = min(self.start, step.start), max(self.end, end)
-            self._has_tasks |= bool(task)
+                self.dated_start = start
+            if start < self.start:
+                self.start = start
+            if end > self.end:
+                self.end = end
+            if task:
+                self._has_tasks = True
             if step.episode:
                 alike = self._named.setdefault(step.episode, [])
                 if not alike or _has_come_round(alike[-1], step, task, is_interrupted=last != step.episode):
-                    alike.append(Episode(id=step.episode, start=step.start, end=end))
-                alike[-1] = replace(alike[-1], end=max(end, alike[-1].end or 0), task=alike[-1].task or task)
-                last = step.episode
+                    alike.append(_Named(step.episode, start, end))
+                alike[-1].end, alike[-1].task, last = max(end, alike[-1].end), alike[-1].task or task, step.episode
             yield step
 
     def steps(self) -> Iterator[Step]:
         return (step for step, _ in self._log.steps(self.robot))
 
-    def records(self, lane: Timeline) -> Iterator[Record]:
+    def records(self, lane: Timeline, run: int) -> Iterator[Record]:
         """`lane` is what earlier imports left of this robot, which a log adds to and never takes back."""
         named = sorted(chain.from_iterable(self._named.values()), key=lambda episode: episode.start)
-        yield from [self._widened(episode, lane) for episode in named]
-        for (task, _), rows in groupby(_with_pauses(self._log.steps(self.robot)), lambda row: row[1:]):
-            steps = (step for step, *_ in rows)
-            yield from _go_at_a_task(task, steps, lane) if task else steps
+        yield from [self._widened(Episode(**asdict(episode)), lane) for episode in named]
+        known = lane if lane.has_steps(StepFilter(span=Span(since=self.start, until=self.end + 1))) else None
+        for (task, _), rows in groupby(_with_pauses(self._log.steps(self.robot, run)), itemgetter(1, 2)):
+            steps = map(itemgetter(0), rows)
+            yield from _go_at_a_task(task, steps, known) if task else steps
 
     def _widened(self, episode: Episode, lane: Timeline) -> Episode:
         """It may go on from one file into the next, or into the one before."""
@@ -78,9 +93,9 @@ class LogRun:
         return episode
 
 
-def _has_come_round(episode: Episode, step: Step, task: str, *, is_interrupted: bool) -> bool:
+def _has_come_round(episode: _Named, step: Step, task: str, *, is_interrupted: bool) -> bool:
     """Whether the step is of a new episode with that one's id. Two that are under way together take turns."""
-    pause, is_other_work = step.start - (episode.end or 0), task and episode.task and task != episode.task
+    pause, is_other_work = step.start - episode.end, task and episode.task and task != episode.task
     is_new = pause > LONGEST_PAUSE or (is_interrupted and (pause > _NEXT_FILE or (is_other_work and pause > 0)))
     return bool(is_new) and may_recur(episode.id)
 
@@ -122,15 +137,19 @@ def _with_pauses(rows: Iterable[tuple[Step, str]]) -> Iterator[tuple[Step, str, 
         yield step, "" if step.episode else task, pauses
 
 
-def _go_at_a_task(task: str, steps: Iterator[Step], lane: Timeline) -> Iterator[Step | Episode]:
+def _go_at_a_task(task: str, steps: Iterator[Step], lane: Timeline | None) -> Iterator[Step | Episode]:
+    """Without a lane, none of these steps can have been stored before."""
     first = list(islice(steps, _STEPS_THAT_IDENTIFY_A_RUN))
-    known = _stored_episode(task, first, lane)
+    known = _stored_episode(task, first, lane) if lane else None
     start = min(first[0].start, known.start) if known else first[0].start
     name, end = known.id if known else content_id(start, task), max(start, (known and known.end) or 0)
     for step in chain(first, steps):
         end = max(end, step.end or step.start)
-        yield replace(step, episode=name)
-    yield Episode(id=name, start=start, end=end, task=task)
+        yield Step(
+            id=step.id, action=step.action, args=step.args, start=step.start, end=step.end, outcome=step.outcome,
+            reason=step.reason, episode=name, run=step.run,
+        )  # fmt: skip
+    yield Episode(id=name, start=start, end=end, task=task, run=first[0].run)
 
 
 def _stored_episode(task: str, steps: Iterable[Step], lane: Timeline) -> Episode | None:

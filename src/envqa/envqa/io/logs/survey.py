@@ -11,6 +11,7 @@ from envqa.records import InputError
 _MAX_VALUES = 100
 _MAX_HEADINGS = 10_000
 _MAX_CHARACTERS = 80
+_A_WORD = re.compile("[A-Za-z]{3}")  # which is found much sooner, and which times and numbers lack
 _ALARM = re.compile(
     r"(?<!no )(?<![a-z])(?:fail(?:ed|ure)?|abort(?:ed)?|error|timed?[ _]?out|cancell?ed|unsuccessful|stuck|fault"
     r"|could ?n[o']t|unable to)(?![a-z])"
@@ -29,10 +30,13 @@ class Values:
         text = value if isinstance(value, str) else str(value)
         short = text[:_MAX_CHARACTERS]
         self.filled += 1
-        if not self.alarm and short not in self.counts and _ALARM.search(text.lower()):
-            self.alarm = short
-        if len(self.counts) < _MAX_VALUES or short in self.counts:
+        if short in self.counts:
             self.counts[short] += 1
+            return
+        if not self.alarm and _A_WORD.search(text) and _ALARM.search(text.lower()):
+            self.alarm = short
+        if len(self.counts) < _MAX_VALUES:
+            self.counts[short] = 1
 
 
 class Survey:

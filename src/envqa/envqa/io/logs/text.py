@@ -1,6 +1,5 @@
 """The lines of a log, within their limit and without the debris that logs collect."""
 
-import re
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -11,14 +10,14 @@ MAX_ROW_CHARACTERS = 1_000_000
 
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
-        if len(line.removesuffix("\n")) > MAX_ROW_CHARACTERS:
+        if len(line) > MAX_ROW_CHARACTERS and not line.endswith("\n"):
             raise too_long(number)
         yield number, without_debris(line)
 
 
 def without_debris(text: str) -> str:
     """Drops the marks of files that were joined, the zeros that a power loss leaves, and DOS's end of file."""
-    return re.sub("[\ufeff\x00\x1a]+", "", text)
+    return text.replace("\ufeff", "").replace("\x00", "").replace("\x1a", "")
 
 
 def too_long(line: int) -> InputError:

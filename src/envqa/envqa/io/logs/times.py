@@ -1,11 +1,12 @@
 """The times of one log as stamps. What a value leaves open is settled by the user, else by the rest of the file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from envqa.io.logs import spellings
@@ -18,6 +19,7 @@ from envqa.records import InputError, stamps
 _MICROSECONDS = {"s": Decimal(10**6), "ms": Decimal(1000), "us": Decimal(1), "ns": Decimal("0.001")}
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _EXCEL_DAYS = (36526, 73051)  # the years 2000 to 2099
+_USUAL = re.compile(r"(\d{4}-\d\d-\d\d[T ][0-2]\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,6}))?(Z|[+-]\d\d:\d\d|)", re.ASCII)
 _DAY = 86400 * stamps.SECOND
 
 
@@ -26,9 +28,16 @@ class TimeResolver:
         """`all_rows` reads the file again, which happens only when a value needs it."""
         self._settings = settings
         self._all_rows = all_rows
+        self._hour = lru_cache(maxsize=64)(self._start_of_hour)
 
     def span(self, row: Row) -> tuple[int, int | None]:
         """When the row's step started and ended."""
+        fields, zone = row.fields, row.columns.zone
+        if "date" not in fields and (first := self._usual(fields.get("start"), zone)):
+            if "end" not in fields:
+                return first, None
+            if (last := self._usual(fields["end"], zone)) >= first:
+                return first, last
         text = _start_text(row)
         starts = self._readings(text, row.columns.zone)
         start = starts[0] if len(starts) == 1 else starts[self._pass_through_hour(row.line, text, starts[0])]
@@ -38,6 +47,23 @@ class TimeResolver:
             if end >= start:
                 return start, end
         raise InputError(f"the end, {quoted(row.fields['end'])}, is before the start")
+
+    def _usual(self, value: object, zone: str) -> int:
+        """Most logs write ISO 8601, whose hour need be read only once. Zero for anything else."""
+        if not (isinstance(value, str) and (match := _USUAL.fullmatch(value))):
+            return 0
+        hour, minute, second, fraction, offset = match.groups()
+        start = self._hour(hour, offset, zone)
+        rest = (int(minute) * 60 + int(second)) * stamps.SECOND + (int(fraction.ljust(9, "0")) if fraction else 0)
+        return start and start + rest
+
+    def _start_of_hour(self, hour: str, offset: str, zone: str) -> int:
+        """Zero unless the clocks go through it evenly, and once."""
+        with suppress(InputError):
+            first, last = (self._readings(f"{hour}:{rest}{offset}", zone) for rest in ("00:00", "59:59.999999"))
+            if len(first) == 1 and last == (first[0] + 3600 * stamps.SECOND - stamps.MICROSECOND,):
+                return first[0]
+        return 0
 
     def _ends(self, text: str, start: int, zone: str) -> Iterator[int]:
         if not spellings.is_time_of_day(text):

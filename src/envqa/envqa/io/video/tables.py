@@ -148,7 +148,7 @@ class CsvTable:
                     yield float(number)
 
     def _as_row(self, line: int, cells: list[str]) -> Row:
-        return Row(line, {"start": "".join(cells[self._time_column :][:1])}, {}, columns_of(("start",), ()))
+        return columns_of(("start",), ()).row(line, ["".join(cells[self._time_column :][:1])])
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
