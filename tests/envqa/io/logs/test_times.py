@@ -141,3 +141,13 @@ def test_a_step_ends_at_the_first_reading_after_its_start(text, start, end, tmp_
 @pytest.mark.parametrize("name", ["Asia/Kolkata", "+05:30", "UTC+0530"])
 def test_a_zone_is_a_name_or_an_offset(name, tmp_path):
     assert starts(tmp_path, "2026-03-22 12:00", timezone=named_zone(name)) == [stamp("2026-03-22T06:30Z")]
+
+
+@pytest.mark.parametrize("zone", ["Australia/Lord_Howe", "Europe/Berlin"])
+def test_iso_times_are_read_as_other_spellings_are_around_a_change_of_the_clocks(zone, tmp_path):
+    days = ("2026-03-29", "2026-10-04")
+    texts = [f"{day} 0{time}" for day in days for time in ("1:59:59.5", "3:00:00", "3:29:07.000001", "2:45:00")]
+    texts = [text for text in texts if zone != "Europe/Berlin" or not text.startswith("2026-03-29 02")]
+    spellings = (texts, [text.replace("-", "/") for text in texts])
+    iso, other = (starts(tmp_path, *each, timezone=named_zone(zone)) for each in spellings)
+    assert iso == other and len(set(iso)) == len(texts)
