@@ -17,7 +17,7 @@ from tests.envqa.store.sample import everything_in
 HISTORIES = st.lists(model.RECORDS, min_size=12, max_size=30)
 SPANS = st.builds(Span, episode=st.none() | IN_EPISODE, since=st.none() | TIMES, until=st.none() | TIMES)
 MANY_NAMES = {f"cup_{number}" for number in range(9)}
-SOME_NAMES = st.none() | st.sets(NAMES)
+SOME_NAMES = st.none() | st.sets(NAMES) | st.sets(NAMES).map(MANY_NAMES.union)
 
 
 def within(rows, span):
@@ -117,6 +117,8 @@ def test_the_other_records_are_found_as_by_a_scan(history, span, types, episode,
     assert list(memory.episodes_in(span)) == within(plain.all(Episode), span)
     assert memory.task_counts(span, None) == Counter(run.task for run in within(plain.all(Episode), span))
     assert list(memory.sightings(SightingFilter(span=span, types=types))) == seen
+    assert list(memory.sightings(SightingFilter(span=span, types=types), newest_first=True, limit=3)) == seen[::-1][:3]
+    assert sorted(memory.types_seen(SightingFilter(span=span, types=types))) == sorted({s.type for s in seen})
     last = memory.last_sightings(SightingFilter(span=span, types=types))
     assert {s.type: s for s in last} == {s.type: s for s in seen}
     so_far = Span(episode=episode, until=moment + 1)

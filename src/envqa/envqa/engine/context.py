@@ -20,7 +20,6 @@ from envqa.records.pddl import Deed
 from envqa.records.stamps import has_clock
 from envqa.records.timeline import WHOLE, Lane, Part, SightingFilter, Span, StepFilter, Timeline
 from envqa.records.types import Signal
-from envqa.records.vocabulary import Vocabulary
 
 Role = Literal["thing", "subject", "destination"]  # in a Meaning
 
@@ -31,8 +30,9 @@ _FEW_RUNS = 4
 class Context:
     """It lasts for one question or query, so it may remember what it has read."""
 
-    def __init__(self, timeline: Timeline, senses: Senses) -> None:
-        self.timeline, self.senses = timeline, senses
+    def __init__(self, timeline: Timeline, senses: Senses, whole: Timeline | None = None) -> None:
+        """`whole` is what the timeline is a part of."""
+        self.timeline, self.senses, self._whole = timeline, senses, whole or timeline
         self._filters: dict[tuple[frozenset[str], frozenset[str] | None, Role | None], StepFilter] = {}
         self._tasks: dict[str, str | None] = {}
         self._clocks: dict[str | None, bool] = {}
@@ -88,7 +88,7 @@ class Context:
             is_all = part == WHOLE or (part.run is None and part.lanes == self._numbers)
             if is_all or (view := self.timeline.within(part)) is self.timeline:
                 return self
-            found = self._parts[part] = Context(view, self.senses)
+            found = self._parts[part] = Context(view, self.senses, self._whole)
         return found
 
     def of(self, item: Item) -> "Context":
@@ -187,7 +187,16 @@ class Context:
             return None
         if role == "destination":
             return (1, 2) if all(sense.effect is Effect.PUT and not sense.may_go for sense in senses) else None
-        return (0, 1) if any(sense.actors for sense in senses) or _has_actor(self.timeline.vocabulary()) else (0,)
+        return (0, 1) if any(sense.actors for sense in senses) or self._has_actor else (0,)
+
+    @cached_property
+    def _has_actor(self) -> bool:
+        """Whether any name is one that would be taken for a robot's. Each is looked at once."""
+        vocabulary = self._whole.vocabulary()
+        count, has_any = vocabulary.indexes.get(is_actor, (0, False))
+        has_any = has_any or any(map(is_actor, vocabulary.objects.after(count)))
+        vocabulary.indexes[is_actor] = len(vocabulary.objects), has_any
+        return bool(has_any)
 
     def mentions(self, names: frozenset[str], span: Span) -> bool:
         return self.timeline.has_steps(StepFilter(span=span, mentions=[names]))
@@ -218,13 +227,6 @@ class Context:
         span = Span(episode=instant.episode, since=instant.stamp + 1)
         where = SightingFilter(span=span, types=names, object_id=object_id or None)
         return next(self.timeline.sightings(where, limit=1), None)
-
-
-def _has_actor(vocabulary: Vocabulary) -> bool:
-    read, found = vocabulary.indexes.get(_has_actor, (0, False))
-    found = found or any(map(is_actor, vocabulary.objects.after(read)))
-    vocabulary.indexes[_has_actor] = len(vocabulary.objects), found
-    return bool(found)
 
 
 def in_pages(timeline: Timeline, where: StepFilter, *, newest_first: bool, size: int = 4) -> Iterator[Step]:

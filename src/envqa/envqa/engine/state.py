@@ -192,7 +192,9 @@ class StateReader:
 
     def _number(self) -> Result:
         names, wanted, instant = self._query.subject, self._query.among, self._instant
-        seen = self._timeline.last_sightings(SightingFilter(span=Span(episode=instant.episode), types=names))
+        ever = SightingFilter(span=Span(episode=instant.episode), types=names)
+        latest = next(self._timeline.sightings(ever, newest_first=True, limit=1), None)
+        seen = self._timeline.last_sightings(ever) if latest and latest.object_id else []
         if not seen or not all(sighting.object_id for sighting in seen):
             raise UnknownError(Cause.NO_IDENTITIES)
         last = {Instance(sighting.type, sighting.object_id).whole: sighting for sighting in seen}

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -26,7 +27,7 @@ from envqa.records.timeline import (
 from envqa.records.types import Map, TaskRun
 from envqa.records.vocabulary import Vocabulary
 from envqa.store import conditions, rows, step_search
-from envqa.store.conditions import Conditions, of_part, within
+from envqa.store.conditions import FEW_NAMES, Conditions, of_part, within
 from envqa.store.run_reader import SLACK, common
 from envqa.store.schema import IS_LATE
 from envqa.store.step_search import is_of_arguments
@@ -61,7 +62,7 @@ class SqliteTimeline(TelemetryReader):
     def vocabulary(self) -> Vocabulary:
         """A run has its own, so that it is read as it would be alone."""
         if self._part.run is None:
-            return self._vocabularies.whole()
+            return self._memo.get("vocabulary", self._vocabularies.whole)
         version = (self._part.run, *self._db.execute(_LAST_ROWS).fetchone())
         return self._vocabularies.of_run(version, self._names_in_run)
 
@@ -221,10 +222,25 @@ class SqliteTimeline(TelemetryReader):
     def sightings(
         self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None
     ) -> Iterator[Sighting]:
+        where = self._narrowed(where)
+        if (limit or newest_first) and len(where.types or ()) > FEW_NAMES and where.span.episode is None:
+            return islice(map(rows.sighting, self._of_many_types(where, newest_first, limit)), limit)
         return map(
-            rows.sighting,
-            self._rows(rows.SIGHTING, "sightings", conditions.of_sightings(self._narrowed(where)), newest_first, limit),
+            rows.sighting, self._rows(rows.SIGHTING, "sightings", conditions.of_sightings(where), newest_first, limit)
         )
+
+    def _of_many_types(self, where: SightingFilter, newest_first: bool, limit: int | None) -> Iterator[sqlite3.Row]:
+        """One of them is soon met among the nearest sightings. Only then is each looked up in the index."""
+        types, count, last = frozenset(where.types or ()), 0, None
+        any_type = conditions.of_sightings(replace(where, types=None))
+        for last in self._rows("type, stamp, serial", "sightings", any_type, newest_first, len(types)):
+            count += 1
+            if last[0] in types:
+                yield self._db.execute(f"SELECT {rows.SIGHTING} FROM sightings WHERE serial = ?", last[2:]).fetchone()
+        if last and count == len(types):
+            rest = conditions.of_sightings(where)
+            rest.add(f"(+stamp, +serial) {'<' if newest_first else '>'} (?, ?)", *last[1:])
+            yield from self._rows(rows.SIGHTING, "sightings", rest, newest_first, limit)
 
     def frames(self, span: Span, *, newest_first: bool = False, limit: int | None = None) -> Iterator[Frame]:
         return map(rows.frame, self._rows(rows.FRAME, "frames", within(self._placed(span)), newest_first, limit))

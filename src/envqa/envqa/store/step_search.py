@@ -9,14 +9,22 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from envqa.records.pddl import Deed
-from envqa.records.timeline import StepFilter, Tally, Total
+from envqa.records.timeline import Part, Span, StepFilter, Tally, Total
 from envqa.store import conditions, rows
 from envqa.store.conditions import FEW_NAMES, Conditions
 from envqa.store.tallied import STEPS
+from envqa.store.totals import Totals
 
 _PLACE = itemgetter(3, -1)  # a row's start and serial
-_NAMES_A_STEP = 2  # so many names can be looked up in the index in the time that it takes to test a step
-_FIRST_PAGE = 64
+_OF_STEPS = f"SELECT {rows.STEP}, serial FROM steps WHERE {{0}} {{1}} LIMIT ?"
+_ARGUMENTS = "SELECT args, start, serial FROM steps WHERE {0} {1} LIMIT ?"
+_OF_MENTIONS = (
+    f"SELECT {rows.STEP}, serial FROM (SELECT serial FROM mentions WHERE {{0}} {{1}} LIMIT ?) "
+    "CROSS JOIN steps USING (serial) {1}"
+)
+_FIRST_WALK = 64
+_MANY_NAMES = 100
+_MOST_VERDICTS = 1000
 
 
 def is_of_arguments(where: StepFilter) -> bool:
@@ -83,33 +91,62 @@ def _allows(where: StepFilter, deed: Deed) -> bool:
 
 
 def _search(db: sqlite3.Connection, where: StepFilter, newest_first: bool, limit: int | None) -> Iterator[sqlite3.Row]:
-    """In pages, since SQLite would sort every match before giving the first.
+    verdicts, last = dict[tuple[str, str], bool](), None
+    for row in _candidates(db, where, newest_first, limit):
+        if last != (last := row[-1]):  # a step may have several of the names
+            if (is_allowed := verdicts.get(deed := row[1:3])) is None:
+                is_allowed = _allows(where, Deed(deed[0], rows.words(deed[1])))
+                if len(verdicts) < _MOST_VERDICTS:
+                    verdicts[deed] = is_allowed
+            if is_allowed:
+                yield row
 
-    Where there are many names, as of all mugs, one is soon met among the nearest steps. Only then is the index read.
-    """
-    names, (sign, way) = _rarest(where), ("<", "DESC") if newest_first else (">", "ASC")
-    order, verdicts = f"ORDER BY start {way}, serial {way}", dict[tuple[str, str], bool]()
-    to_walk = len(names) // _NAMES_A_STEP if names and len(names) > FEW_NAMES else 0
-    size, last = _FIRST_PAGE if to_walk or not limit else limit + 2, None
-    while True:
-        is_walking = names is None or to_walk > 0
-        wanted = conditions.of_steps(where) if names is None or is_walking else conditions.of_mentions(where, names)
-        if last:
-            wanted.add(f"start {sign}= ? AND (start, serial) {sign} (?, ?)", last[0], *last)
-        if is_walking:
-            statement = f"SELECT {rows.STEP}, serial FROM steps WHERE {wanted} {order} LIMIT ?"
+
+def _candidates(
+    db: sqlite3.Connection, where: StepFilter, newest_first: bool, limit: int | None
+) -> Iterator[sqlite3.Row]:
+    """Where there are many names, as of all mugs, one is soon met among the nearest steps. The index comes after."""
+    names, pages, size = _rarest(where), _Pages(db, newest_first), limit and limit + 2
+    if names is None:
+        yield from pages.read(_OF_STEPS, conditions.of_steps(where), size)
+        return
+    if len(names) > FEW_NAMES and (limit or _are_few(db, where, names)):
+        is_other = frozenset(names).isdisjoint
+        for count, row in enumerate(pages.read(_ARGUMENTS, conditions.of_steps(where), _FIRST_WALK), 1):
+            if not is_other(rows.words(row[0])):
+                yield db.execute(f"SELECT {rows.STEP}, serial FROM steps WHERE serial = ?", row[-1:]).fetchone()
+            if count == len(names):
+                break
         else:
-            page = f"SELECT serial FROM mentions WHERE {wanted} {order} LIMIT ?"
-            statement = f"SELECT {rows.STEP}, serial FROM ({page}) CROSS JOIN steps USING (serial) {order}"
-        count, most = 0, size if limit or to_walk > 0 else -1
-        for row in db.execute(statement, (*wanted.values, most)):
-            count += 1
-            if last != (last := _PLACE(row)):  # a step may have several of the names
-                if (is_allowed := verdicts.get(deed := row[1:3])) is None:
-                    is_allowed = verdicts[deed] = _allows(where, Deed(deed[0], rows.words(deed[1])))
-                if is_allowed:
-                    yield row
-        if count != most:
             return
-        to_walk, size = to_walk - size, size * 3
-        verdicts.clear()
+    yield from pages.read(_OF_MENTIONS, conditions.of_mentions(where, names), size)
+
+
+def _are_few(db: sqlite3.Connection, where: StepFilter, names: Collection[str]) -> bool:
+    """Whether it is quicker to look at each step of its actions and its time than to look up each name."""
+    period = Span(since=where.span.since, until=where.span.until, part=Part(where.span.part.lanes))
+    steps = StepFilter(span=period, actions=where.actions, outcomes=where.outcomes)
+    return len(names) > _MANY_NAMES and Totals(db, steps).total().count < len(names)
+
+
+class _Pages:
+    """Without a limit, SQLite might sort every match before giving the first. Each reading goes on from the last."""
+
+    def __init__(self, db: sqlite3.Connection, newest_first: bool) -> None:
+        self._db, (self._sign, way) = db, ("<", "DESC") if newest_first else (">", "ASC")
+        self._order = f"ORDER BY start {way}, serial {way}"
+        self._last: sqlite3.Row | None = None
+
+    def read(self, statement: str, wanted: Conditions, size: int | None) -> Iterator[sqlite3.Row]:
+        """Each page is larger than the one before. Without a size, there is only one."""
+        while True:
+            where, values, count = str(wanted), wanted.values, 0
+            if last := self._last:
+                where += f" AND start {self._sign}= ? AND (start, serial) {self._sign} (?, ?)"
+                values = [*values, last["start"], last["start"], last["serial"]]
+            for row in self._db.execute(statement.format(where, self._order), (*values, size or -1)):
+                self._last, count = row, count + 1
+                yield row
+            if count != size:
+                return
+            size *= 4

@@ -42,8 +42,11 @@ class SightingSelection(Selection[Sightings, Sighting]):
     def read(self, newest_first: bool, limit: int | None) -> Iterator[Sighting]:
         # A thing keeps its looks, so its last sighting spares reading them all. One with no id may be several.
         looks = self.source.attributes
-        if looks and all(
-            s.object_id and not looks <= attributes_of(s) for s in self.timeline.last_sightings(self._where)
+        latest = next(self.timeline.sightings(self._where, newest_first=True, limit=1), None) if looks else None
+        if (
+            looks
+            and (latest is None or latest.object_id)
+            and all(s.object_id and not looks <= attributes_of(s) for s in self.timeline.last_sightings(self._where))
         ):
             return iter(())
         return self.timeline.sightings(self._where, newest_first=newest_first, limit=limit)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from envqa.engine.calendar import totals_by
 from envqa.engine.context import Context, in_pages
-from envqa.engine.selection import Selection
+from envqa.engine.selection import SAMPLE_CITED, Selection
 from envqa.engine.sources import silences
 from envqa.engine.sources.deeds import fit, fits_at, is_any_action, settles_goal, tells_its_thing
 from envqa.engine.windows import Instant, Window
@@ -37,6 +37,7 @@ class StepSelection(Selection[Steps, Step]):
         super().__init__(context, source, window)
         self._places, self._stops = Places(context), dict[frozenset[str], bool]()
         where = self._described()
+        self._newest: dict[StepFilter, list[Step]] = {}
         self._few = self._every_attempt(where)
         if source.level:
             where = replace(where, top_level={"top": True, "child": False}.get(source.level))
@@ -59,7 +60,7 @@ class StepSelection(Selection[Steps, Step]):
         return found if len(found) < _FEW else None
 
     def _has_any(self, where: StepFilter) -> bool:
-        return self.timeline.has_steps(where) if self._few is None else any(self._read(where, True, 1))
+        return any(self._read(where, True, 1)) if where.test else self.timeline.has_steps(where)
 
     def _described(self) -> StepFilter:
         source, context = self.source, self.context
@@ -91,10 +92,14 @@ class StepSelection(Selection[Steps, Step]):
             found = replace(found, mentions=(*found.mentions, source.to))
         if source.object and senses and all(map(tells_its_thing, senses)):
             found = replace(found, slots=context.slots_of("thing", senses))
-        positions = {action: fits_at(source, context.senses[action]) for action in actions or context.senses}
-        sure = [action for action, position in positions.items() if position is not None]
-        settled_by = (-1 if source.to else 0, sure) if sure else None
-        return replace(found, outcomes=where.outcomes, ids=where.ids, test=test, settled_by=settled_by)
+        return replace(found, outcomes=where.outcomes, ids=where.ids, test=test)
+
+    def _counted(self) -> StepFilter:
+        """With what lets the timeline count without testing each step."""
+        senses, source = self.context.senses, self.source
+        actions = (self.where.actions or senses) if self.where.mentions else ()
+        sure = [action for action in actions if fits_at(source, senses[action]) is not None]
+        return replace(self.where, settled_by=(-1 if source.to else 0, sure)) if sure else self.where
 
     def is_stop(self, names: frozenset[str]) -> bool:
         """A place that the robot goes to, unlike a household's furniture."""
@@ -127,6 +132,10 @@ class StepSelection(Selection[Steps, Step]):
             level, outcomes = where.top_level, where.outcomes or ATTEMPTED
             steps = self._few if newest_first else reversed(self._few)
             return (step for step in steps if step.outcome in outcomes and level in (None, not step.parent_id))
+        if where.test and newest_first and limit and limit <= SAMPLE_CITED:  # these are asked for again and again
+            if where not in self._newest:
+                self._newest[where] = list(self.timeline.steps(where, newest_first=True, limit=SAMPLE_CITED))
+            return iter(self._newest[where][:limit])
         if limit is None and newest_first:
             return in_pages(self.timeline, where, newest_first=True)
         return self.timeline.steps(where, newest_first=newest_first, limit=limit)
@@ -164,10 +173,10 @@ class StepSelection(Selection[Steps, Step]):
         return {*super().places_of(record), *around}
 
     def count(self) -> int:
-        return self.timeline.count_steps(self.where) if self._is_left_to_the_timeline else super().count()
+        return self.timeline.count_steps(self._counted()) if self._is_left_to_the_timeline else super().count()
 
     def total(self) -> Total:
-        return self.timeline.step_total(self.where) if self._is_left_to_the_timeline else super().total()
+        return self.timeline.step_total(self._counted()) if self._is_left_to_the_timeline else super().total()
 
     def totals(self, field: Field) -> dict[Any, Total] | None:
         if self._is_left_to_the_timeline and field in (Field.ACTION, Field.OUTCOME):

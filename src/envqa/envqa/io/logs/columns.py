@@ -62,7 +62,8 @@ class Columns:
 
 
 def _filled(positions: dict[str, int], values: Sequence[Any]) -> dict[str, Any]:
-    cells, count = {}, len(values)
+    cells: dict[str, Any] = {}
+    count = len(values)
     for name, position in positions.items():
         value = values[position] if position < count else None
         if isinstance(value, str):
