@@ -18,17 +18,18 @@ from envqa_interfaces.srv import Ask, Query
 from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Empty
 
+from envqa import Memory
 from envqa.nodes.supervisor import Nodes
 from envqa.records import Step, stamps
 from envqa.records.timeline import Span
 from envqa.store import Store
 from measurements.speed.figures import Figure
 from measurements.speed.fleet_month import NOW, PLACES, ROBOTS, THINGS, Size, cached_memory
-from measurements.speed.questions import SLOW, TEMPLATES
+from measurements.speed.questions import FREE, SLOW, TEMPLATES
 
 _ASKED_AT = stamps.to_iso(NOW)
 _QUICK = "when did ada last pick up a mug?"
-_DENIED = "did you slice a {}?"
+_WARD_LOG = Path(__file__).parents[2] / "examples" / "ward_robot.csv"
 _SETTLING_SECONDS = 0.2  # of a slow question, before quick ones are timed beside it
 
 
@@ -39,12 +40,14 @@ def measure(folder: Path, quick: bool) -> Iterator[Figure]:
         yield from _families(caller, fleet, size.robots, rounds)
         yield from _beside_the_slowest(caller, rounds)
         yield from _after_a_new_name(caller, fleet, 20 * rounds)
-    with _services(cached_memory(Size(1, 1, 1000))) as caller:
-        questions = [_DENIED.format(thing.replace("_", " ")) for thing in _things_in(cached_memory(Size(1, 1, 1000)))]
-        times = [caller.ask(question) for question in questions[: 3 * rounds]]
-        yield Figure(
-            "A `no` from a lone robot, which the reader checks", median(times), "ms", caller.empty(50), ratio=8
-        )
+    with Memory(folder / "ward.db") as ward:
+        ward.import_files(_WARD_LOG)
+    with _services(folder / "ward.db") as caller:
+        times = [caller.ask(question) for question in FREE]
+        yield Figure("A question in free words, about a day's log: median", median(times), "ms", limit=100)
+        yield Figure("The same: the slowest", max(times), "ms", limit=100)
+        denials = [caller.ask(f"did you navigate to ward {number}?") for number in range(20, 20 + rounds)]
+        yield Figure("A `no` there, which the reader checks", median(denials), "ms", caller.empty(50), ratio=8)
 
 
 def _things_in(path: Path) -> list[str]:
@@ -111,7 +114,7 @@ def _services(memory: Path) -> Iterator["_Caller"]:
         rclpy.init()
         stack.callback(rclpy.shutdown)
         caller = _Caller(psutil.Process(nodes.processes["qa"].pid))
-        caller.ask(_DENIED.format("mug"))  # a node's first question loads the grammar
+        caller.ask("did you slice a mug?")  # a node's first such question loads the grammar and the reader
         yield caller
 
 
@@ -142,7 +145,7 @@ class _Caller:
 
     def _answered(self, service: str, request: Any) -> tuple[Any, float]:
         response, taken = self._call(service, request)
-        if response.status not in ("answered", "unknown"):
+        if response.status == "error" or (response.status == "not_understood" and request.question not in FREE):
             raise RuntimeError(f"{request.question} {response.status}: {response.sentence}")
         return response, taken
 

@@ -123,6 +123,18 @@ SLOW = (
     "how many log lines mention slipped?",
     "how often was your speed above 0.55 m/s?",
 )
+FREE = (  # about examples/ward_robot.csv
+    "Were there any hiccups with the insulin?",
+    "Did the medicine make it to the patients in the end?",
+    "What kept you from getting through to the fifth ward?",
+    "Have you been able to top up your battery at some point?",
+    "Which of these errands ate up most of your time?",
+    "Did anyone get fresh linen?",
+    "How did you feel about being held up like that?",
+    "Could you walk me through what you got done before lunch?",
+    "Was there anything you had to give up on?",
+    "Where did the samples end up, and who was waiting for them?",
+)
 
 
 class Template(NamedTuple):

@@ -122,7 +122,7 @@ class Router:
         return disclosed(self._consulted(turn, timeline))
 
     def consult_briefly(self, turn: Turn, memory: Store, seconds: float) -> Turn | Postponed:
-        """Gives up on a turn that reads for longer than so many seconds of CPU time."""
+        """Gives up on a turn that reads for longer than so many seconds."""
         self._log.lexicon(memory)  # which is made only once, however long it takes
         self._follow(memory)
         self._log.notice_forgetting(memory)

@@ -62,7 +62,7 @@ _WRITERS_SETTINGS = (
     # A batch of steps touches a page of the index for each of its names. With room for them, each is written once.
     f"cache_size = -{16 * 2**10}",
 )
-_STEPS_A_CHECK, _LEAST_CHECKS = 2000, 10  # of SQLite's virtual machine, which takes about a dozen for a row
+_STEPS_A_CHECK, _LEAST_CHECKS = 250, 32  # of SQLite's virtual machine, which takes about a dozen for a row
 
 
 class LongReadError(Exception):
@@ -92,8 +92,8 @@ def is_interrupted(error: Exception) -> bool:
 @contextmanager
 def reading_limited(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     """Raises LongReadError. Time alone does not do that, since a first question spends it on loading the code."""
-    end, checks = time.thread_time() + seconds, count()
-    connection.set_progress_handler(lambda: next(checks) >= _LEAST_CHECKS and time.thread_time() > end, _STEPS_A_CHECK)
+    end, checks = time.monotonic() + seconds, count()
+    connection.set_progress_handler(lambda: next(checks) >= _LEAST_CHECKS and time.monotonic() > end, _STEPS_A_CHECK)
     try:
         yield
     except sqlite3.OperationalError as error:
