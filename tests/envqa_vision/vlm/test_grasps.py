@@ -149,6 +149,10 @@ def test_what_has_no_name_or_is_fixed_is_told_of_and_not_counted(blue, told, arm
     assert ask("What did you pick up last?", arm, ByColour(blue)).answer == ("red block" if blue else "")
 
 
+def test_a_later_grasp_without_a_name_may_have_been_the_last(arm):
+    assert "can't tell on what" in ask("When did you last pick up the block?", arm, ByColour("")).sentence
+
+
 def test_the_camera_on_the_arm_is_told_by_its_motion_and_a_fixed_one_names_nothing(tmp_path):
     fixed = ask("What did you pick up?", filmed(tmp_path, camera="0", moves=False))
     assert fixed.status == "unknown" and "no camera on my arm" in fixed.sentence

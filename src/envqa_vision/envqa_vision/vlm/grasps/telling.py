@@ -94,7 +94,8 @@ def _answer(asked: Asked, carries: list[Carry], now: int, until: int | None, *, 
     if not fitting:
         doubt = f"I can't tell whether I picked up the {' or the '.join(sorted(asked.things))}. " * bool(asked.things)
         return unknown(doubt + _told(in_order, now), tuple(carry.evidence for carry in in_order))
-    sentence = _told(fitting if asked.things or asked.position else in_order, now)
+    rivals = [carry for carry in in_order if carry.thing is None and asked.wanted is Wanted.WHEN]  # each may be it
+    sentence = _told([*fitting, *rivals] if asked.things or asked.position else in_order, now)
     if asked.wanted is Wanted.WHETHER:
         short, sentence = "yes", f"Yes. {sentence}"
     elif asked.wanted is Wanted.WHEN:
