@@ -4,6 +4,9 @@ import json
 import struct
 import zlib
 from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
 
 from envqa.records.types import Readings, Value
 
@@ -21,20 +24,17 @@ def packed(block: Readings) -> bytes:
 def unpacked(data: bytes, kind: str) -> tuple[tuple[int, ...], tuple[Value, ...]]:
     plain = zlib.decompress(data)
     (count,) = struct.unpack_from("<I", plain)
-    steps, values = plain[4 : 4 + count * _WIDTH], plain[4 + count * _WIDTH :]
-    offsets = tuple(accumulate(struct.unpack(f"<{count}q", _in_order(steps))))
+    offsets = tuple(accumulate(_numbers(plain, 4, count, "<i8")))
     if kind == "state":
-        return offsets, tuple(json.loads(values))
-    numbers = struct.unpack(f"<{count}d", _in_order(values))
-    return offsets, tuple(map(bool, numbers)) if kind == "flag" else numbers
+        return offsets, tuple(json.loads(plain[4 + count * _WIDTH :].decode()))
+    numbers = _numbers(plain, 4 + count * _WIDTH, count, "<f8")
+    return offsets, tuple(map(bool, numbers) if kind == "flag" else numbers)
 
 
 def _shuffled(data: bytes) -> bytes:
     return b"".join(data[at::_WIDTH] for at in range(_WIDTH))
 
 
-def _in_order(data: bytes) -> bytes:
-    count, plain = len(data) // _WIDTH, bytearray(len(data))
-    for at in range(_WIDTH):
-        plain[at::_WIDTH] = data[at * count : (at + 1) * count]
-    return bytes(plain)
+def _numbers(data: bytes, start: int, count: int, kind: str) -> list[Any]:
+    in_order = np.ndarray((count, _WIDTH), np.uint8, data, start, (1, count)).tobytes()
+    return np.frombuffer(in_order, kind).tolist()  # type: ignore[no-any-return]

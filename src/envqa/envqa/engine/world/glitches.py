@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from envqa.engine.world.entries import entries
 from envqa.query.results import Glitch, Sample
@@ -17,6 +18,7 @@ from envqa.records.timeline import Span, Timeline
 from envqa.records.types import Quantity, Readings, Shows, Signal
 
 _STRIDE = SECOND // 2  # over which positions give a speed
+_BLOCK = 600 * SECOND  # as long as a recorder lets one grow
 _FACTOR = 1.5  # times their speed: a real dart, which few poses blur, stays within that and a SPIKE more
 _SPARSE, _SPARSE_METRES = SECOND * 5 // 4, 0.2  # poses further apart in both do not tell how fast it went between
 
@@ -44,13 +46,17 @@ class Glitches:
     def suspects(self, signal: Signal, span: Span) -> list[int]:
         """The starts of the only blocks that may have one."""
         if signal.quantity is Quantity.SPEED and (signal, span) not in self._suspects:
-            blocks = entries(SPIKES, self._timeline.signal_outline(SPIKES, signal, span))
+            since, until = span.since and span.since - _BLOCK, span.until and min(span.until + _BLOCK, END_OF_TIME)
+            around = structs.replace(span, since=since, until=until)  # since a block without its neighbours is suspect
+            blocks = entries(SPIKES, self._timeline.signal_outline(SPIKES, signal, around))
             one, other = blocks[:-1], blocks[1:]
             is_same_run = one["run"] == other["run"]
             before, after = np.zeros((2, len(blocks)))
             before[1:] = one["tail"] * is_same_run
             after[:-1] = other["head"] * (is_same_run & (other["start"] < one["end"] + SECOND))
             is_suspect = (before <= blocks["before"]) | (after <= blocks["after"])
+            is_suspect &= blocks["start"] < (span.until or END_OF_TIME)
+            is_suspect[: max(int(np.searchsorted(blocks["start"], span.since or 0, "right")) - 1, 0)] = False
             self._suspects[signal, span] = blocks["start"][is_suspect].tolist()
         return self._suspects.get((signal, span), [])
 

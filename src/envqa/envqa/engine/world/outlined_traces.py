@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -19,6 +19,7 @@ from envqa.records.types import Readings, Value
 class OutlinedTrace(Trace):
     def spells(self, holds: Callable[[Value], bool], limits: Collection[float] | None = None) -> Iterator[Spell]:
         """`limits` are the only numbers at which `holds` can change."""
+        holds = holds if self.signal.kind == "number" else cache(holds)
         return self._spells(self._turns(holds, limits), holds)
 
     def changes(self) -> Iterator[Held]:
@@ -148,10 +149,13 @@ class OutlinedTrace(Trace):
         holding = [zones[at] for at in examples.tolist() if holds(first_value(at))]
         is_wanted = ~is_even | np.isin(zones, holding) if holding else ~is_even
         read = self._decoded(np.flatnonzero(~is_even))
-        for at in np.flatnonzero(is_wanted).tolist():
+        wanted, goes_on = dict.fromkeys(np.flatnonzero(is_wanted).tolist()), False
+        for at in wanted:
             block = self._thinned(read[at], holds) if at in read else self._stand_in(at, first_value(at))
-            yield from self._of(block, self._following(at))
-            if at + 1 < len(is_wanted) and not is_wanted[at + 1] and holds(block.values[-1]):
+            if goes_on or any(map(holds, block.values)):
+                yield from self._of(block, self._following(at))
+            goes_on = holds(block.values[-1])
+            if goes_on and at + 1 < len(is_wanted) and at + 1 not in wanted:
                 yield from self._of(self._stand_in(at + 1, first_value(at + 1)), self._following(at + 1))
 
     def _read(self, indexes: Array, test: Callable[[Value], bool] | None = None) -> Iterator[Held]:

@@ -79,6 +79,7 @@ _SENSORS = {
 }
 
 
+@lru_cache(maxsize=1 << 12)
 def sensor_in(name: str) -> str:
     """Its kind, or nothing."""
     return next((kind for kind, pattern in _SENSORS.items() if re.search(pattern, spaced(name))), "")

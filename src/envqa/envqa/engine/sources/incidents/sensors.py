@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -36,13 +37,14 @@ def sensor_coverage(context: Context, span: Span) -> list[Coverage]:
         if each in (Shows.POSES, Shows.FRAMES, *sensed) or (each.startswith(Shows.SIGNAL) and sensor_in(each))
     ]
     found = context.timeline.coverage(span, shows) if shows else []
-    return [each for each in found if each.loss or _is_steady(each)]
+    return [each for each in found if each.loss or _is_steady(each.source, each.shows)]
 
 
-def _is_steady(stretch: Coverage) -> bool:
+@lru_cache(maxsize=1 << 12)
+def _is_steady(topic: str, shows: str) -> bool:
     """Localisation may publish only while the robot moves."""
-    is_localisation = stretch.shows == Shows.POSES and not sensor_in(stretch.source)
-    return bool(stretch.source) and not (is_localisation or _ON_DEMAND.search(stretch.source))
+    is_localisation = shows == Shows.POSES and not sensor_in(topic)
+    return bool(topic) and not (is_localisation or _ON_DEMAND.search(topic))
 
 
 def silent_sensors(context: Context, span: Span) -> list[Incident]:
