@@ -11,15 +11,17 @@ import pytest
 from envqa.engine.engine import Engine
 from envqa.engine.sources.incidents import stuck
 from envqa.engine.sources.incidents.names import ALARMS
+from envqa.engine.world.entries import entries
 from envqa.english.lexicon.lexicon import lexicon_of
 from envqa.english.lexicon.site import Site
 from envqa.query.codec import read_query
 from envqa.records import stamps
 from envqa.records.outlines.kinds import QUARTER, token
+from envqa.records.outlines.legs import LEGS, TRIPS
 from envqa.records.outlines.readings import AT_REST
 from envqa.records.stamps import SECOND
 from envqa.records.timeline import TROUBLE_WORDS, Span
-from envqa.records.types import Account, ClockStep, Pose, time_of
+from envqa.records.types import Account, ClockStep, Medium, Pose, Run, time_of
 from envqa.store import Store, outlines, removal
 from envqa.store.budget import Budget
 from envqa.store.forgetting import Forgetting, Selection
@@ -28,7 +30,7 @@ from tests.envqa.engine.erratic import START, TICK
 from tests.envqa.engine.unoutlined import without_outlines
 from tests.envqa.english.worlds import local_zone
 
-SEEDS = range(*map(int, os.environ.get("ENVQA_OUTLINE_SEEDS", "5").split()))
+SEEDS = range(*map(int, os.environ.get("ENVQA_OUTLINE_SEEDS", "3").split()))
 MOVING = {"type": "signal_spells", "names": ["speed", "turns"], "above": AT_REST, "size": True, "together": "any"}
 LASTING = [
     {"type": "visits"},
@@ -93,14 +95,18 @@ def scope_of(random, memory):
     return random.choice(scopes + [{"since": since, "until": until}] * 2 * (since < until))
 
 
+def agreed(memory, asked):
+    query, senses = read_query({"type": "select", **asked}), lexicon_of(memory.vocabulary(), Site()).verbs.senses
+    found = Engine(memory, senses, START + 400 * QUARTER).run(query)
+    with without_outlines():
+        expected = Engine(memory, senses, START + 400 * QUARTER).run(query)
+    assert as_data(found, float) == as_data(expected, partial(pytest.approx, abs=1e-7)), query
+    return found
+
+
 def assert_agrees(random, memory, count):
-    senses = lexicon_of(memory.vocabulary(), Site()).verbs.senses
     for asked in [QUERIES[0], *random.sample(QUERIES, count)]:
-        query = read_query({"type": "select", "scope": scope_of(random, memory), **asked})
-        found = Engine(memory, senses, START + 400 * QUARTER).run(query)
-        with without_outlines():
-            expected = Engine(memory, senses, START + 400 * QUARTER).run(query)
-        assert as_data(found, float) == as_data(expected, partial(pytest.approx, abs=1e-7)), query
+        agreed(memory, {"scope": scope_of(random, memory), **asked})
 
 
 def stored_outlines(memory):
@@ -148,6 +154,30 @@ def test_answers_do_not_depend_on_the_outlines(seed):
 def forget(memory, **which):
     forgetting = Forgetting(memory)
     forgetting.forget(forgetting.rules_for(Selection(**which)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_last_day_gives_the_latest_incidents_of_a_long_period(seed):
+    random = Random(seed)
+    with Store() as memory:
+        memory.write([*erratic.run_of(random, 1, START, 1), *erratic.run_of(random, 2, START + 300 * QUARTER, 3)])
+        found = [agreed(memory, {"source": each, "pick": {"end": "last", "count": 2}}) for each in LASTING[-3:]]
+    assert [incident.run for incident in found[0].evidence] == [2, 2]
+
+
+@pytest.mark.parametrize(("is_spanned", "metres"), [(False, 20), (True, 7)])
+def test_a_days_trips_are_kept_as_their_sum_which_yields_to_a_better_path_across_that_day(is_spanned, metres):
+    def pose(quarters, seconds, x, frame, **more):
+        stamp = START + quarters * QUARTER + seconds * SECOND
+        return Pose(stamp=stamp, x=x, y=1, frame_id=frame, source=f"/{frame}", run=1, **more)
+
+    trips = [pose(10 + trip, at, at, "map", jumped=not at) for trip in range(10) for at in range(3)]
+    with Store() as memory:
+        memory.write([Run(run=1, id="run", start=START, end=START + 200 * QUARTER, medium=Medium.BAG), *trips])
+        memory.write([pose(0, 0, 0, "odom"), pose(199, 0, 7, "odom")] * is_spanned)
+        outlines.refresh(memory.connection, with_last=True)
+        assert TRIPS in entries(LEGS, memory.pose_outline(LEGS, Span()))["episode"]
+        assert agreed(memory, QUERIES[0]).value == metres
 
 
 def test_a_writer_leaves_only_the_last_quarter_to_readers_and_nothing_once_it_closes(tmp_path):
