@@ -37,7 +37,9 @@ _PLACES = ("fridge", "sink", "countertop", "microwave", "shelf")
 @contextmanager
 def peer(*arguments: object) -> Iterator[subprocess.Popen]:
     """It says when it begins, and stays afterwards, so that nothing is lost for want of a publisher."""
-    with subprocess.Popen([sys.executable, "-m", __name__, *map(str, arguments)], stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        [sys.executable, "-m", __name__, *map(str, arguments)], stdout=subprocess.PIPE, start_new_session=True
+    ) as child:
         try:
             yield child
         finally:

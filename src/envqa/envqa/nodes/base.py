@@ -19,6 +19,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from envqa.nodes import peers
 from envqa.nodes.transport import prefer_large_images
@@ -47,9 +48,9 @@ class EnvqaNode(Node):
     def stop(self) -> None:
         """Called once spinning has ended, while the node can still publish."""
 
-    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """In real time, which goes on when a simulated clock is paused or has not started."""
-        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def setting(self, name: str, default: Value, description: str, limits: tuple[Value, Value] | None = None) -> Value:
         descriptor = ParameterDescriptor(description=description, read_only=True)

@@ -22,6 +22,7 @@ from envqa.store.backlog import Backlog
 from envqa.store.budget import REPEATS, Budget
 
 TRIM_SECONDS = 0.1
+_TELEMETRY_ROUND_SECONDS = 0.05
 LINGER_SECONDS = 1.0
 MEGABYTE = 10**6
 _DROPPED = {REPEATS: "repeats of log lines", "derived": "results of perception"}
@@ -44,10 +45,9 @@ class RecorderNode(EnvqaNode):
         self._logged_error = ""
         self._intake = Intake(self, self._memory, self._backlog, robot_map, stamps.from_seconds(1 / rate), self._warn)
         self._inputs = self._intake.subscriptions
-        self.every(ROUND_SECONDS, self._round)
-        self.every(SURVEY_SECONDS, self._intake.survey)
-        if budget:
-            self.every(TRIM_SECONDS, self._trim)
+        self._surveyed = self._trimmed = 0.0
+        # One timer for all of its chores, since each waking of the executor costs as much as several messages.
+        self._timer = self.every(ROUND_SECONDS, self._on_timer)
         self.create_service(Trigger, "~/flush", self._on_flush)
         self.get_logger().info(f"Recording to {self._memory.path}")
 
@@ -76,6 +76,18 @@ class RecorderNode(EnvqaNode):
     def _warn(self, text: str) -> None:
         self._warning = text
         self.get_logger().warning(text)
+
+    def _on_timer(self) -> None:
+        self._round()
+        now, slack = time.monotonic(), ROUND_SECONDS / 2
+        if now - self._surveyed > SURVEY_SECONDS - slack:
+            self._surveyed = now
+            self._intake.survey()
+            period = ROUND_SECONDS if self._intake.is_pressing else _TELEMETRY_ROUND_SECONDS
+            self._timer.timer_period_ns = stamps.from_seconds(period)
+        if self._budget.limit and now - self._trimmed > TRIM_SECONDS - slack:
+            self._trimmed = now
+            self._trim()
 
     def _round(self) -> None:
         self._intake.take_round()

@@ -12,12 +12,15 @@ from rclpy.subscription import Subscription, SubscriptionEventCallbacks
 from typing_extensions import Self
 
 from envqa.io.limits import check_message_size
-from envqa.io.ros.topics import STANDARD_IMAGE_TYPES, Topic
+from envqa.io.ros.signals.meanings import BY_COLUMN
+from envqa.io.ros.topics import STANDARD_IMAGE_TYPES, TF, Topic
 from envqa.io.ros.typestore import typestore
 from envqa.nodes import qos
 from envqa.records import InputError
 
 _GID_BYTES = 16
+# The same in every distribution. rclpy would take several times as long, and copy pixels that are never looked at.
+_FREQUENT_TYPES = {*STANDARD_IMAGE_TYPES, TF.type, *BY_COLUMN}
 
 
 def gid_of(data: Iterable[int]) -> bytes | None:
@@ -68,7 +71,7 @@ class Delivery(NamedTuple):
     def message(self) -> Any:
         check_message_size(self.topic.type, len(self.data))
         try:
-            if self.topic.type in STANDARD_IMAGE_TYPES:  # rclpy would copy pixels that are mostly never looked at
+            if self.topic.type in _FREQUENT_TYPES:
                 return typestore().deserialize_cdr(memoryview(self.data), self.topic.type)
             return deserialize_message(self.data, self.message_class)
         except Exception:  # each library's own errors, and those of decoding text

@@ -60,12 +60,18 @@ class Intake:
         self._heard, self._missed, self._skipped = Counter[str](), Counter[str](), Skipped()
         self._published: dict[str, str] = {}
         self._began = self._listened = self._awake = steady_time()
-        self._is_due = False
+        self._is_due = self._has_episodes = False
         self.subscriptions = Subscriptions(node, self, robot)
 
     @property
     def counts(self) -> dict[str, int]:
         return {**self._heard, "skipped": sum(skip.total for skip in self._skipped), "missed": self._missed.total()}
+
+    @property
+    def is_pressing(self) -> bool:
+        """A step may be asked about at once, and a simulated clock is read only once a round."""
+        inboxes = self.subscriptions.inboxes.values()
+        return isinstance(self._time, SimulatedTime) or any(inbox.topic.latched and inbox.offers for inbox in inboxes)
 
     def take_round(self) -> None:
         self._follow_clock()
@@ -113,6 +119,8 @@ class Intake:
     def expect(self, deliveries: list[Delivery]) -> None:
         self._follow_clock()  # only now is it sure that none of them came after a step that is yet to be noticed
         self._time.expect(deliveries)
+        if deliveries:
+            self._has_episodes = self.subscriptions.is_published(topics.EPISODES)
 
     def hear(self, delivery: Delivery, message: Any) -> None:
         topic, timing = delivery.topic, self._time.of(delivery)
@@ -149,7 +157,7 @@ class Intake:
             frame_interval=self._frame_interval,
             origin=key_of(self._node.get_namespace()),
             stored=self._memory,
-            has_episodes=lambda: self.subscriptions.is_published(topics.EPISODES),
+            has_episodes=lambda: self._has_episodes,
             line=line,
             is_told_of_steps=isinstance(self._time, WallTime),
         )

@@ -46,7 +46,7 @@ class Subscriptions:
     """The project's own topics are awaited from the start. All others are found by type."""
 
     def __init__(self, node: EnvqaNode, listener: Listener, robot: RobotMap | None = None) -> None:
-        """Call `take_round` every `ROUND_SECONDS`, and `survey` every `SURVEY_SECONDS`."""
+        """Call `take_round` about every `ROUND_SECONDS`, and `survey` every `SURVEY_SECONDS`."""
         self._node, self._listener = node, listener
         max_wait = node.setting("silence_warning", 10.0, "Seconds before a silent topic is warned of", (0.1, 1e6))
         self._silences = SilenceWatch(max_wait)
