@@ -31,6 +31,11 @@ OF_A_PERIOD = (
     "how long were you moving per day",
     "how many incidents were there per day",
     "how many steps per day",
+    "how many steps per hour",
+    "how many steps failed per weekday",
+    "how many steps per action",
+    "how many tasks per day",
+    "which task took longest",
 )
 OF_A_MOMENT = ("where are you", "where were you at 14:02", "what is your battery level")
 _NOW = datetime.fromtimestamp(NOW / SECOND)

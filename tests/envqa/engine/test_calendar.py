@@ -26,7 +26,9 @@ def fleet():
         records = [Run(run=run, id=robot, robot=robot, start=START, end=START + 1000 * QUARTER, medium=Medium.LOG)]
         for quarter in sorted({*random.sample(range(1, 990), 120), 196, 204, 828}):
             start, name = START + quarter * QUARTER + random.choice([-1, 0, 99]) * SECOND, f"{robot}-10000{quarter}"
-            records.append(Episode(id=name, task="tea", start=start, end=start + 60 * SECOND, run=run))
+            records.append(
+                Episode(id=name, task=random.choice(["tea", "mop"]), start=start, end=start + 60 * SECOND, run=run)
+            )
             for action in random.sample(["Dock", "Wave"], random.randrange(3)):
                 start += random.randrange(3) * SECOND
                 end = random.choice([None, start + random.randrange(9) * SECOND])
@@ -43,7 +45,12 @@ def test_totals_by_the_calendar_are_those_of_the_records(fleet, source, zone):
         engine = Engine(fleet, LogAnswerer().lexicon(fleet).verbs.senses, START)
         part = Scope(since=to_iso(START + 100 * QUARTER + SECOND), until=to_iso(START + 900 * QUARTER - SECOND))
         for selection in (engine.selection(source, scope) for scope in (Scope(), part)):
-            for field in (*CALENDAR, *[Field.ACTION, Field.OUTCOME] * isinstance(source, Steps)):
+            for field in (
+                *CALENDAR,
+                Field.ROBOT,
+                Field.OUTCOME,
+                Field.ACTION if isinstance(source, Steps) else Field.TASK,
+            ):
                 groups = selection.groups(field)
                 expected = {key: (g.count(), g.total().timed, g.total().duration) for key, g in groups.items()}
                 assert {key: (t.count, t.timed, t.duration) for key, t in selection.totals(field).items()} == expected

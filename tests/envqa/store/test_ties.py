@@ -16,10 +16,10 @@ def memory(request):
         yield memory
 
 
-@pytest.mark.parametrize("earlier", [0, 30])  # among many, each place is looked up in an index
+@pytest.mark.parametrize("earlier", [0, 130])  # among many, each place is looked up in an index
 @pytest.mark.parametrize("places", [("sink", "bed", "desk"), ("bed", "desk", "sink"), ("sink", "sink", "sink")])
 def test_the_last_sighting_is_the_last_written(memory, earlier, places):
-    old = [Sighting(id=f"old {n}", stamp=n, type="mug", place="sink") for n in range(earlier)]
+    old = [Sighting(id=f"old {n}", stamp=n % 50, type="mug", place="sink") for n in range(earlier)]
     mugs = [Sighting(id=f"mug {n}", stamp=50, type="mug", place=place) for n, place in enumerate(places)]
     memory.write([*old, *mugs, Sighting(id="cup", stamp=50, type="cup", place="bed")])
     assert [seen.id for seen in memory.last_sightings(SightingFilter())] == ["mug 2", "cup"]

@@ -176,6 +176,12 @@ class Selection(ABC, Generic[S, R]):
         """Of each value, if they can be had without reading the records."""
         return None
 
+    def _of_its_robot(self) -> dict[Any, Total] | None:
+        """The totals by robot. The first lane may also hold records of no run, which are of no robot."""
+        if not (self.is_whole and self.latest()) or any(lane.robot and not lane.number for lane in self.context.lanes):
+            return None
+        return {self.value(self.latest()[0], Field.ROBOT): self.total()}
+
     def tally(self, field: Field) -> dict[Any, int]:
         """In order of each value's first record."""
         if (totals := self.totals(field)) is not None:

@@ -144,6 +144,13 @@ class Total(Struct, frozen=True):
     def of(parts: "Collection[Total] | Collection[Tally]") -> "Total":
         return Total(sum(p.count for p in parts), sum(p.timed for p in parts), sum(p.duration for p in parts))
 
+    @staticmethod
+    def by(tallies: Iterable[Tally], key: Callable[[Tally], T]) -> "dict[T, Total]":
+        groups: dict[T, list[Tally]] = {}
+        for tally in tallies:
+            groups.setdefault(key(tally), []).append(tally)
+        return {value: Total.of(alike) for value, alike in groups.items()}
+
 
 class Slots(NamedTuple):
     """A stamp is in the slot `(stamp + offset) // width % cycle`, as it is in an hour of a local day."""
@@ -227,6 +234,9 @@ class Timeline(Footage, Protocol):
 
     def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
         """How many of those runs each task has, in order of its first."""
+
+    def task_tally(self, where: TaskFilter) -> list[Tally]:
+        """Each has its task for an action. In order of each one's first."""
 
     def task_runs(
         self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None

@@ -113,9 +113,9 @@ def of_levels(conditions: Conditions, part: Part, levels: Collection[str] | None
         conditions.add(str(of_lanes(part)))
 
 
-def of_tasks(where: TaskFilter) -> Conditions:
+def of_tasks(where: TaskFilter, *, by_lane: bool = True) -> Conditions:
     is_of_mishaps = where.outcomes is not None and {Outcome.SUCCEEDED, Outcome.UNKNOWN}.isdisjoint(where.outcomes)
-    conditions = within(where.span, "start", "id", indexed=not (is_of_mishaps or where.tasks or where.ids))
+    conditions = within(where.span, "start", "id", indexed=by_lane and not (is_of_mishaps or where.tasks or where.ids))
     conditions.one_of("task IN ({})", where.tasks)
     conditions.one_of("id IN ({})", where.ids)
     conditions.one_of("id NOT IN ({})", where.besides or None)

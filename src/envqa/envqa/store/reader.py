@@ -1,7 +1,7 @@
 """The Timeline protocol over SQLite."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from envqa.records import Frame, Note, Outcome, Pose, Sighting, Step
+from envqa.records import Frame, Note, Pose, Sighting, Step
 from envqa.records.pddl import Deed
 from envqa.records.timeline import (
     ANY_NOTE,
@@ -38,6 +38,7 @@ from envqa.store.vectors import SqliteVectors
 from envqa.store.vocabulary_reader import VocabularyReader
 
 _LAST_ROWS = "SELECT (SELECT max(serial) FROM steps), (SELECT max(serial) FROM sightings)"
+_FEW_SIGHTINGS = 100  # are read sooner than the objects are counted
 _SCANS_A_SEARCH = 3  # so many sightings can be read in the time of one search through an index
 
 
@@ -81,9 +82,12 @@ class SqliteTimeline(TelemetryReader):
 
     def task_counts(self, span: Span, tasks: Collection[str] | None) -> dict[str, int]:
         counts = Counter[str]()
-        for task, _, total in Totals(self._db, TaskFilter(span=self._placed(span), tasks=tasks)).by_name():
-            counts[task] += total.count
+        for tally in self.task_tally(TaskFilter(span=span, tasks=tasks)):
+            counts[tally.deed.action] += tally.count
         return counts
+
+    def task_tally(self, where: TaskFilter) -> list[Tally]:
+        return Totals(self._db, self._narrowed(where)).by_name()
 
     def task_runs(
         self, where: TaskFilter, *, newest_first: bool = False, limit: int | None = None
@@ -109,7 +113,7 @@ class SqliteTimeline(TelemetryReader):
         return rows.task(row) if row else None
 
     def late_tasks(self, where: TaskFilter) -> list[tuple[int, TaskRun]]:
-        wanted = conditions.of_tasks(self._narrowed(where))
+        wanted = conditions.of_tasks(self._narrowed(where), by_lane=False)
         found = self._db.execute(f"SELECT start, {rows.TASK} FROM episodes WHERE {IS_LATE} AND {wanted}", wanted.values)
         return [(row[0], rows.task(row[1:])) for row in found]
 
@@ -152,14 +156,10 @@ class SqliteTimeline(TelemetryReader):
         return Counter(name for (name,) in self._db.execute(statement, wanted.values))
 
     def action_tally(self, where: StepFilter) -> list[Tally]:
-        if is_of_arguments(where):
-            alike = defaultdict[tuple[str, Outcome], list[Tally]](list)
-            for tally in self.tally(where):
-                alike[tally.deed.action, tally.outcome].append(tally)
-            found = [(action, str(outcome), Total.of(tallies)) for (action, outcome), tallies in alike.items()]
-        else:
-            found = Totals(self._db, self._narrowed(where)).by_name()
-        return [Tally(Deed(action), Outcome(outcome), t.count, t.timed, t.duration) for action, outcome, t in found]
+        if not is_of_arguments(where):
+            return Totals(self._db, self._narrowed(where)).by_name()
+        totals = Total.by(self.tally(where), lambda tally: (tally.deed.action, tally.outcome))
+        return [Tally(Deed(action), outcome, t.count, t.timed, t.duration) for (action, outcome), t in totals.items()]
 
     def extreme_step(self, where: StepFilter, *, longest: bool) -> Step | None:
         if is_of_arguments(where := self._narrowed(where)):
@@ -215,9 +215,13 @@ class SqliteTimeline(TelemetryReader):
 
     def _are_many(self, sightings: Conditions, objects: Conditions) -> bool:
         """Whether it is quicker to look up each object in each of its places than to read the sightings."""
-        beyond = _SCANS_A_SEARCH * self._number(f"SELECT count(*) FROM sighted WHERE {objects}", objects.values)
-        statement = f"SELECT EXISTS (SELECT * FROM (SELECT 1 FROM sightings WHERE {sightings} LIMIT 1 OFFSET ?))"
-        return bool(self._number(statement, [*sightings.values, beyond]))
+
+        def are_over(count: int) -> bool:
+            statement = f"SELECT EXISTS (SELECT * FROM (SELECT 1 FROM sightings WHERE {sightings} LIMIT 1 OFFSET ?))"
+            return bool(self._number(statement, [*sightings.values, count]))
+
+        counting = f"SELECT count(*) FROM sighted WHERE {objects}"
+        return are_over(_FEW_SIGHTINGS) and are_over(_SCANS_A_SEARCH * self._number(counting, objects.values))
 
     def sightings(
         self, where: SightingFilter, *, newest_first: bool = False, limit: int | None = None

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from envqa.records.stamps import END_OF_TIME
-from envqa.records.timeline import Slots, Span, StepFilter, TaskFilter, Total
-from envqa.store import conditions
+from envqa.records.timeline import Slots, Span, StepFilter, Tally, TaskFilter, Total
+from envqa.store import conditions, rows
 from envqa.store.conditions import Conditions
 from envqa.store.file_connection import FileConnection
 from envqa.store.schema import FORMAT_VERSION
@@ -36,9 +36,10 @@ class Totals:
 
     def total(self) -> Total:
         parts, values = self._parts(self._period, self._widths)
-        return _total(*self._db.execute(f"SELECT {_SUMS} FROM ({parts})", values).fetchone())
+        count, timed, duration = self._db.execute(f"SELECT {_SUMS} FROM ({parts})", values).fetchone()
+        return Total(count or 0, timed or 0, round(duration))
 
-    def by_name(self) -> list[tuple[str, str, Total]]:
+    def by_name(self) -> list[Tally]:
         """And by outcome, in order of each one's first."""
         (parts, values), of = self._parts(self._period, self._widths, is_named=True), self._of
         groups = f"SELECT name AS own, outcome AS went, {_SUMS}, min(bucket) AS since FROM ({parts}) GROUP BY 1, 2"
@@ -55,7 +56,7 @@ class Totals:
                 "ORDER BY first.start, first.rowid"
             )
             found = self._db.execute(statement, (*values, *own.values, self._period[0]))
-        return [(name, outcome, _total(*sums)) for name, outcome, *sums, _ in found]
+        return [rows.tally((name, "[]", *sums)) for name, *sums, _ in found]
 
     def by_slot(self, slots: Slots) -> dict[int, Total]:
         """In order of each one's first. The stamps must be positive."""
@@ -137,10 +138,6 @@ def _is_tallied(where: StepFilter | TaskFilter) -> bool:
     if isinstance(where, TaskFilter):
         return not where.besides
     return (where.parent_id, where.reason_words, where.after, where.before) == (None,) * 4
-
-
-def _total(count: int | None, timed: int | None, duration: float) -> Total:
-    return Total(count or 0, timed or 0, round(duration))
 
 
 def _stretches(since: int, until: int, widths: Sequence[int]) -> tuple[list[Stretch], list[Stretch]]:

@@ -1,6 +1,6 @@
 """Steps, found through the timeline's indexes and counted from its totals."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any
@@ -23,7 +23,7 @@ from envqa.query.sources import ATTEMPTED, DONE, Steps
 from envqa.records import Outcome, Step
 from envqa.records.pddl import Deed, short_form
 from envqa.records.stamps import SECOND, has_date
-from envqa.records.timeline import StepFilter, Tally, TaskFilter, Total
+from envqa.records.timeline import StepFilter, TaskFilter, Total
 
 _LOCATES = (Relation.TO, Relation.FROM)
 _STORED = (Field.OUTCOME, Field.REASON, Field.ACTION)
@@ -180,10 +180,10 @@ class StepSelection(Selection[Steps, Step]):
 
     def totals(self, field: Field) -> dict[Any, Total] | None:
         if self._is_left_to_the_timeline and field in (Field.ACTION, Field.OUTCOME):
-            found = defaultdict[Any, list[Tally]](list)
-            for each in self.timeline.action_tally(self.where):
-                found[each.outcome if field is Field.OUTCOME else each.deed.action].append(each)
-            return {value: Total.of(tallies) for value, tallies in found.items()}
+            tallies = self.timeline.action_tally(self.where)
+            return Total.by(tallies, lambda each: each.outcome if field is Field.OUTCOME else each.deed.action)
+        if self._is_left_to_the_timeline and field is Field.ROBOT:
+            return self._of_its_robot()
         if not (self.is_whole and field in CALENDAR) or self.where.test:
             return None
         first = next(self.iterate(False, 1), None)

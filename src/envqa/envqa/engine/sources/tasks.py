@@ -72,8 +72,15 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         return self.timeline.task_total(self._where) if self.is_whole else super().total()
 
     def totals(self, field: Field) -> dict[Any, Total] | None:
-        if not (self.is_whole and field in CALENDAR):
-            return None
+        if self.is_whole and field in (Field.OUTCOME, Field.NAME, Field.TASK):
+            tallies = self.timeline.task_tally(self._where)
+            found = Total.by(tallies, lambda each: each.outcome if field is Field.OUTCOME else each.deed.action)
+            return None if "" in found else found  # a run without a task goes by its label or its id
+        if field is Field.ROBOT:
+            return self._of_its_robot()
+        return self._by_calendar(field) if self.is_whole and field in CALENDAR else None
+
+    def _by_calendar(self, field: Field) -> dict[Any, Total] | None:
         first, last = (
             next(self.timeline.episodes_in(self._where.span, newest_first=way), None) for way in (False, True)
         )
@@ -101,12 +108,11 @@ class TaskSelection(Selection[Tasks, TaskRun]):
         return list(filter(None, [self.timeline.extreme_task(self._where, longest=longest)]))
 
     def tally(self, field: Field) -> dict[Any, int]:
-        where = self._where
         if not (self.is_whole and field in (Field.NAME, Field.TASK)):
             return super().tally(field)
-        is_in_index = where == TaskFilter(span=where.span, tasks=where.tasks, besides=[])
-        counts = self.timeline.task_counts(where.span, where.tasks) if is_in_index else {"": 0}
-        return self.timeline.task_run_counts(where) if "" in counts else counts
+        if (totals := self.totals(field)) is None:
+            return self.timeline.task_run_counts(self._where)
+        return {task: total.count for task, total in totals.items()}
 
     def require_coverage(self) -> tuple[Item, ...]:
         """Only steps say how a task went, unless it has not ended."""
