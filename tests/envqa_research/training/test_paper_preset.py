@@ -180,6 +180,8 @@ def test_weights_that_cannot_be_had_are_an_error_and_no_fallback(preset):
         (("decay: plateau", "decay: steep"), "'steep'; the choices are cosine, linear, plateau"),
         (("3.0e-4", ".inf"), "answering.learning_rate: Expected `float` <="),
         (("weights: openai", "weights: ''"), "weights is empty"),
+        (("weights: openai", "weights: openai, stages: 6"), "stages is 6, and an encoder has at most 5"),
+        (("judged_by:", "language_from: included\njudged_by:"), "language_from needs grounding"),
         (("model:", "model: ["), "not valid YAML"),
     ],
 )

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 import torch
+import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from envqa.answering.router import Router
 from envqa.cli.main import main
 from envqa.io.importer import import_paths
+from envqa.package_data import CONFIG
 from envqa.records import InputError
 from envqa.records.answers import Question, Status
 from envqa.records.timeline import Span
@@ -143,3 +145,43 @@ def test_a_damaged_or_mismatched_checkpoint_is_refused_with_the_cause(spoil, cau
     spoil(path, checkpoint.read_card(source, "t5"), tensor_files.read(source))
     with pytest.raises(InputError, match=f"copy.safetensors: .*{cause}"):
         Models(t5_checkpoint=str(path)).t5()
+
+
+def borrowing(workshop, folder, source, **model):
+    """The words that train the clip preset's bridge, cut down, under the T5 of `source`."""
+    small, preset = (yaml.safe_load(path.read_text()) for path in (workshop / "small.yaml", CONFIG / "t5_clip.yaml"))
+    encoder = preset["model"]["encoder"] | {"size": 64}
+    preset |= {"model": small["model"] | {"encoder": encoder} | model, "grounding": small["grounding"]}
+    (folder / "preset.yaml").write_text(yaml.safe_dump(preset | {"language_from": str(source)}))
+    words = ("--preset", folder / "preset.yaml", "--cache", workshop / "cache", "--out", folder)
+    return ["train", "t5", *map(str, (workshop / "train", *words))]
+
+
+def test_a_bridge_on_clip_is_served_under_the_included_t5(workshop, tmp_path):
+    assert main(borrowing(workshop, tmp_path, "included", lora_rank=16)) == 0
+    paths = (tmp_path / "t5.safetensors", Models().path_of("t5"))
+    (card, source_card), (own, source) = (checkpoint.read_card(p, "t5") for p in paths), map(tensor_files.read, paths)
+    assert own["bridge.normalise.running_mean"].shape == (1024 + 2048,)
+    assert all(torch.equal(own[name], source[name]) for name in source if not name.startswith("bridge."))
+    assert {epoch["phase"] for epoch in card.training["history"]} == {"grounding"}
+    assert card.vocabulary == source_card.vocabulary and card.training["preset"]["object_dropout"] == 0.8
+    memory = Store()
+    import_paths([min((workshop / "test").iterdir())], memory)
+    answer = Router(Models(t5_checkpoint=str(paths[0]))).ask(Question("Was there a bed?", answerer="t5"), memory)
+    assert answer.answer in ("yes", "no")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda card: {"config": card.config | {"lora_rank": 4}}, "its lora_rank is 4, and the preset's is 2"),
+        (lambda card: {"config": card.config | {"grounding": None}}, "is not grounded"),
+        (lambda card: {"vocabulary": card.vocabulary | {"actions": []}}, "has no word for GotoLocation, PickupObject"),
+    ],
+)
+def test_a_t5_that_does_not_fit_the_new_bridge_is_refused(change, cause, trained, workshop, tmp_path, capsys):
+    source, path = Path(trained["checkpoint"]), tmp_path / "source.safetensors"
+    card = checkpoint.read_card(source, "t5")
+    checkpoint.save(path, replace(card, **change(card)), tensor_files.read(source))
+    assert main(borrowing(workshop, tmp_path, path, encoder=card.config["encoder"])) == 2
+    assert cause in capsys.readouterr().err

@@ -33,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="bags; for t5 also ALFRED trajectories with raw_images/, and for tsea the folder of Env-QA's own files; "
         "for reader, folders of labelled questions and words",
     )
-    parser.add_argument("--preset", default="cpu", metavar="NAME", help="cpu (the default), paper, or a YAML file")
+    parser.add_argument(
+        "--preset", default="cpu", metavar="NAME", help="cpu (the default), paper, for t5 clip, or a YAML file"
+    )
     goal = parser.add_mutually_exclusive_group(required=True)
     goal.add_argument("--out", type=options.path, metavar="DIR", help="the run's folder; an interrupted run resumes")
     goal.add_argument("--features-only", action="store_true", help="fill the feature cache, and stop")

@@ -27,6 +27,7 @@ class AnsweringPhase(Phase):
         self, network: Network, preset: Preset, episodes: Sequence[CachedEpisode], held_out: Sequence[CachedEpisode]
     ) -> None:
         super().__init__()
+        assert preset.answering
         self.network, self.schedule = network, preset.answering
         self._preset, self._episodes, self._held_out = preset, episodes, held_out
         self._frequencies = Frequencies.count(episode.summary for episode in episodes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from accelerate import Accelerator
+from msgspec.structs import replace
 
 from envqa.io.bags import find_bags
 from envqa_research.suites.dechant.scores import bleu, words
@@ -14,6 +15,7 @@ from envqa_research.training.run import Request, Run, halved, judging
 from envqa_research.training.t5 import scoring
 from envqa_research.training.t5.answering_phase import AnsweringPhase
 from envqa_research.training.t5.grounding_phase import GroundingPhase, label_vocabulary
+from envqa_research.training.t5.language import TrainedLanguage
 from envqa_research.training.t5.preset import Preset
 from envqa_vision.models import checkpoint
 from envqa_vision.models.device import fast_precision
@@ -31,14 +33,22 @@ def encode(request: Request, preset: Preset) -> tuple[list[CachedEpisode], dict[
 
 def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpoint.Card:
     bleu([""], [""])  # a missing extra should not wait for the end of the run
+    language = TrainedLanguage(preset.language_from, preset.model) if preset.language_from else None
+    if language:  # the answerer reads from the card how T5 was taught
+        preset = replace(preset, object_dropout=language.object_dropout)
     episodes, tests = encode(request, preset)
     run = Run(request, preset, episodes, tests, accelerator)
     vocabulary = label_vocabulary(run.learning) if preset.grounding else {}
+    if language:
+        language.refuse_other_names(vocabulary)
+    vocabulary = language.vocabulary if language else vocabulary | {"question_words": _question_words(episodes)}
     torch.manual_seed(request.seed)
     network = Network(preset.model, run.learning[0].maps().shape[1:], vocabulary)
+    if language:
+        language.copy_into(network)
     network.place(accelerator.device, fast_precision(accelerator.device))
 
-    phases: list[Phase] = [AnsweringPhase(network, preset, run.learning, run.held_out)]
+    phases: list[Phase] = [AnsweringPhase(network, preset, run.learning, run.held_out)] if preset.answering else []
     if preset.grounding and isinstance(network.bridge, GroundedBridge):
         phases.insert(0, GroundingPhase(network.bridge, preset.grounding, vocabulary, run.learning, run.held_out))
     run.fit(network.trained_weights(), phases)
@@ -47,7 +57,6 @@ def train(request: Request, preset: Preset, accelerator: Accelerator) -> checkpo
     weights = halved(network.trained_weights()) if preset.model.lora_rank else network.trained_weights()
     with judging(network, accelerator):
         scores = {name: scoring.report(network, members, request.per_type) for name, members in tests.items()}
-    vocabulary |= {"question_words": _question_words(episodes)}
     return run.save("t5", preset.model, vocabulary, weights, scores)
 
 

@@ -6,6 +6,7 @@ from envqa.records.validation import Count, CountOrZero, Fraction, Settings
 from envqa_vision.t5.model.frame_selection import SelectionConfig
 
 UNTRAINED = "untrained"
+_STAGES = 5  # of a ResNet, with its stem
 
 
 class EncoderConfig(Settings, frozen=True):
@@ -13,11 +14,11 @@ class EncoderConfig(Settings, frozen=True):
     architecture: str
     weights: str  # a tag of that library, or for tests "untrained"
     size: Count = 224  # a frame's shorter side is scaled to this many pixels
-    stages: Count = 1  # timm only: how many of the last stages' maps are stacked
+    stages: Count = 1  # how many of the last stages' maps are stacked
 
     def __post_init__(self) -> None:
-        if self.library == "open_clip" and self.stages != 1:
-            raise ValueError("stages must be 1 with open_clip")
+        if self.stages > _STAGES:
+            raise ValueError(f"stages is {self.stages}, and an encoder has at most {_STAGES}")
         if not self.weights:
             raise ValueError(f"weights is empty; name them, or say {UNTRAINED!r} if that is really meant")
 

@@ -18,6 +18,7 @@ from envqa_vision.models.hub import loading
 from envqa_vision.t5.model.config import UNTRAINED, EncoderConfig
 
 _BATCH = 16
+_CPU_BATCH = 4  # the maps of more no longer fit in its cache
 _MAP_CELL = 32  # pixels
 _LONGEST_SIDE = 3  # times the shorter; a longer frame is squashed to that
 Backbone = tuple[nn.Module, Callable[[Tensor], list[Tensor]], Sequence[float], Sequence[float]]  # with mean and spread
@@ -52,7 +53,8 @@ class FrameEncoder:
 
         A frame that is not square is encoded whole and in proportion, and its map is pooled to a square one's shape.
         """
-        batches = (map(self._scaled, jpegs[start : start + _BATCH]) for start in range(0, len(jpegs), _BATCH))
+        size = _CPU_BATCH if self._device.type == "cpu" else _BATCH
+        batches = (map(self._scaled, jpegs[start : start + size]) for start in range(0, len(jpegs), size))
         alike = (np.stack(list(images)) for batch in batches for _, images in groupby(batch, np.shape))
         # They stay on a GPU until the last, so that it works on one batch while the CPU decodes the next.
         return torch.cat([self._maps(images) for images in alike]).cpu()
@@ -91,5 +93,11 @@ def _open_clip(config: EncoderConfig) -> Backbone:
         network = open_clip.create_model(
             config.architecture, pretrained=weights, require_pretrained=bool(weights)
         ).visual
-    network.attnpool = nn.Identity()
-    return network, lambda pixels: [network(pixels)], open_clip.OPENAI_DATASET_MEAN, open_clip.OPENAI_DATASET_STD
+    del network.attnpool  # over a third of its weights
+
+    def stages(pixels: Tensor) -> list[Tensor]:
+        return list(
+            network.forward_intermediates(pixels, config.stages, intermediates_only=True)["image_intermediates"]
+        )
+
+    return network, stages, open_clip.OPENAI_DATASET_MEAN, open_clip.OPENAI_DATASET_STD
