@@ -82,7 +82,7 @@ def doubts(arguments):
 
 def unity(arguments):
     """DeChant's questions. What was in view is read from the masks."""
-    (folder,), router, memory = arguments.paths, Router(), Store()
+    (folder,), router, memory = arguments.paths, Router(Models(t5_checkpoint=arguments.t5_checkpoint)), Store()
     classes, questions = json.loads((folder / "mask_classes.json").read_text()), []
     import_paths(paths := sorted(folder.glob("*/*/traj_data.json")), memory)
     for path in paths:
@@ -125,5 +125,6 @@ if __name__ == "__main__":
     parser.add_argument("paths", nargs="+", type=Path, help="bags; for unity, ALFRED episodes with class_masks/")
     parser.add_argument("--episodes", type=int, default=40, help="how many of the bags")
     parser.add_argument("--answerers", nargs="+", default=["perceived", "t5"], help="for unity")
+    parser.add_argument("--t5-checkpoint", default="", help="for unity, instead of the included one")
     chosen = parser.parse_args()
     globals()[chosen.measure](chosen)
