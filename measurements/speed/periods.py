@@ -44,7 +44,7 @@ _ROUNDS = 5
 
 
 def measure(folder: Path, quick: bool) -> Iterator[Figure]:
-    size = Size(robots=2, days=3, steps_a_day=240) if quick else Size()
+    size = Size(robots=1, days=2, steps_a_day=240) if quick else Size()
     with envqa.Memory(write_memory(folder / "fleet.db", size) if quick else cached_memory(size)) as memory:
         yield from figures(memory, size.days, 1 if quick else _ROUNDS)
 

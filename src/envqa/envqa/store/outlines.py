@@ -26,6 +26,7 @@ _OF_POSES = (LEGS, STAYS, STRIDES)
 _BRIEF = "{} in brief"
 _DAY = 96 * QUARTER
 _OF_SERIES = "lane = ? AND signal = ?"
+_IS_DUE = "SELECT 1 FROM stale GROUP BY lane, signal HAVING count(*) > 1"
 _STALE = """
 DELETE FROM stale WHERE :all OR serial NOT IN (SELECT max(serial) FROM stale GROUP BY lane, signal)
 RETURNING lane, signal, quarter
@@ -76,6 +77,8 @@ def is_behind(db: sqlite3.Connection) -> bool:
 
 def refresh(db: sqlite3.Connection, *, with_last: bool = False) -> None:
     """Within a transaction."""
+    if not (with_last or db.execute(_IS_DUE).fetchone()):
+        return
     stale = sorted(map(tuple, db.execute(_STALE, {"all": with_last})))
     for (lane, signal, day), cells in groupby(stale, lambda cell: (cell[0], cell[1], cell[2] // _DAY * _DAY)):
         key, row = (lane, signal, day), f"{_OF_SERIES} AND day = ?"

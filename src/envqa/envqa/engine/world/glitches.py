@@ -74,9 +74,7 @@ class Glitches:
         if block.signal.quantity is not Quantity.SPEED:
             return []
         if (key := (block.signal, block.run, block.start)) not in self._known:
-            stamps = [block.start + offset for offset in block.offsets]
-            peaks = spikes(stamps, [abs(float(value)) for value in block.values], block.end)
-            self._known[key] = list(filter(None, (self._judged(block, stamps[at]) for at in peaks)))
+            self._known[key] = list(filter(None, (self._judged(block, stamp) for stamp, *_ in spikes(block))))
         return self._known[key]
 
     def _judged(self, block: Readings, stamp: int) -> _Mend | None:

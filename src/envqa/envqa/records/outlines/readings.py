@@ -3,6 +3,9 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
 
 from envqa.records.outlines.kinds import Entry, Outline, token
 from envqa.records.stamps import END_OF_TIME, SECOND
@@ -18,7 +21,9 @@ _OF_MOTION = (Quantity.SPEED, Quantity.TURN_RATE, Quantity.COMMANDED_SPEED, Quan
 def _blocks(blocks: Iterable[Readings]) -> Iterator[Entry]:
     """Each extreme has the stamp of its first reading. A state goes by its token."""
     for block in blocks:
-        values = [token(each) if isinstance(each, str) else each for each in block.values]
+        values: Sequence[Any] = (
+            [token(str(each)) for each in block.values] if block.signal.kind == "state" else block.values
+        )
         extremes = min(values), max(values)
         stamps = (block.start + block.offsets[values.index(each)] for each in extremes)
         mean = math.nan if block.mean is None else block.mean
@@ -29,11 +34,9 @@ def _motion(blocks: Iterable[Readings]) -> Iterator[Entry]:
     """One that goes on as its block ends has no end here, since that depends on how long the topic was heard."""
     for block in blocks:
         found: list[list[int]] = []
-        for offset, value in zip(block.offsets, block.values, strict=True):
-            stamp, is_open = block.start + offset, bool(found) and found[-1][1] == END_OF_TIME
-            if (abs(float(value)) > AT_REST) == is_open:
-                continue
-            if is_open:
+        for at in np.flatnonzero(np.diff(np.abs(block.values) > AT_REST, prepend=False)).tolist():
+            stamp = block.start + block.offsets[at]
+            if found and found[-1][1] == END_OF_TIME:
                 found[-1][1] = stamp
             elif found and stamp - found[-1][1] <= FLICKER:
                 found[-1][1] = END_OF_TIME
@@ -48,31 +51,34 @@ def floors(stamps: Sequence[int], sizes: Sequence[float], at: int) -> tuple[floa
     return min(sizes[max(first - 1, 0) : at + 1]), min(sizes[at:last])
 
 
-def spikes(stamps: Sequence[int], sizes: Sequence[float], end: int) -> Iterator[int]:
-    """The indexes of the peaks that stand out. What lies beyond these readings may be anything."""
-    for at, (stamp, size) in enumerate(zip(stamps, sizes, strict=True)):
-        if size <= SPIKE or size < max(sizes[max(at - 1, 0) : at + 2]):
+def spikes(block: Readings) -> Iterator[tuple[int, float, float, float]]:
+    """The peaks that stand out, each with its stamp, its size and its floors. Beyond the block may lie anything."""
+    times, levels = np.add(block.offsets, block.start), np.abs(block.values)
+    lows = np.append(times[levels < levels.max() - SPIKE / 2], block.end)
+    may_fall = lows.take(np.searchsorted(lows, times), mode="clip") <= times + LONGEST_SPIKE
+    stamps, sizes = times.tolist(), levels.tolist()
+    for at in np.flatnonzero(may_fall & (levels > SPIKE)).tolist():
+        if (size := sizes[at]) < max(sizes[max(at - 1, 0) : at + 2]):
             continue
-        is_first, is_last = stamp - LONGEST_SPIKE < stamps[0], stamp + LONGEST_SPIKE >= end
-        before, after = floors(stamps, sizes, at)
+        stamp, (before, after) = stamps[at], floors(stamps, sizes, at)
+        is_first, is_last = stamp - LONGEST_SPIKE < stamps[0], stamp + LONGEST_SPIKE >= block.end
         if size > SPIKE + max(0 if is_first else before, 0 if is_last else after):
-            yield at
+            yield stamp, size, before, after
 
 
 def _spikes(blocks: Iterable[Readings]) -> Iterator[Entry]:
     """A block has a spike if the `tail` of the one `before` it is below that, or the `head` of the one `after` it."""
     for block in blocks:
-        stamps, sizes = [block.start + each for each in block.offsets], [abs(float(each)) for each in block.values]
         before = after = -math.inf
-        for at in spikes(stamps, sizes, block.end):
-            floor, (earlier, later) = sizes[at] - SPIKE, floors(stamps, sizes, at)
-            if earlier > floor:
+        for _, size, earlier, later in spikes(block):
+            if earlier > (floor := size - SPIKE):
                 before = max(before, floor)
             else:
                 after = max(after, floor if later > floor else math.inf)
-        is_long = block.end - block.start > LONGEST_SPIKE
-        head = floors(stamps, sizes, 0)[1] if is_long else 0
-        tail = min(sizes[bisect_right(stamps, block.end - LONGEST_SPIKE) - 1 :]) if is_long else 0
+        head = tail = 0.0
+        if (length := block.end - block.start) > LONGEST_SPIKE:
+            first, last = (bisect_right(block.offsets, each) for each in (LONGEST_SPIKE, length - LONGEST_SPIKE))
+            head, tail = (float(np.abs(values).min()) for values in (block.values[:first], block.values[last - 1 :]))
         yield block.start, block.run, block.end, head, tail, before, after
 
 
