@@ -4,12 +4,17 @@ import numpy as np
 import pytest
 import torch
 
+from envqa.io.bags.bag_records import read_records
+from envqa.records import Frame
 from envqa_vision.detection.changes import NO_CHANGE, change_between
 from envqa_vision.loading import Models
+from envqa_vision.perceived.model import story_builder
 from envqa_vision.perceived.model.acts import Verb
 from envqa_vision.perceived.model.glances import Cue, regions_of_acts
+from envqa_vision.perceived.model.inputs import inputs_of
 from envqa_vision.perceived.model.naming import ROOMS
-from envqa_vision.perceived.model.plans import numbered, slots_of
+from envqa_vision.perceived.model.plans import PLACE, numbered, slots_of
+from envqa_vision.perceived.model.surroundings import places_approached, room_showing
 
 CARRY = [Verb(1, "PickupObject", "PickupObject", True, True), Verb(3, "PutObject", "PutObject", True, True)]
 
@@ -39,8 +44,13 @@ def test_the_hand_and_the_spot_are_told_apart_and_a_shadow_is_neither():
 
 
 @pytest.fixture(scope="module")
-def builder():
-    return Models(device="cpu").perceiver().story_builder
+def perceiver():
+    return Models(device="cpu").perceiver()
+
+
+@pytest.fixture(scope="module")
+def builder(perceiver):
+    return perceiver.story_builder
 
 
 @pytest.mark.parametrize(
@@ -59,3 +69,54 @@ def test_a_plan_settles_a_doubt_and_yields_to_what_is_plain(seen, expected, buil
         roles, usual = numbered(slots, builder.vocabulary.roles), torch.full_like(evidence, 1 / len(words))
         _, taken, _, put, place = builder.plans.posterior(roles, evidence, usual, 1.0).argmax(1).tolist()
     assert (words[taken], words[put], words[place]) == ("soapbar", "soapbar", expected)
+
+
+@pytest.fixture(scope="module")
+def survey(perceiver, cooling_bag):
+    return perceiver.surveyor.survey([record for record in read_records(cooling_bag) if isinstance(record, Frame)])
+
+
+def test_only_what_was_in_view_on_the_way_to_an_act_counts_for_its_place(builder, survey):
+    names, last = builder.vocabulary.names, len(survey.stamps) - 1
+    fridge = names.index("fridge")
+    surest = int(survey.scores.where(survey.labels == fridge, 0).argmax())
+
+    def with_a_fridge_in(frames):
+        copies = {name: getattr(survey, name)[[surest] * len(frames)] for name in ("scores", "features")}
+        (row,) = places_approached(survey._replace(frames=frames, **copies), builder.detector, [last], len(names))
+        return float(row[fridge] - row[names.index("bed")])
+
+    assert with_a_fridge_in(torch.arange(last - 10, last - 1)) > 2
+    assert with_a_fridge_in(torch.tensor([*range(last - 10), last - 1, last])) == 0
+
+
+def test_an_act_that_no_walk_led_to_favours_no_place(builder, survey):
+    (row,) = places_approached(survey, builder.detector, [1], len(builder.vocabulary.names))
+    assert row.isfinite().all() and len(row[:-1].unique()) == 1
+
+
+@pytest.mark.parametrize(
+    ("seen", "expected"),
+    [
+        ("fridge countertop mug sofa", "kitchen"),  # though one of them was mistaken
+        ("sofa television pillow", "living_room"),
+        ("bed alarmclock pillow", "bedroom"),
+        ("toilet countertop soapbar", "bathroom"),
+    ],
+)
+def test_the_things_in_view_tell_the_kind_of_room(seen, expected, builder):
+    presence = torch.tensor([6.0 if name in seen.split() else -6.0 for name in builder.detector.aspects.names])
+    assert ROOMS[room_showing(presence, builder.namer.usual).argmax()] == expected
+
+
+@pytest.mark.parametrize("place", ["countertop", "diningtable"])
+def test_the_walk_settles_a_place_that_the_step_reader_cannot_tell(place, builder, survey, monkeypatch):
+    frames = [Frame(id=str(stamp), stamp=stamp, camera="", jpeg=b"") for stamp in survey.stamps.tolist()]
+    reading = builder.reading(inputs_of(survey, builder.detector))
+    reading.names[-1, PLACE] = reading.expected[-1, PLACE]
+    approached = torch.zeros_like(reading.names[:, PLACE])
+    approached[-1, builder.vocabulary.names.index(place)] = 3.5  # as for one that was in plain view
+    monkeypatch.setattr(builder, "reading", lambda _: reading)
+    monkeypatch.setattr(story_builder, "places_approached", lambda *_: approached)
+    *_, put = (step for step in builder.story(survey, frames, (300, 300)).steps if step.action == "PutObject")
+    assert put.args[1] == place

@@ -98,7 +98,7 @@ class ReadingPhase(Phase):
     def _marks(self, example: Example) -> tuple[int, int, bool]:
         clip = example.clip.clip
         builder = self.story_builder
-        acts = builder.named(builder.reading(example.inputs), with_plans=False)
+        acts = builder.named(builder.reading(example.inputs))
         told = [s for s, _ in StepWriter(builder.vocabulary, clip.stamps, clip.label).steps(acts) if not s.parent_id]
         true = [step for step in clip.steps if not step.parent_id and step.outcome is Outcome.SUCCEEDED]
         found = sum(

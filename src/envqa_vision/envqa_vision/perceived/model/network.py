@@ -123,7 +123,11 @@ class StepReader(nn.Module):
         confused = torch.einsum("fak,akn->fan", (trust * seen).view(by_part).sum(2), self.confusions)
         # What is in view anywhere tells the kind of room, and so which furniture is likely.
         room = self.room(aspects[:, self._types].topk(min(3, len(aspects)), dim=0).values.mean(0)).view(len(PARTS), -1)
-        return (direct + 3 * confused + 3 * room + self.priors(self.drop(states)).view(direct.shape)).float()  # type: ignore[no-any-return]
+        return (direct + 3 * confused + 3 * room + self.expected(reading, frames)).float()  # type: ignore[no-any-return]
+
+    def expected(self, reading: ReaderOutput, frames: Tensor) -> Tensor:
+        """The term of `names` that points at nothing: which names are usual in such an act."""
+        return self.priors(self.drop(reading.states[frames])).view(len(frames), len(PARTS), -1).float()  # type: ignore[no-any-return]
 
     def _embedded(self, inputs: ReaderInputs) -> Tensor:
         aspects = inputs.aspects.float()

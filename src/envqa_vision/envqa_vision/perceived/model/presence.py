@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from envqa_vision.detection.base import Detector
 from envqa_vision.detection.survey import Survey
@@ -10,17 +11,24 @@ _BEST = 4  # frames
 _LARGE = 0.07**2  # of the frame's area
 
 
+def type_scores(survey: Survey, detector: Detector) -> Tensor:
+    """Each detection's score as each type."""
+    types = detector.read_on_cpu(survey.features).exp()[:, : len(detector.aspects.names)]
+    return types / types.amax(1, keepdim=True) * survey.scores[:, None]
+
+
+def by_frame(survey: Survey, scores: Tensor) -> Tensor:
+    """From a row a detection to the best of each frame."""
+    best = scores.new_zeros(len(survey.stamps), scores.shape[1])
+    return best.scatter_reduce_(0, survey.frames[:, None].expand_as(scores), scores, "amax")
+
+
 def evidence_of(survey: Survey, detector: Detector) -> Tensor:
     """For each type, its scores in its best few frames: among all boxes, and among the large ones."""
-    types = detector.read_on_cpu(survey.features).exp()[:, : len(detector.aspects.names)]
-    scores = types / types.amax(1, keepdim=True) * survey.scores[:, None]
+    scores = type_scores(survey, detector)
     is_large = (survey.boxes[:, 2:] - survey.boxes[:, :2]).prod(1, keepdim=True) >= _LARGE
-    best = []
-    for counted in (scores, scores * is_large):
-        by_frame = counted.new_zeros(max(len(survey.stamps), _BEST), counted.shape[1])
-        by_frame.scatter_reduce_(0, survey.frames[:, None].expand_as(counted), counted, "amax")
-        best.append(by_frame.topk(_BEST, dim=0).values.T)
-    return torch.cat(best, dim=1)
+    padded = (functional.pad(by_frame(survey, counted).T, (0, _BEST)) for counted in (scores, scores * is_large))
+    return torch.cat([each.topk(_BEST).values for each in padded], dim=1)
 
 
 class Presence(nn.Module):

@@ -30,6 +30,7 @@ from envqa_vision.perceived.model.presence import Presence, evidence_of
 from envqa_vision.perceived.model.sightings import Detection, PerceivedSighting, SightingWriter, rough_sighting
 from envqa_vision.perceived.model.steps import StepWriter
 from envqa_vision.perceived.model.story import Story
+from envqa_vision.perceived.model.surroundings import Surroundings, places_approached, room_showing
 
 _LEAST_PRESENCE = 0.005
 _UNUSUAL = 0.01  # the weight of an action on a thing that it was never done to in training
@@ -46,8 +47,9 @@ class Weights(NamedTuple):
     plans: float
 
 
-_ON_FAMILIAR_FRAMES = Weights(detections=1.0, things=0.0, places=0.0, plans=0.3)
+_ON_FAMILIAR_FRAMES = Weights(detections=1.0, things=0.0, places=0.0, plans=0.7)
 _ON_OTHER_FRAMES = Weights(detections=0.0, things=0.45, places=0.6, plans=1.0)
+_POINTED_AT, _APPROACHED = 0.7, 0.8  # the weights of what the detections tell the plan model of a place
 
 
 class Reading(NamedTuple):
@@ -60,6 +62,7 @@ class Reading(NamedTuple):
     steps: Tensor
     walks: Tensor  # the probability that a walk of its own led there
     names: Tensor  # the step reader's log probabilities, for each of PARTS
+    expected: Tensor  # the term of those that is its own prior
 
 
 def is_familiar(scores: Tensor) -> bool:
@@ -104,14 +107,15 @@ class StoryBuilder(nn.Module):
         reading = self._read(survey, is_foreign)
         regions, views = self._regions(survey, reading)
         vectors = self.encoder.vectors(frames, regions, views) if self.encoder and views else None
+        presence = self.presence(evidence_of(survey, self.detector).to(self.detector.device))
+        surroundings = self._surroundings(survey, reading, presence) if self.encoder and not vectors else None
         writer = StepWriter(self.vocabulary, survey.stamps.tolist(), frames[0].episode)
-        told = list(writer.steps(self.named(reading, regions, vectors)))
+        told = list(writer.steps(self.named(reading, regions, vectors, surroundings)))
         steps = [step for step, _ in told]
         if vectors:
             chances, seen = self._in_views(vectors.views, [frames[view.frame] for view in views], size)
         else:
-            logits = self.presence(evidence_of(survey, self.detector).to(self.detector.device))
-            chances = dict(zip(self.detector.aspects.names, logits.sigmoid().tolist(), strict=True))
+            chances = dict(zip(self.detector.aspects.names, presence.sigmoid().tolist(), strict=True))
             details, glimpses = (
                 SightingWriter(self.detector.aspects, frames, steps, chances),
                 self._glimpses(survey, size),
@@ -167,11 +171,13 @@ class StoryBuilder(nn.Module):
             Verb(f, words.acts[chosen[f]].split()[0], words.steps[int(steps[f].argmax())], *(flags[f] > 0).tolist())
             for f in frames
         ]
-        names = torch.zeros(len(frames), len(PARTS), len(words.names))
+        names = expected = torch.zeros(len(frames), len(PARTS), len(words.names))
         if detections and frames:
-            names = self.reader.names(detections, output, torch.tensor(frames, device=device)).log_softmax(2).cpu()
-        acts = [chosen[frame] for frame in frames]
-        return Reading(weights, verbs, acts, log_chances[frames], steps[frames], flags[frames, 1].sigmoid(), names)
+            rows = torch.tensor(frames, device=device)
+            names = self.reader.names(detections, output, rows).log_softmax(2).cpu()
+            expected = self.reader.expected(output, rows).cpu()
+        acts, walks = [chosen[frame] for frame in frames], flags[frames, 1].sigmoid()
+        return Reading(weights, verbs, acts, log_chances[frames], steps[frames], walks, names, expected)
 
     @torch.no_grad()
     def named(
@@ -179,9 +185,9 @@ class StoryBuilder(nn.Module):
         reading: Reading,
         regions: Sequence[dict[Cue, Region]] = (),
         vectors: Vectors | None = None,
-        *,
-        with_plans: bool = True,
+        surroundings: Surroundings | None = None,
     ) -> list[Act]:
+        """With neither `vectors` nor `surroundings`, the names are the step reader's alone."""
         if not reading.verbs:
             return []
         weights, words = reading.weights, self.vocabulary
@@ -191,9 +197,10 @@ class StoryBuilder(nn.Module):
             evidence[:, :2] += trust * self.namer.of_acts(vectors.acts).log_softmax(2).cpu()
             for row, own in zip(evidence, regions, strict=True):
                 row[1] += self.plans.of_spot(own[Cue.CHANGE].weights).cpu() if own else 0
-        if words.roles and with_plans:
-            room = self.namer.room(vectors.views).cpu() if vectors else torch.zeros(len(ROOMS))
-            planned = self._planned(reading, evidence, room)
+            planned = self._planned(reading, evidence, self.namer.room(vectors.views).cpu())
+        elif surroundings:
+            seen = torch.stack([evidence[:, 0], surroundings.places], dim=1)
+            planned = self._planned(reading, seen, surroundings.room)
         if not weights.detections:  # the step reader knows this much by itself
             evidence[:, 0] += torch.from_numpy(self._suits[reading.acts]).log()
             evidence[:, 1] += self._usual_places.log()
@@ -218,6 +225,13 @@ class StoryBuilder(nn.Module):
             return [], []
         regions = glances.regions_of_acts(reading.verbs, survey.cells.float().numpy())
         return regions, glances.views_of(len(survey.stamps), regions)
+
+    def _surroundings(self, survey: Survey, reading: Reading, presence: Tensor) -> Surroundings:
+        """The step reader's own prior is taken out of the places, since the plan model brings a better one."""
+        frames, names = [verb.frame for verb in reading.verbs], len(self.vocabulary.names)
+        pointed_at = (reading.names - reading.expected)[:, plans.PLACE]
+        places = _POINTED_AT * pointed_at + _APPROACHED * places_approached(survey, self.detector, frames, names)
+        return Surroundings(places.log_softmax(1), room_showing(presence, self.namer.usual).cpu())
 
     def _planned(self, reading: Reading, evidence: Tensor, room: Tensor) -> dict[tuple[int, int], Chances]:
         """By act and part. Nothing, unless the verbs are like those of the plans that were learnt from."""
