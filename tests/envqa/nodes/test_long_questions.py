@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 
 import psutil
@@ -52,4 +53,8 @@ def test_a_long_question_holds_up_no_other_and_its_process_may_die(client, path)
         assert slow.result().status == Status.ERROR and "lack of memory" in slow.result().sentence
         assert client.ask(Question(LONG)).answer == str(LINES)
         (third,) = psutil.Process(nodes.processes["qa"].pid).children()
-    assert not third.is_running()
+        shutil.copy(path, path.with_name("backup.db")).replace(path)
+        until(lambda: not third.is_running(), client)  # or it would keep the old file on the disk
+        assert client.ask(Question(LONG)).answer == str(LINES)
+        (fourth,) = psutil.Process(nodes.processes["qa"].pid).children()
+    assert not fourth.is_running()

@@ -186,6 +186,7 @@ class QaNode(EnvqaNode):
         if any(self._replacements.see(memory.generation) for memory in self._stores_of(_WATCHER)):
             for name, worker in self._workers.items():
                 worker.submit(partial(self._follow, name))
+            self._long_worker.submit(self._long_questions.stop)
         self._watching = self._watcher.submit(partial(self._follow, _WATCHER))
 
     def _follow(self, worker: str) -> None:
