@@ -39,7 +39,11 @@ def test_another_router_gives_the_same_answer_and_hands_the_conversation_back(pa
 
 def test_a_long_question_holds_up_no_other_and_its_process_may_die(client, path):
     service = client.node.create_client(Ask, "ask")
-    with Nodes({"qa": {"encode_ahead": False, "memory": str(path), "long_question": 0.0}}) as nodes:
+    (words := path.with_name("words.yaml")).write_text("objects: {mug: [beaker]}")
+    settings = {"encode_ahead": False, "memory": str(path), "long_question": 0.0, "vocabulary": str(words)}
+    with Nodes({"qa": settings}) as nodes:
+        assert client.ask(Question("Did you pick up the beaker?")).answer == "yes"
+        words.write_text("objects: {mug: [")  # the node goes by what it read at its start
         assert client.ask(Question(LONG)).answer == str(LINES)
         (second,) = psutil.Process(nodes.processes["qa"].pid).children()
         os.kill(second.pid, signal.SIGSTOP)  # however quick the machine, the next is then still running

@@ -65,9 +65,9 @@ _GRACE = 3600 * SECOND  # a robot that has stood still since is still where it w
 class LogAnswerer(QueryAnswerer):
     """The camera's answerers borrow its reading, its engine and its conversations."""
 
-    def __init__(self, vocabulary: Path | None = None) -> None:
+    def __init__(self, vocabulary: Path | Site | None = None) -> None:
         """`vocabulary` is a YAML file of a site's own synonyms and effects. Raises InputError if it cannot be used."""
-        self.site = read_site(vocabulary) if vocabulary else Site()
+        self.site = read_site(vocabulary) if isinstance(vocabulary, Path) else vocabulary or Site()
         self.conversations = Conversations()
         self._forgettings = 0
 

@@ -20,6 +20,7 @@ from envqa.answering.language_model.disclosure import disclosed
 from envqa.answering.loading import CAMERA_ANSWERERS, ModelSettings, camera_factory, installed_camera_answerers
 from envqa.answering.log import LogAnswerer
 from envqa.answering.plugins import plugins
+from envqa.english.lexicon.site import Site
 from envqa.english.parse.references import Context
 from envqa.english.reading import Reading
 from envqa.english.render.causes import no_such_episode
@@ -52,7 +53,7 @@ class Router:
     def __init__(
         self,
         models: ModelSettings | None = None,
-        vocabulary: Path | None = None,
+        vocabulary: Path | Site | None = None,
         extra: Mapping[str, TimelineAnswerer] | None = None,
         *,
         beside_an_indexer: bool = False,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Postponed, Router
+from envqa.english.lexicon.site import Site
 from envqa.nodes.supervisor import module_command
 from envqa.records import InputError
 from envqa.store import Store
@@ -24,8 +25,8 @@ _NICENESS = 5
 class LongQuestions:
     """For one thread. The process starts with the first such question, and ends when its input does."""
 
-    def __init__(self, memory: Path, models: ModelSettings, vocabulary: Path | None) -> None:
-        self._settings = memory, models, vocabulary
+    def __init__(self, memory: Path, models: ModelSettings, site: Site) -> None:
+        self._settings = memory, models, site
         self._process: subprocess.Popen[bytes] | None = None
 
     def consult(self, postponed: Postponed, due: float) -> Postponed:
@@ -62,10 +63,10 @@ def main() -> None:
     router, memory = None, None
     with suppress(EOFError, BrokenPipeError):
         while True:
-            (path, models, vocabulary), postponed = pickle.load(sys.stdin.buffer)
+            (path, models, site), postponed = pickle.load(sys.stdin.buffer)
             reply: object
             try:
-                router, memory = router or Router(models, vocabulary), memory or Store(path, writable=False)
+                router, memory = router or Router(models, site), memory or Store(path, writable=False)
                 with memory.snapshot():
                     reply = router.consult_for_another(postponed, memory)
             except InputError as error:

@@ -16,6 +16,7 @@ from rclpy.task import Future
 from envqa.answering.base import Turn
 from envqa.answering.loading import ModelSettings
 from envqa.answering.router import Postponed, Router, failure, in_spite_of
+from envqa.english.lexicon.site import Site, read_site
 from envqa.nodes import ask_messages
 from envqa.nodes.base import ERROR, OK, WARN, EnvqaNode, Health, run
 from envqa.nodes.indexer import Indexer
@@ -61,7 +62,7 @@ class QaNode(EnvqaNode):
         )
         vocabulary = self.setting("vocabulary", "", "A YAML file of the site's own synonyms and effects")
         ahead = self.setting("encode_ahead", True, "Load the camera's models, and encode frames as they arrive")
-        site = Path(vocabulary).expanduser() if vocabulary else None
+        site = read_site(Path(vocabulary).expanduser()) if vocabulary else Site()
         self._router = Router(models, site, beside_an_indexer=ahead)
         self._long_questions, self._long_worker = LongQuestions(self._path, models, site), Worker(self, _LONG)
         is_indexing = ahead and "vlm" in self._router.names
