@@ -237,6 +237,7 @@ TABLES = {
         will the battery last => unknown
         how long did it take to reach 30% => unknown
         how long were you in ward 3 => 220
+        how long were you in ward 3 per day => 2026-03-31: 220
         were you in the corridor => yes
         did you return to ward 3 => yes
         did you return to ward 5 => no
@@ -391,3 +392,18 @@ def test_a_verb_that_the_steps_have_is_no_quantity():
     robot = Robot(run(1, "lunch", records))
     assert robot.says("What did you heat today?") == "soup"
     assert robot.says("What was the highest temperature?") == "55"
+
+
+@pytest.mark.parametrize(
+    "question", ["How long were you in ward 3 on Tuesdays?", "Which day were you in ward 3 longest?"]
+)
+def test_the_time_in_a_place_is_never_that_of_its_steps(robots, question):
+    assert robots["porter"].ask(question).status != "answered"
+
+
+def test_to_move_with_no_object_is_to_go():
+    robot = Robot(
+        run(1, "a", [step("navigate", "lab", since=0, until=5), step("put", "cup", "shelf", since=60, until=65)])
+    )
+    assert "lab" in robot.ask("When did you last move?").sentence
+    assert robot.says("What did you move?") == "cup"

@@ -28,7 +28,8 @@ from envqa.records.answers import Answer, Status
 _SURE_AGAINST_THE_GRAMMAR = 0.8
 # The grammar reads these, but people often mean something else by them, or it passes over them.
 _DOUBTFUL = re.compile(
-    r"\bhow (?:did|do|was|were|is|does)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings)|\bwhy\b"
+    r"\bhow (?:did|do|was|were|is|does)\b|\bhow many (?!times|steps|tasks|attempts|runs|errors|warnings|incidents)"
+    r"|\bwhy\b"
     r"|\b(?:do|does|can|could|will|would|due)\b(?<!you do)(?<!to do)|\bable\b|\bkinds?\b|\btypes?\b|\btrying to\b"
     r"|\ba success\b|\b\w{3,}ly\b|\ball the way\b|\bunderneath\b|\bdrop|\battempting\b|^(?:was|is) the (?:task|job) "
     r"|\bevery\b|\beach \w+ took\b|\bleft to\b|\bactivit|\bhappened with\b",

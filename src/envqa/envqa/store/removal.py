@@ -16,8 +16,9 @@ _UNUSED_NAMES = (
     "DELETE FROM names WHERE kind = 'object' "
     f"AND NOT EXISTS (SELECT * FROM mentions WHERE {_IN_ANY_LANE} AND name = names.name) "
     "AND NOT EXISTS (SELECT * FROM sightings WHERE type = name) "
-    "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name) AND name NOT IN (SELECT place FROM poses) "
-    "AND name NOT IN (SELECT json_extract(value, '$.name') FROM (SELECT DISTINCT places FROM runs), json_each(places))",
+    "AND NOT EXISTS (SELECT * FROM sightings WHERE place = name) "
+    "AND name NOT IN (SELECT json_extract(value, '$.name') FROM (SELECT DISTINCT places FROM runs), json_each(places)) "
+    "AND name NOT IN (SELECT place FROM poses)",  # last, since it reads them all
 )
 _PAGES_AT_ONCE = 2000
 

@@ -134,7 +134,7 @@ def _verbs(words: Words, lexicon: Lexicon) -> Iterator[tuple[Verb, Words]]:
         yield from _verbs(named, lexicon)
     if head == "take" and "to" in rest and _NOT_A_DELIVERY.isdisjoint(rest):
         yield replace(lexicon.verbs.verb("deliver"), literal=False), rest  # "take the towels to ward 3"
-    if words == ("moving",):
+    if words == ("moving",) or (head == "move" and not rest and not lexicon.verbs.is_recorded((head,))):
         yield replace(lexicon.verbs.verb("go"), words="move", with_object=lexicon.verbs.verb(head)), rest
     if head in ("get", "move", "return") and rest[:1] in (("to",), ("into",), ("back",)):
         yield replace(lexicon.verbs.verb("go"), with_object=lexicon.verbs.verb(head)), rest

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from envqa.english.parse.signals.frames import Frame
 from envqa.english.parse.signals.reader import SignalReader
 from envqa.english.parse.tree import WHEN, WHEN_ENDED, Event, NotUnderstoodError, Request
-from envqa.query.measures import Distance
+from envqa.query.measures import Distance, Duration
 from envqa.query.queries import Aspect
 from envqa.query.sources import Sightings, Steps
 from envqa.records.types import Quantity
 
 _SETS_OFF = re.compile(r"\b(go|went|gone)\b", re.IGNORECASE)
+_IS_THERE = re.compile(r"\b(?:were you|you been|you stay) (?:in|at|inside)\b", re.IGNORECASE)
 
 
 def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Callable[[], Request]) -> Request:
@@ -28,6 +29,8 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
         if own := own or signals.anchored(text, episode) or signals.request(text, episode, widely=True):
             return own
         raise
+    if not own and _is_of_a_stay(text, plain) and signals.has_poses:
+        raise NotUnderstoodError("I cannot narrow or rank the time in a place like that; ask for it per day")
     if own and not gauge:
         if not plain.event.goes or is_unfounded(plain):
             own = replace(own, events=(replace(own.event, is_goal=False),))
@@ -39,6 +42,12 @@ def better_reading(text: str, episode: str, signals: SignalReader, of_steps: Cal
     if not (is_unfounded(plain) and signals.has_any):
         return plain
     return signals.anchored(text, episode) or signals.request(text, episode, widely=True) or plain
+
+
+def _is_of_a_stay(text: str, plain: Request) -> bool:
+    """The steps that were done in a place add up to less than the time there."""
+    is_of_any_step = bool(plain.events) and plain.event.records is Steps and not plain.event.verb
+    return isinstance(plain.wanted, Duration) and is_of_any_step and bool(_IS_THERE.search(text))
 
 
 def _may_be_a_deed(frame: Frame, signals: SignalReader) -> bool:

@@ -69,6 +69,10 @@ class SignalReader:
         self._lexicon, self._roster, self._now, self._context, self._plain = lexicon, roster, now, context, plain
         self._signals, self.has_any = roster.signals, bool(roster.signals.entries)
 
+    @property
+    def has_poses(self) -> bool:
+        return self._roster.has_poses
+
     def knows(self, word: str) -> bool:
         is_term = word in self._signals.words or self._signals.terms.issuperset(signal_words.terms_of((word,)))
         return is_term or word in _WORDS or signal_words.stem(word) in signal_words.WORDS
@@ -234,6 +238,8 @@ class SignalReader:
                 return replace(request, scope=replace(request.scope, **{narrowing.relation: narrowing.anchor}))
             if narrowing.anchor and narrowing.anchor.records is Incidents and request.wanted == Exists():
                 return replace(request, scope=replace(request.scope, during=narrowing.anchor))
+            if group and not group[1] and request.is_aggregate and not (request.group or narrowing.anchor or new.edge):
+                return replace(request, group=group[0])
             return None if narrowing.anchor or group or new.edge else request
         if is_new:
             relation = _relation(narrowing, gauge, request.wanted)
