@@ -38,7 +38,7 @@ from envqa.records.types import Medium
 from envqa.workers import HERE, Workers
 
 # Transactions stay this short so that a recorder can share the file.
-_BATCH_RECORDS = 10_000
+_BATCH_RECORDS = 2000  # a recorder on the same file waits for each batch
 _BATCH_BYTES = 2 * 2**20
 
 
