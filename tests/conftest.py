@@ -141,3 +141,19 @@ def envqa(tmp_path):
         return done.returncode, done.stdout.decode(), done.stderr.decode()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_siglip(tmp_path_factory):
+    """Untrained, since the real one takes a minute over the names' words."""
+    import torch
+    from transformers import AutoProcessor, SiglipConfig, SiglipModel
+
+    from envqa_vision.loading import Models
+
+    folder, name = tmp_path_factory.mktemp("siglip"), Models().search_model
+    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    SiglipModel(SiglipConfig(text_config=tower, vision_config=tower)).save_pretrained(folder)
+    AutoProcessor.from_pretrained(name).save_pretrained(folder)
+    return str(folder)

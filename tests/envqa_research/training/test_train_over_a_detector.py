@@ -14,7 +14,6 @@ import torch
 import yaml
 from msgspec.structs import replace
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from transformers import AutoProcessor, SiglipConfig, SiglipModel
 
 from envqa.answering.router import Router
 from envqa.cli.main import main
@@ -93,17 +92,6 @@ def perceived_run(studio):
     """With a preset as the last release had them."""
     plain = dict.fromkeys(("changes", "naming", "plans")) | {"model": {"width": 96}}
     return train("perceived", studio, schedule={"epochs": 4, "batch_size": 1}, shaken_tests=1, **plain)
-
-
-@pytest.fixture(scope="module")
-def small_siglip(tmp_path_factory):
-    """Untrained, since the real one takes a minute over the names' words."""
-    folder, name = tmp_path_factory.mktemp("siglip"), Models().search_model
-    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    torch.manual_seed(0)
-    SiglipModel(SiglipConfig(text_config=tower, vision_config=tower)).save_pretrained(folder)
-    AutoProcessor.from_pretrained(name).save_pretrained(folder)
-    return str(folder)
 
 
 def test_the_light_detector_learns_and_is_scored(detector_run):

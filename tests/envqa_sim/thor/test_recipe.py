@@ -13,7 +13,7 @@ from tests.envqa_sim.thor.conftest import ROOT
 
 SHORTENED = {
     "detector": {"frames_an_epoch": 4, "test_frames": 2},
-    "perceived": {},
+    "perceived": {"named_episodes": 2},
     "tsea": {"word_vectors": "google-t5/t5-small"},
 }
 
@@ -33,21 +33,26 @@ def test_examples_for_the_included_checkpoints_name_their_simulator():
     assert collected and [line for line in collected if "--sim" not in line] == []
 
 
-def shortened(words):
+def shortened(words, siglip):
     if words[0] == "collect":
         return ["--limit", "2" if words[-1] == "unity/videos" else "1"]
     if words[0] == "eval":
         return ["--per-type", "1", "--out", words[3]]
     preset = yaml.safe_load((CONFIG / f"{words[1]}_cpu.yaml").read_text()) | SHORTENED[words[1]]
-    preset["schedule"] |= {"epochs": 1, "batch_size": 2, "warm_up_steps": 0}
+    for phase in {"schedule", "changes", "naming", "plans"} & preset.keys():
+        preset[phase] |= {"epochs": 1, "batch_size": 2, "warm_up_steps": 0}
+    if words[1] == "perceived":
+        preset["model"] |= {"image_text_model": siglip, "vector_width": 32}
     Path("short.yaml").write_text(yaml.safe_dump(preset))
     return ["--preset", "short.yaml", "--cache", "cache"]
 
 
 def test_the_documented_recipe_runs_from_end_to_end(
-    unity, machine, valid_seen, valid_unseen, tmp_path, monkeypatch, capsys
+    small_siglip, unity, machine, valid_seen, valid_unseen, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
+    # A detector that was trained on four frames is sure of nothing, unlike the recipe's.
+    monkeypatch.setattr("envqa_research.training.perceived.run.is_familiar", lambda scores: True)
     for name, split in (("train", valid_seen), ("valid_unseen", valid_unseen)):
         shortest = min(sorted(split.glob("*/*/traj_data.json")), key=lambda path: path.stat().st_size)
         (copy := Path("data/json_2.1.0", name, "traj_data.json")).parent.mkdir(parents=True)
@@ -56,7 +61,7 @@ def test_the_documented_recipe_runs_from_end_to_end(
     for words in commands:
         if words[0] == "train":  # the players have gone, and pretrained weights are not in the test's own home
             machine.leave()
-        assert main([*words, *shortened(words)]) == 0, words
+        assert main([*words, *shortened(words, small_siglip)]) == 0, words
     assert [words[0] for words in commands] == 5 * ["collect"] + 3 * ["train"] + 2 * ["eval"]
     for suite in ("dechant", "envqa"):
         report = json.loads(Path(suite, "report.json").read_text())

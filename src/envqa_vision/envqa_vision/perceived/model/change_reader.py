@@ -56,11 +56,9 @@ class ChangeReader(nn.Module):
 
     def forward(self, batch: Sequence[ChangeInputs]) -> list[Tensor]:
         """Each episode's logits, a row a frame."""
-        maps, singles = (torch.cat(column) for column in zip(*batch, strict=True))
-        seen, lengths = (
-            self.maps(maps.contiguous(memory_format=torch.channels_last).float()),
-            [len(b.maps) for b in batch],
-        )
+        # A CPU's bfloat16 autocast refuses to join float16.
+        maps, singles = (torch.cat([part.float() for part in column]) for column in zip(*batch, strict=True))
+        seen, lengths = self.maps(maps.contiguous(memory_format=torch.channels_last)), [len(b.maps) for b in batch]
         rows = self.drop(self.frame(torch.cat([seen.flatten(1), seen.amax((2, 3)), singles], dim=1)))
         padded = functional.pad(pad_sequence(list(rows.split(lengths)), batch_first=True), (0, 0, 0, _CODA))
         logits = self.heads(self.drop(torch.cat([padded, in_float32(self.across, padded)[0]], dim=2))).float()
