@@ -14,13 +14,16 @@ ifdef ROS_DISTRO
 unexport LD_LIBRARY_PATH
 endif
 
-.PHONY: demo test test-py310 test-jazzy bench lint check-base-install check-install lint-docker setup lock
+.PHONY: demo test test-slow test-py310 test-jazzy bench lint check-base-install check-install lint-docker setup lock
 
 demo: setup  ## Play a household task, and ask about it over /ask
 	$(BIN)/python examples/demo.py
 
 test: setup  ## Run the tests, three files at a time, since many of them wait for nodes
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m "not slow" $(ARGS)
+
+test-slow: setup  ## Run the few tests of training and of a model's faults that take a minute each
+	$(BIN)/pytest -m slow $(ARGS)
 
 test-py310:  ## Run the tests that need no model or node on Python 3.10, which Humble and JetPack 6 have
 	tools/test_on_jazzy.sh python3.10 base $(ARGS)

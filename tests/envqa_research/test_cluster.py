@@ -84,6 +84,7 @@ def test_a_collection_survives_ctrl_c_and_a_killed_worker(cluster, bags, tmp_pat
     assert {bag.name: content(bag) for bag in out.iterdir()} == {bag.name: content(bag) for bag in bags.iterdir()}
 
 
+@pytest.mark.slow
 def test_features_are_the_same_after_a_killed_worker(cluster, bags, tmp_path):
     preset = yaml.safe_load((CONFIG / "t5_cpu.yaml").read_text())
     preset["model"]["encoder"] |= {"weights": "untrained", "size": 64}

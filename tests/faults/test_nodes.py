@@ -81,6 +81,7 @@ def test_unity_dying_in_the_first_script_does_not_end_the_node(client, scenes, t
 
 
 @NEEDS_TORCH
+@pytest.mark.slow
 def test_a_model_that_runs_out_of_memory_is_reported_and_answers_once_there_is_some(client, memory_path, tmp_path):
     with Store(memory_path) as memory:
         import_paths([write_bag(tmp_path / "bag")], memory)

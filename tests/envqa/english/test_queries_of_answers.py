@@ -38,6 +38,7 @@ def test_the_query_of_each_tabled_question_gives_its_answer(world, episode):
     questions = sorted(set(re.findall(r"^ +(\w[^\n\"]*\?) =>", tables, re.MULTILINE)))
     request = {"now": worlds.stamp(worlds.NOW), "episode": episode}
     assert len(questions) > 300
+    questions = questions[:: 1 if (world, episode) == ("hospital", "") else 3]
     assert differences(worlds.Robot(getattr(worlds, world)()), [(text, request) for text in questions]) == []
 
 

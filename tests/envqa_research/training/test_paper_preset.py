@@ -56,6 +56,7 @@ def episode(preset, trajectory, replays, tmp_path_factory):
     return cached_episodes([trajectory], cache)[0]
 
 
+@pytest.mark.slow
 def test_the_papers_model_takes_steps_that_lower_its_loss(preset, episode):
     assert (episode.renderer, episode.maps().shape) == ("unity", (6, 7, 7, 2048))
 

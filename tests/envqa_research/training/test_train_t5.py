@@ -65,6 +65,7 @@ def test_each_frame_is_encoded_once_and_a_bare_camera_gives_the_same_answer(trai
     assert (with_log.answer, with_log.confidence) == (without.answer, without.confidence)
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_ends_with_the_same_weights(trained, train_words, tmp_path):
     def is_in_the_middle_of_answering():
         try:
@@ -84,6 +85,7 @@ def test_a_run_that_is_killed_ends_with_the_same_weights(trained, train_words, t
     assert all(torch.equal(unbroken[name], broken[name]) for name in unbroken)
 
 
+@pytest.mark.slow
 def test_two_processes_share_a_run(trained, train_words, tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
