@@ -19,7 +19,7 @@ def test_every_action_order_and_narration_question_on_both_validation_splits(val
         assert import_paths([valid_seen, valid_unseen], memory).episodes == 506
         for path in sorted([*valid_seen.rglob(FILE_NAME), *valid_unseen.rglob(FILE_NAME)]):
             trajectory = read_trajectory(path)
-            for kind, text, answer in generate(summarise_trajectory(trajectory), alfred_frequencies(), rng, 1):
+            for kind, text, answer in generate(summarise_trajectory(trajectory), alfred_frequencies(), rng, 2):
                 given = router.ask(Question(text, episode=trajectory.task_id, answerer="log"), memory)
                 asked[kind] += 1
                 if given.answer != answer:
