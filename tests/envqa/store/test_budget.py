@@ -25,7 +25,9 @@ def stamps_left(memory):
     return [*([row.stamp for row in rows] for rows in observations), [s.start for s in memory.steps(StepFilter())]]
 
 
-def test_the_oldest_go_first_frames_before_all_else_and_steps_last(path):
+@pytest.mark.parametrize("turn_seconds", [0.002, 60])
+def test_the_oldest_go_first_frames_before_all_else_and_steps_last(path, turn_seconds, monkeypatch):
+    monkeypatch.setattr("envqa.store.budget._TURN_SECONDS", turn_seconds)
     with Store(path) as memory:
         whole = stamps_left(memory)
     partly_dropped = set()

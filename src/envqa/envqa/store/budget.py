@@ -8,6 +8,7 @@ from envqa.records.types import Shows
 from envqa.store import removal
 from envqa.store.store import Store
 from envqa.store.tables import TABLES
+from envqa.store.tallied import settle
 
 REPEATS = "repeated_notes"
 _CHOSEN = "rowid IN (SELECT value FROM json_each(?))"
@@ -57,6 +58,7 @@ class Budget:
             while removal.page_bytes(db)[0] > self.limit * (1 - _SPARE_SHARE):
                 if not (self._drop_repeats(dropped) or self._drop_oldest(dropped)) or time.monotonic() > deadline:
                     break
+                settle(db)  # or the note of what went would count as still to be dropped
             if dropped.keys() & {"readings", "sightings", "steps", "episodes"}:
                 removal.delete_unused_names(db)
             released = removal.release_pages(db)
