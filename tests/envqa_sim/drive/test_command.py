@@ -99,6 +99,13 @@ def test_a_real_robots_recorder_hears_nothing_unless_told_to(ros_domain, tmp_pat
         assert play.is_listening()
 
 
+def test_a_simulators_recorder_hears_a_recording_that_begins_at_once(ros_domain, tmp_path):
+    with Nodes({"recorder": {"memory": str(tmp_path / "sim.db"), "simulated": True}}), Client() as client:
+        until(client._flush.service_is_ready)
+        with live_play("", always=False) as play:
+            assert play.is_listening()
+
+
 def test_a_recording_is_saved_once_no_page_is_open(tmp_path, monkeypatch):
     session = Session(simulator := EmbeddedSimulator(frame_size=64), [idle_script("kitchen-0")], tmp_path, None)
     session.obey(commands.Load(0))

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,6 +24,7 @@ from envqa_sim.nodes.broadcast import Broadcast
 from envqa_sim.player import Emission
 
 _REPLY_SECONDS = 10.0
+_DISCOVERY_SECONDS = 7.0  # a node whose first announcements were missed repeats them every 3 s
 
 
 class LivePlay:
@@ -32,9 +34,12 @@ class LivePlay:
         self._flush = client.node.create_client(Trigger, "recorder/flush")
         self._conversation = secrets.token_hex(8)
         self._broadcast: Broadcast | None = None
+        self._discovered_by = time.monotonic() + _DISCOVERY_SECONDS
 
     def is_listening(self) -> bool:
         """Unasked, it publishes only to a simulator's recorder: a real robot must not remember this play."""
+        for service in (self._parameters, self._flush):
+            service.wait_for_service(max(0.0, self._discovered_by - time.monotonic()))
         if not (self._always or self._recorder_is_simulated()):
             return False
         if self._broadcast is None:
