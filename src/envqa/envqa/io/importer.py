@@ -37,13 +37,16 @@ from envqa.records.timeline import Part, RecordSink, Span, StepFilter, Timeline
 from envqa.records.types import Medium
 from envqa.workers import HERE, Workers
 
-# Transactions stay this short so that a recorder can share the file.
-_BATCH_RECORDS = 2000  # a recorder on the same file waits for each batch
+# A recorder on the same file waits for each batch. But each rewrites a page of the index for every name in it, so they
+# grow for as long as nothing else writes.
+_FEWEST_RECORDS, _MOST_RECORDS = 2000, 50_000
 _BATCH_BYTES = 2 * 2**20
 
 
 class Destination(RecordSink, Timeline, Protocol):
     """A memory that can be read and written."""
+
+    def data_version(self) -> int: ...
 
     def retract_reading(self, checksum: int, keys: Collection[int]) -> None: ...
 
@@ -262,20 +265,22 @@ def _name(found: Run, run: Run, memory: Destination) -> None:
 
 
 def _store(records: Iterable[Record], run: int, memory: Destination, report: ImportReport) -> None:
-    for batch in _batches(record if record.run == run else replace(record, run=run) for record in records):
+    owned = (record if record.run == run else replace(record, run=run) for record in records)
+    undisturbed, version = 0, memory.data_version()
+    while batch := _batch(owned, min(max(undisturbed // 2, _FEWEST_RECORDS), _MOST_RECORDS)):
         report.count(memory.write(batch))
+        undisturbed = undisturbed + len(batch) if version == (version := memory.data_version()) else 0
 
 
-def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+def _batch(records: Iterator[Record], most: int) -> list[Record]:
     batch: list[Record] = []
     size = 0
     for record in records:
         batch.append(record)
         size += len(record.jpeg) if isinstance(record, Frame) else _text_length(record)
-        if len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
+        if len(batch) >= most or size >= _BATCH_BYTES:
+            break
+    return batch
 
 
 def _text_length(record: Record) -> int:

@@ -161,6 +161,11 @@ class Store(SqliteTimeline):
         self.kept_out += writer.kept_out
         return new
 
+    def data_version(self) -> int:
+        """Changes whenever another connection has written."""
+        with self.following():
+            return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+
     def retract_reading(self, checksum: int, keys: Collection[int]) -> None:
         """Removes what was made of the very same file with other options. `keys` are the runs that it gives now."""
         with self.transaction():
