@@ -14,6 +14,7 @@ from envqa.engine.sources.incidents.names import ALARMS
 from envqa.engine.world.entries import entries
 from envqa.english.lexicon.lexicon import lexicon_of
 from envqa.english.lexicon.site import Site
+from envqa.english.parse.roster import Roster
 from envqa.query.codec import read_query
 from envqa.records import stamps
 from envqa.records.outlines.kinds import QUARTER, token
@@ -149,6 +150,18 @@ def test_answers_do_not_depend_on_the_outlines(seed):
         memory.connection.executescript("DELETE FROM outlines; UPDATE poses SET x = x; UPDATE readings SET run = run")
         outlines.refresh(memory.connection, with_last=True)
         assert kept == stored_outlines(memory) != []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_outlines_lead_to_every_value_that_a_signal_has_had(seed):
+    random = Random(seed)
+    with Store() as memory:
+        for run, robot in enumerate(("ada", "bo"), 1):
+            write_in_batches(random, memory, erratic.run_of(random, run, START + run * QUARTER, 4, robot))
+        assert any(signal.kind == "state" for signal in memory.signals())
+        for signal in memory.signals():
+            every = {str(value) for block in memory.readings(signal, Span()) for value in block.values}
+            assert Roster(("ada", "bo"), memory).states(signal) == every
 
 
 def forget(memory, **which):

@@ -279,7 +279,10 @@ class SqliteTimeline(TelemetryReader):
 
     def note_sources(self) -> list[str]:
         where = of_part(self._part, indexed=False)
-        return [name for (name,) in self._db.execute(f"SELECT DISTINCT source FROM notes WHERE {where}", where.values)]
+        statement = f"SELECT DISTINCT source FROM notes WHERE {where}"
+        return self._memo.get(
+            ("note sources", self._part), lambda: [name for (name,) in self._db.execute(statement, where.values)]
+        )
 
     def map(self, span: Span) -> Map | None:
         where = within(replace(self._in_time(span), since=None))

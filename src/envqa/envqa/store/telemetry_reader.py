@@ -43,6 +43,9 @@ class TelemetryReader(RunReader):
         return outlines.read(self._db, kind, outlines.POSES, span, cuts, fixes, briefly=briefly)
 
     def signals(self) -> list[Signal]:
+        return list(self._memo.get(("signals", self._part), self._signals))
+
+    def _signals(self) -> list[Signal]:
         where = _starting_in(self._part)
         has_any = f"EXISTS (SELECT * FROM readings WHERE readings.signal = signals.signal AND {where})"
         statement = f"SELECT json_array({rows.SIGNAL}) FROM signals WHERE {has_any} ORDER BY name, topic, kind"

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from envqa.english.lexicon.signal_lexicon import SignalLexicon, signal_lexicon
 from envqa.records.names import UNNAMED
-from envqa.records.timeline import NoteFilter, Span, Timeline
-from envqa.records.types import RECORDER, Medium, Note, Signal
+from envqa.records.outlines.readings import BLOCKS, telling_blocks
+from envqa.records.timeline import NoteFilter, Part, Span, Timeline
+from envqa.records.types import RECORDER, Medium, Note, Signal, Value
 
 
 def name_key(name: str) -> str:
@@ -62,7 +63,11 @@ class Roster:
     def states(self, signal: Signal) -> frozenset[str]:
         """Those that it has been in."""
         if signal not in self._states:
-            values = {value for block in self._timeline.readings(signal, Span()) for value in block.values}
+            values = set[Value]()
+            for lane in [lane.number for lane in self._timeline.lanes()] or [0]:
+                own = self._timeline.within(Part((lane,)))
+                starts = telling_blocks(own.signal_outline(BLOCKS, signal, Span()))
+                values.update(value for block in own.blocks(signal, starts) for value in block.values)
             self._states[signal] = frozenset(map(str, values))
         return self._states[signal]
 

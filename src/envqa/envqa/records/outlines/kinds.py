@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import starmap
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from envqa.records.stamps import SECOND
 
@@ -44,9 +44,12 @@ class Outline(Generic[R]):
     def packed(self, entries: Iterable[Entry]) -> bytes:
         return b"".join(starmap(self._layout.pack, entries))
 
+    def unpacked(self, data: bytes) -> Iterable[tuple[Any, ...]]:
+        return self._layout.iter_unpack(data)
+
     def in_brief(self, day: bytes) -> bytes:
         """Empty unless that saves much."""
-        brief = self.packed(self._brief(self._layout.iter_unpack(day))) if self._brief and day else b""
+        brief = self.packed(self._brief(self.unpacked(day))) if self._brief and day else b""
         return brief if 2 * len(brief) <= len(day) else b""
 
 

@@ -104,6 +104,14 @@ SPIKES = Outline("spikes", "start run end", "head tail before after", _spikes, _
 OF_READINGS = (BLOCKS, MOTION, SPIKES)
 
 
+def telling_blocks(outline: bytes) -> list[int]:
+    """The starts of enough blocks to hold every value. Of those that keep to one, the first does for all."""
+    firsts = dict[object, int]()
+    for start, _, _, _, _, least, greatest, _, _, _ in BLOCKS.unpacked(outline):
+        firsts.setdefault(least if least == greatest else (start,), start)
+    return list(firsts.values())
+
+
 def outlines_of(signal: Signal) -> tuple[Outline[Readings], ...]:
     if signal.kind != "number" or signal.quantity not in _OF_MOTION:
         return (BLOCKS,)
