@@ -69,3 +69,9 @@ def test_a_day_on_which_the_clocks_change_is_a_calendar_day(now, hours):
 def test_a_date_without_a_year_is_the_latest_that_has_come():
     _, period = take_period(split_words("on June 26"), stamp(NOW))
     assert to_iso(period.since).startswith("2025-06-26")
+
+
+@pytest.mark.parametrize("words", ["between 9 and 3 yesterday", "from 9 to 11 am on march 2"])
+def test_a_day_at_the_end_of_a_range_is_not_assumed_again(words):
+    _, period = take_period(split_words(words), stamp(NOW))
+    assert (period.words, period.assumes_day) == (words, False)

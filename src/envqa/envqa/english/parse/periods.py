@@ -69,7 +69,8 @@ def _period(found: list[_Phrase], words: str, now: int) -> Period:
     since, until = (min(max(stamp, 0), _LAST_STAMP) for stamp in (since, until))
     if since >= until:
         raise NotUnderstoodError(f'"{words}" leaves no time at all')
-    if assumes_day := not any(phrase.first.days or phrase.first.stamps for phrase in found):
+    moments = [moment for phrase in found for moment in (phrase.first, phrase.second) if moment]
+    if assumes_day := not any(moment.days or moment.stamps for moment in moments):
         words += _day_taken(found[0], now)
     point = point and min(max(point, 0), until)
     return Period(words, since, until if until < _LAST_STAMP else None, point, assumes_day)
