@@ -151,3 +151,8 @@ def test_any_text_gets_a_sentence(kitchen, text):
     answer = kitchen.ask(text, conversation="any")
     assert answer.sentence
     assert bool(answer.answer) == bool(answer.evidence and answer.status == "answered")
+
+
+@pytest.mark.parametrize(("question", "told"), [("where is the door?", "the door"), ("where is the key?", "the key")])
+def test_a_thing_that_no_record_names_is_called_as_it_was_asked(kitchen, question, told):
+    assert f"where {told} is" in kitchen.ask(question).sentence

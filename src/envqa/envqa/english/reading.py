@@ -12,6 +12,7 @@ class Reading(Struct, frozen=True):
     query: Query
     verbs: dict[object, str] = {}  # by their actions
     things: dict[frozenset[str], str] = {}  # by their names
+    unrecorded: set[str] = set()  # what a household would call a thing that no record names
     links: dict[frozenset[str], str] = {}  # the preposition before such a thing
     periods: dict[object, str] = {}  # by `since`, `until` and `at`; or an episode that was named
     asides: tuple[str, ...] = ()  # descriptions that the query leaves out, since no record can check them

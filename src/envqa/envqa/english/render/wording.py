@@ -126,7 +126,9 @@ class Wording:
 
     def thing(self, names: frozenset[str]) -> str:
         noun = self.noun(names)
-        return the(min(names)) if len(names) == 1 else noun if noun == "it" else the(noun)
+        if len(names) == 1 and not names <= self.reading.unrecorded:
+            return the(min(names))
+        return noun if noun == "it" else the(noun)
 
     def doing(self, source: Source) -> str:
         """In the base form, whatever the outcome: "put the mug in the fridge"."""

@@ -71,6 +71,7 @@ class Leaves:
 
     def _unrecorded(self, thing: Thing) -> frozenset[str]:
         names = household_names(thing.words) - self.lexicon.names if thing.known else frozenset()
+        self.words.unrecorded.update(names)
         return names or frozenset({thing.words if thing.known else thing.typed or thing.words})
 
     def widened(self, thing: Thing, scope: Scope, *, or_seen: bool = False) -> Thing:
