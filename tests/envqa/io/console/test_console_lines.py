@@ -144,3 +144,7 @@ def test_two_navigators_are_two_robots(form, tmp_path):
     memory, _ = read(tmp_path, *(form.format(T + at, *each) for at, each in enumerate(said)))
     outcomes = [(memory.run(step.run).robot, str(step.outcome)) for step in memory.steps(StepFilter())]
     assert outcomes == [("amr1", "succeeded"), ("amr2", "failed")]
+
+
+def test_a_node_named_recorder_is_not_taken_for_a_note_about_the_recording(tmp_path):
+    assert notes(tmp_path, LINE.replace("lift", "recorder")) == [(0.5, "error", "/recorder", "belt slipped")]

@@ -6,6 +6,7 @@ from typing import Any
 
 from envqa.records import Note
 from envqa.records.stamps import END_OF_TIME, SECOND
+from envqa.records.types import RECORDER
 
 MAX_CHARACTERS = 1000
 _REPEATS = SECOND * 9 // 10  # so that a line logged at 1 Hz is always kept
@@ -22,7 +23,9 @@ _LEVELS_ROS1 = ((16, "fatal"), (8, "error"), (4, "warn"), (0, "info"))
 def note_from(message: Any, stamp: int, *, ros1: bool) -> Note:
     level = next((name for least, name in (_LEVELS_ROS1 if ros1 else _LEVELS) if message.level >= least), "info")
     text = " ".join(message.msg[:MAX_CHARACTERS].split())
-    return Note(stamp=stamp, text=text, level=level, source=message.name[:200].strip("/"))
+    node = message.name[:200].strip("/")
+    # Answers leave out what comes from RECORDER, so a node of that name keeps its slash.
+    return Note(stamp=stamp, text=text, level=level, source=f"/{node}" if node == RECORDER else node)
 
 
 def is_debug(message: Any, *, ros1: bool) -> bool:
