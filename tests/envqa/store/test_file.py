@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import sqlite3
 from contextlib import closing
@@ -8,6 +9,8 @@ from envqa.records import InputError, Step
 from envqa.records.timeline import StepFilter
 from envqa.store import Store, turns
 from envqa.store.backlog import Backlog
+from envqa.store.files import names_of
+from envqa.store.ownership import OwnerFile
 from tests.envqa.store.sample import RECORDS, everything_in
 
 
@@ -75,3 +78,18 @@ def test_a_backlog_outlasts_a_lock(tmp_path, monkeypatch):
         assert "locked" in backlog.error
     backlog.commit()
     assert (backlog.error, len(backlog), everything_in(memory)) == ("", 0, RECORDS)
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_a_memory_that_is_collected_never_waits_for_the_lock_that_its_own_thread_holds(writable, tmp_path, monkeypatch):
+    path, waits = tmp_path / "m.db", []
+    with Store(path) as memory:
+        memory.write([Step(id="s", action="Dock", start=0)])
+        unclosed = Store(path, writable=writable)
+        with OwnerFile(names_of(path)).locked(0), monkeypatch.context() as patch:
+            patch.setattr("envqa.store.ownership.time.sleep", waits.append)
+            del unclosed
+            gc.collect()
+        assert not waits
+    with Store(path) as memory:
+        assert memory.count_steps(StepFilter()) == 1

@@ -17,7 +17,6 @@ from envqa.store.files import DESCRIPTORS, Names, seeming_in_use, state_of
 from envqa.store.ownership import OwnerFile, described, is_foreign, salt_of
 
 LOCK_WAIT_SECONDS = 10.0
-_CLOSING_WAIT_SECONDS = 1.0
 
 _OPEN = WeakSet["FileConnection"]()
 _OPEN_LOCK = threading.RLock()
@@ -35,6 +34,7 @@ class FileConnection(sqlite3.Connection):
     """SQLite opens the file at once, and the log at the first read, which belongs inside `attaching`."""
 
     _is_bound = False
+    _closing_wait = 1.0  # seconds
 
     def bind(self, path: Path, names: Names, file: int, in_use: "threading.RLock") -> None:
         """Takes over `file`, which came from DESCRIPTORS before SQLite opened the file.
@@ -52,6 +52,7 @@ class FileConnection(sqlite3.Connection):
         self.version = 0  # of the file's format
 
     def __del__(self) -> None:
+        self._closing_wait = 0.0  # the collector may have broken in on this very thread while it holds the lock
         self.close()
 
     @contextmanager
@@ -93,7 +94,7 @@ class FileConnection(sqlite3.Connection):
             super().close()
             return
         try:
-            with suppress(StorageError, sqlite3.Error, OSError), self._owner.locked(_CLOSING_WAIT_SECONDS):
+            with suppress(StorageError, sqlite3.Error, OSError), self._owner.locked(self._closing_wait):
                 self._take_leave()
         finally:
             self._release()
@@ -277,7 +278,7 @@ class Writer(FileConnection):
             return
         by_name = state_of(self._names.log)
         if state_of(self._file) == self._seen and (self._has_moved() or not by_name.size):
-            with suppress(sqlite3.Error), waiting(self, _CLOSING_WAIT_SECONDS):
+            with suppress(sqlite3.Error), waiting(self, self._closing_wait):
                 self.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # through its descriptors, wherever the file is now
         self._close_quietly()
         if by_name.inode == self._log_inodes[0] and state_of(self._names.memory).inode != self._seen.inode:
