@@ -37,7 +37,11 @@ class SignalBinder:
             return self._spells(request, gauge, scope)
         if gauge.frame.change == "switch" and gauge.fits:
             return self._switches(request, gauge, scope)
-        return self._readings(request, gauge, scope)
+        select = self._readings(request, gauge, scope)
+        # Without a fit, the query only draws "no such signal". It must not find one that happens to have that name.
+        if not gauge.fits and not self._run(select).cause:
+            raise NotUnderstoodError(f'my signal "{gauge.frame.words}" is not known to measure that')
+        return select
 
     def _readings(self, request: Request, gauge: Gauge, scope: Scope) -> Select:
         frame, wanted, edge, period = gauge.frame, request.wanted, request.scope.edge, request.scope.period
