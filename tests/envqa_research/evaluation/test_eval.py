@@ -183,6 +183,7 @@ def test_questions_depend_on_the_seed_and_not_on_the_process(bags, tmp_path, sui
     [
         ("eval {bags} --answerer oracle", "There is no answerer 'oracle'"),
         ("eval {bags} --namespace robot", "--namespace needs --live"),
+        ("eval {bags} --t5-checkpoint {tmp}/none", "there is no such checkpoint"),
         ("eval {bags} --live --workers 2", "takes neither --workers nor --cluster"),
         ("eval {tmp}", "no bag there"),
         ("eval {tmp}/nowhere", "no such file or folder"),

@@ -58,6 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--namespace needs --live")
     if arguments.namespace is not None and (given := options.answerer_settings(arguments)):
         raise InputError(f"with --namespace, '{min(given)}' is a parameter of the running QA node")
+    for checkpoint in (arguments.t5_checkpoint, arguments.tsea_checkpoint, arguments.perceived_checkpoint):
+        if checkpoint and not checkpoint.exists():  # or every question would count as wrong
+            raise InputError(f"{checkpoint}: there is no such checkpoint")
     settings = Settings(
         paths=arguments.bags,
         suite=SUITES[arguments.suite],
