@@ -367,6 +367,16 @@ def test_sentences(robots, name, question, told):
     assert told in robots[name].ask(question).sentence
 
 
+@pytest.mark.parametrize(("metres", "answer"), [(1, "yes"), (90_000, "no")])
+def test_a_distance_is_not_taken_for_a_bound_on_the_speed(robots, metres, answer):
+    assert robots["porter"].ask(f"did you drive more than {metres} metres?").answer == answer
+
+
+@pytest.mark.parametrize("question", ["did you drive less than 5 metres?", "was your speed above 5 kg?"])
+def test_a_signal_is_not_denied_because_the_unit_is_another(robots, question):
+    assert "no signal" not in robots["porter"].ask(question).sentence
+
+
 @pytest.mark.parametrize(
     ("source", "rest", "form"),
     [

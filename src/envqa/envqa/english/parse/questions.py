@@ -60,7 +60,8 @@ def _best(forms: list[str], read: Read, roster: Roster) -> Request:
         except NotUnderstoodError as error:
             errors.append(error)
         else:
-            if _sets_aside(requests[-1]) and (bounded := _bounded(forms, read, roster)):
+            is_doubtful = _sets_aside(requests[-1]) or _lacks_its_signal(requests[-1])
+            if is_doubtful and (bounded := _bounded(forms, read, roster)):
                 return bounded
             if not is_unfounded(requests[-1]):
                 return (_is_of_one_flag(requests[-1]) and _logged(forms[-1], read, roster)) or requests[-1]
@@ -82,10 +83,13 @@ def _bounded(forms: list[str], read: Read, roster: Roster) -> Request | None:
     for amount in filter(None, map(read_amount, forms)):
         with suppress(NotUnderstoodError):
             request = _searched(amount.question, read, roster)
-            is_missing = request.event.gauge and not request.event.gauge.fits
-            if not (is_unfounded(request) or _sets_aside(request) or is_missing):
+            if not (is_unfounded(request) or _sets_aside(request) or _lacks_its_signal(request)):
                 return amount.applied(request)
     return None
+
+
+def _lacks_its_signal(request: Request) -> bool:
+    return any(event.gauge and not event.gauge.fits for event in request.events)
 
 
 def _sets_aside(request: Request) -> bool:

@@ -78,6 +78,8 @@ def _is_missing(frame: Frame, lexicon: SignalLexicon) -> bool:
     """Whether the words name a signal that is not there, and not one that is, among words that were not understood."""
     if len(frame.terms) > 4 or frame.negated or not GUARDED.isdisjoint(frame.words.split()):
         return False
+    if frame.unit and lexicon.fitting(frame.terms - {frame.unit.term}):
+        return False  # it is there, though not in that unit
     is_unmeasured = not frame.terms & MEASURABLE <= lexicon.terms or frame.terms.isdisjoint(lexicon.terms)
     is_elsewhere = frame.terms - {"ambient"} <= lexicon.terms and not lexicon.fitting(frame.terms, unit=frame.unit)
     return is_unmeasured or is_elsewhere
