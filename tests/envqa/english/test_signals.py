@@ -372,6 +372,10 @@ def test_a_distance_is_not_taken_for_a_bound_on_the_speed(robots, metres, answer
     assert robots["porter"].ask(f"did you drive more than {metres} metres?").answer == answer
 
 
+def test_an_amount_is_not_set_aside_as_a_description(robots):
+    assert robots["porter"].ask("did you travel between 15 and 20 km?").answer != "yes"
+
+
 @pytest.mark.parametrize("question", ["did you drive less than 5 metres?", "was your speed above 5 kg?"])
 def test_a_signal_is_not_denied_because_the_unit_is_another(robots, question):
     assert "no signal" not in robots["porter"].ask(question).sentence

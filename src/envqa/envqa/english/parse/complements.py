@@ -185,4 +185,6 @@ def _may_set_aside(segment: _Segment, lexicon: Lexicon) -> bool:
         is_verb = word in lexicon.verbs.forms and not lexicon.nouns.knows((word,))
         if is_verb and (word.endswith("ing") if at == 0 else words[at - 1] in ("and", ",") and word != "left"):
             return False
-    return segment.relation is not Relation.TO or not any(lexicon.nouns.knows((word,)) for word in words)
+    if any(lexicon.nouns.knows((word,)) for word in words):
+        return segment.relation is not Relation.TO
+    return not any(word[:1].isdigit() for word in words)  # a number of no thing is an amount, which decides the answer
