@@ -372,8 +372,9 @@ def test_a_distance_is_not_taken_for_a_bound_on_the_speed(robots, metres, answer
     assert robots["porter"].ask(f"did you drive more than {metres} metres?").answer == answer
 
 
-def test_an_amount_is_not_set_aside_as_a_description(robots):
-    assert robots["porter"].ask("did you travel between 15 and 20 km?").answer != "yes"
+def test_an_amount_is_not_set_aside_as_a_description():
+    robot = Robot([Step(id="s", action="navigate", args=("dock",), start=START, end=START + SECOND)])
+    assert robot.ask("did you travel between 15 and 20 km?").status == "not_understood"
 
 
 @pytest.mark.parametrize("question", ["did you drive less than 5 metres?", "was your speed above 5 kg?"])
